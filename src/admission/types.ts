@@ -1,0 +1,65 @@
+import type { Json, JsonObject } from "../json.ts";
+
+export interface AdmissionRequest {
+  /** Absent for a DELETE. */
+  readonly object?: JsonObject;
+  readonly oldObject?: JsonObject;
+  /** By default CREATE, UPDATE or DELETE, going by which objects there are. */
+  readonly operation?: "CREATE" | "UPDATE" | "DELETE" | "CONNECT";
+  /** By default derived from the object's kind. Needed for a subresource whose object is of another kind. */
+  readonly resource?: { readonly group: string; readonly version: string; readonly resource: string };
+  readonly subresource?: string;
+  /** For an object that names none; "default" if left out. */
+  readonly namespace?: string;
+  /** By default the Namespace of that name among the resources, or else one with no labels but its name. */
+  readonly namespaceObject?: JsonObject;
+  readonly user?: { readonly username: string; readonly groups?: readonly string[] };
+}
+
+export type Action = "Deny" | "Warn" | "Audit";
+
+/** A validation that was false, or could not be evaluated, under one binding. */
+export interface Failure {
+  readonly policy: string;
+  readonly binding: string;
+  readonly actions: readonly Action[];
+  readonly message: string;
+  readonly reason: string;
+  /** The message is that of an evaluation error. */
+  readonly isError: boolean;
+  /** The annotations of the policy. */
+  readonly annotations: Readonly<Record<string, string>>;
+  /** The value of one of the policy's variables for this request, free of cost limits; undefined on an error. */
+  variable(name: string): Json | undefined;
+}
+
+/** What one policy cost under one binding. */
+export interface Spending {
+  readonly policy: string;
+  readonly binding: string;
+  readonly matchConditions: number;
+  /** What counts against the binding's budget. */
+  readonly total: number;
+  /** The dearest single expression or variable. */
+  readonly dearest: { readonly name: string; readonly cost: number };
+}
+
+export interface AdmissionResult {
+  readonly verdict: "allow" | "warn" | "deny";
+  /** Some bound policy's rules and selectors cover the request. */
+  readonly matched: boolean;
+  readonly failures: readonly Failure[];
+  readonly auditAnnotations: Readonly<Record<string, string>>;
+  readonly spending: readonly Spending[];
+}
+
+export interface AdmissionOptions {
+  /** A minor version such as "1.30". By default the newest that is known. */
+  readonly kubernetes?: string;
+  /** Evaluate without the server's cost limits. */
+  readonly unlimited?: boolean;
+}
+
+export interface Admission {
+  admit(request: AdmissionRequest): AdmissionResult;
+}

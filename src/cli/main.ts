@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { InputError } from "../errors.ts";
+
+const program = new Command("vapsmith")
+  .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
+  .exitOverride();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    console.error(error instanceof InputError ? `error: ${error.message}` : error);
+    process.exitCode = 2;
+  }
+}
