@@ -1,0 +1,171 @@
+import { InputError } from "../errors.ts";
+import type { Json } from "../json.ts";
+import { inMebibytes, READ_LIMITS } from "./read-limits.ts";
+import { jsonPieces, parsePlainJson } from "./read-json.ts";
+import { type Path, type Span, YamlFault, YamlTree } from "./read-tree.ts";
+
+export type { Path };
+
+/** A place in a file. Lines and columns count from 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+  /** The text of that line. */
+  readonly source: string;
+}
+
+/** A fault in a file, at a known place. */
+export class SourceError extends InputError {
+  constructor(
+    readonly file: string,
+    readonly position: Position,
+    problem: string,
+    remedy?: string,
+  ) {
+    super(`${file}:${position.line}:${position.column}`, problem, remedy);
+  }
+}
+
+/** One document of a file. Places are worked out on demand, since most documents are never asked. */
+export class SourceDocument {
+  readonly value: Json;
+  private tree?: YamlTree;
+
+  constructor(
+    readonly file: string,
+    private readonly text: string,
+    private readonly firstLine: number,
+  ) {
+    try {
+      this.value = this.read();
+    } catch (error) {
+      throw error instanceof YamlFault ? this.explain(error) : error;
+    }
+  }
+
+  /**
+   * Where the value at a path is written, or else the deepest part of the path that exists. A scalar is found at its
+   * text, unless its key is asked for; a map or list is found at its key.
+   *
+   * @example document.locate(["spec", "templates", 0, "name"]) // { line: 7, column: 13, source: "    - name: main" }
+   */
+  locate(path: Path, part: "key" | "value" = "value"): Position {
+    const { key, value, scalar } = this.span(path);
+    const isInline = scalar !== undefined && !scalar.isBlock && scalar.end > value;
+    return this.position(part === "value" && isInline ? value : (key ?? value));
+  }
+
+  /** Where the character at `offset` of the string at a path is written, as near as folding and escapes allow. */
+  locateWithin(path: Path, string: string, offset: number): Position {
+    const { value, scalar } = this.span(path);
+    if (!scalar) return this.locate(path);
+    let at = scalar.isBlock ? this.text.indexOf("\n", value) : value;
+    // The visible characters of a string appear in its source in the same order, whatever the quoting style.
+    for (const character of string.slice(0, offset + 1).replace(/\s/g, "")) {
+      const next = this.text.indexOf(character, at);
+      if (next < 0 || next >= scalar.end) return this.locate(path);
+      at = next + 1;
+    }
+    return this.position(Math.max(value, at - 1));
+  }
+
+  private read(): Json {
+    if (this.text.length > READ_LIMITS.documentCharacters) {
+      throw new YamlFault(0, `this document is larger than ${inMebibytes(READ_LIMITS.documentCharacters)}`);
+    }
+    // eslint-disable-next-line no-control-regex -- these are what kubectl refuses
+    const control = /[\0-\x08\v\f\x0e-\x1f]/.exec(this.text);
+    if (control) {
+      const code = control[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+      throw new YamlFault(control.index, `control character U+${code} is not allowed`);
+    }
+    return parsePlainJson(this.text) ?? new YamlTree(this.text).value();
+  }
+
+  private span(path: Path): Span {
+    if (!this.tree) {
+      this.tree = new YamlTree(this.text);
+      if (this.text.includes("*")) this.tree.resolveAliases();
+    }
+    return this.tree.span(path);
+  }
+
+  private position(offset: number): Position {
+    let [line, start] = [this.firstLine, 0];
+    for (let end = this.text.indexOf("\n"); end >= 0 && end < offset; end = this.text.indexOf("\n", start)) {
+      [line, start] = [line + 1, end + 1];
+    }
+    const end = this.text.indexOf("\n", start);
+    const source = this.text.slice(start, end < 0 ? undefined : end).replace(/\r$/, "");
+    return { line, column: offset - start + 1, source };
+  }
+
+  private explain(fault: YamlFault): SourceError {
+    const template = /\{\{-?\s*(\.[A-Z]|\$|\/\*|(if|range|with|end|include|define|template|toYaml)\b)/.exec(this.text);
+    if (template) {
+      const remedy = "Render it first: helm template CHART | vapsmith check -";
+      return new SourceError(this.file, this.position(template.index), "this is an unrendered Helm template", remedy);
+    }
+    const position = this.position(fault.offset);
+    const braces = /(?<=^\s*(- +)*([\w./-]+: +)?)\{\{/.exec(position.source.slice(0, 500));
+    if (braces) {
+      const problem = 'a value that starts with "{{" is read as a map';
+      return new SourceError(this.file, { ...position, column: braces.index + 1 }, problem, "Quote the value.");
+    }
+    if (/^ *\t/.test(position.source)) {
+      const at = { ...position, column: position.source.indexOf("\t") + 1 };
+      return new SourceError(this.file, at, "a tab is used for indentation", "Indent with spaces.");
+    }
+    return new SourceError(this.file, position, fault.message);
+  }
+}
+
+/** Like kubectl, splits at every line that starts with `---` before any YAML is parsed. */
+function* yamlPieces(text: string): Generator<{ start: number; end: number; stray?: boolean }> {
+  let start = 0;
+  for (const { 0: separator, index } of text.matchAll(/(?<=^|\n)---[^\n]*\n?/g)) {
+    yield { start, end: index };
+    start = index + separator.length;
+    if (!/^---\s*(#|$)/.test(separator)) yield { start: index, end: start, stray: true };
+  }
+  yield { start, end: text.length };
+}
+
+/**
+ * The documents of a YAML or JSON file, one at a time, without the empty ones. A document that cannot be read is
+ * given as an error, and the next ones still follow.
+ */
+export function* readDocuments(fileText: string, file: string): Generator<SourceDocument | SourceError> {
+  const text = fileText.replace(/^\uFEFF/, "");
+  let [line, counted] = [1, 0];
+  for (const piece of jsonPieces(text) ?? yamlPieces(text)) {
+    for (let at = text.indexOf("\n", counted); at >= 0 && at < piece.start; at = text.indexOf("\n", at + 1)) line += 1;
+    counted = piece.start;
+    const source = text.slice(piece.start, piece.end);
+    if ("stray" in piece) {
+      const position = { line, column: 4, source: source.trimEnd() };
+      yield new SourceError(file, position, 'only a comment may follow "---" on its line');
+      continue;
+    }
+    try {
+      const document = new SourceDocument(file, source, line);
+      if (document.value !== null) yield document;
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      yield error;
+    }
+  }
+}
+
+/**
+ * The documents of a YAML or JSON text as kubectl reads them, without the empty ones. Throws an `InputError` with
+ * line and column. Values that an alias repeats are shared, so copy one before changing it.
+ *
+ * @example readYaml("a: yes\n---\nb: 0755\n", "x.yaml") // [{ a: true }, { b: 493 }]
+ */
+export function readYaml(text: string, file: string): Json[] {
+  return Array.from(readDocuments(text, file), (document) => {
+    if (document instanceof SourceError) throw document;
+    return document.value;
+  });
+}
