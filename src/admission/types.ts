@@ -1,3 +1,4 @@
+import type { CompileOptions, Permission } from "../cel/index.ts";
 import type { Json, JsonObject } from "../json.ts";
 
 export interface AdmissionRequest {
@@ -14,6 +15,8 @@ export interface AdmissionRequest {
   /** By default the Namespace of that name among the resources, or else one with no labels but its name. */
   readonly namespaceObject?: JsonObject;
   readonly user?: { readonly username: string; readonly groups?: readonly string[] };
+  /** What `authorizer` allows. By default, nothing. */
+  readonly permissions?: readonly Permission[];
 }
 
 export type Action = "Deny" | "Warn" | "Audit";
@@ -58,8 +61,31 @@ export interface AdmissionOptions {
   readonly kubernetes?: string;
   /** Evaluate without the server's cost limits. */
   readonly unlimited?: boolean;
+  /** Kinds whose CRD is not among the resources. For any other kind the plural and the scope are guessed. */
+  readonly kinds?: readonly KnownKind[];
+  /** Asked once for each expression, when it is compiled. What it returns is the evaluator's `observe` hook. */
+  readonly observe?: (expression: PolicyExpression) => CompileOptions["observe"];
+}
+
+/** How a kind is served. A `Kind` of the schema layer is one. */
+export interface KnownKind {
+  readonly group: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly scope: "Namespaced" | "Cluster";
+  readonly hasStatusSubresource?: boolean;
+}
+
+/** One CEL expression of a policy. */
+export interface PolicyExpression {
+  readonly policy: string;
+  readonly slot: NonNullable<CompileOptions["slot"]>;
+  /** Where it stands, such as `variables.names`, `matchConditions.changed` or `validations[0].messageExpression`. */
+  readonly name: string;
+  readonly text: string;
 }
 
 export interface Admission {
+  /** Throws a `PolicyError` if the request reaches an expression that the server would not compile. */
   admit(request: AdmissionRequest): AdmissionResult;
 }

@@ -1,0 +1,126 @@
+import { type Activation, toJson } from "../cel/index.ts";
+import type { Json, JsonObject } from "../json.ts";
+import { activationOf, type Attributes } from "./attributes.ts";
+import { decide, errorObjection, type Objection } from "./decide.ts";
+import { Evaluator } from "./evaluator.ts";
+import { matchedVersion } from "./match.ts";
+import { kindOf } from "./metadata.ts";
+import type { Policy } from "./policy.ts";
+import type { BindingSpec, Decoded } from "./resources.ts";
+import type { Store } from "./store.ts";
+import type { Action, AdmissionResult, Failure, Spending } from "./types.ts";
+
+const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure";
+
+export type Binding = Decoded<BindingSpec>;
+type VariableReader = Failure["variable"];
+
+/** Takes one request through the policies and gathers what they say. */
+export class Dispatch {
+  private matched = false;
+  private readonly failures: Failure[] = [];
+  private readonly spending: Spending[] = [];
+  private readonly annotations = new Map<string, Set<string>>();
+  private readonly namespace: JsonObject | undefined;
+
+  constructor(
+    private readonly attributes: Attributes,
+    private readonly store: Store,
+    private readonly unlimited: boolean,
+  ) {
+    const { namespace, isNamespace, request } = attributes;
+    if (namespace === "" || isNamespace) return;
+    this.namespace = request.namespaceObject ? store.asNamespace(request.namespaceObject) : store.namespace(namespace);
+  }
+
+  run(policy: Policy, bindings: readonly Binding[]): void {
+    const { matchConstraints, paramKind } = policy.spec;
+    const version = matchedVersion(matchConstraints, this.attributes, this.namespace);
+    if (version === undefined) return;
+    if (paramKind && !this.store.serves(paramKind)) {
+      const { group, version, kind } = kindOf(paramKind);
+      const cause = `failed to find resource referenced by paramKind: '${group}/${version}, Kind=${kind}'`;
+      this.misconfigured(policy, "", `failed to configure policy: ${cause}`);
+      return;
+    }
+    for (const binding of bindings) {
+      const { matchResources, paramRef } = binding.spec;
+      if (matchedVersion(matchResources, this.attributes, this.namespace) === undefined) continue;
+      this.matched = true;
+      const params = paramKind && paramRef ? this.store.params(paramKind, paramRef, this.attributes.namespace) : [null];
+      if (typeof params === "string") {
+        this.misconfigured(policy, binding.name, `failed to configure binding: ${params}`);
+        continue;
+      }
+      for (const param of params) {
+        const activation = {
+          ...activationOf(this.attributes, version),
+          params: param,
+          namespaceObject: this.namespace,
+        };
+        this.evaluate(policy, binding, activation);
+      }
+    }
+  }
+
+  result(): AdmissionResult {
+    const { matched, failures, spending } = this;
+    const denies = failures.some(({ actions }) => actions.includes("Deny"));
+    // A warning is an HTTP header, and the server drops one that has a control character.
+    const warns = failures.some(({ actions, message }) => actions.includes("Warn") && !/\p{Cc}/u.test(message));
+    const auditAnnotations = Object.fromEntries(
+      [...this.annotations].map(([key, values]) => [key, [...values].join(", ")]),
+    );
+    return { verdict: denies ? "deny" : warns ? "warn" : "allow", matched, failures, auditAnnotations, spending };
+  }
+
+  private evaluate(policy: Policy, binding: Binding, activation: Activation): void {
+    const { objections, annotations, spending } = decide(policy, activation, this.unlimited);
+    this.spending.push({ policy: policy.name, binding: binding.name, ...spending });
+    for (const [key, value] of annotations) {
+      const name = `${policy.name}/${key}`;
+      this.annotations.set(name, (this.annotations.get(name) ?? new Set<string>()).add(value));
+    }
+    const actions = binding.spec.validationActions as readonly Action[];
+    const variable = variableReader(policy, activation);
+    for (const objection of objections) {
+      this.object(policy, binding.name, objection.alwaysDenies ? ["Deny"] : actions, objection, variable);
+    }
+  }
+
+  /** This denies even under a binding that only warns. */
+  private misconfigured(policy: Policy, binding: string, message: string): void {
+    this.matched = true;
+    this.object(policy, binding, ["Deny"], errorObjection(message), () => undefined);
+  }
+
+  private object(
+    policy: Policy,
+    binding: string,
+    actions: readonly Action[],
+    objection: Objection,
+    variable: VariableReader,
+  ): void {
+    const { message, reason, isError, index } = objection;
+    if (isError && policy.spec.failurePolicy === "Ignore") return;
+    const { name, annotations } = policy;
+    this.failures.push({ policy: name, binding, actions, message, reason, isError, annotations, variable });
+    // The server cannot overwrite an annotation, so it records only the first failure of a request.
+    if (actions.includes("Audit") && !this.annotations.has(FAILURE_ANNOTATION)) {
+      const record = { message, policy: name, binding, expressionIndex: index, validationActions: actions };
+      this.annotations.set(FAILURE_ANNOTATION, new Set([JSON.stringify([record])]));
+    }
+  }
+}
+
+function variableReader(policy: Policy, activation: Activation): VariableReader {
+  let evaluator: Evaluator | undefined;
+  return (name): Json | undefined => {
+    const expression = policy.variables.get(name);
+    if (!expression) return undefined;
+    evaluator ??= new Evaluator(policy, activation, true);
+    policy.hasAuthorizer = true;
+    const { value, error } = evaluator.variable(expression);
+    return error ? undefined : toJson(value);
+  };
+}
