@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
+import { registerImport } from "./import.ts";
 
 const program = new Command("vapsmith")
   .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
   .exitOverride();
+
+registerImport(program);
 
 try {
   await program.parseAsync();

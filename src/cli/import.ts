@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import type { ImportOptions } from "../cluster/import.ts";
+
+const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(",")];
+
+export function registerImport(program: Command): void {
+  program
+    .command("import")
+    .description("write the types and shapes of kinds, from CRDs, a JSON Schema or a cluster")
+    .argument("<source...>", "a file, a folder, - or cluster:GROUP/VERSION; RELEASE=SOURCE names its release")
+    .option("-o, --output <file>", "the file to write, such as shapes.generated.ts (default: standard output)")
+    .option("--kind <names>", "the kinds to import (default: all)", names)
+    .option("--type <names>", "named types to import, such as PodTemplateSpec", names)
+    .option("--api-version <version>", "which of a CRD's versions (default: the stored one)")
+    .option("--minimal-crd <file>", "also write each kind's CRD without its schema")
+    .option("--kubeconfig <file>", "as for kubectl")
+    .option("--context <name>", "as for kubectl")
+    .action(async (sources: string[], flags: ImportOptions & { kind?: string[]; type?: string[] }) => {
+      const { runImport } = await import("../cluster/import.ts");
+      const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
+      if (flags.output === undefined) process.stdout.write(types);
+      for (const note of notes) console.error(note);
+    });
+}
