@@ -71,7 +71,15 @@ export class Dispatch {
     const auditAnnotations = Object.fromEntries(
       [...this.annotations].map(([key, values]) => [key, [...values].join(", ")]),
     );
-    return { verdict: denies ? "deny" : warns ? "warn" : "allow", matched, failures, auditAnnotations, spending };
+    const namespace = this.namespace && this.attributes.namespace;
+    return {
+      verdict: denies ? "deny" : warns ? "warn" : "allow",
+      matched,
+      namespace,
+      failures,
+      auditAnnotations,
+      spending,
+    };
   }
 
   private evaluate(policy: Policy, binding: Binding, activation: Activation): void {

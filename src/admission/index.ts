@@ -16,6 +16,7 @@ import { bindingFaults } from "./validate.ts";
 
 export { BINDING_BUDGET, MATCH_CONDITIONS_BUDGET } from "./evaluator.ts";
 export { type FieldFault, formatFieldPath, PolicyError } from "./policy-error.ts";
+export { kindOf, nameOf, namespaceOf } from "./metadata.ts";
 export type * from "./types.ts";
 
 const is =

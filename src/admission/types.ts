@@ -51,6 +51,8 @@ export interface AdmissionResult {
   readonly verdict: "allow" | "warn" | "deny";
   /** Some bound policy's rules and selectors cover the request. */
   readonly matched: boolean;
+  /** Where the object would be stored; absent if it is cluster-scoped. */
+  readonly namespace?: string;
   readonly failures: readonly Failure[];
   readonly auditAnnotations: Readonly<Record<string, string>>;
   readonly spending: readonly Spending[];

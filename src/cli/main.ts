@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
+import { registerCheck } from "./check.ts";
 import { registerImport } from "./import.ts";
 
 const program = new Command("vapsmith")
   .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
   .exitOverride();
 
+registerCheck(program);
 registerImport(program);
 
 try {

@@ -1,0 +1,42 @@
+import { summarize } from "../check/summary.ts";
+import type { ObjectResult, Report } from "../check/types.ts";
+import { SourceError } from "../manifests/read-yaml.ts";
+import { printableJson } from "./printable.ts";
+
+const FORMAT = 1;
+
+/** One entry of `results`. Fields that are undefined are left out when it is printed. */
+export function resultAsJson({ file, kind, namespace, name, verdict, findings }: ObjectResult): object {
+  return {
+    file,
+    kind,
+    namespace,
+    name,
+    verdict,
+    findings: findings.map(({ policy, rule, severity, path, message, position }) => ({
+      policy,
+      rule,
+      severity,
+      path,
+      message,
+      line: position?.line,
+      column: position?.column,
+    })),
+  };
+}
+
+export function formatJson(report: Report): string {
+  const errors = report.errors?.map((error) => ({
+    ...(error instanceof SourceError
+      ? { file: error.file, line: error.position.line, column: error.position.column }
+      : { file: error.place }),
+    message: error.problem,
+    remedy: error.remedy,
+  }));
+  return printableJson({
+    format: FORMAT,
+    results: report.results.map(resultAsJson),
+    errors: errors?.length ? errors : undefined,
+    summary: summarize(report),
+  });
+}
