@@ -60,8 +60,9 @@ export class YamlTree {
   }
 
   /** Lets `span` follow aliases. */
-  resolveAliases(): void {
+  withAliases(): this {
     this.convert(this.document.contents, 0);
+    return this;
   }
 
   span(path: Path): Span {
@@ -164,7 +165,7 @@ export class YamlTree {
   }
 }
 
-function tooDeep(offset: number): YamlFault {
+export function tooDeep(offset: number): YamlFault {
   return new YamlFault(offset, `nested more than ${READ_LIMITS.depth} levels deep`);
 }
 

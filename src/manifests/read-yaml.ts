@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import type { Json } from "../json.ts";
 import { inMebibytes, READ_LIMITS } from "./read-limits.ts";
 import { jsonPieces, parsePlainJson } from "./read-json.ts";
+import { readSimple } from "./read-simple.ts";
 import { type Path, type Span, YamlFault, YamlTree } from "./read-tree.ts";
 
 export type { Path };
@@ -29,10 +30,12 @@ export class SourceError extends InputError {
 /** One document of a file. Places are worked out on demand, since most documents are never asked. */
 export class SourceDocument {
   readonly value: Json;
-  private tree?: YamlTree;
+  private spans?: { span(path: Path): Span };
+  private lineStarts?: number[];
 
   constructor(
     readonly file: string,
+    /** It ends with a line break. */
     private readonly text: string,
     private readonly firstLine: number,
   ) {
@@ -79,25 +82,29 @@ export class SourceDocument {
       const code = control[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
       throw new YamlFault(control.index, `control character U+${code} is not allowed`);
     }
-    return parsePlainJson(this.text) ?? new YamlTree(this.text).value();
+    const json = parsePlainJson(this.text);
+    if (json !== undefined) return json;
+    const simple = readSimple(this.text);
+    return simple ? simple.value : new YamlTree(this.text).value();
   }
 
   private span(path: Path): Span {
-    if (!this.tree) {
-      this.tree = new YamlTree(this.text);
-      if (this.text.includes("*")) this.tree.resolveAliases();
-    }
-    return this.tree.span(path);
+    this.spans ??= readSimple(this.text, { withSpans: true }) ?? new YamlTree(this.text).withAliases();
+    return this.spans.span(path);
   }
 
   private position(offset: number): Position {
-    let [line, start] = [this.firstLine, 0];
-    for (let end = this.text.indexOf("\n"); end >= 0 && end < offset; end = this.text.indexOf("\n", start)) {
-      [line, start] = [line + 1, end + 1];
+    const starts = (this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)]);
+    // A fault at the very end belongs to the last line.
+    const at = Math.min(offset, this.text.length - 1);
+    let [low, high] = [0, starts.length - 1];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] ?? 0) <= at) low = middle;
+      else high = middle;
     }
-    const end = this.text.indexOf("\n", start);
-    const source = this.text.slice(start, end < 0 ? undefined : end).replace(/\r$/, "");
-    return { line, column: offset - start + 1, source };
+    const [start = 0, next = 0] = [starts[low], starts[high]];
+    return { line: this.firstLine + low, column: at - start + 1, source: this.text.slice(start, next - 1) };
   }
 
   private explain(fault: YamlFault): SourceError {
@@ -123,7 +130,7 @@ export class SourceDocument {
 /** Like kubectl, splits at every line that starts with `---` before any YAML is parsed. */
 function* yamlPieces(text: string): Generator<{ start: number; end: number; stray?: boolean }> {
   let start = 0;
-  for (const { 0: separator, index } of text.matchAll(/(?<=^|\n)---[^\n]*\n?/g)) {
+  for (const { 0: separator, index } of text.matchAll(/---(?<![^\n]---)[^\n]*\n?/g)) {
     yield { start, end: index };
     start = index + separator.length;
     if (!/^---\s*(#|$)/.test(separator)) yield { start: index, end: start, stray: true };
@@ -136,10 +143,10 @@ function* yamlPieces(text: string): Generator<{ start: number; end: number; stra
  * given as an error, and the next ones still follow.
  */
 export function* readDocuments(fileText: string, file: string): Generator<SourceDocument | SourceError> {
-  const text = fileText.replace(/^\uFEFF/, "");
+  const text = fileText.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   let [line, counted] = [1, 0];
   for (const piece of jsonPieces(text) ?? yamlPieces(text)) {
-    for (let at = text.indexOf("\n", counted); at >= 0 && at < piece.start; at = text.indexOf("\n", at + 1)) line += 1;
+    line += text.slice(counted, piece.start).split("\n").length - 1;
     counted = piece.start;
     const source = text.slice(piece.start, piece.end);
     if ("stray" in piece) {
@@ -148,7 +155,7 @@ export function* readDocuments(fileText: string, file: string): Generator<Source
       continue;
     }
     try {
-      const document = new SourceDocument(file, source, line);
+      const document = new SourceDocument(file, source.endsWith("\n") ? source : `${source}\n`, line);
       if (document.value !== null) yield document;
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
