@@ -1,0 +1,57 @@
+import { CONVERSIONS } from "../libraries/conversions.ts";
+import { takesPattern } from "../libraries/regex.ts";
+import { compileRegex } from "../regex/regex.ts";
+import { dispatcher } from "../run/dispatch.ts";
+import { BuiltMap, goTypeOf } from "../values/collections.ts";
+import { magnitudeOf } from "../values/numbers.ts";
+import { Bytes, CelError, isList, type Result, type Value } from "../values/value.ts";
+import type { Context } from "./context.ts";
+import type { Element, Invocation, MapTerm, Term } from "./term.ts";
+
+// What the server's optimiser works out when it loads a policy: conversions and literals of constants, and no more.
+// `1 + 1` is not folded. Each function gives undefined for a term that is not constant.
+
+export function foldCall(call: Invocation, context: Context): Result | undefined {
+  const [first, second] = call.args;
+  if (takesPattern(call.name) && typeof second?.value === "string") {
+    const regex = compileRegex(second.value);
+    if (regex instanceof CelError) context.report("loading", second.node, regex.message);
+  }
+  if (isInList(call) && isList(second?.value) && second.value.length === 0) return false;
+  if (!CONVERSIONS.has(call.name) || first?.value === undefined || first.value instanceof CelError) return undefined;
+  const value = dispatcher(call, context.environment)(first.value);
+  if (value instanceof CelError) context.report("loading", call.node, value.message);
+  return value;
+}
+
+/** `in`, where the right side is known to be a list. */
+export const isInList = ({ name, overloads }: Invocation): boolean =>
+  name === "@in" && overloads.length === 1 && overloads[0]?.parameters[1]?.kind === "list";
+
+// No optional is constant, so neither is a literal with a `?` in it.
+export function foldList(items: readonly Element[]): Value | undefined {
+  const values: Value[] = [];
+  for (const { term, optional } of items) {
+    if (term.value === undefined || optional) return undefined;
+    values.push(term.value);
+  }
+  return values;
+}
+
+export function foldMap(entries: MapTerm["entries"], context: Context): Value | undefined {
+  const map = new BuiltMap();
+  for (const { key, term, optional } of entries) {
+    if (key.value === undefined || term.value === undefined || optional) return undefined;
+    if (key.value instanceof Bytes) context.report("loading", key.node, "hash of unhashable type types.Bytes");
+    else map.set(key.value, term.value);
+  }
+  return map;
+}
+
+export const canBeIndex = (key: Value): boolean =>
+  typeof key === "string" || typeof key === "boolean" || magnitudeOf(key) !== undefined;
+
+export function checkConstantIndex({ node, value }: Term, context: Context): void {
+  if (value === undefined || value instanceof CelError || canBeIndex(value)) return;
+  context.report("loading", node, `invalid qualifier type: ${goTypeOf(value)}`);
+}

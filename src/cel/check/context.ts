@@ -1,0 +1,84 @@
+import { CompileError } from "../compile-error.ts";
+import type { Environment } from "../environment.ts";
+import type { Overload } from "../libraries/library.ts";
+import type { Node } from "../tree.ts";
+import { describeType, DYN, ERROR, sameType, type Type } from "../types.ts";
+import type { Declarations } from "./declarations.ts";
+import { Inference } from "./inference.ts";
+import type { Binder, Term } from "./term.ts";
+
+/** The server stops after the first of these stages that finds a fault. */
+export type Stage = "macros" | "types" | "literals" | "loading";
+
+/** The state of checking one expression. */
+export class Context {
+  readonly inference: Inference = new Inference();
+  /** Checks that need the final types. */
+  readonly later: (() => void)[] = [];
+  readonly scope: Binder[] = [];
+  slots: number = 0;
+  depth: number = 0;
+  /** Whether a literal here may mix types, as in the arguments of `format`. */
+  mayMix: boolean = false;
+  private readonly faults = new Map<Stage, { problem: string; offset: number | undefined }>();
+
+  constructor(
+    readonly environment: Environment,
+    readonly declarations: Declarations,
+    private readonly text: string | undefined,
+  ) {}
+
+  /** Keeps the first fault in the text. */
+  report(stage: Stage, node: Node, problem: string): void {
+    const known = this.faults.get(stage);
+    if (!known || (node.offset ?? 0) < (known.offset ?? 0)) this.faults.set(stage, { problem, offset: node.offset });
+  }
+
+  throwIfFaulty(...stages: Stage[]): void {
+    for (const stage of stages) {
+      const fault = this.faults.get(stage);
+      if (!fault) continue;
+      const prefix = stage === "loading" ? "program instantiation failed: " : "";
+      throw new CompileError(prefix + fault.problem, this.text, fault.offset);
+    }
+  }
+
+  describe(type: Type): string {
+    return describeType(this.inference.final(type), this.environment.minor);
+  }
+
+  mismatch(stage: Stage, node: Node, expected: Type, found: Type): void {
+    this.report(stage, node, `expected type '${this.describe(expected)}' but found '${this.describe(found)}'`);
+  }
+
+  undeclared(node: Node, name: string): Term {
+    this.report("types", node, `undeclared reference to '${name}' (in container '')`);
+    return { kind: "constant", node, type: ERROR };
+  }
+
+  /** Finds the overloads that fit. If they disagree on the result, it is dyn. */
+  resolve(
+    node: Node,
+    name: string,
+    args: readonly Type[],
+    isMethod: boolean = false,
+  ): { type: Type; overloads: Overload[] } {
+    const overloads: Overload[] = [];
+    let type: Type | undefined;
+    for (const overload of this.environment.functions.get(name) ?? []) {
+      const result = overload.isMethod === isMethod ? this.inference.apply(overload, args) : undefined;
+      if (!result) continue;
+      overloads.push(overload);
+      type = !type || sameType(type, result) ? result : DYN;
+    }
+    if (type) return { type, overloads };
+    const names = args.map((arg) => this.describe(arg));
+    const receiver = isMethod ? `${names.shift() ?? ""}.` : "";
+    this.report(
+      "types",
+      node,
+      `found no matching overload for '${name}' applied to '${receiver}(${names.join(", ")})'`,
+    );
+    return { type: ERROR, overloads };
+  }
+}

@@ -1,0 +1,147 @@
+import { comprehensions } from "../libraries/comprehensions.ts";
+import type { Call, Node } from "../tree.ts";
+import { BOOL, DYN, ERROR, INT, listOf, mapOf, parameterOf, type Type } from "../types.ts";
+import type { Context } from "./context.ts";
+import type { Binder, Loop, Term } from "./term.ts";
+
+// The server rewrites each macro as a fold, and checks that. The same calls are resolved here in the same order, so
+// that types and complaints agree, but the macro stays whole for the planner.
+
+type Check = (node: Node) => Term;
+
+interface Form {
+  readonly makes: Loop["makes"];
+  readonly variables: 1 | 2;
+  readonly since: number;
+}
+
+const oneVariable = (makes: Form["makes"], since: number = 0): Form => ({ makes, variables: 1, since });
+const twoVariables = (makes: Form["makes"]): Form => ({ makes, variables: 2, since: comprehensions.since });
+
+/** By name and number of arguments. */
+const FORMS = new Map(
+  Object.entries({
+    "all/2": oneVariable("all"),
+    "exists/2": oneVariable("exists"),
+    "exists_one/2": oneVariable("one"),
+    "existsOne/2": oneVariable("one", 33),
+    "filter/2": oneVariable("list"),
+    "map/2": oneVariable("list"),
+    "map/3": oneVariable("list"),
+    "all/3": twoVariables("all"),
+    "exists/3": twoVariables("exists"),
+    "exists_one/3": twoVariables("one"),
+    "existsOne/3": twoVariables("one"),
+    "transformList/3": twoVariables("list"),
+    "transformList/4": twoVariables("list"),
+    "transformMap/3": twoVariables("map"),
+    "transformMap/4": twoVariables("map"),
+    "transformMapEntry/3": twoVariables("entries"),
+    "transformMapEntry/4": twoVariables("entries"),
+  }),
+);
+
+/** Undefined if the call is no macro. */
+export function checkMacro(node: Call, context: Context, check: Check): Term | undefined {
+  const { target, name, args } = node;
+  const [first, second] = args;
+  if (!target || !first || !second) return undefined;
+  if ((name === "optMap" || name === "optFlatMap") && args.length === 2) {
+    return checkOptionalMap(node, check(target), first, second, context, check);
+  }
+  const form = FORMS.get(`${name}/${args.length}`);
+  return form && form.since <= context.environment.minor
+    ? checkLoop(node, form, check(target), context, check)
+    : undefined;
+}
+
+function variableName(macro: string, node: Node, context: Context): string {
+  if (node.kind === "identifier") return node.name;
+  let problem = "argument must be a simple name";
+  if (macro === "map" || macro === "filter") problem = "argument is not an identifier";
+  if (macro.startsWith("opt")) problem = `${macro}() variable name must be a simple identifier`;
+  context.report("macros", node, problem);
+  return "";
+}
+
+function variableTypes(range: Term, count: number, context: Context): Type[] {
+  const type = context.inference.current(range.type);
+  if (type.kind === "list") return count === 1 ? [parameterOf(type)] : [INT, parameterOf(type)];
+  if (type.kind === "map") return [...type.parameters];
+  if (type.kind === "parameter") context.inference.isAssignable(DYN, type);
+  if (type.kind === "parameter" || type.kind === "dyn" || type.kind === "error") return [DYN, DYN];
+  const problem = "cannot be range of a comprehension (must be list, map, or dynamic)";
+  context.report("types", range.node, `expression of type '${context.describe(type)}' ${problem}`);
+  return [ERROR, ERROR];
+}
+
+function checkLoop(node: Call, { makes, variables }: Form, range: Term, context: Context, check: Check): Term {
+  const types = variableTypes(range, variables, context);
+  const binders = node.args.slice(0, variables).map((arg, index): Binder => {
+    const name = variableName(node.name, arg, context);
+    if (name === "__result__" && context.environment.minor >= 33) {
+      context.report("macros", arg, "iteration variable overwrites accumulator variable");
+    }
+    return { name, type: types[index] ?? DYN, slot: context.slots++, isLazy: false };
+  });
+  const [first, second] = binders;
+  if (second && second.name === first?.name) {
+    context.report("macros", node.args[1] ?? node, `duplicate variable name: ${second.name}`);
+  }
+
+  context.scope.push(...binders);
+  // `filter(x, test)` is `map(x, test, x)`.
+  const parts = (node.name === "filter" ? node.args.toReversed() : node.args.slice(variables)).map(check);
+  context.scope.length -= variables;
+  const body = parts.pop() ?? range;
+  const loop = { kind: "loop", node, makes, range, binders, filter: parts[0], body } as const;
+  return { ...loop, type: resultType(loop, context) };
+}
+
+function resultType({ node, makes, binders, filter, body }: Omit<Loop, "type">, context: Context): Type {
+  const { inference } = context;
+  if (makes === "all" || makes === "exists") {
+    if (!inference.isAssignable(body.type, BOOL)) context.mismatch("types", body.node, BOOL, body.type);
+    return BOOL;
+  }
+  if (makes === "one") {
+    context.resolve(node, "_?_:_", [body.type, INT, INT]);
+    return BOOL;
+  }
+  const collected = makes === "list" ? listOf(inference.unknown()) : mapOf(inference.unknown(), inference.unknown());
+  const inserted = makes === "map" ? [binders[0]?.type ?? DYN, body.type] : [body.type];
+  let { type: step } =
+    makes === "list"
+      ? context.resolve(node, "_+_", [collected, listOf(body.type)])
+      : context.resolve(node, "cel.@mapInsert", [collected, ...inserted]);
+  if (filter) step = context.resolve(node, "_?_:_", [filter.type, step, collected]).type;
+  inference.isAssignable(collected, step);
+  return inference.current(collected);
+}
+
+function checkOptionalMap(
+  node: Call,
+  target: Term,
+  variable: Node,
+  bodyNode: Node,
+  context: Context,
+  check: Check,
+): Term {
+  const isFlat = node.name === "optFlatMap";
+  const condition = context.resolve(node, "hasValue", [target.type], true).type;
+  const content = context.resolve(node, "value", [target.type], true).type;
+  const binder = {
+    name: variableName(node.name, variable, context),
+    type: content,
+    slot: context.slots++,
+    isLazy: true,
+  };
+  context.scope.push(binder);
+  const body = check(bodyNode);
+  context.scope.pop();
+  const mapped = context.inference.current(body.type);
+  const present = isFlat ? mapped : context.resolve(node, "optional.of", [mapped]).type;
+  const absent = context.resolve(node, "optional.none", []).type;
+  const { type } = context.resolve(node, "_?_:_", [condition, present, absent]);
+  return { kind: "optionalMap", node, type, isFlat, target, binder, body };
+}

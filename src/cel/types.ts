@@ -1,0 +1,78 @@
+/** A static type. */
+export interface Type {
+  /** "opaque" and "struct" types accept null; a "parameter" is the T of a signature, or a type yet to be inferred. */
+  readonly kind: "dyn" | "error" | "simple" | "list" | "map" | "type" | "opaque" | "struct" | "parameter";
+  readonly name: string;
+  readonly parameters: readonly Type[];
+  /** Whether a parameter occurs in it. */
+  readonly isOpen: boolean;
+  /** The number of names in its written form. */
+  readonly size: number;
+  readonly fields?: ReadonlyMap<string, Type>;
+}
+
+export function makeType(
+  kind: Type["kind"],
+  name: string,
+  parameters: readonly Type[] = [],
+  fields?: ReadonlyMap<string, Type>,
+): Type {
+  let isOpen = kind === "parameter";
+  let size = 1;
+  for (const parameter of parameters) {
+    isOpen ||= parameter.isOpen;
+    size += parameter.size;
+  }
+  return { kind, name, parameters, isOpen, size, fields };
+}
+
+export const DYN: Type = makeType("dyn", "dyn");
+/** The type of an expression that has been reported already. It fits anywhere. */
+export const ERROR: Type = makeType("error", "!error!");
+export const NULL: Type = makeType("simple", "null_type");
+export const BOOL: Type = makeType("simple", "bool");
+export const INT: Type = makeType("simple", "int");
+export const UINT: Type = makeType("simple", "uint");
+export const DOUBLE: Type = makeType("simple", "double");
+export const STRING: Type = makeType("simple", "string");
+export const BYTES: Type = makeType("simple", "bytes");
+export const DURATION: Type = makeType("opaque", "google.protobuf.Duration");
+export const TIMESTAMP: Type = makeType("opaque", "google.protobuf.Timestamp");
+/** The type parameters of signatures. */
+export const A: Type = makeType("parameter", "A");
+export const B: Type = makeType("parameter", "B");
+
+export const listOf = (item: Type): Type => makeType("list", "list", [item]);
+export const mapOf = (key: Type, value: Type): Type => makeType("map", "map", [key, value]);
+export const optionalOf = (value: Type): Type => makeType("opaque", "optional_type", [value]);
+export const typeOfType = (type: Type): Type => makeType("type", "type", [type]);
+
+export function struct(name: string, fields?: Readonly<Record<string, Type>>): Type {
+  return makeType("struct", name, [], fields && new Map(Object.entries(fields)));
+}
+
+export const parameterOf = (type: Type, index: number = 0): Type => type.parameters[index] ?? DYN;
+export const isOptionalType = (type: Type): boolean => type.name === "optional_type";
+
+export function sameType(a: Type, b: Type): boolean {
+  if (a === b) return true;
+  if (a.kind === "parameter" || a.name !== b.name || a.size !== b.size) return false;
+  return a.parameters.every((parameter, index) => sameType(parameter, parameterOf(b, index)));
+}
+
+/**
+ * A type as the server names the result of an expression.
+ * @example formatType(listOf(STRING)) // "list(string)"
+ */
+export function formatType(type: Type): string {
+  return type.parameters.length === 0 ? type.name : `${type.name}(${type.parameters.map(formatType).join(", ")})`;
+}
+
+/** A type as the checker of one version names it in an error. */
+export function describeType(type: Type, minor: number): string {
+  return formatType(type)
+    .replaceAll(NULL.name, "null")
+    .replaceAll(DURATION.name, "duration")
+    .replaceAll(TIMESTAMP.name, "timestamp")
+    .replaceAll("optional_type", minor >= 31 ? "optional_type" : "optional");
+}
