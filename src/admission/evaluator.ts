@@ -4,6 +4,7 @@ import type { Expression, Policy } from "./policy.ts";
 /** The server's budget for a policy's validations and messages under one binding, and again for its annotations. */
 export const BINDING_BUDGET = 10_000_000;
 export const MATCH_CONDITIONS_BUDGET = 2_500_000;
+const LONGEST_CHAIN = 50;
 
 /** An evaluation, with the variables that it read. */
 interface Traced {
@@ -24,6 +25,8 @@ export interface Phase {
 export class Evaluator {
   dearest = { name: "", cost: 0 };
   private readonly variables = new Map<Expression, Traced>();
+  /** The variables that are being evaluated. */
+  private readonly open = new Set<Expression>();
 
   constructor(
     private readonly policy: Policy,
@@ -39,7 +42,7 @@ export class Evaluator {
     let cost = 0;
     for (const expression of expressions) {
       const { evaluation, reads } = this.evaluate(expression);
-      cost += evaluation.cost + this.charge(reads, charged);
+      cost += this.note(expression, evaluation) + this.charge(reads, charged);
       if (cost > budget && !this.unlimited) return { results: undefined, cost };
       results.push(evaluation);
     }
@@ -47,9 +50,24 @@ export class Evaluator {
   }
 
   variable(expression: Expression): Evaluation {
-    let traced = this.variables.get(expression);
-    if (!traced) this.variables.set(expression, (traced = this.evaluate(expression)));
+    const known = this.variables.get(expression);
+    if (known) return known.evaluation;
+    this.open.add(expression);
+    // Working upwards from the first keeps a long chain off the stack. Only what is read is ever charged.
+    if (this.open.size === LONGEST_CHAIN) {
+      for (const earlier of this.policy.variables.values()) {
+        if (earlier.visibleVariables < expression.visibleVariables && !this.open.has(earlier)) this.variable(earlier);
+      }
+    }
+    const traced = this.evaluate(expression);
+    this.open.delete(expression);
+    this.variables.set(expression, traced);
     return traced.evaluation;
+  }
+
+  private note({ name }: Expression, { cost }: Evaluation): number {
+    if (cost > this.dearest.cost) this.dearest = { name, cost };
+    return cost;
   }
 
   private charge(reads: ReadonlySet<Expression>, charged: Set<Expression>): number {
@@ -59,7 +77,7 @@ export class Evaluator {
       const traced = this.variables.get(variable);
       if (charged.has(variable) || !traced) continue;
       charged.add(variable);
-      cost += traced.evaluation.cost;
+      cost += this.note(variable, traced.evaluation);
       pending.push(...traced.reads);
     }
     return cost;
@@ -71,14 +89,13 @@ export class Evaluator {
       const read = this.policy.variables.get(name);
       if (!read) return new CelError(`no such key: ${name}`);
       // Only a name that is declared twice can lead back to itself.
-      if (read === expression) return new CelError(`variable "${name}" reads itself`);
+      if (this.open.has(read)) return new CelError(`variable "${name}" reads itself`);
       reads.add(read);
       const { value, error } = this.variable(read);
       return error ? new CelError(`composited variable "${name}" fails to evaluate: ${error.message}`) : value;
     };
     const costLimit = this.unlimited ? Infinity : COST_LIMIT;
     const evaluation = this.policy.program(expression).evaluate({ ...this.activation, variable }, { costLimit });
-    if (evaluation.cost > this.dearest.cost) this.dearest = { name: expression.name, cost: evaluation.cost };
     return { evaluation, reads };
   }
 }

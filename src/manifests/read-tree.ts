@@ -43,14 +43,14 @@ export class YamlTree {
 
   constructor(text: string) {
     // Scalars stay text here, since no schema of the library resolves them as kubectl does.
-    const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, resolveKnownTags: false } as const;
-    this.document = yaml().parseDocument(text, options);
+    const options = { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false } as const;
+    const [first, second] = new (yaml().Composer)(options).compose(tokensOf(text), true, text.length);
+    if (second) throw new YamlFault(second.range[0], 'a new document must start with "---"');
+    this.document = first as Yaml.Document.Parsed;
   }
 
   value(): Json {
     const [error] = this.document.errors;
-    if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(error.pos[0]);
-    if (error?.code === "MULTIPLE_DOCS") throw new YamlFault(error.pos[0], 'a new document must start with "---"');
     if (error)
       throw new YamlFault(
         error.pos[0],
@@ -163,6 +163,16 @@ export class YamlTree {
     }
     return Object.fromEntries(entries);
   }
+}
+
+/** Stops as soon as the nesting is far too deep, rather than after the whole text is parsed. */
+function* tokensOf(text: string): Generator<Yaml.CST.Token> {
+  const parser = new (yaml().Parser)();
+  for (const lexeme of new (yaml().Lexer)().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > 2 * READ_LIMITS.depth) throw tooDeep(parser.offset);
+  }
+  yield* parser.end();
 }
 
 export function tooDeep(offset: number): YamlFault {
