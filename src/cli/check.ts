@@ -12,6 +12,9 @@ interface CheckFlags {
   readonly warningsAsErrors?: boolean;
   readonly limits: boolean;
   readonly shapeWarnings: boolean;
+  readonly dryRunPods?: boolean;
+  readonly kubeconfig?: string;
+  readonly context?: string;
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -37,6 +40,9 @@ export function registerCheck(program: Command): void {
     .option("--warnings-as-errors", "exit with status 1 on a warning too")
     .option("--no-limits", "check objects of any size in full, without the server's cost limits")
     .option("--no-shape-warnings", "leave out unknown fields and wrong types that no policy reports")
+    .option("--dry-run-pods", "also send each pod template to a cluster as a dry-run Pod")
+    .option("--kubeconfig <file>", "for --dry-run-pods, as for kubectl")
+    .option("--context <name>", "for --dry-run-pods, as for kubectl")
     .action(check);
 }
 
@@ -50,9 +56,12 @@ async function check(paths: string[], flags: CheckFlags): Promise<void> {
   let report: Report;
   try {
     const policies = await loadPolicies(flags.policies);
-    for (const note of notesOn(policies)) console.error(`note: ${printable(note)}`);
+    const note = (text: string): void => console.error(`note: ${printable(text)}`);
+    notesOn(policies).forEach(note);
     report = await checkFiles(paths, policies, {
       ...flags,
+      ...(flags.dryRunPods &&
+        (await (await import("../cluster/dry-run-pods.ts")).podChecks(policies.pods, flags, note))),
       onProgress: ({ objects, file, files }) =>
         progress.update(() => `Checked ${objects} objects; file ${file} of ${files}`),
     });

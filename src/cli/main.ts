@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
+import { registerAudit } from "./audit.ts";
 import { registerCheck } from "./check.ts";
 import { registerImport } from "./import.ts";
 
@@ -9,6 +10,7 @@ const program = new Command("vapsmith")
   .exitOverride();
 
 registerCheck(program);
+registerAudit(program);
 registerImport(program);
 
 try {

@@ -34,6 +34,7 @@ export interface ClientOptions extends ClusterOptions {
 }
 
 const TIMEOUT_MS = 65_000;
+const FIRST_CONTACT_MS = 15_000;
 const THROTTLED_ATTEMPTS = 8;
 const LONGEST_RETRY_AFTER_S = 60;
 /** The pauses before a read is sent again, once the server has been seen: together they outlast a restart. */
@@ -65,14 +66,16 @@ export class Client {
   /** Any status is a reply, except 401. A 429 is sent again when the server says, and so is a read that was cut off. */
   async call(method: string, path: string, options: CallOptions = {}): Promise<Reply> {
     const pauses = method === "GET" && this.#hasAnswered ? [...RECONNECT_PAUSES_MS] : [];
+    // A proxy answers 502 and a server 503 while it starts. Just after that, it has yet to load its roles and CRDs.
+    let passing = [502, 503];
     for (;;) {
       try {
         const response = await this.open(method, path, options);
         const reply = replyOf(response, await text(response).catch((error: unknown) => this.#fail(error)));
-        // A server that is starting answers 503, and a proxy before it 502.
-        if ((reply.status !== 502 && reply.status !== 503) || pauses.length === 0) return reply;
+        if (!passing.includes(reply.status) || pauses.length === 0) return reply;
       } catch (error) {
         if (!(error instanceof ConnectionError) || pauses.length === 0) throw error;
+        if (pauses.length < RECONNECT_PAUSES_MS.length) passing = [403, 404, 502, 503];
       }
       await this.pause(pauses.shift() ?? 0);
     }
@@ -95,6 +98,12 @@ export class Client {
       const asked = Number(response.headers["retry-after"]);
       await this.pause(1000 * (asked >= 0 ? Math.min(asked, LONGEST_RETRY_AFTER_S) : attempt));
     }
+  }
+
+  /** The server's minor version, such as "1.34". Also the quickest proof that it can be reached. */
+  async minorVersion(): Promise<string | undefined> {
+    const { gitVersion } = (await this.call("GET", "/version", { timeoutMs: FIRST_CONTACT_MS })).body;
+    return typeof gitVersion === "string" ? /^v(\d+\.\d+)/.exec(gitVersion)?.[1] : undefined;
   }
 
   async pause(milliseconds: number): Promise<void> {

@@ -1,8 +1,8 @@
 import { InputError } from "../../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { crdOf, schemalessRoot } from "../crd-of.ts";
+import { valueAt } from "../value-at.ts";
 import type { Imported } from "./import-shapes.ts";
-import { get } from "./sources.ts";
 
 /** What a schema does besides naming fields and their types, which `unknown-field` and `field-types` do not take over. */
 const LOST: Readonly<Record<string, readonly string[]>> = {
@@ -49,7 +49,7 @@ export function minimalCrds({ kinds }: Imported): { crds: JsonObject[]; notes: s
 }
 
 function lossesOf(versions: readonly JsonObject[]): string[] {
-  const schemas = versions.flatMap((version) => subschemas(get(version, "schema", "openAPIV3Schema")));
+  const schemas = versions.flatMap((version) => subschemas(valueAt(version, ["schema", "openAPIV3Schema"])));
   const counts = Object.entries(LOST).map(
     ([what, keywords]) => [what, schemas.filter((schema) => keywords.some((key) => key in schema)).length] as const,
   );

@@ -1,6 +1,7 @@
 import { InputError } from "../../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import type { Resource } from "../table.ts";
+import { valueAt } from "../value-at.ts";
 import { ANY, draftObject, type Draft, type DraftObject } from "./draft.ts";
 import { addResourceFields, SchemaReader, titleOf } from "./read-schema.ts";
 
@@ -51,38 +52,38 @@ export function contentsOf(source: Source): Contents {
 }
 
 function crdKinds(source: Source, crd: JsonObject): FoundKind[] {
-  const name = get(crd, "metadata", "name");
+  const name = valueAt(crd, ["metadata", "name"]);
   const place = typeof name === "string" ? `${source.place} (${name})` : source.place;
   if (crd.apiVersion !== "apiextensions.k8s.io/v1") {
     throw new InputError(place, "its apiVersion is not apiextensions.k8s.io/v1", "Use the v1 form of this CRD.");
   }
   const text = (node: Json, ...path: string[]): string => {
-    const value = get(node, ...path);
+    const value = valueAt(node, path);
     if (typeof value === "string" && value !== "") return value;
     throw new InputError(place, `${node === crd ? "the CRD" : "a version"} has no ${path.join(".")}`);
   };
-  const versions = get(crd, "spec", "versions");
+  const versions = valueAt(crd, ["spec", "versions"]);
   if (!Array.isArray(versions) || versions.length === 0) throw new InputError(place, "the CRD has no spec.versions");
   const scope = text(crd, "spec", "scope");
   if (scope !== "Namespaced" && scope !== "Cluster") {
     throw new InputError(place, `spec.scope is "${scope}"`, "It must be Namespaced or Cluster.");
   }
 
-  const served = versions.filter((version) => get(version, "served") !== false);
-  const preferred = served.find((version) => get(version, "storage") === true) ?? served[0];
+  const served = versions.filter((version) => valueAt(version, ["served"]) !== false);
+  const preferred = served.find((version) => valueAt(version, ["storage"]) === true) ?? served[0];
   if (preferred === undefined) throw new InputError(place, "the CRD serves none of its versions");
   return served.map((version) => {
-    const replicas = get(version, "subresources", "scale", "specReplicasPath");
+    const replicas = valueAt(version, ["subresources", "scale", "specReplicasPath"]);
     const resource: Resource = {
       group: text(crd, "spec", "group"),
       version: text(version, "name"),
       kind: text(crd, "spec", "names", "kind"),
       plural: text(crd, "spec", "names", "plural"),
       scope,
-      hasStatusSubresource: isJsonObject(get(version, "subresources", "status")),
+      hasStatusSubresource: isJsonObject(valueAt(version, ["subresources", "status"])),
       ...(typeof replicas === "string" && { scalePath: replicas.split(".").slice(1) }),
     };
-    const schema = get(version, "schema", "openAPIV3Schema");
+    const schema = valueAt(version, ["schema", "openAPIV3Schema"]);
     const read = (): DraftObject =>
       asKind(new SchemaReader(place, isJsonObject(schema) ? schema : {}, true).read(schema, resource.kind), resource);
     return { source, resource, from: "crd", isPreferred: version === preferred, crd, read };
@@ -92,7 +93,7 @@ function crdKinds(source: Source, crd: JsonObject): FoundKind[] {
 function schemaContents(source: Source, document: JsonObject): Contents {
   const reader = new SchemaReader(source.place, document);
   const definitions = [["definitions"], ["$defs"], ["components", "schemas"]].flatMap((path) => {
-    const schemas = get(document, ...path);
+    const schemas = valueAt(document, path);
     return Object.entries(isJsonObject(schemas) ? schemas : {}).map(([id, schema]) => ({
       id,
       schema,
@@ -104,11 +105,11 @@ function schemaContents(source: Source, document: JsonObject): Contents {
   const all = [...root, ...definitions];
 
   // A schema that is "one of these kinds" also defines kinds that are only embedded in them.
-  const listed = Array.isArray(document.oneOf) ? document.oneOf.map((choice) => get(choice, "$ref")) : undefined;
+  const listed = Array.isArray(document.oneOf) ? document.oneOf.map((choice) => valueAt(choice, ["$ref"])) : undefined;
   const kinds = all.flatMap(({ schema, reference }): FoundKind[] => {
-    const identities = get(schema, "x-kubernetes-group-version-kind");
+    const identities = valueAt(schema, ["x-kubernetes-group-version-kind"]);
     if (!Array.isArray(identities) || identities.length !== 1 || listed?.includes(reference) === false) return [];
-    const [group = "", version, kind] = ["group", "version", "kind"].map((key) => get(identities[0], key));
+    const [group = "", version, kind] = ["group", "version", "kind"].map((key) => valueAt(identities[0], [key]));
     if (typeof group !== "string" || typeof version !== "string" || typeof kind !== "string") return [];
     const from = isJsonObject(document.paths) ? "openapi" : "json-schema";
     const identity = { group, version, kind };
@@ -135,7 +136,7 @@ function servedAt(paths: JsonObject, identity: Identity): Resource | undefined {
     (candidate) =>
       candidate.startsWith(base) &&
       /^(namespaces\/\{namespace\}\/)?[^/]+\/\{name\}$/.test(candidate.slice(base.length)) &&
-      get(paths, candidate, "get", "x-kubernetes-group-version-kind", "kind") === kind,
+      valueAt(paths, [candidate, "get", "x-kubernetes-group-version-kind", "kind"]) === kind,
   );
   if (path === undefined) return undefined;
   return {
@@ -164,8 +165,4 @@ function asKind(draft: Draft, { group, version, kind, hasStatusSubresource }: Re
   if (hasStatusSubresource) object.fields.set("status", ANY);
   addResourceFields(object);
   return object;
-}
-
-export function get(node: Json | undefined, ...path: string[]): Json | undefined {
-  return path.reduce<Json | undefined>((value, key) => (isJsonObject(value) ? value[key] : undefined), node);
 }

@@ -1,0 +1,50 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InputError } from "../errors.ts";
+import { FORMATS } from "../report/formats.ts";
+import type { AuditFlags } from "../report/print-audit.ts";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function records(value: string, earlier: string[] = []): string[] {
+  const names = value.split(",").map((name) => name.trim());
+  if (names.every((name) => name === "events" || name === "conditions")) return [...new Set([...earlier, ...names])];
+  throw new InvalidArgumentError("Give events, conditions or events,conditions.");
+}
+
+function count(value: string): number {
+  if (/^[1-9]\d{0,5}$/.test(value)) return Number(value);
+  throw new InvalidArgumentError("Give a whole number from 1 to 999999.");
+}
+
+export function registerAudit(program: Command): void {
+  program
+    .command("audit")
+    .description("Judge the objects stored in a cluster, as if they were new")
+    .option("--policies <path>", "as for check (default: dist-manifests, or else the bundled packs)", collect)
+    .option("-n, --namespace <name>", "the namespace to audit (default: that of the context)")
+    .option("-A, --all-namespaces", "audit all namespaces, and cluster-scoped objects")
+    .option("--record <what>", "write InvalidSpec as events, conditions or events,conditions", records)
+    .option("--watch", "go on, and judge every change")
+    .option("--dry-run-pods", "also send each pod template to the server as a dry-run Pod")
+    .addOption(
+      new Option("--format <format>", "of the output").choices([...FORMATS, "policy-report", "html"]).default("text"),
+    )
+    .option("--warnings-as-errors", "exit with status 1 on a warning too")
+    .option("--kubernetes <version>", "the minor version to answer as (default: the server's, if it is known)")
+    .option("--no-limits", "judge objects of any size in full, without the server's cost limits")
+    .option("--no-shape-warnings", "leave out unknown fields and wrong types that no policy reports")
+    .option("--chunk-size <objects>", "how many objects to list at a time (default: 100)", count)
+    .option("--kubeconfig <file>", "as for kubectl")
+    .option("--context <name>", "as for kubectl")
+    .action(async (flags: AuditFlags) => {
+      if (flags.watch && flags.format !== "text" && flags.format !== "json") {
+        throw new InputError(
+          "--watch",
+          `a watch has no end, and so no ${flags.format} report`,
+          "Use --format text or json.",
+        );
+      }
+      const { printAudit } = await import("../report/print-audit.ts");
+      process.exitCode = await printAudit(flags);
+    });
+}
