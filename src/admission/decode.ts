@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { nameOf, objectOf, textOf } from "./metadata.ts";
 import { type FieldFault, type FieldPath, PolicyError } from "./policy-error.ts";
-import type { BindingSpec, Decoded, Metadata, PolicySpec } from "./resources.ts";
+import type { BindingSpec, Decoded, PolicySpec } from "./resources.ts";
 
 /** A list is written as its one item; `*` stands for any other key of an object. */
 type Layout = "string" | "any" | readonly [Layout] | { readonly [field: string]: Layout };
@@ -85,7 +85,7 @@ function decode<Spec>(resource: JsonObject, spec: Layout): Decoded<Spec> {
   const metadata = objectOf(decoded.metadata);
   return {
     name: nameOf(decoded) || textOf(metadata.generateName),
-    metadata: metadata as Metadata,
+    metadata,
     spec: objectOf(decoded.spec) as Spec,
   };
 }

@@ -58,7 +58,7 @@ class SimpleReader implements SimpleDocument {
     let span: Span = { value: this.start };
     let node: Json | undefined = this.value;
     for (const step of path) {
-      const child = this.spans?.get(node)?.get(step);
+      const child: Span | undefined = this.spans?.get(node)?.get(step);
       if (!child) break;
       [span, node] = [child, (node as JsonObject)[step]];
     }

@@ -46,6 +46,7 @@ function messageOf(text: string): { text: string } {
 }
 
 function physical(file: string, position: Position | undefined): object {
-  const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encodeURIComponent).join("/");
+  const encode = (part: string): string => encodeURIComponent(part.replace(/\p{Cs}/gu, "\uFFFD"));
+  const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encode).join("/");
   return { artifactLocation: { uri }, region: position && { startLine: position.line, startColumn: position.column } };
 }

@@ -1,0 +1,58 @@
+import { spawnSync } from "node:child_process";
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { binding, policy, thing } from "../unit/admission/builders.ts";
+import { folderOf } from "../unit/check/folder.ts";
+
+const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
+const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+
+function check(args: string[], { actions = ["Deny"], input = "" } = {}) {
+  const cwd = folderOf({
+    "dist-manifests/small.yaml": [
+      policy("small", { validations: [{ expression: "object.spec.size < 5", message: "too large" }] }),
+      binding("small", { validationActions: actions }),
+    ],
+    "apps/large.yaml": [thing({ size: 9 })],
+  });
+  const options = { cwd, input, encoding: "utf8", env: { ...process.env, NO_COLOR: "1" } } as const;
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["--import", tsx, main, "check", ...args], options);
+  return { status, stdout, stderr };
+}
+
+test("a denial by the project's policies gives status 1", () => {
+  expect(check(["apps"])).toEqual({
+    status: 1,
+    stderr: "",
+    stdout: [
+      "apps/large.yaml:1:1: deny: too large [small]",
+      "  Thing default/a",
+      "    1 | apiVersion: example.com/v1",
+      "      | ^",
+      "",
+      "1 object in 1 file: 1 denied, 0 warned, 0 allowed\n",
+    ].join("\n"),
+  });
+});
+
+test("a warning gives status 0, or 1 with --warnings-as-errors", () => {
+  expect(check(["apps"], { actions: ["Warn"] }).status).toBe(0);
+  expect(check(["apps", "--warnings-as-errors"], { actions: ["Warn"] }).status).toBe(1);
+});
+
+test("errors go to standard error and give status 2, beside the results", () => {
+  const input = `a: {{ .Values.a }}\n---\n${JSON.stringify(thing({ size: 1 }))}`;
+  const { status, stdout, stderr } = check(["-", "--format", "json"], { input });
+  expect(status).toBe(2);
+  expect(stderr).toContain("error: <stdin>:1:4: this is an unrendered Helm template");
+  expect(JSON.parse(stdout).results).toEqual([
+    { file: "<stdin>", kind: "Thing", namespace: "default", name: "a", verdict: "allow", findings: [] },
+  ]);
+});
+
+test("an unknown version is refused, with the choices", () => {
+  const { status, stdout, stderr } = check(["apps", "--kubernetes", "1.2"]);
+  expect([status, stdout]).toEqual([2, ""]);
+  expect(stderr).toMatch(/^error: kubernetes: version "1.2" is not known\n {2}Choose one of 1.30, /);
+});
