@@ -4,6 +4,8 @@ const MEBIBYTE = 1024 * 1024;
 export const READ_LIMITS = {
   fileBytes: 128 * MEBIBYTE,
   documentCharacters: 16 * MEBIBYTE,
+  /** For anchors, tags and the other rare syntax that needs the full parser, which is slow and takes much memory. */
+  fullSyntaxCharacters: 2 * MEBIBYTE,
   depth: 200,
   /** The characters that aliases may add to one document, counting each value as one more. */
   aliasExpansion: 4 * MEBIBYTE,

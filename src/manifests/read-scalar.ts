@@ -9,6 +9,9 @@ const WORDS = new Map<string, Json>([
   ...[".nan", ".NaN", ".NAN"].map((word) => [word, NaN] as const),
 ]);
 
+const SMALL_INTEGER = /^[1-9][0-9]{0,14}$/;
+/** Room for 64 binary digits. BigInt is slow on far longer text, which is no int anyway. */
+const LONGEST_INTEGER = 100;
 const INTEGER = /^[-+]?(0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|0[0-7]*|[1-9][0-9]*)$/;
 const FLOAT = /^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$/;
 /** After a leading dot Go parses the text as it is, so an underscore may only stand between digits. */
@@ -24,8 +27,9 @@ export function readScalar(text: string): Json {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (!/^[-+.0-9]/.test(text) || (text.startsWith(".") && MISPLACED_UNDERSCORE.test(text))) return text;
+  if (SMALL_INTEGER.test(text)) return Number(text);
   const digits = text.replaceAll("_", "");
-  if (INTEGER.test(digits)) {
+  if (digits.length <= LONGEST_INTEGER && INTEGER.test(digits)) {
     const size = BigInt(digits.replace(/^[-+]/, "").replace(/^0(?=[0-7])/, "0o"));
     const value = digits.startsWith("-") ? -size : size;
     if (value >= -(2n ** 63n) && value < 2n ** 63n) return Number.isSafeInteger(Number(value)) ? Number(value) : value;

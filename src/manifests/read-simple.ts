@@ -22,22 +22,17 @@ export interface SimpleDocument {
 }
 
 /**
- * Reads the YAML that nearly all manifests are, many times faster than the `yaml` package. Gives undefined for the
- * rest: anchors, tags, explicit keys and every mistake. The text must end with a line break.
+ * Reads the YAML that nearly all manifests are, many times faster than the `yaml` package. At anything else (anchors,
+ * tags, explicit keys and every mistake) it gives the offset where it stopped. The text must end with a line break.
  */
-export function readSimple(text: string, { withSpans = false } = {}): SimpleDocument | undefined {
-  if (UNUSUAL.test(text)) return undefined;
-  try {
-    return new SimpleReader(text, withSpans ? new Map() : undefined);
-  } catch (error) {
-    if (error === NOT_SIMPLE) return undefined;
-    throw error;
-  }
+export function readSimple(text: string, { withSpans = false } = {}): SimpleDocument | number {
+  const unusual = text.search(UNUSUAL);
+  return unusual >= 0 ? unusual : new SimpleReader(text, withSpans ? new Map() : undefined).read();
 }
 
 class SimpleReader implements SimpleDocument {
-  readonly value: Json;
-  private readonly start: number;
+  value: Json = null;
+  private start = 0;
   private at = 0;
   /** The column of `at`, once `nextLine` has found content; -1 at the end of the text. */
   private indent = 0;
@@ -47,11 +42,17 @@ class SimpleReader implements SimpleDocument {
   constructor(
     private readonly text: string,
     private readonly spans: Map<Json | undefined, Map<string | number, Span>> | undefined,
-  ) {
-    this.skipLines();
-    this.start = this.indent < 0 ? 0 : this.at;
-    this.value = this.indent < 0 ? null : this.block(-1, 0);
-    if (this.indent >= 0) throw NOT_SIMPLE;
+  ) {}
+
+  read(): this | number {
+    try {
+      this.skipLines();
+      if (this.at < this.text.length) [this.start, this.value] = [this.at, this.block(-1, 0)];
+      return this.indent < 0 ? this : this.at;
+    } catch (error) {
+      if (error === NOT_SIMPLE) return this.at;
+      throw error;
+    }
   }
 
   span(path: Path): Span {

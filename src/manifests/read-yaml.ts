@@ -85,11 +85,22 @@ export class SourceDocument {
     const json = parsePlainJson(this.text);
     if (json !== undefined) return json;
     const simple = readSimple(this.text);
-    return simple ? simple.value : new YamlTree(this.text).value();
+    if (typeof simple !== "number") return simple.value;
+    if (this.suitsFullParser()) return new YamlTree(this.text).value();
+    const size = inMebibytes(READ_LIMITS.fullSyntaxCharacters);
+    throw new YamlFault(simple, `a syntax error, or an anchor, tag or other rare form in a document over ${size}`);
+  }
+
+  private suitsFullParser(): boolean {
+    return this.text.length <= READ_LIMITS.fullSyntaxCharacters;
   }
 
   private span(path: Path): Span {
-    this.spans ??= readSimple(this.text, { withSpans: true }) ?? new YamlTree(this.text).withAliases();
+    if (!this.spans) {
+      const simple = readSimple(this.text, { withSpans: true });
+      if (typeof simple !== "number") this.spans = simple;
+      else this.spans = this.suitsFullParser() ? new YamlTree(this.text).withAliases() : { span: () => ({ value: 0 }) };
+    }
     return this.spans.span(path);
   }
 

@@ -50,7 +50,9 @@ test("kubectl reads the samples, and files as people save them, as we do", async
 test("whatever the quick reader makes of a damaged sample, kubectl makes the same", async () => {
   const texts = fc.sample(damaged, { seed: 1, numRuns: 3000 }).map((text, index) => object(`n${index}`, text));
   // kubectl refuses some tabs between brackets, which JSON needs.
-  const { real, ours } = await readBoth(texts.filter((text) => readSimple(text) && !text.includes("\t")));
+  const { real, ours } = await readBoth(
+    texts.filter((text) => typeof readSimple(text) !== "number" && !text.includes("\t")),
+  );
   expect(Object.keys(real).length).toBeGreaterThan(500);
   expect(ours).toEqual(real);
 });

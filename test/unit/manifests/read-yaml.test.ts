@@ -77,6 +77,11 @@ describe("faults", () => {
     ["nested brackets behind an anchor", `a: &a ${"[".repeat(1e6)}`, "nested more than 200 levels deep"],
     ["nested dashes", "- ".repeat(1e6), "nested more than 200 levels deep"],
     ["nested JSON", `${'{"a":'.repeat(1e5)}1${"}".repeat(1e5)}`, "nested more than 200 levels deep"],
+    [
+      "a large document with an anchor",
+      `a: ${"x".repeat(2 ** 21)}\nb: &b 1`,
+      "a.yaml:2:4: a syntax error, or an anchor",
+    ],
     ["a huge document", `a: ${"x".repeat(2 ** 24)}`, "this document is larger than 16 MiB"],
   ])("%s is refused", (_, text, problem) => {
     expect(() => read(text)).toThrow(problem);
@@ -164,7 +169,7 @@ describe("properties", () => {
         } catch {
           return;
         }
-        if (!simple) return;
+        if (typeof simple === "number") return;
         compared += 1;
         expect(simple.value).toEqual(full);
       }),
