@@ -142,6 +142,8 @@ export class Client {
   async #authenticate(options: RequestOptions): Promise<void> {
     try {
       await this.config.applyToHTTPSOptions(options);
+      const { Authorization = "" } = options.headers as Record<string, string | undefined>;
+      http.validateHeaderValue("Authorization", Authorization);
     } catch (error) {
       // A plugin's output, or a parser's quotation of it, may hold a token.
       const { code, path } = error as NodeJS.ErrnoException;

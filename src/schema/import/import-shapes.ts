@@ -3,7 +3,7 @@ import type { JsonObject } from "../../json.ts";
 import type { Kind } from "../shape.ts";
 import { suggestionFor } from "../suggest.ts";
 import { tableOf, type Resource, type ShapeTable } from "../table.ts";
-import { reachable, type DraftObject } from "./draft.ts";
+import { ANY, reachable, type DraftObject } from "./draft.ts";
 import { nameTypes } from "./name-types.ts";
 import { contentsOf, type FoundKind, type FoundType, type Source } from "./sources.ts";
 import { shareEqualObjects, Union, versionsHaving } from "./unite.ts";
@@ -53,6 +53,7 @@ export function importShapes(sources: readonly Source[], selection: Selection = 
     const shape = union.add(newest.read(), newest.source.version ?? "");
     for (const description of older) union.add(description.read(), description.source.version ?? "", shape);
     const served = newestFirst(descriptions).find(({ from }) => from !== "json-schema");
+    if (served?.resource.hasStatusSubresource) shape.fields.set("status", ANY);
     if (!served) notes.push(assumption(newest.resource));
     return { kind: { ...(served ?? newest).resource, shape }, crd: served?.crd };
   });

@@ -3,23 +3,41 @@ import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import type { LeafShape } from "../shape.ts";
 import { own } from "../table.ts";
 import { ANY, draftObject, widen, type Draft, type DraftObject } from "./draft.ts";
+import {
+  aliasOf,
+  alternativesOf,
+  hasQuantityPattern,
+  isIntOrString,
+  itemsOf,
+  list,
+  othersOf,
+  saysType,
+  typesOf,
+} from "./keywords.ts";
 import { OBJECT_META, OBJECT_META_FIELDS, OBJECT_META_SCHEMA } from "./object-meta.ts";
 
 /** Go types that decode more than their published schema says, by the end of their name. */
 const WELL_KNOWN: readonly (readonly [RegExp, LeafShape["kind"]])[] = [
   [/(^|\bresource\.)Quantity$/, "quantity"],
   [/(^|\bintstr\.)IntOrString$/, "int-or-string"],
-  [/\bruntime\.RawExtension$|\bapiextensions\.v1\.JSON\w*$(?<!JSONSchemaProps)/, "any"],
+  [/\bruntime\.RawExtension$|\bapiextensions\.v1\.JSON(SchemaPropsOr\w+)?$/, "any"],
 ];
 
-/** Only the pattern that controller-gen writes for a quantity lists these suffixes. */
-const QUANTITY_PATTERN = "[KMGTPE]i";
-const DEEPEST = 200;
+const DEEPEST = 400;
+const MOST_PARTS = 1000;
+const MOST_SCHEMAS = 1_000_000;
+
+/** Makes a named object before its fields are read, since they may refer back to it. */
+type Create = () => DraftObject;
 
 /** Turns the schemas of one document into drafts. It keeps names and types, and nothing else. */
 export class SchemaReader {
   readonly #definitions = new Map<string, Draft>();
   readonly #following = new Set<string>();
+  /** For each unnamed object that is being read, the schemas that give it fields. */
+  readonly #unfinished: JsonObject[][] = [];
+  #depth = 0;
+  #schemas = 0;
 
   constructor(
     private readonly place: string,
@@ -40,7 +58,8 @@ export class SchemaReader {
     // A list or map that holds itself has no name to refer back to.
     if (this.#following.has(reference)) return ANY;
     this.#following.add(reference);
-    const draft = this.read(schema, reference, 0, (object = draftObject(id)) => {
+    const draft = this.read(schema, reference, () => {
+      const object = draftObject(id);
       this.#definitions.set(reference, object);
       return object;
     });
@@ -49,110 +68,110 @@ export class SchemaReader {
     return draft;
   }
 
-  /** `create` makes the object, if the schema is one, before its fields are read: they may refer back to it. */
-  read(schema: Json | undefined, at: string, depth = 0, create: () => DraftObject = draftObject): Draft {
+  read(schema: Json | undefined, at: string, create?: Create): Draft {
     if (typeof schema === "boolean" || schema === undefined) return ANY;
     if (!isJsonObject(schema)) throw this.#error(at, "a schema must be a map");
-    if (depth > DEEPEST) throw this.#error(`${at.slice(0, 80)}…`, `it is nested more than ${DEEPEST} levels deep`);
-
+    const parts = this.#parts(schema, at);
     const alias = aliasOf(schema);
-    if (alias !== undefined) {
-      this.#flatten(schema, at, []);
-      return this.follow(alias, at);
-    }
-    const parts = this.#flatten(schema, at, []);
-    const alternatives = parts.flatMap((part) => [...list(part.anyOf), ...list(part.oneOf)]).filter(isJsonObject);
-    if (parts.some((part) => part["x-kubernetes-int-or-string"] === true || part.format === "int-or-string")) {
-      const isQuantity = parts.some(({ pattern }) => typeof pattern === "string" && pattern.includes(QUANTITY_PATTERN));
-      return { kind: isQuantity ? "quantity" : "int-or-string" };
-    }
+    if (alias !== undefined) return this.follow(alias, at);
+    if (parts.some(isIntOrString)) return { kind: parts.some(hasQuantityPattern) ? "quantity" : "int-or-string" };
 
-    const declared = parts.map(typesOf).find((types) => types.length > 0);
-    const choices = alternatives.flatMap((choice) => this.#choices(choice, at, []));
-    const types = new Set(declared ?? choices.flatMap(typesOf));
-    // Without a type of its own, a schema takes whatever its loosest alternative does.
-    if (!declared && choices.some((choice) => typesOf(choice).length === 0 && !isOnlyNull(choice))) return ANY;
-    const drafts = [...types].map((type): Draft => {
-      const all = [
-        ...parts,
-        ...choices.filter((choice) => [undefined, type].includes(typesOf(choice)[0]) || typesOf(choice).includes(type)),
-      ];
-      if (type === "object") return types.size === 1 ? this.#object(all, at, depth, create) : ANY;
-      if (type === "array") return { kind: "list", items: this.#either(all.flatMap(itemsOf), `${at}[]`, depth) };
-      if (type === "string" || type === "integer" || type === "number" || type === "boolean") return { kind: type };
-      throw this.#error(at, `"${type}" is no type of JSON Schema`);
-    });
-    return drafts.length === 0 ? ANY : drafts.reduce((a, b) => widen(a, b, () => ANY));
+    const choices = parts.flatMap(alternativesOf).flatMap((choice) => this.#choices(choice, at, [schema]));
+    const choiceParts = choices.map((choice) => (isJsonObject(choice) ? this.#parts(choice, at) : []));
+    const types = declaredTypes(parts);
+    if (types.length > 0) {
+      // Beside a declared type, alternatives can only add fields.
+      const all = [...parts, ...choiceParts.flat()];
+      return widest(types.map((type) => this.#typed(type, all, at, types.length === 1 ? create : undefined)));
+    }
+    if (choices.length > 0 && choiceParts.every((each) => declaredTypes(each).join() === "object")) {
+      const takesAnyField = choiceParts.some((each) => each.every(isUnconstrained));
+      return this.#object(
+        [...choiceParts.flat(), ...(takesAnyField ? [{ additionalProperties: true }] : [])],
+        at,
+        create,
+      );
+    }
+    return widest(choices.map((choice) => this.#either([choice], at)));
   }
 
-  #object(parts: readonly JsonObject[], at: string, depth: number, create: () => DraftObject): Draft {
+  #typed(type: string, parts: readonly JsonObject[], at: string, create?: Create): Draft {
+    if (type === "object") return this.#object(parts, at, create);
+    if (type === "array") return { kind: "list", items: this.#either(parts.flatMap(itemsOf), `${at}[]`) };
+    if (type === "string" || type === "integer" || type === "number" || type === "boolean") return { kind: type };
+    throw this.#error(at, `"${type}" is no type of JSON Schema`);
+  }
+
+  #object(parts: readonly JsonObject[], at: string, create?: Create): Draft {
+    const givers = parts.filter(({ properties }) => properties != null);
     const properties = new Map<string, Json[]>();
-    for (const part of parts) {
-      if (part.properties != null && !isJsonObject(part.properties))
-        throw this.#error(at, '"properties" must be a map');
-      for (const [name, schema = null] of Object.entries(part.properties ?? {})) {
+    for (const giver of givers) {
+      if (!isJsonObject(giver.properties)) throw this.#error(at, '"properties" must be a map');
+      for (const [name, schema = null] of Object.entries(giver.properties)) {
         properties.set(name, [...(properties.get(name) ?? []), schema]);
       }
     }
     const keepsUnknown = parts.some((part) => part["x-kubernetes-preserve-unknown-fields"] === true);
-    const others = parts
-      .flatMap((part) => [part.additionalProperties, ...Object.values(record(part.patternProperties))])
-      .filter((schema) => schema !== undefined && schema !== null && schema !== false) as Json[];
-
+    const others = parts.flatMap(othersOf);
     if (properties.size === 0) {
-      if (others.length > 0) return { kind: "map", values: this.#either(others, `${at}.*`, depth) };
+      if (others.length > 0) return { kind: "map", values: this.#either(others, `${at}.*`) };
       if (keepsUnknown) return ANY;
-      if (!this.isCrd && !parts.some((part) => part.additionalProperties === false))
-        return { kind: "map", values: ANY };
+      if (!this.isCrd && parts.every(isUnconstrained)) return { kind: "map", values: ANY };
     }
-    const object = create();
+    // A combination of types that holds itself has no name to refer back to either.
+    const isSame = (other: JsonObject[]): boolean =>
+      other.length === givers.length && other.every((giver) => givers.includes(giver));
+    if (!create && this.#unfinished.some(isSame)) return ANY;
+
+    const object = create?.() ?? draftObject();
     object.open = keepsUnknown || others.length > 0;
     const isResource = parts.some((part) => part["x-kubernetes-embedded-resource"] === true);
     const isTemplate = properties.has("metadata") && properties.has("spec");
+    this.#unfinished.push(givers);
     for (const [name, schemas] of properties) {
       if (name === "status" && (isResource || isTemplate)) object.fields.set(name, ANY);
       else if (name === "metadata" && isTemplate && schemas.every(isCutObjectMeta))
         object.fields.set(name, objectMeta());
-      else object.fields.set(name, this.#either(schemas, `${at}.${name}`, depth));
+      else object.fields.set(name, this.#either(schemas, `${at}.${name}`));
     }
+    this.#unfinished.pop();
     if (isResource) addResourceFields(object);
     return object;
   }
 
-  /** What any of several schemas for one value takes. Those that only add a constraint, such as `required`, do not count. */
-  #either(schemas: readonly Json[], at: string, depth: number): Draft {
+  /** What any of several schemas for one value takes, one level further down. */
+  #either(schemas: readonly Json[], at: string): Draft {
     const typed = schemas.length > 1 ? schemas.filter(saysType) : schemas;
-    const distinct = [
-      ...new Map(typed.map((schema) => [typed.length > 1 ? JSON.stringify(schema) : "", schema])).values(),
-    ];
-    return this.read(distinct.length > 1 ? { anyOf: distinct } : distinct[0], at, depth + 1);
+    const keyOf = (schema: Json): Json => (isJsonObject(schema) ? (aliasOf(schema) ?? schema) : schema);
+    const distinct = [...new Map(typed.map((schema) => [keyOf(schema), schema])).values()];
+    this.#assertWithinLimits(at, this.#depth++);
+    const draft = this.read(distinct.length > 1 ? { anyOf: distinct } : distinct[0], at);
+    this.#depth--;
+    return draft;
   }
 
-  /** A schema and all that it includes by `$ref` and `allOf`. */
-  #flatten(schema: JsonObject, at: string, followed: readonly string[]): JsonObject[] {
-    const conditional = [schema.then, schema.else].filter(isJsonObject);
-    const included = [...list(schema.allOf).filter(isJsonObject), ...conditional];
-    const parts = [schema, ...included.flatMap((part) => this.#flatten(part, at, followed))];
+  /** A schema and all that it includes by `$ref`, `allOf`, `then` and `else`. */
+  #parts(schema: JsonObject, at: string, followed: readonly string[] = []): JsonObject[] {
+    this.#assertWithinLimits(at, followed.length);
+    const included = [...list(schema.allOf), schema.then, schema.else].filter(isJsonObject);
+    const parts = [schema, ...included.flatMap((part) => this.#parts(part, at, followed))];
+    if (parts.length > MOST_PARTS) throw this.#error(at, `allOf combines more than ${MOST_PARTS} schemas`);
     if (typeof schema.$ref !== "string") return parts;
+    const path = [...followed, schema.$ref];
     if (followed.includes(schema.$ref)) {
-      const circle = [...followed, schema.$ref].join(" → ");
-      throw this.#error(at, `these $refs go round in a circle and never reach a type: ${circle}`);
+      throw this.#error(at, `these $refs go round in a circle and never reach a type: ${path.join(" → ")}`);
     }
     const target = this.#target(schema.$ref, at).schema;
-    return isJsonObject(target) ? [...parts, ...this.#flatten(target, at, [...followed, schema.$ref])] : parts;
+    return isJsonObject(target) ? [...parts, ...this.#parts(target, at, path)] : parts;
   }
 
-  /** One alternative of an `anyOf` or `oneOf`, as the plain schemas that it allows. */
-  #choices(choice: JsonObject, at: string, seen: readonly JsonObject[]): JsonObject[] {
-    if (seen.includes(choice)) return [];
-    const parts = this.#flatten(choice, at, []);
-    const isWide = parts.some((part) => part["x-kubernetes-int-or-string"] === true || part.format === "int-or-string");
-    const nested = parts.flatMap((part) => [...list(part.anyOf), ...list(part.oneOf)]).filter(isJsonObject);
-    const inner = nested.flatMap((part) => this.#choices(part, at, [...seen, choice]));
-    const typed = [...parts, ...inner].filter((part) => typesOf(part).length > 0 || isOnlyNull(part));
-    if (isWide) return [{ type: ["integer", "string"] }];
-    if (parts.some((part) => typesOf(part).length > 0)) return typed;
-    return nested.length > 0 ? inner : typed.length > 0 ? typed : [choice];
+  /** One alternative of an `anyOf` or `oneOf`; or its own alternatives, if it is only a choice itself. */
+  #choices(choice: Json, at: string, outer: readonly Json[]): Json[] {
+    if (outer.includes(choice)) return [];
+    this.#assertWithinLimits(at, outer.length);
+    const parts = isJsonObject(choice) ? this.#parts(choice, at) : [];
+    const inner = declaredTypes(parts).length > 0 ? [] : parts.flatMap(alternativesOf);
+    return inner.length > 0 ? inner.flatMap((each) => this.#choices(each, at, [...outer, choice])) : [choice];
   }
 
   #target(reference: string, at: string): { id: string; schema: Json } {
@@ -170,8 +189,14 @@ export class SchemaReader {
     return { id: keys.at(-1) ?? titleOf(this.document, this.place), schema };
   }
 
+  #assertWithinLimits(at: string, depth: number): void {
+    if (depth > DEEPEST) throw this.#error(at, `it is nested more than ${DEEPEST} levels deep`);
+    if (++this.#schemas > MOST_SCHEMAS)
+      throw this.#error(at, "allOf, anyOf and oneOf expand to more than a million schemas");
+  }
+
   #error(at: string, problem: string, remedy?: string): InputError {
-    return new InputError(this.place, `at ${at}: ${problem}`, remedy);
+    return new InputError(this.place, `at ${at.length > 200 ? `${at.slice(0, 200)}…` : at}: ${problem}`, remedy);
   }
 }
 
@@ -189,6 +214,19 @@ export function titleOf(document: JsonObject, place: string): string {
   return (place.split(/[\\/]/).at(-1) ?? "").split(".")[0] ?? "";
 }
 
+function declaredTypes(parts: readonly JsonObject[]): string[] {
+  return parts.map(typesOf).find((types) => types.length > 0) ?? [];
+}
+
+function widest(drafts: readonly Draft[]): Draft {
+  return drafts.length === 0 ? ANY : drafts.reduce((a, b) => widen(a, b, (x, y) => (x === y ? x : ANY)));
+}
+
+function isUnconstrained(schema: JsonObject): boolean {
+  const hasFields = isJsonObject(schema.properties) && Object.keys(schema.properties).length > 0;
+  return !hasFields && schema.additionalProperties === undefined;
+}
+
 function objectMeta(): Draft {
   return new SchemaReader("ObjectMeta", OBJECT_META_SCHEMA).follow(`#/definitions/${OBJECT_META}`);
 }
@@ -197,57 +235,10 @@ function objectMeta(): Draft {
 function isCutObjectMeta(schema: Json): boolean {
   if (!isJsonObject(schema) || schema.type !== "object" || schema.additionalProperties) return false;
   if (schema["x-kubernetes-preserve-unknown-fields"]) return false;
-  return Object.keys(record(schema.properties)).every((name) => Object.hasOwn(OBJECT_META_FIELDS, name));
-}
-
-/** The `$ref` that a schema merely stands for, also where it is wrapped to carry a default or to allow null. */
-function aliasOf(schema: JsonObject): string | undefined {
-  if (schema.properties !== undefined) return undefined;
-  const wrapped = [schema.allOf, schema.anyOf, schema.oneOf].flatMap(list).filter((part) => !isOnlyNull(part));
-  if (typeof schema.$ref === "string") return wrapped.length === 0 ? schema.$ref : undefined;
-  const [only] = wrapped;
-  return wrapped.length === 1 && isJsonObject(only) ? aliasOf(only) : undefined;
-}
-
-function typesOf(schema: JsonObject): string[] {
-  if (schema.type != null)
-    return [schema.type]
-      .flat()
-      .filter((type) => type !== "null" && type !== null)
-      .map((type) => (typeof type === "string" ? type : JSON.stringify(type)));
-  if (schema.properties ?? schema.additionalProperties ?? schema.patternProperties) return ["object"];
-  if (schema.items ?? schema.prefixItems) return ["array"];
-  const values = [...list(schema.enum), schema.const ?? null].filter((value) => value !== null);
-  if (values.some((value) => typeof value === "object")) return [];
-  return [...new Set(values.map((value) => (Number.isInteger(value) ? "integer" : typeof value)))];
-}
-
-function saysType(schema: Json): boolean {
-  if (!isJsonObject(schema)) return schema === true;
-  return (
-    typesOf(schema).length > 0 ||
-    ["$ref", "allOf", "anyOf", "oneOf", "x-kubernetes-int-or-string"].some((key) => key in schema)
-  );
-}
-
-function isOnlyNull(schema: Json): boolean {
-  return isJsonObject(schema) && schema.type === "null";
-}
-
-function itemsOf(schema: JsonObject): Json[] {
-  const isTuple = Array.isArray(schema.items) || schema.prefixItems !== undefined;
-  return isTuple ? [true] : schema.items == null ? [] : [schema.items];
+  return Object.keys(schema.properties ?? {}).every((name) => Object.hasOwn(OBJECT_META_FIELDS, name));
 }
 
 function unescapePointer(key: string): string {
-  const decoded = key.replace(/(%[0-7][0-9a-f])+/gi, decodeURIComponent);
+  const decoded = key.replace(/(%[0-9a-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
   return decoded.replaceAll("~1", "/").replaceAll("~0", "~");
-}
-
-function list(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
-}
-
-function record(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
 }
