@@ -7,7 +7,7 @@ import { type Activation, Frame, type Observer, type Run } from "./run/frame.ts"
 import { plan } from "./run/plan.ts";
 import { parse } from "./syntax/parse.ts";
 import type { Node } from "./tree.ts";
-import { BOOL, formatType, NULL, STRING, type Type } from "./types.ts";
+import { BOOL, formatType, NULL, runtimeName, STRING, type Type } from "./types.ts";
 import { Abort, CelError, type Result, type Value } from "./values/value.ts";
 import { resetWork } from "./values/work.ts";
 import { minorOf, NEWEST_KUBERNETES } from "./versions.ts";
@@ -123,6 +123,7 @@ class LazyProgram implements Program {
     } finally {
       resetWork(outerWork);
     }
-    return result instanceof CelError ? { error: result, cost: frame.cost } : { value: result, cost: frame.cost };
+    if (!(result instanceof CelError)) return { value: result, cost: frame.cost };
+    return { error: new CelError(runtimeName(result.message, this.environment.minor)), cost: frame.cost };
   }
 }

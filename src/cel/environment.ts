@@ -30,12 +30,7 @@ const LIBRARIES = [
 const { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT } = types;
 const NAMED_TYPES = [
   ...[BOOL, BYTES, DOUBLE, DURATION, INT, NULL, STRING, TIMESTAMP, UINT],
-  ...[
-    types.listOf(DYN),
-    types.mapOf(DYN, DYN),
-    types.makeType("type", "type"),
-    types.makeType("opaque", "optional_type"),
-  ],
+  ...[types.listOf(DYN), types.mapOf(DYN, DYN), types.makeType("type", "type")],
 ];
 
 /** What one version of Kubernetes offers to a new policy. */
@@ -62,6 +57,7 @@ function assemble(minor: number): Environment {
     functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
   }
   const named = [...NAMED_TYPES, ...offered.flatMap((library) => library.types ?? [])];
+  if (minor >= 31) named.push(types.makeType("opaque", "optional_type"));
   const costs = offered.flatMap((library) => Object.entries(library.strictCosts ?? {}));
   return {
     minor,

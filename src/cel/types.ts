@@ -68,11 +68,14 @@ export function formatType(type: Type): string {
   return type.parameters.length === 0 ? type.name : `${type.name}(${type.parameters.map(formatType).join(", ")})`;
 }
 
+/** The optional type had another name on 1.30. */
+export const runtimeName = (name: string, minor: number): string =>
+  minor < 31 ? name.replaceAll("optional_type", "optional") : name;
+
 /** A type as the checker of one version names it in an error. */
 export function describeType(type: Type, minor: number): string {
-  return formatType(type)
+  return runtimeName(formatType(type), minor)
     .replaceAll(NULL.name, "null")
     .replaceAll(DURATION.name, "duration")
-    .replaceAll(TIMESTAMP.name, "timestamp")
-    .replaceAll("optional_type", minor >= 31 ? "optional_type" : "optional");
+    .replaceAll(TIMESTAMP.name, "timestamp");
 }

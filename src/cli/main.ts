@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
 import { registerAudit } from "./audit.ts";
 import { registerCheck } from "./check.ts";
+import { registerEval } from "./eval.ts";
 import { registerImport } from "./import.ts";
 
 const program = new Command("vapsmith")
@@ -12,6 +13,7 @@ const program = new Command("vapsmith")
 registerCheck(program);
 registerAudit(program);
 registerImport(program);
+registerEval(program);
 
 try {
   await program.parseAsync();

@@ -179,6 +179,7 @@ function invoke(node: Node, name: string, args: Term[], isMethod: boolean, conte
     isMethod,
   );
   if (overloads.length === 0) return { kind: "constant", node, type };
+  if (name === "optional.none") context.untyped.push(node);
   const call = { kind: "invocation", node, type, name, args, overloads } as const;
   const value = foldCall(call, context);
   if (node.kind === "call") validateCall(call, value, context);
@@ -223,12 +224,14 @@ function commonType(elements: readonly Element[], context: Context): Type {
 }
 
 function checkList(node: ListNode, context: Context): Term {
+  if (node.items.length === 0) context.untyped.push(node);
   const optionalItems = new Set(node.optionalItems);
   const items = node.items.map((item, index) => checkElement(item, optionalItems.has(index), context));
   return { kind: "list", node, type: types.listOf(commonType(items, context)), items, value: foldList(items) };
 }
 
 function checkMap(node: MapNode, context: Context): Term {
+  if (node.entries.length === 0) context.untyped.push(node);
   const entries = node.entries.map(({ key, value, optional = false }) => ({
     key: check(key, context),
     term: checkElement(value, optional, context).term,

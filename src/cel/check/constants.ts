@@ -42,8 +42,8 @@ export function foldMap(entries: MapTerm["entries"], context: Context): Value | 
   const map = new BuiltMap();
   for (const { key, term, optional } of entries) {
     if (key.value === undefined || term.value === undefined || optional) return undefined;
-    if (key.value instanceof Bytes) context.report("loading", key.node, "hash of unhashable type types.Bytes");
-    else map.set(key.value, term.value);
+    if (key.value instanceof Bytes) context.fail(key.node, "hash of unhashable type types.Bytes");
+    map.set(key.value, term.value);
   }
   return map;
 }

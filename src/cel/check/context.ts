@@ -16,6 +16,8 @@ export class Context {
   /** Checks that need the final types. */
   readonly later: (() => void)[] = [];
   readonly scope: Binder[] = [];
+  /** The nodes that brought in a type of which nothing was known, such as `[]`. */
+  readonly untyped: Node[] = [];
   slots: number = 0;
   depth: number = 0;
   /** Whether a literal here may mix types, as in the arguments of `format`. */
@@ -32,6 +34,11 @@ export class Context {
   report(stage: Stage, node: Node, problem: string): void {
     const known = this.faults.get(stage);
     if (!known || (node.offset ?? 0) < (known.offset ?? 0)) this.faults.set(stage, { problem, offset: node.offset });
+  }
+
+  /** For a fault on which the server gives up the request, whatever else is wrong. */
+  fail(node: Node, problem: string): never {
+    throw new CompileError(problem, this.text, node.offset);
   }
 
   throwIfFaulty(...stages: Stage[]): void {

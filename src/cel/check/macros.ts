@@ -15,7 +15,7 @@ interface Form {
   readonly since: number;
 }
 
-const oneVariable = (makes: Form["makes"], since: number = 0): Form => ({ makes, variables: 1, since });
+const oneVariable = (makes: Form["makes"]): Form => ({ makes, variables: 1, since: 0 });
 const twoVariables = (makes: Form["makes"]): Form => ({ makes, variables: 2, since: comprehensions.since });
 
 /** By name and number of arguments. */
@@ -24,7 +24,7 @@ const FORMS = new Map(
     "all/2": oneVariable("all"),
     "exists/2": oneVariable("exists"),
     "exists_one/2": oneVariable("one"),
-    "existsOne/2": oneVariable("one", 33),
+
     "filter/2": oneVariable("list"),
     "map/2": oneVariable("list"),
     "map/3": oneVariable("list"),
@@ -47,7 +47,7 @@ export function checkMacro(node: Call, context: Context, check: Check): Term | u
   const [first, second] = args;
   if (!target || !first || !second) return undefined;
   if ((name === "optMap" || name === "optFlatMap") && args.length === 2) {
-    return checkOptionalMap(node, check(target), first, second, context, check);
+    return checkOptionalMap(node, checkOptionalTarget(target, context, check), first, second, context, check);
   }
   const form = FORMS.get(`${name}/${args.length}`);
   return form && form.since <= context.environment.minor
@@ -79,7 +79,7 @@ function checkLoop(node: Call, { makes, variables }: Form, range: Term, context:
   const types = variableTypes(range, variables, context);
   const binders = node.args.slice(0, variables).map((arg, index): Binder => {
     const name = variableName(node.name, arg, context);
-    if (name === "__result__" && context.environment.minor >= 33) {
+    if (name === "__result__") {
       context.report("macros", arg, "iteration variable overwrites accumulator variable");
     }
     return { name, type: types[index] ?? DYN, slot: context.slots++, isLazy: false };
@@ -108,6 +108,7 @@ function resultType({ node, makes, binders, filter, body }: Omit<Loop, "type">, 
     context.resolve(node, "_?_:_", [body.type, INT, INT]);
     return BOOL;
   }
+  context.untyped.push(node);
   const collected = makes === "list" ? listOf(inference.unknown()) : mapOf(inference.unknown(), inference.unknown());
   const inserted = makes === "map" ? [binders[0]?.type ?? DYN, body.type] : [body.type];
   let { type: step } =
@@ -119,6 +120,17 @@ function resultType({ node, makes, binders, filter, body }: Omit<Loop, "type">, 
   return inference.current(collected);
 }
 
+/** Before 1.32 the server checks the target twice, and refuses it if it has to invent a type anywhere in it. */
+function checkOptionalTarget(node: Node, context: Context, check: Check): Term {
+  const known = context.untyped.length;
+  const target = check(node);
+  for (const part of context.environment.minor < 32 ? context.untyped.slice(known) : []) {
+    const why = "before 1.32, optMap and optFlatMap cannot follow [], {}, optional.none(), map, filter or each other";
+    context.report("types", part, `incompatible type already exists for expression: ${why}`);
+  }
+  return target;
+}
+
 function checkOptionalMap(
   node: Call,
   target: Term,
@@ -127,6 +139,7 @@ function checkOptionalMap(
   context: Context,
   check: Check,
 ): Term {
+  context.untyped.push(node);
   const isFlat = node.name === "optFlatMap";
   const condition = context.resolve(node, "hasValue", [target.type], true).type;
   const content = context.resolve(node, "value", [target.type], true).type;

@@ -13,8 +13,7 @@ export function validateElements(elements: readonly Element[], context: Context)
   if (!first || elements.every(({ term, optional }) => term.type === first.term.type && !optional)) return;
   const typeOf = ({ term, optional }: Element): Type => {
     const type = context.inference.final(term.type);
-    if (optional && !isOptionalType(type))
-      context.report("literals", term.node, "expected an optional but found 'dyn'");
+    if (optional && !isOptionalType(type)) context.fail(term.node, "expected an optional but found 'dyn'");
     return optional ? parameterOf(type) : type;
   };
   context.later.push(() => {

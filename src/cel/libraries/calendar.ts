@@ -21,15 +21,18 @@ const PARTS: Readonly<Record<string, (clock: Date) => number>> = {
 
 const UNITS = { getHours: 3600n * SECOND, getMinutes: 60n * SECOND, getSeconds: SECOND };
 
+/** Intl also takes bare offsets, names in the wrong case and abbreviations such as PST. The server needs a file. */
+const ONLY_IN_INTL = /(?:^|\/)[^A-Z]|[A-Z]{4}|^(?!CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|WET)[A-Z]{3}$/;
+
 const zones = new Map<string, Intl.DateTimeFormat>();
 
 function namedZone(name: string): Intl.DateTimeFormat | undefined {
   if (zones.has(name)) return zones.get(name);
   try {
     const zone = new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" });
-    // Intl ignores case and takes bare offsets; the server looks for a file of that name.
     const resolved = zone.resolvedOptions().timeZone;
-    if (!/^[A-Z]/.test(name) || (resolved !== name && resolved.toLowerCase() === name.toLowerCase())) return undefined;
+    if (ONLY_IN_INTL.test(name) || (resolved !== name && resolved.toLowerCase() === name.toLowerCase()))
+      return undefined;
     zones.set(name, zone);
     return zone;
   } catch {
@@ -47,6 +50,7 @@ function offsetOf(zone: string, seconds: number): number | CelError {
     return Number(parts[0]) * 3600 + Number(parts[1]) * (zone.startsWith("-") ? -60 : 60);
   }
   if (zone === "" || zone === "UTC" || zone === "Local") return 0;
+  if (/\.\.|^[/\\]/.test(zone)) return new CelError("time: invalid location name");
   const text = namedZone(zone)?.format(seconds * 1000);
   if (text === undefined) return new CelError(`unknown time zone ${zone}`);
   const [, sign, hours = "0", minutes = "0", rest = "0"] = /GMT([-+])(\d+):(\d+)(?::(\d+))?/.exec(text) ?? [];

@@ -1,5 +1,18 @@
 import { isUtf8 } from "node:buffer";
-import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, typeOfType, UINT } from "../types.ts";
+import {
+  A,
+  BOOL,
+  BYTES,
+  DOUBLE,
+  DURATION,
+  DYN,
+  INT,
+  runtimeName,
+  STRING,
+  TIMESTAMP,
+  typeOfType,
+  UINT,
+} from "../types.ts";
 import { textOf } from "../values/json.ts";
 import {
   type Double,
@@ -23,13 +36,24 @@ export const CONVERSIONS: ReadonlySet<string> = new Set(
 const same = (value: Value): Value => value;
 const cannot = (from: string, to: string): CelError => new CelError(`type conversion error from '${from}' to '${to}'`);
 
+const [MAP_TYPE, LIST_TYPE, STRING_TYPE] = [TypeValue.named("map"), TypeValue.named("list"), TypeValue.named("string")];
+
+function typeOf(value: Value, minor: number): TypeValue {
+  const name = typeName(value);
+  if (name === "map") return MAP_TYPE;
+  if (name === "string") return STRING_TYPE;
+  if (name === "list") return LIST_TYPE;
+  return TypeValue.named(name === "optional_type" ? runtimeName(name, minor) : name);
+}
+
 function parseWhole(text: string, form: RegExp, make: (value: bigint) => Result, type: string): Result {
   const value = form.test(text) ? make(BigInt(text)) : undefined;
   return value === undefined || value instanceof CelError ? cannot("string", type) : value;
 }
 
-/** Go's `strconv.ParseFloat`, which also reads hexadecimal, infinities and NaN. */
-function parseDouble(text: string): Result {
+/** Go's `strconv.ParseFloat`, which also reads hexadecimal, underscores between digits, infinities and NaN. */
+function parseDouble(written: string): Result {
+  const text = written.replace(/^[-+]?0x/i.test(written) ? /(?<=[\da-fx])_(?=[\da-f])/gi : /(?<=\d)_(?=\d)/g, "");
   if (/^[-+]?inf(?:inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   if (/^nan$/i.test(text)) return NaN;
   let value = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i.test(text) ? Number(text) : NaN;
@@ -62,8 +86,8 @@ export function bytesToString({ data }: Bytes): string | CelError {
 
 export const conversions: Library = {
   since: 0,
-  overloads: () => [
-    global("type", [A], typeOfType(A), (value: Value) => TypeValue.named(typeName(value)), { checksItself: true }),
+  overloads: (minor) => [
+    global("type", [A], typeOfType(A), (value: Value) => typeOf(value, minor), { checksItself: true }),
     global("dyn", [A], DYN, same, { checksItself: true }),
 
     global("bool", [BOOL], BOOL, same),

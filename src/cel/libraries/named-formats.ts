@@ -113,8 +113,8 @@ const formatsOf = (minor: number): Format[] => [
   new Format("uri", 1103, (text) => [requestUriProblem(text, minor) ?? []].flat()),
   new Format("uuid", 70, (text) => unless(isUuid(text), "does not match the UUID format")),
   new Format("byte", 84, (text) => unless(isBase64(text), "invalid base64")),
-  new Format("date", 75, (text) => unless(parseDate(text) !== undefined, "invalid date")),
-  new Format("datetime", 75, (text) => unless(isDateTime(text), "invalid datetime")),
+  new Format("date", 71, (text) => unless(parseDate(text) !== undefined, "invalid date")),
+  new Format("datetime", 71, (text) => unless(isDateTime(text), "invalid datetime")),
 ];
 
 export const namedFormats: Library = {

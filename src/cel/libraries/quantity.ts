@@ -17,13 +17,46 @@ function tenTo(power: number): bigint {
 }
 
 /** `digits` × 10^`scale`. The server keeps either an int64 or a big decimal, and only the first can be an integer. */
+interface Amount {
+  digits: bigint;
+  scale: number;
+  readonly isBig: boolean;
+}
+
+const small = (digits: bigint, scale: number): Amount => ({ digits, scale, isBig: false });
+const big = (digits: bigint, scale: number): Amount => ({ digits, scale, isBig: true });
+const scaled = ({ digits, scale }: Amount, to: number): bigint => (digits === 0n ? 0n : digits * tenTo(scale - to));
+
+function asBig(amount: Amount): Amount {
+  const scale = Math.min(amount.scale, 0);
+  return amount.isBig ? amount : big(scaled(amount, scale), scale);
+}
+
+function compare(a: Amount, b: Amount): number {
+  const scale = Math.min(a.scale, b.scale);
+  return Math.sign(Number(scaled(a, scale) - scaled(b, scale)));
+}
+
+function smallSum(a: Amount, b: Amount, sign: bigint): Amount | undefined {
+  if (a.isBig || b.isBig) return undefined;
+  if (b.digits === 0n) return a;
+  if (a.digits === 0n) return small(sign * b.digits, b.scale);
+  const scale = Math.min(a.scale, b.scale);
+  const [left, right] = [scaled(a, scale), sign * scaled(b, scale)];
+  return [left, right, left + right].every(fits) ? small(left + right, scale) : undefined;
+}
+
+/** The server adds to a big decimal in place, so that `q.add(1)` changes `q` when it is, say, 1.5Gi. */
+function bigSum(a: Amount, b: Amount, sign: bigint): Amount {
+  const scale = Math.min(a.scale, b.scale);
+  return Object.assign(a, { digits: scaled(a, scale) + sign * scaled(b, scale), scale });
+}
+
 class Quantity extends Box {
   readonly typeName: string = QUANTITY.name;
 
   constructor(
-    readonly digits: bigint,
-    readonly scale: number,
-    readonly isBig: boolean,
+    public amount: Amount,
     /** A sum is held by pointer, which the server's `==` does not recognise on its right. */
     readonly isSum: boolean = false,
   ) {
@@ -31,48 +64,40 @@ class Quantity extends Box {
   }
 
   equals(other: Value): boolean | CelError {
-    return other instanceof Quantity && !other.isSum ? this.compareTo(other) === 0 : NO_OVERLOAD;
+    return other instanceof Quantity && !other.isSum ? compare(this.amount, other.amount) === 0 : NO_OVERLOAD;
   }
 
   toString(): string {
-    return this.scale === 0 ? String(this.digits) : `${this.digits}e${this.scale}`;
+    const { digits, scale } = this.amount;
+    return scale === 0 ? String(digits) : `${digits}e${scale}`;
   }
 
   override reread(): Result {
     return new CelError(`unsupported conversion to ref.Val: (*resource.Quantity)${this.toString()}`);
   }
 
+  /** Being compared with a big decimal makes it one. */
   compareTo(other: Quantity): number {
-    const scale = Math.min(this.scale, other.scale);
-    return Math.sign(Number(this.at(scale) - other.at(scale)));
+    if (other.amount.isBig) this.amount = asBig(this.amount);
+    return compare(this.amount, other.amount);
   }
 
-  plus(other: Quantity, sign: bigint): Quantity {
-    const isSmall = !this.isBig && !other.isBig;
-    if (isSmall && other.digits === 0n) return new Quantity(this.digits, this.scale, false, true);
-    if (isSmall && this.digits === 0n) return new Quantity(sign * other.digits, other.scale, false, true);
-    const scale = Math.min(this.scale, other.scale);
-    const [left, right] = [this.at(scale), sign * other.at(scale)];
-    if (isSmall && [left, right, left + right].every(fits)) return new Quantity(left + right, scale, false, true);
-    // A small quantity becomes a big decimal with no positive scale.
-    const bigScale = this.isBig && other.isBig ? scale : Math.min(scale, 0);
-    return new Quantity((left + right) * tenTo(scale - bigScale), bigScale, true, true);
+  plus(other: Amount, sign: bigint): Quantity {
+    return new Quantity(smallSum(this.amount, other, sign) ?? bigSum(asBig(this.amount), asBig(other), sign), true);
   }
 
   asInteger(): Result {
-    const isInteger = !this.isBig && this.scale >= 0 && (this.digits === 0n || (this.scale < 19 && fits(this.at(0))));
-    return isInteger ? int(this.at(0)) : new CelError("cannot convert value to integer");
+    const { digits, scale, isBig } = this.amount;
+    const isInteger = !isBig && scale >= 0 && (digits === 0n || (scale < 19 && fits(scaled(this.amount, 0))));
+    return isInteger ? int(scaled(this.amount, 0)) : new CelError("cannot convert value to integer");
   }
 
   asFloat(): number {
+    const { digits, scale } = this.amount;
     // Go's math.Pow10 multiplies two table entries.
-    const power = Math.abs(this.scale);
+    const power = Math.abs(scale);
     const [high, low] = [power - (power % 32), Number(`1e${power % 32}`)];
-    return Number(this.digits) * (this.scale < 0 ? Number(`1e-${high}`) / low : Number(`1e${high}`) * low);
-  }
-
-  private at(scale: number): bigint {
-    return this.digits === 0n ? 0n : this.digits * tenTo(this.scale - scale);
+    return Number(digits) * (scale < 0 ? Number(`1e-${high}`) / low : Number(`1e${high}`) * low);
   }
 }
 
@@ -93,13 +118,13 @@ function parseQuantity(text: string): Quantity | CelError {
   const scale = power - fraction.length;
   const isShort =
     bits === undefined ? whole.length + fraction.length <= 18 : fraction === "" && whole.length + (bits * 3) / 10 <= 14;
-  if (isShort && scale >= -9 && fits(magnitude)) return new Quantity(signed(magnitude), scale, false);
+  if (isShort && scale >= -9 && fits(magnitude)) return new Quantity(small(signed(magnitude), scale));
 
   if (written + fraction === "") return new CelError("unable to parse numeric part of quantity");
-  if (magnitude === 0n) return new Quantity(0n, scale, true);
+  if (magnitude === 0n) return new Quantity(big(0n, scale));
   const nanos = scale >= -9 ? magnitude * tenTo(scale + 9) : (magnitude - 1n) / tenTo(-9 - scale) + 1n;
-  if (bits !== undefined && nanos > LARGEST * tenTo(9)) return new Quantity(signed(LARGEST), 0, true);
-  return new Quantity(signed(nanos), -9, true);
+  if (bits !== undefined && nanos > LARGEST * tenTo(9)) return new Quantity(big(signed(LARGEST), 0));
+  return new Quantity(big(signed(nanos), -9));
 }
 
 export const quantity: Library = {
@@ -107,7 +132,7 @@ export const quantity: Library = {
   overloads: () => [
     global("quantity", [STRING], QUANTITY, parseQuantity),
     global("isQuantity", [STRING], BOOL, (text: string) => parseQuantity(text) instanceof Quantity),
-    global("sign", [QUANTITY], INT, ({ digits }: Quantity) => Math.sign(Number(digits))),
+    global("sign", [QUANTITY], INT, ({ amount }: Quantity) => Math.sign(Number(amount.digits))),
     method("isGreaterThan", [QUANTITY, QUANTITY], BOOL, (a: Quantity, b: Quantity) => a.compareTo(b) > 0),
     method("isLessThan", [QUANTITY, QUANTITY], BOOL, (a: Quantity, b: Quantity) => a.compareTo(b) < 0),
     method("compareTo", [QUANTITY, QUANTITY], INT, (a: Quantity, b: Quantity) => a.compareTo(b)),
@@ -115,8 +140,8 @@ export const quantity: Library = {
     method("asInteger", [QUANTITY], INT, (a: Quantity) => a.asInteger()),
     method("isInteger", [QUANTITY], BOOL, (a: Quantity) => !(a.asInteger() instanceof CelError)),
     ...Object.entries({ add: 1n, sub: -1n }).flatMap(([name, sign]) => [
-      method(name, [QUANTITY, QUANTITY], QUANTITY, (a: Quantity, b: Quantity) => a.plus(b, sign)),
-      method(name, [QUANTITY, INT], QUANTITY, (a: Quantity, b: Int) => a.plus(new Quantity(BigInt(b), 0, false), sign)),
+      method(name, [QUANTITY, QUANTITY], QUANTITY, (a: Quantity, b: Quantity) => a.plus(b.amount, sign)),
+      method(name, [QUANTITY, INT], QUANTITY, (a: Quantity, b: Int) => a.plus(small(BigInt(b), 0), sign)),
     ]),
   ],
   strictCosts: { quantity: scanFirst, isQuantity: scanFirst },

@@ -13,7 +13,7 @@ export interface Clause {
   /** The names of the types it takes. */
   readonly takes: readonly string[];
   readonly complaint: string;
-  readonly write: (value: Value, precision: number) => string;
+  readonly write: (value: Value, precision: number, minor: number) => string;
 }
 
 /** Thrown within this module only. */
@@ -109,14 +109,15 @@ function fixed(value: Value, precision: number): string {
 }
 
 /** The server passes the precision on as a width. */
-function scientific(value: Value, width: number): string {
+function scientific(value: Value, width: number, minor: number): string {
+  const times = minor >= 33 ? "×" : "\u202f×\u202f";
   return localized(value, (magnitude) => {
     const [digits = "", power = ""] = magnitude.toExponential(6).split("e");
     const raised = power
       .slice(1)
       .padStart(2, "0")
       .replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
-    return `${digits}\u202f×\u202f10${power.startsWith("-") ? "⁻" : ""}${raised}`;
+    return `${digits}${times}10${power.startsWith("-") ? "⁻" : ""}${raised}`;
   }).padStart(width % 65536);
 }
 
@@ -168,14 +169,14 @@ export function interpolate(
 export const refusal = (clause: Clause, type: string): CelError =>
   new CelError(`${clause.complaint}, was given ${type}`);
 
-function format(template: string, args: List): Result {
+function format(template: string, args: List, minor: number): Result {
   return interpolate(template, args.length, (clause, index, precision) => {
     const value = args[index] ?? null;
     const isNumeric = clause === CLAUSES.f || clause === CLAUSES.e;
     const isBadText = isNumeric && typeof value === "string" && !/^(?:NaN|-?Infinity)$/.test(value);
     if (isBadText || !clause.takes.includes(typeName(value))) return refusal(clause, typeName(value));
     try {
-      return clause.write(value, precision);
+      return clause.write(value, precision, minor);
     } catch (error) {
       if (error instanceof Unformattable) return new CelError(error.message);
       throw error;
@@ -187,5 +188,10 @@ export const isStringClause = (clause: Clause): boolean => clause === CLAUSES.s;
 
 export const stringFormat: Library = {
   since: 30,
-  overloads: () => [method("format", [STRING, listOf(DYN)], STRING, format, { stopsEarly: true, cost: scanFirst })],
+  overloads: (minor) => [
+    method("format", [STRING, listOf(DYN)], STRING, (template: string, args: List) => format(template, args, minor), {
+      stopsEarly: true,
+      cost: scanFirst,
+    }),
+  ],
 };

@@ -29,7 +29,8 @@ class Url extends Box {
   }
 
   toString(): string {
-    return this.scheme + this.text.slice(this.scheme.length).replace(/^([^#]*)#$/, "$1");
+    const rest = this.text.slice(this.scheme.length).replace(/^([^#]*)#$/, "$1");
+    return this.scheme + rest.replace(this.path, () => escapedPath(this));
   }
 
   override reread(): Result {

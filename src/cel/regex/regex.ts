@@ -76,7 +76,7 @@ export function compileRegex(pattern: string): Regex | CelError {
     regex = new Regex(pattern);
   } catch (error) {
     if (!(error instanceof Error) || !error.message.startsWith("error parsing regexp")) throw error;
-    regex = new CelError(error.message);
+    regex = new CelError(error.message.replace(/end of expression$/, "$&: ``"));
   }
   if (cache.size >= CACHE_SIZE) cache.clear();
   cache.set(pattern, regex);

@@ -207,10 +207,16 @@ function walk(frame: Frame, from: Result, steps: readonly Step[]): Result {
 }
 
 function child(parent: Value, key: Value): Result | undefined {
-  if (!canBeIndex(key)) return new CelError(`invalid qualifier type: ${goTypeOf(key)}`);
+  if (!canBeIndex(key)) return new CelError(`invalid qualifier type: ${keyTypeOf(key)}`);
   if (isList(parent)) return item(parent, key);
   if (parent instanceof Variables) return parent.get(key);
   return parent instanceof BuiltMap || isPlainMap(parent) ? lookUp(parent, key) : undefined;
+}
+
+/** Objects reach the server's error messages as Go's own types. A list is taken to be part of an object. */
+function keyTypeOf(key: Value): string {
+  if (key === null) return "<nil>";
+  return isList(key) ? "[]interface {}" : isPlainMap(key) ? "map[string]interface {}" : goTypeOf(key);
 }
 
 function item(list: List, key: Value): Result | undefined {

@@ -21,7 +21,7 @@ export class Lexer {
   end: number = 0;
 
   constructor(
-    private readonly source: string,
+    protected readonly source: string,
     private readonly knowsQuotedNames: boolean,
   ) {}
 
@@ -90,6 +90,8 @@ export class Lexer {
       const character = source[at];
       if (character === quote && source.startsWith(closing, at)) return this.found("string", at + closing.length);
       if (character === undefined || (!isLong && (character === "\n" || character === "\r"))) {
+        // An unclosed ''' reads as an empty string and then another.
+        if (isLong) return this.found("string", opening + 2);
         this.unrecognized(at, opening);
       }
       if (character === "\\" && !raw) {

@@ -18,7 +18,7 @@ export function numberLiteral(token: string, negative: boolean, offset: number):
 }
 
 /** The literal that a string or bytes token stands for, or the server's complaint about it. */
-export function stringLiteral(token: string, offset: number): Literal | string {
+export function stringLiteral(token: string, offset: number, minor: number): Literal | string {
   const isBytes = token[0] === "b" || token[0] === "B";
   const marker = token[isBytes ? 1 : 0];
   const isRaw = marker === "r" || marker === "R";
@@ -35,9 +35,10 @@ export function stringLiteral(token: string, offset: number): Literal | string {
       if (escape.length === 2) return ESCAPED[letter] ?? letter;
       const code = letter <= "3" ? parseInt(escape.slice(1), 8) : parseInt(escape.slice(2), 16);
       if (isBytes && escape.length > 4) problem ??= "unable to unescape string";
-      else if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) problem ??= "invalid unicode code point";
-      else return String.fromCodePoint(code);
-      return "";
+      else if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
+      else if (minor >= 33) problem ??= "invalid unicode code point";
+      else if (code > 0x10ffff) problem ??= "unable to unescape string";
+      return "\ufffd";
     });
   }
   if (problem !== undefined) return problem;

@@ -1,8 +1,9 @@
 import { CompileError } from "../compile-error.ts";
 import type { BinaryOperator, Literal, MapNode, Node } from "../tree.ts";
 import { minorOf, NEWEST_KUBERNETES } from "../versions.ts";
-import { Lexer, type TokenKind } from "./lexer.ts";
+import type { TokenKind } from "./lexer.ts";
 import { numberLiteral, stringLiteral } from "./literals.ts";
+import { Tokens } from "./tokens.ts";
 
 const MAX_CODE_POINTS = 100_000;
 /** How deep the server lets one grammar rule, or the finished tree, nest. */
@@ -12,9 +13,15 @@ const RESERVED = new Set(
   "as break const continue else for function if import let loop package namespace return var void while".split(" "),
 );
 const RELATIONS = new Set(["<", "<=", ">", ">=", "==", "!=", "in"]);
-const OPERAND_STARTS = new Set("[ { ( . - ! true false null number string name".split(" "));
-const AN_OPERAND =
-  "{'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}";
+
+// What may come after an expression in each place.
+const END = ["<EOF>"];
+const PARENTHESIS = [")"];
+const ARGUMENT = [")", ","];
+const INDEX = ["]"];
+const COLON = [":"];
+const ITEM = ["]", ","];
+const ENTRY = ["}", ","];
 
 /**
  * Reads CEL text with the server's grammar and limits. Throws a CompileError.
@@ -32,7 +39,8 @@ export function parse(text: string, kubernetes: string = NEWEST_KUBERNETES): Nod
 
 /** Each node's offset is where the server points when it reports that node: the operator, the dot, the parenthesis. */
 class Parser {
-  private readonly token: Lexer;
+  private readonly token: Tokens;
+  private followers: readonly TokenKind[] = END;
   // The server limits each rule of its grammar separately, and these three can nest the deepest.
   private expressions = 0;
   private relations = 0;
@@ -42,36 +50,40 @@ class Parser {
 
   constructor(
     private readonly text: string,
-    minor: number,
+    private readonly minor: number,
   ) {
-    this.token = new Lexer(text, minor >= 33);
+    this.token = new Tokens(text, minor >= 33);
   }
 
   whole(): Node {
     this.token.advance();
-    const node = this.expression();
-    if (!this.at("<EOF>")) this.unexpected("<EOF>", this.token.peek() === "<EOF>");
+    const node = this.expression(END);
+    if (!this.token.at("<EOF>")) this.token.unexpected("<EOF>", this.token.peek() === "<EOF>");
     if (this.complaint) throw this.complaint;
     return node;
   }
 
-  private expression(): Node {
+  private expression(followers: readonly TokenKind[]): Node {
     this.limit(++this.expressions);
+    const outer = this.followers;
+    this.followers = followers;
     let node = this.disjunction();
-    if (this.at("?")) {
-      const offset = this.take();
+    if (this.token.at("?")) {
+      const offset = this.token.take();
+      this.followers = COLON;
       const then = this.disjunction();
-      this.expect(":");
-      node = { kind: "conditional", condition: node, then, otherwise: this.expression(), offset };
+      this.token.expect(":", this.token.atOperand);
+      node = { kind: "conditional", condition: node, then, otherwise: this.expression(followers), offset };
     }
+    this.followers = outer;
     this.expressions--;
     return node;
   }
 
   private disjunction(): Node {
     let left = this.conjunction();
-    while (this.at("||")) {
-      const offset = this.take();
+    while (this.token.at("||")) {
+      const offset = this.token.take();
       left = { kind: "binary", operator: "||", left, right: this.conjunction(), offset };
     }
     return left;
@@ -79,8 +91,8 @@ class Parser {
 
   private conjunction(): Node {
     let left = this.relation();
-    while (this.at("&&")) {
-      const offset = this.take();
+    while (this.token.at("&&")) {
+      const offset = this.token.take();
       left = { kind: "binary", operator: "&&", left, right: this.relation(), offset };
     }
     return left;
@@ -91,7 +103,7 @@ class Parser {
     let left = this.calculation(0);
     while (RELATIONS.has(this.token.kind)) {
       const operator = this.token.kind as BinaryOperator;
-      const offset = this.take();
+      const offset = this.token.take();
       this.limit(++this.relations);
       left = { kind: "binary", operator, left, right: this.calculation(0), offset };
       this.relations--;
@@ -108,7 +120,7 @@ class Parser {
       const isProduct = operator === "*" || operator === "/" || operator === "%";
       const precedence = isProduct ? 2 : Number(operator === "+" || operator === "-");
       if (precedence <= above) break;
-      const offset = this.take();
+      const offset = this.token.take();
       left = { kind: "binary", operator, left, right: this.calculation(precedence), offset };
     }
     this.calculations--;
@@ -121,7 +133,8 @@ class Parser {
     if (operator === "-" && this.signsNumber()) return this.member();
     const offset = this.token.start;
     let count = 0;
-    for (; this.at(operator); count++) this.take();
+    for (; this.token.at(operator); count++) this.token.take();
+    if (operator === "-" && (!this.token.atOperand || this.token.at("!"))) this.token.noAlternative("-");
     const operand = this.member();
     return count % 2 === 0 ? operand : { kind: "unary", operator, operand, offset };
   }
@@ -137,33 +150,34 @@ class Parser {
   private member(): Node {
     let node = this.primary();
     for (;;) {
-      if (this.at(".")) {
+      if (this.token.at(".")) {
         node = this.selection(node);
-      } else if (this.at("[")) {
-        const offset = this.take();
-        const optional = this.accept("?");
-        node = { kind: "index", operand: node, index: this.expression(), ...(optional && { optional }), offset };
-        this.expect("]");
+      } else if (this.token.at("[")) {
+        const offset = this.token.take();
+        this.token.expectOperand("?");
+        const optional = this.token.accept("?");
+        node = { kind: "index", operand: node, index: this.expression(INDEX), ...(optional && { optional }), offset };
+        this.close("]");
       } else {
-        if (this.at("{")) this.refuseMessage(node);
+        if (this.token.at("{")) this.refuseMessage(node);
         return node;
       }
     }
   }
 
   private selection(operand: Node): Node {
-    const offset = this.take();
-    const optional = this.accept("?");
+    const offset = this.token.take();
+    const optional = this.token.accept("?");
     const { kind, text: field } = this.token;
     if (kind === "quotedName") {
       this.complain("unsupported syntax: '`'", this.token.start);
     } else if (kind !== "name") {
-      if (kind === "true" || kind === "false" || kind === "null") this.unexpected("IDENTIFIER", false);
-      this.fail(`no viable alternative at input '.${optional ? "?" : ""}${kind === "<EOF>" ? "" : field}'`);
+      if (kind === "true" || kind === "false" || kind === "null") this.token.unexpected("IDENTIFIER", false);
+      this.token.noAlternative(optional ? ".?" : ".");
     }
-    this.take();
+    this.token.take();
     if (optional) return { kind: "select", operand, field, optional, offset };
-    if (!this.at("(")) return { kind: "select", operand, field, offset };
+    if (!this.token.at("(")) return { kind: "select", operand, field, offset };
     const opening = this.token.start;
     return { kind: "call", name: field, target: operand, args: this.arguments(), offset: opening };
   }
@@ -186,16 +200,16 @@ class Parser {
       case "name":
         return this.name(offset);
       case ".":
-        this.take();
-        if (!this.at("name")) this.unexpected("IDENTIFIER", this.token.peek() === "name");
+        this.token.take();
+        if (!this.token.at("name")) this.token.unexpected("IDENTIFIER", this.token.peek() === "name");
         return this.name(offset);
       case "string":
-        return this.literal(stringLiteral(this.token.text, offset), offset);
+        return this.literal(stringLiteral(this.token.text, offset, this.minor), offset);
       case "number":
         return this.literal(numberLiteral(this.token.text, false, offset), offset);
       case "-":
         if (!this.signsNumber()) break;
-        this.take();
+        this.token.take();
         return this.literal(numberLiteral(this.token.text, true, offset), offset);
       case "true":
       case "false":
@@ -203,9 +217,9 @@ class Parser {
       case "null":
         return this.literal({ kind: "literal", type: "null", value: null, offset }, offset);
       case "(": {
-        this.take();
-        const node = this.expression();
-        this.expect(")");
+        this.token.take();
+        const node = this.expression(PARENTHESIS);
+        this.close(")");
         return node;
       }
       case "[":
@@ -213,99 +227,78 @@ class Parser {
       case "{":
         return this.map();
     }
-    return this.unexpected(AN_OPERAND, OPERAND_STARTS.has(this.token.peek()));
+    this.token.expectOperand();
+    return this.token.noAlternative("");
   }
 
   private name(start: number): Node {
     const name = this.token.text;
     if (RESERVED.has(name)) this.complain(`reserved identifier: ${name}`, start);
-    const offset = this.take();
-    if (!this.at("(")) return { kind: "identifier", name, offset };
+    const offset = this.token.take();
+    if (!this.token.at("(")) return { kind: "identifier", name, offset };
     const opening = this.token.start;
     return { kind: "call", name, args: this.arguments(), offset: opening };
   }
 
   private literal(literal: Literal | string, offset: number): Node {
-    this.take();
+    this.token.take();
     if (typeof literal !== "string") return literal;
     this.complain(literal, offset);
     return { kind: "literal", type: "null", value: null, offset };
   }
 
   private arguments(): Node[] {
-    this.take();
+    this.token.take();
     const args: Node[] = [];
-    if (!this.at(")")) {
-      do args.push(this.expression());
-      while (this.accept(","));
+    this.token.expectOperand(")");
+    if (!this.token.at(")")) {
+      do args.push(this.expression(ARGUMENT));
+      while (this.token.accept(","));
     }
-    this.expect(")");
+    this.close(")");
     return args;
   }
 
   private list(): Node {
-    const offset = this.take();
+    const offset = this.token.take();
     const items: Node[] = [];
     const optionalItems: number[] = [];
     this.elements("]", (optional) => {
       if (optional) optionalItems.push(items.length);
-      items.push(this.expression());
+      items.push(this.expression(ITEM));
     });
     return { kind: "list", items, ...(optionalItems.length > 0 && { optionalItems }), offset };
   }
 
   private map(): Node {
-    const offset = this.take();
+    const offset = this.token.take();
     const entries: MapNode["entries"][number][] = [];
     this.elements("}", (optional) => {
-      const key = this.expression();
-      this.expect(":");
-      const value = this.expression();
+      const key = this.expression(COLON);
+      this.token.expect(":", this.token.atOperand);
+      const value = this.expression(ENTRY);
       entries.push(optional ? { key, value, optional } : { key, value });
     });
     return { kind: "map", entries, offset };
   }
 
   private elements(closing: TokenKind, element: (optional: boolean) => void): void {
-    if (!this.accept(",")) {
-      while (!this.at(closing)) {
-        element(this.accept("?"));
-        if (!this.accept(",")) break;
+    const { token } = this;
+    token.expectOperand(closing, ",", "?");
+    let hasComma = token.accept(",");
+    if (!hasComma) {
+      while (token.atOperand || token.at("?")) {
+        element(token.accept("?"));
+        hasComma = token.accept(",");
+        if (!hasComma) break;
       }
     }
-    this.expect(closing);
+    if (!hasComma && !token.at(closing)) token.unexpected(`{'${closing}', ','}`, [closing, ","].includes(token.peek()));
+    this.close(closing);
   }
 
-  private at(kind: TokenKind): boolean {
-    return this.token.kind === kind;
-  }
-
-  /** Passes the token at hand, and returns its offset. */
-  private take(): number {
-    const { start } = this.token;
-    this.token.advance();
-    return start;
-  }
-
-  private accept(kind: TokenKind): boolean {
-    if (!this.at(kind)) return false;
-    this.token.advance();
-    return true;
-  }
-
-  private expect(kind: TokenKind): void {
-    if (this.accept(kind)) return;
-    const isExtra = this.token.peek() === kind;
-    if (!isExtra && kind === ")" && this.at("<EOF>")) this.fail("missing ')' at '<EOF>'");
-    this.unexpected(`'${kind}'`, isExtra);
-  }
-
-  private unexpected(wanted: string, isExtra: boolean): never {
-    this.fail(`${isExtra ? "extraneous" : "mismatched"} input '${this.token.text}' expecting ${wanted}`);
-  }
-
-  private fail(problem: string): never {
-    throw new CompileError(`Syntax error: ${problem}`, this.text, this.token.start);
+  private close(closing: TokenKind): void {
+    this.token.expect(closing, this.followers.includes(this.token.kind));
   }
 
   private complain(problem: string, offset: number): void {
