@@ -1,25 +1,33 @@
+import { isDeepStrictEqual } from "node:util";
 import { isCrd, kindOf } from "../admission/index.ts";
+import { objectOf, textOf } from "../admission/metadata.ts";
 import { InputError } from "../errors.ts";
-import { isJsonObject, type JsonObject } from "../json.ts";
+import type { JsonObject } from "../json.ts";
 import { findShapeFaults, type ShapeFault } from "../schema/faults.ts";
 import { importShapes } from "../schema/import/import-shapes.ts";
-import type { Shape } from "../schema/shape.ts";
+import type { Kind, Shape } from "../schema/shape.ts";
+import { closestName } from "../schema/suggest.ts";
 import type { PolicySet } from "./policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";
 import type { ReportedFinding } from "./types.ts";
 
 const SKIP_ANNOTATION = "vapsmith/skip";
 
+type KindName = Pick<Kind, "group" | "kind">;
+
 /** Finds unknown fields and wrong types without a policy, so also those that the server prunes before admission. */
 export class ShapeChecker {
   private readonly shapes = new Map<string, Shape | undefined>();
+  private readonly known: readonly KindName[];
 
-  constructor(private readonly policies: PolicySet) {}
+  constructor(private readonly policies: PolicySet) {
+    this.known = [...policies.kinds, ...policies.resources.filter(isCrd).map(kindDefinedBy)];
+  }
 
   /** Leaves out what a policy has reported, what the old object has too, and what the object asks to skip. */
   findings(object: JsonObject, old: JsonObject | undefined, reported: readonly ReportedFinding[]): ReportedFinding[] {
     const faults = this.faults(object);
-    if (faults.length === 0) return [];
+    if (faults.length === 0) return this.misspeltKind(object);
     const describe = ({ path, message }: ShapeFault): string => `${path}: ${message}`;
     const tolerated = new Set(old && this.faults(old).map(describe));
     const paths = new Set(reported.map(({ path }) => path));
@@ -33,6 +41,17 @@ export class ShapeChecker {
       .filter((fault) => !paths.has(fault.path) && !places.has(JSON.stringify(fault.segments)))
       .filter((fault) => !tolerated.has(describe(fault)) && !skipped.includes(fault.rule))
       .map((fault) => ({ ...fault, severity: "warn" }));
+  }
+
+  /** No policy matches a misspelt kind, so it would otherwise pass. */
+  private misspeltKind(object: JsonObject): ReportedFinding[] {
+    const { group, kind } = kindOf(object);
+    const names = this.known.filter((known) => known.group === group).map((known) => known.kind);
+    const meant = names.includes(kind) ? undefined : closestName(kind.normalize("NFKC"), names);
+    if (meant === undefined) return [];
+    return [
+      { rule: "unknown-kind", severity: "warn", path: "kind", message: `unknown kind, did you mean "${meant}"?` },
+    ];
   }
 
   private faults(object: JsonObject): ShapeFault[] {
@@ -56,10 +75,7 @@ export class ShapeChecker {
     const { group, version, kind } = kindOf(object);
     const document = this.policies.resources
       .filter(isCrd)
-      .findLast(
-        ({ spec }) =>
-          isJsonObject(spec) && spec.group === group && isJsonObject(spec.names) && spec.names.kind === kind,
-      );
+      .findLast((crd) => isDeepStrictEqual(kindDefinedBy(crd), { group, kind }));
     if (!document) return undefined;
     try {
       return importShapes([{ place: kind, document }], { apiVersion: version }).kinds[0]?.kind.shape;
@@ -71,8 +87,11 @@ export class ShapeChecker {
   }
 }
 
+function kindDefinedBy({ spec }: JsonObject): KindName {
+  const { group, names } = objectOf(spec);
+  return { group: textOf(group), kind: textOf(objectOf(names).kind) };
+}
+
 function skippedRules({ metadata }: JsonObject): string[] {
-  const annotations = isJsonObject(metadata) ? metadata.annotations : undefined;
-  const list = isJsonObject(annotations) ? annotations[SKIP_ANNOTATION] : undefined;
-  return typeof list === "string" ? list.split(/[\s,]+/) : [];
+  return textOf(objectOf(objectOf(metadata).annotations)[SKIP_ANNOTATION]).split(/[\s,]+/);
 }

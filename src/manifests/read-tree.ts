@@ -29,6 +29,12 @@ let library: typeof Yaml | undefined;
 /** Loaded on first use: many runs never need it, and it takes longer to load than they take. */
 const yaml = (): typeof Yaml => (library ??= createRequire(import.meta.url)("yaml") as typeof Yaml);
 
+/** The commonest mistakes, which the library describes in the terms of the YAML standard. */
+const PLAINER: Partial<Record<Yaml.ErrorCode, string>> = {
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value" on this line',
+  BLOCK_AS_IMPLICIT_KEY: 'this value has ": " and needs quotes, or the next line is indented too far',
+};
+
 const CORE_TAG = "tag:yaml.org,2002:";
 const offsetOf = (node: unknown): number => (node as Yaml.Node | null)?.range?.[0] ?? 0;
 
@@ -51,12 +57,9 @@ export class YamlTree {
 
   value(): Json {
     const [error] = this.document.errors;
-    if (error)
-      throw new YamlFault(
-        error.pos[0],
-        error.message.replace(/^[A-Z](?=[a-z ])/, (c) => c.toLowerCase()),
-      );
-    return this.convert(this.document.contents, 0);
+    if (!error) return this.convert(this.document.contents, 0);
+    const message = PLAINER[error.code] ?? error.message.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase());
+    throw new YamlFault(error.pos[0], message);
   }
 
   /** Lets `span` follow aliases. */

@@ -134,6 +134,15 @@ export class SourceDocument {
       const at = { ...position, column: position.source.indexOf("\t") + 1 };
       return new SourceError(this.file, at, "a tab is used for indentation", "Indent with spaces.");
     }
+    if (position.source.includes("\u00a0")) {
+      const at = { ...position, column: position.source.indexOf("\u00a0") + 1 };
+      return new SourceError(
+        this.file,
+        at,
+        `${fault.message}; this is a no-break space (U+00A0)`,
+        "Use a plain space.",
+      );
+    }
     return new SourceError(this.file, position, fault.message);
   }
 }

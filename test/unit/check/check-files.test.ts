@@ -170,6 +170,12 @@ describe("shapes", () => {
     expect((await check({ ...faulty, "policies/shapes.json": stored })).findings).toEqual(warnings);
   });
 
+  test("a kind that is nearly a known one is pointed out", async () => {
+    const objects = ["Thnig", "Widget"].map((kind) => ({ ...thing(), kind }));
+    const { findings } = await check({ "in/a.yaml": objects, "policies/crd.yaml": [things] });
+    expect(findings).toEqual(['2:7 warn unknown kind, did you mean "Thing"?']);
+  });
+
   test("a CRD without a schema gives none", async () => {
     expect((await check({ ...faulty, "policies/crd.yaml": [crd("Thing", "things")] })).findings).toEqual([]);
   });
