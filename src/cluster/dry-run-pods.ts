@@ -124,7 +124,7 @@ function shortened(text: string): string {
 
 /** What a run says of a template that got no verdict. */
 export function notCheckedNote({ kind, namespace, name }: ObjectResult, { path, reason }: NotChecked): string {
-  return `${kind} ${namespace === undefined ? "" : `${namespace}/`}${name}: ${path} was not checked: ${reason}`;
+  return `${kind} ${namespace === undefined ? "" : `${namespace}/`}${name ?? "(no name)"}: ${path} was not checked: ${reason}`;
 }
 
 /** The options that add Pod dry runs to `checkFiles`. Throws an `InputError` if the server cannot be reached. */

@@ -86,7 +86,8 @@ function singular(name: string): string {
 }
 
 function wordsOf(name: string): string[] {
-  return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+/g) ?? []).map(
+  const unaccented = name.normalize("NFKD").replace(/\p{M}/gu, "");
+  return (unaccented.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+/g) ?? []).map(
     (word) => word.charAt(0).toUpperCase() + word.slice(1),
   );
 }

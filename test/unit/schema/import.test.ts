@@ -169,6 +169,10 @@ describe("a JSON Schema", () => {
     expect(imported.table.open).toEqual(["Field"]);
   });
 
+  test.each(["für Café", "für Café".normalize("NFD")])("its title %s names its type", (title) => {
+    expect(from({ title, ...object({ a: string }) }).rootTypes).toEqual(["FurCafe"]);
+  });
+
   test("types may hold each other", () => {
     const cyclic = { A: object({ b: ref("B") }), B: object({ all: array(ref("A")) }) };
     expect(from({ definitions: cyclic }, { types: ["A"] }).table.types).toEqual({ A: { b: "B" }, B: { all: "[]A" } });
