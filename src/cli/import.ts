@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ImportOptions } from "../cluster/import.ts";
+import { printable } from "../report/printable.ts";
 
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(",")];
 
@@ -18,7 +19,8 @@ export function registerImport(program: Command): void {
     .action(async (sources: string[], flags: ImportOptions & { kind?: string[]; type?: string[] }) => {
       const { runImport } = await import("../cluster/import.ts");
       const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
-      if (flags.output === undefined) process.stdout.write(types);
-      for (const note of notes) console.error(note);
+      // Unlike a write to the stream, this does not mind a reader such as `head` that leaves early.
+      if (flags.output === undefined) console.log(types.trimEnd());
+      for (const note of notes) console.error(printable(note));
     });
 }
