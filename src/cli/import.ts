@@ -19,8 +19,11 @@ export function registerImport(program: Command): void {
     .action(async (sources: string[], flags: ImportOptions & { kind?: string[]; type?: string[] }) => {
       const { runImport } = await import("../cluster/import.ts");
       const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
-      // Unlike a write to the stream, this does not mind a reader such as `head` that leaves early.
-      if (flags.output === undefined) console.log(types.trimEnd());
+      // A reader such as `head` may leave early, which is no fault.
+      process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+        if (error.code !== "EPIPE") throw error;
+      });
+      if (flags.output === undefined) process.stdout.write(types);
       for (const note of notes) console.error(printable(note));
     });
 }

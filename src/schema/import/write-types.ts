@@ -34,7 +34,8 @@ export function writeTypes({ table, rootTypes }: Imported): string {
       const only = own(own(table.only, name), field);
       return `${only ? `  /** Only in ${only.join(", ")}. */\n` : ""}  readonly ${key(field)}: ${typeOf(reference)};\n`;
     });
-    return `export interface ${name} {${fields.length > 0 ? "\n" : ""}${fields.join("")}}\n`;
+    if (fields.length === 0) return `// eslint-disable-next-line\nexport interface ${name} {}\n`;
+    return `export interface ${name} {\n${fields.join("")}}\n`;
   });
   const constants = [
     ...kinds.map((name) => `export const ${name}: ${imported("Kind")}<${name}> = shapes.kind("${name}");\n`),
@@ -44,7 +45,7 @@ export function writeTypes({ table, rootTypes }: Imported): string {
   const importList = ["loadShapes", ...[...imports].sort().map((name) => `type ${name}`)];
 
   return [
-    `// ${GENERATED_MARK}\n/* eslint-disable */\nimport { ${importList.join(", ")} } from "vapsmith";\n`,
+    `// ${GENERATED_MARK}\nimport { ${importList.join(", ")} } from "vapsmith";\n`,
     ...interfaces,
     `export interface Types {\n${names.map((name) => `  ${name}: ${name};\n`).join("")}}\n`,
     `export const shapes = loadShapes<${parameters.join(", ")}>(${tableLiteral(table)});\n`,
