@@ -8,6 +8,8 @@ export interface Type {
   readonly isOpen: boolean;
   /** The number of names in its written form. */
   readonly size: number;
+  /** Identifies a short type that is fully known. */
+  readonly key: string | undefined;
   readonly fields?: ReadonlyMap<string, Type>;
 }
 
@@ -19,11 +21,13 @@ export function makeType(
 ): Type {
   let isOpen = kind === "parameter";
   let size = 1;
+  let key = name;
   for (const parameter of parameters) {
     isOpen ||= parameter.isOpen;
     size += parameter.size;
+    key += `(${parameter.key})`;
   }
-  return { kind, name, parameters, isOpen, size, fields };
+  return { kind, name, parameters, isOpen, size, key: isOpen || size > 8 ? undefined : key, fields };
 }
 
 export const DYN: Type = makeType("dyn", "dyn");

@@ -4,7 +4,7 @@ import type { Binary, Call, Identifier, Index, ListNode, Literal, MapNode, Node,
 import * as types from "../types.ts";
 import { BOOL, DYN, ERROR, isOptionalType, optionalOf, parameterOf, type Type } from "../types.ts";
 import { double, int, Uint } from "../values/numbers.ts";
-import { Bytes, TypeValue, type Value } from "../values/value.ts";
+import { Bytes, type Result, TypeValue, type Value } from "../values/value.ts";
 import { checkConstantIndex, foldCall, foldList, foldMap } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { asVariableType, globalType, VARIABLES_TYPE_NAME } from "./declarations.ts";
@@ -37,7 +37,7 @@ export function check(node: Node, context: Context): Term {
 
 function countsAsDepth(node: Node): boolean {
   if (node.kind === "binary") return node.operator !== "&&" && node.operator !== "||";
-  if (node.kind === "call") return node.target !== undefined;
+  if (node.kind === "call") return node.target !== undefined || node.name === "has";
   return node.kind === "select" || node.kind === "index" || node.kind === "conditional";
 }
 
@@ -98,9 +98,11 @@ function checkName(node: Node, name: string, context: Context): Term | undefined
   return named && { kind: "constant", node, type: types.typeOfType(named), value: TypeValue.named(name) };
 }
 
-/** "a.b.c" for a short chain of plain selections. No declared name has more than three parts. */
+/** The first parts of declared names that have dots, such as `authorizer.requestResource` and `net.IP`. */
+const NAMESPACES = new Set(["authorizer", "google", "net"]);
+
 function dottedName(node: Node, parts: number = 3): string | undefined {
-  if (node.kind === "identifier") return node.name;
+  if (node.kind === "identifier") return NAMESPACES.has(node.name) ? node.name : undefined;
   if (node.kind !== "select" || node.optional || parts === 1) return undefined;
   const prefix = dottedName(node.operand, parts - 1);
   return prefix === undefined ? undefined : `${prefix}.${node.field}`;
@@ -180,10 +182,18 @@ function invoke(node: Node, name: string, args: Term[], isMethod: boolean, conte
   );
   if (overloads.length === 0) return { kind: "constant", node, type };
   if (name === "optional.none") context.untyped.push(node);
-  const call = { kind: "invocation", node, type, name, args, overloads } as const;
-  const value = foldCall(call, context);
-  if (node.kind === "call") validateCall(call, value, context);
-  return value === undefined ? call : { ...call, value };
+  const call = {
+    kind: "invocation" as const,
+    node,
+    type,
+    name,
+    args,
+    overloads,
+    value: undefined as Result | undefined,
+  };
+  call.value = foldCall(call, context);
+  if (node.kind === "call") validateCall(call, call.value, context);
+  return call;
 }
 
 /** A chain can be thousands of operands long, so it is walked without recursion. */

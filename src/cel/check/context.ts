@@ -10,6 +10,25 @@ import type { Binder, Term } from "./term.ts";
 /** The server stops after the first of these stages that finds a fault. */
 export type Stage = "macros" | "types" | "literals" | "loading";
 
+export interface Resolution {
+  readonly type: Type;
+  readonly overloads: readonly Overload[];
+}
+
+/** A policy makes the same few calls again and again, so their outcomes are kept, by version, name and types. */
+interface Memo {
+  resolution: Resolution | undefined;
+  readonly next: Map<unknown, Memo>;
+}
+
+const RESOLVED: Memo = { resolution: undefined, next: new Map() };
+
+function entry({ next }: Memo, key: unknown): Memo {
+  let memo = next.get(key);
+  if (!memo) next.set(key, (memo = { resolution: undefined, next: new Map() }));
+  return memo;
+}
+
 /** The state of checking one expression. */
 export class Context {
   readonly inference: Inference = new Inference();
@@ -22,13 +41,16 @@ export class Context {
   depth: number = 0;
   /** Whether a literal here may mix types, as in the arguments of `format`. */
   mayMix: boolean = false;
+  private readonly memo: Memo;
   private readonly faults = new Map<Stage, { problem: string; offset: number | undefined }>();
 
   constructor(
     readonly environment: Environment,
     readonly declarations: Declarations,
     private readonly text: string | undefined,
-  ) {}
+  ) {
+    this.memo = entry(RESOLVED, environment);
+  }
 
   /** Keeps the first fault in the text. */
   report(stage: Stage, node: Node, problem: string): void {
@@ -64,12 +86,18 @@ export class Context {
   }
 
   /** Finds the overloads that fit. If they disagree on the result, it is dyn. */
-  resolve(
-    node: Node,
-    name: string,
-    args: readonly Type[],
-    isMethod: boolean = false,
-  ): { type: Type; overloads: Overload[] } {
+  resolve(node: Node, name: string, args: readonly Type[], isMethod: boolean = false): Resolution {
+    let memo = entry(entry(this.memo, isMethod), name);
+    for (const { key } of args) {
+      if (key === undefined) return this.search(node, name, args, isMethod);
+      memo = entry(memo, key);
+    }
+    const resolution = memo.resolution ?? this.search(node, name, args, isMethod);
+    if (resolution.overloads.length > 0 && !resolution.type.isOpen) memo.resolution = resolution;
+    return resolution;
+  }
+
+  private search(node: Node, name: string, args: readonly Type[], isMethod: boolean): Resolution {
     const overloads: Overload[] = [];
     let type: Type | undefined;
     for (const overload of this.environment.functions.get(name) ?? []) {

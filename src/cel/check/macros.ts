@@ -94,11 +94,12 @@ function checkLoop(node: Call, { makes, variables }: Form, range: Term, context:
   const parts = (node.name === "filter" ? node.args.toReversed() : node.args.slice(variables)).map(check);
   context.scope.length -= variables;
   const body = parts.pop() ?? range;
-  const loop = { kind: "loop", node, makes, range, binders, filter: parts[0], body } as const;
-  return { ...loop, type: resultType(loop, context) };
+  const loop = { kind: "loop" as const, node, type: DYN, makes, range, binders, filter: parts[0], body };
+  loop.type = resultType(loop, context);
+  return loop;
 }
 
-function resultType({ node, makes, binders, filter, body }: Omit<Loop, "type">, context: Context): Type {
+function resultType({ node, makes, binders, filter, body }: Loop, context: Context): Type {
   const { inference } = context;
   if (makes === "all" || makes === "exists") {
     if (!inference.isAssignable(body.type, BOOL)) context.mismatch("types", body.node, BOOL, body.type);

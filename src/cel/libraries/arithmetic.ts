@@ -4,15 +4,14 @@ import { double, int, isDouble, Uint, uint, unboxDouble } from "../values/number
 import { Duration, duration, Timestamp, timestamp } from "../values/time.ts";
 import { Bytes, CelError, isInt, isList, NO_OVERLOAD, type Result, typeName, type Value } from "../values/value.ts";
 import { allowList, allowText } from "../values/work.ts";
-import { type Cost, global, type Library, type Overload, scan } from "./library.ts";
+import { type Cost, global, type Library, type Overload, scan, unsupported } from "./library.ts";
 
 const isSafe = (value: Value): value is number => Number.isSafeInteger(value);
 
-/** The server names the operator only if the left operand's type has no such operation at all. */
 function mismatch(name: string, left: Value): CelError {
   const type = typeName(left);
   const isKnown = SIGNATURES[name]?.some(([first]) => first?.name === type);
-  return isKnown ? NO_OVERLOAD : new CelError(`no such overload: ${name}`);
+  return isKnown ? NO_OVERLOAD : unsupported(name, left);
 }
 
 function onNumbers(
@@ -110,7 +109,7 @@ function negate(value: Value): Result {
   if (isInt(value)) return subtract(0, value);
   if (isDouble(value)) return double(-unboxDouble(value));
   if (value instanceof Duration) return duration(-value.nanoseconds);
-  return typeof value === "boolean" ? NO_OVERLOAD : new CelError("no such overload: -_");
+  return typeof value === "boolean" ? NO_OVERLOAD : unsupported("-_", value);
 }
 
 const closed = (type: Type): Type[] => [type, type, type];

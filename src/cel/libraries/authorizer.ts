@@ -86,7 +86,7 @@ function serviceAccount(question: Question, namespace: string, name: string): Re
 
 function step(name: string, from: Type, to: Type, field: keyof Permission): Overload {
   return method(name, [from, STRING], to, (question: Question, text: string) =>
-    (field === "path" || field === "resource") && text.trim() === ""
+    (field === "path" || field === "resource") && !/\P{White_Space}/u.test(text)
       ? new CelError(`${field} must not be empty`)
       : question.with(to, { [field]: text }),
   );

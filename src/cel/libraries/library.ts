@@ -1,6 +1,7 @@
 import type { Type } from "../types.ts";
 import { sizeOf } from "../values/collections.ts";
-import type { Result } from "../values/value.ts";
+import { Duration, Timestamp } from "../values/time.ts";
+import { CelError, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
 
 /** Prices a call from its first two arguments and its result, any of which may be an error. */
 export type Cost = (first: Result, second: Result, result: Result) => number;
@@ -46,6 +47,12 @@ export const global: Declare = (name, parameters, result, run, traits) => ({
 });
 
 export const method: Declare = (...declaration) => ({ ...global(...declaration), isMethod: true });
+
+/** For an operand whose type lacks the operation altogether. The server names it, unless the type has methods. */
+export function unsupported(name: string, operand: Value): CelError {
+  const hasMethods = typeof operand === "string" || operand instanceof Duration || operand instanceof Timestamp;
+  return hasMethods ? NO_OVERLOAD : new CelError(`no such overload: ${name}`);
+}
 
 /** The price of reading `size` characters. The product is a float, and rounds as the server's does. */
 export const scan = (size: number): number => Math.ceil(size * 0.1);

@@ -1,15 +1,11 @@
 import { compileRegex } from "../regex/regex.ts";
 import { BOOL, INT, listOf, STRING } from "../types.ts";
 import { sizeOf } from "../values/collections.ts";
-import { Duration, Timestamp } from "../values/time.ts";
-import { CelError, type Int, isInt, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
-import { type Cost, global, type Library, matchCost, method } from "./library.ts";
+import { Box, CelError, type Int, isInt, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
+import { type Cost, global, type Library, matchCost, method, unsupported } from "./library.ts";
 
 function matches(text: Value, pattern: Value): Result {
-  if (typeof text !== "string") {
-    const hasMethods = text instanceof Duration || text instanceof Timestamp;
-    return hasMethods ? NO_OVERLOAD : new CelError("no such overload: matches");
-  }
+  if (typeof text !== "string") return unsupported("matches", text);
   if (typeof pattern !== "string") return NO_OVERLOAD;
   const regex = compileRegex(pattern);
   return regex instanceof CelError ? regex : regex.test(text);
@@ -33,10 +29,16 @@ export const takesPattern = (name: string): boolean => name === "matches" || nam
 export function withConstantPattern(name: string, pattern: string): ((...args: Value[]) => Result) | CelError {
   const regex = compileRegex(pattern);
   if (regex instanceof CelError) return regex;
-  if (name === "matches") return (text) => (typeof text === "string" ? regex.test(text) : NO_OVERLOAD);
-  if (name === "find") return (text) => (typeof text === "string" ? (regex.findAll(text, 1)[0] ?? "") : NO_OVERLOAD);
-  return (text, _pattern, limit = -1) =>
-    typeof text === "string" && isInt(limit) ? regex.findAll(text, Number(limit)) : NO_OVERLOAD;
+  const onText =
+    (run: (text: string, limit: Int) => Result) =>
+    (subject: Value, _pattern: Value, limit: Value = -1) => {
+      // It sees through an optional, and takes a type for its name.
+      const text = subject instanceof Box ? subject.reread() : subject;
+      return typeof text === "string" && isInt(limit) ? run(text, limit) : NO_OVERLOAD;
+    };
+  if (name === "matches") return onText((text) => regex.test(text));
+  if (name === "find") return onText((text) => regex.findAll(text, 1)[0] ?? "");
+  return onText((text, limit) => regex.findAll(text, Number(limit)));
 }
 
 const cost: Cost = (text, pattern) => matchCost(sizeOf(text), sizeOf(pattern));

@@ -1,11 +1,11 @@
 import { A, B, BOOL, BYTES, INT, listOf, mapOf, STRING } from "../types.ts";
 import { isMap, sizeOf } from "../values/collections.ts";
-import { Bytes, CelError, isList, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
-import { global, type Library, method, type Overload, scanFirst } from "./library.ts";
+import { Bytes, isList, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
+import { global, type Library, method, type Overload, scanFirst, unsupported } from "./library.ts";
 
 function size(value: Value): Result {
   const hasSize = typeof value === "string" || isList(value) || isMap(value) || value instanceof Bytes;
-  return hasSize ? sizeOf(value) : new CelError("no such overload: size");
+  return hasSize ? sizeOf(value) : unsupported("size", value);
 }
 
 const contains = (text: Value, part: Value): Result =>

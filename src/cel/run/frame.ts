@@ -48,6 +48,8 @@ export type Observer = (value: Value | CelError) => Value | CelError | void;
 
 export interface Planner {
   readonly environment: Environment;
+  /** Whether parts may be planned when they are first reached. */
+  readonly isLazy: boolean;
   plan(term: Term): Run;
   observerOf(node: Node): Observer | undefined;
 }

@@ -13,10 +13,11 @@ type Turns = (frame: Frame, firsts: List, seconds: List | undefined) => Result;
 
 export function planLoop(loop: Loop, planner: Planner): Run {
   const range = planner.plan(loop.range);
-  const turns = planTurns(loop, planner);
+  let planned = planner.isLazy ? undefined : planTurns(loop, planner);
   const isPair = loop.binders.length === 2;
   return (frame) => {
     const value = range(frame);
+    const turns = (planned ??= planTurns(loop, planner));
     if (isList(value)) return isPair ? turns(frame, [...value.keys()], value) : turns(frame, value, undefined);
     if (value instanceof CelError) return value;
     if (isMap(value)) {

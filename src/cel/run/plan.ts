@@ -18,6 +18,7 @@ export function plan(root: Term, environment: Environment, observe?: (node: Node
   const observers = new Map<Node, Observer | undefined>();
   const planner: Planner = {
     environment,
+    isLazy: !observe,
     plan: (term) => observed(planTerm(term, planner), planner.observerOf(term.node)),
     observerOf(node) {
       if (!observe) return undefined;

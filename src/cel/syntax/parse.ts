@@ -156,7 +156,10 @@ class Parser {
         const offset = this.token.take();
         this.token.expectOperand("?");
         const optional = this.token.accept("?");
-        node = { kind: "index", operand: node, index: this.expression(INDEX), ...(optional && { optional }), offset };
+        const index = this.expression(INDEX);
+        node = optional
+          ? { kind: "index", operand: node, index, optional, offset }
+          : { kind: "index", operand: node, index, offset };
         this.close("]");
       } else {
         if (this.token.at("{")) this.refuseMessage(node);
@@ -267,7 +270,7 @@ class Parser {
       if (optional) optionalItems.push(items.length);
       items.push(this.expression(ITEM));
     });
-    return { kind: "list", items, ...(optionalItems.length > 0 && { optionalItems }), offset };
+    return optionalItems.length > 0 ? { kind: "list", items, optionalItems, offset } : { kind: "list", items, offset };
   }
 
   private map(): Node {
