@@ -48,6 +48,8 @@ function* stepsInto(value: Json | undefined, path: string): Generator<Step> {
         if (rest !== undefined) yield [index, item, rest];
       }
     }
+    // In a list of lists, such as Argo's steps, a path may name the inner item alone.
+    for (const [index, item] of value.entries()) if (Array.isArray(item)) yield [index, item, path];
   }
 }
 

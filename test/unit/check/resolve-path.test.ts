@@ -18,6 +18,8 @@ const object = {
 
 test.each([
   ["spec.templates[main].steps[0][build].template", ["templates", 1, "steps", 0, 0, "template"], ""],
+  ["spec.templates[main].steps[build].template", ["templates", 1, "steps", 0, 0, "template"], ""],
+  ["spec.templates[main].steps[other]", ["templates", 1, "steps"], "[other]"],
   ["spec.templates[main].dag", ["templates", 2, "dag"], ""],
   ["spec.templates[a.b]].name", ["templates", 0, "name"], ""],
   ["spec.templates[1].name", ["templates", 1, "name"], ""],
