@@ -1,3 +1,24 @@
+export { defineConfig, type Config } from "./project/config.ts";
 export type { PodSource } from "./schema/pod-source.ts";
 export type { Kind, Type } from "./schema/shape.ts";
 export { loadShapes, type Shapes } from "./schema/shapes.ts";
+
+export { allOf, anyOf, not, type Bool, type Condition } from "./rules/bool.ts";
+export { cel } from "./rules/cel-tag.ts";
+export { check, forbid, unless, unlessSurelyValid, when, type Check, type Checks } from "./rules/check.ts";
+export type { Context } from "./rules/context.ts";
+export { dictOf, type Dict } from "./rules/dict.ts";
+export type { IntOrString, Quantity, Unknown } from "./rules/dynamic.ts";
+export { edit, flags, passes, type Fixture } from "./rules/fixture.ts";
+export { graph, resolves, unique, type Graph } from "./rules/graph.ts";
+export { listOf, type List } from "./rules/list.ts";
+export { msg, type Message } from "./rules/message.ts";
+export { countOf, type Int, type Num } from "./rules/numbers.ts";
+export { definePack, type Pack } from "./rules/pack.ts";
+export { rule, type Rule, type RuleDefinition, type Severity } from "./rules/rule.ts";
+export { shapeRules } from "./rules/shape-rules.ts";
+export { siteList } from "./rules/site-list.ts";
+export { text, type Str } from "./rules/str.ts";
+export { at, type On, type Target } from "./rules/target.ts";
+export { choose, has, isSet, same, textOf, untyped, withDefault } from "./rules/values.ts";
+export type { Version } from "./rules/version.ts";

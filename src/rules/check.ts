@@ -1,0 +1,86 @@
+import { mark, not } from "../terms/build.ts";
+import * as plans from "../terms/plan.ts";
+import { conditionTerm, type Condition } from "./bool.ts";
+import { describe, firstPath, innerOf } from "./expr.ts";
+import { templateOfPiece, type Message } from "./message.ts";
+import { fill, templateOf, type Path } from "./path.ts";
+import { expectUse, refuse, trace } from "./trace.ts";
+
+/** What a rule returns: a check, or several. */
+export type Checks = Check | readonly Checks[];
+
+/** Something to verify, with the finding to report if it does not hold. */
+export class Check {
+  /** @internal Its findings are placed at `fallback` unless they have a place of their own. */
+  readonly planAt: (fallback: Path | undefined) => plans.Plan;
+
+  /** @internal */
+  constructor(plan: plans.Plan | Check["planAt"]) {
+    this.planAt = typeof plan === "function" ? plan : () => plan;
+    expectUse(this);
+  }
+}
+
+export function planOf(checks: unknown, fallback: Path | undefined): plans.Plan {
+  if (Array.isArray(checks)) return plans.all(checks.map((inner) => planOf(inner, fallback)));
+  if (!(checks instanceof Check)) {
+    return refuse(
+      `expected a check, got ${describe(checks)}`,
+      "Return check(condition, message), each(…), when(…) or an array of them.",
+    );
+  }
+  trace().used.add(checks);
+  return checks.planAt(fallback);
+}
+
+/** A finding is a line of three parts: path, message and rule id. */
+export const FINDING_START = "\n";
+export const FINDING_PARTS = "\t";
+
+/**
+ * Reports `message` unless the condition holds. The finding is placed at the field `at`, or else at the first field
+ * that the condition reads.
+ *
+ * @example check(call.template.in(names), msg`no template named "${call.template}"`)
+ */
+export function check(condition: Condition, message: Message | string, at?: object): Check {
+  const fails = not(conditionTerm(condition));
+  const text = templateOfPiece(message);
+  const own = (at === undefined ? undefined : innerOf(at).path) ?? firstPath(condition);
+  return new Check((fallback) => {
+    const place = templateOf(own ?? fallback ?? [], "on a fault");
+    const pattern = FINDING_START + [place.pattern || "(object)", text.pattern, trace().rule].join(FINDING_PARTS);
+    return plans.when(fails, {
+      step: "report",
+      finding: mark(fill({ pattern, values: [...place.values, ...text.values] }), "message"),
+    });
+  });
+}
+
+/** Reports `message` if the condition holds. @example forbid(has(template.timeout), "is not allowed here") */
+export function forbid(condition: Condition, message: Message | string, at?: object): Check {
+  return check(typeof condition === "boolean" ? !condition : (conditionTerm(condition), condition.not()), message, at);
+}
+
+/** Runs the checks only if the condition holds. @example when(isSet(spec.onExit), check(spec.onExit.in(names), "…")) */
+export function when(condition: Condition, ...checks: readonly Checks[]): Check {
+  const test = conditionTerm(condition);
+  return new Check((fallback) => plans.when(test, planOf(checks, fallback)));
+}
+
+/** Runs the checks only if the condition does not hold. @example unless(has(spec.workloadRef), check(…)) */
+export function unless(condition: Condition, ...checks: readonly Checks[]): Check {
+  const test = not(conditionTerm(condition));
+  return new Check((fallback) => plans.when(test, planOf(checks, fallback)));
+}
+
+/**
+ * As `unless`, for a cheap condition that nearly all valid objects meet before checks that are dear. Only the condition
+ * goes into the pass that every object pays for; an object that fails it takes the slower way.
+ *
+ * @example unlessSurelyValid(isListedInOrder, check(hasNoCycle, "has a cycle"))
+ */
+export function unlessSurelyValid(condition: Condition, ...checks: readonly Checks[]): Check {
+  if (trace().purpose === "findings") return unless(condition, ...checks);
+  return check(condition, "");
+}

@@ -1,0 +1,200 @@
+import type { Shape, Type } from "../schema/shape.ts";
+import {
+  EMPTY_TEXT,
+  FALSE,
+  and,
+  apply,
+  call,
+  choose,
+  double,
+  equal,
+  field,
+  formatted,
+  is,
+  method,
+  not,
+  or,
+  read,
+} from "../terms/build.ts";
+import type { JsonType, Term } from "../terms/term.ts";
+import { atom, type Bool } from "./bool.ts";
+import type { Dict } from "./dict.ts";
+import { Expr, firstPath, innerOf } from "./expr.ts";
+import type { List } from "./list.ts";
+import { ANY, locate, stepInto } from "./locate.ts";
+import { Int, Num } from "./numbers.ts";
+import { Str, textTerm, type Text } from "./str.ts";
+
+export const textAt = (location: Term): Term =>
+  choose(is(location, "any"), formatted(read(location, "any")), EMPTY_TEXT);
+
+/** A value whose type is not fixed by its shape. */
+abstract class Dynamic extends Expr {
+  /** A string as it is, and a number or boolean as it is written. "" if absent. */
+  asText(): Str {
+    return new Str({ term: textAt(this.where()), path: firstPath(this) });
+  }
+
+  protected where(): Term {
+    const { location, term } = innerOf(this);
+    return location?.term ?? term;
+  }
+
+  protected holds(...types: readonly JsonType[]): Bool {
+    return atom(or(...types.map((type) => is(this.where(), type))), firstPath(this));
+  }
+
+  protected view<T>(shape: Shape): T {
+    return locate(this.where(), shape, firstPath(this)) as T;
+  }
+}
+
+/** A field such as a port or `maxSurge`. */
+export class IntOrString extends Dynamic {
+  isInt(): Bool {
+    return this.holds("int");
+  }
+
+  isString(): Bool {
+    return this.holds("string");
+  }
+
+  /** 0 unless it is an integer. */
+  asInt(): Int {
+    return this.view({ kind: "integer" });
+  }
+
+  /** "" unless it is a string. */
+  asString(): Str {
+    return this.view({ kind: "string" });
+  }
+
+  /** An integer, or a string of digits, as a number; otherwise 0. */
+  toInt(): Int {
+    const term = choose(is(this.where(), "int"), read(this.where(), "int"), innerOf(this.asString().toInt()).term);
+    return new Int({ term, path: firstPath(this) });
+  }
+}
+
+/** A Kubernetes quantity, written as a string or a number. */
+export class Quantity extends Dynamic {
+  isValid(): Bool {
+    return atom(isQuantity(this.trimmed()), firstPath(this));
+  }
+
+  /** Exact. False unless both are valid. */
+  gt(other: Quantity | string): Bool {
+    return this.compare("isGreaterThan", other);
+  }
+
+  /** Exact. False unless both are valid. */
+  lt(other: Quantity | string): Bool {
+    return this.compare("isLessThan", other);
+  }
+
+  /** Approximate; 0 unless it is valid. */
+  toNum(): Num {
+    const value = method(parsed(this.trimmed()), "asApproximateFloat");
+    return new Num({ term: choose(isQuantity(this.trimmed()), value, double(0), "guard"), path: firstPath(this) });
+  }
+
+  // Kubernetes trims a quantity before it parses it; CEL does not.
+  private trimmed(): Term {
+    return method(textAt(this.where()), "trim");
+  }
+
+  private compare(relation: string, other: Quantity | string): Bool {
+    const [a, b] = [this.trimmed(), other instanceof Quantity ? other.trimmed() : textTerm(other)];
+    const holds = choose(and(isQuantity(a), isQuantity(b)), method(parsed(a), relation, parsed(b)), FALSE, "guard");
+    return atom(holds, firstPath(this, other));
+  }
+}
+
+const parsed = (text: Term): Term => call("function", "quantity", [text], true);
+
+// Comparing 1e999999999 with another quantity would have the server compute a billion digits.
+const isQuantity = (text: Term): Term =>
+  and(not(method(text, "matches", textTerm("[eE][-+]?0*[1-9][0-9]{3}"))), apply("isQuantity", text));
+
+/** Free-form JSON, such as Helm values. Each view reads a value of another type as absent. */
+export class Unknown extends Dynamic {
+  /** The value under these keys, each within the last. @example values.get("global", "psql", "host").asString() */
+  get(...keys: readonly Text[]): Unknown {
+    const location = keys.reduce((parent: Term, key) => field(parent, textTerm(key)), this.where());
+    return locate(location, ANY, keys.reduce(stepInto, firstPath(this))) as Unknown;
+  }
+
+  isString(): Bool {
+    return this.holds("string");
+  }
+
+  isInt(): Bool {
+    return this.holds("int");
+  }
+
+  isNumber(): Bool {
+    return this.holds("int", "double");
+  }
+
+  isBool(): Bool {
+    return this.holds("bool");
+  }
+
+  isList(): Bool {
+    return this.holds("list");
+  }
+
+  isMap(): Bool {
+    return this.holds("map");
+  }
+
+  /** It is this very string, number or boolean. */
+  eq(value: string | number | boolean): Bool {
+    const literal =
+      typeof value === "string"
+        ? textTerm(value)
+        : typeof value === "number"
+          ? double(value)
+          : value
+            ? not(FALSE)
+            : FALSE;
+    return atom(equal(read(this.where(), "any"), literal), firstPath(this));
+  }
+
+  asString(): Str {
+    return this.view({ kind: "string" });
+  }
+
+  asInt(): Int {
+    return this.view({ kind: "integer" });
+  }
+
+  asNum(): Num {
+    return this.view({ kind: "number" });
+  }
+
+  asBool(): Bool {
+    return this.view({ kind: "boolean" });
+  }
+
+  asIntOrString(): IntOrString {
+    return this.view({ kind: "int-or-string" });
+  }
+
+  asQuantity(): Quantity {
+    return this.view({ kind: "quantity" });
+  }
+
+  asList(): List<Unknown> {
+    return this.view({ kind: "list", items: ANY });
+  }
+
+  asDict(): Dict<Unknown> {
+    return this.view({ kind: "map", values: ANY });
+  }
+
+  /** The value as an imported type. @example nodeSet.podTemplate.as(PodTemplateSpec) */
+  as<T>(type: Type<T>): T {
+    return this.view(type.shape);
+  }
+}

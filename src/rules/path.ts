@@ -1,0 +1,88 @@
+import { EMPTY_TEXT, call, choose, constant, field, fieldOr, mark, method, operator, size } from "../terms/build.ts";
+import { term, type Term } from "../terms/term.ts";
+import type { Shape } from "../schema/shape.ts";
+
+/** How a value is reached from the object. */
+export type Path = readonly Segment[];
+
+export type Segment =
+  | { readonly to: "field"; readonly name: string }
+  | { readonly to: "key"; readonly key: Term }
+  | { readonly to: "item"; readonly item: Term; readonly list: Term; readonly shape: Shape }
+  | { readonly to: "position"; readonly position: Term }
+  /** The text of a path that was worked out earlier. */
+  | { readonly to: "place"; readonly text: Term };
+
+/** A pattern for CEL's `format`, with its arguments. */
+export interface Template {
+  readonly pattern: string;
+  readonly values: readonly Term[];
+}
+
+/** Formatting a list quotes its strings, so users' text cannot pass for the separators of a finding. */
+export const quoted = (value: Term): Term => term({ op: "list" }, [value]);
+
+/** Text that stays text: no format verb, no separator, and nothing that looks like a quoted value. */
+export function literal(text: string): string {
+  return text
+    .replaceAll("%", "%%")
+    .replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")
+    .replace(/\[(?="|\[\d+\]\])/g, "[\b");
+}
+
+export function fill({ pattern, values }: Template): Term {
+  if (values.length === 0) return constant(pattern.replaceAll("%%", "%"));
+  const [only] = values;
+  return pattern === "%s" && only !== undefined
+    ? only
+    : method(constant(pattern), "format", term({ op: "list" }, values));
+}
+
+/** Finding a position compares whole items, so paths that are worked out ahead of need do without it in long lists. */
+const LONGEST_LIST_WITH_POSITIONS = 16;
+
+export function templateOf(path: Path, when: "on a fault" | "ahead"): Template {
+  let pattern = "";
+  const values: Term[] = [];
+  path.forEach((segment, index) => {
+    const dot = pattern === "" ? "" : ".";
+    if (segment.to === "field") {
+      pattern += dot + literal(segment.name);
+    } else if (segment.to === "place") {
+      pattern += "%s";
+      values.push(segment.text);
+    } else if (segment.to === "key") {
+      pattern += `${dot}%s`;
+      values.push(quoted(segment.key));
+    } else if (segment.to === "position") {
+      pattern += "[%s]";
+      values.push(quoted(segment.position));
+    } else if (!holdsNamedItems(segment.shape, path[index + 1])) {
+      pattern += "[%s]";
+      values.push(quoted(labelOf(segment, when)));
+    }
+  });
+  return { pattern, values };
+}
+
+export const textOfPath = (path: Path | undefined): Term =>
+  path === undefined ? EMPTY_TEXT : fill(templateOf(path, "ahead"));
+
+const isNamed = (shape: Shape): boolean => shape.kind === "object" && shape.fields.get("name")?.kind === "string";
+
+// In a list of lists of named items, the name alone tells which item it is.
+function holdsNamedItems(shape: Shape, next: Segment | undefined): boolean {
+  return shape.kind === "list" && next?.to === "item" && isNamed(next.shape);
+}
+
+function labelOf({ item, list, shape }: Segment & { to: "item" }, when: "on a fault" | "ahead"): Term {
+  const position = method(list, "indexOf", item);
+  const name = isNamed(shape) ? field(item, "name") : undefined;
+  // An item that should have a name and has none is a fault in itself, so that search is rare.
+  if (name !== undefined) return fieldOr(name, mark(position, "message"));
+  if (when === "on a fault") return position;
+  const isShort = operator(size(list), "<=", constant(LONGEST_LIST_WITH_POSITIONS));
+  return choose(isShort, untyped(position), constant("…"), "bound");
+}
+
+const untyped = (value: Term): Term => call("function", "dyn", [value]);

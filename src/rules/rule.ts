@@ -1,0 +1,127 @@
+import { InputError } from "../errors.ts";
+import type { Kind, Shape } from "../schema/shape.ts";
+import type { Checks } from "./check.ts";
+import type { Context } from "./context.ts";
+import type { Fixture } from "./fixture.ts";
+import { Site } from "./site.ts";
+import { kindsOf, targetsOf, type On } from "./target.ts";
+
+export type Severity = "deny" | "warn";
+export type Operation = "CREATE" | "UPDATE";
+
+export interface RuleDefinition<T> {
+  /** Lower-case words joined by hyphens. Users name it in configs and annotations, so it should not change. */
+  readonly id: string;
+  /** One sentence that says what holds for a valid object, and what goes wrong otherwise. */
+  readonly description: string;
+  /** "deny" if left out. */
+  readonly severity?: Severity;
+  /** Where the rule comes from, such as the function of the operator that would refuse the object. */
+  readonly source?: string;
+  readonly on: On<T>;
+  /** Both if left out, except that a rule that reads `context.old` applies to updates alone. */
+  readonly operations?: readonly Operation[];
+  /** In an object too large for all rules, essential ones are the last to be skipped. */
+  readonly essential?: boolean;
+  readonly check: (subject: T, context: Context<T>) => Checks;
+  readonly fixtures: readonly Fixture[];
+}
+
+interface RuleBase {
+  readonly id: string;
+  readonly description: string;
+  readonly severity: Severity;
+  readonly source?: string;
+  readonly kinds: readonly Kind[];
+  readonly fixtures: readonly Fixture[];
+  /** Where the rule is declared. */
+  readonly site: Site;
+}
+
+export interface ExpressionRule extends RuleBase {
+  readonly type: "expression";
+  readonly definition: RuleDefinition<unknown>;
+}
+
+export type ShapeFault = "unknown" | "type" | "retired";
+
+export interface ShapeRule extends RuleBase {
+  readonly type: "shape";
+  readonly fault: ShapeFault;
+  /** For each of `kinds`, its shape with everything that is not checked left open. */
+  readonly shapes: readonly Shape[];
+}
+
+export type Rule = ExpressionRule | ShapeRule;
+
+export const IDENTIFIER = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
+
+/**
+ * Declares a rule.
+ *
+ * @example
+ * rule({
+ *   id: "cron-name-length",
+ *   description: "A CronWorkflow's name has at most 52 characters, or it never runs.",
+ *   on: CronWorkflow,
+ *   check: ({ metadata: { name } }) => check(name.size().lte(52), msg`has ${name.size()} characters; the limit is 52`),
+ *   fixtures: [flags("53 characters", cron("a".repeat(53)), "has 53"), passes("52 characters", cron("a".repeat(52)))],
+ * });
+ */
+export function rule<T>(definition: RuleDefinition<T>): Rule {
+  const site = new Site();
+  const fault = faultIn(definition);
+  if (fault !== undefined) throw new InputError(site.toString(), ...fault);
+  const {
+    id,
+    description,
+    severity = "deny",
+    source,
+    fixtures = [],
+  } = definition as Partial<RuleDefinition<T>> & RuleBase;
+  return {
+    type: "expression",
+    id,
+    description,
+    severity,
+    source,
+    kinds: kindsOf(targetsOf(definition.on)),
+    fixtures,
+    site,
+    definition: definition as unknown as RuleDefinition<unknown>,
+  };
+}
+
+const KEYS = ["id", "description", "severity", "source", "on", "operations", "essential", "check", "fixtures"];
+
+// Loaders of TypeScript do not check types, so the declaration is checked here too.
+function faultIn(definition: unknown): [problem: string, remedy: string] | undefined {
+  if (typeof definition !== "object" || definition === null) {
+    return ["rule() takes one object", "Write rule({ id, description, on, check, fixtures })."];
+  }
+  const { id, description, severity, operations, check, fixtures } = definition as Record<string, unknown>;
+  if (typeof id !== "string" || !IDENTIFIER.test(id)) {
+    return [`${JSON.stringify(id)} is no rule id`, 'Use lower-case words joined by hyphens, such as "name-length".'];
+  }
+  const stray = Object.keys(definition).find((key) => !KEYS.includes(key));
+  if (stray !== undefined) return [`rule ${id} has the unknown key "${stray}"`, `Its keys are ${KEYS.join(", ")}.`];
+  if (typeof description !== "string" || description === "") {
+    return [`rule ${id} has no description`, "Say in one sentence what holds for a valid object."];
+  }
+  if (severity !== undefined && severity !== "deny" && severity !== "warn") {
+    return [`rule ${id} has the severity ${JSON.stringify(severity)}`, 'Use "deny" or "warn".'];
+  }
+  const isOperation = (item: unknown): boolean => item === "CREATE" || item === "UPDATE";
+  if (
+    operations !== undefined &&
+    !(Array.isArray(operations) && operations.length > 0 && operations.every(isOperation))
+  ) {
+    return [`rule ${id} has the operations ${JSON.stringify(operations)}`, 'List "CREATE", "UPDATE" or both.'];
+  }
+  if (typeof check !== "function")
+    return [`rule ${id} has no check`, "Add check: (object) => check(condition, message)."];
+  if (fixtures !== undefined && !Array.isArray(fixtures)) {
+    return [`the fixtures of rule ${id} are no list`, "Write fixtures: [flags(…), passes(…)]."];
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import { arg, type Term } from "./term.ts";
+
+const hints = new WeakMap<Term, string>();
+
+/** Suggests what to call a term if the compiler gives it a variable. The first suggestion stands. */
+export function suggestName(subject: Term, name: string): Term {
+  if (!hints.has(subject)) hints.set(subject, name);
+  return subject;
+}
+
+/** A word for what a term holds. */
+export function nameOf(subject: Term): string {
+  const hint = hints.get(subject);
+  if (hint !== undefined) return hint;
+  switch (subject.op) {
+    case "root":
+    case "variable":
+      return subject.name;
+    case "field": {
+      const key = arg(subject, 1);
+      return key.op === "constant" && typeof key.value === "string" ? identifierFrom(key.value) : "value";
+    }
+    case "read":
+    case "fieldOr":
+    case "mark":
+      return nameOf(arg(subject, 0));
+    case "choose":
+      return nameOf(arg(subject, 1));
+    case "item":
+      return singular(nameOf(arg(subject, 0)));
+    case "loop":
+      return subject.macro === "map" ? plural(nameOf(arg(subject, 3))) : "holds";
+    case "is":
+    case "not":
+    case "and":
+    case "or":
+      return "holds";
+    case "call":
+      return (
+        { findAll: "matches", split: "parts", format: "text", matches: "holds" }[subject.name] ??
+        nameOf(arg(subject, 0))
+      );
+    case "list":
+      return subject.args.length === 1 ? nameOf(arg(subject, 0)) : "entry";
+    default:
+      return "value";
+  }
+}
+
+export function singular(name: string): string {
+  if (name.endsWith("ies")) return `${name.slice(0, -3)}y`;
+  if (/(ch|ss|as)es$/.test(name)) return name.slice(0, -2);
+  return /[^s]s$/.test(name) ? name.slice(0, -1) : "item";
+}
+
+function plural(name: string): string {
+  return name.endsWith("s") ? name : `${name}s`;
+}
+
+export function identifierFrom(text: string): string {
+  const words = text
+    .split("/")
+    .at(-1)
+    ?.match(/[A-Za-z][A-Za-z0-9]*/g) ?? ["value"];
+  return words.map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1))).join("");
+}
