@@ -1,0 +1,178 @@
+import { print } from "../cel/print.ts";
+import { chain, negate, snippet } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import type { JsonObject } from "../json.ts";
+import type { Pack } from "../rules/pack.ts";
+import type { Rule, Severity } from "../rules/rule.ts";
+import { kindKey } from "../rules/target.ts";
+import type { Kind } from "../schema/shape.ts";
+import { FALSE } from "../terms/build.ts";
+import { POLICY_BUDGET } from "./budget.ts";
+import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";
+import { isJudged, isSurelyValid } from "./gate.ts";
+import { groupsOf, type PlannedRule } from "./groups.ts";
+import { exemptionOf } from "./instantiate.ts";
+import { OPTIONS_VARIABLE, optionsExpression } from "./options.ts";
+import type { CompiledPolicy } from "./policy.ts";
+import { declareSearch, type Group, type Search } from "./search.ts";
+import { Variables } from "./variables.ts";
+import { declareSkipped, declareVerdict } from "./verdict.ts";
+import type { Walker } from "./walker/index.ts";
+
+/** What goes into one policy. */
+export interface Draft {
+  readonly name: string;
+  readonly severity: Severity;
+  readonly kinds: readonly Kind[];
+  readonly subresource?: "scale";
+  readonly planned: readonly PlannedRule[];
+  readonly walkers: readonly Walker[];
+  /** Walkers in another policy, whose faults are the likely cause of this one's. */
+  readonly defersTo: readonly Walker[];
+  readonly plain: boolean;
+}
+
+const groups = new WeakMap<Draft["planned"], Group[]>();
+
+function searchOf(variables: Variables, { planned, walkers, plain }: Draft): Search {
+  const own = groups.get(planned) ?? groupsOf(planned, plain);
+  groups.set(planned, own);
+  return declareSearch(variables, own, walkers, POLICY_BUDGET, plain);
+}
+
+const SIZE_NOTICE = `(object): too large for some rules, which were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
+const SIZE_DENIAL = `(object): too large for this policy to check; make it smaller [${SIZE_LIMIT_RULE}]`;
+
+export function assemble(pack: Pack, draft: Draft): CompiledPolicy {
+  const { name, severity, kinds, planned, walkers } = draft;
+  const variables = new Variables();
+  const search = searchOf(variables, draft);
+  const skipped = pack.skippable ? declareSkipped(variables) : undefined;
+  const standsDown =
+    draft.defersTo.length > 0
+      ? variables.add("hasNewShapeFault", hasNewShapeFault(draft.defersTo, skipped))
+      : undefined;
+  const verdict = declareVerdict(variables, {
+    sources: search.sources,
+    hint: search.hint,
+    severity,
+    skipped,
+    standsDown,
+  });
+  const gate = isSurelyValid(planned, walkers, draft.plain);
+  const rules: Rule[] = [...walkers.flatMap((walker) => walker.rules), ...planned.map(({ rule }) => rule)];
+  const refusesOversize = pack.oversize === "deny" && severity === "deny";
+  const validations = [
+    { ...verdict, text: `breaks rules of the pack ${pack.name}; \`vapsmith check\` lists the findings` },
+    ...(refusesOversize ? [{ expression: search.isComplete, text: SIZE_DENIAL }] : []),
+  ];
+  const condition = chain("&&", [judged(pack, draft), negate(gate.node)]);
+  return {
+    name,
+    role: severity,
+    rules,
+    kinds,
+    resource: resourceOf(pack, draft, rules, { name: "may-have-faults", condition }, variables, validations),
+    reach: `one pass up to about ${kilobytes(gate.longestText)}; every rule up to about ${kilobytes(search.smallText)}, and beyond as far as the budget goes`,
+  };
+}
+
+/** The policy that warns when the others skip rules, as one binding cannot both deny and warn. */
+export function assembleNotice(
+  pack: Pack,
+  name: string,
+  drafts: readonly Draft[],
+  kinds: readonly Kind[],
+): CompiledPolicy | undefined {
+  const variables = new Variables();
+  const searches = drafts.map((draft) => searchOf(variables, draft));
+  const isSmall = searches.map((search) => search.isSmall).filter((node) => node.kind !== "literal");
+  if (isSmall.length === 0) return undefined;
+  const draft: Draft = {
+    name,
+    severity: "warn",
+    kinds,
+    planned: drafts.flatMap(({ planned }) => planned),
+    walkers: drafts.flatMap(({ walkers }) => walkers),
+    defersTo: [],
+    plain: false,
+  };
+  const condition = chain("&&", [judged(pack, draft), negate(chain("&&", isSmall))]);
+  const validation = {
+    expression: chain(
+      "&&",
+      searches.map(({ isComplete }) => isComplete),
+    ),
+    text: SIZE_NOTICE,
+  };
+  const resource = resourceOf(pack, draft, [], { name: "is-large", condition }, variables, [validation]);
+  return { name, role: "notice", rules: [], kinds, resource, reach: "any size" };
+}
+
+function judged(pack: Pack, { planned, walkers, kinds, subresource }: Draft): Node {
+  return isJudged(planned, walkers, kinds, subresource ? FALSE : exemptionOf(pack, kinds));
+}
+
+const LONGEST_TEXT_TO_WALK_AGAIN = 20_000;
+
+// Of several denying policies the server reports one at random, and the one that names the typo is the useful one.
+function hasNewShapeFault(walkers: readonly Walker[], skipped: Node | undefined): Node {
+  const subjects = snippet`oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]`;
+  const tests = walkers.map((walker) => {
+    const isSkipped = walker.rules.flatMap(({ id }) => (skipped ? [snippet`${id} in ${skipped}`] : []));
+    const isShort = snippet`${subjects}.all(subject, size('%s'.format([${walker.checkedPart(snippet`subject`)}])) <= ${LONGEST_TEXT_TO_WALK_AGAIN})`;
+    return chain("&&", [
+      ...isSkipped.map(negate),
+      isShort,
+      walker.fits(subjects, (fits) => snippet`${fits} == (subject != object)`),
+    ]);
+  });
+  return chain("||", tests);
+}
+
+const kilobytes = (characters: number): string =>
+  characters < 10_000 ? `${(characters / 1000).toFixed(1)} KB` : `${Math.floor(characters / 1000)} KB`;
+
+function resourceOf(
+  pack: Pack,
+  { name, kinds, subresource }: Draft,
+  rules: readonly Rule[],
+  gate: { name: string; condition: Node },
+  variables: Variables,
+  validations: readonly { expression: Node; message?: Node; text: string }[],
+): JsonObject {
+  const lists = Object.fromEntries(pack.siteLists.map((list) => [list.name, list.value]));
+  const options = pack.siteLists.length > 0 ? [{ name: OPTIONS_VARIABLE, expression: optionsExpression(lists) }] : [];
+  const needed = variables.neededBy(
+    validations.flatMap(({ expression, message }) => (message ? [expression, message] : [expression])),
+  );
+  const isCreateOnly = (kind: Kind): boolean =>
+    (pack.createOnly ?? []).some((other) => kindKey(other) === kindKey(kind));
+  return {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingAdmissionPolicy",
+    metadata: { name, annotations: { [RULES_ANNOTATION]: rules.map(({ id }) => id).join(", ") || SIZE_LIMIT_RULE } },
+    spec: {
+      failurePolicy: "Fail",
+      matchConstraints: {
+        resourceRules: kinds.map((kind) => ({
+          apiGroups: [kind.group],
+          apiVersions: [kind.version],
+          operations: subresource ? ["UPDATE"] : isCreateOnly(kind) ? ["CREATE"] : ["CREATE", "UPDATE"],
+          resources: [subresource ? `${kind.plural}/${subresource}` : kind.plural],
+        })),
+      },
+      matchConditions: [{ name: gate.name, expression: print(gate.condition) }],
+      variables: [
+        ...options,
+        ...needed.map((variable) => ({ name: variable.name, expression: print(variable.value) })),
+      ],
+      validations: validations.map(({ expression, message, text }) => ({
+        expression: print(expression),
+        ...(message && { messageExpression: print(message) }),
+        message: text,
+        reason: pack.reason ?? "Forbidden",
+      })),
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { binary, chain, snippet } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import type { Unit } from "./cost/extent.ts";
+import { LONGEST_COUNTED, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
+import type { Variables } from "./variables.ts";
+
+/** 80% of what the server allows one expression or variable. */
+export const VARIABLE_BUDGET = 800_000;
+/** The server allows a binding 10,000,000, and evaluates its variables twice: for the verdict and for the message. */
+export const POLICY_BUDGET = 4_000_000;
+
+/**
+ * Decides at admission which pieces of work a large object can afford. Each piece is asked for in turn, with what it
+ * would cost at most, and is granted if that is within both its own limit and what is left.
+ */
+export class Budget {
+  private readonly totals = new Map<Unit, Node>();
+  private readonly text: Node;
+  private left: Node;
+
+  constructor(
+    private readonly variables: Variables,
+    parts: Node,
+    units: readonly Unit[],
+    amount: number,
+  ) {
+    this.text = variables.add("objectText", snippet`'%s'.format([${parts}])`);
+    for (const unit of new Set<Unit>(["text", ...units])) {
+      const count =
+        unit === "text"
+          ? countIn(this.text, unit)
+          : snippet`${this.isCountable} ? ${countIn(this.text, unit)} : ${this.total("text")}`;
+      this.totals.set(unit, variables.add(nameOfTotal(unit), count));
+    }
+    const rate = units.reduce((sum, unit) => sum + costOfCounting(unit), 0);
+    this.left = variables.add(
+      "budget",
+      snippet`${number(amount)} - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,
+    );
+  }
+
+  get isCountable(): Node {
+    return snippet`size(${this.text}) <= ${LONGEST_COUNTED}`;
+  }
+
+  total(unit: Unit): Node {
+    const node = this.totals.get(unit);
+    if (node === undefined) throw new RangeError(`the total of ${unit} is not counted`);
+    return node;
+  }
+
+  /** True if the work is granted. It is not even priced unless all that it `needs` is. */
+  grant(name: string, cost: Node, needs: readonly Node[] = [], limit = VARIABLE_BUDGET): Node {
+    const before = this.left;
+    const spend = snippet`[${cost} + 1.0].map(cost, cost <= ${number(limit)} && cost <= ${before} ? ${before} - cost : ${before})[0]`;
+    const after = needs.length === 0 ? spend : snippet`${chain("&&", needs)} ? ${spend} : ${before}`;
+    this.left = this.variables.add(`budgetAfter${name.charAt(0).toUpperCase()}${name.slice(1)}`, after);
+    return binary(this.left, "<", before);
+  }
+}

@@ -1,0 +1,109 @@
+import { chain, data, negate, snippet } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import type { Kind } from "../schema/shape.ts";
+import { FALSE, root } from "../terms/build.ts";
+import { all, mapTerms, passes, termsOf } from "../terms/plan.ts";
+import { approximate, replacer, subterms } from "../terms/rewrite.ts";
+import { arg, type Term } from "../terms/term.ts";
+import { VARIABLE_BUDGET } from "./budget.ts";
+import { costOf } from "./cost/cost-of.ts";
+import { inTotals } from "./cost/extent.ts";
+import { Polynomial } from "./cost/polynomial.ts";
+import { VALUES, extentOfCost, isWithin, longestText, partsOf, typical } from "./cost/totals.ts";
+import type { PlannedRule } from "./groups.ts";
+import { Lowering } from "./lower/lower.ts";
+import { Scope } from "./lower/scope.ts";
+import { optimize } from "./optimize.ts";
+import { WALK_COST, type Walker } from "./walker/index.ts";
+
+// The server evaluates a policy's variables for the verdict and again for the message, even of a valid object. So a match
+// condition, which is evaluated once, turns away every object that one pass of booleans can show to be valid.
+
+/** A match condition can read neither variables nor the Namespace. */
+const UNKNOWN_IN_GATE = [root("options"), root("namespaceObject")];
+
+const SCOPE = Scope.of(new Map());
+
+/** True if the object surely has no fault. False if it may have one, or is too large to tell in one expression. */
+export function isSurelyValid(
+  planned: readonly PlannedRule[],
+  walkers: readonly Walker[],
+  plain = false,
+): { node: Node; longestText: number } {
+  const plan = mapTerms(all(planned.map(({ gate }) => gate)), replacer(new Map([[root("isOld"), FALSE]])));
+  const holds = approximate(passes(plain ? plan : optimize(plan)), UNKNOWN_IN_GATE, false);
+  if (holds === FALSE) return { node: data(false), longestText: 0 };
+  const lowering = new Lowering({ plain });
+  const rules = lowering.lower(holds, SCOPE);
+  const extent = extentOfCost(costOf(rules, lowering.origins));
+  const bounds = [
+    {
+      bound: inTotals(extent).plus(Polynomial.of(WALK_COST.perValueInGate * walkers.length, VALUES)),
+      limit: VARIABLE_BUDGET,
+    },
+  ];
+  const sides =
+    holds.free.has(root("oldObject")) && readsBelow(holds, root("oldObject")) ? ["object", "oldObject"] : ["object"];
+  const isSmall = isWithin(
+    bounds,
+    partsOf(
+      [extent],
+      walkers.flatMap(({ fields }) => fields),
+      sides,
+    ),
+  );
+  const tests = [isSmall, ...walkers.map((walker) => walker.fits(snippet`[dyn(object)]`)), rules];
+  return {
+    node: chain(
+      "&&",
+      tests.filter((test) => test.kind !== "literal" || !test.value),
+    ),
+    longestText: longestText(bounds, typical),
+  };
+}
+
+const readsBelow = (subject: Term, parent: Term): boolean =>
+  [...subterms(subject)].some((inner) => inner.op === "field" && arg(inner, 0) === parent);
+
+/** What the server or a controller writes as a matter of course, or what cannot change. */
+const NO_CHANGE = ["status", "kind", "apiVersion"];
+const CHANGING_METADATA = ["labels", "annotations", "ownerReferences"];
+
+/** True for a new object that is not exempt, and for an update of one that touches what the rules read. */
+export function isJudged(
+  planned: readonly PlannedRule[],
+  walkers: readonly Walker[],
+  kinds: readonly Kind[],
+  exempt: Term,
+): Node {
+  const terms = [...subterms(...planned.flatMap(({ findings }) => termsOf(findings)))];
+  const keysBelow = (isParent: (parent: Term) => boolean, every: readonly string[]): string[] =>
+    terms.flatMap((inner) => {
+      const [parent, key] = inner.args;
+      if (parent === undefined || !isParent(parent) || inner.op === "is") return [];
+      return inner.op === "field" && key?.op === "constant" ? [key.value as string] : every;
+    });
+  const isObject = (parent: Term): boolean => parent === root("object") || parent === root("oldObject");
+  const isMetadata = ({ op, args: [parent, key] }: Term): boolean =>
+    op === "field" && parent !== undefined && isObject(parent) && key?.op === "constant" && key.value === "metadata";
+  const fields = new Set([
+    ...walkers.flatMap(({ fields: checked }) => checked),
+    ...keysBelow(
+      isObject,
+      kinds.flatMap(({ shape }) => [...shape.fields.keys()]),
+    ),
+  ]);
+  const metadata = new Set(keysBelow(isMetadata, CHANGING_METADATA));
+  const changes = [
+    ...[...fields]
+      .filter((name) => name !== "metadata" && !NO_CHANGE.includes(name))
+      .map((name) => snippet`object[?${name}] != oldObject[?${name}]`),
+    ...CHANGING_METADATA.filter((name) => metadata.has(name)).map(
+      (name) => snippet`object.metadata[?${name}] != oldObject.metadata[?${name}]`,
+    ),
+  ];
+  const isChanged = chain("||", [snippet`oldObject == null`, ...changes]);
+  return exempt === FALSE
+    ? isChanged
+    : chain("&&", [isChanged, negate(new Lowering().lower(approximate(exempt, UNKNOWN_IN_GATE, false), SCOPE))]);
+}

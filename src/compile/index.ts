@@ -1,0 +1,158 @@
+import { InputError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import type { Pack } from "../rules/pack.ts";
+import type { ExpressionRule, Rule, Severity, ShapeRule } from "../rules/rule.ts";
+import { distinctKinds, kindKey } from "../rules/target.ts";
+import type { Kind } from "../schema/shape.ts";
+import { FALSE } from "../terms/build.ts";
+import { NOTHING } from "../terms/plan.ts";
+import { assemble, assembleNotice, type Draft } from "./assemble.ts";
+import type { PlannedRule } from "./groups.ts";
+import { exemptionOf, planOfRule } from "./instantiate.ts";
+import type { CompileOptions, CompiledPack, CompiledPolicy } from "./policy.ts";
+import { checkPack, checkPlan } from "./refuse.ts";
+import { planForScale } from "./scale.ts";
+import { Walker } from "./walker/index.ts";
+
+export type { CompileOptions, CompiledPack, CompiledPolicy };
+
+/** Two thirds of the 256 KiB that client-side apply can keep of an object, less room for labels and a name prefix. */
+const MOST_BYTES = 172_000;
+/** The server parses no expression of over 100,000 code points. */
+const LONGEST_EXPRESSION = 98_000;
+
+/**
+ * The policies of a pack: one that denies and one that warns, each split if it is too large, one for each kind whose
+ * `/scale` the rules cover, and the notice of skipped rules.
+ */
+export function compilePack(pack: Pack, options: CompileOptions = {}): CompiledPack {
+  checkPack(pack);
+  const rules = pack.rules.flatMap((rule): Rule[] => {
+    const severity = options.severities?.[rule.id] ?? rule.severity;
+    return severity === "off" ? [] : [severity === rule.severity ? rule : { ...rule, severity }];
+  });
+  const compiler = new PackCompiler(pack, options);
+  const ofSeverity = (severity: Severity): Rule[] => rules.filter((rule) => rule.severity === severity);
+  const name = `vapsmith-${pack.name}`;
+  const main = [
+    ...compiler.fit(name, "deny", ofSeverity("deny")),
+    ...compiler.fit(`${name}-warnings`, "warn", ofSeverity("warn")),
+  ];
+  const scale = [
+    ...compiler.scale(`${name}-scale`, "deny", ofSeverity("deny")),
+    ...compiler.scale(`${name}-scale-warnings`, "warn", ofSeverity("warn")),
+  ];
+  const noticed = main
+    .map(({ draft }) => draft)
+    .filter(({ severity }) => severity === "warn" || pack.oversize !== "deny");
+  const notice = assembleNotice(pack, `${name}-size`, noticed, kindsOfRules(rules));
+  return { pack, rules, policies: [...main.map(({ policy }) => policy), ...scale, ...(notice ? [notice] : [])] };
+}
+
+const kindsOfRules = (rules: readonly Rule[]): Kind[] => distinctKinds(rules.flatMap(({ kinds }) => kinds));
+
+class PackCompiler {
+  constructor(
+    private readonly pack: Pack,
+    private readonly options: CompileOptions,
+  ) {}
+
+  /** One policy if the rules fit in one. Otherwise the shape rules go first, and then halves of the rest. */
+  fit(
+    name: string,
+    severity: Severity,
+    rules: readonly Rule[],
+    defersTo: readonly Walker[] = [],
+  ): { draft: Draft; policy: CompiledPolicy }[] {
+    if (rules.length === 0) return [];
+    const shapes = rules.filter((rule) => rule.type === "shape");
+    const others = rules.filter((rule) => rule.type === "expression");
+    const kinds = kindsOfRules(rules);
+    const walkers = walkersOf(shapes);
+    const draft: Draft = {
+      name,
+      severity,
+      kinds,
+      planned: this.plan(others, kinds),
+      walkers,
+      defersTo,
+      plain: this.options.plain ?? false,
+    };
+    const policy = assemble(this.pack, draft);
+    if (fitsServer(policy.resource)) return [{ draft, policy }];
+    if (shapes.length > 0 && others.length > 0) {
+      const causes = severity === "deny" ? walkers.filter((walker) => walker.reportsAll) : [];
+      return [...this.fit(`${name}-shape`, severity, shapes), ...this.fit(name, severity, others, causes)];
+    }
+    const units: (readonly Rule[])[] =
+      others.length > 0 ? others.map((rule) => [rule]) : walkers.map((walker) => walker.rules);
+    const [first] = rules;
+    if (units.length === 1 && first !== undefined) {
+      throw new InputError(
+        first.site.toString(),
+        `rule ${first.id} alone is too large for a policy`,
+        "Split it into several rules, or check less of the shape.",
+      );
+    }
+    const half = Math.ceil(units.length / 2);
+    const halves = [units.slice(0, half), units.slice(half)];
+    return halves.flatMap((part, index) => this.fit(`${name}-${index + 1}`, severity, part.flat(), defersTo));
+  }
+
+  scale(name: string, severity: Severity, rules: readonly Rule[]): CompiledPolicy[] {
+    // A Scale does not show whether its parent is exempt.
+    const scalable = kindsOfRules(rules).filter(
+      (kind) => kind.scalePath !== undefined && exemptionOf(this.pack, [kind]) === FALSE,
+    );
+    return scalable.flatMap((kind) => {
+      const own = rules.filter(
+        (rule): rule is ExpressionRule =>
+          rule.type === "expression" && rule.kinds.some((other) => kindKey(other) === kindKey(kind)),
+      );
+      const planned = this.plan(own, [kind])
+        .map(({ rule, findings }) => ({ rule, findings: planForScale(findings, kind) }))
+        .flatMap(({ rule, findings }) => (findings === NOTHING ? [] : [{ rule, findings, gate: findings }]));
+      const draft: Draft = {
+        name: scalable.length > 1 ? `${name}-${kind.plural}` : name,
+        severity,
+        kinds: [kind],
+        subresource: "scale",
+        planned,
+        walkers: [],
+        defersTo: [],
+        plain: false,
+      };
+      return planned.length === 0 ? [] : [assemble(this.pack, draft)];
+    });
+  }
+
+  private plan(rules: readonly ExpressionRule[], kinds: readonly Kind[]): PlannedRule[] {
+    return rules.map((rule) => {
+      const findings = planOfRule(rule, kinds, { purpose: "findings" });
+      checkPlan(this.pack, rule, findings, this.options.oldestKubernetes);
+      return { rule, findings, gate: planOfRule(rule, kinds, { purpose: "gate" }) };
+    });
+  }
+}
+
+/** Rules from one call of `shapeRules` share their shapes, and one walk. */
+function walkersOf(rules: readonly ShapeRule[]): Walker[] {
+  return rules
+    .filter((rule) => rules.find(({ shapes }) => shapes === rule.shapes) === rule)
+    .map((first) => new Walker([first, ...rules.filter((rule) => rule !== first && rule.shapes === first.shapes)]));
+}
+
+/** The size of an object as kubectl records it, with Go's escapes for `<`, `>` and `&`. */
+export function appliedBytes(resource: JsonObject): number {
+  const text = JSON.stringify(resource);
+  return Buffer.byteLength(text) + 5 * (text.match(/[<>&]/g)?.length ?? 0);
+}
+
+function fitsServer(resource: JsonObject): boolean {
+  const { matchConditions, variables } = resource.spec as Record<string, { expression: string }[] | undefined>;
+  const expressions = [...(matchConditions ?? []), ...(variables ?? [])];
+  return (
+    appliedBytes(resource) <= MOST_BYTES &&
+    expressions.every(({ expression }) => expression.length <= LONGEST_EXPRESSION)
+  );
+}

@@ -1,0 +1,86 @@
+import { binary, callOn, chain, data, identifier } from "../../cel/snippet.ts";
+import type { Node } from "../../cel/tree.ts";
+import { arg, type JsonType, type Term } from "../../terms/term.ts";
+import { RESERVED, type Scope } from "./scope.ts";
+
+/** Reads of the object that cannot fail, whatever is absent, null or of another type, and that repeat no guard. */
+export class Access {
+  constructor(
+    private readonly scope: Scope,
+    private readonly lower: (subject: Term) => Node,
+  ) {}
+
+  is(location: Term, type: JsonType | "any"): Node {
+    const known = this.scope.typeAt(location);
+    if (known !== undefined && (known !== "any" || type === "any")) return data(type === "any" || type === known);
+    const test = (value: Node): Node => (type === "any" ? binary(value, "!=", data(null)) : hasType(value, type));
+    if (known !== undefined || location.op !== "field") return test(this.direct(location));
+    const unsure = this.unsureParents(location);
+    const direct = this.direct(location);
+    if (this.scope.typeAt(arg(location, 0)) === "map" && direct.kind === "select" && type !== "any") {
+      return binary(callOn(undefined, "has", direct), "&&", test(direct));
+    }
+    // `.?` fails only on a list. The tests of the parents come last, as `&&` absorbs that failure and most fields are absent.
+    return chain("&&", [
+      test(this.orElse(location, data(null))),
+      ...unsure.map((parent) => hasType(this.direct(parent), "map")),
+    ]);
+  }
+
+  read(location: Term, type: JsonType | "any", zero: Node): Node {
+    const known = this.scope.typeAt(location);
+    if (known === type || (type === "any" && (known !== undefined || location.op !== "field")))
+      return this.direct(location);
+    if (known !== undefined && known !== "any") return callOn(undefined, "dyn", zero);
+    if (type === "bool") return binary(this.read(location, "any", data(null)), "==", data(true));
+    if (type === "any") return this.readOr(location, zero);
+    return { kind: "conditional", condition: this.is(location, type), then: this.direct(location), otherwise: zero };
+  }
+
+  /** The value, of whatever type, or else the fallback. */
+  readOr(location: Term, fallback: Node): Node {
+    if (this.unsureParents(location).length === 0) return this.orElse(location, fallback);
+    return {
+      kind: "conditional",
+      condition: this.is(location, "any"),
+      then: this.direct(location),
+      otherwise: fallback,
+    };
+  }
+
+  private orElse(location: Term, fallback: Node): Node {
+    if (this.scope.typeAt(location)) return this.direct(location);
+    const optional = this.optional(location);
+    // After an index, the checker gives the result the type of the fallback.
+    return callOn(optional, "orValue", optional.kind === "index" ? callOn(undefined, "dyn", fallback) : fallback);
+  }
+
+  private direct(location: Term): Node {
+    return location.op === "field"
+      ? this.step(this.direct(arg(location, 0)), arg(location, 1), false)
+      : this.lower(location);
+  }
+
+  private optional(location: Term): Node {
+    if (location.op !== "field" || this.scope.typeAt(location)) return this.direct(location);
+    return this.step(this.optional(arg(location, 0)), arg(location, 1), true);
+  }
+
+  /** The parents that could be lists, outermost first. */
+  private unsureParents(location: Term): Term[] {
+    if (location.op !== "field") return [];
+    const parent = arg(location, 0);
+    if (this.scope.typeAt(parent) === "map" || parent.op === "root" || parent.op === "constant") return [];
+    return [...this.unsureParents(parent), parent];
+  }
+
+  private step(operand: Node, key: Term, optional: boolean): Node {
+    const name = key.op === "constant" && typeof key.value === "string" ? key.value : "";
+    const isIdentifier = /^[A-Za-z][A-Za-z0-9_]*$/.test(name) && !name.includes("__") && !RESERVED.has(name);
+    return isIdentifier
+      ? { kind: "select", operand, field: name, optional }
+      : { kind: "index", operand, index: this.lower(key), optional };
+  }
+}
+
+const hasType = (value: Node, type: JsonType): Node => binary(callOn(undefined, "type", value), "==", identifier(type));

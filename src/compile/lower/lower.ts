@@ -1,0 +1,224 @@
+import { binary, callOn, chain, data, identifier, listOf, negate, splice } from "../../cel/snippet.ts";
+import type { BinaryOperator, Node } from "../../cel/tree.ts";
+import { TRUE, ZERO, and, or, read } from "../../terms/build.ts";
+import { nameOf } from "../../terms/names.ts";
+import { arg, type Term } from "../../terms/term.ts";
+import { Access } from "./access.ts";
+import type { Scope } from "./scope.ts";
+import { baseOf, sharedTerms } from "./share.ts";
+
+export interface LoweringOptions {
+  /** Compute nothing once for several uses. */
+  readonly plain?: boolean;
+}
+
+/** Turns terms into CEL, and remembers which term a call, loop or mark came from. */
+export class Lowering {
+  readonly origins = new Map<Node, Term>();
+  /** The terms that were read by name. */
+  readonly named = new Set<Term>();
+
+  constructor(private readonly options: LoweringOptions = {}) {}
+
+  lower(subject: Term, scope: Scope): Node {
+    const named = scope.nodeOf(subject);
+    if (named !== undefined) return (this.named.add(subject), named);
+    const { terms, firstOperand } = this.sharedIn(subject, scope);
+    if (terms.length === 0) return this.lowerForm(subject, scope);
+    if ((subject.op === "and" || subject.op === "or") && firstOperand > 0) {
+      // The operands before the first use may settle the matter, so the values are named after them.
+      const [join, isAnd] = [subject.op === "and" ? and : or, subject.op === "and"];
+      const [before, rest] = [join(...subject.args.slice(0, firstOperand)), join(...subject.args.slice(firstOperand))];
+      return binary(this.lower(before, scope), isAnd ? "&&" : "||", this.lower(rest, scope.given(before, isAnd)));
+    }
+    return this.lowerNaming(terms, subject, scope);
+  }
+
+  private sharedIn(subject: Term, scope: Scope): ReturnType<typeof sharedTerms> {
+    const none = { terms: [], firstOperand: 0 };
+    if (subject.op === "read" || subject.op === "is") {
+      const base = baseOf(arg(subject, 0));
+      const isComputed =
+        base.op === "choose" || base.op === "item" || (base.op === "call" && baseOf(arg(base, 0)).op === "item");
+      const isRepeated = base !== arg(subject, 0) || subject.op === "read";
+      return isComputed && isRepeated && !base.needsGuard && !scope.nodeOf(base)
+        ? { terms: [base], firstOperand: 0 }
+        : none;
+    }
+    if (subject.args.length < 2 || subject.op === "fieldOr") return none;
+    // Without sharing, a search that uses each step twice would double in length with every step.
+    if (this.options.plain && subject.op !== "loop" && subject.op !== "choose") return none;
+    if (subject.op === "loop") return scope.nodeOf(arg(subject, 1)) ? none : sharedTerms(subject.args, scope, [2, 3]);
+    return sharedTerms(
+      subject.op === "choose" && subject.purpose === "bound" ? [arg(subject, 0), arg(subject, 2)] : subject.args,
+      scope,
+    );
+  }
+
+  // CEL has no `let`, but a macro over a list of one value does the same.
+  private lowerNaming([first, ...rest]: readonly Term[], subject: Term, outer: Scope): Node {
+    if (first === undefined) return this.lowerForm(subject, outer);
+    const value = listOf([this.lower(first, outer)]);
+    const { name, scope } = outer.name(first, nameOf(first));
+    const body = this.lowerNaming(rest, subject, scope);
+    return isCondition(subject)
+      ? callOn(value, "all", name, body)
+      : { kind: "index", operand: callOn(value, "map", name, body), index: data(0) };
+  }
+
+  private lowerForm(subject: Term, scope: Scope): Node {
+    const inner = (index: number, within = scope): Node => this.lower(arg(subject, index), within);
+    const access = new Access(scope, (part) => this.lower(part, scope));
+    switch (subject.op) {
+      case "constant":
+        return constantNode(subject);
+      case "root":
+        // The server's type checker warns of fields that a CRD's schema lacks, but does not look behind dyn().
+        return subject.name === "request" || subject.name === "namespaceObject"
+          ? dyn(identifier(subject.name))
+          : identifier(subject.name);
+      case "variable":
+      case "field":
+        throw new RangeError(`${nameOf(subject)} is used outside the loop or read that it belongs to`);
+      case "is":
+        return access.is(arg(subject, 0), subject.type);
+      case "read":
+        return access.read(arg(subject, 0), subject.type, this.lower(ZERO[subject.type], scope));
+      case "fieldOr":
+        return access.readOr(arg(subject, 0), inner(1));
+      case "not":
+        return this.negated(inner(0));
+      case "and":
+      case "or":
+        return this.lowerJunction(subject, scope);
+      case "choose": {
+        const test = arg(subject, 0);
+        const [condition, then, otherwise] = [
+          inner(0),
+          inner(1, scope.given(test, true)),
+          inner(2, scope.given(test, false)),
+        ];
+        if (condition.kind === "literal") return condition.value ? then : otherwise;
+        return this.from(subject, { kind: "conditional", condition, then, otherwise });
+      }
+      case "list": {
+        const items = subject.args.map((_, index) => inner(index));
+        return listOf(items.length > 1 ? items.map(asDyn) : items);
+      }
+      case "item":
+        return callOn(
+          { kind: "index", operand: asDyn(inner(0)), index: inner(1), optional: true },
+          "orValue",
+          arg(subject, 2) === ZERO.any ? dyn(inner(2)) : inner(2),
+        );
+      case "call":
+        return this.from(subject, this.lowerCall(subject, scope));
+      case "loop":
+        return this.lowerLoop(subject, scope);
+      case "cel":
+        return this.from(
+          subject,
+          splice(
+            subject.tree,
+            subject.args.map((_, index) => inner(index)),
+          ),
+        );
+      case "mark":
+        return this.from(subject, { ...inner(0) });
+    }
+  }
+
+  private from(subject: Term, node: Node): Node {
+    this.origins.set(node, subject);
+    return node;
+  }
+
+  private negated(node: Node): Node {
+    const origin = this.origins.get(node);
+    if (origin?.op === "mark") return { kind: "unary", operator: "!", operand: node };
+    const opposite = negate(node);
+    return origin !== undefined && opposite.kind === "binary" ? this.from(origin, opposite) : opposite;
+  }
+
+  private lowerJunction(subject: Term, outer: Scope): Node {
+    const isAnd = subject.op === "and";
+    const operands: Node[] = [];
+    let scope = outer;
+    for (const operand of subject.args) {
+      const node = this.lower(operand, scope);
+      if (node.kind !== "literal" || this.origins.has(node)) operands.push(node);
+      else if (node.value !== isAnd) return node;
+      scope = scope.given(operand, isAnd);
+    }
+    return chain(isAnd ? "&&" : "||", operands);
+  }
+
+  private lowerCall(subject: Term & { op: "call" }, scope: Scope): Node {
+    const { name, style } = subject;
+    const [left, right] = [arg(subject, 0), subject.args[1]];
+    const lowered = (part: Term): Node => this.lower(part, scope);
+    if (name === "format" && right?.op === "list") {
+      // The arguments of format() are the one list that may mix types.
+      return callOn(lowered(left), name, listOf(right.args.map(lowered)));
+    }
+    if (
+      name === "==" &&
+      left.op === "read" &&
+      right?.op === "constant" &&
+      right !== ZERO[left.type] &&
+      !scope.nodeOf(left)
+    ) {
+      // Values of different types are just not equal, so this needs no test of the type.
+      return binary(lowered(read(arg(left, 0), "any")), "==", lowered(right));
+    }
+    const [first = data(null), ...rest] = subject.args.map(lowered);
+    const [second = data(null)] = rest;
+    if (name === "option")
+      return callOn({ kind: "index", operand: first, index: second, optional: true }, "orValue", data([]));
+    if (style === "index") return { kind: "index", operand: first, index: second };
+    if (style === "function") return callOn(undefined, name, first, ...rest);
+    if (style === "method")
+      return callOn(first.kind === "list" && first.items.length === 0 ? dyn(first) : first, name, ...rest);
+    if (name === "+") return chain("+", [first, ...rest]);
+    // The server charges for a search of a typed list by its length, and of an untyped one as for one step.
+    return binary(first, name as BinaryOperator, name === "in" && right?.op !== "constant" ? asDyn(second) : second);
+  }
+
+  private lowerLoop(subject: Term & { op: "loop" }, outer: Scope): Node {
+    const [source, variable, condition, body] = [arg(subject, 0), arg(subject, 1), arg(subject, 2), arg(subject, 3)];
+    const range = this.lower(source, outer);
+    // There is an item, so the source is there.
+    const { name, scope } = (
+      source.op === "read" && source.type !== "any" ? outer.knowing(arg(source, 0), source.type) : outer
+    ).name(variable, nameOf(variable));
+    const tests = condition === TRUE ? [] : [this.lower(condition, scope)];
+    const isFilter = subject.macro === "map" && body === variable && tests.length > 0;
+    const value = isFilter ? [] : [this.lower(body, scope.given(condition, true))];
+    return this.from(subject, callOn(range, isFilter ? "filter" : subject.macro, name, ...tests, ...value));
+  }
+}
+
+const dyn = (node: Node): Node => callOn(undefined, "dyn", node);
+
+/** Wraps a node in dyn() unless it plainly has that type. */
+function asDyn(node: Node): Node {
+  const isField = (inner: Node): boolean =>
+    inner.kind === "select"
+      ? inner.operand.kind !== "identifier" || inner.operand.name !== "variables"
+      : inner.kind === "conditional" && isField(inner.then);
+  return isField(node) || (node.kind === "call" && node.name === "dyn") ? node : dyn(node);
+}
+
+function constantNode({ value, isDouble }: Term & { op: "constant" }): Node {
+  if (isDouble) return { kind: "literal", type: "double", value: value as number };
+  const node = data(value);
+  const isMixed = node.kind === "list" && new Set((value as unknown[]).map((item) => typeof item)).size > 1;
+  return isMixed ? listOf(node.items.map(dyn)) : node;
+}
+
+function isCondition(subject: Term): boolean {
+  if (subject.op === "loop") return subject.macro !== "map";
+  if (subject.op === "call")
+    return ["==", "<", "<=", ">", ">=", "in", "matches", "contains", "startsWith", "endsWith"].includes(subject.name);
+  return subject.op === "and" || subject.op === "or" || subject.op === "not" || subject.op === "is";
+}

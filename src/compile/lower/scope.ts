@@ -1,0 +1,73 @@
+import type { Node } from "../../cel/tree.ts";
+import { root } from "../../terms/build.ts";
+import { arg, type JsonType, type Term } from "../../terms/term.ts";
+
+/** Words that CEL reserves or declares, and so cannot name a value. */
+export const RESERVED = new Set(
+  `as break const continue else false for function if import in let loop namespace null package return true var void while`.split(
+    " ",
+  ),
+);
+const DECLARED = `bool bytes double duration dyn int list map null_type optional_type string timestamp type uint
+  object oldObject request params namespaceObject authorizer variables side sets strings optional format ip cidr net url google`.split(
+  /\s+/,
+);
+
+/** What is at hand at one place in an expression: named values, and the types that guards have established. */
+export class Scope {
+  private constructor(
+    private readonly nodes: ReadonlyMap<Term, Node>,
+    private readonly types: ReadonlyMap<Term, JsonType | "any">,
+    private readonly names: ReadonlySet<string>,
+  ) {}
+
+  static of(nodes: ReadonlyMap<Term, Node>): Scope {
+    return new Scope(nodes, new Map([[root("object"), "map"]]), new Set([...RESERVED, ...DECLARED]));
+  }
+
+  nodeOf(subject: Term): Node | undefined {
+    return this.nodes.get(subject);
+  }
+
+  typeAt(location: Term): JsonType | "any" | undefined {
+    return this.types.get(location);
+  }
+
+  /** All that the term depends on is at hand. */
+  covers({ free }: Term): boolean {
+    for (const variable of free) if (variable.op !== "root" && !this.nodes.has(variable)) return false;
+    return true;
+  }
+
+  /** Gives a term a name that nothing in scope has. */
+  name(subject: Term, wanted: string): { name: Node; scope: Scope } {
+    let name = wanted;
+    for (let suffix = 2; this.names.has(name); suffix++) name = `${wanted}${suffix}`;
+    const node: Node = { kind: "identifier", name };
+    // Where a loop binds its variable anew, what was known under that variable no longer holds.
+    const lasting = <Value>(known: ReadonlyMap<Term, Value>): Map<Term, Value> =>
+      subject.op === "variable" && this.nodes.has(subject)
+        ? new Map([...known].filter(([{ free }]) => !free.has(subject)))
+        : new Map(known);
+    return {
+      name: node,
+      scope: new Scope(lasting(this.nodes).set(subject, node), lasting(this.types), new Set(this.names).add(name)),
+    };
+  }
+
+  /** The scope in which a condition is known to be true, or false. */
+  given(condition: Term, truth: boolean): Scope {
+    if (condition.op === "not") return this.given(arg(condition, 0), !truth);
+    if (condition.op === (truth ? "and" : "or"))
+      return condition.args.reduce((scope: Scope, inner) => scope.given(inner, truth), this);
+    return condition.op === "is" && truth ? this.knowing(arg(condition, 0), condition.type) : this;
+  }
+
+  knowing(location: Term, type: JsonType | "any"): Scope {
+    const known = this.types.get(location);
+    if (known === type || (known !== undefined && type === "any")) return this;
+    const types = new Map(this.types).set(location, type);
+    for (let inner = location; inner.op === "field"; inner = arg(inner, 0)) types.set(arg(inner, 0), "map");
+    return new Scope(this.nodes, types, this.names);
+  }
+}

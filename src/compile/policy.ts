@@ -1,0 +1,32 @@
+import type { JsonObject } from "../json.ts";
+import type { Pack } from "../rules/pack.ts";
+import type { Rule, Severity } from "../rules/rule.ts";
+import type { Kind } from "../schema/shape.ts";
+
+export interface CompileOptions {
+  /** The oldest Kubernetes version that must accept the policies, such as "1.30". */
+  readonly oldestKubernetes?: string;
+  /** Rules turned to another severity, or off, by id. */
+  readonly severities?: Readonly<Record<string, Severity | "off">>;
+  /** Leave out every optimisation. The findings are the same. */
+  readonly plain?: boolean;
+}
+
+export interface CompiledPolicy {
+  readonly name: string;
+  /** What a binding should do about a failure. A `notice` says that rules were skipped, and never denies. */
+  readonly role: Severity | "notice";
+  readonly rules: readonly Rule[];
+  readonly kinds: readonly Kind[];
+  /** The ValidatingAdmissionPolicy. If the pack has site lists, its first variable is `options`. */
+  readonly resource: JsonObject;
+  /** A sentence on the size up to which every rule of the policy is checked. */
+  readonly reach: string;
+}
+
+export interface CompiledPack {
+  readonly pack: Pack;
+  /** The rules that are not off, with the severities that the config gives them. */
+  readonly rules: readonly Rule[];
+  readonly policies: readonly CompiledPolicy[];
+}

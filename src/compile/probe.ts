@@ -1,0 +1,101 @@
+import { CelError, DYN, compile, toJson, type Activation, type Program, type Value } from "../cel/index.ts";
+import { print } from "../cel/print.ts";
+import { data } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import type { Pack } from "../rules/pack.ts";
+import type { ExpressionRule } from "../rules/rule.ts";
+import type { Position } from "../rules/site.ts";
+import { mark } from "../terms/build.ts";
+import { passes } from "../terms/plan.ts";
+import type { Term } from "../terms/term.ts";
+import { FINDINGS_VARIABLE } from "./finding.ts";
+import { faultsOf } from "./groups.ts";
+import { planOfRule } from "./instantiate.ts";
+import { Lowering } from "./lower/lower.ts";
+import { Scope } from "./lower/scope.ts";
+import { optimize } from "./optimize.ts";
+import { OPTIONS_VARIABLE } from "./options.ts";
+import { SEARCH_SCOPE } from "./search.ts";
+import { Variables, forEachSide, ofThisSide, variable } from "./variables.ts";
+import { declareVerdict } from "./verdict.ts";
+
+/** A test that is made of no other tests, such as a comparison or `has`. */
+export interface Condition {
+  /** The same for the same test in a helper that several rules call. */
+  readonly key: string;
+  readonly position: Position;
+}
+
+/** Sees each outcome of a condition, and returns the outcome to go on with. */
+export type Observer = (condition: Condition, outcome: boolean) => boolean;
+
+export interface ProbeRequest extends Pick<Activation, "object" | "oldObject" | "request" | "namespaceObject"> {
+  readonly siteLists?: Readonly<Record<string, readonly string[]>>;
+}
+
+/** One rule on its own, for coverage and mutants. It is compiled once, and an observer can change its course. */
+export interface Probe {
+  readonly conditions: readonly Condition[];
+  /** The rule's new findings, each as `path: message`; undefined if the evaluation fails. */
+  run(request: ProbeRequest, observer?: Observer): string[] | undefined;
+}
+
+export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
+  const conditions: Condition[] = [];
+  const plan = planOfRule(rule, rule.kinds, {
+    purpose: "findings",
+    intercept(condition, site) {
+      const [position] = site.positions();
+      if (position === undefined) return condition;
+      const key = `${position.file}:${position.line}:${position.column}`;
+      const known = conditions.findIndex((other) => other.key === key);
+      return mark(condition, known >= 0 ? known : conditions.push({ key, position }) - 1);
+    },
+  });
+  const lowering = new Lowering();
+  const variables = new Variables();
+  const faults = variables.add("ruleFaults", forEachSide(lowering.lower(faultsOf(plan), SEARCH_SCOPE)));
+  declareVerdict(variables, { sources: [ofThisSide(faults)], severity: "deny" });
+  const declared = new Map(variables.neededBy([variable(FINDINGS_VARIABLE)]).map(({ name, value }) => [name, value]));
+  const types = new Map([OPTIONS_VARIABLE, ...declared.keys()].map((name) => [name, DYN]));
+  const conditionAt = (node: Node): Condition | undefined => {
+    const origin: Term | undefined = lowering.origins.get(node);
+    return origin?.op === "mark" && origin.mark !== "message" ? conditions[origin.mark] : undefined;
+  };
+
+  let observer: Observer | undefined;
+  const observe = (node: Node): ((value: Value | CelError) => Value | CelError) | undefined => {
+    const condition = conditionAt(node);
+    return condition && ((value) => (typeof value === "boolean" && observer ? observer(condition, value) : value));
+  };
+  const programs = new Map<string, Program>();
+  const used = new Set([...lowering.origins.keys()].map(conditionAt));
+  return {
+    conditions: conditions.filter((condition) => used.has(condition)),
+    run({ siteLists = {}, ...request }, given) {
+      observer = given;
+      const values = new Map<string, Value | CelError>([
+        [OPTIONS_VARIABLE, { ...Object.fromEntries(pack.siteLists.map(({ name }) => [name, []])), ...siteLists }],
+      ]);
+      const valueOf = (name: string): Value | CelError => {
+        if (values.has(name)) return values.get(name) ?? null;
+        const program = programs.get(name) ?? compile(declared.get(name) ?? data(null), { variables: types, observe });
+        programs.set(name, program);
+        const { value, error } = program.evaluate({ ...request, variable: valueOf }, { costLimit: Infinity });
+        values.set(name, error ?? value);
+        return error ?? value;
+      };
+      const findings = valueOf(FINDINGS_VARIABLE);
+      return findings instanceof CelError
+        ? undefined
+        : (toJson(findings) as string[][]).map(([path, message]) => `${path}: ${message}`);
+    },
+  };
+}
+
+/** The rule as one condition that valid objects meet, for people to read. */
+export function celOfRule(rule: ExpressionRule): string {
+  return print(
+    new Lowering().lower(passes(optimize(planOfRule(rule, rule.kinds, { purpose: "gate" }))), Scope.of(new Map())),
+  );
+}

@@ -1,0 +1,46 @@
+import { childrenOf, identifier, snippet } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import { RESERVED } from "./lower/scope.ts";
+
+export const variable = (name: string): Node => ({ kind: "select", operand: identifier("variables"), field: name });
+
+/** 0 stands for the new object and, in an update, 1 for the old one. */
+export const SIDE = identifier("side");
+export const SIDES = variable("sides");
+export const OBJECTS = variable("objects");
+
+/** Code is written once, and run for the new object and the old. */
+export const forEachSide = (value: Node): Node => snippet`${SIDES}.map(side, ${value})`;
+export const ofThisSide = (values: Node): Node => snippet`${values}[side]`;
+
+/** The variables of a policy, in the order that they are declared in. */
+export class Variables {
+  private readonly declared = new Map<string, Node>();
+
+  constructor() {
+    this.add("sides", snippet`oldObject == null ? [0] : [0, 1]`);
+    this.add("objects", snippet`[dyn(object), dyn(oldObject)]`);
+  }
+
+  /** Declares a variable under this name, or a numbered one like it, and returns the node that reads it. */
+  add(wanted: string, value: Node): Node {
+    let name = wanted;
+    for (let suffix = 2; this.declared.has(name) || RESERVED.has(name) || name === "options"; suffix++)
+      name = `${wanted}${suffix}`;
+    this.declared.set(name, value);
+    return variable(name);
+  }
+
+  /** The variables that these expressions need. The server sets up every variable of a policy for every request. */
+  neededBy(expressions: readonly Node[]): { name: string; value: Node }[] {
+    const needed = new Set<string>();
+    const pending = new Set(expressions);
+    for (const node of pending) {
+      const isRead = node.kind === "select" && node.operand.kind === "identifier" && node.operand.name === "variables";
+      const value = isRead ? this.declared.get(node.field) : undefined;
+      if (isRead) needed.add(node.field);
+      for (const inner of value ? [value] : childrenOf(node)) pending.add(inner);
+    }
+    return [...this.declared].filter(([name]) => needed.has(name)).map(([name, value]) => ({ name, value }));
+  }
+}

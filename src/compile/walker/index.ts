@@ -1,0 +1,170 @@
+import { data, listOf, snippet } from "../../cel/snippet.ts";
+import type { Node } from "../../cel/tree.ts";
+import type { ShapeFault, ShapeRule } from "../../rules/rule.ts";
+import type { Kind, Shape } from "../../schema/shape.ts";
+import { forEachSide, ofThisSide, OBJECTS, type Variables } from "../variables.ts";
+import { describeFaults, hintFor } from "./describe.ts";
+import { splitOf, type Split } from "./split.ts";
+import { ALLOWED_TYPES, Tables } from "./tables.ts";
+import { fitsShape, shapeFaults } from "./walk.ts";
+
+/** Maps nested deeper than this are admitted unchecked. */
+export const MOST_LEVELS = 18;
+
+/** A share of the walk that fits one variable. */
+export interface WalkerPart {
+  /** The most that it costs, for both sides. */
+  readonly cost: Node;
+  /** The lines of faults for one side. */
+  readonly faults: Node;
+}
+
+/** Bounds on what a walk costs; a test holds them against the cost meter. A string in a map's field is the cheap case. */
+export const WALK_COST = { perValueInGate: 80, perValue: 170, perString: 20 };
+
+const CHUNK = 64;
+const CHUNKED_PARTS = 3;
+/** Objects with less text than this are walked in one piece. */
+const SMALL_TEXT = 20_000;
+
+/** Checks objects against the shapes of some shape rules, which were declared together. */
+export class Walker {
+  private readonly tables = new Tables();
+  private readonly roots: { kind: Kind; id: number; split?: Split & { restId: number; parentId: number } }[];
+  private readonly levels: number;
+  private readonly ids: Partial<Record<ShapeFault, string>>;
+  /** The fields of the object that are checked. */
+  readonly fields: readonly string[];
+
+  constructor(readonly rules: readonly [ShapeRule, ...ShapeRule[]]) {
+    const [{ kinds, shapes }] = rules;
+    const shapeOf = (index: number): Shape => shapes[index] ?? { kind: "any" };
+    this.roots = kinds.map((kind, index) => {
+      const split = splitOf(shapeOf(index));
+      const ids = split && { ...split, restId: this.tables.idOf(split.rest), parentId: this.tables.idOf(split.parent) };
+      return { kind, id: this.tables.idOf(shapeOf(index)), split: ids };
+    });
+    this.levels = this.tables.depthFrom(
+      this.roots.map(({ id }) => id),
+      MOST_LEVELS,
+    );
+    this.ids = Object.fromEntries(rules.map(({ fault, id }) => [fault, id]));
+    this.fields = [...new Set(shapes.flatMap((shape) => (shape.kind === "object" ? [...shape.fields.keys()] : [])))];
+  }
+
+  /** Every fault that the walk can find belongs to one of the rules. */
+  get reportsAll(): boolean {
+    return (
+      this.ids.type !== undefined &&
+      this.ids.unknown !== undefined &&
+      (this.tables.phrases.length === 0 || this.ids.retired !== undefined)
+    );
+  }
+
+  /** True if each of the objects has no fault, of whatever kind. */
+  fits(objects: Node, combine: (fits: Node) => Node = (fits) => fits): Node {
+    const fits = snippet`[${this.checkedPart(snippet`subject`)}].all(v0, ${fitsShape(this.levels)})`;
+    return snippet`[${this.tables.node}].all(rows, [${ALLOWED_TYPES}].all(allowed, [${this.byKind(({ id }) => id, 0)}].all(t0,
+      ${objects}.all(subject, ${combine(fits)}))))`;
+  }
+
+  declare(variables: Variables): {
+    parts: WalkerPart[];
+    describe: (lines: Node) => Node;
+    hint?: (parts: Node) => Node;
+    costOfSplitting: (values: Node, text: Node) => Node;
+  } {
+    const rows = variables.add("shapeRows", this.tables.node);
+    const allowed = variables.add("allowedTypes", ALLOWED_TYPES);
+    const parts = this.declareWork(variables).map((work) => ({
+      cost: snippet`['%s'.format([${work}])].map(text,
+        double(${WALK_COST.perValue - WALK_COST.perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${WALK_COST.perString} * size(text.split(', '))))[0]`,
+      faults: snippet`[${rows}].map(rows, [${allowed}].map(allowed, ${ofThisSide(work)}.map(piece,
+        [piece[0]].map(v0, [int(piece[1])].map(t0, ${shapeFaults(this.levels)})[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]`,
+    }));
+    const { unknown } = this.ids;
+    return {
+      parts,
+      describe: (lines) => describeFaults(lines, this.ids, this.tables.phrases),
+      hint:
+        unknown === undefined
+          ? undefined
+          : (fault) => snippet`${fault}[2] == ${unknown} ? ${hintFor(fault, rows)} : ''`,
+      costOfSplitting: (values, text) =>
+        snippet`${text} + 80.0 * [${values}, ${{ kind: "literal", type: "double", value: CHUNK * CHUNK }}].min()`,
+    };
+  }
+
+  /** One variable can walk about 8,000 values, so a large object's main list is dealt out in chunks. */
+  private declareWork(variables: Variables): Node[] {
+    const piece = (map: Node, id: Node, path: Node): Node => snippet`[dyn(${map}), dyn(${id}), dyn(${path})]`;
+    const subject = this.checkedPart(ofThisSide(OBJECTS));
+    const whole = piece(
+      subject,
+      this.byKind(({ id }) => id, 0),
+      data(""),
+    );
+    if (this.roots.some(({ split }) => split === undefined))
+      return [variables.add("shapeWork", forEachSide(listOf([whole])))];
+
+    const path = variables.add(
+      "mainListPath",
+      this.byKind(({ split }) => split?.path ?? [], []),
+    );
+    const longestPath = Math.max(...this.roots.map(({ split }) => split?.path.length ?? 0));
+    const descend = (parent: Node, step: number): Node =>
+      step === longestPath
+        ? parent
+        : snippet`[${parent}].map(value, size(${path}) == ${step} ? value : type(value) != map ? null : ${descend(snippet`value[?${path}[${step}]].orValue(dyn(null))`, step + 1)})[0]`;
+    const size = (value: Node): Node => snippet`size('%s'.format([${value}]))`;
+    const list = variables.add(
+      "mainList",
+      forEachSide(snippet`[${descend(ofThisSide(OBJECTS), 0)}].map(value,
+        type(value) == list && size(value) <= ${CHUNK * CHUNK} && ${size(snippet`value`)} > ${SMALL_TEXT} ? value : [])[0]`),
+    );
+    const largeItem = variables.add("largeItemSize", snippet`${list}.map(items, ${size(snippet`items`)} / 8)`);
+    const isLarge = (item: Node): Node => snippet`${size(item)} > ${ofThisSide(largeItem)}`;
+    const digits = variables.add("chunkPositions", data(Array.from({ length: CHUNK }, (_, index) => index)));
+    const parentPath = this.byKind(
+      ({ split }) =>
+        (split?.path ?? [])
+          .slice(0, -1)
+          .map((name) => `.${name}`)
+          .join(""),
+      "",
+    );
+    const chunk = (items: Node): Node =>
+      piece(
+        snippet`{${path}[size(${path}) - 1]: ${items}}`,
+        this.byKind(({ split }) => split?.parentId ?? 0, 0),
+        parentPath,
+      );
+    const items = ofThisSide(list);
+    const rest = piece(
+      subject,
+      this.byKind(({ split }) => split?.restId ?? 0, 0),
+      data(""),
+    );
+    const first = snippet`size(${items}) == 0 ? [${whole}] : [${rest}, ${chunk(snippet`${items}.filter(item, ${isLarge(snippet`item`)})`)}]`;
+    const chunks = Array.from({ length: CHUNKED_PARTS }, (_, part) => {
+      const members = snippet`${digits}.map(j, i * ${CHUNK} + j < size(${items}), ${items}[i * ${CHUNK} + j]).filter(item, !(${isLarge(snippet`item`)}))`;
+      return snippet`${digits}.map(i, i % ${CHUNKED_PARTS} == ${part} && i * ${CHUNK} < size(${items}), ${chunk(members)})`;
+    });
+    return [first, ...chunks].map((work) => variables.add("shapeWork", forEachSide(work)));
+  }
+
+  checkedPart(object: Node): Node {
+    return {
+      kind: "map",
+      entries: this.fields.map((name) => ({ key: data(name), value: snippet`${object}[?${name}].orValue(dyn(null))` })),
+    };
+  }
+
+  private byKind<Value extends number | string | readonly string[]>(
+    valueOf: (root: Walker["roots"][number]) => Value,
+    otherwise: Value,
+  ): Node {
+    const table = data(Object.fromEntries(this.roots.map((root) => [root.kind.kind, valueOf(root)])));
+    return snippet`${table}[?string(dyn(object).kind)].orValue(${data(otherwise)})`;
+  }
+}

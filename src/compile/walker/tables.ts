@@ -1,0 +1,105 @@
+import { data, listOf, snippet } from "../../cel/snippet.ts";
+import type { Node } from "../../cel/tree.ts";
+import type { Shape } from "../../schema/shape.ts";
+
+// A shape as tables of numbers, which the server builds once, when it compiles the policy.
+//
+// A type id is `row * 100 + code`, plus 20 if the value is a list of such values. The code says which CEL types are
+// allowed. A row maps each field's name to a type id, and '' to the id for any other name. Row 0 has nothing to look into.
+
+export const ROW = 100;
+export const LIST = 20;
+
+/** What each code allows besides null, and how a finding words that. */
+const CODES = {
+  unknown: { types: [], words: "" },
+  string: { types: ["string"], words: "a string" },
+  integer: { types: ["int"], words: "an integer" },
+  number: { types: ["int", "double"], words: "a number" },
+  boolean: { types: ["bool"], words: "a boolean" },
+  "int-or-string": { types: ["string", "int"], words: "an integer or a string" },
+  quantity: { types: ["string", "int", "double"], words: "a quantity" },
+  scalar: { types: ["string", "int", "double", "bool"], words: "a string, number or boolean" },
+  any: { types: ["string", "map", "list", "int", "double", "bool"], words: "" },
+  object: { types: ["map"], words: "an object" },
+  map: { types: ["map"], words: "a map" },
+  /** An inner list of a list of lists. The walker wraps it in a map, as the field ''. */
+  wrapped: { types: ["map"], words: "" },
+  /** Stands in for the id of a list where the value is none. */
+  list: { types: [], words: "a list" },
+  /** Its row is the position of the phrase that says which version has the field. */
+  retired: { types: [], words: "" },
+} as const;
+
+export const codeOf = (name: keyof typeof CODES): number => Object.keys(CODES).indexOf(name);
+
+export const ALLOWED_TYPES: Node = listOf(
+  Object.values(CODES).map(({ types }) =>
+    listOf([...types, "null_type"].map((name) => snippet`dyn(${{ kind: "identifier", name }})`)),
+  ),
+);
+export const EXPECTED_WORDS: Node = data(Object.values(CODES).map(({ words }) => words));
+
+type Row = Record<string, number>;
+
+export class Tables {
+  private readonly rows: Row[] = [{ "": codeOf("any") }];
+  private readonly rowsByText = new Map<string, number>();
+  private readonly rowsByShape = new Map<Shape, number>();
+  private readonly open = new Map<Shape, { row?: number }>();
+  readonly phrases: string[] = [];
+
+  idOf(shape: Shape): number {
+    if (shape.kind === "object" || shape.kind === "map") return this.rowOf(shape) * ROW + codeOf(shape.kind);
+    if (shape.kind !== "list") return codeOf(shape.kind);
+    return LIST + (shape.items.kind === "list" ? this.rowOf(shape) * ROW + codeOf("wrapped") : this.idOf(shape.items));
+  }
+
+  get node(): Node {
+    return data(this.rows);
+  }
+
+  /** How many maps deep the walk from these ids can go, up to `limit`. */
+  depthFrom(ids: readonly number[], limit: number): number {
+    let depth = 0;
+    for (let level = new Set(ids); depth < limit; depth++) {
+      const rows = [...level]
+        .filter((id) => id >= ROW && id % LIST !== codeOf("retired"))
+        .map((id) => this.rows[Math.floor(id / ROW)] ?? {});
+      if (rows.length === 0) break;
+      level = new Set(rows.flatMap((row) => Object.values(row)));
+    }
+    return depth;
+  }
+
+  private rowOf(shape: Shape): number {
+    const known = this.rowsByShape.get(shape);
+    if (known !== undefined) return known;
+    const cycle = this.open.get(shape);
+    // A shape that holds itself needs its number before its row is complete.
+    if (cycle !== undefined) return (cycle.row ??= this.rows.push({}) - 1);
+    const reserved: { row?: number } = {};
+    this.open.set(shape, reserved);
+    const row = this.fieldsOf(shape);
+    this.open.delete(shape);
+    const text = JSON.stringify(row);
+    const isFree = text === JSON.stringify(this.rows[0]);
+    const number = reserved.row ?? (isFree ? 0 : (this.rowsByText.get(text) ?? this.rows.length));
+    this.rows[number] = row;
+    this.rowsByText.set(text, number);
+    this.rowsByShape.set(shape, number);
+    return number;
+  }
+
+  private fieldsOf(shape: Shape): Row {
+    if (shape.kind === "map") return { "": this.idOf(shape.values) };
+    if (shape.kind === "list") return { "": this.idOf(shape.items) };
+    if (shape.kind !== "object") return {};
+    const retired = [...(shape.retired ?? [])].map(([name, phrase]): [string, number] => {
+      if (!this.phrases.includes(phrase)) this.phrases.push(phrase);
+      return [name, this.phrases.indexOf(phrase) * ROW + codeOf("retired")];
+    });
+    const fields = [...shape.fields].map(([name, field]): [string, number] => [name, this.idOf(field)]);
+    return Object.fromEntries([["", codeOf(shape.open ? "any" : "unknown")], ...fields, ...retired]);
+  }
+}
