@@ -1,0 +1,39 @@
+// Small valid objects for fixtures to start from.
+
+const argo = (kind: string, name: string, spec: object): object => ({
+  apiVersion: "argoproj.io/v1alpha1",
+  kind,
+  metadata: { name },
+  spec,
+});
+
+export const container = { image: "registry.example.com/tools:1" };
+
+/** A template that calls can run. */
+export const run = { name: "run", container };
+
+const specWith = (changes: object): object => ({
+  entrypoint: "main",
+  templates: [{ name: "main", container }],
+  ...changes,
+});
+
+export const workflow = (spec: object = {}, name = "sample"): object => argo("Workflow", name, specWith(spec));
+
+export const workflowTemplate = (spec: object = {}, name = "sample"): object =>
+  argo("WorkflowTemplate", name, specWith(spec));
+
+export const cronWorkflow = (spec: object = {}, name = "sample"): object =>
+  argo("CronWorkflow", name, { schedules: ["0 * * * *"], workflowSpec: specWith({}), ...spec });
+
+/** A Workflow whose entrypoint is this template, beside `run` and any others. */
+export const withTemplate = (main: object, ...others: readonly object[]): object =>
+  workflow({ templates: [{ name: "main", ...main }, run, ...others] });
+
+/** A Workflow with one DAG, whose tasks call `run` unless they say otherwise. */
+export const withTasks = (...tasks: readonly object[]): object =>
+  withTemplate({ dag: { tasks: tasks.map((task) => ({ template: "run", ...task })) } });
+
+/** A Workflow with one step after the other, which call `run` unless they say otherwise. */
+export const withSteps = (...steps: readonly object[]): object =>
+  withTemplate({ steps: steps.map((step) => [{ template: "run", ...step }]) });
