@@ -22,6 +22,8 @@ export interface Decision {
   readonly objections: readonly Objection[];
   readonly annotations: readonly (readonly [key: string, value: string])[];
   readonly spending: Omit<Spending, "policy" | "binding">;
+  /** For reading variables afterwards. */
+  readonly evaluator: Evaluator;
 }
 
 export function errorObjection(message: string, index = 0): Objection {
@@ -36,14 +38,14 @@ function describeError({ text }: Expression, error: CelError): string {
 export function decide(policy: Policy, activation: Activation, unlimited: boolean): Decision {
   // The server gives match conditions no namespace.
   const gate = new Evaluator(policy, { ...activation, namespaceObject: null }, unlimited);
+  const evaluator = new Evaluator(policy, activation, unlimited);
   const conditions = gate.phase(policy.matchConditions, MATCH_CONDITIONS_BUDGET, true);
   const stop = stopAtConditions(policy, conditions.results);
   if (stop) {
     const spending = { matchConditions: conditions.cost, total: 0, dearest: gate.dearest };
-    return { objections: stop, annotations: [], spending };
+    return { objections: stop, annotations: [], spending, evaluator };
   }
 
-  const evaluator = new Evaluator(policy, activation, unlimited);
   evaluator.dearest = gate.dearest;
   const { objections, cost } = validate(policy, evaluator);
   const audit = objections && annotate(policy, evaluator);
@@ -51,6 +53,7 @@ export function decide(policy: Policy, activation: Activation, unlimited: boolea
     objections: audit ? [...objections, ...audit.objections] : [errorObjection(OUT_OF_BUDGET)],
     annotations: audit?.annotations ?? [],
     spending: { matchConditions: conditions.cost, total: cost, dearest: evaluator.dearest },
+    evaluator,
   };
 }
 
@@ -97,7 +100,7 @@ function usableMessage(result: Evaluation | undefined): string {
 }
 
 /** Undefined if the annotations ran out of their own budget. */
-function annotate(policy: Policy, evaluator: Evaluator): Omit<Decision, "spending"> | undefined {
+function annotate(policy: Policy, evaluator: Evaluator): Pick<Decision, "objections" | "annotations"> | undefined {
   const { results } = evaluator.phase(
     policy.auditAnnotations.map(({ value }) => value),
     BINDING_BUDGET,

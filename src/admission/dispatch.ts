@@ -2,7 +2,7 @@ import { type Activation, toJson } from "../cel/index.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { activationOf, type Attributes } from "./attributes.ts";
 import { decide, errorObjection, type Objection } from "./decide.ts";
-import { Evaluator } from "./evaluator.ts";
+import type { Evaluator } from "./evaluator.ts";
 import { matchedVersion } from "./match.ts";
 import { kindOf } from "./metadata.ts";
 import type { Policy } from "./policy.ts";
@@ -83,14 +83,14 @@ export class Dispatch {
   }
 
   private evaluate(policy: Policy, binding: Binding, activation: Activation): void {
-    const { objections, annotations, spending } = decide(policy, activation, this.unlimited);
+    const { objections, annotations, spending, evaluator } = decide(policy, activation, this.unlimited);
     this.spending.push({ policy: policy.name, binding: binding.name, ...spending });
     for (const [key, value] of annotations) {
       const name = `${policy.name}/${key}`;
       this.annotations.set(name, (this.annotations.get(name) ?? new Set<string>()).add(value));
     }
     const actions = binding.spec.validationActions as readonly Action[];
-    const variable = variableReader(policy, activation);
+    const variable = variableReader(policy, evaluator);
     for (const objection of objections) {
       this.object(policy, binding.name, objection.alwaysDenies ? ["Deny"] : actions, objection, variable);
     }
@@ -121,12 +121,12 @@ export class Dispatch {
   }
 }
 
-function variableReader(policy: Policy, activation: Activation): VariableReader {
+function variableReader(policy: Policy, limited: Evaluator): VariableReader {
   let evaluator: Evaluator | undefined;
   return (name): Json | undefined => {
     const expression = policy.variables.get(name);
     if (!expression) return undefined;
-    evaluator ??= new Evaluator(policy, activation, true);
+    evaluator ??= limited.withoutLimits();
     policy.hasAuthorizer = true;
     const { value, error } = evaluator.variable(expression);
     return error ? undefined : toJson(value);

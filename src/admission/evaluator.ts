@@ -65,6 +65,15 @@ export class Evaluator {
     return traced.evaluation;
   }
 
+  /** One for the same request with no cost limits. It keeps the values so far, unless a limit may have shaped them. */
+  withoutLimits(): Evaluator {
+    const evaluator = new Evaluator(this.policy, this.activation, true);
+    if (!this.policy.usesAuthorizer && [...this.variables.values()].every(({ evaluation }) => !evaluation.error)) {
+      this.variables.forEach((traced, variable) => evaluator.variables.set(variable, traced));
+    }
+    return evaluator;
+  }
+
   private note({ name }: Expression, { cost }: Evaluation): number {
     if (cost > this.dearest.cost) this.dearest = { name, cost };
     return cost;
