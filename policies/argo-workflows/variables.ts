@@ -1,0 +1,3 @@
+import type { Rule } from "vapsmith";
+
+export const variableRules: Rule[] = [];
