@@ -1,10 +1,9 @@
-import { isPolicy, kindOf, nameOf, namespaceOf, PolicyError, validatePolicies } from "../admission/index.ts";
-import { RULES_ANNOTATION } from "../compile/finding.ts";
+import { kindOf, nameOf, namespaceOf, PolicyError, validatePolicies } from "../admission/index.ts";
 import { InputError } from "../errors.ts";
-import { isJsonObject, type JsonObject } from "../json.ts";
+import type { JsonObject } from "../json.ts";
 import { inputFiles, readObjects, type SourceObject } from "../manifests/read-objects.ts";
 import { createJudge, type JudgeOptions } from "./judge.ts";
-import { locatePolicyError, type PolicySet } from "./policy-set.ts";
+import { isGenerated, locatePolicyError, type PolicySet } from "./policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";
 import { withFindings } from "./summary.ts";
 import type { ExtraJudge, ObjectResult, Report, ReportedFinding } from "./types.ts";
@@ -52,11 +51,6 @@ export async function checkFiles(
     if (error instanceof PolicyError) return refusal([error]);
     throw error;
   }
-}
-
-function isGenerated(resource: JsonObject): boolean {
-  const annotations = isJsonObject(resource.metadata) ? resource.metadata.annotations : undefined;
-  return isPolicy(resource) && isJsonObject(annotations) && RULES_ANNOTATION in annotations;
 }
 
 async function judgeFiles(paths: readonly string[], policies: PolicySet, options: CheckOptions): Promise<Report> {

@@ -1,7 +1,8 @@
 import { type AdmissionRequest, createAdmission, kindOf, nameOf } from "../admission/index.ts";
 import { findingsOf } from "../compile/finding.ts";
+import { liftSizeGuards } from "../compile/size-guard.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
-import type { PolicySet } from "./policy-set.ts";
+import { isGenerated, type PolicySet } from "./policy-set.ts";
 import { ShapeChecker } from "./shape-findings.ts";
 import { verdictOf } from "./summary.ts";
 import type { ObjectResult, ReportedFinding } from "./types.ts";
@@ -24,7 +25,10 @@ export type Judge = (request: AdmissionRequest & { readonly object: JsonObject }
  */
 export function createJudge(policies: PolicySet, options: JudgeOptions = {}): Judge {
   const { kubernetes, limits = true, shapeWarnings = true } = options;
-  const admission = createAdmission(policies.resources, { kubernetes, unlimited: !limits, kinds: policies.kinds });
+  const resources = limits
+    ? policies.resources
+    : policies.resources.map((each) => (isGenerated(each) ? liftSizeGuards(each) : each));
+  const admission = createAdmission(resources, { kubernetes, unlimited: !limits, kinds: policies.kinds });
   const shapes = shapeWarnings ? new ShapeChecker(policies) : undefined;
   return (request) => {
     const { object, oldObject } = request;

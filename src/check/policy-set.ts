@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatFieldPath, isBinding, isCrd, isPolicy, nameOf, type PolicyError } from "../admission/index.ts";
+import { RULES_ANNOTATION } from "../compile/finding.ts";
 import { InputError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
 import { isFolder, readText } from "../manifests/read-files.ts";
@@ -85,6 +86,12 @@ function expandKustomization(path: string): string[] {
   if (/^kustomization\.ya?ml$/.test(basename(path))) return kustomizedFiles(path);
   const kustomization = path !== "-" && isFolder(path) ? kustomizationIn(path) : undefined;
   return kustomization === undefined ? [path] : kustomizedFiles(kustomization);
+}
+
+/** Whether vapsmith wrote this policy. */
+export function isGenerated(resource: JsonObject): boolean {
+  const annotations = isJsonObject(resource.metadata) ? resource.metadata.annotations : undefined;
+  return isPolicy(resource) && isJsonObject(annotations) && RULES_ANNOTATION in annotations;
 }
 
 /** Mistakes that a cluster takes in silence, and that make a check pass for the wrong reason. */

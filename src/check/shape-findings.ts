@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isCrd, kindOf } from "../admission/index.ts";
 import { objectOf, textOf } from "../admission/metadata.ts";
+import { SKIP_ANNOTATION } from "../compile/finding.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { findShapeFaults, type ShapeFault } from "../schema/faults.ts";
@@ -10,8 +11,6 @@ import { closestName } from "../schema/suggest.ts";
 import type { PolicySet } from "./policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";
 import type { ReportedFinding } from "./types.ts";
-
-const SKIP_ANNOTATION = "vapsmith/skip";
 
 type KindName = Pick<Kind, "group" | "kind">;
 

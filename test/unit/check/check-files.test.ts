@@ -2,6 +2,7 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkFiles, defaultPolicies, exitStatusOf, loadPolicies, notesOn } from "../../../src/check/index.ts";
+import { FINDINGS_VARIABLE, NEW_FAULTS_VARIABLE } from "../../../src/compile/finding.ts";
 import { importShapes } from "../../../src/schema/import/import-shapes.ts";
 import { serializeKinds } from "../../../src/schema/serialize.ts";
 import { binding, crd, policy, thing } from "../admission/builders.ts";
@@ -14,8 +15,13 @@ const small = [
 const yaml = (spec) => `apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nspec:\n${spec}\n`;
 
 /** A policy that reports in the form of a generated one. */
-function reporting(message) {
-  const generated = policy("rules", { validations: [{ expression: "false", message }] });
+function reporting(...findings: [path: string, message: string, rule: string][]) {
+  const variables = [FINDINGS_VARIABLE, NEW_FAULTS_VARIABLE].map((name) => ({
+    name,
+    expression: JSON.stringify(findings),
+  }));
+  const message = findings.map(([path, text, rule]) => `${path}: ${text} [${rule}]`).join("; ");
+  const generated = policy("rules", { variables, validations: [{ expression: "false", message }] });
   generated.metadata.annotations = { "vapsmith/rules": "some-rule" };
   return [generated, binding("rules")];
 }
@@ -130,7 +136,8 @@ describe("requests", () => {
   test("a finding is placed at its value, or at the deepest part of its path that exists", async () => {
     const { findings } = await check({
       "policies/small.yaml": reporting(
-        "spec.items[b].size: wrong [some-rule]; spec.items[b].colour: missing [some-rule]",
+        ["spec.items[b].size", "wrong", "some-rule"],
+        ["spec.items[b].colour", "missing", "some-rule"],
       ),
       "in/a.yaml": yaml("  items:\n    - name: a\n    - name: b\n      size: 3"),
     });
@@ -158,6 +165,39 @@ describe("requests", () => {
   });
 });
 
+describe("the bundled packs", () => {
+  async function checkWorkflow(templates, options = {}) {
+    const workflow = {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Workflow",
+      metadata: { name: "w" },
+      spec: { entrypoint: "main", templates },
+    };
+    const folder = folderOf({ "w.json": JSON.stringify(workflow, undefined, 1) });
+    const { results } = await checkFiles([folder], await loadPolicies([defaultPolicies(folder)]), options);
+    return results[0].findings.map(({ rule, severity, position }) => [rule, severity, position.source.trim()]);
+  }
+  const calling = (template) => ({ name: "main", steps: [[{ name: "call", template }]] });
+  const leaf = (name) => ({ name, container: { image: "alpine" } });
+
+  test("serve outside a project, and their findings lead to the source", async () => {
+    expect(await checkWorkflow([calling("absent")])).toEqual([
+      ["call-template-defined", "deny", '"template": "absent"'],
+    ]);
+    expect(await checkWorkflow([{ ...leaf("main"), retryStrategi: {} }])).toEqual([
+      ["unknown-field", "deny", '"retryStrategi": {}'],
+    ]);
+  });
+
+  test("check an object past their size guards only without limits", async () => {
+    const templates = [calling("absent"), ...Array.from({ length: 8000 }, (_, index) => leaf(`t${index}`))];
+    expect((await checkWorkflow(templates)).map(([rule]) => rule)).toContain("size-limit");
+    expect(await checkWorkflow(templates, { limits: false })).toEqual([
+      ["call-template-defined", "deny", '"template": "absent"'],
+    ]);
+  });
+});
+
 describe("shapes", () => {
   const spec = { type: "object", properties: { size: { type: "integer" }, label: { type: "string" } } };
   const things = crd("Thing", "things", { schema: { type: "object", properties: { spec } } });
@@ -181,7 +221,7 @@ describe("shapes", () => {
   });
 
   test("a fault that a policy reports is not repeated", async () => {
-    const policies = [things, ...reporting("spec.lable: typo [unknown-field]")];
+    const policies = [things, ...reporting(["spec.lable", "typo", "unknown-field"])];
     expect((await check({ ...faulty, "policies/small.yaml": policies })).findings).toEqual([
       "6:3 deny typo",
       warnings[1],
