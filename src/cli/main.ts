@@ -2,14 +2,22 @@
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
 import { registerAudit } from "./audit.ts";
+import { registerBuild } from "./build.ts";
 import { registerCheck } from "./check.ts";
 import { registerEval } from "./eval.ts";
+import { registerExplain } from "./explain.ts";
 import { registerImport } from "./import.ts";
+import { registerInit } from "./init.ts";
+import { registerTest } from "./test.ts";
 
 const program = new Command("vapsmith")
   .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
   .exitOverride();
 
+registerInit(program);
+registerBuild(program);
+registerTest(program);
+registerExplain(program);
 registerCheck(program);
 registerAudit(program);
 registerImport(program);

@@ -1,0 +1,48 @@
+import type { CompiledPack, CompiledPolicy } from "../compile/policy.ts";
+import type { JsonObject } from "../json.ts";
+import type { Pack } from "../rules/pack.ts";
+import { distinctKinds } from "../rules/target.ts";
+import { serializeKinds } from "../schema/serialize.ts";
+import type { Kind } from "../schema/shape.ts";
+import { type Delivery, resourcesOf } from "./write-bindings.ts";
+import { hasOptions, optionsPatchOf } from "./write-options.ts";
+import { referenceOf } from "./write-reference.ts";
+import { writeYamlFile } from "./write-yaml.ts";
+
+/** Texts by their path, which is written with `/`. */
+export type Files = ReadonlyMap<string, string>;
+
+/** A pack with the YAML of each policy and its bindings, by file name. */
+export interface EmittedPack extends CompiledPack {
+  readonly manifests: Files;
+}
+
+export const manifestName = ({ name }: CompiledPolicy): string => `${name}.policy.yaml`;
+
+export function emitPack(compiled: CompiledPack, delivery: Delivery): EmittedPack {
+  const manifests = compiled.policies.map(
+    (policy) => [manifestName(policy), writeYamlFile(...resourcesOf(policy, compiled.pack.name, delivery))] as const,
+  );
+  return { ...compiled, manifests: new Map(manifests) };
+}
+
+/** A pack's kinds. Those of its shape rules come first, as they carry its overrides and its pinned version. */
+export function kindsOfPack({ rules }: Pack): Kind[] {
+  const shapeRules = rules.filter(({ type }) => type === "shape");
+  return distinctKinds([...shapeRules, ...rules].flatMap(({ kinds }) => kinds));
+}
+
+export function kustomizationOf(resources: string[], rest: JsonObject = {}): string {
+  return writeYamlFile({ apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources, ...rest });
+}
+
+/** The files of a pack's Kustomize base. */
+export function baseFiles(emitted: EmittedPack): Files {
+  const { pack, policies, manifests } = emitted;
+  const files = new Map(manifests)
+    .set("kustomization.yaml", kustomizationOf([...manifests.keys()]))
+    .set("README.md", referenceOf(emitted))
+    .set("shapes.json", serializeKinds(kindsOfPack(pack), pack.pods));
+  if (policies.some(({ resource }) => hasOptions(resource))) files.set("site-lists.patch.yaml", optionsPatchOf(pack));
+  return files;
+}

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import type { JsonObject } from "../json.ts";
+import type { EmittedPack, Files } from "./write-base.ts";
+import { ACTIONS, type Delivery } from "./write-bindings.ts";
+import { siteListsOf } from "./write-options.ts";
+import { readTemplate, renderTemplate } from "./write-template.ts";
+import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from "./write-yaml.ts";
+
+/** Helm reads the policies as data and not as templates, so that a `{{` in them stays as it is. */
+export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): Files {
+  const siteLists = packs.map(({ pack }) => [pack.name, siteListsOf(pack)] as const);
+  const files = new Map([
+    ["values.yaml", valuesOf(packs, delivery)],
+    ["values.schema.json", `${JSON.stringify(schemaOf(packs), undefined, 2)}\n`],
+    ["templates/policies.yaml", readTemplate("chart/policies.yaml")],
+    ["built.yaml", writeYamlFile({ actions: ACTIONS, siteLists: Object.fromEntries(siteLists) })],
+    ...packs.flatMap(({ pack, manifests }) =>
+      [...manifests].map(([name, text]) => [`packs/${pack.name}/${name}`, text] as const),
+    ),
+  ]);
+  // Flux upgrades a release from Git only when the chart's version changes.
+  const digest = createHash("sha256")
+    .update(JSON.stringify([...files]))
+    .digest("hex");
+  const chart = {
+    apiVersion: "v2",
+    name: delivery.name,
+    description: `ValidatingAdmissionPolicies: ${packs.map(({ pack }) => pack.name).join(", ")}`,
+    version: `1.0.0+${digest.slice(0, 12)}`,
+  };
+  return files.set("Chart.yaml", writeYamlFile(chart));
+}
+
+function valuesOf(packs: readonly EmittedPack[], { excludedNamespaces }: Delivery): string {
+  return renderTemplate("chart/values.yaml", {
+    notice: GENERATED_NOTICE,
+    excludedNamespaces: flowList(excludedNamespaces),
+    packs: packs.map(({ pack }) => ({
+      name: yamlKey(pack.name),
+      lists: pack.siteLists.map(({ name, description, value }) => ({
+        name: yamlKey(name),
+        description: description.replace(/[\s\p{Cc}\uFFFE\uFFFF]+/gu, " "),
+        value: flowList(value),
+      })),
+    })),
+  });
+}
+
+const yamlKey = (name: string): string => writeYaml(name).trimEnd();
+const flowList = (items: readonly string[]): string =>
+  `[${items.map((item) => escapeUnprintable(JSON.stringify(item))).join(", ")}]`;
+
+function schemaOf(packs: readonly EmittedPack[]): JsonObject {
+  const closed = (properties: JsonObject): JsonObject => ({ type: "object", additionalProperties: false, properties });
+  const strings = { type: "array", items: { type: "string" } };
+  const ofPack = ({ pack }: EmittedPack): [string, JsonObject] => {
+    const lists = Object.keys(siteListsOf(pack)).map((name) => [name, strings] as const);
+    return [pack.name, closed({ enabled: { type: "boolean" }, options: closed(Object.fromEntries(lists)) })];
+  };
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    $comment: GENERATED_NOTICE,
+    ...closed({
+      mode: { enum: Object.keys(ACTIONS) },
+      excludedNamespaces: strings,
+      packs: closed(Object.fromEntries(packs.map(ofPack))),
+      // Helm adds these to the values of a chart that another depends on.
+      global: { type: "object" },
+      enabled: { type: "boolean" },
+    }),
+    required: ["mode", "packs"],
+  };
+}

@@ -1,0 +1,19 @@
+import { baseFiles, type EmittedPack, type Files, kustomizationOf } from "./write-base.ts";
+import type { Delivery } from "./write-bindings.ts";
+import { chartFiles } from "./write-chart.ts";
+import { overlayFiles } from "./write-overlays.ts";
+
+const within = (folder: string, files: Files): [string, string][] =>
+  [...files].map(([path, text]) => [`${folder}/${path}`, text]);
+
+/** Everything in the output folder: a base for each pack and one for all, the overlays and the chart. */
+export function manifestFilesOf(packs: readonly EmittedPack[], delivery: Delivery): Files {
+  // Kustomize refuses a base with no resources, as when all of a pack's rules are off.
+  const names = packs.filter(({ manifests }) => manifests.size > 0).map(({ pack }) => pack.name);
+  return new Map([
+    ["kustomization.yaml", kustomizationOf(names)],
+    ...packs.flatMap((emitted) => within(emitted.pack.name, baseFiles(emitted))),
+    ...within("overlays", overlayFiles(names)),
+    ...within("chart", chartFiles(packs, delivery)),
+  ]);
+}

@@ -1,0 +1,177 @@
+import { readFileSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isPolicy } from "../admission/index.ts";
+import { labelsOf, nameOf, namespaceOf, objectOf, textOf } from "../admission/metadata.ts";
+import { InputError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { writeYaml } from "../manifests/write-yaml.ts";
+import type { Kind } from "../schema/shape.ts";
+import type { ApiResponse, ApiServer } from "./api-server.ts";
+import { scaleOf, type Submission } from "./fixture-request.ts";
+import { withMetadata } from "./replay-plan.ts";
+
+const ADMISSION_API = "admissionregistration.k8s.io/v1";
+const POLICIES = `/apis/${ADMISSION_API}/validatingadmissionpolicies`;
+const BINDINGS = `/apis/${ADMISSION_API}/validatingadmissionpolicybindings`;
+const RBAC_API = "rbac.authorization.k8s.io/v1";
+const SETTLE_WITHIN_MS = 120_000;
+const SET_BY_SERVER = { uid: undefined, resourceVersion: undefined, creationTimestamp: undefined };
+
+export interface ServerReply {
+  readonly ok: boolean;
+  readonly message: string;
+  readonly warnings: readonly string[];
+}
+
+interface Kubeconfig {
+  readonly clusters: [{ cluster: { "certificate-authority": string } }];
+  readonly users: [{ user: { token: string } }];
+}
+
+function collectionOf(kind: Kind, object: JsonObject): string {
+  const namespace = kind.scope === "Namespaced" ? `/namespaces/${encodeURIComponent(namespaceOf(object))}` : "";
+  return `/${kind.group === "" ? "api" : "apis"}/${textOf(object.apiVersion)}${namespace}/${kind.plural}`;
+}
+
+const pathOf = (kind: Kind, object: JsonObject): string =>
+  `${collectionOf(kind, object)}/${encodeURIComponent(nameOf(object))}`;
+
+/** Puts a throwaway server into the state that fixtures assume, and sends them. */
+export class Stage {
+  private readonly agent: https.Agent;
+  private readonly token: string;
+  /** What each namespace was last given. */
+  private readonly labels = new Map<string, string>();
+  private markers = 0;
+
+  constructor(private readonly server: ApiServer) {
+    const { clusters, users } = JSON.parse(readFileSync(server.kubeconfig, "utf8")) as Kubeconfig;
+    this.agent = new https.Agent({ keepAlive: true, ca: readFileSync(clusters[0].cluster["certificate-authority"]) });
+    this.token = users[0].user.token;
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  /** Fixtures are sent as their own users, since a rule may treat an administrator differently. */
+  async letAnyoneWrite(kinds: readonly Kind[]): Promise<void> {
+    const [apiVersion, metadata] = [RBAC_API, { name: "vapsmith-fixtures" }];
+    const rules = kinds.map(({ group, plural }) => ({
+      apiGroups: [group],
+      resources: [plural, `${plural}/status`, `${plural}/scale`],
+      verbs: ["create", "update"],
+    }));
+    await this.apply(`/apis/${RBAC_API}/clusterroles`, { apiVersion, kind: "ClusterRole", metadata, rules });
+    await this.apply(`/apis/${RBAC_API}/clusterrolebindings`, {
+      apiVersion,
+      kind: "ClusterRoleBinding",
+      metadata,
+      roleRef: { kind: "ClusterRole", name: metadata.name },
+      subjects: [{ kind: "Group", name: "system:authenticated" }],
+    });
+  }
+
+  /** Removes every binding, makes these resources, and waits until the server goes by them. */
+  async enforce(resources: readonly JsonObject[]): Promise<void> {
+    await this.server.request("DELETE", BINDINGS);
+    for (const resource of resources) await this.apply(isPolicy(resource) ? POLICIES : BINDINGS, resource);
+    await this.awaitMarker();
+  }
+
+  /** Makes the namespace and stores the old object. Gives what is stored, or else why the server refuses. */
+  async prepare({ kind, object, old, namespaceLabels = {} }: Submission): Promise<JsonObject | string | undefined> {
+    const metadata = { name: namespaceOf(object), labels: namespaceLabels };
+    if (kind.scope === "Namespaced" && this.labels.get(metadata.name) !== JSON.stringify(namespaceLabels)) {
+      const reply = await this.tryApply("/api/v1/namespaces", { apiVersion: "v1", kind: "Namespace", metadata });
+      if (!reply.ok) return textOf(reply.body.message);
+      this.labels.set(metadata.name, JSON.stringify(namespaceLabels));
+    }
+    if (old === undefined) return undefined;
+    let reply = await this.server.request("POST", collectionOf(kind, old), withMetadata(old, SET_BY_SERVER));
+    if (reply.ok && kind.hasStatusSubresource && old.status !== undefined) {
+      reply = await this.server.request("PUT", `${pathOf(kind, old)}/status`, { ...reply.body, status: old.status });
+    }
+    if (reply.ok && objectOf(old.metadata).deletionTimestamp !== undefined) {
+      await this.server.request("DELETE", pathOf(kind, old));
+      reply = await this.server.request("GET", pathOf(kind, old));
+      if (!reply.ok) return "an object that is being deleted stays only if it has a finalizer";
+    }
+    return reply.ok ? reply.body : textOf(reply.body.message);
+  }
+
+  async remove({ kind, old }: Submission): Promise<void> {
+    if (old === undefined) return;
+    await this.server.request("PATCH", pathOf(kind, old), { metadata: { finalizers: null } });
+    await this.server.request("DELETE", `${pathOf(kind, old)}?gracePeriodSeconds=0&propagationPolicy=Background`);
+  }
+
+  /** As a dry run. */
+  async send({ kind, object, subresource, user }: Submission, stored: JsonObject | undefined): Promise<ServerReply> {
+    const { resourceVersion, deletionTimestamp } = objectOf(stored?.metadata);
+    const whole = withMetadata(object, { ...SET_BY_SERVER, resourceVersion, deletionTimestamp });
+    const path = stored ? pathOf(kind, object) + (subresource ? `/${subresource}` : "") : collectionOf(kind, object);
+    const headers = {
+      Authorization: `Bearer ${this.token}`,
+      "Content-Type": "application/yaml",
+      "Impersonate-User": user?.username ?? "vapsmith",
+      "Impersonate-Group": [...new Set([...(user?.groups ?? []), "system:authenticated"])],
+    };
+    const options = { method: stored ? "PUT" : "POST", agent: this.agent, headers };
+    const body = writeYaml(subresource === "scale" ? scaleOf(whole, kind) : whole);
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      https.request(`${this.server.url}${path}?dryRun=All`, options, resolve).on("error", reject).end(body);
+    });
+    const content = await text(response);
+    const ok = (response.statusCode ?? 500) < 300;
+    const message = ok ? "" : content.startsWith("{") ? textOf((JSON.parse(content) as JsonObject).message) : content;
+    return { ok, message, warnings: (response.headersDistinct.warning ?? []).map(warningText) };
+  }
+
+  /** The server takes policies in order, and bindings in order, so a new pair shows that all before it are in force. */
+  private async awaitMarker(): Promise<void> {
+    const name = `vapsmith-marker-${++this.markers}`;
+    const [apiVersion, metadata] = [ADMISSION_API, { name, labels: { "vapsmith/marker": name } }];
+    const resourceRules = [
+      { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["podtemplates"] },
+    ];
+    const matchConstraints = { resourceRules, objectSelector: { matchLabels: labelsOf({ metadata }) } };
+    const spec = { matchConstraints, validations: [{ expression: "false" }] };
+    await this.apply(POLICIES, { apiVersion, kind: "ValidatingAdmissionPolicy", metadata, spec });
+    await this.apply(BINDINGS, {
+      apiVersion,
+      kind: "ValidatingAdmissionPolicyBinding",
+      metadata,
+      spec: { policyName: name, validationActions: ["Warn"] },
+    });
+    const probe = { metadata, template: { spec: { containers: [{ name: "marker", image: "marker" }] } } };
+    for (const deadline = Date.now() + SETTLE_WITHIN_MS; Date.now() < deadline; await sleep(50)) {
+      const { warnings } = await this.server.request(
+        "POST",
+        "/api/v1/namespaces/default/podtemplates?dryRun=All",
+        probe,
+      );
+      if (warnings.some((warning) => warning.includes(`'${name}'`))) return;
+    }
+    throw new InputError("kube-apiserver", "it did not start to enforce the policies in time");
+  }
+
+  private async apply(collection: string, resource: JsonObject): Promise<void> {
+    const { ok, body } = await this.tryApply(collection, resource);
+    if (!ok) throw new InputError(nameOf(resource), `the server refuses this: ${textOf(body.message).slice(0, 2000)}`);
+  }
+
+  private tryApply(collection: string, resource: JsonObject): Promise<ApiResponse> {
+    const path = `${collection}/${encodeURIComponent(nameOf(resource))}?fieldManager=vapsmith&force=true`;
+    return this.server.request("PATCH", path, writeYaml(resource), "application/apply-patch+yaml");
+  }
+}
+
+/** Node reads headers as Latin-1, and the server sends UTF-8 in the form `299 - "text"`. */
+function warningText(header: string): string {
+  const quoted = Buffer.from(header, "latin1").toString("utf8");
+  return quoted.slice(quoted.indexOf('"') + 1, -1).replace(/\\(.)/gs, "$1");
+}

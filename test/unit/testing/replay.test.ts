@@ -1,0 +1,63 @@
+import { passes } from "vapsmith";
+import { describe, expect, test } from "vitest";
+import { BuiltPack } from "../../../src/testing/built-pack.ts";
+import { submissionOf } from "../../../src/testing/fixture-request.ts";
+import { runCase } from "../../../src/testing/gate.ts";
+import { differenceOfReply, isRefusal } from "../../../src/testing/replay-compare.ts";
+import { planRounds } from "../../../src/testing/replay-plan.ts";
+import { globe, widget, widgets } from "./widgets.ts";
+
+const built = new BuiltPack(widgets());
+
+test("fixtures share a round unless they need other site lists, labels or stored objects under one name", () => {
+  const inTeam = widget({}, { namespace: "team" });
+  const fixtures = [
+    passes("create", widget()),
+    passes("update", widget(), { old: widget() }),
+    passes("another update", widget(), { old: widget({ size: 1 }) }),
+    passes("globe update", globe(), { old: globe() }),
+    passes("in team", inTeam),
+    passes("globe create", globe()),
+    passes("in team, labelled", inTeam, { namespaceLabels: { a: "b" } }),
+    passes("site list", widget(), { siteLists: { colours: ["teal"] } }),
+  ];
+  const results = fixtures.map((fixture) => runCase(built, { fixture }));
+  expect(planRounds(built.pack, results).map(({ cases }) => cases.map(({ fixture }) => fixture.name))).toEqual([
+    ["create", "update", "another update", "globe update", "in team"],
+    ["globe create", "in team, labelled"],
+    ["site list"],
+  ]);
+});
+
+describe("a server's reply", () => {
+  const object = widget({ replicas: 6, colour: "teal", parts: [{}] });
+  const local = built.admit(submissionOf({ object }, built.kinds));
+  const [replicas, colour] = [
+    "spec.replicas: 6 is over 5 [replicas-limit]",
+    'spec.colour: "teal" is no {{colour}} [colour-known]',
+  ];
+  const denial = (text) =>
+    `forbidden: ValidatingAdmissionPolicy 'vapsmith-widgets' with binding 'b' denied request: ${text}`;
+  const warnings = [
+    "Validation failed for ValidatingAdmissionPolicy 'vapsmith-widgets-warnings' with binding 'b': spec.parts[0].name: has no name [part-named]",
+  ];
+  const difference = (reply) => differenceOfReply({ ok: false, warnings, ...reply }, local, object);
+
+  test("agrees if it has the same findings in any order", () => {
+    expect(difference({ message: denial(`${replicas}; ${colour}`) })).toEqual([]);
+    expect(difference({ message: denial(`${colour}; ${replicas}`) })).toEqual([]);
+  });
+
+  test("differs if it lacks a finding, the denial or a warning", () => {
+    expect(difference({ message: denial(replicas) }).at(-1)).toBe(`+ server denies  vapsmith-widgets: ${replicas}`);
+    expect(difference({ ok: true, message: "" }).at(-1)).toBe("+ server admits");
+    expect(difference({ message: denial(`${replicas}; ${colour}`), warnings: [] })).toEqual([
+      "- local  warns  vapsmith-widgets-warnings: spec.parts[0].name: has no name [part-named]",
+    ]);
+  });
+
+  test("is no verdict if no policy gave it", () => {
+    expect(isRefusal({ ok: false, message: "metadata.name: Invalid value", warnings: [] })).toBe(true);
+    expect(isRefusal({ ok: false, message: denial(replicas), warnings: [] })).toBe(false);
+  });
+});
