@@ -1,0 +1,82 @@
+import { allOf, edit, flags, passes, rule, untyped } from "vapsmith";
+import type { Checks, Condition, Context, Fixture, List, Rule, Str } from "vapsmith";
+import type { PodTemplateOptions } from "./options.ts";
+import { PodTemplateSpec, type Container, type ObjectMeta, type PodSpec } from "./shapes.generated.ts";
+
+/** A pod template as its rules see it. */
+export interface Pod {
+  readonly metadata: ObjectMeta;
+  readonly spec: PodSpec;
+  /** Init containers too. */
+  readonly containers: List<Container>;
+  /** The operator replaces a part of this string, so nothing is known about it. */
+  readonly isOpen: (value: Str) => Condition;
+  readonly options: PodTemplateOptions<unknown>;
+  readonly place: unknown;
+  readonly context: Context<unknown>;
+}
+
+/** Values to set in a valid pod template, by path. `app` stands for its one container. */
+export type Changes = Readonly<Record<string, unknown>>;
+
+/** A rule about a pod template, wherever that is. */
+export interface PodRule {
+  readonly id: `pod-${string}`;
+  readonly description: string;
+  /** The function of Kubernetes that refuses the pod. */
+  readonly source: string;
+  readonly essential?: boolean;
+  readonly check: (pod: Pod) => Checks;
+  /** By name: the changes, then a part of each finding. */
+  readonly flags: Readonly<Record<string, readonly [Changes, string, ...string[]]>>;
+  readonly passes: Readonly<Record<string, Changes>>;
+  /** Changes that pass only because the operator replaces `tag`. */
+  readonly passesWith?: (tag: string) => Changes;
+}
+
+export const image = "registry.example.com/app:1";
+
+const VALID = { metadata: { labels: { app: "sample" } }, spec: { containers: [{ name: "app", image }] } };
+
+/** A valid pod template with these changes. */
+export const podTemplate = (changes: Changes = {}): object =>
+  edit(
+    VALID,
+    Object.fromEntries(
+      Object.entries(changes).map(([path, value]) => [path.replace(/^app\b/, "spec.containers[0]"), value]),
+    ),
+  );
+
+/** The rule at the places that `options` names. */
+export function placed(podRule: PodRule, options: PodTemplateOptions<unknown>): Rule {
+  const { id, description, source, essential } = podRule;
+  return rule({
+    id,
+    description,
+    source: `k8s.io/kubernetes/pkg/apis/core/validation, ${source}`,
+    essential,
+    on: options.on,
+    check: (places, context) => places.each((place) => podRule.check(podAt(place, options, context))),
+    fixtures: [...fixturesOf(podRule, options), ...(options.fixtures?.[id] ?? [])],
+  });
+}
+
+function podAt(place: unknown, options: PodTemplateOptions<unknown>, context: Context<unknown>): Pod {
+  const { metadata, spec } = untyped(options.template?.(place) ?? (place as object)).as(PodTemplateSpec);
+  const { marker, kinds } = options.placeholders ?? {};
+  const isOpen = (value: Str): Condition =>
+    marker !== undefined && allOf(value.contains(marker), kinds === undefined || context.is(...kinds));
+  return { metadata, spec, containers: spec.containers.concat(spec.initContainers), isOpen, options, place, context };
+}
+
+function fixturesOf(podRule: PodRule, { sample, placeholders }: PodTemplateOptions<unknown>): Fixture[] {
+  const fixtures = [
+    ...Object.entries(podRule.flags).map(([name, [changes, ...findings]]) =>
+      flags(name, sample(podTemplate(changes)), findings),
+    ),
+    ...Object.entries(podRule.passes).map(([name, changes]) => passes(name, sample(podTemplate(changes)))),
+  ];
+  if (placeholders === undefined || podRule.passesWith === undefined) return fixtures;
+  const template = podTemplate(podRule.passesWith(placeholders.tag));
+  return [...fixtures, passes("placeholders", (placeholders.sample ?? sample)(template))];
+}
