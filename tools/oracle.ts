@@ -110,7 +110,7 @@ export class Oracle {
     return (await this.server.request("GET", "/version")).body.gitVersion as string;
   }
 
-  /** An answer has neither value nor error if the value is too large or too deep to be sent back. */
+  /** An answer lacks its value if that is too large to be sent back. An optional in an optional comes back as one. */
   async ask(queries: readonly Query[], variables: Readonly<Record<string, string>> = {}): Promise<Answer[]> {
     const shared = Object.entries(variables).map(([name, expression]) => ({ name, expression }));
     const answers = await this.compile(

@@ -56,6 +56,10 @@ function assemble(minor: number): Environment {
   for (const overload of offered.flatMap((library) => library.overloads(minor))) {
     functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
   }
+  // A stored policy already runs with next version's libraries, whose overloads can make a call on dyn ambiguous.
+  for (const library of LIBRARIES.filter(({ since }) => since === minor + 1)) {
+    for (const overload of library.overloads(minor)) functions.get(overload.name)?.push(overload);
+  }
   const named = [...NAMED_TYPES, ...offered.flatMap((library) => library.types ?? [])];
   if (minor >= 31) named.push(types.makeType("opaque", "optional_type"));
   const costs = offered.flatMap((library) => Object.entries(library.strictCosts ?? {}));

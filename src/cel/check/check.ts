@@ -30,6 +30,7 @@ export function check(node: Node, context: Context): Term {
   // On 1.30 the licence of `format` to mix types passes through literals only.
   if (context.environment.minor < 31 && node.kind !== "list" && node.kind !== "map") context.mayMix = false;
   const term = checkNode(node, context);
+  if (term.type.isOpen) context.untyped.push(term);
   context.depth = depth;
   context.mayMix = mayMix;
   return term;
@@ -181,7 +182,6 @@ function invoke(node: Node, name: string, args: Term[], isMethod: boolean, conte
     isMethod,
   );
   if (overloads.length === 0) return { kind: "constant", node, type };
-  if (name === "optional.none") context.untyped.push(node);
   const call = {
     kind: "invocation" as const,
     node,
@@ -234,14 +234,12 @@ function commonType(elements: readonly Element[], context: Context): Type {
 }
 
 function checkList(node: ListNode, context: Context): Term {
-  if (node.items.length === 0) context.untyped.push(node);
   const optionalItems = new Set(node.optionalItems);
   const items = node.items.map((item, index) => checkElement(item, optionalItems.has(index), context));
   return { kind: "list", node, type: types.listOf(commonType(items, context)), items, value: foldList(items) };
 }
 
 function checkMap(node: MapNode, context: Context): Term {
-  if (node.entries.length === 0) context.untyped.push(node);
   const entries = node.entries.map(({ key, value, optional = false }) => ({
     key: check(key, context),
     term: checkElement(value, optional, context).term,

@@ -35,8 +35,8 @@ export class Context {
   /** Checks that need the final types. */
   readonly later: (() => void)[] = [];
   readonly scope: Binder[] = [];
-  /** The nodes that brought in a type of which nothing was known, such as `[]`. */
-  readonly untyped: Node[] = [];
+  /** The nodes whose type was not fully known when they were checked, such as `[]`. */
+  readonly untyped: Pick<Term, "node" | "type">[] = [];
   slots: number = 0;
   depth: number = 0;
   /** Whether a literal here may mix types, as in the arguments of `format`. */

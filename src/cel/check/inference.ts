@@ -42,6 +42,20 @@ export class Inference {
     return makeType("parameter", `_var${this.unknowns++}`);
   }
 
+  /** A test of whether a type mentions an unknown that is made after now, and that the test has not met before. */
+  since(): (type: Type) => boolean {
+    let newest = this.unknowns - 1;
+    const newestIn = (type: Type): number =>
+      type.kind === "parameter"
+        ? Number(type.name.slice("_var".length))
+        : Math.max(-1, ...type.parameters.map(newestIn));
+    return (type) => {
+      const before = newest;
+      newest = Math.max(newest, newestIn(type));
+      return newest > before;
+    };
+  }
+
   /** The type with all that is known filled in. */
   current(type: Type): Type {
     return this.substitute(type, false);

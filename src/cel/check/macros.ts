@@ -109,8 +109,8 @@ function resultType({ node, makes, binders, filter, body }: Loop, context: Conte
     context.resolve(node, "_?_:_", [body.type, INT, INT]);
     return BOOL;
   }
-  context.untyped.push(node);
   const collected = makes === "list" ? listOf(inference.unknown()) : mapOf(inference.unknown(), inference.unknown());
+  context.untyped.push({ node, type: collected });
   const inserted = makes === "map" ? [binders[0]?.type ?? DYN, body.type] : [body.type];
   let { type: step } =
     makes === "list"
@@ -124,10 +124,13 @@ function resultType({ node, makes, binders, filter, body }: Loop, context: Conte
 /** Before 1.32 the server checks the target twice, and refuses it if it has to invent a type anywhere in it. */
 function checkOptionalTarget(node: Node, context: Context, check: Check): Term {
   const known = context.untyped.length;
+  const isNew = context.inference.since();
   const target = check(node);
   for (const part of context.environment.minor < 32 ? context.untyped.slice(known) : []) {
-    const why = "before 1.32, optMap and optFlatMap cannot follow [], {}, optional.none(), map, filter or each other";
-    context.report("types", part, `incompatible type already exists for expression: ${why}`);
+    if (!isNew(part.type)) continue;
+    const why =
+      "before 1.32, optMap and optFlatMap cannot follow anything whose type is inferred, such as [], map or optMap";
+    context.report("types", part.node, `incompatible type already exists for expression: ${why}`);
   }
   return target;
 }
@@ -140,7 +143,7 @@ function checkOptionalMap(
   context: Context,
   check: Check,
 ): Term {
-  context.untyped.push(node);
+  context.untyped.push({ node, type: context.inference.unknown() });
   const isFlat = node.name === "optFlatMap";
   const condition = context.resolve(node, "hasValue", [target.type], true).type;
   const content = context.resolve(node, "value", [target.type], true).type;

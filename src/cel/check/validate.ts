@@ -34,6 +34,11 @@ export function validateCall(call: Invocation, folded: Result | undefined, conte
       name === "matches" && written.type === "string" && compileRegex(written.value) instanceof CelError;
     if (isBadTime || isBadPattern) context.report("literals", written, `invalid ${name} argument`);
   }
+  if (name === "format" && context.environment.minor === 31 && first?.node.kind !== "literal") {
+    context.later.push(() =>
+      context.fail(node, "Kubernetes 1.31 cannot compile format on anything but a string literal"),
+    );
+  }
   if (
     name === "format" &&
     context.environment.minor >= 31 &&

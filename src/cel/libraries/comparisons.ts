@@ -1,5 +1,5 @@
 import { A, B, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, mapOf, STRING, TIMESTAMP, UINT } from "../types.ts";
-import { equals, isMap, listContains, lookUp, Optional, sizeOf } from "../values/collections.ts";
+import { contentOf, equals, isMap, listContains, lookUp, Optional, sizeOf } from "../values/collections.ts";
 import { compareNumbers, magnitudeOf } from "../values/numbers.ts";
 import { compareText } from "../values/text.ts";
 import { Duration, Timestamp } from "../values/time.ts";
@@ -48,28 +48,27 @@ function isIn(item: Value, container: Value): Result {
   return isMap(container) ? lookUp(container, item) !== undefined : NO_OVERLOAD;
 }
 
-/** Reading the shorter of two values. From 1.33 an optional is as long as its content. */
-function shorterCost(minor: number): Cost {
-  const size = (value: Result): number =>
-    minor >= 33 && value instanceof Optional && value.value !== undefined ? size(value.value) : sizeOf(value);
-  return (a, b) => {
-    if (typeof a === "string" && typeof b === "string" && (a.length <= 10 || b.length <= 10)) {
-      return a.length === 0 || b.length === 0 ? 0 : 1;
-    }
-    return scan(Math.min(size(a), size(b)));
-  };
+/** Reading the shorter of two values. */
+function cost(a: Result, b: Result): number {
+  if (typeof a === "string" && typeof b === "string" && (a.length <= 10 || b.length <= 10)) {
+    return a.length === 0 || b.length === 0 ? 0 : 1;
+  }
+  return scan(Math.min(sizeOf(a), sizeOf(b)));
 }
 
 function overloads(minor: number): Overload[] {
-  const cost = shorterCost(minor);
   const numbers = [INT, UINT, DOUBLE];
   const pairs = [
     [BOOL, BOOL],
     ...numbers.flatMap((left) => [left, ...numbers.filter((right) => right !== left)].map((right) => [left, right])),
     ...[STRING, BYTES, TIMESTAMP, DURATION].map((type) => [type, type]),
   ];
-  const strictCost: Cost = (a, b, result) =>
-    a instanceof Box && a.typeName.startsWith("net.") ? 1 : cost(a, b, result);
+  const strictCost: Cost = (a, b) => {
+    if (a instanceof Box && a.typeName.startsWith("net.")) return 1;
+    return minor >= 33 && (a instanceof Optional || b instanceof Optional)
+      ? cost(contentOf(a), contentOf(b))
+      : cost(a, b);
+  };
   const not = (value: Value): Result => (typeof value === "boolean" ? !value : NO_OVERLOAD);
   return [
     global("!_", [BOOL], BOOL, not, { checksItself: true }),

@@ -112,7 +112,9 @@ function fixed(value: Value, precision: number): string {
 function scientific(value: Value, width: number, minor: number): string {
   const times = minor >= 33 ? "×" : "\u202f×\u202f";
   return localized(value, (magnitude) => {
-    const [digits = "", power = ""] = magnitude.toExponential(6).split("e");
+    // Go rounds a tie to even, and JavaScript upwards.
+    const tieBelowOdd = /^(\d\.\d{5}[02468])50*(e.*)/.exec(magnitude.toExponential(100));
+    const [digits = "", power = ""] = (tieBelowOdd?.slice(1).join("") ?? magnitude.toExponential(6)).split("e");
     const raised = power
       .slice(1)
       .padStart(2, "0")

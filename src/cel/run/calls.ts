@@ -3,7 +3,7 @@ import type { Invocation, Term } from "../check/term.ts";
 import type { Environment } from "../environment.ts";
 import type { Cost } from "../libraries/library.ts";
 import { takesPattern, withConstantPattern } from "../libraries/regex.ts";
-import { listContains, Optional, unhashable } from "../values/collections.ts";
+import { contentOf, listContains, Optional, unhashable } from "../values/collections.ts";
 import { magnitudeOf } from "../values/numbers.ts";
 import { Bytes, CelError, isList, type List, type Result, TypeValue, type Value } from "../values/value.ts";
 import { work } from "../values/work.ts";
@@ -38,9 +38,12 @@ export function planCall(call: Invocation, planner: Planner): Run {
 }
 
 /** Undefined for the usual cost of 1. */
-function costOf({ name, overloads }: Invocation, { strictCosts }: Environment): Cost | undefined {
+function costOf({ name, overloads }: Invocation, { strictCosts, minor }: Environment): Cost | undefined {
   const chosen = overloads.length === 1 ? overloads[0] : undefined;
-  return (strictCosts && (chosen?.strictCost ?? strictCosts.get(name))) ?? chosen?.cost;
+  const strict = strictCosts && (chosen?.strictCost ?? strictCosts.get(name));
+  const cost = chosen?.cost;
+  if (strict || !cost || minor < 33 || name.startsWith("sets.")) return strict ?? cost;
+  return (a, b, result) => cost(contentOf(a), contentOf(b), result);
 }
 
 function unary(operand: Run, apply: Apply, cost: Cost | undefined): Run {

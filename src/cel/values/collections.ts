@@ -90,6 +90,10 @@ export class Optional extends Box {
 
 export const NONE: Optional = new Optional(undefined);
 
+/** From 1.33, the standard functions price an optional by what is in it. */
+export const contentOf = (value: Result): Result =>
+  value instanceof Optional && value.value !== undefined ? contentOf(value.value) : value;
+
 export const isPlainMap = (value: Value): value is PlainMap =>
   typeof value === "object" && value !== null && !isList(value) && !(value instanceof Box);
 export const isMap = (value: Value): value is AnyMap => isPlainMap(value) || value instanceof BuiltMap;

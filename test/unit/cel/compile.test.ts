@@ -44,6 +44,11 @@ describe("refusals", () => {
     ],
     ["1", { slot: "auditAnnotation" }, "must evaluate to one of [string null_type] but got int"],
     ["isIP('::')", { kubernetes: "1.30" }, "undeclared reference to 'isIP' (in container '')"],
+    [
+      "object.a.format([1])",
+      { kubernetes: "1.31" },
+      "Kubernetes 1.31 cannot compile format on anything but a string literal",
+    ],
     ["[?object.a]", {}, "expected an optional but found 'dyn'"],
   ])("%s with %j", (source, options, problem) => {
     expect(refusal(source, options).problem).toBe(problem);
@@ -55,6 +60,12 @@ describe("refusals", () => {
 });
 
 describe("programs", () => {
+  // As measured on 1.33: semver's overloads are loaded there, so the call is chosen at run time and stops early.
+  test("are priced with the overloads of the next version's libraries", () => {
+    const cost = (kubernetes) => compile("object.a.isLessThan(object.b)", { kubernetes }).evaluate({ object: {} }).cost;
+    expect([cost("1.32"), cost("1.33")]).toEqual([5, 2]);
+  });
+
   test("take a tree as well as text", () => {
     expect(compile(parse("size(object) + 1")).evaluate({ object: [1] })).toEqual({ value: 2, cost: 3 });
   });
