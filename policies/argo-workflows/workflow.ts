@@ -18,7 +18,8 @@ export type Call = DAGTask | WorkflowStep;
 /** Templates nested deeper than this in `inline` are not checked. */
 const INLINE_DEPTH = 2;
 
-export const callsOf = (template: Template): List<Call> => template.dag.tasks.concat(template.steps.flat());
+export const callsOf = (template: Template): List<Call> =>
+  template.dag.tasks.concat(template.steps.flat()).onlyIf(anyOf(has(template.dag), has(template.steps)));
 
 /** The named templates, and the inline ones within them. */
 export function allTemplates(spec: WorkflowSpec): List<Template> {
@@ -28,10 +29,10 @@ export function allTemplates(spec: WorkflowSpec): List<Template> {
       .filter((call) => has(call.inline))
       .map((call) => call.inline)
       .shared("inlineTemplates");
-  const levels = [spec.templates];
-  for (let level = spec.templates; levels.length <= INLINE_DEPTH;) levels.push((level = inlineIn(level)));
-  const inline = levels.slice(1).map((level) => level.onlyIf(textOf(spec).contains('"inline"')));
-  return spec.templates.concat(...inline).shared("templates");
+  const below = (templates: List<Template>, depth: number): List<Template> =>
+    depth === 1 ? inlineIn(templates) : inlineIn(templates).concat(below(inlineIn(templates), depth - 1));
+  const inline = below(spec.templates, INLINE_DEPTH).onlyIf(textOf(spec).contains('"inline"'));
+  return spec.templates.concat(inline).shared("templates");
 }
 
 export const templateNames = (spec: WorkflowSpec): List<Str> => spec.templates.map((template) => template.name);

@@ -14,7 +14,7 @@ import { groupsOf, type PlannedRule } from "./groups.ts";
 import { exemptionOf } from "./instantiate.ts";
 import { OPTIONS_VARIABLE, optionsExpression } from "./options.ts";
 import type { CompiledPolicy } from "./policy.ts";
-import { declareSearch, type Group, type Search } from "./search.ts";
+import { declareSearch, type Search } from "./search.ts";
 import { Variables } from "./variables.ts";
 import { declareSkipped, declareVerdict } from "./verdict.ts";
 import type { Walker } from "./walker/index.ts";
@@ -32,21 +32,20 @@ export interface Draft {
   readonly plain: boolean;
 }
 
-const groups = new WeakMap<Draft["planned"], Group[]>();
-
-function searchOf(variables: Variables, { planned, walkers, plain }: Draft): Search {
-  const own = groups.get(planned) ?? groupsOf(planned, plain);
-  groups.set(planned, own);
-  return declareSearch(variables, own, walkers, POLICY_BUDGET, plain);
+export interface Assembled {
+  readonly draft: Draft;
+  readonly policy: CompiledPolicy;
+  readonly variables: Variables;
+  readonly search: Search;
 }
 
 const SIZE_NOTICE = `(object): too large for some rules, which were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
 const SIZE_DENIAL = `(object): too large for this policy to check; make it smaller [${SIZE_LIMIT_RULE}]`;
 
-export function assemble(pack: Pack, draft: Draft): CompiledPolicy {
+export function assemble(pack: Pack, draft: Draft): Assembled {
   const { name, severity, kinds, planned, walkers } = draft;
   const variables = new Variables();
-  const search = searchOf(variables, draft);
+  const search = declareSearch(variables, groupsOf(planned, draft.plain), walkers, POLICY_BUDGET, draft.plain);
   const skipped = pack.skippable ? declareSkipped(variables) : undefined;
   const standsDown =
     draft.defersTo.length > 0
@@ -67,7 +66,7 @@ export function assemble(pack: Pack, draft: Draft): CompiledPolicy {
     ...(refusesOversize ? [{ expression: search.isComplete, text: SIZE_DENIAL }] : []),
   ];
   const condition = chain("&&", [judged(pack, draft), negate(gate.node)]);
-  return {
+  const policy: CompiledPolicy = {
     name,
     role: severity,
     rules,
@@ -75,18 +74,19 @@ export function assemble(pack: Pack, draft: Draft): CompiledPolicy {
     resource: resourceOf(pack, draft, rules, { name: "may-have-faults", condition }, variables, validations),
     reach: `one pass up to about ${kilobytes(gate.longestText)}; every rule up to about ${kilobytes(search.smallText)}, and beyond as far as the budget goes`,
   };
+  return { draft, policy, variables, search };
 }
 
 /** The policy that warns when the others skip rules, as one binding cannot both deny and warn. */
 export function assembleNotice(
   pack: Pack,
   name: string,
-  drafts: readonly Draft[],
+  others: readonly Assembled[],
   kinds: readonly Kind[],
 ): CompiledPolicy | undefined {
   const variables = new Variables();
-  const searches = drafts.map((draft) => searchOf(variables, draft));
-  const isSmall = searches.map((search) => search.isSmall).filter((node) => node.kind !== "literal");
+  const drafts = others.map(({ draft }) => draft);
+  const isSmall = others.map(({ search }) => search.isSmall).filter((node) => node.kind !== "literal");
   if (isSmall.length === 0) return undefined;
   const draft: Draft = {
     name,
@@ -101,7 +101,7 @@ export function assembleNotice(
   const validation = {
     expression: chain(
       "&&",
-      searches.map(({ isComplete }) => isComplete),
+      others.map((other) => variables.adopt(other.variables, other.search.isComplete)),
     ),
     text: SIZE_NOTICE,
   };

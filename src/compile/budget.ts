@@ -1,4 +1,4 @@
-import { binary, chain, snippet } from "../cel/snippet.ts";
+import { binary, chain, listOf, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Unit } from "./cost/extent.ts";
 import { LONGEST_COUNTED, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
@@ -49,12 +49,14 @@ export class Budget {
     return node;
   }
 
-  /** True if the work is granted. It is not even priced unless all that it `needs` is. */
-  grant(name: string, cost: Node, needs: readonly Node[] = [], limit = VARIABLE_BUDGET): Node {
+  /** True if the work is granted. Its cost is above 0, and it is not even priced unless all that it `needs` is. */
+  grant(cost: Node, needs: readonly Node[] = [], limit = VARIABLE_BUDGET): Node {
     const before = this.left;
-    const spend = snippet`[${cost} + 1.0].map(cost, cost <= ${number(limit)} && cost <= ${before} ? ${before} - cost : ${before})[0]`;
-    const after = needs.length === 0 ? spend : snippet`${chain("&&", needs)} ? ${spend} : ${before}`;
-    this.left = this.variables.add(`budgetAfter${name.charAt(0).toUpperCase()}${name.slice(1)}`, after);
+    const price = needs.length === 0 ? listOf([cost]) : snippet`${chain("&&", needs)} ? [${cost}] : []`;
+    this.left = this.variables.add(
+      "budget",
+      snippet`${before} - ${price}.filter(cost, cost <= [${number(limit)}, ${before}].min()).sum()`,
+    );
     return binary(this.left, "<", before);
   }
 }

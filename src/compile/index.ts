@@ -6,7 +6,7 @@ import { distinctKinds, kindKey } from "../rules/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
 import { NOTHING } from "../terms/plan.ts";
-import { assemble, assembleNotice, type Draft } from "./assemble.ts";
+import { assemble, assembleNotice, type Assembled, type Draft } from "./assemble.ts";
 import type { PlannedRule } from "./groups.ts";
 import { exemptionOf, planOfRule } from "./instantiate.ts";
 import type { CompileOptions, CompiledPack, CompiledPolicy } from "./policy.ts";
@@ -18,6 +18,7 @@ export type { CompileOptions, CompiledPack, CompiledPolicy };
 
 /** Two thirds of the 256 KiB that client-side apply can keep of an object, less room for labels and a name prefix. */
 const MOST_BYTES = 172_000;
+const LEAST_BYTES_OF_A_RULE = 700;
 /** The server parses no expression of over 100,000 code points. */
 const LONGEST_EXPRESSION = 98_000;
 
@@ -42,9 +43,7 @@ export function compilePack(pack: Pack, options: CompileOptions = {}): CompiledP
     ...compiler.scale(`${name}-scale`, "deny", ofSeverity("deny")),
     ...compiler.scale(`${name}-scale-warnings`, "warn", ofSeverity("warn")),
   ];
-  const noticed = main
-    .map(({ draft }) => draft)
-    .filter(({ severity }) => severity === "warn" || pack.oversize !== "deny");
+  const noticed = main.filter(({ draft }) => draft.severity === "warn" || pack.oversize !== "deny");
   const notice = assembleNotice(pack, `${name}-size`, noticed, kindsOfRules(rules));
   return { pack, rules, policies: [...main.map(({ policy }) => policy), ...scale, ...(notice ? [notice] : [])] };
 }
@@ -52,42 +51,41 @@ export function compilePack(pack: Pack, options: CompileOptions = {}): CompiledP
 const kindsOfRules = (rules: readonly Rule[]): Kind[] => distinctKinds(rules.flatMap(({ kinds }) => kinds));
 
 class PackCompiler {
+  private readonly plans = new Map<string, PlannedRule>();
+
   constructor(
     private readonly pack: Pack,
     private readonly options: CompileOptions,
   ) {}
 
-  /** One policy if the rules fit in one. Otherwise the shape rules go first, and then halves of the rest. */
-  fit(
-    name: string,
-    severity: Severity,
-    rules: readonly Rule[],
-    defersTo: readonly Walker[] = [],
-  ): { draft: Draft; policy: CompiledPolicy }[] {
-    if (rules.length === 0) return [];
+  /** One policy if the rules fit in one. Otherwise the shape rules get their own, and then equal shares of the rest. */
+  fit(name: string, severity: Severity, rules: readonly Rule[], defersTo: readonly Walker[] = []): Assembled[] {
+    const [first] = rules;
+    if (first === undefined) return [];
     const shapes = rules.filter((rule) => rule.type === "shape");
     const others = rules.filter((rule) => rule.type === "expression");
-    const kinds = kindsOfRules(rules);
     const walkers = walkersOf(shapes);
-    const draft: Draft = {
-      name,
-      severity,
-      kinds,
-      planned: this.plan(others, kinds),
-      walkers,
-      defersTo,
-      plain: this.options.plain ?? false,
-    };
-    const policy = assemble(this.pack, draft);
-    if (fitsServer(policy.resource)) return [{ draft, policy }];
-    if (shapes.length > 0 && others.length > 0) {
-      const causes = severity === "deny" ? walkers.filter((walker) => walker.reportsAll) : [];
-      return [...this.fit(`${name}-shape`, severity, shapes), ...this.fit(name, severity, others, causes)];
+    const apart = shapes.length > 0 && others.length > 0 ? this.fit(`${name}-shape`, severity, shapes) : [];
+    const leastBytes = apart.reduce(
+      (sum, { policy }) => sum + appliedBytes(policy.resource),
+      LEAST_BYTES_OF_A_RULE * others.length,
+    );
+    const kinds = kindsOfRules(rules);
+    const plain = this.options.plain ?? false;
+    const isHopeless = apart.length > 0 && leastBytes > MOST_BYTES;
+    const whole = isHopeless
+      ? undefined
+      : assemble(this.pack, { name, severity, kinds, planned: this.plan(others, kinds), walkers, defersTo, plain });
+    if (whole !== undefined && fitsServer(whole.policy.resource)) return [whole];
+    if (whole === undefined || apart.length > 0) {
+      return [
+        ...apart,
+        ...this.fit(name, severity, others, severity === "deny" ? walkers.filter((walker) => walker.reportsAll) : []),
+      ];
     }
     const units: (readonly Rule[])[] =
       others.length > 0 ? others.map((rule) => [rule]) : walkers.map((walker) => walker.rules);
-    const [first] = rules;
-    if (units.length === 1 && first !== undefined) {
+    if (units.length === 1) {
       throw new InputError(
         first.site.toString(),
         `rule ${first.id} alone is too large for a policy`,
@@ -95,8 +93,9 @@ class PackCompiler {
       );
     }
     const half = Math.ceil(units.length / 2);
-    const halves = [units.slice(0, half), units.slice(half)];
-    return halves.flatMap((part, index) => this.fit(`${name}-${index + 1}`, severity, part.flat(), defersTo));
+    return [units.slice(0, half), units.slice(half)].flatMap((part, index) =>
+      this.fit(`${name}-${index + 1}`, severity, part.flat(), defersTo),
+    );
   }
 
   scale(name: string, severity: Severity, rules: readonly Rule[]): CompiledPolicy[] {
@@ -122,15 +121,20 @@ class PackCompiler {
         defersTo: [],
         plain: false,
       };
-      return planned.length === 0 ? [] : [assemble(this.pack, draft)];
+      return planned.length === 0 ? [] : [assemble(this.pack, draft).policy];
     });
   }
 
   private plan(rules: readonly ExpressionRule[], kinds: readonly Kind[]): PlannedRule[] {
     return rules.map((rule) => {
+      const key = [rule.id, ...kinds.map(kindKey).sort()].join();
+      const known = this.plans.get(key);
+      if (known !== undefined) return known;
       const findings = planOfRule(rule, kinds, { purpose: "findings" });
       checkPlan(this.pack, rule, findings, this.options.oldestKubernetes);
-      return { rule, findings, gate: planOfRule(rule, kinds, { purpose: "gate" }) };
+      const planned = { rule, findings, gate: planOfRule(rule, kinds, { purpose: "gate" }) };
+      this.plans.set(key, planned);
+      return planned;
     });
   }
 }

@@ -84,6 +84,7 @@ function finish({ conditions, plan }: Strand, holding: ReadonlySet<Term>): Plan 
   // The test of a field covers its parents.
   const isImplied = (guard: Term): boolean =>
     guard.op === "is" &&
+    arg(guard, 0).op === "field" &&
     (guard.type === "map" || guard.type === "any") &&
     conditions.some((other) => other.op === "is" && isBelow(arg(other, 0), arg(guard, 0)));
   return when(and(...conditions.filter((condition) => !isImplied(condition))), inner);

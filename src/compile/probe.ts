@@ -60,7 +60,7 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
   const types = new Map([OPTIONS_VARIABLE, ...declared.keys()].map((name) => [name, DYN]));
   const conditionAt = (node: Node): Condition | undefined => {
     const origin: Term | undefined = lowering.origins.get(node);
-    return origin?.op === "mark" && origin.mark !== "message" ? conditions[origin.mark] : undefined;
+    return origin?.op === "mark" && typeof origin.mark === "number" ? conditions[origin.mark] : undefined;
   };
 
   let observer: Observer | undefined;

@@ -5,9 +5,9 @@ import { nameOf } from "../terms/names.ts";
 import type { Term } from "../terms/term.ts";
 import { Budget, VARIABLE_BUDGET } from "./budget.ts";
 import { costOf } from "./cost/cost-of.ts";
-import { inTotals, type Extent } from "./cost/extent.ts";
+import { inTotals, isCondition, type Extent } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import type { Cost, Size } from "./cost/sizes.ts";
+import { indicator, type Cost, type Size } from "./cost/sizes.ts";
 import {
   VALUES,
   boundOf,
@@ -58,6 +58,7 @@ export const SEARCH_SCOPE = Scope.of(ROOTS);
 
 /** The sizes that matter most are worked out exactly; each takes some room in the policy. */
 const MOST_MEASURES = 20;
+const NEGLIGIBLE_COST = 2000;
 const MEASURE_BUDGET = 250_000;
 /** The size of object at which sizes are ranked. */
 const LARGE_TEXT = 300_000;
@@ -79,9 +80,9 @@ export function declareSearch(
   plain = false,
 ): Search {
   const nodes = new Map(ROOTS);
-  const lowerPiece = (subject: Term, earlier: ReadonlyMap<Term, Node> = nodes): Piece => {
-    const lowering = new Lowering({ plain });
-    const node = lowering.lower(subject, Scope.of(earlier));
+  const lowerPiece = (subject: Term, withoutPaths = false): Piece => {
+    const lowering = new Lowering({ plain, withoutPaths });
+    const node = lowering.lower(subject, Scope.of(nodes));
     return {
       node,
       cost: costOf(node, lowering.origins).plus(50),
@@ -137,24 +138,24 @@ export function declareSearch(
   const walks = walkers.map((walker) => {
     const { parts: walkParts, describe, hint, costOfSplitting } = walker.declare(variables);
     const isSplit = budget.grant(
-      "splitting",
       costOfSplitting(budget.total("values"), budget.total("text")),
       [budget.isCountable],
       2 * VARIABLE_BUDGET,
     );
-    const lines = walkParts.map(({ faults, cost }) =>
-      guarded("shapeFaults", faults, budget.grant("shapeFaults", cost, [isSplit])),
-    );
+    const lines = walkParts.map(({ faults, cost }) => guarded("shapeFaults", faults, budget.grant(cost, [isSplit])));
     return {
       source: ofThisSide(variables.add("describedShapeFaults", forEachSide(describe(chain("+", lines))))),
       hint,
     };
   });
-  const sources = work.map((group) => guarded(group.name, group.node, pricing.grant(group.name, group)));
+  const sources = work.map((group) => guarded(group.name, group.node, pricing.grant(group)));
   return {
     sources: [...walks.map(({ source }) => source), ...sources],
     hint: hintOf(walks.map(({ hint }) => hint)),
-    isComplete: snippet`${small} || ${chain("&&", granted)}`,
+    isComplete: snippet`${small} || ${chain(
+      "&&",
+      granted.filter(({ kind }) => kind !== "literal"),
+    )}`,
     isSmall,
     smallText: longestText(bounds, typical),
   };
@@ -199,18 +200,22 @@ class Pricing {
     private readonly variables: Variables,
     private readonly budget: Budget,
     private readonly shared: ReadonlyMap<Term, Piece>,
-    private readonly lowerPiece: (subject: Term) => Piece,
+    private readonly lowerPiece: (subject: Term, withoutPaths: boolean) => Piece,
     private readonly measured: ReadonlySet<string>,
   ) {}
 
-  grant(name: string, { cost, needs }: Piece, limit?: number): Node {
-    const needed = needs.map((subject) => this.grantShared(subject));
-    return this.budget.grant(name, this.priceOf(cost), needed, limit);
+  grant({ cost, needs }: Piece, limit?: number): Node {
+    const implied = needs.flatMap((subject) => this.shared.get(subject)?.needs ?? []);
+    const needed = needs.filter((subject) => !implied.includes(subject)).map((subject) => this.grantShared(subject));
+    const open = [...new Set(needed)].filter((isGranted) => isGranted.kind !== "literal");
+    return (cost.constant ?? Infinity) <= NEGLIGIBLE_COST
+      ? chain("&&", open)
+      : this.budget.grant(this.priceOf(cost), open, limit);
   }
 
   private grantShared(subject: Term): Node {
     const piece = this.shared.get(subject);
-    const isGranted = this.grants.get(subject) ?? (piece ? this.grant(nameOf(subject), piece) : data(true));
+    const isGranted = this.grants.get(subject) ?? (piece ? this.grant(piece) : data(true));
     this.grants.set(subject, isGranted);
     return isGranted;
   }
@@ -234,19 +239,31 @@ class Pricing {
   }
 
   private counted(extent: Extent): Polynomial<{ key: string; node: Node }> {
-    return inTotals(extent).substitute(({ key }) => Polynomial.of(1, { key, node: this.budget.total(key) }));
+    const conditions = new Map(
+      extent.monomials.flatMap(({ factors }) => factors.filter(isCondition).map(({ unit, base }) => [unit, base])),
+    );
+    return inTotals(extent, "kept").substitute(({ key }) => {
+      const condition = conditions.get(key);
+      const holds = condition && indicator(condition).monomials[0]?.factors[0];
+      const node = holds ? this.measureOf(holds, true) : this.budget.total(key);
+      return node ? Polynomial.of(1, { key, node }) : Polynomial.of(1);
+    });
   }
 
   /** A variable that holds the size, summed over both sides; or its extent, if working it out would cost too much. */
-  private measureOf({ key, exact, extent }: Size): Node | undefined {
+  private measureOf({ key, exact, extent }: Size, isWanted = this.measured.has(key)): Node | undefined {
     if (this.measures.has(exact) || exact.needsGuard) return this.measures.get(exact);
-    const piece = this.measured.has(key) ? this.lowerPiece(exact) : undefined;
+    const piece = isWanted ? this.lowerPiece(exact, true) : undefined;
     if (piece === undefined) return undefined;
     // A measure whose own price depends on it goes by the extent there.
     this.measures.set(exact, undefined);
     const name = `sizeOf${capitalized(nameOf(exact))}`;
-    const isGranted = this.grant(name, piece, MEASURE_BUDGET);
-    const value = snippet`${isGranted} ? ${forEachSide(piece.node)}.sum() : ${formula(this.counted(extent), ({ node }) => node)}`;
+    const isGranted = this.grant(piece, MEASURE_BUDGET);
+    const sum = snippet`${forEachSide(snippet`double(${piece.node})`)}.sum()`;
+    const value =
+      isGranted.kind === "literal"
+        ? sum
+        : snippet`${isGranted} ? ${sum} : ${formula(this.counted(extent), ({ node }) => node)}`;
     const node = this.variables.add(name, value);
     this.measures.set(exact, node);
     return node;

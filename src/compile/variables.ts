@@ -1,4 +1,5 @@
-import { childrenOf, identifier, snippet } from "../cel/snippet.ts";
+import { print } from "../cel/print.ts";
+import { childrenOf, identifier, mapChildren, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { RESERVED } from "./lower/scope.ts";
 
@@ -12,6 +13,12 @@ export const OBJECTS = variable("objects");
 /** Code is written once, and run for the new object and the old. */
 export const forEachSide = (value: Node): Node => snippet`${SIDES}.map(side, ${value})`;
 export const ofThisSide = (values: Node): Node => snippet`${values}[side]`;
+
+function nameRead(node: Node): string | undefined {
+  return node.kind === "select" && node.operand.kind === "identifier" && node.operand.name === "variables"
+    ? node.field
+    : undefined;
+}
 
 /** The variables of a policy, in the order that they are declared in. */
 export class Variables {
@@ -31,14 +38,26 @@ export class Variables {
     return variable(name);
   }
 
+  /** Declares what an expression of another policy needs, and returns the expression as it reads here. */
+  adopt(other: Variables, expression: Node): Node {
+    const renamed = new Map<string, Node>();
+    const rename = (node: Node): Node => renamed.get(nameRead(node) ?? "") ?? mapChildren(node, rename);
+    const texts = new Map([...this.declared].map(([name, value]) => [print(value), variable(name)]));
+    for (const { name, value } of other.neededBy([expression])) {
+      const own = rename(value);
+      renamed.set(name, texts.get(print(own)) ?? this.add(name.replace(/\d+$/, ""), own));
+    }
+    return rename(expression);
+  }
+
   /** The variables that these expressions need. The server sets up every variable of a policy for every request. */
   neededBy(expressions: readonly Node[]): { name: string; value: Node }[] {
     const needed = new Set<string>();
     const pending = new Set(expressions);
     for (const node of pending) {
-      const isRead = node.kind === "select" && node.operand.kind === "identifier" && node.operand.name === "variables";
-      const value = isRead ? this.declared.get(node.field) : undefined;
-      if (isRead) needed.add(node.field);
+      const name = nameRead(node);
+      const value = this.declared.get(name ?? "");
+      if (name !== undefined) needed.add(name);
       for (const inner of value ? [value] : childrenOf(node)) pending.add(inner);
     }
     return [...this.declared].filter(([name]) => needed.has(name)).map(([name, value]) => ({ name, value }));

@@ -22,7 +22,22 @@ export interface Codec<T = unknown> {
   readonly zero: Term;
 }
 
-const tuple = (items: readonly Term[]): Term => term({ op: "list" }, items);
+/** A tuple that is put together from all the parts of another is that one. */
+function tuple(items: readonly Term[]): Term {
+  const whole = items[0]?.op === "call" && items[0].name === "[]" ? items[0].args[0] : undefined;
+  const isSame =
+    whole !== undefined &&
+    sizes.get(whole) === items.length &&
+    items.every((part, index) => part === component(whole, index));
+  return isSame ? whole : term({ op: "list" }, items);
+}
+
+const sizes = new WeakMap<Term, number>();
+
+function partOf(encoded: Term, index: number, size: number): Term {
+  sizes.set(encoded, size);
+  return component(encoded, index);
+}
 
 /** One of each list's items, good for nothing but its type. */
 export function samplesOf<T>(sequences: readonly Sequence<T>[]): T[] {
@@ -89,7 +104,7 @@ function leafCodec(
   rebuild: (value: Term, path: Path | undefined) => unknown,
   isPresent: (value: Term) => Term,
 ): Codec {
-  const valueIn = (encoded: Term): Term => (hasPaths ? component(encoded, 0) : encoded);
+  const valueIn = (encoded: Term): Term => (hasPaths ? partOf(encoded, 0, 2) : encoded);
   return {
     encode(value) {
       const inner = innerOf(lift(value));
@@ -114,7 +129,9 @@ function recordCodec(samples: readonly Record<string, unknown>[], withPaths: boo
   return {
     encode: (record) => tuple(parts.map(({ key, codec }) => codec.encode(record[key]))),
     decode: (encoded) =>
-      lazyRecord(keys, (key) => parts[keys.indexOf(key)]?.codec.decode(component(encoded, keys.indexOf(key)))),
+      lazyRecord(keys, (key) =>
+        parts[keys.indexOf(key)]?.codec.decode(partOf(encoded, keys.indexOf(key), keys.length)),
+      ),
     isPresent: () => TRUE,
     zero: tuple(parts.map(({ codec }) => codec.zero)),
   };

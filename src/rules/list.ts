@@ -95,7 +95,7 @@ export class List<out T> extends Expr {
 
   /** Has the list computed once, however many rules read it, in a variable of this name. */
   shared(name: string): List<T> {
-    return union([this], name);
+    return union((this[SEQUENCE].parts as readonly List<T>[] | undefined) ?? [this], name);
   }
 
   some(test: (item: T) => Condition): Bool {

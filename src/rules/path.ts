@@ -1,4 +1,19 @@
-import { EMPTY_TEXT, call, choose, constant, field, fieldOr, mark, method, operator, size } from "../terms/build.ts";
+import {
+  EMPTY_TEXT,
+  and,
+  call,
+  choose,
+  constant,
+  field,
+  fieldOr,
+  formatted,
+  is,
+  mark,
+  method,
+  operator,
+  read,
+  size,
+} from "../terms/build.ts";
 import { term, type Term } from "../terms/term.ts";
 import type { Shape } from "../schema/shape.ts";
 
@@ -39,7 +54,10 @@ export function fill({ pattern, values }: Template): Term {
 }
 
 /** Finding a position compares whole items, so paths that are worked out ahead of need do without it in long lists. */
-const LONGEST_LIST_WITH_POSITIONS = 16;
+const MOST_POSITIONS = 24;
+const LONGEST_LIST_WITH_POSITIONS = 4000;
+const LONGEST_NAME = 253;
+const CUT = constant("…");
 
 export function templateOf(path: Path, when: "on a fault" | "ahead"): Template {
   let pattern = "";
@@ -59,14 +77,15 @@ export function templateOf(path: Path, when: "on a fault" | "ahead"): Template {
       values.push(quoted(segment.position));
     } else if (!holdsNamedItems(segment.shape, path[index + 1])) {
       pattern += "[%s]";
-      values.push(quoted(labelOf(segment, when)));
+      const isRepeated = when === "ahead" && path.slice(index + 1).some(({ to }) => to === "item" || to === "key");
+      values.push(quoted(labelOf(segment, when, isRepeated)));
     }
   });
   return { pattern, values };
 }
 
 export const textOfPath = (path: Path | undefined): Term =>
-  path === undefined ? EMPTY_TEXT : fill(templateOf(path, "ahead"));
+  path === undefined ? EMPTY_TEXT : mark(fill(templateOf(path, "ahead")), "path");
 
 const isNamed = (shape: Shape): boolean => shape.kind === "object" && shape.fields.get("name")?.kind === "string";
 
@@ -75,14 +94,23 @@ function holdsNamedItems(shape: Shape, next: Segment | undefined): boolean {
   return shape.kind === "list" && next?.to === "item" && isNamed(next.shape);
 }
 
-function labelOf({ item, list, shape }: Segment & { to: "item" }, when: "on a fault" | "ahead"): Term {
-  const position = method(list, "indexOf", item);
-  const name = isNamed(shape) ? field(item, "name") : undefined;
-  // An item that should have a name and has none is a fault in itself, so that search is rare.
-  if (name !== undefined) return fieldOr(name, mark(position, "message"));
-  if (when === "on a fault") return position;
-  const isShort = operator(size(list), "<=", constant(LONGEST_LIST_WITH_POSITIONS));
-  return choose(isShort, untyped(position), constant("…"), "bound");
+function labelOf(
+  { item, list, shape }: Segment & { to: "item" },
+  when: "on a fault" | "ahead",
+  isRepeated: boolean,
+): Term {
+  const isShort = operator(size(formatted(list)), "<=", constant(LONGEST_LIST_WITH_POSITIONS));
+  const found = method(list, "indexOf", item);
+  const position =
+    when === "on a fault"
+      ? found
+      : choose(and(operator(size(list), "<=", constant(MOST_POSITIONS)), isShort), untyped(found), CUT, "bound");
+  if (!isNamed(shape)) return position;
+  const name = field(item, "name");
+  if (!isRepeated) return fieldOr(name, position);
+  // A name is copied into the path of everything below it.
+  const text = read(name, "string");
+  return choose(and(is(name, "string"), operator(size(text), "<=", constant(LONGEST_NAME))), text, CUT);
 }
 
 const untyped = (value: Term): Term => call("function", "dyn", [value]);

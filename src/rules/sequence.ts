@@ -1,5 +1,18 @@
-import { EMPTY_LIST, TRUE, and, choose, constant, item, list, loop, method, operator, size } from "../terms/build.ts";
-import { term, type Term } from "../terms/term.ts";
+import {
+  EMPTY_LIST,
+  TRUE,
+  and,
+  choose,
+  component,
+  constant,
+  item,
+  list,
+  loop,
+  method,
+  operator,
+  size,
+} from "../terms/build.ts";
+import { arg, term, type Term } from "../terms/term.ts";
 import { withVariable } from "./trace.ts";
 
 /** How to wrap what is built for one item in the loops and conditions that lead to it. */
@@ -40,7 +53,7 @@ export function materialize<T>(sequence: Sequence<T>, encode: (item: T) => Term,
     {
       when: (condition, inner) => ({ ...inner, condition: and(condition, inner.condition) }),
       loop(source, variable, { term: body, depth, condition }) {
-        const isOwnType = condition.op === "is" && condition.args[0] === variable;
+        const isOwnType = condition.op === "is" && [variable, component(variable, 0)].includes(arg(condition, 0));
         const isSame = body === variable && (condition === TRUE || (rechecked && isOwnType));
         const isList = !(source.op === "read" && source.type === "map");
         return {
@@ -53,7 +66,12 @@ export function materialize<T>(sequence: Sequence<T>, encode: (item: T) => Term,
     (value) => ({ term: encode(value), depth: 0, condition: TRUE }),
   );
   const { term: value, depth } = whole.depth === 0 ? deepen(whole, 1) : whole;
-  return { term: choose(whole.condition, value, EMPTY_LIST), depth };
+  // A search of the whole object that can empty a list is worth knowing when its cost is bounded.
+  const isBound =
+    whole.condition.op === "call" &&
+    whole.condition.name === "contains" &&
+    [...whole.condition.free].every(({ op }) => op === "root");
+  return { term: choose(whole.condition, value, EMPTY_LIST, isBound ? "bound" : undefined), depth };
 }
 
 export function deepen({ term: value, depth }: Nested, wanted: number): Nested {

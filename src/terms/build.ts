@@ -1,5 +1,14 @@
 import { foldCall } from "./fold.ts";
-import { arg, term, type CallStyle, type Constant, type JsonType, type RootName, type Term } from "./term.ts";
+import {
+  arg,
+  term,
+  type CallStyle,
+  type Constant,
+  type JsonType,
+  type Mark,
+  type RootName,
+  type Term,
+} from "./term.ts";
 
 // Each constructor simplifies what it can, so that rewriting a term also tells what is left of it.
 
@@ -139,8 +148,9 @@ export function loop(macro: "all" | "exists" | "map", source: Term, variable: Te
   return whole === empty ? empty : term({ op: "loop", macro }, [source, variable, TRUE, whole]);
 }
 
-export function mark(value: Term, kind: "message" | number): Term {
-  return value.op === "constant" && kind === "message" ? value : term({ op: "mark", mark: kind }, [value]);
+export function mark(value: Term, kind: Mark): Term {
+  const isPlain = value.op === "constant" || (kind === "path" && value.op === "call" && value.name === "[]");
+  return isPlain && typeof kind === "string" ? value : term({ op: "mark", mark: kind }, [value]);
 }
 
 /** A term of the same form with other arguments. */

@@ -31,8 +31,11 @@ export type Form =
   | { readonly op: "loop"; readonly macro: "all" | "exists" | "map" }
   /** Hand-written CEL, in which the identifier `_splice<n>` stands for argument n. */
   | { readonly op: "cel"; readonly text: string; readonly tree: Node }
-  /** [value]: the value, watched for coverage or left out of the cost bound. */
-  | { readonly op: "mark"; readonly mark: "message" | number };
+  /** [value]: the value, with a note for the compiler. */
+  | { readonly op: "mark"; readonly mark: Mark };
+
+/** A `message` is only worked out for a fault; a `path` is worked out ahead, at a fixed cost; a number names a probe. */
+export type Mark = "message" | "path" | number;
 
 export type CallStyle = "operator" | "function" | "method" | "index";
 

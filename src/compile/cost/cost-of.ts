@@ -21,6 +21,7 @@ const PER_CHARACTER_FORMATTED = 0.05;
 export function costOf(node: Node, origins: ReadonlyMap<Node, Term>, unknownSize?: Cost): Cost {
   const origin = origins.get(node);
   if (origin?.op === "mark" && origin.mark === "message") return fixedCost(0);
+  if (origin?.op === "mark" && origin.mark === "path") return fixedCost(costOfPath(origin));
   // Nothing is known of the values within hand-written CEL, except that they come from what was spliced in.
   const ambient =
     origin?.op === "cel" ? Polynomial.sum(origin.args.map(textIn)).plus(100) : origin ? undefined : unknownSize;
@@ -44,6 +45,17 @@ export function costOf(node: Node, origins: ReadonlyMap<Node, Term>, unknownSize
         ? costOfUnknownCall(node, ambient)
         : fixedCost(costOfStep(node));
   return Polynomial.sum([own, ...childrenOf(node).map(inner)]);
+}
+
+/** A name is nearly always there, but the position of an item that has none is searched for in a short list. */
+function costOfPath(path: Term): number {
+  const searches = (part: Term): number =>
+    part.op === "choose" && part.purpose === "bound"
+      ? 1
+      : part.op === "fieldOr"
+        ? 0
+        : part.args.reduce((sum, inner) => sum + searches(inner), 0);
+  return 25 + 25 * (arg(path, 0).args[1]?.args.length ?? 0) + 450 * searches(path);
 }
 
 function costOfStep(node: Node): number {

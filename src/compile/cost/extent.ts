@@ -1,11 +1,11 @@
-import { root } from "../../terms/build.ts";
+import { EMPTY_LIST, root } from "../../terms/build.ts";
 import { arg, type Constant, type Term } from "../../terms/term.ts";
 import { Polynomial } from "./polynomial.ts";
 
 // How large a computed value can be, in terms of how much the object holds at each of its paths.
 
-/** List items that are objects or lists; items and entries of any kind; characters; or occurrences of a marker. */
-export type Unit = "items" | "values" | "text" | `marker ${string}`;
+/** List items that are objects or lists; items and entries of any kind; characters; occurrences of a marker; or 1 if a condition holds. */
+export type Unit = "items" | "values" | "text" | `marker ${string}` | `holds ${number}`;
 
 /** How many units there are at a path below the object, or below a loop's variable. `[]` stands for every item. */
 export interface Amount {
@@ -55,13 +55,16 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
     case "read":
       return subject.type === "int" || subject.type === "bool" ? ofNumber(unit) : within(0);
     case "mark":
-      return subject.mark === "message" ? fixed(0) : within(0);
+      return typeof subject.mark === "string" ? fixed(0) : within(0);
     case "fieldOr":
       return within(0).max(within(1));
     case "item":
       return within(0, EACH).max(within(2));
-    case "choose":
-      return within(1).max(within(2));
+    case "choose": {
+      const condition = arg(subject, 0);
+      if (subject.purpose !== "bound" || arg(subject, 2) !== EMPTY_LIST) return within(1).max(within(2));
+      return within(1).times(holding(condition));
+    }
     case "list":
       if (step === undefined && isCount(unit)) return fixed(subject.args.length);
       if (step?.startsWith("#")) return extentOf(unit, subject.args[Number(step.slice(1))] ?? subject, rest);
@@ -77,6 +80,13 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
       return ofNumber(unit);
   }
 }
+
+/** 1 if a condition on the whole object holds, and otherwise 0. */
+function holding(condition: Term): Extent {
+  return Polynomial.of(1, { key: `holds ${condition.id}`, unit: `holds ${condition.id}`, base: condition, path: [] });
+}
+
+export const isCondition = ({ unit }: Amount): boolean => unit.startsWith("holds");
 
 const ofNumber = (unit: Unit): Extent => fixed(unit === "text" ? NUMBER_TEXT : 0);
 
@@ -185,10 +195,13 @@ export interface Total {
  * A bound in totals alone. Different paths share the object, so of their coefficients only the highest counts; text is
  * the exception, as a path's text includes that of the paths below it.
  */
-export function inTotals(extent: Extent): Polynomial<Total> {
+export function inTotals(extent: Extent, conditions: "assumed" | "kept" = "assumed"): Polynomial<Total> {
   const signatures = new Map<string, { coefficient: number; factors: readonly Amount[] }[]>();
   for (const { coefficient, factors } of extent.monomials) {
-    const sorted = [...factors].sort((a, b) => (a.unit < b.unit ? -1 : a.unit > b.unit ? 1 : 0));
+    const distinct = factors.filter(
+      (amount, index) => !isCondition(amount) || (conditions === "kept" && factors[index + 1]?.key !== amount.key),
+    );
+    const sorted = distinct.sort((a, b) => (a.unit < b.unit ? -1 : a.unit > b.unit ? 1 : 0));
     const signature = sorted.map(({ unit }) => unit).join("*");
     const members = signatures.get(signature) ?? [];
     members.push({ coefficient, factors: sorted });

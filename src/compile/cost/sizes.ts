@@ -1,5 +1,17 @@
-import { TRUE, apply, choose, double, formatted, loop, method, operator, size } from "../../terms/build.ts";
-import { replacer } from "../../terms/rewrite.ts";
+import {
+  TRUE,
+  apply,
+  choose,
+  component,
+  constant,
+  formatted,
+  is,
+  loop,
+  method,
+  operator,
+  size,
+} from "../../terms/build.ts";
+import { replacer, subterms } from "../../terms/rewrite.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import { extentOf, sumOver, unitOfRounds, type Extent, type Unit } from "./extent.ts";
 import { Polynomial } from "./polynomial.ts";
@@ -7,7 +19,7 @@ import { Polynomial } from "./polynomial.ts";
 /** A size that a cost depends on. A policy can work it out exactly, or go by its extent for nothing. */
 export interface Size {
   readonly key: string;
-  /** A double. */
+  /** An int, or a double if it is a sum of products. */
   readonly exact: Term;
   readonly extent: Extent;
 }
@@ -33,24 +45,31 @@ function unfiltered(list: Term): { list: Term; variable?: Term } {
 export function countOf(given: Term, unit: Unit = "values"): Cost {
   const { list } = unfiltered(given);
   if (list.op === "loop") return countOf(arg(list, 0), unitOfRounds(list));
-  return sizeFrom(apply("double", size(list)), extentOf(unit, list), unit);
+  return sizeFrom(size(list), extentOf(unit, list), unit);
 }
 
 /** The length of a string. */
 export function lengthOf(text: Term): Cost {
   const isNoLonger = text.op === "call" && ["trim", "lowerAscii", "substring", "find"].includes(text.name);
-  return isNoLonger ? lengthOf(arg(text, 0)) : sizeFrom(apply("double", size(text)), extentOf("text", text));
+  return isNoLonger ? lengthOf(arg(text, 0)) : sizeFrom(size(text), extentOf("text", text));
 }
 
 /** The length of any value as text. */
 export function textIn(value: Term): Cost {
-  return sizeFrom(apply("double", size(formatted(value))), extentOf("text", value));
+  return sizeFrom(size(formatted(value)), extentOf("text", value));
 }
 
 /** 1 if the condition holds, and otherwise 0. */
 export function indicator(condition: Term): Cost {
-  const exact = choose(condition, double(1), double(0));
+  const exact = choose(condition, constant(1), constant(0));
   return Polynomial.of(1, { key: String(exact.id), exact, extent: Polynomial.of(1) });
+}
+
+/** Testing once that an item is an object spares each read of its fields the test. */
+function isObject(variable: Term, body: Term): Term {
+  const parents = [...subterms(body)].filter(({ op }) => op === "field").map((location) => arg(location, 0));
+  const parent = [variable, component(variable, 0)].find((candidate) => parents.includes(candidate));
+  return parent === undefined ? TRUE : is(parent, "map");
 }
 
 /** What all the rounds of a loop cost, given what one does. */
@@ -64,13 +83,14 @@ export function overRounds(subject: Term, round: Cost): Cost {
       const own = factors.filter(({ exact }) => exact.free.has(variable));
       const others = Polynomial.of(coefficient, ...factors.filter((factor) => !own.includes(factor)));
       if (own.length === 0) return others.times(countOf(source, unit));
-      const product = own.map(({ exact }) => exact).reduce((a, b) => operator(a, "*", b));
+      const product = own
+        .map(({ exact }) => (own.length > 1 ? apply("double", exact) : exact))
+        .reduce((a, b) => operator(a, "*", b));
       const isCaptured = renamed !== variable && product.free.has(renamed);
-      const each = isCaptured
-        ? loop("map", source, variable, TRUE, product)
-        : loop("map", base.list, renamed, TRUE, rename(product));
+      const [list, name, body] = isCaptured ? [source, variable, product] : [base.list, renamed, rename(product)];
+      const each = loop("map", list, name, isObject(name, body), body);
       const extent = sumOver(subject, Polynomial.product(own.map((factor) => factor.extent)), unit);
-      return others.times(sizeFrom(apply("double", method(each, "sum")), extent));
+      return others.times(sizeFrom(method(each, "sum"), extent));
     }),
   );
 }

@@ -1,6 +1,6 @@
 import { binary, chain, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import { inTotals, type Extent, type Total, type Unit } from "./extent.ts";
+import { inTotals, isCondition, type Extent, type Total, type Unit } from "./extent.ts";
 import { Polynomial } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
 
@@ -96,7 +96,9 @@ const LONGEST_QUICKLY_COUNTED = 100_000;
 
 /** The parts of the object, and of the old one, that these extents are about. */
 export function partsOf(extents: readonly Extent[], fields: readonly string[], sides: readonly string[]): Node[] {
-  const amounts = extents.flatMap(({ monomials }) => monomials.flatMap(({ factors }) => factors));
+  const amounts = extents.flatMap(({ monomials }) =>
+    monomials.flatMap(({ factors }) => factors.filter((amount) => !isCondition(amount))),
+  );
   const paths = [
     ...fields.map((name) => [name]),
     ...amounts.map(({ path }) => {

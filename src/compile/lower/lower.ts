@@ -10,6 +10,8 @@ import { baseOf, sharedTerms } from "./share.ts";
 export interface LoweringOptions {
   /** Compute nothing once for several uses. */
   readonly plain?: boolean;
+  /** For code that only counts. */
+  readonly withoutPaths?: boolean;
 }
 
 /** Turns terms into CEL, and remembers which term a call, loop or mark came from. */
@@ -124,6 +126,7 @@ export class Lowering {
           ),
         );
       case "mark":
+        if (subject.mark === "path" && this.options.withoutPaths) return data("");
         return this.from(subject, { ...inner(0) });
     }
   }
@@ -192,9 +195,12 @@ export class Lowering {
       source.op === "read" && source.type !== "any" ? outer.knowing(arg(source, 0), source.type) : outer
     ).name(variable, nameOf(variable));
     const tests = condition === TRUE ? [] : [this.lower(condition, scope)];
-    const isFilter = subject.macro === "map" && body === variable && tests.length > 0;
-    const value = isFilter ? [] : [this.lower(body, scope.given(condition, true))];
-    return this.from(subject, callOn(range, isFilter ? "filter" : subject.macro, name, ...tests, ...value));
+    const value = this.lower(body, scope.given(condition, true));
+    const isFilter = subject.macro === "map" && value === name && tests.length > 0;
+    return this.from(
+      subject,
+      isFilter ? callOn(range, "filter", name, ...tests) : callOn(range, subject.macro, name, ...tests, value),
+    );
   }
 }
 

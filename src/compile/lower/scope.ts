@@ -1,5 +1,5 @@
 import type { Node } from "../../cel/tree.ts";
-import { root } from "../../terms/build.ts";
+import { field, root } from "../../terms/build.ts";
 import { arg, type JsonType, type Term } from "../../terms/term.ts";
 
 /** Words that CEL reserves or declares, and so cannot name a value. */
@@ -22,7 +22,14 @@ export class Scope {
   ) {}
 
   static of(nodes: ReadonlyMap<Term, Node>): Scope {
-    return new Scope(nodes, new Map([[root("object"), "map"]]), new Set([...RESERVED, ...DECLARED]));
+    return new Scope(
+      nodes,
+      new Map<Term, JsonType>([
+        [root("object"), "map"],
+        [field(root("object"), "kind"), "string"],
+      ]),
+      new Set([...RESERVED, ...DECLARED]),
+    );
   }
 
   nodeOf(subject: Term): Node | undefined {

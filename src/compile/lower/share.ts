@@ -73,7 +73,7 @@ function isMovable(subject: Term, scope: Scope): boolean {
 }
 
 function partsOf(subject: Term, scope: Scope): readonly Term[] {
-  if (scope.nodeOf(subject) || (subject.op === "mark" && subject.mark === "message")) return [];
+  if (scope.nodeOf(subject) || (subject.op === "mark" && typeof subject.mark === "string")) return [];
   // A bound limits the cost only while the work stays under its condition.
   if (subject.op === "choose" && subject.purpose === "bound") return [arg(subject, 0), arg(subject, 2)];
   // Within a loop that binds a variable anew, the same term means another value.

@@ -9,7 +9,7 @@ import { ALLOWED_TYPES, Tables } from "./tables.ts";
 import { fitsShape, shapeFaults } from "./walk.ts";
 
 /** Maps nested deeper than this are admitted unchecked. */
-export const MOST_LEVELS = 18;
+export const MOST_LEVELS = 16;
 
 /** A share of the walk that fits one variable. */
 export interface WalkerPart {
@@ -78,7 +78,7 @@ export class Walker {
     const allowed = variables.add("allowedTypes", ALLOWED_TYPES);
     const parts = this.declareWork(variables).map((work) => ({
       cost: snippet`['%s'.format([${work}])].map(text,
-        double(${WALK_COST.perValue - WALK_COST.perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${WALK_COST.perString} * size(text.split(', '))))[0]`,
+        double(100 + ${WALK_COST.perValue - WALK_COST.perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${WALK_COST.perString} * size(text.split(', '))))[0]`,
       faults: snippet`[${rows}].map(rows, [${allowed}].map(allowed, ${ofThisSide(work)}.map(piece,
         [piece[0]].map(v0, [int(piece[1])].map(t0, ${shapeFaults(this.levels)})[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]`,
     }));
