@@ -1,7 +1,10 @@
-import { anyOf, check, msg } from "vapsmith";
-import type { PodRule } from "./pod-rule.ts";
+import { allOf, anyOf, check, forbid, isSet, listOf, msg, unique, unlessSurelyValid, untyped, when } from "vapsmith";
+import type { Changes, PodRule } from "./pod-rule.ts";
 
-const data = { "spec.volumes": [{ name: "data", emptyDir: {} }] };
+const mounts = (...list: readonly object[]): Changes => ({
+  "spec.volumes": [{ name: "data", emptyDir: {} }],
+  "app.volumeMounts": list.map((mount) => ({ name: "data", mountPath: "/data", ...mount })),
+});
 
 const mountHasVolume: PodRule = {
   id: "pod-mount-has-volume",
@@ -11,27 +14,80 @@ const mountHasVolume: PodRule = {
   check: ({ spec, containers, isOpen, options, place, context }) => {
     const volumes = spec.volumes.map((volume) => volume.name);
     return containers.each(({ volumeMounts }) =>
-      volumeMounts.each(({ name }) =>
-        check(
-          anyOf(
-            name.in(volumes),
-            options.injectsVolume?.(name, place, context) ?? false,
-            isOpen(name),
-            volumes.some(isOpen),
+      volumeMounts.each(({ name }) => {
+        const exists = anyOf(name.in(volumes), options.injectsVolume?.(name, place, context) ?? false);
+        return unlessSurelyValid(
+          exists,
+          check(
+            anyOf(isOpen(name), volumes.some(isOpen)),
+            msg`no volume named "${name}"; add it to the pod's volumes`,
+            name,
           ),
-          msg`no volume named "${name}"; add it to the pod's volumes`,
-        ),
-      ),
+        );
+      }),
     );
   },
-  flags: {
-    "no such volume": [
-      { ...data, "app.volumeMounts": [{ name: "dta", mountPath: "/d" }] },
-      'volumeMounts[dta].name: no volume named "dta"',
-    ],
-  },
-  passes: { "a declared volume": { ...data, "app.volumeMounts": [{ name: "data", mountPath: "/d" }] } },
-  passesWith: (tag) => ({ "app.volumeMounts": [{ name: tag, mountPath: "/d" }] }),
+  flags: { "no such volume": [mounts({ name: "dta" }), 'volumeMounts[dta].name: no volume named "dta"'] },
+  passes: { "a volume mounted twice": mounts({}, { mountPath: "/again" }) },
+  passesWith: (tag) => [mounts({ name: tag }), { ...mounts({}), "spec.volumes[0].name": tag }],
 };
 
-export const mountRules = [mountHasVolume];
+const mountPath: PodRule = {
+  id: "pod-mount-path",
+  description: "Each mount of a container has a path of its own.",
+  source: "ValidateVolumeMounts",
+  check: ({ containers }) =>
+    containers.each(({ volumeMounts }) => [
+      volumeMounts.each((mount) => check(isSet(mount.mountPath), "is missing")),
+      unique(volumeMounts, (mount) => mount.mountPath),
+    ]),
+  flags: {
+    "no path": [mounts({ mountPath: "" }), "volumeMounts[data].mountPath: is missing"],
+    "one path twice": [mounts({}, { subPath: "a" }), '"/data" is used more than once'],
+  },
+  passes: { "a trailing slash, and a relative path": mounts({}, { mountPath: "/data/" }, { mountPath: "data" }) },
+};
+
+const mountSubPath: PodRule = {
+  id: "pod-mount-sub-path",
+  description: "A mount has at most one of `subPath` and `subPathExpr`, and it stays within the volume.",
+  source: "validateLocalDescendingPath",
+  check: ({ containers }) =>
+    containers.each(({ volumeMounts }) =>
+      volumeMounts.each((mount) => [
+        forbid(allOf(isSet(mount.subPath), isSet(mount.subPathExpr)), "cannot stand beside subPathExpr; keep one"),
+        listOf("subPath", "subPathExpr").each((field) => {
+          const path = untyped(mount).get(field).asString();
+          return forbid(path.matches("^/|(^|/)[.][.](/|$)"), msg`"${path}" must be relative, with no ".." in it`);
+        }),
+      ]),
+    ),
+  flags: {
+    "an absolute path": [mounts({ subPath: "/app.conf" }), 'subPath: "/app.conf" must be relative'],
+    "a step up": [mounts({ subPathExpr: "a/../$(POD)" }), "subPathExpr"],
+    both: [mounts({ subPath: "a", subPathExpr: "b" }), "cannot stand beside"],
+  },
+  passes: { "a name that starts with dots": mounts({ subPath: "..data" }, { mountPath: "/b", subPathExpr: "$(POD)" }) },
+};
+
+const mountPropagation: PodRule = {
+  id: "pod-mount-propagation",
+  description: "Only a privileged container has a mount with bidirectional propagation.",
+  source: "validateMountPropagation",
+  check: ({ containers }) =>
+    containers.each(({ volumeMounts, securityContext }) =>
+      volumeMounts.each((mount) =>
+        when(
+          mount.mountPropagation.eq("Bidirectional"),
+          check(securityContext.privileged, "Bidirectional needs a privileged container", mount.mountPropagation),
+        ),
+      ),
+    ),
+  flags: { "not privileged": [mounts({ mountPropagation: "Bidirectional" }), "mountPropagation: Bidirectional needs"] },
+  passes: {
+    privileged: { ...mounts({ mountPropagation: "Bidirectional" }), "app.securityContext.privileged": true },
+    "from the host only": mounts({ mountPropagation: "HostToContainer" }),
+  },
+};
+
+export const mountRules = [mountHasVolume, mountPath, mountSubPath, mountPropagation];

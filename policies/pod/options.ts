@@ -31,9 +31,9 @@ export interface PodTemplateOptions<Place> {
   readonly injectsVolume?: (name: Str, place: Place, context: Context<unknown>) => Condition;
   /** The operator gives this container an image if it has none. */
   readonly suppliesImage?: (container: ContainerIn<Place>, context: Context<unknown>) => Condition;
-  /** Requests and limits that the operator sets in the container that `applies` picks, whatever the template says. */
+  /** Requests and limits that the operator sets in the container of this name, whatever the template says. */
   readonly resourceOverride?: {
-    readonly applies: (container: ContainerIn<Place>, context: Context<unknown>) => Condition;
+    readonly container: (context: Context<unknown>) => Str | string;
     readonly resources: (place: Place) => { readonly requests: CpuAndMemory; readonly limits: CpuAndMemory };
   };
   /** More fixtures, by rule id, for what the functions above exempt. */

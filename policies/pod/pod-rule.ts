@@ -1,5 +1,5 @@
-import { allOf, edit, flags, passes, rule, untyped } from "vapsmith";
-import type { Checks, Condition, Context, Fixture, List, Rule, Str } from "vapsmith";
+import { allOf, check, edit, flags, passes, rule, untyped } from "vapsmith";
+import type { Bool, Check, Checks, Condition, Context, Fixture, List, Message, Rule, Str } from "vapsmith";
 import type { PodTemplateOptions } from "./options.ts";
 import { PodTemplateSpec, type Container, type ObjectMeta, type PodSpec } from "./shapes.generated.ts";
 
@@ -11,6 +11,8 @@ export interface Pod {
   readonly containers: List<Container>;
   /** The operator replaces a part of this string, so nothing is known about it. */
   readonly isOpen: (value: Str) => Condition;
+  /** As `check`, for a condition on one string, which passes if it is open. */
+  readonly checkText: (value: Str, isValid: Bool, message: Message | string) => Check;
   readonly options: PodTemplateOptions<unknown>;
   readonly place: unknown;
   readonly context: Context<unknown>;
@@ -31,7 +33,7 @@ export interface PodRule {
   readonly flags: Readonly<Record<string, readonly [Changes, string, ...string[]]>>;
   readonly passes: Readonly<Record<string, Changes>>;
   /** Changes that pass only because the operator replaces `tag`. */
-  readonly passesWith?: (tag: string) => Changes;
+  readonly passesWith?: (tag: string) => readonly Changes[];
 }
 
 export const image = "registry.example.com/app:1";
@@ -66,7 +68,9 @@ function podAt(place: unknown, options: PodTemplateOptions<unknown>, context: Co
   const { marker, kinds } = options.placeholders ?? {};
   const isOpen = (value: Str): Condition =>
     marker !== undefined && allOf(value.contains(marker), kinds === undefined || context.is(...kinds));
-  return { metadata, spec, containers: spec.containers.concat(spec.initContainers), isOpen, options, place, context };
+  const checkText: Pod["checkText"] = (value, isValid, message) => check(isValid.or(isOpen(value)), message, value);
+  const containers = spec.containers.concat(spec.initContainers);
+  return { metadata, spec, containers, isOpen, checkText, options, place, context };
 }
 
 function fixturesOf(podRule: PodRule, { sample, placeholders }: PodTemplateOptions<unknown>): Fixture[] {
@@ -77,6 +81,10 @@ function fixturesOf(podRule: PodRule, { sample, placeholders }: PodTemplateOptio
     ...Object.entries(podRule.passes).map(([name, changes]) => passes(name, sample(podTemplate(changes)))),
   ];
   if (placeholders === undefined || podRule.passesWith === undefined) return fixtures;
-  const template = podTemplate(podRule.passesWith(placeholders.tag));
-  return [...fixtures, passes("placeholders", (placeholders.sample ?? sample)(template))];
+  const embed = placeholders.sample ?? sample;
+  const tagged = podRule.passesWith(placeholders.tag);
+  return [
+    ...fixtures,
+    ...tagged.map((changes, index) => passes(`placeholder ${index + 1}`, embed(podTemplate(changes)))),
+  ];
 }

@@ -45,3 +45,8 @@ export function selects(selector: Selector, labels: Dict<Str>, isExempt?: (key: 
     }),
   );
 }
+
+export const PORT_NAME_FORM = "up to 15 lower-case letters, digits and single inner hyphens, with a letter";
+
+/** @example isPortName(port.name) */
+export const isPortName = (name: Str): Bool => name.matches("^([0-9]+-?)*[a-z](-?[a-z0-9])*$").and(name.size().lte(15));
