@@ -1,0 +1,300 @@
+import {
+  anyOf,
+  at,
+  check,
+  countOf,
+  flags,
+  forbid,
+  has,
+  isSet,
+  listOf,
+  msg,
+  not,
+  passes,
+  rule,
+  untyped,
+  when,
+  withDefault,
+  type Check,
+  type List,
+} from "vapsmith";
+import { canary, hasPlugin } from "./kinds.ts";
+import { routed, routers, withBlueGreen, withCanary, withExperiment, withSteps } from "./samples.ts";
+import { Rollout, type PostPromotionAnalysisArg } from "./shapes.generated.ts";
+
+const source = "pkg/apis/rollouts/validation/validation.go, ValidateRolloutStrategyCanary";
+
+const templates = [{ templateName: "errors" }];
+const stepExperiment = { duration: "5m", templates: [{ name: "base", specRef: "stable" }] };
+
+const stepEmpty = rule({
+  id: "ro-step-empty",
+  description: "Every canary step does something.",
+  source,
+  on: canary,
+  // The server has pruned misspelt fields by now, so any field that is left is an action, also one of a later release.
+  check: ({ steps }) =>
+    steps.each((step) =>
+      check(
+        untyped(step).asDict().values().some(has),
+        "has no action; check its spelling and indentation, and write an endless pause as `pause: {}`",
+        step,
+      ),
+    ),
+  fixtures: [
+    flags("an empty step", withSteps({ setWeight: 5 }, {}), "steps[1]: has no action"),
+    flags("a pause without a value", withSteps({ pause: null }), "steps[0]: has no action"),
+    passes("zero values", withSteps({ setWeight: 0 }, { pause: {} }, { plugin: { name: "example/step" } })),
+    passes("no steps", withSteps()),
+  ],
+});
+
+const stepOneAction = rule({
+  id: "ro-step-one-action",
+  description: "A canary step has at most one of setWeight, pause, experiment and analysis.",
+  source: "pkg/apis/rollouts/validation/validation.go, hasMultipleStepsType",
+  on: canary,
+  check: ({ steps }) =>
+    steps.each((step) =>
+      check(
+        countOf(has(step.setWeight), has(step.pause), has(step.experiment), has(step.analysis)).lte(1),
+        "has more than one of setWeight, pause, experiment and analysis; start each with a dash of its own",
+        step,
+      ),
+    ),
+  fixtures: [
+    flags("a weight and a pause", withSteps({ setWeight: 0, pause: {} }), "steps[0]: has more than one"),
+    flags(
+      "an experiment and an analysis",
+      withSteps({ experiment: stepExperiment, analysis: { templates } }),
+      "more than one",
+    ),
+    passes("a step each", withSteps({ setWeight: 10 }, { pause: {} })),
+    passes("a weight and a scale", routed(routers.smi, { steps: [{ setWeight: 10, setCanaryScale: { weight: 50 } }] })),
+  ],
+});
+
+const finelyWeighted = (setWeight: number): object =>
+  routed({ ...routers.nginx, maxTrafficWeight: 1000 }, { steps: [{ setWeight }] });
+
+const stepWeightRange = rule({
+  id: "ro-step-weight-range",
+  description: "A step's weight is between 0 and maxTrafficWeight, which is 100 by default.",
+  source,
+  on: canary,
+  check: ({ steps, trafficRouting }) => {
+    const most = withDefault(trafficRouting.maxTrafficWeight, 100);
+    return steps.each(({ setWeight }) =>
+      when(has(setWeight), check(setWeight.between(0, most), msg`is ${setWeight}; use 0 to ${most}`)),
+    );
+  },
+  fixtures: [
+    ...[-1, 101].map((setWeight) =>
+      flags(`${setWeight}`, withSteps({ setWeight }), `setWeight: is ${setWeight}; use 0 to 100`),
+    ),
+    flags("above the maximum", finelyWeighted(1001), "use 0 to 1000"),
+    passes("down again", withSteps({ setWeight: 100 }, { pause: {} }, { setWeight: 0 })),
+    passes("at the maximum", finelyWeighted(1000)),
+  ],
+});
+
+// The controller counts whole seconds, so it takes "-5ms" for 0.
+const NEGATIVE = /^-0*[1-9]\d*([.]\d*)?($|[sh]|m($|[^s]))/;
+
+const pauseDuration = rule({
+  id: "ro-pause-duration",
+  description: "A pause lasts a whole number of seconds or a Go duration, and not a negative one.",
+  source: "pkg/apis/rollouts/v1alpha1/types.go, DurationSeconds",
+  on: canary,
+  check: ({ steps }) =>
+    steps.each(({ pause: { duration } }) => {
+      const written = duration.asText();
+      return when(
+        has(duration),
+        check(
+          anyOf(written.isDuration(), written.isInteger()).and(not(written.matches(NEGATIVE))),
+          msg`"${written}" is no length of time; use seconds, or the units s, m and h as in 1h30m`,
+        ),
+      );
+    }),
+  fixtures: [
+    ...["1d", "", "1.5", "10 m", -1, "-1m"].map((duration) =>
+      flags(JSON.stringify(duration), withSteps({ pause: { duration } }), `pause.duration: "${duration}" is no length`),
+    ),
+    passes(
+      "every form",
+      withSteps(...[30, "30", 0, "1h30m", "1.5h", "-5ms", undefined].map((duration) => ({ pause: { duration } }))),
+    ),
+  ],
+});
+
+const fieldPathsAreKnown = (args: List<PostPromotionAnalysisArg>): Check =>
+  args.each(
+    ({
+      valueFrom: {
+        fieldRef: { fieldPath },
+      },
+    }) =>
+      when(
+        fieldPath.startsWith("metadata"),
+        check(
+          fieldPath.matches(/^metadata[.](name|namespace|uid|(labels|annotations)(\['([-\w.]+[/])?[-\w.]+'\])?)$/),
+          msg`"${fieldPath}" cannot be read; use metadata.name, .namespace, .uid, .labels['key'] or .annotations['key']`,
+        ),
+      ),
+  );
+
+const reading = (...paths: readonly string[]): object => ({
+  args: paths.map((fieldPath, index) => ({ name: `arg${index}`, valueFrom: { fieldRef: { fieldPath } } })),
+});
+
+const argFieldPath = rule({
+  id: "ro-arg-field-path",
+  description: "An argument of a step reads only those parts of the Rollout's metadata that the downward API offers.",
+  source,
+  on: canary,
+  check: ({ steps }) =>
+    fieldPathsAreKnown(
+      steps
+        .flatMap((step) => step.analysis.args)
+        .concat(steps.flatMap((step) => step.experiment.analyses).flatMap(({ args }) => args)),
+    ),
+  fixtures: [
+    flags(
+      "a label after a dot",
+      withSteps({ analysis: reading("metadata.labels.app") }),
+      'fieldPath: "metadata.labels.app"',
+    ),
+    flags(
+      "double quotes, in an experiment",
+      withExperiment({ analyses: [{ name: "errors", templateName: "errors", ...reading('metadata.labels["app"]') }] }),
+      "analyses[errors].args[arg0]",
+    ),
+    passes(
+      "paths that can be read",
+      withSteps({
+        analysis: reading(
+          "metadata.name",
+          "metadata.labels",
+          "metadata.annotations['example.com/Team']",
+          "spec.replicas",
+        ),
+      }),
+    ),
+  ],
+});
+
+const analysisFieldPath = rule({
+  id: "ro-analysis-field-path",
+  description:
+    "An argument of a background or promotion analysis reads only such metadata too, or the run cannot be created.",
+  severity: "warn",
+  source: "utils/analysis/factory.go, BuildArgumentsForRolloutAnalysisRun",
+  on: at(Rollout, ({ spec }) => spec.strategy),
+  check: ({ canary, blueGreen }) =>
+    fieldPathsAreKnown(
+      listOf(canary.analysis.args, blueGreen.prePromotionAnalysis.args, blueGreen.postPromotionAnalysis.args).flat(),
+    ),
+  fixtures: [
+    flags(
+      "in the background",
+      withCanary({ analysis: reading("metadata.generation") }),
+      '"metadata.generation" cannot be read',
+    ),
+    ...["prePromotionAnalysis", "postPromotionAnalysis"].map((name) =>
+      flags(name, withBlueGreen({ [name]: reading("metadata.labels.app") }), `${name}.args[arg0]`),
+    ),
+    passes(
+      "paths that can be read",
+      withCanary({ analysis: reading("metadata.labels['app']", "status.currentPodHash") }),
+    ),
+  ],
+});
+
+const weighted = {
+  steps: [{ experiment: { duration: "5m", templates: [{ name: "base", specRef: "stable", weight: 0 }] } }],
+};
+
+const experimentWeightRouter = rule({
+  id: "ro-experiment-weight-router",
+  description: "A template of an experiment step has a weight only with a router that can send it traffic.",
+  source,
+  on: canary,
+  check: ({ steps, trafficRouting: routing }) =>
+    steps.each((step) =>
+      step.experiment.templates.each(({ weight }) =>
+        forbid(
+          has(weight).and(not(has(routing.alb), has(routing.smi), has(routing.istio), hasPlugin(routing))),
+          "works only with trafficRouting by alb, smi, istio or a plugin; remove it",
+        ),
+      ),
+    ),
+  fixtures: [
+    flags("no router", withCanary(weighted), "templates[base].weight: works only"),
+    flags("nginx", routed(routers.nginx, weighted), "works only"),
+    ...(["alb", "smi", "istio", "plugins"] as const).map((router) => passes(router, routed(routers[router], weighted))),
+    passes("no weight", withExperiment()),
+  ],
+});
+
+const experimentSpecRef = rule({
+  id: "ro-experiment-spec-ref",
+  description: "A template of an experiment step takes its pods from the canary or the stable revision.",
+  source: "rollout/experiment.go, GetExperimentFromTemplate",
+  on: canary,
+  check: ({ steps }) =>
+    steps.each((step) =>
+      step.experiment.templates.each(({ specRef }) =>
+        check(specRef.in(["canary", "stable"]), msg`is "${specRef}"; use canary or stable`),
+      ),
+    ),
+  fixtures: [
+    flags("a capital", withExperiment({ "templates[0].specRef": "Canary" }), 'templates[base].specRef: is "Canary"'),
+    passes("both", withExperiment({ "templates[1]": { name: "new", specRef: "canary" } })),
+  ],
+});
+
+const endingWith = (requiredForCompletion: boolean): object =>
+  withExperiment({
+    duration: undefined,
+    analyses: [{ name: "errors", templateName: "errors", requiredForCompletion }],
+  });
+
+const experimentNeverEnds = rule({
+  id: "ro-experiment-never-ends",
+  description:
+    "An experiment step has a duration or an analysis that ends it, unless it is meant to be stopped by hand.",
+  severity: "warn",
+  source: "experiments/experiment.go, calculateStatus",
+  on: canary,
+  check: ({ steps }) =>
+    steps.each(({ experiment }) =>
+      when(
+        has(experiment),
+        check(
+          isSet(experiment.duration).or(experiment.analyses.some((analysis) => analysis.requiredForCompletion)),
+          "runs until someone stops it; set a duration, or requiredForCompletion on an analysis",
+          experiment,
+        ),
+      ),
+    ),
+  fixtures: [
+    flags("no duration", withExperiment({ duration: undefined }), "steps[0].experiment: runs until"),
+    flags("an analysis that is not required", endingWith(false), "runs until"),
+    passes("a duration", withExperiment()),
+    passes("a required analysis", endingWith(true)),
+    passes("another step", withSteps({ pause: {} })),
+  ],
+});
+
+export const stepRules = [
+  stepEmpty,
+  stepOneAction,
+  stepWeightRange,
+  pauseDuration,
+  argFieldPath,
+  analysisFieldPath,
+  experimentWeightRouter,
+  experimentSpecRef,
+  experimentNeverEnds,
+];
