@@ -47,21 +47,21 @@ async function answerTo(request) {
     .sort();
 }
 
-beforeAll(async () => {
-  server = await startApiServer();
-  for (const resource of surroundings) {
-    await (resource.kind === "CustomResourceDefinition" ? server.installCrd(resource) : store(resource));
-  }
-  for (const resource of scenarios.flatMap(({ resources }) => resources)) await store(resource);
-  // Policies take effect in order, so the last one shows that all have.
-  await store(policy("last", { validations: [{ expression: "object.metadata.name != 'probe'", message: "ready" }] }));
-  await store(binding("last", { matchResources: { objectSelector: { matchLabels: { probe: "yes" } } } }));
-  const probe = { object: thing({}, { name: "probe", labels: { probe: "yes" } }) };
-  await vi.waitFor(async () => expect(await answerTo(probe)).toBe("ready"), { timeout: 30_000 });
-});
-afterAll(() => server?.stop());
+describe.each(["1.30", "1.34"])("Kubernetes %s gives the answers that the simulator is held to", (kubernetes) => {
+  beforeAll(async () => {
+    server = await startApiServer({ kubernetes });
+    for (const resource of surroundings) {
+      await (resource.kind === "CustomResourceDefinition" ? server.installCrd(resource) : store(resource));
+    }
+    for (const resource of scenarios.flatMap(({ resources }) => resources)) await store(resource);
+    // Policies take effect in order, so the last one shows that all have.
+    await store(policy("last", { validations: [{ expression: "object.metadata.name != 'probe'", message: "ready" }] }));
+    await store(binding("last", { matchResources: { objectSelector: { matchLabels: { probe: "yes" } } } }));
+    const probe = { object: thing({}, { name: "probe", labels: { probe: "yes" } }) };
+    await vi.waitFor(async () => expect(await answerTo(probe)).toBe("ready"), { timeout: 30_000 });
+  });
+  afterAll(() => server?.stop());
 
-describe("the API server gives the answers that the simulator is held to", () => {
   test.each(scenarios)("$name", async ({ requests }) => {
     for (const { request, answer } of requests) expect(await answerTo(request)).toEqual(answer);
   });

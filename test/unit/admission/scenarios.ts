@@ -408,7 +408,7 @@ export const scenarios = Object.entries(SCENARIOS).map(([name, { spec, bind, req
 const validations = [{ expression: "true" }];
 const matching = (more) => ({ validations, matchConstraints: rules(more) });
 
-/** What the server refuses to create, each with the field and the start of the cause. */
+/** What the server refuses to create, each with the field and a part of the cause that all versions share. */
 export const refusals: [resource: any, path: string, cause: string][] = [
   [policy("Upper", { validations }), "metadata.name", "a lowercase RFC 1123 subdomain must consist of"],
   [policy("p", {}), "spec.validations", "validations or auditAnnotations must contain at least one item"],
@@ -438,7 +438,7 @@ export const refusals: [resource: any, path: string, cause: string][] = [
   [
     policy("p", { validations, variables: [{ name: "a-b", expression: "1" }] }),
     "spec.variables[0].name",
-    "must be a valid CEL identifier",
+    "a valid CEL identifier",
   ],
   [
     policy("p", {
@@ -468,7 +468,7 @@ export const refusals: [resource: any, path: string, cause: string][] = [
   [
     policy("p", { validations: [{ expression: "object.spec.on" }] }),
     "spec.validations[0].expression",
-    "must evaluate to bool but got dyn",
+    "must evaluate to bool",
   ],
   [
     policy("p", { validations: [{ expression: "params.a == 1" }] }),
@@ -504,8 +504,11 @@ export const refusals: [resource: any, path: string, cause: string][] = [
   [binding("b", { validationActions: [] }), "spec.validationActions", "at least one validation action is required"],
   [binding("b", { paramRef: { name: "a" } }), "spec.paramRef.parameterNotFoundAction", "Required value"],
   [
-    binding("b", { matchResources: { objectSelector: { matchExpressions: [{ key: "a", operator: "In" }] } } }),
-    "spec.matchResources.objectSelector.matchExpressions[0].values",
+    policy("p", {
+      validations,
+      matchConstraints: { ...rules({}), objectSelector: { matchExpressions: [{ key: "a", operator: "In" }] } },
+    }),
+    "spec.matchConstraints.objectSelector.matchExpressions[0].values",
     "must be specified when `operator` is 'In' or 'NotIn'",
   ],
 ];
