@@ -58,8 +58,11 @@ function containsIp({ address, bits }: Network, other: Address | CelError): Resu
   return address.width === other.width && address.top(bits) === other.top(bits);
 }
 
-function containsCidr(network: Network, other: Network | CelError): Result {
-  return other instanceof CelError ? other : network.bits <= other.bits && containsIp(network, other.address);
+/** Before 1.33 the server also wants the other network to start at this one's first address. */
+function containsCidr(network: Network, other: Network | CelError, minor: number): Result {
+  if (other instanceof CelError) return other;
+  if (network.bits > other.bits) return false;
+  return minor >= 33 ? containsIp(network, other.address) : masked(network).address.equals(other.address);
 }
 
 function masked({ address, bits }: Network): Network {
@@ -75,7 +78,7 @@ const afterParsing =
 export const cidr: Library = {
   since: 31,
   types: [CIDR],
-  overloads: () => [
+  overloads: (minor) => [
     global("cidr", [STRING], CIDR, toCidr),
     global("isCIDR", [STRING], BOOL, (text: string) => toCidr(text) instanceof Network),
     global("string", [CIDR], STRING, String),
@@ -87,12 +90,14 @@ export const cidr: Library = {
       "containsCIDR",
       [CIDR, STRING],
       BOOL,
-      (network: Network, text: string) => containsCidr(network, toCidr(text)),
+      (network: Network, text: string) => containsCidr(network, toCidr(text), minor),
       {
         strictCost: afterParsing(containsCidrCost),
       },
     ),
-    method("containsCIDR", [CIDR, CIDR], BOOL, containsCidr),
+    method("containsCIDR", [CIDR, CIDR], BOOL, (network: Network, other: Network) =>
+      containsCidr(network, other, minor),
+    ),
     method("ip", [CIDR], IP, ({ address }: Network) => address, { strictCost: () => 1 }),
     method("prefixLength", [CIDR], INT, ({ bits }: Network) => bits),
     method("masked", [CIDR], CIDR, masked),
