@@ -1,27 +1,85 @@
-import { definePack, shapeRules } from "vapsmith";
+import { allOf, at, definePack, edit, passes, shapeRules } from "vapsmith";
+import { argumentRules } from "./arguments.ts";
+import { artifactRules } from "./artifacts.ts";
 import { callRules } from "./calls.ts";
+import { computeResourceRules } from "./compute-resources.ts";
+import { containerSetRules } from "./container-sets.ts";
+import { containerRules } from "./containers.ts";
 import { cronRules } from "./cron.ts";
 import { dagRules } from "./dags.ts";
 import { workflowDefaults } from "./defaults.ts";
+import { durationRules } from "./durations.ts";
+import { inputOutputRules } from "./inputs-outputs.ts";
 import { workflowKinds } from "./kinds.ts";
+import { labelRules } from "./labels.ts";
+import { metricRules } from "./metrics.ts";
+import { notChecked } from "./not-checked.ts";
+import { resourceTemplateRules } from "./resource-templates.ts";
+import { workflow } from "./samples.ts";
+import { specRules } from "./spec.ts";
+import { templateRules } from "./templates.ts";
 import { variableRules } from "./variables.ts";
+import { volumeRules } from "./volumes.ts";
 import { Workflow } from "./workflow.ts";
 
+/** The CronWorkflow is stored already, and refusing its Workflow would stop the schedule where nobody looks. */
+const startedByCron = at(Workflow, ({ metadata }) =>
+  metadata.ownerReferences.some(({ kind, apiVersion }) =>
+    allOf(kind.eq("CronWorkflow"), apiVersion.startsWith("argoproj.io/")),
+  ),
+);
+
+const cronOwner = {
+  apiVersion: "argoproj.io/v1alpha1",
+  kind: "CronWorkflow",
+  name: "nightly",
+  uid: "00000000-0000-0000-0000-000000000001",
+  controller: true,
+};
+const broken = workflow({ entrypoint: "gone" });
+
+/**
+ * The rules for Workflow, WorkflowTemplate, ClusterWorkflowTemplate and CronWorkflow.
+ *
+ * @example argoWorkflows({ version: "4.1", defaultVolumes: ["scratch"] })
+ */
 export const argoWorkflows = definePack({
   name: "argo-workflows",
   description: "What `argo lint` refuses, and what it lets through that breaks later.",
   covers: "Argo Workflows 3.7 and 4.1",
   skippable: true,
   createOnly: [Workflow],
+  exempt: [startedByCron],
+  notChecked,
   siteLists: workflowDefaults,
   settings: {
     version: { description: "Admit the fields of this version of Argo Workflows only.", values: ["any", "3.7", "4.1"] },
   },
-  rules: ({ version }) => [
-    ...shapeRules(Object.values({ ...workflowKinds(version === "any" ? undefined : version) })),
-    ...cronRules,
-    ...callRules,
-    ...dagRules,
-    ...variableRules,
+  rules: (settings) => {
+    const version = settings.version === "any" ? undefined : settings.version;
+    return [
+      ...shapeRules(Object.values({ ...workflowKinds(version) })),
+      ...specRules,
+      ...cronRules,
+      ...templateRules,
+      ...callRules,
+      ...dagRules,
+      ...argumentRules,
+      ...inputOutputRules,
+      ...artifactRules,
+      ...containerRules(version),
+      ...containerSetRules,
+      ...resourceTemplateRules,
+      ...computeResourceRules,
+      ...volumeRules,
+      ...durationRules,
+      ...labelRules,
+      ...metricRules,
+      ...variableRules,
+    ];
+  },
+  fixtures: [
+    passes("a Workflow that a stored CronWorkflow starts", edit(broken, { "metadata.ownerReferences": [cronOwner] })),
+    passes("the controller's rewrite of a running Workflow", broken, { old: workflow() }),
   ],
 });

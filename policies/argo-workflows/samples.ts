@@ -1,3 +1,5 @@
+import type { TemplateType } from "./workflow.ts";
+
 // Small valid objects for fixtures to start from.
 
 const argo = (kind: string, name: string, spec: object): object => ({
@@ -37,3 +39,34 @@ export const withTasks = (...tasks: readonly object[]): object =>
 /** A Workflow with one step after the other, which call `run` unless they say otherwise. */
 export const withSteps = (...steps: readonly object[]): object =>
   withTemplate({ steps: steps.map((step) => [{ template: "run", ...step }]) });
+
+/** A Workflow that takes its templates from a WorkflowTemplate. */
+export const referring = (spec: object = {}): object =>
+  argo("Workflow", "sample", { workflowTemplateRef: { name: "shared" }, ...spec });
+
+/** A Workflow with one step, which holds this template. */
+export const inline = (template: object): object => withTemplate({ steps: [[{ name: "a", inline: template }]] });
+
+export const http = { url: "https://example.com" };
+
+/** The type of a template whose members are these, each with an image. */
+export const containerSet = (...members: readonly object[]): { containerSet: object } => ({
+  containerSet: { containers: members.map((member) => ({ ...container, ...member })) },
+});
+
+const BODIES: Record<TemplateType, object> = {
+  container,
+  script: { ...container, source: "true" },
+  ...containerSet({ name: "main" }),
+  steps: [[{ name: "a", template: "run" }]],
+  dag: { tasks: [{ name: "a", template: "run" }] },
+  resource: { action: "get", flags: ["pods"] },
+  suspend: {},
+  http,
+  data: { source: {}, transformation: [] },
+  plugin: { hello: {} },
+};
+
+/** A Workflow whose entrypoint is a small template of this type, with these other fields. */
+export const ofType = (type: TemplateType, fields: object = {}): object =>
+  withTemplate({ [type]: BODIES[type], ...fields });

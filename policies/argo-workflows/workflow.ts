@@ -1,6 +1,23 @@
-import { anyOf, at, has, not, textOf, type Bool, type Context, type List, type Str } from "vapsmith";
+import {
+  anyOf,
+  at,
+  check,
+  has,
+  listOf,
+  msg,
+  not,
+  textOf,
+  unlessSurelyValid,
+  type Bool,
+  type Check,
+  type Checks,
+  type Context,
+  type List,
+  type Message,
+  type Str,
+} from "vapsmith";
 import { workflowKinds } from "./kinds.ts";
-import type { DAGTask, Template, WorkflowSpec, WorkflowStep } from "./shapes.generated.ts";
+import type { Container, DAGTask, Template, WorkflowSpec, WorkflowStep } from "./shapes.generated.ts";
 
 // The words that the rules of this pack are written in.
 
@@ -46,3 +63,61 @@ export const isLibrary = (context: Context<unknown>): Bool => context.is(Workflo
 /** Nothing that the spec lacks can come from a referenced template or from a caller. */
 export const isSelfContained = (spec: WorkflowSpec, context: Context<unknown>): Bool =>
   not(anyOf(has(spec.workflowTemplateRef), isLibrary(context)));
+
+/** `templateDefaults` is decoded and merged like any template, but Argo does not validate it. */
+export const templatesAndDefaults = (spec: WorkflowSpec): List<Template> =>
+  allTemplates(spec).concat(listOf(spec.templateDefaults)).shared("templatesAndDefaults");
+
+/** The tags of an inline template are replaced by the template around it, before Argo looks at it. */
+export const isInline = (template: Template, spec: WorkflowSpec): Bool => not(template.name.in(templateNames(spec)));
+
+export const isStepsOrDag = (template: Template): Bool => anyOf(has(template.steps), has(template.dag));
+
+/** A template that does work itself. */
+export const isLeaf = (template: Template): Bool => not(isStepsOrDag(template), has(template.suspend));
+
+/** A leaf that runs in a pod of its own. */
+export const isPodTemplate = (template: Template): Bool =>
+  isLeaf(template).and(not(has(template.http), has(template.plugin)));
+
+export const containersOf = (template: Template): List<Container> =>
+  listOf(template.container, template.script).concat<Container>(
+    template.sidecars,
+    template.initContainers,
+    template.containerSet.containers,
+  );
+
+/** The pattern, or else any text with a tag. One match costs less than two. */
+export const orTag = (pattern: string): string => `${pattern}|[{][{]`;
+
+/** The name of a template, a step, a task or a member of a container set. */
+export const NAME = "^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$";
+export const notName = (name: Str): Message =>
+  msg`"${name}" is no valid name; use up to 128 letters, digits and "-", and no "-" first`;
+
+/** The name of a parameter or an artifact. */
+export const PARAMETER_NAME = String.raw`^[-\w]+$`;
+export const notParameterName = (name: Str): Message =>
+  msg`"${name}" is no valid name; use letters, digits, "-" and "_"`;
+
+/** The value is empty or one of these. */
+export const oneOf = (value: Str, allowed: readonly string[]): Check =>
+  check(value.in(["", ...allowed]), msg`"${value}" is not one of ${allowed.join(", ")}`);
+
+/** Checks of a field that few workflows use. The others pay only for seeing that it is absent. */
+export const whereUsed = (field: object, ...checks: readonly Checks[]): Check =>
+  unlessSurelyValid(not(has(field)), ...checks);
+
+export const TEMPLATE_TYPES = [
+  "container",
+  "script",
+  "containerSet",
+  "steps",
+  "dag",
+  "resource",
+  "suspend",
+  "http",
+  "data",
+  "plugin",
+] as const;
+export type TemplateType = (typeof TEMPLATE_TYPES)[number];

@@ -1,0 +1,155 @@
+import {
+  allOf,
+  anyOf,
+  check,
+  flags,
+  forbid,
+  has,
+  isSet,
+  listOf,
+  msg,
+  not,
+  passes,
+  rule,
+  when,
+  type Rule,
+} from "vapsmith";
+import { ofType, withTemplate, workflow } from "./samples.ts";
+import { allTemplates, hasTag, isLeaf, isStepsOrDag, orTag, templatesAndDefaults, workflowSpecs } from "./workflow.ts";
+
+const source = "workflow/validate/validate.go: validateTemplate";
+
+const leafOnly = (id: string, field: "timeout" | "pendingTimeout"): Rule =>
+  rule({
+    id,
+    description: `A steps, dag or suspend template has no \`${field}\`.`,
+    source,
+    on: workflowSpecs,
+    check: (spec) =>
+      allTemplates(spec).each((template) =>
+        forbid(allOf(isSet(template[field]), not(isLeaf(template))), "is not for steps, dag or suspend templates"),
+      ),
+    fixtures: [
+      ...(["steps", "dag", "suspend"] as const).map((type) =>
+        flags(type, ofType(type, { [field]: "5m" }), `spec.templates[main].${field}: is not for`),
+      ),
+      passes("a container", ofType("container", { [field]: "5m" })),
+      passes("an empty one", ofType("steps", { [field]: "" })),
+      passes("templateDefaults", workflow({ templateDefaults: { [field]: "5m", suspend: {} } })),
+    ],
+  });
+
+const timeoutHasUnit = rule({
+  id: "timeout-has-unit",
+  description: "A template's `timeout` has a unit.",
+  source,
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each(({ timeout }) => forbid(timeout.isInteger(), msg`"${timeout}" has no unit; add s, m or h`)),
+  fixtures: [
+    flags("a bare integer", ofType("container", { timeout: "30" }), 'timeout: "30" has no unit'),
+    passes("seconds", ofType("container", { timeout: "30s" })),
+  ],
+});
+
+const deadlineNotOnStepsOrDag = rule({
+  id: "deadline-not-on-steps-or-dag",
+  description: "A steps or dag template has no `activeDeadlineSeconds`.",
+  source: "workflow/validate/validate.go: validateNonLeaf",
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each((template) =>
+      forbid(
+        allOf(has(template.activeDeadlineSeconds), isStepsOrDag(template)),
+        "is not for steps or dag templates; set it on the spec, or on the templates that run",
+      ),
+    ),
+  fixtures: [
+    flags("steps", ofType("steps", { activeDeadlineSeconds: 60 }), "activeDeadlineSeconds: is not for"),
+    flags("a dag", ofType("dag", { activeDeadlineSeconds: 0 }), "is not for"),
+    passes("suspend", ofType("suspend", { activeDeadlineSeconds: 60 })),
+    passes("steps without one", ofType("steps")),
+  ],
+});
+
+const withDeadline = (activeDeadlineSeconds: unknown): object => ofType("container", { activeDeadlineSeconds });
+
+const deadlineValue = rule({
+  id: "deadline-value",
+  description: "A template's `activeDeadlineSeconds` is an integer that is not negative.",
+  source: "workflow/validate/validate.go: validateLeaf",
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each(({ activeDeadlineSeconds: seconds }) =>
+      when(
+        has(seconds),
+        check(seconds.asText().matches(orTag("^([+]?[0-9]+|-0+)$")), msg`"${seconds}" is no number of seconds`),
+      ),
+    ),
+  fixtures: [
+    ...[-1, "-1", "5m", ""].map((seconds) =>
+      flags(JSON.stringify(seconds), withDeadline(seconds), "is no number of seconds"),
+    ),
+    ...[0, "30", "{{workflow.name}}", null].map((seconds) => passes(JSON.stringify(seconds), withDeadline(seconds))),
+  ],
+});
+
+const UNITS = 'write one such as "90s" or "1h30m"; there is no unit for days';
+const backoff = { duration: "1d", maxDuration: "1 h", cap: "soon" };
+const memoized = (maxAge: string): object =>
+  ofType("container", { memoize: { key: "a", maxAge, cache: { configMap: { name: "cache" } } } });
+
+const durationSyntax = rule({
+  id: "duration-syntax",
+  description: "A duration is one that Go can parse, or the node errors when Argo comes to read it.",
+  source: "pkg/apis/workflow/v1alpha1/utils.go: ParseStringToDuration",
+  on: workflowSpecs,
+  check: (spec) => {
+    const templates = templatesAndDefaults(spec);
+    const backoffs = listOf(spec.retryStrategy.backoff).concat(
+      templates.flatMap(({ retryStrategy }) => listOf(retryStrategy.backoff)),
+    );
+    return [
+      templates
+        .flatMap(({ timeout, pendingTimeout, suspend }) => listOf(timeout, pendingTimeout, suspend.duration))
+        .concat(backoffs.flatMap(({ duration, maxDuration, cap }) => listOf(duration, maxDuration, cap)))
+        .each((duration) =>
+          check(
+            anyOf(duration.isDuration(), duration.matches(orTag("^([-+]?[0-9]+)?$"))),
+            msg`"${duration}" is no duration; ${UNITS}`,
+          ),
+        ),
+      templates.each(({ memoize: { maxAge } }) =>
+        check(anyOf(maxAge.isEmpty(), maxAge.isDuration(), hasTag(maxAge)), msg`"${maxAge}" is no duration; ${UNITS}`),
+      ),
+    ];
+  },
+  fixtures: [
+    flags("timeouts", ofType("container", { timeout: "1d", pendingTimeout: "2d" }), [
+      '.timeout: "1d" is no duration',
+      '.pendingTimeout: "2d"',
+    ]),
+    flags("a suspension", withTemplate({ suspend: { duration: "1w" } }), 'suspend.duration: "1w"'),
+    flags("a backoff", ofType("container", { retryStrategy: { backoff } }), [
+      "backoff.duration",
+      "backoff.maxDuration",
+      "backoff.cap",
+    ]),
+    flags("of the spec", workflow({ retryStrategy: { backoff: { duration: "1d" } } }), "spec.retryStrategy.backoff"),
+    flags("of the defaults", workflow({ templateDefaults: { timeout: "1d" } }), "spec.templateDefaults.timeout"),
+    flags("a bare integer for maxAge", memoized("60"), 'memoize.maxAge: "60"'),
+    ...["", "20", "1.5h", "1h30m", "{{workflow.name}}"].map((duration) =>
+      passes(`"${duration}"`, withTemplate({ suspend: { duration } })),
+    ),
+    ...["", "24h", "{{workflow.name}}"].map((maxAge) => passes(`"${maxAge}" for maxAge`, memoized(maxAge))),
+  ],
+});
+
+export const durationRules = [
+  leafOnly("timeout-leaf-only", "timeout"),
+  leafOnly("pending-timeout-leaf-only", "pendingTimeout"),
+  timeoutHasUnit,
+  deadlineNotOnStepsOrDag,
+  deadlineValue,
+  durationSyntax,
+];

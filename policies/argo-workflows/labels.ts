@@ -1,0 +1,57 @@
+import { check, flags, listOf, msg, passes, rule, type Check, type Str } from "vapsmith";
+import { container, cronWorkflow, withTemplate, workflow } from "./samples.ts";
+import { CronWorkflow, isPodTemplate, orTag, templatesAndDefaults, workflowSpecs } from "./workflow.ts";
+
+const DNS_WORD = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+const WORD = String.raw`[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`;
+
+export const LABEL_KEY = `^(${DNS_WORD}([.]${DNS_WORD})*/)?${WORD}$`;
+export const LABEL_VALUE = `^(${WORD})?$`;
+
+const WORD_RULE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
+
+export const checkLabelKey = (key: Str, pattern: string): Check =>
+  check(key.matches(pattern), msg`"${key}" is no label key; after an optional "domain/", use ${WORD_RULE}`);
+
+export const checkLabelValue = (value: Str, pattern: string): Check =>
+  check(value.matches(pattern), msg`"${value}" is no label value; use ${WORD_RULE}`);
+
+const labelled = (labels: object): object => workflow({ podMetadata: { labels } });
+const spaced = { team: "data science" };
+
+const labelSyntax = rule({
+  id: "label-syntax",
+  description: "Labels and node selectors are valid in Kubernetes, which would refuse the pod or the Workflow.",
+  source: "workflow/controller/workflowpod.go: addMetadata",
+  on: workflowSpecs,
+  check: (spec, context) =>
+    listOf(spec.podMetadata.labels, spec.workflowMetadata.labels, spec.nodeSelector)
+      .concat(
+        listOf(context.object(CronWorkflow).spec.workflowMetadata.labels).onlyIf(context.is(CronWorkflow)),
+        templatesAndDefaults(spec)
+          .filter((template) => isPodTemplate(template).or(template.name.isEmpty()))
+          .flatMap((template) => listOf(template.metadata.labels, template.nodeSelector)),
+      )
+      .each((labels) =>
+        labels.each((value, key) => [checkLabelKey(key, orTag(LABEL_KEY)), checkLabelValue(value, orTag(LABEL_VALUE))]),
+      ),
+  fixtures: [
+    flags("a space", labelled(spaced), 'spec.podMetadata.labels.team: "data science" is no label value'),
+    flags("64 characters", labelled({ team: "a".repeat(64) }), "is no label value"),
+    flags("two slashes in a key", labelled({ "a/b/c": "d" }), '"a/b/c" is no label key'),
+    flags("of the Workflow", workflow({ workflowMetadata: { labels: spaced } }), "spec.workflowMetadata.labels"),
+    flags("of a CronWorkflow's runs", cronWorkflow({ workflowMetadata: { labels: spaced } }), "spec.workflowMetadata"),
+    flags("a node selector", workflow({ nodeSelector: spaced }), "spec.nodeSelector"),
+    flags("of a template", withTemplate({ container, metadata: { labels: spaced }, nodeSelector: spaced }), [
+      "spec.templates[main].metadata.labels",
+      "spec.templates[main].nodeSelector",
+    ]),
+    flags("of the defaults", workflow({ templateDefaults: { nodeSelector: spaced } }), "spec.templateDefaults"),
+    passes("valid labels", labelled({ "example.com/Team_1": "a".repeat(63), empty: "" })),
+    passes("tags", labelled({ "{{workflow.name}}": "run {{workflow.uid}}" })),
+    passes("a template that makes no pod", withTemplate({ suspend: {}, metadata: { labels: spaced } })),
+    passes("a number, which is a fault of its type", labelled({ build: 7 }), { despite: ["field-types"] }),
+  ],
+});
+
+export const labelRules = [labelSyntax];

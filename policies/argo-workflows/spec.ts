@@ -1,0 +1,264 @@
+import {
+  allOf,
+  anyOf,
+  check,
+  flags,
+  forbid,
+  has,
+  isSet,
+  listOf,
+  msg,
+  passes,
+  resolves,
+  rule,
+  unless,
+  when,
+  type Check,
+  type Rule,
+  type Str,
+} from "vapsmith";
+import { defaultTemplates, isDefaulted } from "./defaults.ts";
+import { LABEL_KEY, LABEL_VALUE, checkLabelKey, checkLabelValue } from "./labels.ts";
+import { container, cronWorkflow, referring, withSteps, withTasks, workflow, workflowTemplate } from "./samples.ts";
+import type { WorkflowSpec } from "./shapes.generated.ts";
+import {
+  ClusterWorkflowTemplate,
+  Workflow,
+  WorkflowTemplate,
+  allTemplates,
+  isSelfContained,
+  oneOf,
+  templateNames,
+  whereUsed,
+  workflowSpecs,
+} from "./workflow.ts";
+
+const source = "workflow/validate/validate.go: Workflow";
+
+const nameLength = rule({
+  id: "name-length",
+  description: "The name of a Workflow or a template has at most 63 characters, as it becomes a label.",
+  source,
+  on: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate],
+  essential: true,
+  check: ({ metadata: { name } }) => check(name.size().lte(63), msg`has ${name.size()} characters; shorten it to 63`),
+  fixtures: [
+    flags("64 characters", workflow({}, "a".repeat(64)), "metadata.name: has 64 characters"),
+    flags("a template", workflowTemplate({}, "a".repeat(64)), "has 64 characters"),
+    passes("63 characters", workflow({}, "a".repeat(63))),
+  ],
+});
+
+const entrypointRequired = rule({
+  id: "entrypoint-required",
+  description: "A workflow names the template to start with.",
+  source,
+  on: workflowSpecs,
+  essential: true,
+  check: (spec, context) =>
+    forbid(
+      allOf(spec.entrypoint.isEmpty(), isSelfContained(spec, context), isDefaulted("entrypoint").not()),
+      "is required; name the template to start with",
+    ),
+  fixtures: [
+    flags("none", workflow({ entrypoint: "" }), "spec.entrypoint: is required"),
+    flags("a CronWorkflow", cronWorkflow({ workflowSpec: {} }), "spec.workflowSpec.entrypoint: is required"),
+    passes("an entrypoint", workflow()),
+    passes("a library", workflowTemplate({ entrypoint: "" })),
+    passes("a referenced template", referring()),
+    passes("workflowDefaults", workflow({ entrypoint: "" }), { siteLists: { defaultFields: ["entrypoint"] } }),
+  ],
+});
+
+const namesTemplate = (spec: WorkflowSpec, name: Str): Check =>
+  unless(
+    anyOf(has(spec.workflowTemplateRef), name.in(defaultTemplates)),
+    resolves(name, templateNames(spec), "template"),
+  );
+
+const definedRule = (id: string, field: "entrypoint" | "onExit"): Rule =>
+  rule({
+    id,
+    description: `\`${field}\` names a template that the object defines.`,
+    source,
+    on: workflowSpecs,
+    essential: true,
+    check: (spec) => namesTemplate(spec, spec[field]),
+    fixtures: [
+      flags("a typo", workflow({ [field]: "mian" }), `spec.${field}: no template named "mian"`),
+      flags("a library", workflowTemplate({ [field]: "mian" }), "no template named"),
+      passes("a defined template", workflow({ [field]: "main" })),
+      passes("none", workflowTemplate({ [field]: "" })),
+      passes("a referenced template", referring({ [field]: "other" })),
+      passes("workflowDefaults", workflow({ [field]: "other" }), { siteLists: { defaultTemplates: ["other"] } }),
+    ],
+  });
+
+const workflowTemplateRefExcludesTemplates = rule({
+  id: "workflow-template-ref-excludes-templates",
+  description: "A spec with `workflowTemplateRef` has no templates of its own.",
+  source: "workflow/validate/validate.go: WorkflowTemplateRefFields",
+  on: workflowSpecs,
+  check: (spec) =>
+    forbid(
+      allOf(has(spec.workflowTemplateRef), isSet(spec.templates)),
+      "cannot stand beside templates; remove them, or call the other object with templateRef",
+    ),
+  fixtures: [
+    flags("both", workflow({ workflowTemplateRef: { name: "shared" } }), "spec.workflowTemplateRef: cannot stand"),
+    passes("an empty list", referring({ templates: [] })),
+    passes("templates alone", workflow()),
+  ],
+});
+
+const workflowTemplateRefName = rule({
+  id: "workflow-template-ref-name",
+  description: "`workflowTemplateRef` has a name.",
+  source,
+  on: workflowSpecs,
+  check: ({ workflowTemplateRef: reference }) => when(has(reference), check(isSet(reference.name), "is required")),
+  fixtures: [
+    flags("none", referring({ workflowTemplateRef: {} }), "spec.workflowTemplateRef.name: is required"),
+    passes("a name", referring()),
+    passes("no reference", workflow()),
+  ],
+});
+
+const hookExpressionRequired = rule({
+  id: "hook-expression-required",
+  description: "A hook of the spec or of a step, other than `exit`, has an expression that says when it runs.",
+  source: "workflow/validate/validate.go: validateHooks",
+  on: workflowSpecs,
+  check: (spec) =>
+    listOf(spec.hooks)
+      .concat(allTemplates(spec).flatMap(({ steps }) => steps.flat().flatMap((step) => listOf(step.hooks))))
+      .each((hooks) =>
+        hooks.each(({ expression }, name) =>
+          check(anyOf(isSet(expression), name.eq("exit")), 'is required, unless the hook is named "exit"'),
+        ),
+      ),
+  fixtures: [
+    flags("of the spec", workflow({ hooks: { failed: { template: "main" } } }), "spec.hooks.failed.expression: is"),
+    flags("of a step", withSteps({ name: "a", hooks: { failed: { template: "run" } } }), "steps[a].hooks.failed"),
+    passes("an expression", workflow({ hooks: { failed: { template: "main", expression: "true" } } })),
+    passes("the exit hook", workflow({ hooks: { exit: { template: "main" } } })),
+    passes("of a task, which Argo lets pass", withTasks({ name: "a", hooks: { failed: { template: "run" } } })),
+  ],
+});
+
+const POD_GC_STRATEGIES = ["OnPodCompletion", "OnPodSuccess", "OnWorkflowCompletion", "OnWorkflowSuccess"];
+
+const podGcStrategy = rule({
+  id: "pod-gc-strategy",
+  description: "`podGC.strategy` is one that Argo knows.",
+  source,
+  on: workflowSpecs,
+  check: ({ podGC }) => oneOf(podGC.strategy, POD_GC_STRATEGIES),
+  fixtures: [
+    flags("another", workflow({ podGC: { strategy: "Never" } }), 'spec.podGC.strategy: "Never" is not one of'),
+    flags("a tag", workflow({ podGC: { strategy: "{{workflow.name}}" } }), "is not one of"),
+    ...["", ...POD_GC_STRATEGIES].map((strategy) => passes(`"${strategy}"`, workflow({ podGC: { strategy } }))),
+  ],
+});
+
+const selecting = (labelSelector: object): object => workflow({ podGC: { labelSelector } });
+const requiring = (operator: string, values: string[], key = "app"): object =>
+  selecting({ matchExpressions: [{ key, operator, values }] });
+
+const podGcSelector = rule({
+  id: "pod-gc-selector",
+  description: "`podGC.labelSelector` is a valid label selector.",
+  source: "pkg/apis/workflow/v1alpha1/workflow_types.go: GetLabelSelector",
+  on: workflowSpecs,
+  check: ({ podGC: { labelSelector } }) => {
+    const { matchLabels, matchExpressions } = labelSelector;
+    return whereUsed(
+      labelSelector,
+      matchLabels
+        .keys()
+        .concat(matchExpressions.map(({ key }) => key))
+        .each((key) => checkLabelKey(key, LABEL_KEY)),
+      matchLabels
+        .values()
+        .concat(matchExpressions.flatMap(({ values }) => values))
+        .each((value) => checkLabelValue(value, LABEL_VALUE)),
+      matchExpressions.each(({ operator, values }) =>
+        check(
+          anyOf(
+            allOf(operator.in(["In", "NotIn"]), isSet(values)),
+            allOf(operator.in(["Exists", "DoesNotExist"]), values.isEmpty()),
+          ),
+          msg`"${operator}" does not fit; use In or NotIn with values, and Exists or DoesNotExist without`,
+        ),
+      ),
+    );
+  },
+  fixtures: [
+    flags("another operator", requiring("Equals", ["a"]), 'operator: "Equals" does not fit'),
+    flags("In without values", requiring("In", []), '"In" does not fit'),
+    flags("Exists with values", requiring("Exists", ["a"]), '"Exists" does not fit'),
+    flags("a bad requirement", requiring("In", ["a b"], "c d"), ['"c d" is no label key', '"a b" is no label value']),
+    flags("a bad label", selecting({ matchLabels: { "c d": "a b" } }), ["is no label key", "is no label value"]),
+    ...["In", "NotIn"].map((operator) => passes(operator, requiring(operator, ["a"]))),
+    ...["Exists", "DoesNotExist"].map((operator) => passes(operator, requiring(operator, []))),
+    passes("labels", selecting({ matchLabels: { app: "a" } })),
+    passes("an empty selector", selecting({})),
+    passes("no selector", workflow()),
+  ],
+});
+
+const sidecar = {
+  ...container,
+  ports: [{ containerPort: 4355 }],
+  resources: { requests: {}, limits: {} },
+  securityContext: {},
+};
+
+const executorPluginComplete = rule({
+  id: "executor-plugin-complete",
+  description: "An executor plugin has a name, and its container a port, requests, limits and a security context.",
+  source: "pkg/apis/workflow/v1alpha1/workflow_types.go: AsExecutorPluginSpec",
+  on: workflowSpecs,
+  check: ({ executorPlugins }) =>
+    whereUsed(
+      executorPlugins,
+      executorPlugins.each(({ metadata, spec }) => {
+        const { ports, resources, securityContext } = spec.sidecar.container;
+        const needed = [
+          isSet(metadata.name),
+          isSet(ports),
+          has(resources.requests),
+          has(resources.limits),
+          has(securityContext),
+        ];
+        return needed.map((isGiven) => check(isGiven, "is required"));
+      }),
+    ),
+  fixtures: [
+    flags("nothing", workflow({ executorPlugins: [{}] }), [
+      "metadata.name: is required",
+      "container.ports: is required",
+      "resources.requests: is required",
+      "resources.limits: is required",
+      "securityContext: is required",
+    ]),
+    passes(
+      "everything",
+      workflow({ executorPlugins: [{ metadata: { name: "a" }, spec: { sidecar: { container: sidecar } } }] }),
+    ),
+    passes("no plugins", workflow()),
+  ],
+});
+
+export const specRules = [
+  nameLength,
+  entrypointRequired,
+  definedRule("entrypoint-defined", "entrypoint"),
+  definedRule("on-exit-defined", "onExit"),
+  workflowTemplateRefExcludesTemplates,
+  workflowTemplateRefName,
+  hookExpressionRequired,
+  podGcStrategy,
+  podGcSelector,
+  executorPluginComplete,
+];

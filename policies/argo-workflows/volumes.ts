@@ -1,0 +1,168 @@
+import {
+  anyOf,
+  check,
+  flags,
+  has,
+  isSet,
+  msg,
+  passes,
+  rule,
+  unique,
+  unlessSurelyValid,
+  when,
+  type List,
+} from "vapsmith";
+import { defaultVolumes } from "./defaults.ts";
+import { container, containerSet, ofType, withTemplate, workflow, workflowTemplate } from "./samples.ts";
+import type { Template, VolumeMount } from "./shapes.generated.ts";
+import { allTemplates, containersOf, hasTag, isPodTemplate, isSelfContained, workflowSpecs } from "./workflow.ts";
+
+const mountsOf = (template: Template): List<VolumeMount> =>
+  containersOf(template)
+    .flatMap(({ volumeMounts }) => volumeMounts)
+    .concat(template.containerSet.volumeMounts);
+
+const volumes = [{ name: "work", emptyDir: {} }];
+const mounts = (...paths: string[]): object => ({
+  ...container,
+  volumeMounts: paths.map((mountPath) => ({ name: "work", mountPath })),
+});
+const mounting = (spec: object = {}, template: object = {}): object => ({
+  templates: [{ name: "main", container: mounts("/work"), ...template }],
+  ...spec,
+});
+
+const volumeDefined = rule({
+  id: "volume-defined",
+  description: "A mount names a volume of its template or of the workflow, or the node errors.",
+  severity: "warn",
+  source: "workflow/controller/workflowpod.go: addVolumeReferences",
+  on: workflowSpecs,
+  check: (spec, context) =>
+    when(
+      isSelfContained(spec, context),
+      allTemplates(spec).each((template) => {
+        const names = template.volumes
+          .concat(spec.volumes, spec.templateDefaults.volumes)
+          .map(({ name }) => name)
+          .concat(spec.volumeClaimTemplates.map(({ metadata }) => metadata.name));
+        return mountsOf(template).each(({ name }) =>
+          check(
+            anyOf(
+              name.in(names),
+              hasTag(name),
+              names.some(hasTag),
+              name.in(defaultVolumes),
+              isPodTemplate(template).not(),
+            ),
+            msg`no volume named "${name}" in volumes or volumeClaimTemplates`,
+          ),
+        );
+      }),
+    ),
+  fixtures: [
+    flags("a container", workflow(mounting()), 'container.volumeMounts[work].name: no volume named "work"'),
+    flags("a sidecar", ofType("script", { sidecars: [{ name: "a", ...mounts("/a") }] }), "sidecars[a].volumeMounts"),
+    flags(
+      "a container set",
+      withTemplate({
+        containerSet: { ...containerSet({ name: "a" }).containerSet, volumeMounts: [{ name: "b", mountPath: "/b" }] },
+      }),
+      "containerSet.volumeMounts[b]",
+    ),
+    flags("another volume", workflow(mounting({ volumes: [{ name: "a" }] })), "no volume named"),
+    passes("of the spec", workflow(mounting({ volumes }))),
+    passes("of the template", workflow(mounting({}, { volumes }))),
+    passes("of templateDefaults", workflow(mounting({ templateDefaults: { volumes } }))),
+    passes("a claim", workflow(mounting({ volumeClaimTemplates: [{ metadata: { name: "work" } }] }))),
+    passes("a tag in a volume's name", workflow(mounting({ volumes: [{ name: "a" }, { name: "{{workflow.name}}" }] }))),
+    passes(
+      "a tag in the mount",
+      withTemplate({ container: { ...container, volumeMounts: [{ name: "{{workflow.name}}", mountPath: "/a" }] } }),
+    ),
+    passes("a library", workflowTemplate(mounting())),
+    passes("workflowDefaults", workflow(mounting()), { siteLists: { defaultVolumes: ["work"] } }),
+    passes("a template that makes no pod", ofType("dag", { sidecars: [{ name: "a", ...mounts("/a") }] })),
+  ],
+});
+
+const pathless = { container: mounts(""), volumes };
+const podSpecPatch = "{}";
+
+const volumeMountPath = rule({
+  id: "volume-mount-path",
+  description: "A mount has a `mountPath`, or Kubernetes refuses the pod.",
+  source: "k8s.io/kubernetes/pkg/apis/core/validation: ValidateVolumeMounts",
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each((template) =>
+      mountsOf(template).each(({ mountPath }) => {
+        const isPatched = isSet(template.podSpecPatch.plus(spec.podSpecPatch, spec.templateDefaults.podSpecPatch));
+        return unlessSurelyValid(
+          isSet(mountPath),
+          check(anyOf(isPatched, isPodTemplate(template).not()), "is required", mountPath),
+        );
+      }),
+    ),
+  fixtures: [
+    flags("none", withTemplate(pathless), "container.volumeMounts[work].mountPath: is required"),
+    passes("a path", workflow(mounting({ volumes }))),
+    passes("a patch of the template", withTemplate({ ...pathless, podSpecPatch })),
+    passes("a patch of the spec", workflow(mounting({ podSpecPatch }, pathless))),
+    passes("a patch of templateDefaults", workflow(mounting({ templateDefaults: { podSpecPatch } }, pathless))),
+    passes("a template that makes no pod", ofType("dag", { sidecars: [{ name: "a", ...mounts("") }] })),
+  ],
+});
+
+const inputs = { artifacts: [{ name: "a", path: "/work/a", optional: true }] };
+
+const mountPathUnique = rule({
+  id: "mount-path-unique",
+  description: "The mounts and input artifacts of a container template have distinct paths.",
+  source: "workflow/validate/validate.go: validateLeaf",
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each((template) => {
+      const { volumeMounts } = template.container;
+      const { artifacts } = template.inputs;
+      const paths = volumeMounts.map(({ mountPath }) => mountPath).concat(artifacts.map(({ path }) => path));
+      return when(
+        has(template.container),
+        unique(paths, (path) => path),
+      );
+    }),
+  fixtures: [
+    flags(
+      "two mounts",
+      withTemplate({ container: mounts("/a", "/a"), volumes }),
+      'mountPath: "/a" is used more than once',
+    ),
+    flags("a mount and an artifact", withTemplate({ container: mounts("/work/a"), volumes, inputs }), [
+      "volumeMounts[work].mountPath",
+      "inputs.artifacts[a].path",
+    ]),
+    passes("an artifact below a mount", withTemplate({ container: mounts("/work"), volumes, inputs })),
+    passes(
+      "a script",
+      ofType("script", { inputs: { artifacts: ["a", "b"].map((name) => ({ ...inputs.artifacts[0], name })) } }),
+    ),
+  ],
+});
+
+const volumeClaimName = rule({
+  id: "volume-claim-name",
+  description: "A volume claim template has a name, or the workflow errors.",
+  source: "workflow/controller/operator.go: createPVCs",
+  on: workflowSpecs,
+  check: (spec) => spec.volumeClaimTemplates.each(({ metadata }) => check(isSet(metadata.name), "is required")),
+  fixtures: [
+    flags(
+      "generateName",
+      workflow({ volumeClaimTemplates: [{ metadata: { generateName: "a-" } }] }),
+      "spec.volumeClaimTemplates[0].metadata.name: is required",
+    ),
+    passes("a name", workflow({ volumeClaimTemplates: [{ metadata: { name: "work" } }] })),
+  ],
+});
+
+export const volumeRules = [volumeDefined, volumeMountPath, mountPathUnique, volumeClaimName];
