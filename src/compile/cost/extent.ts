@@ -107,8 +107,12 @@ function measureCall(unit: Unit, subject: Term & { op: "call" }, path: readonly 
     case "find":
       return extentOf(unit, source, path);
     case "replace": {
-      const replacement = third?.op === "constant" ? (third.value as string) : "";
-      return extentOf(unit, source).times(Math.max(1, replacement.length / Math.max(1, (literal as string).length)));
+      if (third?.op === "constant") {
+        const growth = (third.value as string).length / (typeof literal === "string" ? Math.max(1, literal.length) : 1);
+        return extentOf(unit, source).times(Math.max(1, growth));
+      }
+      // A part that is itself computed is taken to be there once.
+      return extentOf(unit, source).plus(extentOf(unit, arg(subject, 2)));
     }
     case "findAll":
     case "split":
