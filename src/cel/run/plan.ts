@@ -1,8 +1,8 @@
+import { notOptionalEntry, notOptionalItem } from "../check/constants.ts";
 import type { ListTerm, Logic, MapTerm, Term } from "../check/term.ts";
 import type { Environment } from "../environment.ts";
 import type { Node } from "../tree.ts";
 import { BuiltMap, Optional } from "../values/collections.ts";
-import { textOf } from "../values/json.ts";
 import { CelError, type Result, type Value } from "../values/value.ts";
 import { work } from "../values/work.ts";
 import { planCall } from "./calls.ts";
@@ -98,7 +98,7 @@ function planList({ items }: ListTerm, planner: Planner): Run {
       if (value instanceof CelError) return value;
       if (!optional) list.push(value);
       else if (!(value instanceof Optional)) {
-        return new CelError(`cannot initialize optional list element from non-optional value ${textOf(value)}`);
+        return notOptionalItem(value);
       } else if (value.value instanceof CelError) return value.value;
       else if (value.value !== undefined) list.push(value.value);
     }
@@ -121,9 +121,7 @@ function planMap({ entries }: MapTerm, planner: Planner): Run {
       if (value instanceof CelError) return value;
       if (!optional) map.set(key, value);
       else if (!(value instanceof Optional)) {
-        return new CelError(
-          `cannot initialize optional entry '${textOf(key)}' from non-optional value ${textOf(value)}`,
-        );
+        return notOptionalEntry(key, value);
       } else if (value.value === undefined) map.delete(key);
       else map.set(key, value.value);
     }
