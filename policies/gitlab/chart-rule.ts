@@ -1,24 +1,7 @@
-import { edit, passes, rule, when } from "vapsmith";
-import type { Bool, Checks, Fixture, Rule, Severity, Unknown } from "vapsmith";
+import { edit, passes, rule, unlessSurelyValid } from "vapsmith";
+import type { Checks, Fixture, Rule, Severity } from "vapsmith";
+import { Chart, type Release } from "./chart.ts";
 import { GitLab } from "./shapes.generated.ts";
-
-/** A minor release of the chart, such as "7.11". */
-type Release = `${number}.${number}`;
-
-/** What a rule on the chart's values reads. */
-export interface Chart {
-  readonly values: Unknown;
-  /** `values.global` */
-  readonly global: Unknown;
-  /** `values.global.appConfig` */
-  readonly app: Unknown;
-  /** `values.gitlab`, which holds the subcharts. */
-  readonly gitlab: Unknown;
-  /** `values.registry` */
-  readonly registry: Unknown;
-  readonly since: (release: Release) => Bool;
-  readonly before: (release: Release) => Bool;
-}
 
 interface ChartRule {
   readonly id: string;
@@ -46,8 +29,9 @@ export function chartRule({ since = OLDEST_KNOWN, before, check, fixtures, ...de
     source: `GitLab chart, ${definition.source}`,
     on: GitLab,
     check: (object) => {
-      const chart = chartOf(object);
-      return when(chart.since(since), when(before === undefined || chart.before(before), check(chart)));
+      const chart = new Chart(object);
+      // An instance is written rarely, so the checks stay out of the quick first pass, where they would double the size.
+      return unlessSurelyValid(chart.before(since).or(before !== undefined && chart.since(before)), check(chart));
     },
     fixtures: [
       ...fixtures,
@@ -62,20 +46,6 @@ export function chartRule({ since = OLDEST_KNOWN, before, check, fixtures, ...de
       ),
     ],
   });
-}
-
-function chartOf({ spec: { chart } }: GitLab): Chart {
-  const { values } = chart;
-  return {
-    values,
-    global: values.get("global"),
-    app: values.get("global", "appConfig"),
-    gitlab: values.get("gitlab"),
-    registry: values.get("registry"),
-    // The label puts a release's candidates on its side of the line.
-    since: (release) => chart.version.toVersion().gte(`${release}.0-0`),
-    before: (release) => chart.version.toVersion().lt(`${release}.0-0`),
-  };
 }
 
 function releaseBefore(release: Release): string {

@@ -1,17 +1,19 @@
-import { allOf, anyOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, when } from "vapsmith";
-import type { Bool, Checks, Rule, Unknown } from "vapsmith";
-import { chartRule, type Chart } from "./chart-rule.ts";
-import { isOff, isOn, staysOn } from "./helm-values.ts";
+import { check, flags, listOf, msg, not, passes, when } from "vapsmith";
+import type { Bool, Checks, Rule } from "vapsmith";
+import { chartRule } from "./chart-rule.ts";
+import type { Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
+import { LOCAL_PASSWORDS, SEPARATE_REDIS } from "./settings.ts";
 
-const bundlesPostgres = ({ values, before }: Chart): Bool =>
-  before("10.0").and(staysOn(values.get("postgresql", "install")));
+const bundlesPostgres = (chart: Chart): Bool => chart.before("10.0").and(chart.isOn("postgresql.install"));
 
 /** Later charts also take the connection from `psql.main`. */
-const requireDatabase = (psql: Unknown, message: string): Checks =>
-  [["host"], ["password", "secret"]].map((keys) =>
-    check(isSet(psql.get(...keys)).or(isSet(psql.get("main", ...keys))), message),
+const requireDatabase = (chart: Chart, message: string): Checks =>
+  (["host", "password.secret"] as const).map((key) =>
+    when(not(chart.isSet(`global.psql.main.${key}`)), chart.require(`global.psql.${key}`, message)),
   );
+
+const NEEDS_EXTERNAL_REDIS = "cannot be used with the bundled Redis; set redis.install to false";
 
 const externalRedis = { "redis.install": false, "global.redis.host": "redis.example.com" };
 const database = { host: "db.example.com", password: { secret: "db" } };
@@ -26,13 +28,13 @@ export const databaseRules: readonly Rule[] = [
     id: "gl-redis-host",
     description: "Without the bundled Redis, an external one is named.",
     source: "templates/_checkConfig.tpl",
-    check: ({ values, global, since }) =>
+    check: (chart) =>
       when(
-        isOff(values.get("redis", "install")).or(since("10.0")),
-        check(
-          isSet(global.get("redis", "host")).or(isSet(global.get("redis", "redisYmlOverride"))),
-          "is required without the bundled Redis",
-        ),
+        chart
+          .isOff("redis.install")
+          .or(chart.since("10.0"))
+          .and(not(chart.isSet("global.redis.redisYmlOverride"))),
+        chart.require("global.redis.host", "is required without the bundled Redis"),
       ),
     fixtures: [
       flags("no Redis at all", instance({ "redis.install": false }), "values.global.redis.host: is required"),
@@ -48,15 +50,11 @@ export const databaseRules: readonly Rule[] = [
     description: "Separate Redis instances and `redisYmlOverride` are used only without the bundled Redis.",
     source: "templates/_checkConfig.tpl",
     before: "8.4",
-    check: ({ values, global, since }) =>
+    check: (chart) =>
       when(
-        staysOn(values.get("redis", "install")),
-        listOf("cache", "sharedState", "queues", "actioncable", "redisYmlOverride").each((key) =>
-          forbid(
-            has(global.get("redis", key)).and(key.neq("redisYmlOverride").or(since("6.8"))),
-            "cannot be used with the bundled Redis; set redis.install to false",
-          ),
-        ),
+        chart.isOn("redis.install"),
+        chart.refuse(SEPARATE_REDIS, NEEDS_EXTERNAL_REDIS),
+        when(chart.since("6.8"), chart.refuse("global.redis.redisYmlOverride", NEEDS_EXTERNAL_REDIS)),
       ),
     fixtures: [
       flags("a cache of its own", instance({ "global.redis.cache.host": "cache" }), "global.redis.cache: cannot"),
@@ -71,16 +69,14 @@ export const databaseRules: readonly Rule[] = [
     description: "The bundled PostgreSQL, Redis, MinIO and Spamcheck, which are gone, are not turned on.",
     source: "templates/_removal_charts.tpl",
     since: "10.0",
-    check: ({ values, global }) =>
-      [
-        listOf("postgresql", "redis").map((name) => values.get(name, "install")),
-        listOf("minio", "spamcheck").map((name) => global.get(name, "enabled")),
-      ].map((switches) =>
-        switches.each((setting) => forbid(isOn(setting), "is true, but the chart no longer bundles this service")),
+    check: (chart) =>
+      listOf("postgresql.install", "redis.install", "global.minio.enabled", "global.spamcheck.enabled").each((path) =>
+        chart.forbid(path, chart.isTrue(path), "is true, but the chart no longer bundles this service"),
       ),
     fixtures: [
-      ...(["postgresql.install", "redis.install", "global.minio.enabled", "global.spamcheck.enabled"] as const).map(
-        (path) => flags(path, instance({ [path]: true }, "10.0.0"), `values.${path}: is true`),
+      flags("PostgreSQL", instance({ "postgresql.install": true }, "10.0.0"), "values.postgresql.install: is true"),
+      ...["redis.install", "global.minio.enabled", "global.spamcheck.enabled"].map((path) =>
+        flags(path, instance({ [path]: true }, "10.0.0"), `values.${path}: is true`),
       ),
       passes("turned off", instance({ "redis.install": false, "global.minio.enabled": false }, "10.0.0")),
     ],
@@ -90,11 +86,11 @@ export const databaseRules: readonly Rule[] = [
     description: "An external PostgreSQL is named, and so is the storage of an enabled registry.",
     source: "templates/_checkConfig_postgresql.tpl and _checkConfig_object_storage.tpl",
     since: "10.0",
-    check: ({ global, registry }) => [
-      requireDatabase(global.get("psql"), "is required, as the chart no longer bundles PostgreSQL"),
+    check: (chart) => [
+      requireDatabase(chart, "is required, as the chart no longer bundles PostgreSQL"),
       when(
-        staysOn(registry.get("enabled")),
-        check(isSet(registry.get("storage", "secret")), "is required, as the chart no longer bundles MinIO"),
+        chart.isOn("registry.enabled"),
+        chart.require("registry.storage.secret", "is required, as the chart no longer bundles MinIO"),
       ),
     ],
     fixtures: [
@@ -112,9 +108,13 @@ export const databaseRules: readonly Rule[] = [
     source: "templates/_checkConfig_postgresql.tpl",
     since: "7.0",
     before: "8.4",
-    check: ({ values }) => {
-      const tag = values.get("postgresql", "image", "tag").asText();
-      return forbid(tag.matches(/^v?(1[0-2]|[0-9])([.-]|$)/), msg`PostgreSQL ${tag} is too old; use 13 or later`);
+    check: (chart) => {
+      const tag = chart.at("postgresql.image.tag").asText();
+      return chart.forbid(
+        "postgresql.image.tag",
+        tag.matches(/^v?(1[0-2]|[0-9])([.-]|$)/),
+        msg`PostgreSQL ${tag} is too old; use 13 or later`,
+      );
     },
     fixtures: [
       flags("version 12", instance({ "postgresql.image.tag": "12.7.0" }), "tag: PostgreSQL 12.7.0 is too old"),
@@ -126,19 +126,18 @@ export const databaseRules: readonly Rule[] = [
     id: "gl-psql-password-file",
     description: "A database password that is in no Secret is in a file, and is for an external database.",
     source: "templates/_checkConfig_postgresql.tpl",
-    check: (chart) => {
-      const password = chart.global.get("psql", "password");
-      const subcharts = chart.gitlab.asDict().values();
-      return when(
-        isOff(password.get("useSecret")).and(not(subcharts.some((own) => isSet(own.get("psql", "password"))))),
-        check(isSet(password.get("file")), "is required when useSecret is false"),
-        forbid(
+    check: (chart) =>
+      when(
+        chart
+          .isOff("global.psql.password.useSecret")
+          .and(not(listOf(...LOCAL_PASSWORDS).some((path) => chart.isSet(path)))),
+        chart.require("global.psql.password.file", "is required when useSecret is false"),
+        chart.forbid(
+          "global.psql.password.useSecret",
           bundlesPostgres(chart),
           "cannot be false with the bundled PostgreSQL; set postgresql.install to false",
-          password.get("useSecret"),
         ),
-      );
-    },
+      ),
     fixtures: [
       flags("no file", instance({ ...externalPostgres, "global.psql.password.useSecret": false }), "file: is required"),
       flags("the bundled database", instance(passwordFile), "password.useSecret: cannot be false"),
@@ -165,15 +164,16 @@ export const databaseRules: readonly Rule[] = [
     description: "Database load balancing has a `hosts` list or a `discover` map, and an external database.",
     source: "templates/_checkConfig_postgresql.tpl",
     check: (chart) => {
-      const balancing = chart.global.get("psql", "load_balancing");
+      const path = "global.psql.load_balancing";
+      const balancing = chart.at(path);
       return when(
-        isSet(balancing),
+        chart.isSet(path),
         check(
-          anyOf(balancing.get("hosts").isList(), balancing.get("discover").isMap()),
+          balancing.get("hosts").isList().or(balancing.get("discover").isMap()),
           "needs a list under hosts or a map under discover",
-          balancing,
+          chart.at(path),
         ),
-        forbid(bundlesPostgres(chart), "needs an external database; set postgresql.install to false", balancing),
+        chart.forbid(path, bundlesPostgres(chart), "needs an external database; set postgresql.install to false"),
       );
     },
     fixtures: [
@@ -193,25 +193,20 @@ export const databaseRules: readonly Rule[] = [
     id: "gl-geo",
     description: "Geo names its database; a secondary also its tracking database and the primary's registry.",
     source: "templates/_checkConfig_geo.tpl",
-    check: ({ global, before }) => {
-      const settings = global.get("geo");
-      const registry = settings.get("registry", "replication");
-      return when(
-        isOn(settings.get("enabled")),
+    check: (chart) =>
+      when(
+        chart.isOn("global.geo.enabled"),
         // From chart 10 every instance needs this database, which another rule reports.
-        when(before("10.0"), requireDatabase(global.get("psql"), "is required with Geo")),
+        when(chart.before("10.0"), requireDatabase(chart, "is required with Geo")),
         when(
-          settings.get("role").eq("secondary"),
-          [settings.get("psql", "host"), settings.get("psql", "password", "secret")].map((setting) =>
-            check(isSet(setting), "is required on a Geo secondary"),
-          ),
-          forbid(
-            allOf(not(isSet(registry.get("primaryApiUrl"))), isOn(registry.get("enabled"))),
-            "is required to replicate the registry",
+          chart.at("global.geo.role").eq("secondary"),
+          chart.require(["global.geo.psql.host", "global.geo.psql.password.secret"], "is required on a Geo secondary"),
+          when(
+            chart.isOn("global.geo.registry.replication.enabled"),
+            chart.require("global.geo.registry.replication.primaryApiUrl", "is required to replicate the registry"),
           ),
         ),
-      );
-    },
+      ),
     fixtures: [
       flags("no database", instance({ "global.geo.enabled": true }), ["psql.host: is", "psql.password.secret: is"]),
       flags("no tracking database", instance({ ...secondary, "global.geo.psql": { password: {} } }), [

@@ -1,38 +1,43 @@
-import { allOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
-import type { Bool, List, Rule, Str, Unknown } from "vapsmith";
-import { chartRule, type Chart } from "./chart-rule.ts";
-import { isOff, isOn, staysOff, staysOn, wholeNumberOr } from "./helm-values.ts";
+import { allOf, check, flags, forbid, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
+import type { Bool, List, Rule, Str } from "vapsmith";
+import { chartRule } from "./chart-rule.ts";
+import { limit, type Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
+import type { Setting } from "./settings.ts";
 
-const hasGitaly = ({ global }: Chart): Bool => staysOn(global.get("gitaly", "enabled"));
+const VIRTUAL_STORAGES = "global.praefect.virtualStorages";
+const INTERNAL_NAMES = "global.gitaly.internal.names";
 
 /** The storages that Rails is told of. An empty list replaces the chart's default, which is one storage, `default`. */
-function storageNames({ global }: Chart): List<Str> {
-  const [gitaly, praefect] = [global.get("gitaly"), global.get("praefect")];
-  const [virtual, internal] = [praefect.get("virtualStorages"), gitaly.get("internal", "names")];
-  const namesIn = (storages: Unknown): List<Str> => storages.asList().map((storage) => storage.get("name").asText());
-  const hasPraefect = isSet(praefect.get("enabled"));
-  const hasHost = isSet(gitaly.get("host"));
+function storageNames(chart: Chart): List<Str> {
+  const namesIn = (path: Setting): List<Str> =>
+    chart
+      .at(path)
+      .asList()
+      .map((storage) => storage.get("name").asString());
+  const hasPraefect = chart.isSet("global.praefect.enabled");
+  const hasHost = chart.isSet("global.gitaly.host");
   const hasInternal = allOf(
-    not(hasHost, isOff(gitaly.get("enabled"))),
-    not(hasPraefect).or(isOff(praefect.get("replaceInternalGitaly"))),
+    not(hasHost, chart.isOff("global.gitaly.enabled")),
+    not(hasPraefect).or(chart.isOff("global.praefect.replaceInternalGitaly")),
   );
-  return namesIn(virtual)
+  return namesIn(VIRTUAL_STORAGES)
     .onlyIf(hasPraefect)
     .concat(
-      listOf("default").onlyIf(hasPraefect.and(not(has(virtual)))),
-      listOf("default").onlyIf(hasHost.or(hasInternal.and(not(has(internal))))),
-      internal
+      listOf("default").onlyIf(hasPraefect.and(not(chart.has(VIRTUAL_STORAGES)))),
+      listOf("default").onlyIf(hasHost.or(hasInternal.and(not(chart.has(INTERNAL_NAMES))))),
+      chart
+        .at(INTERNAL_NAMES)
         .asList()
-        .map((name) => name.asText())
+        .map((name) => name.asString())
         .onlyIf(hasInternal),
-      namesIn(gitaly.get("external")).onlyIf(not(hasHost)),
+      namesIn("global.gitaly.external").onlyIf(not(hasHost)),
     )
     .shared("storageNames");
 }
 
-const hasNoStorage = ({ global }: Chart): Bool =>
-  isOff(global.get("gitaly", "enabled")).and(staysOff(global.get("gitaly", "external")));
+const hasNoStorage = (chart: Chart): Bool =>
+  chart.isOff("global.gitaly.enabled").and(not(chart.isSet("global.gitaly.external")));
 
 const external = (...names: string[]): object[] => names.map((name) => ({ name, hostname: "gitaly.example.com" }));
 const onlyExternal = (...names: string[]): object =>
@@ -49,10 +54,10 @@ export const gitalyRules: readonly Rule[] = [
     description: "Without the bundled Gitaly, an external one is listed.",
     source: "templates/_checkConfig_gitaly.tpl",
     check: (chart) =>
-      forbid(
+      chart.forbid(
+        "global.gitaly.external",
         hasNoStorage(chart),
         "must list a storage when global.gitaly.enabled is false",
-        chart.global.get("gitaly", "external"),
       ),
     fixtures: [
       flags("no Gitaly at all", onlyExternal(), "values.global.gitaly.external: must list"),
@@ -65,12 +70,16 @@ export const gitalyRules: readonly Rule[] = [
     description: "The internal, external and virtual storages have distinct names, and one is `default`.",
     source: "templates/_checkConfig_gitaly.tpl",
     check: (chart) => {
-      const [names, gitaly] = [storageNames(chart), chart.global.get("gitaly")];
+      const [names, gitaly] = [storageNames(chart), chart.at("global.gitaly")];
       return unless(
         hasNoStorage(chart),
         check(names.contains("default"), 'no storage is named "default"; GitLab needs one', gitaly),
         names.each((name) =>
-          forbid(names.repeats(name), msg`several internal, external or virtual storages are named "${name}"`, gitaly),
+          forbid(
+            isSet(name).and(names.repeats(name)),
+            msg`several internal, external or virtual storages are named "${name}"`,
+            gitaly,
+          ),
         ),
       );
     },
@@ -82,6 +91,7 @@ export const gitalyRules: readonly Rule[] = [
       flags("replaced by Praefect", praefect({ name: "cluster" }), "no storage"),
       flags("Praefect and a host", praefect(undefined, { "global.gitaly.host": "gitaly" }), "several"),
       passes("the defaults", instance()),
+      passes("numbers as names", instance({ "global.gitaly.internal.names": ["default", 1, 2] })),
       passes("no storage at all", onlyExternal(), { despite: ["gl-gitaly-external"] }),
       passes("only external", onlyExternal("default", "archive")),
       passes("two internal", instance({ "global.gitaly.internal.names": ["default", "archive"] })),
@@ -104,29 +114,34 @@ export const gitalyRules: readonly Rule[] = [
     description: "Praefect's virtual storages fit Gitaly's: in name, TLS and replication factor.",
     source: "templates/_checkConfig_gitaly.tpl",
     check: (chart) => {
-      const settings = chart.global.get("praefect");
-      const storages = settings.get("virtualStorages");
+      const storages = chart.at(VIRTUAL_STORAGES).asList();
+      const usesDefault = not(chart.has(VIRTUAL_STORAGES));
       return when(
-        isOn(settings.get("enabled")).and(hasGitaly(chart)),
+        chart.isOn("global.praefect.enabled").and(chart.isOn("global.gitaly.enabled")),
         when(
-          isOff(settings.get("replaceInternalGitaly")),
-          check(
-            has(storages).and(not(storages.asList().some((storage) => storage.get("name").eq("default")))),
+          chart.isOff("global.praefect.replaceInternalGitaly"),
+          chart.forbid(
+            VIRTUAL_STORAGES,
+            usesDefault.or(storages.some((storage) => storage.get("name").eq("default"))),
             'needs names other than "default" when replaceInternalGitaly is false',
           ),
         ),
         when(
-          isOn(chart.global.get("gitaly", "tls", "enabled")),
-          check(has(storages), "must be listed, each with a tlsSecretName, when Gitaly uses TLS"),
-          storages.asList().each((storage) => check(isSet(storage.get("tlsSecretName")), "is required for Gitaly TLS")),
+          chart.isOn("global.gitaly.tls.enabled"),
+          chart.forbid(
+            VIRTUAL_STORAGES,
+            usesDefault,
+            "must be listed, each with a tlsSecretName, when Gitaly uses TLS",
+          ),
+          storages.each((storage) => check(isSet(storage.get("tlsSecretName")), "is required for Gitaly TLS")),
         ),
         when(
           chart.since("6.9"),
-          storages.asList().each((storage) => {
-            const factor = wholeNumberOr(storage.get("defaultReplicationFactor"), 1);
-            const replicas = wholeNumberOr(storage.get("gitalyReplicas"), 1);
+          storages.each((storage) => {
+            const factor = storage.get("defaultReplicationFactor").asInt();
+            const replicas = limit(storage.get("gitalyReplicas"), 1);
             return check(
-              factor.between(1, replicas),
+              factor.between(0, replicas),
               msg`${factor} is not between 1 and gitalyReplicas (${replicas})`,
               storage.get("defaultReplicationFactor"),
             );
@@ -162,13 +177,14 @@ export const gitalyRules: readonly Rule[] = [
     description: "Commit signing names the Secret and the key that hold the signing key.",
     source: "templates/_checkConfig_gitaly.tpl",
     since: "6.10",
-    check: (chart) => {
-      const settings = chart.gitlab.get("gitaly", "gpgSigning");
-      return when(
-        isOn(settings.get("enabled")).and(hasGitaly(chart)),
-        listOf("secret", "key").each((key) => check(isSet(settings.get(key)), "is required to sign commits")),
-      );
-    },
+    check: (chart) =>
+      when(
+        chart.isOn("gitlab.gitaly.gpgSigning.enabled").and(chart.isOn("global.gitaly.enabled")),
+        chart.require(
+          ["gitlab.gitaly.gpgSigning.secret", "gitlab.gitaly.gpgSigning.key"],
+          "is required to sign commits",
+        ),
+      ),
     fixtures: [
       flags("no key", signing({ enabled: true, secret: "gpg" }), "gpgSigning.key: is required"),
       flags("neither", instance({ "global.gitaly.enabled": true, "gitlab.gitaly.gpgSigning.enabled": true }), [

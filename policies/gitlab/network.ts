@@ -1,14 +1,15 @@
-import { allOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, when } from "vapsmith";
+import { allOf, check, flags, forbid, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
 import type { Bool, Rule } from "vapsmith";
-import { chartRule, type Chart } from "./chart-rule.ts";
-import { isOn, staysOff, staysOn } from "./helm-values.ts";
+import { chartRule } from "./chart-rule.ts";
+import type { Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
 
+const EXPORTER_TLS = "gitlab.webservice.workhorse.monitoring.exporter.tls.enabled";
+const SHELL = "gitlab.gitlab-shell";
+
 /** Its default is known to be on only up to chart 8.3. */
-function hasNginx({ values, before }: Chart): Bool {
-  const enabled = values.get("nginx-ingress", "enabled");
-  return isOn(enabled).or(before("8.4").and(not(has(enabled))));
-}
+const hasNginx = (chart: Chart): Bool =>
+  chart.isTrue("nginx-ingress.enabled").or(chart.before("8.4").and(chart.isOn("nginx-ingress.enabled")));
 
 const traefik = { "traefik.install": true, "global.ingress.class": "traefik" };
 const noNginx = { "nginx-ingress.enabled": false };
@@ -16,7 +17,7 @@ const isolation = { "nginx-ingress.controller.extraArgs.force-namespace-isolatio
 const balancer = { type: "LoadBalancer" };
 const webservice = (settings: object): object => instance({ "gitlab.webservice": settings });
 const root = { ingress: { path: "/" } };
-const exporterTls = { "gitlab.webservice.workhorse.monitoring.exporter.tls.enabled": true };
+const exporterTls = { [EXPORTER_TLS]: true };
 const shell = (settings: object, version?: string): object => instance({ "gitlab.gitlab-shell": settings }, version);
 const metrics = { enabled: true };
 
@@ -28,11 +29,15 @@ export const networkRules: readonly Rule[] = [
     since: "7.2",
     check: (chart) =>
       listOf("haproxy", "traefik").each((name) => {
-        const [install, ingressClass] = [chart.values.get(name, "install"), chart.global.get("ingress", "class")];
+        const install = name.plus(".install");
         return when(
-          isOn(install),
-          forbid(hasNginx(chart), "cannot be true beside NGINX; set nginx-ingress.enabled to false", install),
-          check(ingressClass.asString().eq(name), msg`must be "${name}" when ${name}.install is true`),
+          chart.isTrue(install),
+          chart.forbid(install, hasNginx(chart), "cannot be true beside NGINX; set nginx-ingress.enabled to false"),
+          chart.forbid(
+            "global.ingress.class",
+            chart.at("global.ingress.class").asString().neq(name),
+            msg`must be "${name}" when ${install} is true`,
+          ),
         );
       }),
     fixtures: [
@@ -47,16 +52,20 @@ export const networkRules: readonly Rule[] = [
     id: "gl-nginx-options",
     description: "NGINX is not given `force-namespace-isolation` or `rbac.scope`, which it no longer supports.",
     source: "templates/_checkConfig_nginx.tpl",
-    check: (chart) => {
-      const nginx = chart.values.get("nginx-ingress");
-      return [
-        forbid(
-          has(nginx.get("controller", "extraArgs", "force-namespace-isolation")).and(hasNginx(chart)),
+    check: (chart) => [
+      when(
+        hasNginx(chart),
+        chart.refuse(
+          "nginx-ingress.controller.extraArgs.force-namespace-isolation",
           "is no longer an argument of NGINX; remove it",
         ),
-        forbid(isOn(nginx.get("rbac", "scope")).and(chart.since("5.6")), "must be false; NGINX needs its ClusterRole"),
-      ];
-    },
+      ),
+      chart.forbid(
+        "nginx-ingress.rbac.scope",
+        chart.isOn("nginx-ingress.rbac.scope").and(chart.since("5.6")),
+        "must be false; NGINX needs its ClusterRole",
+      ),
+    ],
     fixtures: [
       flags("the old argument", instance(isolation), "force-namespace-isolation: is no longer"),
       flags("NGINX turned on", instance({ ...isolation, "nginx-ingress.enabled": true }, "9.0.0"), "is no longer"),
@@ -71,11 +80,11 @@ export const networkRules: readonly Rule[] = [
     description: "A Webservice load balancer is set for each deployment, and is limited to source ranges.",
     severity: "warn",
     source: "templates/_checkConfig_webservice.tpl",
-    check: ({ gitlab }) => {
-      const settings = gitlab.get("webservice");
+    check: (chart) => {
+      const settings = chart.at("gitlab.webservice");
       const deployments = settings.get("deployments").asDict();
-      return when(
-        staysOn(settings.get("enabled")),
+      return unless(
+        settings.get("enabled").eq(false),
         forbid(
           settings.get("service", "type").eq("LoadBalancer").and(deployments.size().gt(1)),
           "is LoadBalancer for several deployments; set it in each deployment that needs one",
@@ -112,12 +121,10 @@ export const networkRules: readonly Rule[] = [
     description: "Workhorse's exporter uses TLS only if Workhorse does.",
     source: "templates/_checkConfig_workhorse.tpl",
     since: "7.0",
-    check: ({ global, gitlab }) =>
-      forbid(
-        allOf(
-          isOn(gitlab.get("webservice", "workhorse", "monitoring", "exporter", "tls", "enabled")),
-          staysOff(global.get("workhorse", "tls", "enabled")),
-        ),
+    check: (chart) =>
+      chart.forbid(
+        EXPORTER_TLS,
+        chart.isOn(EXPORTER_TLS).and(chart.isOff("global.workhorse.tls.enabled")),
         "needs global.workhorse.tls.enabled",
       ),
     fixtures: [
@@ -132,28 +139,23 @@ export const networkRules: readonly Rule[] = [
       "GitLab Shell does not reject the PROXY protocol that it asks for, and has metrics only with gitlab-sshd.",
     source: "templates/_checkConfig_gitlab_shell.tpl",
     since: "6.0",
-    check: ({ gitlab, since, before }) => {
-      const settings = gitlab.get("gitlab-shell");
-      const daemon = settings.get("sshDaemon");
-      return [
-        forbid(
-          settings
-            .get("config", "proxyPolicy")
-            .eq("reject")
-            .and(isOn(settings.get("config", "proxyProtocol"))),
-          'cannot be "reject" with proxyProtocol, as no connection would be accepted',
+    check: (chart) => [
+      chart.forbid(
+        `${SHELL}.config.proxyPolicy`,
+        chart.isOn(`${SHELL}.config.proxyProtocol`).and(chart.at(`${SHELL}.config.proxyPolicy`).eq("reject")),
+        'cannot be "reject" with proxyProtocol, as no connection would be accepted',
+      ),
+      chart.forbid(
+        `${SHELL}.metrics.enabled`,
+        allOf(
+          chart.isOn(`${SHELL}.metrics.enabled`),
+          chart.since("6.10"),
+          not(chart.at(`${SHELL}.sshDaemon`).eq("gitlab-sshd")),
+          chart.has(`${SHELL}.sshDaemon`).or(chart.before("10.0")),
         ),
-        forbid(
-          allOf(
-            isOn(settings.get("metrics", "enabled")),
-            since("6.10"),
-            not(daemon.eq("gitlab-sshd")),
-            has(daemon).or(before("10.0")),
-          ),
-          'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics',
-        ),
-      ];
-    },
+        'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics',
+      ),
+    ],
     fixtures: [
       flags(
         "a rejected protocol",

@@ -1,6 +1,5 @@
-import { allOf, check, flags, forbid, has, isSet, msg, passes, when, type Rule } from "vapsmith";
+import { flags, msg, not, passes, unless, when, type Rule } from "vapsmith";
 import { chartRule } from "./chart-rule.ts";
-import { isOn, staysOff } from "./helm-values.ts";
 import { instance } from "./samples.ts";
 
 const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
@@ -17,13 +16,17 @@ export const registryRules: readonly Rule[] = [
     id: "gl-registry-options",
     description: "The registry's notifications are set globally, and its database has a known SSL mode.",
     source: "templates/_checkConfig_registry.tpl",
-    check: ({ registry, since }) => {
-      const mode = registry.get("database", "sslmode");
+    check: (chart) => {
+      const mode = chart.at("registry.database.sslmode").asString();
       return [
-        forbid(has(registry.get("notifications")), "has moved to global.registry.notifications"),
+        chart.refuse("registry.notifications", "has moved to global.registry.notifications"),
         when(
-          isSet(mode).and(since("8.0").or(isOn(registry.get("database", "enabled")))),
-          check(mode.asString().in(SSL_MODES), msg`"${mode}" is none of ${SSL_MODES.join(", ")}`),
+          chart.since("8.0").or(chart.isOn("registry.database.enabled")),
+          chart.forbid(
+            "registry.database.sslmode",
+            not(mode.in(["", ...SSL_MODES])),
+            msg`"${mode}" is none of ${SSL_MODES.join(", ")}`,
+          ),
         ),
       ];
     },
@@ -42,17 +45,15 @@ export const registryRules: readonly Rule[] = [
     source: "templates/_checkConfig_registry.tpl",
     since: "6.3",
     before: "8.4",
-    check: ({ registry, since }) => {
-      const settings = registry.get("redis", "cache");
-      return when(
-        isOn(settings.get("enabled")),
-        forbid(staysOff(registry.get("database", "enabled")), "must be true for the Redis cache"),
+    check: (chart) =>
+      when(
+        chart.isOn("registry.redis.cache.enabled"),
+        chart.require("registry.database.enabled", "must be true for the Redis cache"),
         when(
-          isSet(settings.get("sentinels")).and(since("6.4")),
-          check(isSet(settings.get("host")), "is required with sentinels; give the name of the master"),
+          chart.isSet("registry.redis.cache.sentinels").and(chart.since("6.4")),
+          chart.require("registry.redis.cache.host", "is required with sentinels; give the name of the master"),
         ),
-      );
-    },
+      ),
     fixtures: [
       flags("no database", registry({ redis: cache() }), "registry.database.enabled: must be true"),
       flags("sentinels alone", registry({ database, redis: cache({ sentinels }) }, "6.4.0"), "cache.host: is required"),
@@ -67,22 +68,26 @@ export const registryRules: readonly Rule[] = [
     description: "A registry with TLS is addressed by HTTPS, and TLS on its debug port has a certificate.",
     source: "templates/_checkConfig_registry.tpl",
     since: "6.4",
-    check: ({ global, registry }) => {
-      const [main, debug] = [registry.get("tls"), registry.get("debug", "tls")];
-      return [
-        when(
-          isOn(main.get("enabled")),
-          check(global.get("hosts", "registry", "protocol").eq("https"), 'must be "https" with registry.tls.enabled'),
+    check: (chart) => [
+      when(
+        chart.isOn("registry.tls.enabled"),
+        chart.forbid(
+          "global.hosts.registry.protocol",
+          not(chart.at("global.hosts.registry.protocol").eq("https")),
+          'must be "https" with registry.tls.enabled',
         ),
-        when(
-          isOn(debug.get("enabled")),
-          check(
-            isSet(debug.get("secretName")).or(allOf(isSet(main.get("enabled")), isSet(main.get("secretName")))),
+      ),
+      when(
+        chart.isOn("registry.debug.tls.enabled"),
+        unless(
+          chart.isSet("registry.tls.enabled").and(chart.isSet("registry.tls.secretName")),
+          chart.require(
+            "registry.debug.tls.secretName",
             "is required, unless registry.tls is enabled and has a secretName",
           ),
         ),
-      ];
-    },
+      ),
+    ],
     fixtures: [
       flags("HTTP", instance({ "registry.tls.enabled": true }), 'hosts.registry.protocol: must be "https"'),
       flags("a main Secret that is off", instance({ ...debugTls, "registry.tls.secretName": "tls" }), "secretName: is"),

@@ -1,36 +1,25 @@
-import { check, dictOf, flags, forbid, has, isSet, listOf, msg, not, passes, when } from "vapsmith";
-import type { Checks, Fixture, List, Rule, Str, Unknown } from "vapsmith";
+import { check, dictOf, flags, forbid, has, listOf, msg, passes, when } from "vapsmith";
+import { isSet, not, type Bool, type Check, type Fixture, type Rule, type Str } from "vapsmith";
 import { chartRule } from "./chart-rule.ts";
-import { isOn } from "./helm-values.ts";
+import type { Chart } from "./chart.ts";
 import { instance, type Settings } from "./samples.ts";
+import { INIT_IMAGES, LOCAL_MINIO, OLD_HPA_BEHAVIOURS, OLD_HPA_TARGETS, type Setting } from "./settings.ts";
 import { sidekiqPods } from "./sidekiq.ts";
 
 const SOURCE = "templates/_removals.tpl";
+const GONE = "is no longer a setting";
+const ROUTING = "use global.appConfig.sidekiq.routingRules";
 
-/** The chart refuses these keys whatever they hold. An empty remedy means that nothing takes the key's place. */
-type Moves = Readonly<Record<string, string>>;
+type Remedies = Readonly<Partial<Record<Setting, string>>>;
 
-const refuseKeys = (parent: Unknown, moves: Moves): Checks =>
-  dictOf(moves).each((remedy, key) => forbid(has(parent.get(key)), msg`is no longer a setting; ${remedy}`));
+/** The chart refuses most removed settings for being there, and some only for being set. */
+const refuseEach = (chart: Chart, isUsed: (path: Str) => Bool, remedies: Remedies): Check =>
+  dictOf(remedies).each((remedy, path) => chart.forbid(path, isUsed(path), msg`${GONE}; ${remedy}`));
 
-const movedTo = (place: string): string => `is no longer a setting; use ${place}`;
-
-const within = (parent: Unknown, ...names: string[]): List<Unknown> =>
-  listOf(...names).map((name: Str) => parent.get(name));
-
-const RAILS_CHARTS = ["webservice", "sidekiq", "toolbox"];
-const SCALED_CHARTS = ["gitlab-pages", "gitlab-shell", "kas", "sidekiq", "webservice"];
-const CHARTS_WITH_INIT = [
-  ...RAILS_CHARTS,
-  "geo-logcursor",
-  "gitaly",
-  "gitlab-exporter",
-  "gitlab-shell",
-  "mailroom",
-  "migrations",
-];
-const SIDEKIQ_MOVES = { cluster: "remove it", updateStrategy: "use deployment.strategy" };
-const QUEUE_REMEDY = "is no longer a setting; use global.appConfig.sidekiq.routingRules";
+const refuseInPods = (chart: Chart, remedies: Readonly<Record<string, string>>): Check =>
+  sidekiqPods(chart).each((pod) =>
+    dictOf(remedies).each((remedy, key) => forbid(has(pod.get(key)), msg`${GONE}; ${remedy}`)),
+  );
 
 /** A fixture for each setting, which is flagged at its own path. */
 function eachFlagged(settings: Settings, version?: string): [Fixture, ...Fixture[]] {
@@ -44,36 +33,31 @@ export const removalRules: readonly Rule[] = [
     id: "gl-removed-local-settings",
     description: "No setting is used that has moved or gone, most of them from a subchart to `global`.",
     source: SOURCE,
-    check: (chart) => {
-      const { values, global, app, gitlab, registry } = chart;
-      return [
-        when(
-          chart.before("10.0"),
-          listOf(values, registry)
-            .concat(within(gitlab, ...RAILS_CHARTS))
-            .each((parent) => forbid(has(parent.get("minio", "enabled")), movedTo("global.minio.enabled"))),
-        ),
-        listOf("enabled", "serviceName").each((key) =>
-          forbid(has(gitlab.get("gitaly", key)), msg`is no longer a setting; use global.gitaly.${key}`),
-        ),
-        listOf("omniauth", "ldap").each((key) =>
-          forbid(has(gitlab.get("webservice", key)), msg`is no longer a setting; use global.appConfig.${key}`),
-        ),
-        refuseKeys(gitlab.get("sidekiq"), { ...SIDEKIQ_MOVES, cron_jobs: "use global.appConfig.cron_jobs" }),
-        sidekiqPods(chart).each((pod) => refuseKeys(pod, SIDEKIQ_MOVES)),
-        refuseKeys(registry, { minReplicas: "use hpa.minReplicas", maxReplicas: "use hpa.maxReplicas" }),
-        forbid(isSet(registry.get("httpSecret")), movedTo("a Secret, named in global.registry.httpSecret")),
-        forbid(isSet(registry.get("updateStrategy")), movedTo("deployment.strategy")),
-        forbid(has(global.get("psql", "pool")), "is no longer a setting; remove it"),
-        forbid(has(values.get("certmanager", "createCustomResource")), "is no longer a setting; remove it"),
-        within(values, "certmanager-issuer", "shared-secrets").each((parent) =>
-          forbid(has(parent.get("image")), movedTo("global.kubectl.image")),
-        ),
-        within(app.get("extra"), "piwikUrl", "piwikSiteId").each((setting) =>
-          forbid(isSet(setting), movedTo("matomoUrl and matomoSiteId")),
-        ),
-      ];
-    },
+    check: (chart) => [
+      when(chart.before("10.0"), chart.refuse(LOCAL_MINIO, `${GONE}; use global.minio.enabled`)),
+      refuseEach(chart, (path) => chart.has(path), {
+        "certmanager-issuer.image": "use global.kubectl.image",
+        "certmanager.createCustomResource": "remove it",
+        "gitlab.gitaly.enabled": "use global.gitaly.enabled",
+        "gitlab.gitaly.serviceName": "use global.gitaly.serviceName",
+        "gitlab.sidekiq.cluster": "remove it",
+        "gitlab.sidekiq.cron_jobs": "use global.appConfig.cron_jobs",
+        "gitlab.sidekiq.updateStrategy": "use deployment.strategy",
+        "gitlab.webservice.ldap": "use global.appConfig.ldap",
+        "gitlab.webservice.omniauth": "use global.appConfig.omniauth",
+        "global.psql.pool": "remove it",
+        "registry.maxReplicas": "use hpa.maxReplicas",
+        "registry.minReplicas": "use hpa.minReplicas",
+        "shared-secrets.image": "use global.kubectl.image",
+      }),
+      refuseEach(chart, (path) => chart.isSet(path), {
+        "global.appConfig.extra.piwikSiteId": "use matomoSiteId",
+        "global.appConfig.extra.piwikUrl": "use matomoUrl",
+        "registry.httpSecret": "name a Secret in global.registry.httpSecret",
+        "registry.updateStrategy": "use deployment.strategy",
+      }),
+      refuseInPods(chart, { cluster: "remove it", updateStrategy: "use deployment.strategy" }),
+    ],
     fixtures: [
       ...eachFlagged({
         "minio.enabled": false,
@@ -104,18 +88,18 @@ export const removalRules: readonly Rule[] = [
     id: "gl-removed-forms",
     description: "LDAP passwords, init images, registry storage and the web server have their present form.",
     source: SOURCE,
-    check: ({ values, app, gitlab, registry }) => [
-      app
-        .get("ldap", "servers")
+    check: (chart) => [
+      chart
+        .at("global.appConfig.ldap.servers")
         .asDict()
         .each((server) =>
           forbid(server.get("password").isString(), "cannot be text; name a Secret with secret and key"),
         ),
-      [within(gitlab, ...CHARTS_WITH_INIT), within(values, "minio", "registry")].map((charts) =>
-        charts.each((own) => forbid(own.get("init", "image").isString(), "cannot be text; give repository and tag")),
+      listOf(...INIT_IMAGES).each((path) =>
+        chart.forbid(path, chart.isText(path), "cannot be text; give repository and tag"),
       ),
-      registry
-        .get("storage")
+      chart
+        .at("registry.storage")
         .asDict()
         .each((value, key) =>
           when(
@@ -123,7 +107,11 @@ export const removalRules: readonly Rule[] = [
             check(key.in(["secret", "key", "extraKey", "redirect"]), "belongs in the Secret that storage.secret names"),
           ),
         ),
-      forbid(gitlab.get("webservice", "webServer").eq("unicorn"), 'Unicorn is gone; use "puma"'),
+      chart.forbid(
+        "gitlab.webservice.webServer",
+        chart.at("gitlab.webservice.webServer").eq("unicorn"),
+        'Unicorn is gone; use "puma"',
+      ),
     ],
     fixtures: [
       ...eachFlagged({
@@ -149,8 +137,7 @@ export const removalRules: readonly Rule[] = [
     description: "The bundled Redis is switched by `redis.install`.",
     source: SOURCE,
     before: "8.4",
-    check: ({ values }) =>
-      within(values, "redis", "redis-ha").each((redis) => forbid(has(redis.get("enabled")), movedTo("redis.install"))),
+    check: (chart) => chart.refuse(["redis.enabled", "redis-ha.enabled"], `${GONE}; use redis.install`),
     fixtures: [
       ...eachFlagged({ "redis.enabled": false, "redis-ha.enabled": true }),
       passes("the new switch", instance({ "redis.install": true })),
@@ -162,7 +149,8 @@ export const removalRules: readonly Rule[] = [
     source: SOURCE,
     since: "5.2",
     // Its successor is no remedy: the operator overrides global.image.pullPolicy.
-    check: ({ global }) => forbid(isSet(global.get("imagePullPolicy")), "is no longer a setting; remove it"),
+    check: (chart) =>
+      chart.forbid("global.imagePullPolicy", chart.isSet("global.imagePullPolicy"), `${GONE}; remove it`),
     fixtures: [
       ...eachFlagged({ "global.imagePullPolicy": "Always" }),
       passes("empty", instance({ "global.imagePullPolicy": "" })),
@@ -173,7 +161,8 @@ export const removalRules: readonly Rule[] = [
     description: "The task runner is configured under its new name, `toolbox`.",
     source: SOURCE,
     since: "5.5",
-    check: ({ gitlab }) => forbid(isSet(gitlab.get("task-runner")), movedTo("gitlab.toolbox")),
+    check: (chart) =>
+      chart.forbid("gitlab.task-runner", chart.isSet("gitlab.task-runner"), `${GONE}; use gitlab.toolbox`),
     fixtures: [
       ...eachFlagged({ "gitlab.task-runner": { replicas: 1 } }),
       passes("empty", instance({ "gitlab.task-runner": {} })),
@@ -184,14 +173,9 @@ export const removalRules: readonly Rule[] = [
     description: "Autoscalers use `cpu.targetAverageValue` and `behavior`, not their older keys.",
     source: SOURCE,
     since: "6.2",
-    check: ({ gitlab, registry }) => [
-      within(gitlab, ...SCALED_CHARTS).each((own) =>
-        forbid(has(own.get("hpa", "targetAverageValue")), movedTo("hpa.cpu.targetAverageValue")),
-      ),
-      within(gitlab, ...SCALED_CHARTS, "mailroom").each((own) =>
-        forbid(has(own.get("hpa", "behaviour")), movedTo("hpa.behavior")),
-      ),
-      forbid(has(registry.get("hpa", "behaviour")), movedTo("hpa.behavior")),
+    check: (chart) => [
+      chart.refuse(OLD_HPA_TARGETS, `${GONE}; use hpa.cpu.targetAverageValue`),
+      chart.refuse(OLD_HPA_BEHAVIOURS, `${GONE}; use hpa.behavior`),
     ],
     fixtures: [
       ...eachFlagged({
@@ -207,8 +191,12 @@ export const removalRules: readonly Rule[] = [
     description: "The bundled Grafana, which is gone, is not turned on.",
     source: SOURCE,
     since: "7.0",
-    check: ({ global }) =>
-      forbid(isOn(global.get("grafana", "enabled")), "is true, but the chart no longer bundles this service"),
+    check: (chart) =>
+      chart.forbid(
+        "global.grafana.enabled",
+        chart.isOn("global.grafana.enabled"),
+        "is true, but the chart no longer bundles this service",
+      ),
     fixtures: [
       ...eachFlagged({ "global.grafana.enabled": true }),
       passes("turned off", instance({ "global.grafana.enabled": false })),
@@ -219,19 +207,16 @@ export const removalRules: readonly Rule[] = [
     description: "BusyBox, the TLS settings of KAS's private API and Sidekiq's queue selectors are not set.",
     source: SOURCE,
     since: "8.0",
-    check: (chart) => {
-      const sidekiq = chart.gitlab.get("sidekiq");
-      const selector = sidekiq.get("queueSelector");
-      return [
-        forbid(has(chart.global.get("busybox")), movedTo("global.gitlabBase")),
-        forbid(has(chart.gitlab.get("kas", "privateApi", "tls")), movedTo("global.kas.tls")),
-        forbid(isOn(selector).or(has(selector).and(chart.since("8.1"))), QUEUE_REMEDY),
-        forbid(has(sidekiq.get("negateQueues")), QUEUE_REMEDY),
-        sidekiqPods(chart).each((pod) =>
-          within(pod, "queueSelector", "negateQueues").each((setting) => forbid(has(setting), QUEUE_REMEDY)),
-        ),
-      ];
-    },
+    check: (chart) => [
+      chart.refuse("global.busybox", `${GONE}; use global.gitlabBase`),
+      chart.refuse("gitlab.kas.privateApi.tls", `${GONE}; use global.kas.tls`),
+      chart.refuse("gitlab.sidekiq.negateQueues", `${GONE}; ${ROUTING}`),
+      when(
+        chart.since("8.1").or(chart.isOn("gitlab.sidekiq.queueSelector")),
+        chart.refuse("gitlab.sidekiq.queueSelector", `${GONE}; ${ROUTING}`),
+      ),
+      refuseInPods(chart, { queueSelector: ROUTING, negateQueues: ROUTING }),
+    ],
     fixtures: [
       ...eachFlagged(
         {
@@ -253,12 +238,16 @@ export const removalRules: readonly Rule[] = [
     description: "A subchart's extra volumes and mounts are YAML in a string, which the chart renders as a template.",
     severity: "warn",
     source: "charts/gitlab/templates/_helpers.tpl",
-    check: ({ gitlab }) =>
-      gitlab
+    check: (chart) =>
+      chart
+        .at("gitlab")
         .asDict()
-        .each((own) =>
-          within(own, "extraVolumes", "extraVolumeMounts").each((setting) =>
-            forbid(isSet(setting).and(not(setting.isString())), "is expected as text; put | after the colon"),
+        .each((subchart) =>
+          listOf("extraVolumes", "extraVolumeMounts").each((key) =>
+            forbid(
+              isSet(subchart.get(key)).and(not(subchart.get(key).isString())),
+              "is expected as text; put | after the colon",
+            ),
           ),
         ),
     fixtures: [

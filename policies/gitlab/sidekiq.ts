@@ -1,10 +1,10 @@
-import { allOf, check, flags, forbid, has, isSet, msg, not, passes, when } from "vapsmith";
+import { allOf, check, flags, forbid, has, isSet, msg, passes, when } from "vapsmith";
 import type { List, Rule, Unknown } from "vapsmith";
-import { chartRule, type Chart } from "./chart-rule.ts";
-import { staysOn, wholeNumber, wholeNumberOr } from "./helm-values.ts";
+import { chartRule } from "./chart-rule.ts";
+import { amount, limit, type Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
 
-export const sidekiqPods = ({ gitlab }: Chart): List<Unknown> => gitlab.get("sidekiq", "pods").asList();
+export const sidekiqPods = (chart: Chart): List<Unknown> => chart.at("gitlab.sidekiq.pods").asList();
 
 const sidekiq = (settings: object, version?: string): object => instance({ "gitlab.sidekiq": settings }, version);
 const pod = (own: object, shared: object = {}, version?: string): object =>
@@ -37,21 +37,19 @@ export const sidekiqRules: readonly Rule[] = [
     id: "gl-sidekiq-timeout",
     description: "A listed Sidekiq pod's timeout does not exceed its grace period.",
     source: "templates/_checkConfig_sidekiq.tpl",
-    check: (chart) => {
-      const shared = chart.gitlab.get("sidekiq");
-      return sidekiqPods(chart).each((pod) => {
-        const timeout = wholeNumberOr(pod.get("timeout"), wholeNumber(shared.get("timeout"), 25));
-        const grace = wholeNumberOr(
+    check: (chart) =>
+      sidekiqPods(chart).each((pod) => {
+        const timeout = amount(pod.get("timeout"), amount(chart.at("gitlab.sidekiq.timeout"), 25));
+        const grace = limit(
           pod.get("terminationGracePeriodSeconds"),
-          wholeNumber(shared.get("deployment", "terminationGracePeriodSeconds"), 30),
+          limit(chart.at("gitlab.sidekiq.deployment.terminationGracePeriodSeconds"), 30),
         );
         return check(
           timeout.lte(grace),
           msg`timeout (${timeout}) exceeds terminationGracePeriodSeconds (${grace})`,
           pod,
         );
-      });
-    },
+      }),
     fixtures: [
       flags(
         "its own timeout",
@@ -69,8 +67,8 @@ export const sidekiqRules: readonly Rule[] = [
     id: "gl-sidekiq-routing",
     description: "Each routing rule is a list: a query, a queue or null, and optionally a shard or null.",
     source: "templates/_checkConfig_sidekiq.tpl",
-    check: ({ app }) => {
-      const rules = app.get("sidekiq", "routingRules");
+    check: (chart) => {
+      const rules = chart.at("global.appConfig.sidekiq.routingRules");
       return [
         when(isSet(rules), check(rules.isList(), "must be a list of [query, queue] pairs")),
         rules.asList().each((rule) => {
@@ -108,13 +106,14 @@ export const sidekiqRules: readonly Rule[] = [
     description: "Sidekiq serves metrics and health checks on different ports.",
     source: "templates/_checkConfig_sidekiq.tpl",
     since: "6.0",
-    check: ({ gitlab }) => {
-      const metrics = gitlab.get("sidekiq", "metrics");
-      const port = wholeNumber(metrics.get("port"), 3807);
-      return forbid(
-        port.eq(wholeNumber(gitlab.get("sidekiq", "health_checks", "port"), 3808)).and(staysOn(metrics.get("enabled"))),
+    check: (chart) => {
+      const port = amount(chart.at("gitlab.sidekiq.metrics.port"), 3807);
+      return chart.forbid(
+        "gitlab.sidekiq.metrics.port",
+        chart
+          .isOn("gitlab.sidekiq.metrics.enabled")
+          .and(port.eq(limit(chart.at("gitlab.sidekiq.health_checks.port"), 3808))),
         msg`${port} is also health_checks.port; use different ports`,
-        metrics.get("port"),
       );
     },
     fixtures: [

@@ -1,24 +1,27 @@
-import { allOf, anyOf, check, flags, forbid, isSet, listOf, msg, not, passes, when } from "vapsmith";
+import { allOf, anyOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, when } from "vapsmith";
 import type { Bool, List, Rule, Unknown } from "vapsmith";
-import { chartRule, type Chart } from "./chart-rule.ts";
-import { isOff, isOn, staysOff, staysOn, wholeNumber } from "./helm-values.ts";
+import { chartRule } from "./chart-rule.ts";
+import { amount, type Chart } from "./chart.ts";
 import { connection, instance } from "./samples.ts";
 
 const ON_BY_DEFAULT = ["artifacts", "lfs", "uploads", "packages"];
 const OFF_BY_DEFAULT = ["externalDiffs", "terraformState", "dependencyProxy"];
 
-const enabledTypes = ({ app }: Chart): List<Unknown> =>
-  listOf(...ON_BY_DEFAULT, ...OFF_BY_DEFAULT)
+function enabledTypes(chart: Chart): List<{ readonly connection: Unknown; readonly bucket: Unknown }> {
+  const app = chart.at("global.appConfig");
+  return listOf(...ON_BY_DEFAULT, ...OFF_BY_DEFAULT)
     .filter((type) => {
       const enabled = app.get(type, "enabled");
-      return isOn(enabled).or(type.in(ON_BY_DEFAULT).and(staysOn(enabled)));
+      return enabled.eq(true).or(type.in(ON_BY_DEFAULT).and(not(has(enabled))));
     })
-    .map((type) => app.get(type));
+    .map((type) => ({ connection: app.get(type, "connection"), bucket: app.get(type, "bucket") }));
+}
 
-const isConsolidated = ({ app }: Chart): Bool => isOn(app.get("object_store", "enabled"));
-
-const hasNoSharedStore = ({ global, app, since }: Chart): Bool =>
-  allOf(isOff(global.get("minio", "enabled")).or(since("10.0")), staysOff(app.get("object_store", "enabled")));
+const hasNoSharedStore = (chart: Chart): Bool =>
+  allOf(
+    chart.isOff("global.minio.enabled").or(chart.since("10.0")),
+    chart.isOff("global.appConfig.object_store.enabled"),
+  );
 
 const noMinio = { "global.minio.enabled": false };
 const consolidated = { ...noMinio, "global.appConfig.object_store": { enabled: true, connection } };
@@ -39,10 +42,10 @@ export const storageRules: readonly Rule[] = [
     source: "templates/_checkConfig_object_storage.tpl",
     check: (chart) =>
       when(
-        isConsolidated(chart),
+        chart.isOn("global.appConfig.object_store.enabled"),
         enabledTypes(chart).each((type) => [
-          forbid(isSet(type.get("connection")), "must be left out when object_store.enabled is true"),
-          forbid(type.get("bucket").eq(""), "must not be empty when object_store.enabled is true"),
+          forbid(isSet(type.connection), "must be left out when object_store.enabled is true"),
+          forbid(type.bucket.eq(""), "must not be empty when object_store.enabled is true"),
         ]),
       ),
     fixtures: [
@@ -74,7 +77,7 @@ export const storageRules: readonly Rule[] = [
       when(
         hasNoSharedStore(chart),
         enabledTypes(chart).each((type) =>
-          check(isSet(type.get("connection")), "is required without MinIO; or enable global.appConfig.object_store"),
+          check(isSet(type.connection), "is required without MinIO; or enable global.appConfig.object_store"),
         ),
       ),
     fixtures: [
@@ -102,10 +105,10 @@ export const storageRules: readonly Rule[] = [
     source: "templates/_checkConfig_object_storage.tpl",
     since: "7.2",
     before: "8.0",
-    check: ({ global, app }) =>
+    check: (chart) =>
       when(
-        isOn(app.get("ciSecureFiles", "enabled")).and(isOff(global.get("minio", "enabled"))),
-        check(isSet(app.get("ciSecureFiles", "connection")), "is required without MinIO"),
+        chart.isOn("global.appConfig.ciSecureFiles.enabled").and(chart.isOff("global.minio.enabled")),
+        chart.require("global.appConfig.ciSecureFiles.connection", "is required without MinIO"),
       ),
     fixtures: [
       flags("no connection", instance({ ...consolidated, ...secureFiles }, "7.2.0"), "ciSecureFiles.connection: is"),
@@ -122,17 +125,15 @@ export const storageRules: readonly Rule[] = [
     description: "Without consolidated object storage, the object store of Pages has a connection.",
     source: "templates/_checkConfig_object_storage.tpl",
     since: "10.0",
-    check: ({ global, app }) => {
-      const store = global.get("pages", "objectStore");
-      return when(
+    check: (chart) =>
+      when(
         allOf(
-          isOn(global.get("pages", "enabled")),
-          staysOn(store.get("enabled")),
-          staysOff(app.get("object_store", "enabled")),
+          chart.isOn("global.pages.enabled"),
+          chart.isOn("global.pages.objectStore.enabled"),
+          chart.isOff("global.appConfig.object_store.enabled"),
         ),
-        check(isSet(store.get("connection")), "is required, as the chart no longer bundles MinIO"),
-      );
-    },
+        chart.require("global.pages.objectStore.connection", "is required, as the chart no longer bundles MinIO"),
+      ),
     fixtures: [
       flags("no connection", instance({ ...perTypeIn10, ...pages }, "10.0.0"), "pages.objectStore.connection: is"),
       flags(
@@ -157,16 +158,14 @@ export const storageRules: readonly Rule[] = [
     since: "5.6",
     before: "8.4",
     check: (chart) => {
-      const toolbox = chart.gitlab.get("toolbox");
-      const store = toolbox.get("backups", "objectStorage");
-      const isGcs = store.get("backend").eq("gcs");
+      const isGcs = chart.at(`${backups}.backend`).eq("gcs");
       const needsSecret = anyOf(
         isGcs.and(chart.before("8.0")),
-        not(isGcs).and(isSet(store.get("config")).or(hasNoSharedStore(chart))),
+        not(isGcs).and(chart.isSet(`${backups}.config`).or(hasNoSharedStore(chart))),
       );
       return when(
-        needsSecret.and(staysOn(toolbox.get("enabled"))),
-        check(isSet(store.get("config", "secret")), "is required for backups to an external object store"),
+        needsSecret.and(chart.isOn("gitlab.toolbox.enabled")),
+        chart.require(`${backups}.config.secret`, "is required for backups to an external object store"),
       );
     },
     fixtures: [
@@ -185,15 +184,12 @@ export const storageRules: readonly Rule[] = [
     description: "A toolbox with a persistent volume has one replica.",
     source: "templates/_checkConfig_toolbox.tpl",
     since: "5.5",
-    check: ({ gitlab }) => {
-      const replicas = wholeNumber(gitlab.get("toolbox", "replicas"), 1);
-      return when(
-        isOn(gitlab.get("toolbox", "persistence", "enabled")),
-        forbid(
-          replicas.gt(1),
-          msg`${replicas} replicas cannot share one volume; use 1, or turn persistence off`,
-          gitlab.get("toolbox", "replicas"),
-        ),
+    check: (chart) => {
+      const replicas = amount(chart.at("gitlab.toolbox.replicas"), 1);
+      return chart.forbid(
+        "gitlab.toolbox.replicas",
+        chart.isOn("gitlab.toolbox.persistence.enabled").and(replicas.gt(1)),
+        msg`${replicas} replicas cannot share one volume; use 1, or turn persistence off`,
       );
     },
     fixtures: [

@@ -2,25 +2,31 @@ import type { Shape, Type } from "../schema/shape.ts";
 import {
   EMPTY_TEXT,
   FALSE,
+  ZERO,
   and,
   apply,
   call,
   choose,
+  constant,
   double,
   equal,
   field,
   formatted,
   is,
+  item,
   method,
   not,
+  operator,
   or,
   read,
+  size,
 } from "../terms/build.ts";
+import { suggestName } from "../terms/names.ts";
 import type { JsonType, Term } from "../terms/term.ts";
 import { atom, type Bool } from "./bool.ts";
 import type { Dict } from "./dict.ts";
 import { Expr, firstPath, innerOf } from "./expr.ts";
-import type { List } from "./list.ts";
+import { listOf, type List } from "./list.ts";
 import { ANY, locate, stepInto } from "./locate.ts";
 import { Int, Num } from "./numbers.ts";
 import { Str, textTerm, type Text } from "./str.ts";
@@ -122,6 +128,35 @@ export class Unknown extends Dynamic {
   get(...keys: readonly Text[]): Unknown {
     const location = keys.reduce((parent: Term, key) => field(parent, textTerm(key)), this.where());
     return locate(location, ANY, keys.reduce(stepInto, firstPath(this))) as Unknown;
+  }
+
+  /** Has a map looked up once, under this name, which shortens every read below it. Anything else reads as `{}`. */
+  shared(name: string): Unknown {
+    const map = choose(is(this.where(), "map"), read(this.where(), "map"), ZERO.map);
+    return locate(suggestName(map, name), ANY, firstPath(this)) as Unknown;
+  }
+
+  /**
+   * The values at these dotted paths, absent or not. Each `get` of a deep value spells out a test for every level,
+   * whereas this writes the descent once: it keeps a policy that reads hundreds of settings small.
+   *
+   * @example values.entriesAt(["global.busybox", "redis.enabled"]).each(({ value }) => forbid(has(value), "is gone"))
+   */
+  entriesAt(paths: readonly string[]): List<{ readonly key: Str; readonly value: Unknown }> {
+    const depth = Math.max(0, ...paths.map((path) => path.split(".").length));
+    const valueAt = (path: Str): Term => {
+      const keys = method(textTerm(path), "split", constant("."));
+      let value = read(this.where(), "any");
+      for (let level = 0; level < depth; level++) {
+        const below = read(field(value, item(keys, constant(level), EMPTY_TEXT)), "any");
+        value = choose(operator(size(keys), ">", constant(level)), below, value);
+      }
+      return value;
+    };
+    return listOf(...paths).map((key) => ({
+      key,
+      value: locate(valueAt(key), ANY, stepInto(firstPath(this), key)) as Unknown,
+    }));
   }
 
   isString(): Bool {
