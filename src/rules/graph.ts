@@ -42,6 +42,8 @@ export interface GraphDefinition<T> {
   readonly name: (node: T) => Str;
   /** The names of the nodes that this one waits for. Names of no node are ignored. */
   readonly edges: (node: T) => List<Str>;
+  /** The bound of `acyclic`, 24 if left out. A lower one suits graphs that are always small, and emits less CEL. */
+  readonly longestChain?: number;
 }
 
 export interface Graph<T> {
@@ -58,7 +60,7 @@ export interface Graph<T> {
 }
 
 // CEL has no recursion, so each step of a search is written out and paid for.
-const CYCLE_SEARCH = { rounds: 2, moreRounds: 22, mostNodes: 200 };
+const CYCLE_SEARCH = { rounds: 2, longestChain: 24, mostNodes: 200 };
 const ANCESTOR_SEARCH = { depth: 8, mostNodes: 60 };
 
 /**
@@ -66,7 +68,18 @@ const ANCESTOR_SEARCH = { depth: 8, mostNodes: 60 };
  *
  * @example graph(dag.tasks, { name: (task) => task.name, edges: (task) => task.dependencies }).acyclic(…)
  */
-export function graph<T>(nodes: List<T>, { name, edges }: GraphDefinition<T>): Graph<T> {
+export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<T> {
+  const { name, edges, longestChain = CYCLE_SEARCH.longestChain } = definition;
+  if (
+    !Number.isInteger(longestChain) ||
+    longestChain < CYCLE_SEARCH.rounds ||
+    longestChain > CYCLE_SEARCH.longestChain
+  ) {
+    refuse(
+      `longestChain is ${longestChain}`,
+      `Give a whole number from ${CYCLE_SEARCH.rounds} to ${CYCLE_SEARCH.longestChain}.`,
+    );
+  }
   const count = termOf(nodes.size());
   const isAtMost = (most: number): Term => operator(count, "<=", constant(most));
   const edgesOf = (node: T): Term => flat(edges(node), textTerm);
@@ -86,7 +99,7 @@ export function graph<T>(nodes: List<T>, { name, edges }: GraphDefinition<T>): G
       const peeled = repeat(peel, pairs(), CYCLE_SEARCH.rounds);
       const left = terms.choose(
         isAtMost(CYCLE_SEARCH.mostNodes),
-        repeat(peel, peeled, CYCLE_SEARCH.moreRounds),
+        repeat(peel, peeled, longestChain - CYCLE_SEARCH.rounds),
         peeled,
         "bound",
       );
