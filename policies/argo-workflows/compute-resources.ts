@@ -1,15 +1,34 @@
-import { allOf, anyOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, rule, when } from "vapsmith";
-import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
 import {
-  allTemplates,
-  containersOf,
-  isPodTemplate,
-  templatesAndDefaults,
-  whereUsed,
-  workflowSpecs,
-} from "./workflow.ts";
+  allOf,
+  anyOf,
+  check,
+  flags,
+  forbid,
+  has,
+  isSet,
+  listOf,
+  msg,
+  not,
+  passes,
+  rule,
+  when,
+  type Check,
+} from "vapsmith";
+import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
+import type { VolumeResourceRequirements } from "./shapes.generated.ts";
+import { allTemplates, containersOf, isPodTemplate, templateSettings, whereUsed, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
+
+const checkQuantities = ({ requests, limits }: VolumeResourceRequirements): Check =>
+  listOf(requests, limits).each((amounts) =>
+    amounts.each((amount) =>
+      when(
+        has(amount),
+        check(amount.isValid(), msg`"${amount}" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch`),
+      ),
+    ),
+  );
 
 const resources = { limits: { memory: "1GB" } };
 const helper = { name: "a", ...container, resources };
@@ -20,29 +39,15 @@ const containerQuantity = rule({
   description: "A request or limit is a Kubernetes quantity, or the controller cannot decode the object.",
   source: "k8s.io/apimachinery/pkg/api/resource: Quantity.UnmarshalJSON",
   on: workflowSpecs,
-  check: (spec) =>
-    templatesAndDefaults(spec)
-      .flatMap((template) =>
-        containersOf(template)
-          .map((each) => each.resources)
-          .concat(listOf(template.podResources)),
-      )
-      .concat(
-        listOf(spec.podResources),
-        spec.volumeClaimTemplates.map((claim) => claim.spec.resources),
-      )
-      .flatMap(({ requests, limits }) => listOf(requests, limits))
-      .each((amounts) =>
-        amounts.each((amount) =>
-          when(
-            has(amount),
-            check(
-              amount.isValid(),
-              msg`"${amount}" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch`,
-            ),
-          ),
-        ),
-      ),
+  check: (spec) => [
+    templateSettings(spec).each((template) =>
+      containersOf(template)
+        .map((each) => each.resources)
+        .concat(listOf(template.podResources))
+        .each(checkQuantities),
+    ),
+    spec.volumeClaimTemplates.each((claim) => checkQuantities(claim.spec.resources)),
+  ],
   fixtures: [
     flags(
       "a tag",
@@ -69,22 +74,20 @@ const podResourcesNames = rule({
   source: "workflow/validate/validate.go: validatePodResources",
   on: workflowSpecs,
   check: (spec) =>
-    listOf(spec.podResources)
-      .concat(allTemplates(spec).flatMap(({ podResources }) => listOf(podResources)))
-      .each((pod) =>
-        whereUsed(
-          pod,
-          forbid(isSet(pod.claims), "is not for a whole pod; move it to a container"),
-          listOf(pod.requests, pod.limits)
-            .flatMap((amounts) => amounts.keys())
-            .each((name) =>
-              check(
-                name.matches(/^(cpu$|memory$|hugepages-)/),
-                msg`"${name}" is not for a whole pod; move it to a container`,
-              ),
+    templateSettings(spec).each(({ podResources: pod }) =>
+      whereUsed(
+        pod,
+        forbid(isSet(pod.claims), "is not for a whole pod; move it to a container"),
+        listOf(pod.requests, pod.limits)
+          .flatMap((amounts) => amounts.keys())
+          .each((name) =>
+            check(
+              name.matches(/^(cpu$|memory$|hugepages-)/),
+              msg`"${name}" is not for a whole pod; move it to a container`,
             ),
-        ),
+          ),
       ),
+    ),
   fixtures: [
     flags(
       "a limit",

@@ -99,9 +99,11 @@ const containerSetAcyclic = rule({
   on: workflowSpecs,
   check: (spec) =>
     eachSet(spec, ({ containers }) =>
-      graph(containers, { name: ({ name }) => name, edges: ({ dependencies }) => dependencies }).acyclic(
-        (cycle) => msg`dependencies form a cycle among ${cycle}`,
-      ),
+      graph(containers, {
+        name: ({ name }) => name,
+        edges: ({ dependencies }) => dependencies,
+        longestChain: 6,
+      }).acyclic((cycle) => msg`dependencies form a cycle among ${cycle}`),
     ),
   fixtures: [
     flags("a member on itself", withMembers({ name: "a", dependencies: ["a"] }), "a cycle among a"),

@@ -12,10 +12,12 @@ import {
   passes,
   rule,
   when,
+  type Message,
   type Rule,
+  type Str,
 } from "vapsmith";
 import { ofType, withTemplate, workflow } from "./samples.ts";
-import { allTemplates, hasTag, isLeaf, isStepsOrDag, orTag, templatesAndDefaults, workflowSpecs } from "./workflow.ts";
+import { allTemplates, hasTag, isLeaf, isStepsOrDag, orTag, templateSettings, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 
@@ -94,7 +96,8 @@ const deadlineValue = rule({
   ],
 });
 
-const UNITS = 'write one such as "90s" or "1h30m"; there is no unit for days';
+const notDuration = (value: Str): Message => msg`"${value}" is no duration, such as 90s or 1h30m; days have no unit`;
+
 const backoff = { duration: "1d", maxDuration: "1 h", cap: "soon" };
 const memoized = (maxAge: string): object =>
   ofType("container", { memoize: { key: "a", maxAge, cache: { configMap: { name: "cache" } } } });
@@ -104,26 +107,16 @@ const durationSyntax = rule({
   description: "A duration is one that Go can parse, or the node errors when Argo comes to read it.",
   source: "pkg/apis/workflow/v1alpha1/utils.go: ParseStringToDuration",
   on: workflowSpecs,
-  check: (spec) => {
-    const templates = templatesAndDefaults(spec);
-    const backoffs = listOf(spec.retryStrategy.backoff).concat(
-      templates.flatMap(({ retryStrategy }) => listOf(retryStrategy.backoff)),
-    );
-    return [
-      templates
-        .flatMap(({ timeout, pendingTimeout, suspend }) => listOf(timeout, pendingTimeout, suspend.duration))
-        .concat(backoffs.flatMap(({ duration, maxDuration, cap }) => listOf(duration, maxDuration, cap)))
-        .each((duration) =>
-          check(
-            anyOf(duration.isDuration(), duration.matches(orTag("^([-+]?[0-9]+)?$"))),
-            msg`"${duration}" is no duration; ${UNITS}`,
-          ),
+  check: (spec) =>
+    templateSettings(spec).each(
+      ({ timeout, pendingTimeout, suspend, retryStrategy: { backoff }, memoize: { maxAge } }) => [
+        listOf(timeout, pendingTimeout, suspend.duration, backoff.duration, backoff.maxDuration, backoff.cap).each(
+          (duration) =>
+            check(anyOf(duration.isDuration(), duration.matches(orTag("^([-+]?[0-9]+)?$"))), notDuration(duration)),
         ),
-      templates.each(({ memoize: { maxAge } }) =>
-        check(anyOf(maxAge.isEmpty(), maxAge.isDuration(), hasTag(maxAge)), msg`"${maxAge}" is no duration; ${UNITS}`),
-      ),
-    ];
-  },
+        check(anyOf(maxAge.isEmpty(), maxAge.isDuration(), hasTag(maxAge)), notDuration(maxAge)),
+      ],
+    ),
   fixtures: [
     flags("timeouts", ofType("container", { timeout: "1d", pendingTimeout: "2d" }), [
       '.timeout: "1d" is no duration',

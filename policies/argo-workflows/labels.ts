@@ -1,6 +1,6 @@
-import { check, flags, listOf, msg, passes, rule, type Check, type Str } from "vapsmith";
-import { container, cronWorkflow, withTemplate, workflow } from "./samples.ts";
-import { CronWorkflow, isPodTemplate, orTag, templatesAndDefaults, workflowSpecs } from "./workflow.ts";
+import { check, flags, listOf, msg, passes, rule, type Check, type Dict, type Str } from "vapsmith";
+import { container, cronWorkflow, ofType, withTemplate, workflow } from "./samples.ts";
+import { CronWorkflow, isPodTemplate, orTag, templateSettings, workflowSpecs } from "./workflow.ts";
 
 const DNS_WORD = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const WORD = String.raw`[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`;
@@ -16,6 +16,9 @@ export const checkLabelKey = (key: Str, pattern: string): Check =>
 export const checkLabelValue = (value: Str, pattern: string): Check =>
   check(value.matches(pattern), msg`"${value}" is no label value; use ${WORD_RULE}`);
 
+const checkLabels = (labels: Dict<Str>): Check =>
+  labels.each((value, key) => [checkLabelKey(key, orTag(LABEL_KEY)), checkLabelValue(value, orTag(LABEL_VALUE))]);
+
 const labelled = (labels: object): object => workflow({ podMetadata: { labels } });
 const spaced = { team: "data science" };
 
@@ -24,17 +27,14 @@ const labelSyntax = rule({
   description: "Labels and node selectors are valid in Kubernetes, which would refuse the pod or the Workflow.",
   source: "workflow/controller/workflowpod.go: addMetadata",
   on: workflowSpecs,
-  check: (spec, context) =>
-    listOf(spec.podMetadata.labels, spec.workflowMetadata.labels, spec.nodeSelector)
-      .concat(
-        listOf(context.object(CronWorkflow).spec.workflowMetadata.labels).onlyIf(context.is(CronWorkflow)),
-        templatesAndDefaults(spec)
-          .filter((template) => isPodTemplate(template).or(template.name.isEmpty()))
-          .flatMap((template) => listOf(template.metadata.labels, template.nodeSelector)),
-      )
-      .each((labels) =>
-        labels.each((value, key) => [checkLabelKey(key, orTag(LABEL_KEY)), checkLabelValue(value, orTag(LABEL_VALUE))]),
-      ),
+  check: (spec, context) => [
+    listOf(spec.podMetadata.labels, spec.workflowMetadata.labels)
+      .concat(listOf(context.object(CronWorkflow).spec.workflowMetadata.labels).onlyIf(context.is(CronWorkflow)))
+      .each(checkLabels),
+    templateSettings(spec)
+      .filter(isPodTemplate)
+      .each(({ metadata, nodeSelector }) => listOf(metadata.labels, nodeSelector).each(checkLabels)),
+  ],
   fixtures: [
     flags("a space", labelled(spaced), 'spec.podMetadata.labels.team: "data science" is no label value'),
     flags("64 characters", labelled({ team: "a".repeat(64) }), "is no label value"),
@@ -49,7 +49,9 @@ const labelSyntax = rule({
     flags("of the defaults", workflow({ templateDefaults: { nodeSelector: spaced } }), "spec.templateDefaults"),
     passes("valid labels", labelled({ "example.com/Team_1": "a".repeat(63), empty: "" })),
     passes("tags", labelled({ "{{workflow.name}}": "run {{workflow.uid}}" })),
-    passes("a template that makes no pod", withTemplate({ suspend: {}, metadata: { labels: spaced } })),
+    ...(["steps", "dag", "suspend", "http", "plugin"] as const).map((type) =>
+      passes(`${type}, which makes no pod`, ofType(type, { metadata: { labels: spaced } })),
+    ),
     passes("a number, which is a fault of its type", labelled({ build: 7 }), { despite: ["field-types"] }),
   ],
 });

@@ -6,7 +6,6 @@ import {
   forbid,
   has,
   isSet,
-  listOf,
   msg,
   passes,
   resolves,
@@ -14,13 +13,14 @@ import {
   unless,
   when,
   type Check,
+  type Dict,
   type Rule,
   type Str,
 } from "vapsmith";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import { LABEL_KEY, LABEL_VALUE, checkLabelKey, checkLabelValue } from "./labels.ts";
 import { container, cronWorkflow, referring, withSteps, withTasks, workflow, workflowTemplate } from "./samples.ts";
-import type { WorkflowSpec } from "./shapes.generated.ts";
+import type { LifecycleHook, WorkflowSpec } from "./shapes.generated.ts";
 import {
   ClusterWorkflowTemplate,
   Workflow,
@@ -124,19 +124,20 @@ const workflowTemplateRefName = rule({
   ],
 });
 
+const checkHooks = (hooks: Dict<LifecycleHook>): Check =>
+  hooks.each(({ expression }, name) =>
+    check(anyOf(isSet(expression), name.eq("exit")), 'is required, unless the hook is named "exit"'),
+  );
+
 const hookExpressionRequired = rule({
   id: "hook-expression-required",
   description: "A hook of the spec or of a step, other than `exit`, has an expression that says when it runs.",
   source: "workflow/validate/validate.go: validateHooks",
   on: workflowSpecs,
-  check: (spec) =>
-    listOf(spec.hooks)
-      .concat(allTemplates(spec).flatMap(({ steps }) => steps.flat().flatMap((step) => listOf(step.hooks))))
-      .each((hooks) =>
-        hooks.each(({ expression }, name) =>
-          check(anyOf(isSet(expression), name.eq("exit")), 'is required, unless the hook is named "exit"'),
-        ),
-      ),
+  check: (spec) => [
+    checkHooks(spec.hooks),
+    allTemplates(spec).each(({ steps }) => steps.flat().each(({ hooks }) => checkHooks(hooks))),
+  ],
   fixtures: [
     flags("of the spec", workflow({ hooks: { failed: { template: "main" } } }), "spec.hooks.failed.expression: is"),
     flags("of a step", withSteps({ name: "a", hooks: { failed: { template: "run" } } }), "steps[a].hooks.failed"),

@@ -10,7 +10,7 @@ import {
   isStepsOrDag,
   notName,
   oneOf,
-  templatesAndDefaults,
+  templateSettings,
   workflowSpecs,
 } from "./workflow.ts";
 
@@ -80,7 +80,7 @@ const pluginOneKey = rule({
   source: "pkg/apis/workflow/v1alpha1/plugin_types.go: UnmarshalJSON",
   on: workflowSpecs,
   check: (spec) =>
-    templatesAndDefaults(spec).each(({ plugin }) =>
+    templateSettings(spec).each(({ plugin }) =>
       when(has(plugin), check(plugin.size().eq(1), msg`has ${plugin.size()} keys; give it one, the plugin's name`)),
     ),
   fixtures: [

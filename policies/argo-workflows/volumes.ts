@@ -1,10 +1,13 @@
 import {
+  allOf,
   anyOf,
   check,
   flags,
+  forbid,
   has,
   isSet,
   msg,
+  not,
   passes,
   rule,
   unique,
@@ -38,28 +41,30 @@ const volumeDefined = rule({
   severity: "warn",
   source: "workflow/controller/workflowpod.go: addVolumeReferences",
   on: workflowSpecs,
-  check: (spec, context) =>
-    when(
+  check: (spec, context) => {
+    const shared = spec.volumes
+      .concat(spec.templateDefaults.volumes)
+      .map(({ name }) => name)
+      .concat(spec.volumeClaimTemplates.map(({ metadata }) => metadata.name))
+      .shared("volumeNames");
+    return when(
       isSelfContained(spec, context),
       allTemplates(spec).each((template) => {
-        const names = template.volumes
-          .concat(spec.volumes, spec.templateDefaults.volumes)
-          .map(({ name }) => name)
-          .concat(spec.volumeClaimTemplates.map(({ metadata }) => metadata.name));
-        return mountsOf(template).each(({ name }) =>
-          check(
-            anyOf(
-              name.in(names),
-              hasTag(name),
-              names.some(hasTag),
-              name.in(defaultVolumes),
-              isPodTemplate(template).not(),
+        const own = template.volumes.map(({ name }) => name);
+        return mountsOf(template).each(({ name }) => {
+          const mayComeLater = anyOf(hasTag(name), own.some(hasTag), shared.some(hasTag), name.in(defaultVolumes));
+          return unlessSurelyValid(
+            anyOf(name.in(own), name.in(shared)),
+            forbid(
+              allOf(isPodTemplate(template), not(mayComeLater)),
+              msg`no volume named "${name}" in volumes or volumeClaimTemplates`,
+              name,
             ),
-            msg`no volume named "${name}" in volumes or volumeClaimTemplates`,
-          ),
-        );
+          );
+        });
       }),
-    ),
+    );
+  },
   fixtures: [
     flags("a container", workflow(mounting()), 'container.volumeMounts[work].name: no volume named "work"'),
     flags("a sidecar", ofType("script", { sidecars: [{ name: "a", ...mounts("/a") }] }), "sidecars[a].volumeMounts"),
@@ -79,6 +84,10 @@ const volumeDefined = rule({
     passes(
       "a tag in the mount",
       withTemplate({ container: { ...container, volumeMounts: [{ name: "{{workflow.name}}", mountPath: "/a" }] } }),
+    ),
+    passes(
+      "a tag in the template's",
+      workflow(mounting({}, { volumes: [{ name: "a" }, { name: "{{workflow.name}}" }] })),
     ),
     passes("a library", workflowTemplate(mounting())),
     passes("workflowDefaults", workflow(mounting()), { siteLists: { defaultVolumes: ["work"] } }),

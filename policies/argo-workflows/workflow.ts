@@ -8,6 +8,7 @@ import {
   not,
   textOf,
   unlessSurelyValid,
+  untyped,
   type Bool,
   type Check,
   type Checks,
@@ -16,7 +17,7 @@ import {
   type Message,
   type Str,
 } from "vapsmith";
-import { workflowKinds } from "./kinds.ts";
+import { decoded, workflowKinds } from "./kinds.ts";
 import type { Container, DAGTask, Template, WorkflowSpec, WorkflowStep } from "./shapes.generated.ts";
 
 // The words that the rules of this pack are written in.
@@ -64,9 +65,14 @@ export const isLibrary = (context: Context<unknown>): Bool => context.is(Workflo
 export const isSelfContained = (spec: WorkflowSpec, context: Context<unknown>): Bool =>
   not(anyOf(has(spec.workflowTemplateRef), isLibrary(context)));
 
-/** `templateDefaults` is decoded and merged like any template, but Argo does not validate it. */
-export const templatesAndDefaults = (spec: WorkflowSpec): List<Template> =>
-  allTemplates(spec).concat(listOf(spec.templateDefaults)).shared("templatesAndDefaults");
+/**
+ * Every place for a template's settings: the templates, `templateDefaults`, and the spec itself, which has
+ * `retryStrategy`, `nodeSelector` and `podResources` in common with them.
+ */
+export const templateSettings = (spec: WorkflowSpec): List<Template> =>
+  allTemplates(spec)
+    .concat(listOf(spec.templateDefaults, untyped(spec).as<Template>(decoded.type("Template"))))
+    .shared("settings");
 
 /** The tags of an inline template are replaced by the template around it, before Argo looks at it. */
 export const isInline = (template: Template, spec: WorkflowSpec): Bool => not(template.name.in(templateNames(spec)));
