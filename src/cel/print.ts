@@ -20,9 +20,9 @@ const PRECEDENCE: Readonly<Record<BinaryOperator, number>> = {
   "%": 6,
 };
 
-const WIDTH = 120;
+const WIDTH = 150;
 /** Indentation counts against the size of a policy, so it is one space a level and has an end. */
-const DEEPEST_INDENT = 12;
+const DEEPEST_INDENT = 8;
 const MACROS = ["all", "exists", "exists_one", "map", "filter"];
 
 /** CEL text, broken over lines where it is long, with no more parentheses than it needs. */

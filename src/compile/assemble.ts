@@ -39,6 +39,8 @@ export interface Assembled {
   readonly search: Search;
 }
 
+export const STAND_DOWN_VARIABLE = "hasNewShapeFault";
+
 const SIZE_NOTICE = `(object): too large for some rules, which were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
 const SIZE_DENIAL = `(object): too large for this policy to check; make it smaller [${SIZE_LIMIT_RULE}]`;
 
@@ -49,7 +51,7 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
   const skipped = pack.skippable ? declareSkipped(variables) : undefined;
   const standsDown =
     draft.defersTo.length > 0
-      ? variables.add("hasNewShapeFault", hasNewShapeFault(draft.defersTo, skipped))
+      ? variables.add(STAND_DOWN_VARIABLE, hasNewShapeFault(draft.defersTo, skipped))
       : undefined;
   const verdict = declareVerdict(variables, {
     sources: search.sources,

@@ -9,6 +9,9 @@ export const VARIABLE_BUDGET = 800_000;
 /** The server allows a binding 10,000,000, and evaluates its variables twice: for the verdict and for the message. */
 export const POLICY_BUDGET = 4_000_000;
 
+/** Long loops and searches of long lists take more time than they are charged for, so large objects get less. */
+const VALUES_THAT_HALVE_THE_BUDGET = 50_000;
+
 /**
  * Decides at admission which pieces of work a large object can afford. Each piece is asked for in turn, with what it
  * would cost at most, and is granted if that is within both its own limit and what is left.
@@ -32,10 +35,11 @@ export class Budget {
           : snippet`${this.isCountable} ? ${countIn(this.text, unit)} : ${this.total("text")}`;
       this.totals.set(unit, variables.add(nameOfTotal(unit), count));
     }
+    const share = snippet`(${this.total("values")} / ${number(VALUES_THAT_HALVE_THE_BUDGET)})`;
     const rate = units.reduce((sum, unit) => sum + costOfCounting(unit), 0);
     this.left = variables.add(
       "budget",
-      snippet`${number(amount)} - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,
+      snippet`${number(amount)} / (1.0 + ${share} * ${share}) - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,
     );
   }
 

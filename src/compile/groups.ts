@@ -1,13 +1,10 @@
 import type { ExpressionRule } from "../rules/rule.ts";
 import { EMPTY_TEXT, TRUE, choose, concat, loop, method } from "../terms/build.ts";
 import { identifierFrom } from "../terms/names.ts";
-import { all, type Plan } from "../terms/plan.ts";
+import { all, termsOf, type Plan } from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
-import { costOf } from "./cost/cost-of.ts";
-import { boundOf } from "./cost/totals.ts";
-import { Lowering } from "./lower/lower.ts";
 import { optimize } from "./optimize.ts";
-import { SEARCH_SCOPE, atLargeSize, type Group } from "./search.ts";
+import type { Group } from "./search.ts";
 
 /** A rule in the two forms that a policy holds of it. */
 export interface PlannedRule {
@@ -17,7 +14,7 @@ export interface PlannedRule {
 }
 
 /** Larger groups share more loops; smaller ones lose fewer rules when one of them is too dear for an object. */
-const RULES_IN_A_GROUP = 12;
+const RULES_IN_A_GROUP = 32;
 
 /** The lines of the faults that a plan reports. */
 export function faultsOf(plan: Plan): Term {
@@ -35,21 +32,12 @@ export function faultsOf(plan: Plan): Term {
   }
 }
 
-/** Groups in the order in which they get their share of the budget: essential rules first, and then the cheapest. */
+/** Groups in the order in which they get their share of the budget: essential rules first, and those that search last. */
 export function groupsOf(planned: readonly PlannedRule[], plain = false): Group[] {
   const essential = planned.filter(({ rule }) => rule.definition.essential);
-  const others = planned.filter((entry) => !essential.includes(entry));
-  const sorted =
-    others.length > RULES_IN_A_GROUP
-      ? others
-          .map((entry) => ({ entry, price: priceOf(entry) }))
-          .sort((a, b) => a.price - b.price)
-          .map(({ entry }) => entry)
-      : others;
-  const count = Math.ceil(sorted.length / RULES_IN_A_GROUP);
-  const batches = Array.from({ length: count }, (_, index) =>
-    sorted.slice(Math.floor((index * sorted.length) / count), Math.floor(((index + 1) * sorted.length) / count)),
-  );
+  const searching = planned.filter((entry) => !essential.includes(entry) && searches(entry));
+  const others = planned.filter((entry) => !essential.includes(entry) && !searching.includes(entry));
+  const batches = [...batchesOf(others, RULES_IN_A_GROUP), ...batchesOf(searching, RULES_IN_A_GROUP / 2)];
   return [...essential.map((entry) => [entry]), ...batches].map((members) => {
     const plan = all(members.map(({ findings }) => findings));
     const first = identifierFrom(members[0]?.rule.id ?? "");
@@ -61,13 +49,19 @@ export function groupsOf(planned: readonly PlannedRule[], plain = false): Group[
   });
 }
 
-const prices = new WeakMap<Plan, number>();
+/** Neighbours in a pack tend to read the same lists, so they stay together. */
+function batchesOf<Item>(items: readonly Item[], most: number): Item[][] {
+  const count = Math.ceil(items.length / most);
+  const end = (index: number): number => Math.floor((index * items.length) / count);
+  return Array.from({ length: count }, (_, index) => items.slice(end(index), end(index + 1)));
+}
 
-function priceOf({ findings }: PlannedRule): number {
-  const lowering = new Lowering();
-  const price =
-    prices.get(findings) ??
-    atLargeSize(boundOf(costOf(lowering.lower(faultsOf(findings), SEARCH_SCOPE), lowering.origins)));
-  prices.set(findings, price);
-  return price;
+/** Its cost grows with the length of texts, or with the square of a list's. */
+function searches({ findings }: PlannedRule): boolean {
+  const found = new Set(termsOf(findings));
+  for (const subject of found) {
+    if (subject.op === "call" && (subject.name === "indexOf" || subject.name === "findAll")) return true;
+    if (subject.op !== "mark") for (const inner of subject.args) found.add(inner);
+  }
+  return false;
 }

@@ -5,8 +5,9 @@ import type { ExpressionRule, Rule, Severity, ShapeRule } from "../rules/rule.ts
 import { distinctKinds, kindKey } from "../rules/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
-import { NOTHING } from "../terms/plan.ts";
-import { assemble, assembleNotice, type Assembled, type Draft } from "./assemble.ts";
+import { NOTHING, termsOf } from "../terms/plan.ts";
+import { subterms } from "../terms/rewrite.ts";
+import { STAND_DOWN_VARIABLE, assemble, assembleNotice, type Assembled, type Draft } from "./assemble.ts";
 import type { PlannedRule } from "./groups.ts";
 import { exemptionOf, planOfRule } from "./instantiate.ts";
 import type { CompileOptions, CompiledPack, CompiledPolicy } from "./policy.ts";
@@ -18,6 +19,7 @@ export type { CompileOptions, CompiledPack, CompiledPolicy };
 
 /** Two thirds of the 256 KiB that client-side apply can keep of an object, less room for labels and a name prefix. */
 const MOST_BYTES = 172_000;
+const BYTES_OF_A_POLICY = 20_000;
 const LEAST_BYTES_OF_A_RULE = 700;
 /** The server parses no expression of over 100,000 code points. */
 const LONGEST_EXPRESSION = 98_000;
@@ -84,7 +86,7 @@ class PackCompiler {
       ];
     }
     const units: (readonly Rule[])[] =
-      others.length > 0 ? others.map((rule) => [rule]) : walkers.map((walker) => walker.rules);
+      others.length > 0 ? byKinds(others).map((rule) => [rule]) : walkers.map((walker) => walker.rules);
     if (units.length === 1) {
       throw new InputError(
         first.site.toString(),
@@ -92,8 +94,18 @@ class PackCompiler {
         "Split it into several rules, or check less of the shape.",
       );
     }
-    const half = Math.ceil(units.length / 2);
-    return [units.slice(0, half), units.slice(half)].flatMap((part, index) =>
+    // What each policy holds once, whatever its rules, leaves less room for them.
+    const fixed = BYTES_OF_A_POLICY + appliedBytesOf(whole, STAND_DOWN_VARIABLE);
+    const count = Math.min(
+      units.length,
+      Math.max(2, Math.ceil((appliedBytes(whole.policy.resource) - fixed) / (MOST_BYTES - fixed))),
+    );
+    const weightOf = (unit: readonly Rule[]): number =>
+      this.plan(
+        unit.filter((rule) => rule.type === "expression"),
+        kinds,
+      ).reduce((sum, planned) => sum + weightOfRule(planned), 1);
+    return shares(units, weightOf, count).flatMap((part, index) =>
       this.fit(`${name}-${index + 1}`, severity, part.flat(), defersTo),
     );
   }
@@ -137,6 +149,41 @@ class PackCompiler {
       return planned;
     });
   }
+}
+
+/** Rules for kinds that no rule links stay apart, so that fewer policies judge each kind. */
+function byKinds(rules: readonly Rule[]): Rule[] {
+  const firstAlike = ({ kinds }: Rule): number =>
+    rules.findIndex((other) => other.kinds.map(kindKey).includes(kindKey(kinds[0] as Kind)));
+  return [...rules].sort((a, b) => firstAlike(a) - firstAlike(b));
+}
+
+/** Roughly in proportion to what a rule adds to a policy that already has the lists of the whole object. */
+function weightOfRule({ findings }: PlannedRule): number {
+  return (
+    [...subterms(...termsOf(findings).filter(({ free }) => [...free].some(({ op }) => op === "variable")))].length + 10
+  );
+}
+
+/** The items in order, cut into `count` runs of about equal weight. */
+function shares<Item>(items: readonly Item[], weightOf: (item: Item) => number, count: number): Item[][] {
+  const weights = items.map(weightOf);
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const runs = Array.from({ length: count }, (): Item[] => []);
+  let before = 0;
+  items.forEach((item, index) => {
+    const weight = weights[index] ?? 0;
+    const run =
+      index === 0 ? 0 : index === items.length - 1 ? count - 1 : Math.floor(((before + weight / 2) / total) * count);
+    runs[run]?.push(item);
+    before += weight;
+  });
+  return runs.filter((run) => run.length > 0);
+}
+
+function appliedBytesOf({ policy }: Assembled, variable: string): number {
+  const { variables } = policy.resource.spec as { variables: JsonObject[] };
+  return appliedBytes(variables.find(({ name }) => name === variable) ?? {});
 }
 
 /** Rules from one call of `shapeRules` share their shapes, and one walk. */

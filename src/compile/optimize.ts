@@ -1,3 +1,4 @@
+import { KIND } from "../rules/context.ts";
 import { FALSE, NULL, TRUE, and, is, loop } from "../terms/build.ts";
 import { all, each, when, type Plan } from "../terms/plan.ts";
 import { isSubset, replacer, subterms } from "../terms/rewrite.ts";
@@ -93,7 +94,12 @@ function finish({ conditions, plan }: Strand, holding: ReadonlySet<Term>): Plan 
 const isBelow = (location: Term, parent: Term): boolean =>
   location.op === "field" && (arg(location, 0) === parent || isBelow(arg(location, 0), parent));
 
-/** Tests of presence go first: they are cheap, often false, and spare the guards of the reads below them. */
+const isAboutKind = (condition: Term): boolean =>
+  condition.op === "call"
+    ? condition.args[0] === KIND
+    : ["not", "or", "and"].includes(condition.op) && condition.args.every(isAboutKind);
+
+/** Tests of the kind and of presence go first: they are cheap, often false, and spare the guards of the reads below them. */
 function mostShared(strands: readonly Strand[]): Term | undefined {
   const counts = groupBy(
     strands.flatMap(({ conditions }) => conditions),
@@ -101,7 +107,7 @@ function mostShared(strands: readonly Strand[]): Term | undefined {
   );
   const shared = [...counts].filter(([condition, uses]) => uses.length > 1 && !condition.needsGuard);
   const score = ([condition, uses]: (typeof shared)[number]): number =>
-    uses.length + (condition.op === "is" ? strands.length : 0);
+    uses.length + strands.length * (isAboutKind(condition) ? 2 : condition.op === "is" ? 1 : 0);
   return shared.sort((a, b) => score(b) - score(a))[0]?.[0];
 }
 

@@ -107,7 +107,8 @@ function labelOf(
       : choose(and(operator(size(list), "<=", constant(MOST_POSITIONS)), isShort), untyped(found), CUT, "bound");
   if (!isNamed(shape)) return position;
   const name = field(item, "name");
-  if (!isRepeated) return fieldOr(name, position);
+  const rarePosition = choose(operator(size(list), "<=", constant(MOST_POSITIONS)), untyped(found), CUT, "bound");
+  if (!isRepeated) return fieldOr(name, when === "ahead" ? rarePosition : found);
   // A name is copied into the path of everything below it.
   const text = read(name, "string");
   return choose(and(is(name, "string"), operator(size(text), "<=", constant(LONGEST_NAME))), text, CUT);

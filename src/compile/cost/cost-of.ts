@@ -10,10 +10,6 @@ const NEW_MAP = 30;
 const ROUND: Readonly<Record<string, number>> = { all: 3, exists: 4, exists_one: 4, map: 13, filter: 14 };
 const PER_CHARACTER = 0.1;
 
-// The server charges next to nothing for these, but they take time, so they are priced as if it did.
-const PER_ITEM_SEARCHED = 1 / 40;
-const PER_CHARACTER_FORMATTED = 0.05;
-
 /**
  * The most that lowered CEL can cost, as a polynomial in sizes. The messages of findings are left out: the bound is for
  * objects with few faults or none.
@@ -100,17 +96,13 @@ function costOfCall(call: Term & { op: "call" }): Cost {
     case "join":
       return traversal(lengthOf(call), 2);
     case "format":
-      return traversal(lengthOf(first)).plus(Polynomial.sum(second.args.map(textIn)).times(PER_CHARACTER_FORMATTED));
+      return traversal(lengthOf(first));
     case "indexOf":
     case "lastIndexOf":
       // Objects also hold numbers, which cost 1 each and may take three characters.
-      return traversal(textIn(first), second.op === "variable" && first.op === "read" ? 3.4 : 1).plus(
-        countOf(first).times(PER_ITEM_SEARCHED),
-      );
+      return traversal(textIn(first), second.op === "variable" && first.op === "read" ? 3.4 : 1);
     case "sum":
       return countOf(first).plus(1);
-    case "in":
-      return second.op === "constant" ? fixedCost(1) : countOf(second).times(PER_ITEM_SEARCHED).plus(1);
     case "==":
       return costOfEquality(first, second);
     case "+":

@@ -1,6 +1,6 @@
 import { EMPTY_LIST, root } from "../../terms/build.ts";
 import { arg, type Constant, type Term } from "../../terms/term.ts";
-import { Polynomial } from "./polynomial.ts";
+import { Polynomial, type Monomial } from "./polynomial.ts";
 
 // How large a computed value can be, in terms of how much the object holds at each of its paths.
 
@@ -13,11 +13,15 @@ export interface Amount {
   readonly unit: Unit;
   readonly base: Term;
   readonly path: readonly string[];
+  /** The path as text, of which the places of its parents are prefixes. */
+  readonly place: string;
 }
 
 export type Extent = Polynomial<Amount>;
 
 const EACH = "[]";
+/** In place of a path: the amount may lie at any. */
+export const ANYWHERE = "*";
 const NUMBER_TEXT = 20;
 /** Assumed of what the object's author does not control: the request, the Namespace and a site list. */
 const OUTSIDE = { count: 200, text: 10_000 };
@@ -25,11 +29,13 @@ const OUTSIDE = { count: 200, text: 10_000 };
 const isCount = (unit: Unit): boolean => unit === "items" || unit === "values";
 const fixed = (value: number): Extent => Polynomial.of(value);
 const known = new Map<string, Extent>();
+let measured = 0;
 
 export function extentOf(unit: Unit, subject: Term, path: readonly string[] = []): Extent {
-  const key = `${unit} ${subject.id} ${path.join("")}`;
-  const extent = known.get(key) ?? measure(unit, subject, path, key);
-  known.set(key, extent);
+  const text = `${unit} ${subject.id} ${path.join("")}`;
+  // Keys are compared and joined all the time, so they are short.
+  const extent = known.get(text) ?? measure(unit, subject, path, (measured++).toString(36));
+  known.set(text, extent);
   return extent;
 }
 
@@ -43,9 +49,11 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
     case "root":
       if (subject.name === "oldObject") return extentOf(unit, root("object"), path);
       if (subject.name !== "object") return fixed(unit === "text" ? OUTSIDE.text : OUTSIDE.count);
-      return unit === "marker \0" ? fixed(0) : Polynomial.of(1, { key, unit, base: subject, path });
+      return unit === "marker \0"
+        ? fixed(0)
+        : Polynomial.of(1, { key, unit, base: subject, path, place: path.map((step) => `${step}\0`).join("") });
     case "variable":
-      return Polynomial.of(1, { key, unit, base: subject, path });
+      return Polynomial.of(1, { key, unit, base: subject, path, place: path.map((step) => `${step}\0`).join("") });
     case "field": {
       const name = arg(subject, 1);
       // In a loop over a map, the key stands for the whole entry.
@@ -83,7 +91,13 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
 
 /** 1 if a condition on the whole object holds, and otherwise 0. */
 function holding(condition: Term): Extent {
-  return Polynomial.of(1, { key: `holds ${condition.id}`, unit: `holds ${condition.id}`, base: condition, path: [] });
+  return Polynomial.of(1, {
+    key: `holds ${condition.id}`,
+    unit: `holds ${condition.id}`,
+    base: condition,
+    path: [],
+    place: "",
+  });
 }
 
 export const isCondition = ({ unit }: Amount): boolean => unit.startsWith("holds");
@@ -185,9 +199,39 @@ export function sumOver(loop: Term, extent: Extent, unit = unitOfRounds(loop)): 
   return Polynomial.sum(
     extent.monomials.map(({ coefficient, factors }) => {
       const rounds = factors.some(({ base }) => base === variable) ? fixed(1) : extentOf(unit, source);
-      return Polynomial.product([rounds, ...factors.map(total)]).times(coefficient);
+      return productOf([rounds, ...factors.map(total)]).times(coefficient);
     }),
   );
+}
+
+/** A list that is put together lies at many paths. So that products stay small, only one factor keeps its paths. */
+export function productOf(extents: readonly Extent[]): Extent {
+  const [longest, ...others] = [...extents].sort((a, b) => b.monomials.length - a.monomials.length);
+  return Polynomial.product(longest === undefined ? [] : [longest, ...others.map(withoutPaths)]);
+}
+
+const pathless = new WeakMap<Extent, Extent>();
+
+function withoutPaths(extent: Extent): Extent {
+  const result = pathless.get(extent) ?? mergePaths(extent);
+  pathless.set(extent, result);
+  return result;
+}
+
+function mergePaths(extent: Extent): Extent {
+  const isOfObject = ({ factors }: Monomial<Amount>): boolean => factors.every(({ base }) => base.op !== "variable");
+  const ofObject = extent.monomials.filter(isOfObject);
+  if (ofObject.length <= 2) return extent;
+  const conditions = new Map(
+    ofObject.flatMap(({ factors }) => factors.filter(isCondition).map((amount) => [amount.unit, amount])),
+  );
+  const anywhere = ({ key: unit }: Total): Amount =>
+    conditions.get(unit) ?? { key: `${unit} anywhere`, unit, base: root("object"), path: [ANYWHERE], place: ANYWHERE };
+  const totals = inTotals(new Polynomial(ofObject), "kept").monomials.map(({ coefficient, factors }) => ({
+    coefficient,
+    factors: factors.map(anywhere),
+  }));
+  return new Polynomial([...totals, ...extent.monomials.filter((monomial) => !isOfObject(monomial))]);
 }
 
 /** One of the few totals of a whole object that are cheap to count. */
@@ -205,7 +249,8 @@ export function inTotals(extent: Extent, conditions: "assumed" | "kept" = "assum
     const distinct = factors.filter(
       (amount, index) => !isCondition(amount) || (conditions === "kept" && factors[index + 1]?.key !== amount.key),
     );
-    const sorted = distinct.sort((a, b) => (a.unit < b.unit ? -1 : a.unit > b.unit ? 1 : 0));
+    const sorted =
+      distinct.length < 2 ? distinct : distinct.sort((a, b) => (a.unit < b.unit ? -1 : a.unit > b.unit ? 1 : 0));
     const signature = sorted.map(({ unit }) => unit).join("*");
     const members = signatures.get(signature) ?? [];
     members.push({ coefficient, factors: sorted });
@@ -227,11 +272,17 @@ function highestWeight(
   if (unit === undefined) return members.reduce((sum, { coefficient }) => sum + coefficient, 0);
   const byPath = new Map<string, (typeof members)[number][]>();
   for (const member of members) {
-    const path = member.factors[position]?.path.map((step) => `${step}\0`).join("") ?? "";
-    byPath.set(path, [...(byPath.get(path) ?? []), member]);
+    const path = member.factors[position]?.place ?? "";
+    const sharing = byPath.get(path);
+    if (sharing === undefined) byPath.set(path, [member]);
+    else sharing.push(member);
   }
   const weights = [...byPath].map(([path, sharing]) => ({ path, weight: highestWeight(sharing, position + 1) }));
+  const anywhere = weights.find(({ path }) => path === ANYWHERE);
+  const located = weights.filter((entry) => entry !== anywhere);
   const withParents = ({ path }: { path: string }): number =>
-    weights.reduce((sum, other) => sum + (path.startsWith(other.path) ? other.weight : 0), 0);
-  return Math.max(...weights.map((own) => (isCount(unit) ? own.weight : withParents(own))));
+    located.reduce((sum, other) => sum + (path.startsWith(other.path) ? other.weight : 0), 0);
+  return (
+    (anywhere?.weight ?? 0) + Math.max(0, ...located.map((own) => (isCount(unit) ? own.weight : withParents(own))))
+  );
 }

@@ -15,7 +15,7 @@ export class Polynomial<F extends Keyed> {
     for (const { coefficient, factors } of monomials) {
       if (coefficient === 0) continue;
       const sorted = factors.length > 1 ? [...factors].sort((a, b) => (a.key < b.key ? -1 : 1)) : factors;
-      const key = sorted.map((factor) => factor.key).join("*");
+      const key = sorted.length === 1 ? (sorted[0]?.key ?? "") : sorted.map((factor) => factor.key).join("*");
       this.byKey.set(key, { coefficient: coefficient + (this.byKey.get(key)?.coefficient ?? 0), factors: sorted });
     }
   }
@@ -25,7 +25,8 @@ export class Polynomial<F extends Keyed> {
   }
 
   static sum<F extends Keyed>(parts: readonly Polynomial<F>[]): Polynomial<F> {
-    return new Polynomial(parts.flatMap((part) => part.monomials));
+    const filled = parts.filter(({ byKey }) => byKey.size > 0);
+    return (filled.length === 1 ? filled[0] : undefined) ?? new Polynomial(filled.flatMap((part) => part.monomials));
   }
 
   static product<F extends Keyed>(parts: readonly Polynomial<F>[]): Polynomial<F> {
@@ -38,9 +39,8 @@ export class Polynomial<F extends Keyed> {
 
   /** Its value, if it has no unknowns. */
   get constant(): number | undefined {
-    return this.monomials.some(({ factors }) => factors.length > 0)
-      ? undefined
-      : (this.byKey.get("")?.coefficient ?? 0);
+    const constant = this.byKey.get("");
+    return this.byKey.size > (constant ? 1 : 0) ? undefined : (constant?.coefficient ?? 0);
   }
 
   plus(other: Polynomial<F> | number): Polynomial<F> {
@@ -48,6 +48,9 @@ export class Polynomial<F extends Keyed> {
   }
 
   times(other: Polynomial<F> | number): Polynomial<F> {
+    const [own, factor] = [this.constant, typeof other === "number" ? other : other.constant];
+    if (factor === 1) return this;
+    if (own === 1 && typeof other !== "number") return other;
     const others = typeof other === "number" ? [{ coefficient: other, factors: [] }] : other.monomials;
     return new Polynomial(
       this.monomials.flatMap((a) =>
@@ -63,12 +66,6 @@ export class Polynomial<F extends Keyed> {
       if (monomial.coefficient > (larger.get(key)?.coefficient ?? 0)) larger.set(key, monomial);
     }
     return new Polynomial(larger.values());
-  }
-
-  substitute<G extends Keyed>(valueOf: (factor: F) => Polynomial<G>): Polynomial<G> {
-    return Polynomial.sum(
-      this.monomials.map(({ coefficient, factors }) => Polynomial.product(factors.map(valueOf)).times(coefficient)),
-    );
   }
 
   evaluate(valueOf: (factor: F) => number): number {

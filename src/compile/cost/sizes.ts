@@ -1,25 +1,13 @@
-import {
-  TRUE,
-  apply,
-  choose,
-  component,
-  constant,
-  formatted,
-  is,
-  loop,
-  method,
-  operator,
-  size,
-} from "../../terms/build.ts";
-import { replacer, subterms } from "../../terms/rewrite.ts";
+import { TRUE, choose, constant, formatted, loop, method, operator, size } from "../../terms/build.ts";
+import { replacer } from "../../terms/rewrite.ts";
 import { arg, type Term } from "../../terms/term.ts";
-import { extentOf, sumOver, unitOfRounds, type Extent, type Unit } from "./extent.ts";
+import { extentOf, productOf, sumOver, unitOfRounds, type Extent, type Unit } from "./extent.ts";
 import { Polynomial } from "./polynomial.ts";
 
 /** A size that a cost depends on. A policy can work it out exactly, or go by its extent for nothing. */
 export interface Size {
   readonly key: string;
-  /** An int, or a double if it is a sum of products. */
+  /** An int. */
   readonly exact: Term;
   readonly extent: Extent;
 }
@@ -65,31 +53,22 @@ export function indicator(condition: Term): Cost {
   return Polynomial.of(1, { key: String(exact.id), exact, extent: Polynomial.of(1) });
 }
 
-/** Testing once that an item is an object spares each read of its fields the test. */
-function isObject(variable: Term, body: Term): Term {
-  const parents = [...subterms(body)].filter(({ op }) => op === "field").map((location) => arg(location, 0));
-  const parent = [variable, component(variable, 0)].find((candidate) => parents.includes(candidate));
-  return parent === undefined ? TRUE : is(parent, "map");
-}
-
 /** What all the rounds of a loop cost, given what one does. */
 export function overRounds(subject: Term, round: Cost): Cost {
   const [source, variable, unit] = [arg(subject, 0), arg(subject, 1), unitOfRounds(subject)];
   const base = unfiltered(source);
   const renamed = base.variable ?? variable;
-  const rename = replacer(new Map([[variable, renamed]]));
+  const rename = renamed === variable ? (same: Term): Term => same : replacer(new Map([[variable, renamed]]));
   return Polynomial.sum(
     round.monomials.map(({ coefficient, factors }) => {
       const own = factors.filter(({ exact }) => exact.free.has(variable));
       const others = Polynomial.of(coefficient, ...factors.filter((factor) => !own.includes(factor)));
       if (own.length === 0) return others.times(countOf(source, unit));
-      const product = own
-        .map(({ exact }) => (own.length > 1 ? apply("double", exact) : exact))
-        .reduce((a, b) => operator(a, "*", b));
+      const product = own.map(({ exact }) => exact).reduce((a, b) => operator(a, "*", b));
       const isCaptured = renamed !== variable && product.free.has(renamed);
       const [list, name, body] = isCaptured ? [source, variable, product] : [base.list, renamed, rename(product)];
-      const each = loop("map", list, name, isObject(name, body), body);
-      const extent = sumOver(subject, Polynomial.product(own.map((factor) => factor.extent)), unit);
+      const each = loop("map", list, name, TRUE, body);
+      const extent = sumOver(subject, productOf(own.map((factor) => factor.extent)), unit);
       return others.times(sizeFrom(method(each, "sum"), extent));
     }),
   );

@@ -1,6 +1,7 @@
 import { binary, chain, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import { inTotals, isCondition, type Extent, type Total, type Unit } from "./extent.ts";
+import { ANYWHERE, inTotals, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
+import { roundedUp } from "./forecast.ts";
 import { Polynomial } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
 
@@ -9,11 +10,12 @@ import type { Cost } from "./sizes.ts";
 
 export type Bound = Polynomial<Total>;
 
-export const TEXT: Total = { key: "text" };
 export const VALUES: Total = { key: "values" };
 
-export const extentOfCost = (cost: Cost): Extent => cost.substitute(({ extent }) => extent);
-export const boundOf = (cost: Cost): Bound => inTotals(extentOfCost(cost));
+export const extentOfCost = (cost: Cost): Extent =>
+  Polynomial.sum(
+    cost.monomials.map(({ coefficient, factors }) => productOf(factors.map(({ extent }) => extent)).times(coefficient)),
+  );
 
 export function countIn(text: Node, unit: Unit): Node {
   if (unit === "text") return snippet`double(size(${text}))`;
@@ -26,11 +28,7 @@ export function countIn(text: Node, unit: Unit): Node {
 export const costOfCounting = (unit: Unit): number => ({ text: 0, items: 0.4 })[unit as string] ?? 0.2;
 
 export const nameOfTotal = (unit: Unit): string =>
-  unit === "text"
-    ? "characters"
-    : unit.startsWith("marker")
-      ? `markers${[...unit.slice(7)].map((c) => c.charCodeAt(0)).join("")}`
-      : unit;
+  unit === "text" ? "characters" : unit.startsWith("marker") ? "markers" : unit;
 
 export const unitsIn = (...bounds: readonly Bound[]): Unit[] => [
   ...new Set(bounds.flatMap(({ monomials }) => monomials.flatMap(({ factors }) => factors.map(({ key }) => key)))),
@@ -43,11 +41,7 @@ export function formula<F extends { key: string }>(polynomial: Polynomial<F>, no
   return terms.length === 0 ? number(0) : chain("+", terms);
 }
 
-/** A double, rounded up to two digits. */
-export function number(value: number): Node {
-  const step = 10 ** (Math.floor(Math.log10(value || 1)) - 1);
-  return { kind: "literal", type: "double", value: Number((Math.ceil(value / step - 1e-9) * step).toPrecision(3)) };
-}
+export const number = (value: number): Node => ({ kind: "literal", type: "double", value: roundedUp(value) });
 
 /** The largest text for which `fits` holds, given how many of each unit a character brings. */
 export function longestText(
@@ -76,7 +70,8 @@ export function isWithin(bounds: readonly { bound: Bound; limit: number }[], par
   const units = unitsIn(...bounds.map(({ bound }) => bound));
   if (units.length === 0) return data(bounds.every(({ bound, limit }) => (bound.constant ?? 0) <= limit));
   const text = identifier("text");
-  const nameOf = (unit: Unit): Node => identifier(nameOfTotal(unit));
+  const nameOf = (unit: Unit): Node =>
+    identifier(nameOfTotal(unit) + (unit.startsWith("marker") ? units.indexOf(unit) + 1 : ""));
   const tests = bounds.map(({ bound, limit }) =>
     binary(
       formula(bound, ({ key }) => nameOf(key)),
@@ -97,7 +92,7 @@ const LONGEST_QUICKLY_COUNTED = 100_000;
 /** The parts of the object, and of the old one, that these extents are about. */
 export function partsOf(extents: readonly Extent[], fields: readonly string[], sides: readonly string[]): Node[] {
   const amounts = extents.flatMap(({ monomials }) =>
-    monomials.flatMap(({ factors }) => factors.filter((amount) => !isCondition(amount))),
+    monomials.flatMap(({ factors }) => factors.filter((amount) => !isCondition(amount) && amount.path[0] !== ANYWHERE)),
   );
   const paths = [
     ...fields.map((name) => [name]),

@@ -8,6 +8,7 @@ export class Access {
   constructor(
     private readonly scope: Scope,
     private readonly lower: (subject: Term) => Node,
+    private readonly isTerse: boolean,
   ) {}
 
   is(location: Term, type: JsonType | "any"): Node {
@@ -17,12 +18,12 @@ export class Access {
     if (known !== undefined || location.op !== "field") return test(this.direct(location));
     const unsure = this.unsureParents(location);
     const direct = this.direct(location);
-    if (this.scope.typeAt(arg(location, 0)) === "map" && direct.kind === "select" && type !== "any") {
+    if (!this.isTerse && this.scope.typeAt(arg(location, 0)) === "map" && direct.kind === "select" && type !== "any") {
       return binary(callOn(undefined, "has", direct), "&&", test(direct));
     }
     // `.?` fails only on a list. The tests of the parents come last, as `&&` absorbs that failure and most fields are absent.
     return chain("&&", [
-      test(this.orElse(location, data(null))),
+      test(this.orElse(location, data(type === "any" || type === "int" ? null : 0))),
       ...unsure.map((parent) => hasType(this.direct(parent), "map")),
     ]);
   }
@@ -39,7 +40,7 @@ export class Access {
 
   /** The value, of whatever type, or else the fallback. */
   readOr(location: Term, fallback: Node): Node {
-    if (this.unsureParents(location).length === 0) return this.orElse(location, fallback);
+    if (location.op === "field" && this.unsureParents(location).length === 0) return this.orElse(location, fallback);
     return {
       kind: "conditional",
       condition: this.is(location, "any"),
@@ -55,10 +56,10 @@ export class Access {
     return callOn(optional, "orValue", optional.kind === "index" ? callOn(undefined, "dyn", fallback) : fallback);
   }
 
-  private direct(location: Term): Node {
-    return location.op === "field"
-      ? this.step(this.direct(arg(location, 0)), arg(location, 1), false)
-      : this.lower(location);
+  /** For a location that is known to hold a value. */
+  direct(location: Term): Node {
+    const isStep = location.op === "field" && !this.scope.nodeOf(location);
+    return isStep ? this.step(this.direct(arg(location, 0)), arg(location, 1), false) : this.lower(location);
   }
 
   private optional(location: Term): Node {

@@ -10,6 +10,8 @@ import { baseOf, sharedTerms } from "./share.ts";
 export interface LoweringOptions {
   /** Compute nothing once for several uses. */
   readonly plain?: boolean;
+  /** Prefer short text to the last bit of speed. */
+  readonly isTerse?: boolean;
   /** For code that only counts. */
   readonly withoutPaths?: boolean;
 }
@@ -37,6 +39,7 @@ export class Lowering {
   }
 
   private sharedIn(subject: Term, scope: Scope): ReturnType<typeof sharedTerms> {
+    const { isTerse } = this.options;
     const none = { terms: [], firstOperand: 0 };
     if (subject.op === "read" || subject.op === "is") {
       const base = baseOf(arg(subject, 0));
@@ -50,10 +53,12 @@ export class Lowering {
     if (subject.args.length < 2 || subject.op === "fieldOr") return none;
     // Without sharing, a search that uses each step twice would double in length with every step.
     if (this.options.plain && subject.op !== "loop" && subject.op !== "choose") return none;
-    if (subject.op === "loop") return scope.nodeOf(arg(subject, 1)) ? none : sharedTerms(subject.args, scope, [2, 3]);
+    if (subject.op === "loop")
+      return scope.nodeOf(arg(subject, 1)) ? none : sharedTerms(subject.args, scope, { repeated: [2, 3], isTerse });
     return sharedTerms(
       subject.op === "choose" && subject.purpose === "bound" ? [arg(subject, 0), arg(subject, 2)] : subject.args,
       scope,
+      { isTerse },
     );
   }
 
@@ -61,7 +66,7 @@ export class Lowering {
   private lowerNaming([first, ...rest]: readonly Term[], subject: Term, outer: Scope): Node {
     if (first === undefined) return this.lowerForm(subject, outer);
     const value = listOf([this.lower(first, outer)]);
-    const { name, scope } = outer.name(first, nameOf(first));
+    const { name, scope } = outer.name(first, lastWord(nameOf(first)));
     const body = this.lowerNaming(rest, subject, scope);
     return isCondition(subject)
       ? callOn(value, "all", name, body)
@@ -70,7 +75,7 @@ export class Lowering {
 
   private lowerForm(subject: Term, scope: Scope): Node {
     const inner = (index: number, within = scope): Node => this.lower(arg(subject, index), within);
-    const access = new Access(scope, (part) => this.lower(part, scope));
+    const access = new Access(scope, (part) => this.lower(part, scope), this.options.isTerse ?? false);
     switch (subject.op) {
       case "constant":
         return constantNode(subject);
@@ -79,9 +84,10 @@ export class Lowering {
         return subject.name === "request" || subject.name === "namespaceObject"
           ? dyn(identifier(subject.name))
           : identifier(subject.name);
-      case "variable":
       case "field":
-        throw new RangeError(`${nameOf(subject)} is used outside the loop or read that it belongs to`);
+        return access.direct(subject);
+      case "variable":
+        throw new RangeError(`${nameOf(subject)} is used outside the loop that it belongs to`);
       case "is":
         return access.is(arg(subject, 0), subject.type);
       case "read":
@@ -162,7 +168,17 @@ export class Lowering {
     const lowered = (part: Term): Node => this.lower(part, scope);
     if (name === "format" && right?.op === "list") {
       // The arguments of format() are the one list that may mix types.
-      return callOn(lowered(left), name, listOf(right.args.map(lowered)));
+      const shown = (part: Term): Node => {
+        const [value] = part.op === "list" && part.args.length === 1 ? part.args : [];
+        // Whatever is there can be shown, so a value in a message needs no test of its type.
+        const isUnread = value?.op === "read" && value.type === "string" && !scope.nodeOf(value);
+        return isUnread ? listOf([lowered(fieldOr(arg(value, 0), ZERO.string))]) : lowered(part);
+      };
+      return callOn(
+        lowered(left),
+        name,
+        listOf(right.args.map(left.op === "constant" && left.value !== "%s" ? shown : lowered)),
+      );
     }
     if (
       name === "==" &&
@@ -193,7 +209,7 @@ export class Lowering {
     // There is an item, so the source is there.
     const { name, scope } = (
       source.op === "read" && source.type !== "any" ? outer.knowing(arg(source, 0), source.type) : outer
-    ).name(variable, nameOf(variable));
+    ).name(variable, lastWord(nameOf(variable)));
     const tests = condition === TRUE ? [] : [this.lower(condition, scope)];
     const value = this.lower(body, scope.given(condition, true));
     const isFilter = subject.macro === "map" && value === name && tests.length > 0;
@@ -203,6 +219,10 @@ export class Lowering {
     );
   }
 }
+
+/** A local name is written often, and its loop says the rest. */
+const lastWord = (name: string): string =>
+  name.length <= 10 ? name : (/[A-Z][a-z]{2,}$/.exec(name)?.[0].toLowerCase() ?? name);
 
 const dyn = (node: Node): Node => callOn(undefined, "dyn", node);
 

@@ -1,8 +1,11 @@
+import { nameOf } from "../../terms/names.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
 
 /** Naming a value takes a list and a loop, which cost about this much. */
 const COST_OF_NAMING = 18;
+/** A long path is named if that saves this many characters. */
+const TEXT_OF_NAMING = 120;
 const SEVERAL = -1;
 
 interface Use {
@@ -24,7 +27,11 @@ export interface Shared {
  * the body of a loop, would compute in every round. Whatever only one operand holds is left to it, so that a term is
  * named as late as can be.
  */
-export function sharedTerms(operands: readonly Term[], scope: Scope, repeated: readonly number[] = []): Shared {
+export function sharedTerms(
+  operands: readonly Term[],
+  scope: Scope,
+  { repeated = [], isTerse = false }: { repeated?: readonly number[]; isTerse?: boolean } = {},
+): Shared {
   const uses = new Map<Term, Use>();
   const note = (subject: Term, { count, operand, firstOperand }: Use): void => {
     const use = uses.get(subject);
@@ -41,12 +48,20 @@ export function sharedTerms(operands: readonly Term[], scope: Scope, repeated: r
   for (const subject of reachable(operands, scope).sort((a, b) => b.id - a.id)) {
     let use = uses.get(subject);
     if (use === undefined) continue;
-    const saving = weightIn(subject, scope) - 1;
-    const isWorthIt =
-      use.operand === SEVERAL
-        ? (use.count - 1) * saving >= COST_OF_NAMING
-        : repeated.includes(use.operand) && saving >= COST_OF_NAMING;
-    if (isWorthIt && isMovable(subject, scope)) {
+    const { count, operand } = use;
+    const isWorthIt = (): boolean => {
+      if (subject.op === "field")
+        return (
+          operand === SEVERAL &&
+          scope.typeAt(subject) === "map" &&
+          count * (lengthOf(subject, scope) - lengthOfKey(subject)) >= TEXT_OF_NAMING
+        );
+      const saving = weightIn(subject, scope) - 1;
+      return operand === SEVERAL
+        ? (count - 1) * saving >= COST_OF_NAMING * (isTerse ? 0.6 : 1)
+        : saving >= COST_OF_NAMING;
+    };
+    if ((operand === SEVERAL || repeated.includes(operand)) && isMovable(subject, scope) && isWorthIt()) {
       chosen.unshift(subject);
       firstOperand = Math.min(firstOperand, use.firstOperand);
       use = { count: 1, operand: operands.length + chosen.length, firstOperand: use.firstOperand };
@@ -62,10 +77,19 @@ export function baseOf(location: Term): Term {
   return location.op === "field" ? baseOf(arg(location, 0)) : location;
 }
 
+const lengthOfKey = (location: Term): number => nameOf(location).length + 1;
+
+function lengthOf(location: Term, scope: Scope): number {
+  if (location.op === "root") return 24;
+  return location.op === "field" && !scope.nodeOf(location)
+    ? lengthOf(arg(location, 0), scope) + lengthOfKey(location)
+    : 10;
+}
+
 function isMovable(subject: Term, scope: Scope): boolean {
   return (
-    subject.op !== "field" &&
     subject.op !== "mark" &&
+    subject.op !== "constant" &&
     !subject.needsGuard &&
     scope.covers(subject) &&
     !scope.nodeOf(subject)
