@@ -1,6 +1,20 @@
-import { anyOf, check, flags, has, isSet, msg, passes, rule, text, unique, unless, withDefault } from "vapsmith";
+import {
+  anyOf,
+  check,
+  flags,
+  has,
+  isSet,
+  msg,
+  passes,
+  rule,
+  text,
+  unique,
+  unless,
+  withDefault,
+  type Str,
+} from "vapsmith";
 import { experimentSpec, experiments, hasTag, nameInTag } from "./kinds.ts";
-import { experiment, ownedBy, withExperiment } from "./samples.ts";
+import { experiment, ownedBy, withExperiment, withSteps } from "./samples.ts";
 
 const VERIFY = "utils/conditions/experiments.go, VerifyExperimentSpec";
 
@@ -16,7 +30,7 @@ const templateNameUnique = rule({
   check: (all) =>
     all.each(({ templates }) => [
       templates.each(({ name }) => check(isSet(name), "is missing; name the template")),
-      unique(templates, (template) => template.name),
+      unique<{ readonly name: Str }>(templates, ({ name }) => name),
     ]),
   fixtures: [
     flags("an empty name", experiment({ "templates[0].name": "" }), "name: is missing"),
@@ -27,6 +41,7 @@ const templateNameUnique = rule({
     ),
     passes("two names", withExperiment({ "templates[1]": { name: "new", specRef: "canary" } })),
     passes("one template", experiment()),
+    passes("another step", withSteps({ pause: {} })),
   ],
 });
 

@@ -2,11 +2,13 @@ import { at, definePack, type Bool } from "vapsmith";
 import { podFaultsNotChecked } from "../pod/index.ts";
 import { analysisRules } from "./analysis.ts";
 import { controllerWrites } from "./controller.fixtures.ts";
+import { experimentStepRules } from "./experiment-steps.ts";
 import { experimentRules } from "./experiments.ts";
 import { metricRules } from "./metrics.ts";
 import { podShapeRules } from "./pod-shapes.ts";
 import { podSources } from "./pod-sources.ts";
 import { podRules } from "./pods.ts";
+import { providerRules } from "./providers.ts";
 import { rolloutRules } from "./rollout.ts";
 import { routeRules } from "./routes.ts";
 import { routingRules } from "./routing.ts";
@@ -34,10 +36,12 @@ export const argoRollouts = definePack({
     ...strategyRules,
     ...routingRules,
     ...stepRules,
+    ...experimentStepRules,
     ...routeRules,
     ...experimentRules,
     ...analysisRules,
     ...metricRules,
+    ...providerRules,
     ...podRules,
   ],
   fixtures: controllerWrites,

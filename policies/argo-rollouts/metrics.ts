@@ -4,7 +4,6 @@ import {
   check,
   flags,
   forbid,
-  has,
   isSet,
   listOf,
   msg,
@@ -12,26 +11,31 @@ import {
   passes,
   rule,
   unique,
-  unless,
   untyped,
   when,
-  type Bool,
-  type Str,
 } from "vapsmith";
 import { hasTag, metrics } from "./kinds.ts";
-import { analysisRun, analysisTemplate, job, metric, withMetric } from "./samples.ts";
+import { TAG, analysisRun, analysisTemplate, metric, withMetric } from "./samples.ts";
 
 const source = "utils/analysis/factory.go, ValidateMetric";
 
 // A limit or count with a tag reads as 0, which no rule here but `an-limits-both-off` could hold against it.
-const TAG = "{{args.n}}";
 
 const metricNameUnique = rule({
   id: "an-metric-name-unique",
   description: "No two metrics share a name.",
   source: "utils/analysis/factory.go, ValidateMetrics",
   on: metrics,
-  check: (all) => unique(all, ({ name }) => name),
+  check: (all) => [
+    unique(all, ({ name }) => name),
+    check(
+      all
+        .filter(({ name }) => name.isEmpty())
+        .size()
+        .lte(1),
+      "has several metrics without a name; name them",
+    ),
+  ],
   fixtures: [
     flags("in a run", analysisRun({ metrics: [metric, metric] }), '"errors" is used more than once'),
     flags(
@@ -39,6 +43,12 @@ const metricNameUnique = rule({
       analysisTemplate({ metrics: [metric, metric] }, "ClusterAnalysisTemplate"),
       "more than once",
     ),
+    flags(
+      "two empty names",
+      analysisRun({ metrics: [metric, metric].map((one) => ({ ...one, name: "" })) }),
+      "spec.metrics: has several",
+    ),
+    passes("one empty name", withMetric({ name: "" })),
     passes("two names", analysisTemplate({ metrics: [metric, { ...metric, name: "latency" }] })),
   ],
 });
@@ -170,12 +180,12 @@ const countNeedsInterval = rule({
 
 const durations = rule({
   id: "an-durations",
-  description: "A metric's interval and initial delay are Go durations.",
+  description: "A metric's interval, initial delay and Datadog request timeout are Go durations.",
   source,
   on: metrics,
   check: (all) =>
-    all.each(({ interval, initialDelay }) =>
-      listOf(interval, initialDelay).each((value) =>
+    all.each(({ interval, initialDelay, provider }) =>
+      listOf(interval, initialDelay, provider.datadog.requestTimeout).each((value) =>
         check(
           anyOf(value.isDuration(), value.isEmpty(), hasTag(value)),
           msg`"${value}" is no duration; use the units s, m and h, as in 1m30s`,
@@ -185,111 +195,13 @@ const durations = rule({
   fixtures: [
     flags("no unit", withMetric({ interval: "60" }), 'interval: "60" is no duration'),
     flags("days", withMetric({ initialDelay: "1d" }), 'initialDelay: "1d"'),
+    flags(
+      "a timeout",
+      withMetric({ provider: { datadog: { query: "errors", requestTimeout: "10" } } }),
+      'requestTimeout: "10"',
+    ),
     passes("durations", withMetric({ interval: "1m30s", initialDelay: "0" })),
     passes("a tag and an empty string", withMetric({ interval: `${TAG}s`, initialDelay: "" })),
-  ],
-});
-
-/** A value that starts with a tag may turn out empty. */
-const isSurelySet = (value: Str): Bool => isSet(value).and(not(value.startsWith("{{")));
-
-const datadog = (fields: object): object => withMetric({ provider: { datadog: { apiVersion: "v2", ...fields } } });
-const [query, queries] = ["sum:errors{*}", { a: "sum:errors{*}" }];
-
-const datadogQuery = rule({
-  id: "an-datadog-query",
-  description: "A Datadog metric has one query, or with API v2 named queries and a formula that combines them.",
-  source: "metricproviders/datadog/datadog.go, validateIncomingProps",
-  on: metrics,
-  check: (all) =>
-    all.each(({ provider: { datadog } }) => {
-      const { query, queries, formula, aggregator, apiVersion } = datadog;
-      const isV1 = apiVersion.in(["", "v1"]);
-      return when(
-        has(datadog),
-        unless(
-          isSet(queries),
-          check(isSet(query), "is missing; set query or queries"),
-          forbid(isSurelySet(formula), "works only with queries; remove it, or name the query there"),
-        ),
-        forbid(isSet(queries).and(isSurelySet(query)), "cannot be combined with query; remove one"),
-        when(queries.size().gt(1), check(isSet(formula), "is missing; several queries need one")),
-        forbid(allOf(isV1, isSet(queries), not(isSet(query))), "needs apiVersion: v2", queries),
-        forbid(isV1.and(isSet(aggregator)), "needs apiVersion: v2", aggregator),
-      );
-    }),
-  fixtures: [
-    flags("no query", datadog({}), "datadog.query: is missing"),
-    flags("both", datadog({ query, queries }), "queries: cannot be combined"),
-    flags("a formula without queries", datadog({ query, formula: "a" }), "formula: works only"),
-    flags("queries without a formula", datadog({ queries: { ...queries, b: query } }), "formula: is missing"),
-    flags("queries by default in v1", datadog({ apiVersion: undefined, queries }), "queries: needs apiVersion: v2"),
-    flags(
-      "an aggregator in v1",
-      datadog({ apiVersion: "v1", query, aggregator: "avg" }),
-      "aggregator: needs apiVersion: v2",
-    ),
-    flags("no query in v1", datadog({ apiVersion: "v1" }), "query: is missing"),
-    passes("a query in v1", datadog({ apiVersion: "v1", query })),
-    passes("one named query", datadog({ queries, aggregator: "avg" })),
-    passes("a formula", datadog({ queries: { ...queries, b: query }, formula: "a / b" })),
-    passes("a formula that may be empty", datadog({ query, formula: TAG })),
-    passes("a query that may be empty", datadog({ query: TAG, queries })),
-    passes("another provider", withMetric({})),
-  ],
-});
-
-const jobMetricName = rule({
-  id: "an-job-metric-name",
-  description: "The name of a job metric can be part of a Job's name.",
-  source: "metricproviders/job/job.go, newJobName",
-  on: metrics,
-  // The controller cuts a long name, and keeps at least 20 characters.
-  check: (all) =>
-    all.each(({ name, provider }) =>
-      when(
-        has(provider.job),
-        forbid(
-          name.matches(/^[-a-z0-9.]{0,19}[^-a-z0-9.{]/),
-          msg`"${name}" cannot be part of a Job's name; use lower-case letters, digits and hyphens`,
-        ),
-      ),
-    ),
-  fixtures: [
-    ...["smokeTest", "smoke test", `${"a".repeat(19)}_`].map((name) =>
-      flags(name, withMetric({ name, provider: job() }), `"${name}" cannot`),
-    ),
-    ...["smoke-test.1", `${"a".repeat(30)}_`, `smoke-${TAG}`].map((name) =>
-      passes(name, withMetric({ name, provider: job() })),
-    ),
-    passes("another provider", withMetric({ name: "Error rate" })),
-  ],
-});
-
-const restarting = (policy: string | undefined): object =>
-  withMetric({ provider: job({ "spec.restartPolicy": policy }) });
-
-const jobRestartPolicy = rule({
-  id: "an-job-restart-policy",
-  description: "The pod of a job metric has the restart policy Never or OnFailure, or the Job cannot be created.",
-  source: "metricproviders/job/job.go, newMetricJob",
-  on: metrics,
-  check: (all) =>
-    all.each(({ provider: { job } }) => {
-      const { restartPolicy } = job.spec.template.spec;
-      return when(
-        has(job),
-        check(
-          restartPolicy.in(["Never", "OnFailure"]).or(hasTag(restartPolicy)),
-          msg`is "${restartPolicy.orElse("Always")}"; a Job needs Never or OnFailure`,
-        ),
-      );
-    }),
-  fixtures: [
-    flags("the default", restarting(undefined), 'restartPolicy: is "Always"'),
-    flags("lower case", restarting("never"), 'is "never"'),
-    ...["Never", "OnFailure", TAG].map((policy) => passes(policy, restarting(policy))),
-    passes("another provider", withMetric({})),
   ],
 });
 
@@ -301,7 +213,4 @@ export const metricRules = [
   countCoversLimits,
   countNeedsInterval,
   durations,
-  datadogQuery,
-  jobMetricName,
-  jobRestartPolicy,
 ];

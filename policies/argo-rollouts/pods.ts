@@ -1,7 +1,7 @@
 import { at, check, edit, flags, forbid, has, listOf, msg, not, passes, rule, type List, type Target } from "vapsmith";
 import { podTemplateRules } from "../pod/index.ts";
 import { analysisKinds, type Analysis } from "./kinds.ts";
-import { container, experiment, job, referring, rollout, withMetric } from "./samples.ts";
+import { TAG, container, experiment, job, referring, rollout, withMetric } from "./samples.ts";
 import { Experiment, Rollout, type PodTemplateSpec } from "./shapes.generated.ts";
 
 /** The pod templates that become ReplicaSets. With a workloadRef, the workload's replaces the Rollout's own. */
@@ -49,7 +49,6 @@ const replicaSetLimits = rule({
 });
 
 const withoutImage = { "spec.containers[0].image": undefined };
-const TAG = "{{args.n}}";
 
 export const podRules = [
   replicaSetLimits,
@@ -75,7 +74,16 @@ export const podRules = [
           withMetric({ provider: job(withoutImage) }),
           "spec.metrics[errors].provider.job.spec.template",
         ),
+        passes("another provider", withMetric({})),
         passes("a workloadRef", referring({ "template.spec.containers": [{ name: "web" }] })),
+      ],
+      // A quantity is decoded before arguments are put in.
+      "pod-quantity-syntax": [
+        flags(
+          "a tag in a job",
+          withMetric({ provider: job({ "spec.containers[0].resources.limits.cpu": TAG }) }),
+          "is no quantity",
+        ),
       ],
       "pod-pull-policy": [
         flags(

@@ -1,27 +1,9 @@
-import {
-  check,
-  countOf,
-  flags,
-  forbid,
-  has,
-  isSet,
-  listOf,
-  msg,
-  not,
-  passes,
-  rule,
-  when,
-  type Bool,
-  type List,
-} from "vapsmith";
+import { check, countOf, flags, forbid, has, isSet, listOf, msg, not, passes, rule, when, type Bool } from "vapsmith";
 import { canary, hasPlugin } from "./kinds.ts";
 import { routed, routers, withSteps, type Router } from "./samples.ts";
-import type { Canary, HeaderValue, Step } from "./shapes.generated.ts";
+import type { HeaderValue } from "./shapes.generated.ts";
 
 const source = "pkg/apis/rollouts/validation/validation.go, ValidateRolloutStrategyCanary";
-
-const routeSteps = ({ steps }: Canary): List<Step> =>
-  steps.filter((step) => has(step.setHeaderRoute).or(has(step.setMirrorRoute)));
 
 const managing = (router: Router, ...steps: readonly object[]): object =>
   routed({ ...routers[router], managedRoutes: [{ name: "testers" }] }, { steps });
@@ -83,7 +65,7 @@ const routeIsManaged = rule({
   check: (canary) =>
     when(
       has(canary.trafficRouting),
-      routeSteps(canary).each((step) =>
+      canary.steps.each((step) =>
         listOf(step.setHeaderRoute, step.setMirrorRoute).each(({ name }) =>
           check(
             name.in(canary.trafficRouting.managedRoutes.map((route) => route.name)),
@@ -114,7 +96,7 @@ const routeMatchOne = rule({
   source: "pkg/apis/rollouts/validation/validation.go, hasMultipleMatchValues and hasALBInvalidValues",
   on: canary,
   check: (canary) =>
-    routeSteps(canary).each((step) => [
+    canary.steps.each((step) => [
       step.setHeaderRoute.match.each(({ headerValue }) => [
         check(hasOneTest(headerValue), ONE_TEST, headerValue),
         forbid(

@@ -188,7 +188,7 @@ interface OneOrMany<Name extends keyof TrafficRouting> {
   readonly sample: unknown;
 }
 
-/** An empty list counts as absent, as the controller drops it when it writes the Rollout back. */
+/** An empty list counts as absent, as the controller drops it before it validates the Rollout. */
 function oneOrMany<Name extends keyof TrafficRouting>({
   id,
   validator,
@@ -217,6 +217,7 @@ function oneOrMany<Name extends keyof TrafficRouting>({
       flags("an empty list", using({ [many]: [] }), "needs exactly one"),
       flags("both", using({ [one]: sample, [many]: [sample] }), "needs exactly one"),
       passes(one, using({ [one]: sample })),
+      passes(`${one} beside an empty list`, using({ [one]: sample, [many]: [] })),
       passes(many, using({ [many]: [sample] })),
       passes("another router", routed(routers.smi)),
     ],

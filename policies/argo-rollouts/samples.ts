@@ -71,7 +71,9 @@ export const analysisRun = (changes: Changes = {}): object => changed("AnalysisR
 export const analysisTemplate = (changes: Changes = {}, kind = "AnalysisTemplate"): object =>
   changed(kind, { metrics: [metric] }, changes);
 
-/** An AnalysisTemplate with one metric, which may use the argument `n`. */
+export const TAG = "{{args.n}}";
+
+/** An AnalysisTemplate with one metric, which may use `TAG`. */
 export const withMetric = (fields: object): object =>
   analysisTemplate({ args: [{ name: "n" }], metrics: [{ ...metric, ...fields }] });
 

@@ -1,5 +1,6 @@
 import {
   allOf,
+  at,
   check,
   flags,
   forbid,
@@ -16,20 +17,17 @@ import {
   type Dict,
   type Str,
 } from "vapsmith";
+import { isLabelValue, isQualifiedName } from "../pod/index.ts";
 import { experimentSpec, rolloutSpec } from "./kinds.ts";
 import { experiment, referring, rollout } from "./samples.ts";
-import type { LabelSelector, SelectorRequirement } from "./shapes.generated.ts";
+import { Experiment, Rollout, type LabelSelector, type SelectorRequirement } from "./shapes.generated.ts";
 
 const HASH_LABEL = "rollouts-pod-template-hash";
 
-/** `In` and `NotIn` take values, the other two operators take none, and Kubernetes refuses anything else. */
+/** Whether the requirement is well-formed is left to `ro-selector-syntax`. */
 function isMet({ key, operator, values }: SelectorRequirement, labels: Dict<Str>): Bool {
   const isFound = labels.has(key).and(values.isEmpty().or(labels.get(key).in(values)));
-  return allOf(
-    operator.in(["In", "NotIn", "Exists", "DoesNotExist"]),
-    operator.endsWith("In").eq(isSet(values)),
-    operator.contains("Not").eq(not(isFound)),
-  );
+  return operator.contains("Not").eq(not(isFound));
 }
 
 function selects(selector: LabelSelector, labels: Dict<Str>, isJudged: (key: Str) => Bool | true = () => true): Checks {
@@ -49,7 +47,7 @@ function selects(selector: LabelSelector, labels: Dict<Str>, isJudged: (key: Str
         isJudged(term.key),
         check(
           isMet(term, labels),
-          msg`"${term.key} ${term.operator} (${term.values})" is malformed or does not select the pod template's labels`,
+          msg`"${term.key} ${term.operator} (${term.values})" does not select the pod template's labels`,
           term,
         ),
       ),
@@ -85,6 +83,50 @@ const selectorRequired = rule({
   ],
 });
 
+const selectorSyntax = rule({
+  id: "ro-selector-syntax",
+  description: "The match expressions of a Rollout or Experiment are well-formed, also beside a workloadRef.",
+  source: "k8s.io/apimachinery/pkg/apis/meta/v1, LabelSelectorAsSelector",
+  on: [
+    at(Rollout, ({ spec }) => spec.selector.matchExpressions),
+    at(Experiment, ({ spec }) => spec.templates.flatMap(({ selector }) => selector.matchExpressions)),
+  ],
+  check: (terms) =>
+    terms.each((term) => {
+      const { key, operator, values } = term;
+      return check(
+        allOf(
+          operator.in(["In", "NotIn", "Exists", "DoesNotExist"]),
+          operator.endsWith("In").eq(isSet(values)),
+          isQualifiedName(key),
+          values.every(isLabelValue),
+        ),
+        msg`"${key} ${operator} (${values})" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none`,
+        term,
+      );
+    }),
+  fixtures: [
+    flags("NotIn, without values", requiring("tier", "NotIn"), 'matchExpressions[0]: "tier NotIn ()" is malformed'),
+    flags("Exists, with values", requiring("app", "Exists", ["web"]), "app Exists"),
+    flags("no label key", requiring("my tier", "DoesNotExist"), "my tier"),
+    flags("no label value", requiring("app", "NotIn", ["my api"]), "my api"),
+    flags(
+      "beside a workloadRef",
+      referring({ "selector.matchExpressions": [{ key: "app", operator: "exists" }] }),
+      "app exists",
+    ),
+    flags(
+      "in an Experiment",
+      experiment({ "templates[0].selector.matchExpressions": [{ key: "app", operator: "In" }] }),
+      "templates[base].selector.matchExpressions[0]",
+    ),
+    passes("In", requiring("app", "In", ["web"])),
+    passes("NotIn", requiring("app", "NotIn", ["api"])),
+    passes("Exists", requiring("app", "Exists")),
+    passes("DoesNotExist", requiring("tier", "DoesNotExist")),
+  ],
+});
+
 const selectorMatchesLabels = rule({
   id: "ro-selector-matches-labels",
   description: "A Rollout's selector selects the labels of its pod template.",
@@ -101,11 +143,8 @@ const selectorMatchesLabels = rule({
     flags("In, with other values", requiring("app", "In", ["api"]), '"app In (api)"'),
     flags("In, for no label", requiring("tier", "In", [""]), '"tier In ()"'),
     flags("NotIn, with the value", requiring("app", "NotIn", ["web"]), "app NotIn"),
-    flags("NotIn, without values", requiring("tier", "NotIn"), "tier NotIn"),
     flags("Exists, for no label", requiring("tier", "Exists"), "tier Exists"),
-    flags("Exists, with values", requiring("app", "Exists", ["web"]), "app Exists"),
     flags("DoesNotExist, for a label", requiring("app", "DoesNotExist"), "app DoesNotExist"),
-    flags("an unknown operator", requiring("app", "exists"), "app exists"),
     passes("more labels than selected", rollout({ "template.metadata.labels.tier": "front" })),
     passes("In", requiring("app", "In", ["api", "web"])),
     passes("NotIn", requiring("app", "NotIn", ["api"])),
@@ -187,4 +226,10 @@ const experimentSelector = rule({
   ],
 });
 
-export const selectorRules = [selectorRequired, selectorMatchesLabels, selectorImmutable, experimentSelector];
+export const selectorRules = [
+  selectorRequired,
+  selectorSyntax,
+  selectorMatchesLabels,
+  selectorImmutable,
+  experimentSelector,
+];

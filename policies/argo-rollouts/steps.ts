@@ -4,9 +4,7 @@ import {
   check,
   countOf,
   flags,
-  forbid,
   has,
-  isSet,
   listOf,
   msg,
   not,
@@ -18,7 +16,7 @@ import {
   type Check,
   type List,
 } from "vapsmith";
-import { canary, hasPlugin } from "./kinds.ts";
+import { canary } from "./kinds.ts";
 import { routed, routers, withBlueGreen, withCanary, withExperiment, withSteps } from "./samples.ts";
 import { Rollout, type PostPromotionAnalysisArg } from "./shapes.generated.ts";
 
@@ -94,12 +92,16 @@ const stepWeightRange = rule({
     ),
     flags("above the maximum", finelyWeighted(1001), "use 0 to 1000"),
     passes("down again", withSteps({ setWeight: 100 }, { pause: {} }, { setWeight: 0 })),
+    passes(
+      "no weight below a negative maximum",
+      routed({ ...routers.nginx, maxTrafficWeight: -1 }, { steps: [{ pause: {} }] }),
+    ),
     passes("at the maximum", finelyWeighted(1000)),
   ],
 });
 
-// The controller counts whole seconds, so it takes "-5ms" for 0.
-const NEGATIVE = /^-0*[1-9]\d*([.]\d*)?($|[sh]|m($|[^s]))/;
+// The controller counts whole seconds in 32 bits, so it takes "-5ms" for 0.
+const OUT_OF_RANGE = /^-0*([1-9]\d*([.]\d*)?($|s)|([1-9]\d*[.]?|[.][1-9])\d*(h|m($|[^s])))|^[1-9]\d{10,}$/;
 
 const pauseDuration = rule({
   id: "ro-pause-duration",
@@ -112,13 +114,13 @@ const pauseDuration = rule({
       return when(
         has(duration),
         check(
-          anyOf(written.isDuration(), written.isInteger()).and(not(written.matches(NEGATIVE))),
+          anyOf(written.isDuration(), written.isInteger()).and(not(written.matches(OUT_OF_RANGE))),
           msg`"${written}" is no length of time; use seconds, or the units s, m and h as in 1h30m`,
         ),
       );
     }),
   fixtures: [
-    ...["1d", "", "1.5", "10 m", -1, "-1m"].map((duration) =>
+    ...["1d", "", "1.5", "10 m", -1, "-1m", "-0.5h", "99999999999"].map((duration) =>
       flags(JSON.stringify(duration), withSteps({ pause: { duration } }), `pause.duration: "${duration}" is no length`),
     ),
     passes(
@@ -138,7 +140,9 @@ const fieldPathsAreKnown = (args: List<PostPromotionAnalysisArg>): Check =>
       when(
         fieldPath.startsWith("metadata"),
         check(
-          fieldPath.matches(/^metadata[.](name|namespace|uid|(labels|annotations)(\['([-\w.]+[/])?[-\w.]+'\])?)$/),
+          fieldPath.matches(
+            /^metadata[.](name|namespace|uid|(labels|annotations)(\['([-\w.]+[/])?[^\W_]([-\w.]*[^\W_])?'\])?)$/,
+          ),
           msg`"${fieldPath}" cannot be read; use metadata.name, .namespace, .uid, .labels['key'] or .annotations['key']`,
         ),
       ),
@@ -160,6 +164,7 @@ const argFieldPath = rule({
         .concat(steps.flatMap((step) => step.experiment.analyses).flatMap(({ args }) => args)),
     ),
   fixtures: [
+    flags("no label key", withSteps({ analysis: reading("metadata.labels['-app']") }), "cannot be read"),
     flags(
       "a label after a dot",
       withSteps({ analysis: reading("metadata.labels.app") }),
@@ -211,90 +216,4 @@ const analysisFieldPath = rule({
   ],
 });
 
-const weighted = {
-  steps: [{ experiment: { duration: "5m", templates: [{ name: "base", specRef: "stable", weight: 0 }] } }],
-};
-
-const experimentWeightRouter = rule({
-  id: "ro-experiment-weight-router",
-  description: "A template of an experiment step has a weight only with a router that can send it traffic.",
-  source,
-  on: canary,
-  check: ({ steps, trafficRouting: routing }) =>
-    steps.each((step) =>
-      step.experiment.templates.each(({ weight }) =>
-        forbid(
-          has(weight).and(not(has(routing.alb), has(routing.smi), has(routing.istio), hasPlugin(routing))),
-          "works only with trafficRouting by alb, smi, istio or a plugin; remove it",
-        ),
-      ),
-    ),
-  fixtures: [
-    flags("no router", withCanary(weighted), "templates[base].weight: works only"),
-    flags("nginx", routed(routers.nginx, weighted), "works only"),
-    ...(["alb", "smi", "istio", "plugins"] as const).map((router) => passes(router, routed(routers[router], weighted))),
-    passes("no weight", withExperiment()),
-  ],
-});
-
-const experimentSpecRef = rule({
-  id: "ro-experiment-spec-ref",
-  description: "A template of an experiment step takes its pods from the canary or the stable revision.",
-  source: "rollout/experiment.go, GetExperimentFromTemplate",
-  on: canary,
-  check: ({ steps }) =>
-    steps.each((step) =>
-      step.experiment.templates.each(({ specRef }) =>
-        check(specRef.in(["canary", "stable"]), msg`is "${specRef}"; use canary or stable`),
-      ),
-    ),
-  fixtures: [
-    flags("a capital", withExperiment({ "templates[0].specRef": "Canary" }), 'templates[base].specRef: is "Canary"'),
-    passes("both", withExperiment({ "templates[1]": { name: "new", specRef: "canary" } })),
-  ],
-});
-
-const endingWith = (requiredForCompletion: boolean): object =>
-  withExperiment({
-    duration: undefined,
-    analyses: [{ name: "errors", templateName: "errors", requiredForCompletion }],
-  });
-
-const experimentNeverEnds = rule({
-  id: "ro-experiment-never-ends",
-  description:
-    "An experiment step has a duration or an analysis that ends it, unless it is meant to be stopped by hand.",
-  severity: "warn",
-  source: "experiments/experiment.go, calculateStatus",
-  on: canary,
-  check: ({ steps }) =>
-    steps.each(({ experiment }) =>
-      when(
-        has(experiment),
-        check(
-          isSet(experiment.duration).or(experiment.analyses.some((analysis) => analysis.requiredForCompletion)),
-          "runs until someone stops it; set a duration, or requiredForCompletion on an analysis",
-          experiment,
-        ),
-      ),
-    ),
-  fixtures: [
-    flags("no duration", withExperiment({ duration: undefined }), "steps[0].experiment: runs until"),
-    flags("an analysis that is not required", endingWith(false), "runs until"),
-    passes("a duration", withExperiment()),
-    passes("a required analysis", endingWith(true)),
-    passes("another step", withSteps({ pause: {} })),
-  ],
-});
-
-export const stepRules = [
-  stepEmpty,
-  stepOneAction,
-  stepWeightRange,
-  pauseDuration,
-  argFieldPath,
-  analysisFieldPath,
-  experimentWeightRouter,
-  experimentSpecRef,
-  experimentNeverEnds,
-];
+export const stepRules = [stepEmpty, stepOneAction, stepWeightRange, pauseDuration, argFieldPath, analysisFieldPath];
