@@ -168,17 +168,7 @@ export class Lowering {
     const lowered = (part: Term): Node => this.lower(part, scope);
     if (name === "format" && right?.op === "list") {
       // The arguments of format() are the one list that may mix types.
-      const shown = (part: Term): Node => {
-        const [value] = part.op === "list" && part.args.length === 1 ? part.args : [];
-        // Whatever is there can be shown, so a value in a message needs no test of its type.
-        const isUnread = value?.op === "read" && value.type === "string" && !scope.nodeOf(value);
-        return isUnread ? listOf([lowered(fieldOr(arg(value, 0), ZERO.string))]) : lowered(part);
-      };
-      return callOn(
-        lowered(left),
-        name,
-        listOf(right.args.map(left.op === "constant" && left.value !== "%s" ? shown : lowered)),
-      );
+      return callOn(lowered(left), name, listOf(right.args.map(lowered)));
     }
     if (
       name === "==" &&
