@@ -2,10 +2,10 @@ import {
   allOf,
   anyOf,
   check,
-  choose,
   flags,
   has,
   isSet,
+  listOf,
   msg,
   not,
   passes,
@@ -13,6 +13,7 @@ import {
   text,
   when,
   type Bool,
+  type List,
   type Str,
 } from "vapsmith";
 import { calleeOf } from "./callees.ts";
@@ -21,16 +22,13 @@ import { mayBeTask, taskNamed, waitsFor } from "./dependencies.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { DAGTask, Template } from "./shapes.generated.ts";
 import { passing, prints, returning } from "./tag-samples.ts";
-import { eachTag } from "./tags.ts";
+import { afterSecondWord, eachTag, secondWord } from "./tags.ts";
 import { hasTag, workflowSpecs, type Call } from "./workflow.ts";
 
 // Tags such as `steps.build.outputs.result`, which read from another step or task.
 
-const callNameIn = (tag: Str): Str => tag.split(".").at(1);
-const fieldIn = (tag: Str): Str => tag.after(".").after(".");
-
 /** Argo takes whatever starts with `steps.name` or `tasks.name` for the call's own name. */
-const isOwnName = (tag: Str): Bool => callNameIn(tag).startsWith("name");
+const isOwnName = (tag: Str): Bool => secondWord(tag).startsWith("name");
 
 const reads = (name: string, tag: string, fields: object = {}): object => ({
   name,
@@ -47,9 +45,9 @@ const varStepDefined = rule({
   check: (spec) =>
     eachTag(spec, "steps.", (tag, { template, call }) => {
       const names = template.steps.flat().map((step) => step.name);
-      const name = callNameIn(tag);
+      const name = secondWord(tag);
       const isEarlier = anyOf(call.name.isEmpty(), names.indexOf(name).lt(names.indexOf(call.name)));
-      const seesItself = anyOf(fieldIn(tag).eq("status"), call.hooks.has("exit"), isSet(call.onExit));
+      const seesItself = anyOf(afterSecondWord(tag).eq("status"), call.hooks.has("exit"), isSet(call.onExit));
       return check(
         anyOf(
           allOf(name.in(names), anyOf(isEarlier, allOf(name.eq(call.name), seesItself))),
@@ -104,7 +102,7 @@ const varTaskDefined = rule({
   check: (spec) =>
     eachTag(spec, "tasks.", (tag, { template }) =>
       check(
-        anyOf(mayBeTask(callNameIn(tag), template.dag), isOwnName(tag)),
+        anyOf(mayBeTask(secondWord(tag), template.dag), isOwnName(tag)),
         msg`{{${tag}}} names no task of the template`,
       ),
     ),
@@ -127,8 +125,8 @@ const varTaskStatus = rule({
   check: (spec) =>
     eachTag(spec, "tasks.", (tag, { template: { dag }, call }) =>
       when(
-        allOf(fieldIn(tag).eq("status"), not(isOwnName(tag), has(taskNamed(callNameIn(tag), dag).hooks))),
-        waitsFor(call as DAGTask, callNameIn(tag), dag),
+        allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
+        waitsFor(call as DAGTask, secondWord(tag), dag),
       ),
     ),
   fixtures: [
@@ -164,11 +162,11 @@ function provides(callee: Template, call: Call, field: Str): Bool {
     ...[container, script, data, http, plugin].map(has),
     containerSet.containers.some(({ name }) => anyOf(name.eq("main"), hasTag(name), isLoop)),
   );
-  const declared = outputs.parameters
-    .map(({ name }) => text`outputs.parameters.${name}`)
-    .concat(outputs.artifacts.map(({ name }) => text`outputs.artifacts.${name}`));
+  const declares = (prefix: string, declared: List<{ readonly name: Str }>): Bool =>
+    declared.some(({ name }) => anyOf(field.eq(text`${prefix}${name}`), hasTag(name)));
   return anyOf(
-    declared.some((output) => anyOf(output.eq(field), hasTag(output))),
+    declares("outputs.parameters.", outputs.parameters),
+    declares("outputs.artifacts.", outputs.artifacts),
     allOf(field.in(["outputs.result", "exitCode"]), hasResult),
     allOf(field.eq("outputs.parameters"), isLoop),
     allOf(field.eq("ip"), callee.daemon),
@@ -195,21 +193,19 @@ const varCallField = rule({
   on: workflowSpecs,
   check: (spec) =>
     eachTag(spec, "", (tag, { template: { dag, steps } }) => {
-      const [name, field] = [callNameIn(tag), fieldIn(tag)];
-      const call = choose(
-        has(dag),
-        taskNamed(name, dag),
-        steps.flat().find((step) => step.name.eq(name)),
-      );
-      const callee = calleeOf(call, spec);
-      const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
+      const [name, field] = [secondWord(tag), afterSecondWord(tag)];
+      const namesakes = listOf(taskNamed(name, dag)).concat(steps.flat().filter((step) => step.name.eq(name)));
       return when(
         allOf(tag.before(".").in(["steps", "tasks"]), not(field.in(ALWAYS), isOwnName(tag))),
-        check(
-          choose(isUnknown, field.matches(DEPENDS_ON_CALLEE), provides(callee, call, field)),
-          msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
-          tag,
-        ),
+        namesakes.each((call) => {
+          const callee = calleeOf(call, spec);
+          const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
+          return check(
+            anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE))),
+            msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
+            tag,
+          );
+        }),
       );
     }),
   fixtures: [

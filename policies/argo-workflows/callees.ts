@@ -1,7 +1,7 @@
-import { allOf, anyOf, check, choose, has, msg, resolves, unless, type Check, type List, type Str } from "vapsmith";
+import { allOf, anyOf, check, choose, has, resolves, unless, type Check, type List, type Str } from "vapsmith";
 import { defaultTemplates } from "./defaults.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, callsOf, hasTag, templateNames, type Call } from "./workflow.ts";
+import { allTemplates, callsOf, hasTag, notName, templateNames, type Call } from "./workflow.ts";
 
 // The words that the rules about steps, tasks and hooks are written in.
 
@@ -13,10 +13,7 @@ export const namesTemplate = (name: Str, spec: WorkflowSpec): Check =>
 
 /** The name of a step or task. Each tag in it may become any letters. */
 export const isCallName = (name: Str): Check =>
-  check(
-    allOf(name.matches(/^(([a-zA-Z0-9]|{{.*}})-*)+$/), anyOf(name.size().lte(128), hasTag(name))),
-    msg`"${name}" is not a name; use up to 128 letters, digits and hyphens, starting with a letter or digit`,
-  );
+  check(allOf(name.matches(/^(([a-zA-Z0-9]|{{.*}})-*)+$/), anyOf(name.size().lte(128), hasTag(name))), notName(name));
 
 /** An absent value if the object has no such template. */
 export const templateNamed = (name: Str, spec: WorkflowSpec): Template =>

@@ -161,9 +161,9 @@ const stepName = rule({
   check: (spec) => allTemplates(spec).each(({ steps }) => steps.flat().each(({ name }) => isCallName(name))),
   fixtures: [
     ...["load_rows", "-a", "a".repeat(129), "{{workflow.name}}.log"].map((name) =>
-      flags(`the name ${name.slice(0, 24)}`, withSteps({ name }), "is not a name"),
+      flags(`the name ${name.slice(0, 24)}`, withSteps({ name }), "is no valid name"),
     ),
-    flags("no name", withSteps({}), 'steps[0].name: "" is not a name'),
+    flags("no name", withSteps({}), 'steps[0].name: "" is no valid name'),
     passes("capitals, digits and 128 characters", withSteps({ name: "1-Load-" }, { name: "a".repeat(128) })),
     passes("a tag, whose length does not count", withSteps({ name: `${"a".repeat(120)}-{{workflow.name}}` })),
   ],

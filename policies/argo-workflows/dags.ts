@@ -44,9 +44,9 @@ const taskName = rule({
   on: workflowSpecs,
   check: (spec) => allTemplates(spec).each(({ dag }) => dag.tasks.each(({ name }) => isCallName(name))),
   fixtures: [
-    flags("an underscore", withTasks({ name: "load_rows" }), 'tasks[load_rows].name: "load_rows" is not a name'),
-    flags("no name", withTasks({}), '"" is not a name'),
-    flags("129 characters", withTasks({ name: "a".repeat(129) }), "is not a name"),
+    flags("an underscore", withTasks({ name: "load_rows" }), 'tasks[load_rows].name: "load_rows" is no valid name'),
+    flags("no name", withTasks({}), '"" is no valid name'),
+    flags("129 characters", withTasks({ name: "a".repeat(129) }), "is no valid name"),
     passes("capitals and 128 characters", withTasks({ name: "Load-2" }, { name: "a".repeat(128) })),
     passes("a tag, whose length does not count", withTasks({ name: `${"a".repeat(120)}-{{workflow.name}}` })),
   ],

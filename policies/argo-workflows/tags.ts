@@ -1,6 +1,6 @@
-import { choose, has, listOf, not, textOf, when, type Check, type Checks, type List, type Str } from "vapsmith";
-import type { Template, WorkflowSpec } from "./shapes.generated.ts";
-import { callsOf, hasTag, type Call } from "./workflow.ts";
+import { choose, has, listOf, not, text, textOf, when, type Check, type Checks, type List, type Str } from "vapsmith";
+import type { DAGTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
+import { callsOf, hasTag, isStepsOrDag, type Call } from "./workflow.ts";
 
 /** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
 export const tagsIn = (source: Str): List<Str> =>
@@ -16,16 +16,30 @@ export interface Scope {
   readonly call: Call;
 }
 
-/** Argo resolves the tags of a whole leaf, but of steps and DAGs only those in calls and outputs. */
+/** Argo resolves the tags of a whole leaf, but of steps and DAGs only those in calls, outputs and the target. */
 function placesIn(template: Template): List<Call> {
-  const { dag, steps, outputs } = template;
-  const rest: List<object> = listOf(choose(not(has(dag), has(steps)), template, outputs));
+  const rest: List<object> = listOf(choose(isStepsOrDag(template), template.outputs, template), template.dag);
   return callsOf(template).concat(rest as List<Call>);
 }
 
-/** Arguments replace these parts of the inputs before Argo looks, so the tags in them may never be used. */
-const replaceableTags = ({ inputs: { parameters, artifacts } }: Template): List<Str> =>
-  tagsIn(textOf(artifacts).plus(parameters.map(({ value, valueFrom }) => value.plus(textOf(valueFrom))).join("")));
+/** Arguments replace the inputs before Argo looks, all but the parameters' defaults. */
+function searchedText(place: Call, { inputs }: Template): Str {
+  const { tasks, target } = place as object as DAGTemplate;
+  const defaults = inputs.parameters.map((input) => input.default).join("\n");
+  return choose(
+    has(tasks),
+    target,
+    textOf(place)
+      .replace(text`"inputs":${textOf(inputs)}`, "")
+      .plus(defaults),
+  );
+}
+
+/** Of `steps.build.outputs.result`, the second word, "build". */
+export const secondWord = (tag: Str): Str => tag.after(".").before(".");
+
+/** Of `steps.build.outputs.result`, the rest, "outputs.result". */
+export const afterSecondWord = (tag: Str): Str => tag.after(".").after(".");
 
 /**
  * Checks each tag that starts with `prefix`, wherever Argo's validator resolves it. All rules share one scan.
@@ -35,8 +49,6 @@ const replaceableTags = ({ inputs: { parameters, artifacts } }: Template): List<
 export const eachTag = (spec: WorkflowSpec, prefix: string, checks: (tag: Str, scope: Scope) => Checks): Check =>
   spec.templates.each((template) =>
     placesIn(template).each((call) =>
-      tagsIn(textOf(call))
-        .filter((tag) => not(tag.in(replaceableTags(template))))
-        .each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+      tagsIn(searchedText(call, template)).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
     ),
   );

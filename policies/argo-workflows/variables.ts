@@ -1,4 +1,4 @@
-import { allOf, anyOf, check, flags, has, isSet, listOf, msg, passes, rule, text, type Bool, type Str } from "vapsmith";
+import { allOf, anyOf, check, flags, isSet, listOf, msg, passes, rule, text, type Bool, type Str } from "vapsmith";
 import { callVariableRules } from "./call-variables.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { Inputs } from "./shapes.generated.ts";
@@ -6,7 +6,7 @@ import { passing, printing, prints, withUncalled } from "./tag-samples.ts";
 import { eachTag } from "./tags.ts";
 import { uncheckedTagRules } from "./unchecked-tags.ts";
 import { workflowVariableRules } from "./workflow-variables.ts";
-import { workflowSpecs, type Call } from "./workflow.ts";
+import { isPodTemplate, workflowSpecs, type Call } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: resolveAllVariables";
 
@@ -126,9 +126,9 @@ const varPodName = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    eachTag(spec, "pod.", (tag, { template: { container, containerSet, script, resource, data } }) =>
+    eachTag(spec, "pod.", (tag, { template }) =>
       check(
-        allOf(tag.eq("pod.name"), anyOf(...[container, containerSet, script, resource, data].map(has))),
+        allOf(tag.eq("pod.name"), isPodTemplate(template)),
         msg`{{${tag}}} is not known here; there is only {{pod.name}}, in a named template that runs a pod`,
       ),
     ),

@@ -23,7 +23,7 @@ import { defaultMetadata, defaultParameters, defaultTemplates, isDefaulted } fro
 import { container, cronWorkflow, withSteps, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { WorkflowSpec } from "./shapes.generated.ts";
 import { printing, prints, specPrinting } from "./tag-samples.ts";
-import { eachTag } from "./tags.ts";
+import { afterSecondWord, eachTag, secondWord } from "./tags.ts";
 import { allTemplates, CronWorkflow, hasTag, isLibrary, workflowSpecs } from "./workflow.ts";
 
 // A spec with `workflowTemplateRef` has no templates, so these rules need no exemption for it.
@@ -57,6 +57,11 @@ const varWorkflowParameter = rule({
     flags("another name", workflow(specPrinting(zone, region)), `spec.templates[main]: ${zone} names no parameter`),
     flags("in a step's condition", withSteps({ name: "a", when: `${zone} == a` }), `steps[a]: ${zone}`),
     flags("in a CronWorkflow", cronWorkflow({ workflowSpec: specPrinting(zone) }), "spec.workflowSpec.templates[main]"),
+    flags(
+      "in a DAG's target",
+      withTemplate({ dag: { target: zone, tasks: [{ name: "a", template: "run" }] } }),
+      "spec.templates[main].dag",
+    ),
     passes("a declared one", workflow(specPrinting("{{workflow.parameters.region}}", region))),
     passes("all of them", workflow(specPrinting("{{workflow.parameters}} {{workflow.parameters.json}}", region))),
     passes("one of the defaults", prints(zone), { siteLists: { defaultParameters: ["zone"] } }),
@@ -75,7 +80,7 @@ const varWorkflowMetadata = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     eachTag(spec, "workflow.", (tag) => {
-      const [section, key] = [tag.split(".").at(1), tag.after(".").after(".")];
+      const [section, key] = [secondWord(tag), afterSecondWord(tag)];
       const inherited = untyped(context.object(CronWorkflow).spec.workflowMetadata);
       const own = choose(context.is(CronWorkflow), inherited, untyped(context.metadata));
       return when(
@@ -149,7 +154,7 @@ const varWorkflowKnown = rule({
   check: (spec) =>
     eachTag(spec, "workflow.", (tag) =>
       check(
-        anyOf(tag.split(".").at(1).in(SECTIONS), tag.after(".").in(FIELDS), tag.matches(OPEN_ENDED)),
+        anyOf(secondWord(tag).in(SECTIONS), tag.after(".").in(FIELDS), tag.matches(OPEN_ENDED)),
         msg`{{${tag}}} is not a variable of the workflow; there are ${[...SECTIONS, "outputs", ...FIELDS].join(", ")} and its times`,
       ),
     ),
@@ -239,23 +244,23 @@ const varGlobalOutput = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     eachTag(spec, "workflow.outputs.", (tag) => {
-      const [section, name] = [tag.split(".").at(2), tag.split(".").at(3)];
-      const isExported = allTemplates(spec).some(({ outputs }) =>
-        untyped(outputs)
-          .get(section)
-          .asList()
-          .some((output) => {
-            const globalName = output.get("globalName").asString();
-            return anyOf(globalName.eq(name), hasTag(globalName));
-          }),
-      );
+      const [section, name] = [afterSecondWord(tag).before("."), afterSecondWord(tag).after(".")];
+      const exports = (kind: "parameters" | "artifacts"): Bool => {
+        const names = allTemplates(spec).flatMap(({ outputs }) => outputs[kind].map(({ globalName }) => globalName));
+        return allOf(section.eq(kind), anyOf(name.in(names), hasTag(names.join(""))));
+      };
       const mayComeFromElsewhere = anyOf(
         isLibrary(context),
         isSet(defaultTemplates),
         textOf(spec).contains('"templateRef":{'),
       );
       return check(
-        anyOf(not(section.in(["parameters", "artifacts"])), mayComeFromElsewhere, isExported),
+        anyOf(
+          not(section.in(["parameters", "artifacts"])),
+          mayComeFromElsewhere,
+          exports("parameters"),
+          exports("artifacts"),
+        ),
         msg`{{${tag}}} names no global output; give one of the output ${section} that globalName`,
         tag,
       );

@@ -90,7 +90,7 @@ export class Str extends Expr {
   }
 
   /** Replaces every occurrence. */
-  replace(part: string, replacement: string): Str {
+  replace(part: Text, replacement: Text): Str {
     return this.derive(method(termOf(this), "replace", textTerm(part), textTerm(replacement)));
   }
 

@@ -121,6 +121,7 @@ describe("absent, null and wrongly typed values read as zero", () =>
 describe("strings", () =>
   table([
     ["size counts code points", (s) => s.text.size(), [[{ text: "a😀" }, "2"]]],
+    ["replace takes computed text", (s) => s.text.replace(s.text.take(1), "-"), [[{ text: "abca" }, "-bc-"]]],
     [
       "before and after",
       (s) => text`${s.text.before(".")}|${s.text.after(".")}`,
