@@ -85,6 +85,7 @@ const hostPort: PodRule = {
     "another number on the host's network": [{ ...ports({ hostPort: 81 }), "spec.hostNetwork": true }, "81 must equal"],
   },
   passes: {
+    "no host port": ports({}, {}),
     "other protocols and addresses": ports(
       { hostPort: 53 },
       { hostPort: 53, protocol: "UDP" },

@@ -1,7 +1,21 @@
-import { allOf, check, choose, forbid, has, listOf, msg, unlessSurelyValid, untyped, when } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  choose,
+  forbid,
+  has,
+  listOf,
+  msg,
+  same,
+  unlessSurelyValid,
+  untyped,
+  when,
+} from "vapsmith";
 import type { Check, Checks, Quantity, Str } from "vapsmith";
 import type { CpuAndMemory } from "./options.ts";
 import type { Changes, Pod, PodRule } from "./pod-rule.ts";
+import type { Container } from "./shapes.generated.ts";
 
 const resources = (requests: object, limits: object = {}): Changes => ({ "app.resources": { requests, limits } });
 
@@ -37,6 +51,8 @@ const quantitySyntax: PodRule = {
   passes: { "numbers, null and padding": resources({ cpu: 1.5, memory: null }, { cpu: 2, memory: " 1e9 " }) },
 };
 
+const STANDARD = ["cpu", "memory", "ephemeral-storage"];
+
 // The server rounds both up to thousandths. The margin is a little less, for the error of floating point.
 const checkWithin = (request: Quantity, limit: Quantity): Check =>
   unlessSurelyValid(
@@ -48,40 +64,38 @@ const amountIn = (amounts: CpuAndMemory, name: Str): Quantity => untyped(amounts
 
 const requestWithinLimit: PodRule = {
   id: "pod-request-within-limit",
-  description: "A container requests no more of a resource than its limit.",
+  description: "A container requests no more CPU, memory or ephemeral storage than its limit.",
   source: "ValidateResourceRequirements",
   essential: true,
-  check: ({ spec, containers, options: { resourceOverride }, place, context }) => {
+  check: ({ containers, options: { resourceOverride }, place, context }) => {
     if (resourceOverride === undefined) {
       return containers.each(({ resources: { requests, limits } }) =>
-        requests.each((request, name) => checkWithin(request, limits.get(name))),
+        listOf(...STANDARD).each((name) => checkWithin(requests.get(name), limits.get(name))),
       );
     }
-    const main = resourceOverride.container(context);
     const override = resourceOverride.resources(place);
-    const overrides = (amounts: CpuAndMemory, name: Str) => has(amountIn(amounts, name));
-    return [
-      containers.each(({ name: container, resources: { requests, limits } }) =>
-        requests.each((request, name) => {
-          const isMain = container.eq(main);
-          const limit = choose(
-            isMain.and(overrides(override.limits, name)),
-            amountIn(override.limits, name),
-            limits.get(name),
-          );
-          return when(isMain.and(overrides(override.requests, name)).not(), checkWithin(request, limit));
-        }),
+    const effective = (container: Container, side: "requests" | "limits", name: Str): Quantity => {
+      const other = amountIn(override[side], name);
+      const isOverridden = has(other).and(container.name.eq(resourceOverride.container(context)));
+      return choose(isOverridden, other, container.resources[side].get(name));
+    };
+    const isPlainlyWithin = allOf(
+      ...[override.requests, override.limits].map((amounts) => untyped(amounts).asDict().isEmpty()),
+      containers.every(({ resources: { requests, limits } }) =>
+        listOf(...STANDARD).every((name) => requests.get(name).gt(limits.get(name)).not()),
       ),
-      untyped(override.requests)
-        .asDict()
-        .each((request, name) => {
-          const own = spec.containers.find((container) => container.name.eq(main)).resources.limits.get(name);
-          return checkWithin(
-            request.asQuantity(),
-            choose(overrides(override.limits, name), amountIn(override.limits, name), own),
-          );
-        }),
-    ];
+    );
+    return unlessSurelyValid(isPlainlyWithin, [
+      containers.each((container) =>
+        listOf(...STANDARD).each((name) =>
+          checkWithin(effective(container, "requests", name), effective(container, "limits", name)),
+        ),
+      ),
+      // The template need not mention the container at all.
+      listOf("cpu", "memory").each((name) =>
+        checkWithin(amountIn(override.requests, name), amountIn(override.limits, name)),
+      ),
+    ]);
   },
   flags: {
     "other units": [
@@ -89,7 +103,7 @@ const requestWithinLimit: PodRule = {
       "requests.memory: the request 2Gi exceeds the limit 2G",
     ],
     "a thousandth more": [resources({ cpu: "1001m" }, { cpu: 1 }), "1001m"],
-    "a limit of 0": [resources({ cpu: "1m" }, { cpu: 0 }), "the limit 0"],
+    "a limit of 0": [resources({ "ephemeral-storage": 1 }, { "ephemeral-storage": 0 }), "the limit 0"],
   },
   passes: {
     "equal amounts, and no limit": resources({ cpu: 0.5, memory: "1Gi" }, { cpu: "500m" }),
@@ -116,22 +130,30 @@ const resourceName: PodRule = {
 
 const extendedResource: PodRule = {
   id: "pod-extended-resource",
-  description: "The request for an extended resource, such as a GPU, equals its limit.",
+  description: "The request for an extended resource, such as a GPU, or for huge pages equals its limit.",
   source: "ValidateResourceRequirements",
   check: ({ containers }) =>
     containers.each(({ resources: { requests, limits } }) =>
-      requests.each((request, name) =>
-        when(
-          allOf(name.contains("/"), name.contains("kubernetes.io/").not()),
-          forbid(request.lt(limits.get(name)), msg`the request ${request} must equal the limit ${limits.get(name)}`),
-        ),
-      ),
+      requests.each((request, name) => {
+        const limit = limits.get(name);
+        return unlessSurelyValid(
+          anyOf(name.in(STANDARD), same(request, limit)),
+          forbid(
+            request.gt(limit).or(allOf(request.lt(limit), name.contains("kubernetes.io/").not())),
+            msg`the request ${request} must equal the limit ${limit}`,
+          ),
+        );
+      }),
     ),
   flags: {
     "less than the limit": [resources({ "example.com/gpu": 1 }, { "example.com/gpu": 2 }), "1 must equal the limit 2"],
+    "more than the limit": [resources({ "example.com/gpu": 2 }, { "example.com/gpu": 1 }), "2 must equal the limit 1"],
   },
   passes: {
-    "equal amounts": resources({ "example.com/gpu": 1, cpu: 1 }, { "example.com/gpu": "1", cpu: 2 }),
+    "equal amounts": resources(
+      { "example.com/gpu": 1, "example.com/fpga": 1, cpu: 1 },
+      { "example.com/gpu": "1", "example.com/fpga": 1, cpu: 2 },
+    ),
     "a resource of Kubernetes itself": resources({ "kubernetes.io/a": 1 }, { "kubernetes.io/a": 2 }),
     "a limit that may be injected": resources({ "example.com/gpu": 1 }),
   },

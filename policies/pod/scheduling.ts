@@ -1,7 +1,6 @@
-import { allOf, check, forbid, has, isSet, listOf, msg, textOf, unlessSurelyValid, untyped, when } from "vapsmith";
-import type { Check, Int } from "vapsmith";
+import { allOf, check, forbid, has, isSet, listOf, msg, textOf, untyped, when, type Check } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
-import { shapes } from "./shapes.generated.ts";
+import { shapes, type PodAffinityTerm } from "./shapes.generated.ts";
 
 const tolerations = (...list: readonly object[]): Changes => ({ "spec.tolerations": list });
 
@@ -45,53 +44,45 @@ const affinityOf = (kind: string, when: string, value: object): Changes => ({
   [`spec.affinity.${kind}.${when}`]: value,
 });
 
-const checkWeight = (weight: Int): Check => check(weight.between(1, 100), msg`${weight} is not from 1 to 100`);
+// A requirement has one form in all the places where it can be, so one search of the text finds them all.
+const WITHOUT_VALUES = /\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\[\]|null))?\}/;
+
+const checkTopologyKey = (term: PodAffinityTerm): Check =>
+  check(isSet(term.topologyKey), "is missing; name a node label such as kubernetes.io/hostname");
 
 const affinity: PodRule = {
   id: "pod-affinity",
   description: "An affinity term has the values, the weight and the topology key that it needs.",
   source: "validateAffinity",
-  check: ({ spec }) => {
-    const { nodeAffinity } = spec.affinity;
-    const amongPods = listOf("podAffinity", "podAntiAffinity").map((kind) =>
-      untyped(spec.affinity).get(kind).as(shapes.type("PodAffinity")),
-    );
-    const podTerms = amongPods.flatMap((own) =>
-      own[REQUIRED].concat(own[PREFERRED].map((term) => term.podAffinityTerm)),
-    );
-    const selectors = nodeAffinity[REQUIRED].nodeSelectorTerms.concat(
-      nodeAffinity[PREFERRED].map((term) => term.preference),
-      podTerms.map((term) => term.labelSelector),
-    );
-    return when(has(spec.affinity), [
-      nodeAffinity[PREFERRED].each((term) => checkWeight(term.weight)),
-      amongPods.each((own) => own[PREFERRED].each((term) => checkWeight(term.weight))),
-      podTerms.each((term) =>
-        check(isSet(term.topologyKey), "is missing; name a node label such as kubernetes.io/hostname"),
-      ),
-      unlessSurelyValid(
-        textOf(spec.affinity)
-          .matches(/In"(}|, "values":(\[\]|null))/)
-          .not(),
-        selectors.each(({ matchExpressions }) =>
-          matchExpressions.each(({ operator, values }) =>
-            forbid(allOf(operator.in(["In", "NotIn"]), values.isEmpty()), msg`${operator} needs values`),
-          ),
-        ),
-      ),
-    ]);
-  },
+  check: ({ spec }) =>
+    when(
+      has(spec.affinity),
+      listOf("nodeAffinity", "podAffinity", "podAntiAffinity").each((kind) => {
+        const own = untyped(spec.affinity).get(kind).as(shapes.type("PodAffinity"));
+        return [
+          own[REQUIRED].each(checkTopologyKey),
+          own[PREFERRED].each(({ weight, podAffinityTerm }) => [
+            check(weight.between(1, 100), msg`${weight} is not from 1 to 100`),
+            when(kind.neq("nodeAffinity"), checkTopologyKey(podAffinityTerm)),
+          ]),
+        ];
+      }),
+      textOf(spec.affinity)
+        .findAll(WITHOUT_VALUES)
+        .each((found) => forbid(true, msg`In or NotIn on "${found.after(':"').before('"')}" needs values`, found)),
+    ),
   flags: {
     "In without values, beside sound terms": [
       affinityOf("nodeAffinity", REQUIRED, {
         nodeSelectorTerms: [zoneIn(), zoneIn(["a"]), { matchExpressions: [{ key: "zone", operator: "Exists" }] }],
       }),
-      "operator: In needs values",
+      'affinity: In or NotIn on "zone" needs values',
     ],
     "no values for pods": [
       affinityOf("podAffinity", REQUIRED, [{ topologyKey: "a", labelSelector: zoneIn([]) }]),
-      "In needs",
+      "needs values",
     ],
+    "no key": [affinityOf("podAffinity", REQUIRED, [{ topologyKey: "" }]), "[0].topologyKey: is missing"],
     "no weight": [
       affinityOf("nodeAffinity", PREFERRED, [{ weight: 0, preference: zoneIn(["a"]) }]),
       "weight: 0 is not",

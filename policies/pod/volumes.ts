@@ -1,4 +1,5 @@
 import { check, dictOf, forbid, listOf, msg, textOf, unique, unlessSurelyValid, untyped, when } from "vapsmith";
+import type { Check, Int } from "vapsmith";
 import type { PodRule } from "./pod-rule.ts";
 import { shapes } from "./shapes.generated.ts";
 import { DNS_LABEL_FORM, isDnsLabel } from "./syntax.ts";
@@ -70,6 +71,9 @@ const volumeSource: PodRule = {
   },
 };
 
+const checkMode = (mode: Int): Check =>
+  check(mode.between(0, 511), msg`${mode} is no file mode; write octal with a leading 0, such as 0644`);
+
 const volumeMode: PodRule = {
   id: "pod-volume-mode",
   description: "A file mode is at most 0777 in octal, which is 511 in decimal.",
@@ -82,27 +86,23 @@ const volumeMode: PodRule = {
       spec.volumes.each((volume) =>
         listOf("secret", "configMap", "downwardAPI", "projected").each((key) => {
           const source = untyped(volume).get(key);
-          const projections = source
-            .get("sources")
-            .asList()
-            .flatMap((projection) => projection.asDict().values());
-          const items = listOf(source)
-            .concat(projections)
-            .flatMap((holder) => holder.get("items").asList());
-          return listOf(source.get("defaultMode").asInt())
-            .concat(items.map((item) => item.get("mode").asInt()))
-            .each((mode) =>
-              check(mode.between(0, 511), msg`${mode} is no file mode; write octal with a leading 0, such as 0644`),
-            );
+          // In the text, an item of a projection looks like any other.
+          const itemModes = textOf(source)
+            .findAll(/"mode":-?\d+, "path"/)
+            .map((item) => item.find(/-?\d+/).toInt());
+          return [checkMode(source.get("defaultMode").asInt()), itemModes.each(checkMode)];
         }),
       ),
     ),
   flags: {
     "decimal 644": [volumes({ secret: { secretName: "a", defaultMode: 644 } }), "secret.defaultMode: 644 is no file"],
-    "an item": [volumes({ configMap: { name: "a", items: [{ key: "a", path: "a", mode: 512 }] } }), "mode: 512"],
+    "an item": [
+      volumes({ configMap: { name: "a", items: [{ key: "a", path: "a", mode: 512 }] } }),
+      "configMap: 512 is no",
+    ],
     "a projected item": [
       volumes({ projected: { sources: [{ secret: { name: "a", items: [{ key: "a", path: "a", mode: -1 }] } }] } }),
-      "mode: -1",
+      "projected: -1 is no",
     ],
     "one of three": [
       volumes({
