@@ -1,0 +1,56 @@
+import { definePack, type Pack } from "vapsmith";
+import { podFaultsNotChecked } from "../pod/index.ts";
+import { annotationRules, autoscalingAnnotation } from "./annotations.ts";
+import { claimRules } from "./claims.ts";
+import { connectionRules } from "./connections.ts";
+import { nameRules } from "./names.ts";
+import { podSources } from "./pod-sources.ts";
+import { injectedVolumes, podRules } from "./pods.ts";
+import { roleRules } from "./roles.ts";
+import { settingRules } from "./settings.ts";
+import { supportedVersions, versionRules } from "./versions.ts";
+import { exposedNodeLabels, zoneRules } from "./zones.ts";
+
+const pack = definePack({
+  name: "elasticsearch",
+  description: "What ECK's webhook refuses, and pod templates from which no pod can be made.",
+  covers: "ECK 3.0 to 3.5",
+  skippable: true,
+  settings: {
+    operator: {
+      description:
+        "The version of ECK. The autoscaling annotation is denied from 2.9 on, and warned of if that is not known.",
+      values: ["any", "before-2.9", "from-2.9"],
+    },
+  },
+  siteLists: [supportedVersions, injectedVolumes, exposedNodeLabels],
+  rules: ({ operator }) => [
+    ...versionRules,
+    ...nameRules,
+    ...roleRules,
+    ...settingRules,
+    ...claimRules,
+    ...connectionRules,
+    ...zoneRules,
+    ...annotationRules,
+    ...(operator === "before-2.9" ? [] : [autoscalingAnnotation(operator === "from-2.9" ? "deny" : "warn")]),
+    ...podRules,
+  ],
+  notChecked: [
+    { id: "es-claim-expandable", reason: "Whether a volume can grow is written in its storage class." },
+    { id: "es-nodeset-name-reused", reason: "Only the cluster shows whether a StatefulSet of that name still exists." },
+    { id: "es-licence", reason: "The licence that enterprise features need is in a Secret." },
+    { id: "es-fips-keystore", reason: "The keystore password that FIPS needs below 9.4.0 may come from envFrom." },
+    { id: "es-restart-trigger", reason: "Only the pods show whether a restart is under way." },
+    ...podFaultsNotChecked,
+  ],
+});
+
+/**
+ * The rules for ECK's Elasticsearch, and for the pod template of its Kibana.
+ *
+ * @example elasticsearch({ operator: "from-2.9", injectedVolumes: ["vault-secrets"] })
+ */
+export function elasticsearch(options: Parameters<typeof pack>[0] = {}): Pack {
+  return { ...pack(options), pods: podSources(options.injectedVolumes) };
+}
