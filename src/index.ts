@@ -15,6 +15,7 @@ export { listOf, type List } from "./rules/list.ts";
 export { msg, type Message } from "./rules/message.ts";
 export { countOf, type Int, type Num } from "./rules/numbers.ts";
 export { definePack, type Pack } from "./rules/pack.ts";
+export { pinnedRules } from "./rules/pinned-rules.ts";
 export { rule, type Rule, type RuleDefinition, type Severity } from "./rules/rule.ts";
 export { shapeRules } from "./rules/shape-rules.ts";
 export { siteList } from "./rules/site-list.ts";

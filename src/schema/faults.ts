@@ -10,6 +10,8 @@ export interface ShapeFault {
   /** Such as `spec.templates[build].container.imagee`: a list item goes by its name, or else by its position. */
   readonly path: string;
   readonly message: string;
+  /** The field belongs to another version than the one that the shape is pinned to. */
+  readonly isRetired?: boolean;
 }
 
 const EXPECTED: Record<Exclude<Shape["kind"], "any">, string> = {
@@ -37,8 +39,8 @@ const LONGEST_TEXT = 60;
 export function findShapeFaults(value: Json | undefined, shape: Shape): ShapeFault[] {
   const faults: ShapeFault[] = [];
   const segments: (string | number)[] = [];
-  const report = (rule: ShapeFault["rule"], message: string): void => {
-    faults.push({ rule, segments: [...segments], path: pathOf(value, segments), message });
+  const report = (rule: ShapeFault["rule"], message: string, isRetired?: true): void => {
+    faults.push({ rule, segments: [...segments], path: pathOf(value, segments), message, isRetired });
   };
 
   function visit(node: Json | undefined, expected: Shape, holder: ObjectShape | undefined): void {
@@ -53,7 +55,8 @@ export function findShapeFaults(value: Json | undefined, shape: Shape): ShapeFau
           if (expected.kind === "map") return visit(item, expected.values, holder);
           const field = expected.fields.get(key);
           if (field !== undefined) visit(item, field, expected);
-          else if (!expected.open) report("unknown-field", unknownField(key, expected, holder));
+          else if (!expected.open)
+            report("unknown-field", unknownField(key, expected, holder), expected.retired?.has(key) || undefined);
         });
       }
     }
