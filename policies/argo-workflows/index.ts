@@ -1,4 +1,4 @@
-import { allOf, at, definePack, edit, passes, shapeRules } from "vapsmith";
+import { allOf, at, definePack, passes, pinnedRules, shapeRules, type Kind } from "vapsmith";
 import { argumentRules } from "./arguments.ts";
 import { artifactRules } from "./artifacts.ts";
 import { callRules } from "./calls.ts";
@@ -15,7 +15,7 @@ import { labelRules } from "./labels.ts";
 import { metricRules } from "./metrics.ts";
 import { notChecked } from "./not-checked.ts";
 import { resourceTemplateRules } from "./resource-templates.ts";
-import { workflow } from "./samples.ts";
+import { ownedBy, workflow } from "./samples.ts";
 import { specRules } from "./spec.ts";
 import { templateRules } from "./templates.ts";
 import { variableRules } from "./variables.ts";
@@ -29,13 +29,6 @@ const startedByCron = at(Workflow, ({ metadata }) =>
   ),
 );
 
-const cronOwner = {
-  apiVersion: "argoproj.io/v1alpha1",
-  kind: "CronWorkflow",
-  name: "nightly",
-  uid: "00000000-0000-0000-0000-000000000001",
-  controller: true,
-};
 const broken = workflow({ entrypoint: "gone" });
 
 /**
@@ -57,8 +50,8 @@ export const argoWorkflows = definePack({
   },
   rules: (settings) => {
     const version = settings.version === "any" ? undefined : settings.version;
-    return [
-      ...shapeRules(Object.values({ ...workflowKinds(version) })),
+    const kinds = Object.values<Kind>({ ...workflowKinds(version) });
+    const rules = [
       ...specRules,
       ...cronRules,
       ...templateRules,
@@ -77,9 +70,10 @@ export const argoWorkflows = definePack({
       ...metricRules,
       ...variableRules,
     ];
+    return [...shapeRules(kinds), ...pinnedRules(kinds, rules)];
   },
   fixtures: [
-    passes("a Workflow that a stored CronWorkflow starts", edit(broken, { "metadata.ownerReferences": [cronOwner] })),
+    passes("a Workflow that a stored CronWorkflow starts", ownedBy("argoproj.io/v1alpha1", "CronWorkflow", broken)),
     passes("the controller's rewrite of a running Workflow", broken, { old: workflow() }),
   ],
 });

@@ -1,3 +1,4 @@
+import { edit } from "vapsmith";
 import type { TemplateType } from "./workflow.ts";
 
 // Small valid objects for fixtures to start from.
@@ -43,6 +44,12 @@ export const withSteps = (...steps: readonly object[]): object =>
 /** A Workflow that takes its templates from a WorkflowTemplate. */
 export const referring = (spec: object = {}): object =>
   argo("Workflow", "sample", { workflowTemplateRef: { name: "shared" }, ...spec });
+
+/** The object, as if an object of this kind had created it. */
+export const ownedBy = (apiVersion: string, kind: string, object: object): object =>
+  edit(object, {
+    "metadata.ownerReferences": [{ apiVersion, kind, name: "owner", uid: "00000000-0000-0000-0000-000000000001" }],
+  });
 
 /** A Workflow with one step, which holds this template. */
 export const inline = (template: object): object => withTemplate({ steps: [[{ name: "a", inline: template }]] });

@@ -19,7 +19,16 @@ import {
 } from "vapsmith";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import { LABEL_KEY, LABEL_VALUE, checkLabelKey, checkLabelValue } from "./labels.ts";
-import { container, cronWorkflow, referring, withSteps, withTasks, workflow, workflowTemplate } from "./samples.ts";
+import {
+  container,
+  cronWorkflow,
+  ownedBy,
+  referring,
+  withSteps,
+  withTasks,
+  workflow,
+  workflowTemplate,
+} from "./samples.ts";
 import type { LifecycleHook, WorkflowSpec } from "./shapes.generated.ts";
 import {
   ClusterWorkflowTemplate,
@@ -63,6 +72,12 @@ const entrypointRequired = rule({
   fixtures: [
     flags("none", workflow({ entrypoint: "" }), "spec.entrypoint: is required"),
     flags("a CronWorkflow", cronWorkflow({ workflowSpec: {} }), "spec.workflowSpec.entrypoint: is required"),
+    flags("another owner", ownedBy("argoproj.io/v1alpha1", "Workflow", workflow({ entrypoint: "" })), "is required"),
+    flags(
+      "an owner of another group",
+      ownedBy("example.com/v1", "CronWorkflow", workflow({ entrypoint: "" })),
+      "is required",
+    ),
     passes("an entrypoint", workflow()),
     passes("a library", workflowTemplate({ entrypoint: "" })),
     passes("a referenced template", referring()),

@@ -67,6 +67,18 @@ const templateOneType = rule({
       siteLists: { defaultTemplates: ["main"] },
     }),
     flags("an inline template", inline({}), "steps[a].inline: has 0 types"),
+    flags(
+      "an inline template within another",
+      inline({
+        dag: {
+          tasks: [
+            { name: "b", template: "run" },
+            { name: "c", inline: {} },
+          ],
+        },
+      }),
+      "steps[a].inline.dag.tasks[c].inline: has 0 types",
+    ),
     ...TEMPLATE_TYPES.map((type) => passes(type, ofType(type))),
     passes("null", withTemplate({ container, script: null })),
     passes("templateDefaults", workflow({ templateDefaults: { container, http } })),
