@@ -2,10 +2,10 @@ import {
   allOf,
   anyOf,
   check,
+  choose,
   flags,
   has,
   isSet,
-  listOf,
   msg,
   not,
   passes,
@@ -42,8 +42,8 @@ const varStepDefined = rule({
   description: "`{{steps.x.…}}` names an earlier step of its template.",
   source: "workflow/validate/validate.go: validateSteps",
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "steps.", (tag, { template, call }) => {
+  check: (spec, context) =>
+    eachTag(spec, context, "steps.", (tag, { template, call }) => {
       const names = template.steps.flat().map((step) => step.name);
       const name = secondWord(tag);
       const isEarlier = anyOf(call.name.isEmpty(), names.indexOf(name).lt(names.indexOf(call.name)));
@@ -99,8 +99,8 @@ const varTaskDefined = rule({
   description: "`{{tasks.x.…}}` names a task of its DAG.",
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "tasks.", (tag, { template }) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "tasks.", (tag, { template }) =>
       check(
         anyOf(mayBeTask(secondWord(tag), template.dag), isOwnName(tag)),
         msg`{{${tag}}} names no task of the template`,
@@ -122,8 +122,8 @@ const varTaskStatus = rule({
   description: "A task reads the status only of tasks that it waits for.",
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "tasks.", (tag, { template: { dag }, call }) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
       when(
         allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
         waitsFor(call as DAGTask, secondWord(tag), dag),
@@ -191,21 +191,23 @@ const varCallField = rule({
     "What a tag reads from a step or task is an output that its template declares, or a field that Argo adds.",
   source: "workflow/validate/validate.go: addOutputsToScope",
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "", (tag, { template: { dag, steps } }) => {
+  check: (spec, context) =>
+    eachTag(spec, context, "", (tag, { template: { dag, steps } }) => {
       const [name, field] = [secondWord(tag), afterSecondWord(tag)];
-      const namesakes = listOf(taskNamed(name, dag)).concat(steps.flat().filter((step) => step.name.eq(name)));
+      const call = choose(
+        has(dag),
+        taskNamed(name, dag),
+        steps.flat().find((step) => step.name.eq(name)),
+      );
+      const callee = calleeOf(call, spec);
+      const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
       return when(
         allOf(tag.before(".").in(["steps", "tasks"]), not(field.in(ALWAYS), isOwnName(tag))),
-        namesakes.each((call) => {
-          const callee = calleeOf(call, spec);
-          const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
-          return check(
-            anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE))),
-            msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
-            tag,
-          );
-        }),
+        check(
+          anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE))),
+          msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
+          tag,
+        ),
       );
     }),
   fixtures: [

@@ -1,6 +1,21 @@
-import { choose, has, listOf, not, text, textOf, when, type Check, type Checks, type List, type Str } from "vapsmith";
-import type { DAGTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { callsOf, hasTag, isStepsOrDag, type Call } from "./workflow.ts";
+import {
+  allOf,
+  choose,
+  isSet,
+  listOf,
+  not,
+  text,
+  textOf,
+  when,
+  type Check,
+  type Checks,
+  type Context,
+  type List,
+  type Str,
+} from "vapsmith";
+import { defaultArtifacts } from "./defaults.ts";
+import type { Template, WorkflowSpec } from "./shapes.generated.ts";
+import { callsOf, hasTag, isLibrary, isStepsOrDag, type Call } from "./workflow.ts";
 
 /** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
 export const tagsIn = (source: Str): List<Str> =>
@@ -16,23 +31,37 @@ export interface Scope {
   readonly call: Call;
 }
 
-/** Argo resolves the tags of a whole leaf, but of steps and DAGs only those in calls, outputs and the target. */
-function placesIn(template: Template): List<Call> {
-  const rest: List<object> = listOf(choose(isStepsOrDag(template), template.outputs, template), template.dag);
-  return callsOf(template).concat(rest as List<Call>);
+interface Place {
+  readonly call: Call;
+  readonly source: Str;
 }
 
-/** Arguments replace the inputs before Argo looks, all but the parameters' defaults. */
-function searchedText(place: Call, { inputs }: Template): Str {
-  const { tasks, target } = place as object as DAGTemplate;
-  const defaults = inputs.parameters.map((input) => input.default).join("\n");
-  return choose(
-    has(tasks),
-    target,
-    textOf(place)
-      .replace(text`"inputs":${textOf(inputs)}`, "")
-      .plus(defaults),
+/**
+ * A leaf as Argo's validator sees it. It has put stand-ins for the inputs, of which only defaults and paths are left;
+ * the entrypoint alone gets the real arguments.
+ */
+function leafText(leaf: Template, spec: WorkflowSpec, context: Context<unknown>): Str {
+  const { parameters, artifacts } = leaf.inputs;
+  const keepsArtifacts = allOf(
+    leaf.name.eq(spec.entrypoint),
+    not(isLibrary(context), isSet(spec.arguments.artifacts), isSet(defaultArtifacts)),
   );
+  return textOf(leaf)
+    .replace(text`"inputs":${textOf(leaf.inputs)}`, "")
+    .plus(
+      parameters.map((input) => input.default).join("\n"),
+      choose(keepsArtifacts, textOf(artifacts), artifacts.map(({ path }) => path).join("\n")),
+    );
+}
+
+/** Argo resolves the tags of a whole leaf, but of steps and DAGs only those in calls, outputs and the target. */
+function placesIn(template: Template, spec: WorkflowSpec, context: Context<unknown>): List<Place> {
+  const { outputs, dag } = template;
+  const part: object = choose(isStepsOrDag(template), outputs, template);
+  const source = choose(isStepsOrDag(template), textOf(outputs), leafText(template, spec, context));
+  return callsOf(template)
+    .map((call) => ({ call, source: textOf(call) }))
+    .concat(listOf({ call: part as Call, source }, { call: dag as object as Call, source: dag.target }));
 }
 
 /** Of `steps.build.outputs.result`, the second word, "build". */
@@ -44,11 +73,16 @@ export const afterSecondWord = (tag: Str): Str => tag.after(".").after(".");
 /**
  * Checks each tag that starts with `prefix`, wherever Argo's validator resolves it. All rules share one scan.
  *
- * @example eachTag(spec, "pod.", (tag, { template }) => check(tag.eq("pod.name"), …))
+ * @example eachTag(spec, context, "pod.", (tag, { template }) => check(tag.eq("pod.name"), …))
  */
-export const eachTag = (spec: WorkflowSpec, prefix: string, checks: (tag: Str, scope: Scope) => Checks): Check =>
+export const eachTag = (
+  spec: WorkflowSpec,
+  context: Context<unknown>,
+  prefix: string,
+  checks: (tag: Str, scope: Scope) => Checks,
+): Check =>
   spec.templates.each((template) =>
-    placesIn(template).each((call) =>
-      tagsIn(searchedText(call, template)).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+    placesIn(template, spec, context).each(({ call, source }) =>
+      tagsIn(source).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
     ),
   );

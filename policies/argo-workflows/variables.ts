@@ -1,4 +1,18 @@
-import { allOf, anyOf, check, flags, isSet, listOf, msg, passes, rule, text, type Bool, type Str } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  edit,
+  flags,
+  isSet,
+  listOf,
+  msg,
+  passes,
+  rule,
+  text,
+  type Bool,
+  type Str,
+} from "vapsmith";
 import { callVariableRules } from "./call-variables.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { Inputs } from "./shapes.generated.ts";
@@ -12,14 +26,19 @@ const source = "workflow/validate/validate.go: resolveAllVariables";
 
 const region = { inputs: { parameters: [{ name: "region", default: "eu" }] } };
 const inlined = (inline: object): object => ({ steps: [[{ name: "a", inline }]] });
+const fetching = (fields: object): object => ({
+  container,
+  inputs: { artifacts: [{ name: "data", path: "/data", ...fields }] },
+});
+const zoned = { s3: { key: "{{inputs.parameters.zone}}" } };
 
 const varInputParameter = rule({
   id: "var-input-parameter",
   description: "`{{inputs.parameters.x}}` names an input parameter of its template.",
   source,
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "inputs.", (tag, { template, call }) => {
+  check: (spec, context) =>
+    eachTag(spec, context, "inputs.", (tag, { template, call }) => {
       const isAmong = ({ parameters }: Inputs): Bool =>
         tag.in(parameters.map(({ name }) => text`inputs.parameters.${name}`));
       return check(
@@ -50,6 +69,28 @@ const varInputParameter = rule({
       "zone",
     ),
     flags("in an inline template", withTemplate(inlined(printing("{{inputs.parameters.zone}}"))), "steps[a]: {{"),
+    flags(
+      "in an artifact's path",
+      withUncalled(fetching({ path: "/{{inputs.parameters.zone}}" })),
+      "spec.templates[job]: {{",
+    ),
+    flags("in the location of the entrypoint's artifact", withTemplate(fetching(zoned)), "spec.templates[main]: {{"),
+    passes("a location that an argument may replace", withUncalled(fetching(zoned))),
+    passes(
+      "one that the workflow's argument replaces",
+      edit(withTemplate(fetching(zoned)), { "spec.arguments.artifacts": [{ name: "data", raw: { data: "1" } }] }),
+    ),
+    passes("one that the defaults replace", withTemplate(fetching(zoned)), {
+      siteLists: { defaultArtifacts: ["data"] },
+    }),
+    passes("that of a library's entrypoint", edit(withTemplate(fetching(zoned)), { kind: "WorkflowTemplate" })),
+    passes(
+      "an unused default of steps",
+      withUncalled({
+        steps: [[{ name: "a", template: "run" }]],
+        inputs: { parameters: [{ name: "a", default: "{{inputs.parameters.zone}}" }] },
+      }),
+    ),
     passes("a declared one, and all of them", prints("{{inputs.parameters.region}} {{inputs.parameters}}", region)),
     passes(
       "an artifact",
@@ -96,8 +137,8 @@ const varInputArtifact = rule({
     "`{{inputs.artifacts.x}}` names an input artifact of its template, and only a leaf asks for its `.path`.",
   source,
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "inputs.artifacts.", (tag, { template }) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "inputs.artifacts.", (tag, { template }) =>
       check(
         template.inputs.artifacts.some(({ name, path }) =>
           anyOf(
@@ -125,8 +166,8 @@ const varPodName = rule({
   description: "The only `pod.` tag is `{{pod.name}}`, in a template that runs a pod.",
   source,
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "pod.", (tag, { template }) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "pod.", (tag, { template }) =>
       check(
         allOf(tag.eq("pod.name"), isPodTemplate(template)),
         msg`{{${tag}}} is not known here; there is only {{pod.name}}, in a named template that runs a pod`,
@@ -134,6 +175,9 @@ const varPodName = rule({
     ),
   fixtures: [
     flags("another field", prints("{{pod.namespace}}"), "spec.templates[main]: {{pod.namespace}} is not known"),
+    flags("in a suspend template", withTemplate({ suspend: { duration: named } }), named),
+    flags("in a plugin template", withTemplate({ plugin: { hello: { to: named } } }), named),
+    flags("in an inline template", withTemplate(inlined(printing(named))), "steps[a]: {{pod.name}}"),
     flags("in a step", withSteps({ name: "a", ...passing(named) }), "steps[a]: {{pod.name}}"),
     flags("in an HTTP template", withTemplate({ http: { url: `https://example.com/${named}` } }), named),
     passes("a container", prints(`${named} {{workflow.name}}`)),
@@ -164,8 +208,8 @@ const varItem = rule({
   description: "`{{item.k}}` stands in a loop whose items can have the key `k`.",
   source: "workflow/validate/validate.go: addItemsToScope",
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "item.", (tag, { template, call }) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "item.", (tag, { template, call }) =>
       check(
         // Argo keeps the keys of one step's loop in scope for the steps after it.
         listOf(call)

@@ -47,7 +47,7 @@ const varWorkflowParameter = rule({
   source,
   on: workflowSpecs,
   check: (spec, context) =>
-    eachTag(spec, "workflow.parameters.", (tag) =>
+    eachTag(spec, context, "workflow.parameters.", (tag) =>
       check(
         anyOf(isWorkflowParameter(tag.after("parameters."), spec), isLibrary(context)),
         msg`{{${tag}}} names no parameter of the workflow; declare it under arguments.parameters`,
@@ -79,7 +79,7 @@ const varWorkflowMetadata = rule({
   source,
   on: workflowSpecs,
   check: (spec, context) =>
-    eachTag(spec, "workflow.", (tag) => {
+    eachTag(spec, context, "workflow.", (tag) => {
       const [section, key] = [secondWord(tag), afterSecondWord(tag)];
       const inherited = untyped(context.object(CronWorkflow).spec.workflowMetadata);
       const own = choose(context.is(CronWorkflow), inherited, untyped(context.metadata));
@@ -151,8 +151,8 @@ const varWorkflowKnown = rule({
   description: "A `workflow.` tag is one that Argo provides.",
   source,
   on: workflowSpecs,
-  check: (spec) =>
-    eachTag(spec, "workflow.", (tag) =>
+  check: (spec, context) =>
+    eachTag(spec, context, "workflow.", (tag) =>
       check(
         anyOf(secondWord(tag).in(SECTIONS), tag.after(".").in(FIELDS), tag.matches(OPEN_ENDED)),
         msg`{{${tag}}} is not a variable of the workflow; there are ${[...SECTIONS, "outputs", ...FIELDS].join(", ")} and its times`,
@@ -195,7 +195,7 @@ const varWorkflowConditional = rule({
   source: "workflow/validate/validate.go: Workflow",
   on: workflowSpecs,
   check: (spec, context) =>
-    eachTag(spec, "workflow.", (tag) => {
+    eachTag(spec, context, "workflow.", (tag) => {
       const needs = (variable: string, field: "priority" | "onExit", isThere: Bool): Check =>
         forbid(
           allOf(tag.eq(`workflow.${variable}`), not(isThere, isDefaulted(field), isLibrary(context))),
@@ -243,7 +243,7 @@ const varGlobalOutput = rule({
   source: "workflow/validate/validate.go: addOutputsToScope",
   on: workflowSpecs,
   check: (spec, context) =>
-    eachTag(spec, "workflow.outputs.", (tag) => {
+    eachTag(spec, context, "workflow.outputs.", (tag) => {
       const [section, name] = [afterSecondWord(tag).before("."), afterSecondWord(tag).after(".")];
       const exports = (kind: "parameters" | "artifacts"): Bool => {
         const names = allTemplates(spec).flatMap(({ outputs }) => outputs[kind].map(({ globalName }) => globalName));
