@@ -1,3 +1,11 @@
 import { defineConfig } from "vapsmith";
+import { argoRollouts } from "vapsmith/packs/argo-rollouts";
 import { argoWorkflows } from "vapsmith/packs/argo-workflows";
-export default defineConfig({ format: 1, packs: [argoWorkflows] });
+import { elasticsearch } from "vapsmith/packs/elasticsearch";
+import { gitlab } from "vapsmith/packs/gitlab";
+
+export default defineConfig({
+  format: 1,
+  name: "vapsmith",
+  packs: [argoWorkflows, argoRollouts, elasticsearch, gitlab],
+});

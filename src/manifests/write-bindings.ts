@@ -36,11 +36,11 @@ export function resourcesOf(policy: CompiledPolicy, pack: string, delivery: Deli
   const { labels: own, annotations } = objectOf(policy.resource.metadata);
   const labels = { "app.kubernetes.io/name": pack, "app.kubernetes.io/part-of": delivery.name };
   const name = nameOf(policy.resource);
-  const binding = (metadata: JsonObject, actions: Action[], match: JsonObject | undefined): JsonObject => ({
+  const binding = (metadata: JsonObject, actions: Action[], match: JsonObject): JsonObject => ({
     apiVersion,
     kind: "ValidatingAdmissionPolicyBinding",
     metadata,
-    spec: { policyName: name, validationActions: actions, ...(match && { matchResources: match }) },
+    spec: { policyName: name, validationActions: actions, matchResources: withDefaults(match) },
   });
 
   const warnedRules = rulesOfWarnedNamespaces(policy);
@@ -60,7 +60,22 @@ export function resourcesOf(policy: CompiledPolicy, pack: string, delivery: Deli
     labels: { ...objectOf(own), ...labels, ...(hasOptions(policy.resource) && { [OPTIONS_LABEL]: pack }) },
     ...(annotations !== undefined && { annotations }),
   };
-  return [{ apiVersion, kind, metadata, spec }, main, ...(hasTwin ? [twin] : [])];
+  const matchConstraints = withDefaults(objectOf(objectOf(spec).matchConstraints));
+  return [
+    { apiVersion, kind, metadata, spec: { ...objectOf(spec), matchConstraints } },
+    main,
+    ...(hasTwin ? [twin] : []),
+  ];
+}
+
+/**
+ * Spells out what the server would fill in. It owns a match as one value, so without these a server-side apply
+ * conflicts with a client-side one, and a tool that compares sees a change.
+ */
+function withDefaults(match: JsonObject): JsonObject {
+  const { resourceRules: rules, matchPolicy = "Equivalent", namespaceSelector = {}, objectSelector = {} } = match;
+  const scoped = Array.isArray(rules) && rules.map(objectOf).map((rule) => ({ ...rule, scope: rule.scope ?? "*" }));
+  return { ...match, ...(scoped && { resourceRules: scoped }), matchPolicy, namespaceSelector, objectSelector };
 }
 
 /** A namespace selector matches every cluster-scoped object, except a Namespace, whose own labels count. */
@@ -73,10 +88,10 @@ function rulesOfWarnedNamespaces({ kinds }: CompiledPolicy): JsonObject[] {
   ];
 }
 
-function namespaceMatch(operator: string, modes: string[], { excludedNamespaces }: Delivery): JsonObject | undefined {
+function namespaceMatch(operator: string, modes: string[], { excludedNamespaces }: Delivery): JsonObject {
   const matchExpressions = [
     { key: MODE_LABEL, operator, values: modes },
     { key: NAMESPACE_NAME_LABEL, operator: "NotIn", values: [...excludedNamespaces] },
   ].filter(({ values }) => values.length > 0);
-  return matchExpressions.length > 0 ? { namespaceSelector: { matchExpressions } } : undefined;
+  return matchExpressions.length > 0 ? { namespaceSelector: { matchExpressions } } : {};
 }

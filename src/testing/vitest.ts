@@ -90,7 +90,7 @@ export function testPack(given: Pack | PackFactory, options: TestPackOptions = {
       test(`the fixtures kill at least ${Math.round(100 * mutantsKilled)}% of the mutants`, () => {
         const mutants = mutantsOf(conditions());
         const killed = mutants.filter(({ isKilled }) => isKilled).length;
-        if (killed >= mutantsKilled * mutants.length) return;
+        if (mutants.length === 0 || killed / mutants.length >= mutantsKilled) return;
         throw new Error([`they kill ${killed} of ${mutants.length}`, ...linesOfSurvivors(mutants)].join("\n"));
       });
     }

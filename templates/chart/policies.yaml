@@ -16,7 +16,12 @@
     {{- $_ := set $lists $list (dig "options" $list list $pack) }}
   {{- end }}
   {{- if not (deepEqual $lists $defaults) }}
-    {{- $_ := set (first $spec.variables) "expression" (toJson $lists) }}
+    {{- $expression := toJson $lists }}
+    {{- /* toJson leaves these characters raw, and toYaml cannot write them. */}}
+    {{- range concat (untilStep 127 160 1) (list 65279 65534 65535) }}
+      {{- $expression = replace (printf "%c" .) (printf "\\u%04x" .) $expression }}
+    {{- end }}
+    {{- $_ := set (first $spec.variables) "expression" $expression }}
   {{- end }}
 {{- end }}
 
@@ -34,15 +39,11 @@
   {{- with $.Values.excludedNamespaces }}
     {{- $selectors = append $selectors (dict "key" "kubernetes.io/metadata.name" "operator" "NotIn" "values" .) }}
   {{- end }}
-  {{- if $selectors }}
-    {{- $match := $spec.matchResources | default dict }}
-    {{- $_ := set $spec "matchResources" (set $match "namespaceSelector" (dict "matchExpressions" $selectors)) }}
-  {{- else }}
-    {{- $_ := unset $spec "matchResources" }}
-  {{- end }}
+  {{- $selector := empty $selectors | ternary dict (dict "matchExpressions" $selectors) }}
+  {{- $_ := set $spec.matchResources "namespaceSelector" $selector }}
 {{- end }}
 ---
-{{ toYaml $resource }}
+{{ toYaml $resource | required (printf "%s cannot be written as YAML" $resource.metadata.name) }}
 {{- end }}
 {{- end }}
 {{- end }}

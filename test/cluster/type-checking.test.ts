@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { kindsOfPack } from "../../src/manifests/write-base.ts";
+import { crdOf } from "../../src/schema/crd-of.ts";
+import { serverBinaries } from "../../src/testing/api-server-binaries.ts";
+import { startDaemon } from "../../src/testing/api-server-process.ts";
+import { findTool, startApiServer } from "../../src/testing/api-server.ts";
+import { shipped } from "../packs/shipped.ts";
+
+const POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
+const PATIENCE = { timeout: 400_000, interval: 2000 };
+const { oldest, newest } = shipped.settings.kubernetes;
+const kinds = shipped.packs.flatMap(kindsOfPack);
+
+/** A server with the one controller that writes `status.typeChecking`. */
+async function serverWithTypeChecker(kubernetes: string) {
+  const server = await startApiServer({ kubernetes });
+  const folder = mkdtempSync(join(tmpdir(), "vapsmith-controller-"));
+  const program = join(dirname((await serverBinaries(kubernetes)).apiServer), "kube-controller-manager");
+  const flags = [
+    "--secure-port=0",
+    "--leader-elect=false",
+    "--controllers=validatingadmissionpolicy-status-controller",
+  ];
+  const start = () => startDaemon(program, [`--kubeconfig=${server.kubeconfig}`, ...flags], folder);
+  const daemons: ReturnType<typeof start>[] = [];
+  onTestFinished(async () => {
+    await Promise.all([...daemons, server].map((each) => each.stop()));
+    rmSync(folder, { recursive: true });
+  });
+  return { server, startController: () => daemons.push(start()) };
+}
+
+/** A policy that must raise a warning for every kind, or else the controller does not know their schemas. */
+const control = ({ group, version, plural }) => ({
+  metadata: { name: `control-${plural}` },
+  spec: {
+    matchConstraints: {
+      resourceRules: [{ apiGroups: [group], apiVersions: [version], operations: ["CREATE"], resources: [plural] }],
+    },
+    validations: [{ expression: "object.spec.noSuchField == 1" }],
+  },
+});
+
+// The controller compiles a policy's variables anew for each kind and expression, so every run is dear.
+test.each([
+  { kubernetes: oldest, schema: true, apply: [] },
+  { kubernetes: newest, schema: false, apply: ["--server-side"] },
+])(
+  "dist-manifests applies to $kubernetes with no type-checking warning (schema: $schema, flags: $apply)",
+  { timeout: 600_000 },
+  async ({ kubernetes, schema, apply }) => {
+    const { server, startController } = await serverWithTypeChecker(kubernetes);
+    await Promise.all(kinds.map((kind) => server.installCrd(crdOf(kind, { schema }))));
+    const flags = ["--kubeconfig", server.kubeconfig, "apply", ...apply, "-k", shipped.output];
+    expect((await promisify(execFile)(await findTool("kubectl"), flags)).stderr).toBe("");
+    for (const kind of kinds) await server.request("POST", POLICIES, control(kind));
+    startController();
+
+    const policies = await vi.waitFor(async () => {
+      const items = (await server.request("GET", POLICIES)).body.items as any[];
+      expect(items.filter(({ status }) => !status?.typeChecking).map(({ metadata }) => metadata.name)).toEqual([]);
+      return items;
+    }, PATIENCE);
+    const warned = policies.filter(({ status }) => status.typeChecking.expressionWarnings?.length > 0);
+    const unexpected = warned.filter(({ metadata }) => !metadata.name.startsWith("control-"));
+    expect(unexpected.map(({ metadata, status }) => [metadata.name, status.typeChecking])).toEqual([]);
+    expect(warned).toHaveLength(kinds.length);
+    expect(policies.length).toBeGreaterThan(kinds.length + shipped.packs.length);
+  },
+);
