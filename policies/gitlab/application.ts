@@ -199,6 +199,7 @@ export const applicationRules: readonly Rule[] = [
         "both forms",
         providers({ secret: "github", key: "provider" }, { name: "kerberos", label: "K", icon: "k" }),
       ),
+      flags("settings without a name", providers({ app_id: "a" }), "providers[0].app_id: is not allowed"),
       passes("a key alone", providers({ key: "provider" })),
     ],
   }),

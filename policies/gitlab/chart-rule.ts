@@ -19,6 +19,8 @@ interface ChartRule {
 }
 
 const OLDEST_KNOWN: Release = "5.0";
+/** From here on only parts of the chart are known, so checks and defaults that may have changed end here. */
+export const FIRST_UNREAD: Release = "9.11";
 
 /** A rule on `spec.chart.values` that applies only to the releases of the chart that it is known for. */
 export function chartRule({ since = OLDEST_KNOWN, before, check, fixtures, ...definition }: ChartRule): Rule {

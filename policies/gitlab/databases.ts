@@ -1,6 +1,6 @@
 import { check, flags, listOf, msg, not, passes, when } from "vapsmith";
 import type { Bool, Checks, Rule } from "vapsmith";
-import { chartRule } from "./chart-rule.ts";
+import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
 import type { Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
 import { LOCAL_PASSWORDS, SEPARATE_REDIS } from "./settings.ts";
@@ -49,7 +49,7 @@ export const databaseRules: readonly Rule[] = [
     id: "gl-redis-bundled-conflict",
     description: "Separate Redis instances and `redisYmlOverride` are used only without the bundled Redis.",
     source: "templates/_checkConfig.tpl",
-    before: "8.4",
+    before: FIRST_UNREAD,
     check: (chart) =>
       when(
         chart.isOn("redis.install"),
@@ -104,21 +104,23 @@ export const databaseRules: readonly Rule[] = [
   }),
   chartRule({
     id: "gl-psql-version",
-    description: "The PostgreSQL image is version 13 or later.",
+    description: "The PostgreSQL image is version 13 or later, and from chart 9 version 16 or later.",
     source: "templates/_checkConfig_postgresql.tpl",
     since: "7.0",
-    before: "8.4",
+    before: FIRST_UNREAD,
     check: (chart) => {
       const tag = chart.at("postgresql.image.tag").asText();
       return chart.forbid(
         "postgresql.image.tag",
-        tag.matches(/^v?(1[0-2]|[0-9])([.-]|$)/),
-        msg`PostgreSQL ${tag} is too old; use 13 or later`,
+        tag.matches(/^v?(1[0-2]|[0-9])([.-]|$)/).or(tag.matches(/^v?1[3-5]([.-]|$)/).and(chart.since("9.0"))),
+        msg`PostgreSQL ${tag} is too old; use 13 or later, and from chart 9 use 16 or later`,
       );
     },
     fixtures: [
       flags("version 12", instance({ "postgresql.image.tag": "12.7.0" }), "tag: PostgreSQL 12.7.0 is too old"),
       flags("a number", instance({ "postgresql.image.tag": 9 }, "7.0.0"), "PostgreSQL 9 is"),
+      flags("version 15 in chart 9", instance({ "postgresql.image.tag": "15.8.0" }, "9.0.0"), "PostgreSQL 15.8.0 is"),
+      passes("version 16 in chart 9", instance({ "postgresql.image.tag": "16.6.0" }, "9.0.0")),
       passes("version 13", instance({ "postgresql.image.tag": "13.6.0" })),
     ],
   }),

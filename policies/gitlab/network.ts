@@ -1,15 +1,15 @@
 import { allOf, check, flags, forbid, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
 import type { Bool, Rule } from "vapsmith";
-import { chartRule } from "./chart-rule.ts";
+import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
 import type { Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
 
 const EXPORTER_TLS = "gitlab.webservice.workhorse.monitoring.exporter.tls.enabled";
 const SHELL = "gitlab.gitlab-shell";
 
-/** Its default is known to be on only up to chart 8.3. */
+/** Its default is known to be on only in the charts that were read whole. */
 const hasNginx = (chart: Chart): Bool =>
-  chart.isTrue("nginx-ingress.enabled").or(chart.before("8.4").and(chart.isOn("nginx-ingress.enabled")));
+  chart.isTrue("nginx-ingress.enabled").or(chart.before(FIRST_UNREAD).and(chart.isOn("nginx-ingress.enabled")));
 
 const traefik = { "traefik.install": true, "global.ingress.class": "traefik" };
 const noNginx = { "nginx-ingress.enabled": false };
@@ -42,10 +42,10 @@ export const networkRules: readonly Rule[] = [
       }),
     fixtures: [
       flags("NGINX by default", instance(traefik), "values.traefik.install: cannot be true beside NGINX"),
-      flags("NGINX turned on", instance({ ...traefik, "nginx-ingress.enabled": true }, "9.0.0"), "beside NGINX"),
+      flags("NGINX turned on", instance({ ...traefik, "nginx-ingress.enabled": true }, "10.0.0"), "beside NGINX"),
       flags("no class", instance({ ...noNginx, "haproxy.install": true }), 'ingress.class: must be "haproxy"'),
       passes("Traefik alone", instance({ ...traefik, ...noNginx })),
-      passes("a chart whose default is not known", instance(traefik, "8.4.0")),
+      passes("a chart whose default is not known", instance(traefik, "9.11.0")),
     ],
   }),
   chartRule({
@@ -68,11 +68,11 @@ export const networkRules: readonly Rule[] = [
     ],
     fixtures: [
       flags("the old argument", instance(isolation), "force-namespace-isolation: is no longer"),
-      flags("NGINX turned on", instance({ ...isolation, "nginx-ingress.enabled": true }, "9.0.0"), "is no longer"),
+      flags("NGINX turned on", instance({ ...isolation, "nginx-ingress.enabled": true }, "10.0.0"), "is no longer"),
       flags("a scope", instance({ "nginx-ingress.rbac.scope": true }, "5.6.0"), "rbac.scope: must be false"),
       passes("a scope before it was checked", instance({ "nginx-ingress.rbac.scope": true }, "5.5.0")),
       passes("NGINX off", instance({ ...isolation, ...noNginx })),
-      passes("a chart whose default is not known", instance(isolation, "8.4.0")),
+      passes("a chart whose default is not known", instance(isolation, "9.11.0")),
     ],
   }),
   chartRule({

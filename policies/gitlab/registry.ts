@@ -1,5 +1,5 @@
 import { flags, msg, not, passes, unless, when, type Rule } from "vapsmith";
-import { chartRule } from "./chart-rule.ts";
+import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
 import { instance } from "./samples.ts";
 
 const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
@@ -44,7 +44,7 @@ export const registryRules: readonly Rule[] = [
     description: "The registry's Redis cache has the metadata database, and with sentinels a host.",
     source: "templates/_checkConfig_registry.tpl",
     since: "6.3",
-    before: "8.4",
+    before: FIRST_UNREAD,
     check: (chart) =>
       when(
         chart.isOn("registry.redis.cache.enabled"),

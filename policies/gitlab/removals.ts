@@ -1,6 +1,6 @@
 import { check, dictOf, flags, forbid, has, listOf, msg, passes, when } from "vapsmith";
 import { isSet, not, type Bool, type Check, type Fixture, type Rule, type Str } from "vapsmith";
-import { chartRule } from "./chart-rule.ts";
+import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
 import type { Chart } from "./chart.ts";
 import { instance, type Settings } from "./samples.ts";
 import { INIT_IMAGES, LOCAL_MINIO, OLD_HPA_BEHAVIOURS, OLD_HPA_TARGETS, type Setting } from "./settings.ts";
@@ -34,7 +34,11 @@ export const removalRules: readonly Rule[] = [
     description: "No setting is used that has moved or gone, most of them from a subchart to `global`.",
     source: SOURCE,
     check: (chart) => [
-      when(chart.before("10.0"), chart.refuse(LOCAL_MINIO, `${GONE}; use global.minio.enabled`)),
+      // The toolbox has that name from chart 5.5.
+      when(
+        chart.since("5.5").and(chart.before("10.0")),
+        chart.refuse(LOCAL_MINIO, `${GONE}; use global.minio.enabled`),
+      ),
       refuseEach(chart, (path) => chart.has(path), {
         "certmanager-issuer.image": "use global.kubectl.image",
         "certmanager.createCustomResource": "remove it",
@@ -81,6 +85,7 @@ export const removalRules: readonly Rule[] = [
       }),
       passes("the new places", instance({ "registry.hpa.minReplicas": 1, "gitlab.sidekiq.pods": [{ name: "all" }] })),
       passes("empty where the chart allows it", instance({ registry: { httpSecret: "", updateStrategy: {} } })),
+      passes("the toolbox before it had that name", instance({ "gitlab.toolbox.minio.enabled": true }, "5.4.0")),
       passes("MinIO in chart 10, which has none", instance({ "minio.enabled": false }, "10.0.0")),
     ],
   }),
@@ -96,7 +101,7 @@ export const removalRules: readonly Rule[] = [
           forbid(server.get("password").isString(), "cannot be text; name a Secret with secret and key"),
         ),
       listOf(...INIT_IMAGES).each((path) =>
-        chart.forbid(path, chart.isText(path), "cannot be text; give repository and tag"),
+        chart.forbid(path, chart.isText(path).and(chart.since("5.5")), "cannot be text; give repository and tag"),
       ),
       chart
         .at("registry.storage")
@@ -121,12 +126,14 @@ export const removalRules: readonly Rule[] = [
         "registry.storage.s3": { bucket: "registry" },
         "gitlab.webservice.webServer": "unicorn",
       }),
+      passes("a null, which counts as absent", instance({ "registry.storage.s3": null })),
+      passes("the toolbox before it had that name", instance({ "gitlab.toolbox.init.image": "busybox" }, "5.4.0")),
       passes(
         "the present forms",
         instance({
           "global.appConfig.ldap.servers.main.password": { secret: "ldap", key: "password" },
           "gitlab.migrations.init.image": { repository: "busybox" },
-          "registry.storage": { secret: "registry-store", key: "config", s3: null, redirect: { disable: true } },
+          "registry.storage": { secret: "registry-store", key: "config", redirect: { disable: true } },
           "gitlab.webservice.webServer": "puma",
         }),
       ),
@@ -136,7 +143,7 @@ export const removalRules: readonly Rule[] = [
     id: "gl-removed-redis-enabled",
     description: "The bundled Redis is switched by `redis.install`.",
     source: SOURCE,
-    before: "8.4",
+    before: FIRST_UNREAD,
     check: (chart) => chart.refuse(["redis.enabled", "redis-ha.enabled"], `${GONE}; use redis.install`),
     fixtures: [
       ...eachFlagged({ "redis.enabled": false, "redis-ha.enabled": true }),
@@ -238,6 +245,7 @@ export const removalRules: readonly Rule[] = [
     description: "A subchart's extra volumes and mounts are YAML in a string, which the chart renders as a template.",
     severity: "warn",
     source: "charts/gitlab/templates/_helpers.tpl",
+    before: FIRST_UNREAD,
     check: (chart) =>
       chart
         .at("gitlab")

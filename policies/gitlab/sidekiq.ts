@@ -1,4 +1,4 @@
-import { allOf, check, flags, forbid, has, isSet, msg, passes, when } from "vapsmith";
+import { allOf, check, choose, flags, forbid, has, isSet, msg, passes, when } from "vapsmith";
 import type { List, Rule, Unknown } from "vapsmith";
 import { chartRule } from "./chart-rule.ts";
 import { amount, limit, type Chart } from "./chart.ts";
@@ -39,7 +39,10 @@ export const sidekiqRules: readonly Rule[] = [
     source: "templates/_checkConfig_sidekiq.tpl",
     check: (chart) =>
       sidekiqPods(chart).each((pod) => {
-        const timeout = amount(pod.get("timeout"), amount(chart.at("gitlab.sidekiq.timeout"), 25));
+        const timeout = amount(
+          pod.get("timeout"),
+          amount(chart.at("gitlab.sidekiq.timeout"), choose(chart.since("5.5"), 25, 5)),
+        );
         const grace = limit(
           pod.get("terminationGracePeriodSeconds"),
           limit(chart.at("gitlab.sidekiq.deployment.terminationGracePeriodSeconds"), 30),
@@ -58,6 +61,7 @@ export const sidekiqRules: readonly Rule[] = [
       ),
       flags("the shared timeout", pod({}, { timeout: 60 }), "timeout (60)"),
       flags("its own grace period", pod({ terminationGracePeriodSeconds: 24 }), "timeout (25)"),
+      passes("the shorter default of old charts", pod({ terminationGracePeriodSeconds: 5 }, {}, "5.4.0")),
       passes("equal periods", pod({ timeout: 30 })),
       passes("the shared grace period", pod({ timeout: 60 }, { deployment: { terminationGracePeriodSeconds: "65" } })),
       passes("a grace period of 0, which is unset", pod({ terminationGracePeriodSeconds: 0 })),

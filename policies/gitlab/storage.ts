@@ -1,6 +1,6 @@
 import { allOf, anyOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, when } from "vapsmith";
 import type { Bool, List, Rule, Unknown } from "vapsmith";
-import { chartRule } from "./chart-rule.ts";
+import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
 import { amount, type Chart } from "./chart.ts";
 import { connection, instance } from "./samples.ts";
 
@@ -156,7 +156,7 @@ export const storageRules: readonly Rule[] = [
     description: "Backups to an external object store have a Secret with its configuration.",
     source: "templates/_checkConfig_toolbox.tpl",
     since: "5.6",
-    before: "8.4",
+    before: FIRST_UNREAD,
     check: (chart) => {
       const isGcs = chart.at(`${backups}.backend`).eq("gcs");
       const needsSecret = anyOf(
