@@ -1,4 +1,4 @@
-import { allOf, check, countOf, forbid, has, isSet, listOf, msg, unlessSurelyValid, untyped, when } from "vapsmith";
+import { allOf, check, forbid, has, isSet, listOf, msg, unlessSurelyValid, untyped, when } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
 
 const env = (...list: readonly object[]): Changes => ({
@@ -51,13 +51,13 @@ const envSource: PodRule = {
           ),
         ]);
       }),
-      container.envFrom.each((source) =>
-        check(
-          countOf(has(source.configMapRef), has(source.secretRef)).lte(1),
-          "has both configMapRef and secretRef; give each an item of its own",
-          source,
+      container.envFrom.each(({ configMapRef, secretRef }) => [
+        forbid(
+          allOf(has(secretRef), has(configMapRef)),
+          "cannot stand beside configMapRef; give each an item of its own",
         ),
-      ),
+        check(isSet(configMapRef.name.plus(secretRef.name)), "is missing, and so is secretRef.name; give one"),
+      ]),
     ]),
   flags: {
     "a value and a source": [env({ value: "a", ...fieldRef("metadata.name") }), "env[A].value: cannot stand"],
@@ -65,7 +65,11 @@ const envSource: PodRule = {
     "two sources": [env({ valueFrom: { secretKeyRef: reference, configMapKeyRef: reference } }), "exactly one"],
     "no key": [env({ valueFrom: { secretKeyRef: { name: "a", key: "" } } }), "secretKeyRef: needs both"],
     "no name": [env({ valueFrom: { configMapKeyRef: { key: "a" } } }), "configMapKeyRef: needs both"],
-    "two in envFrom": [{ "app.envFrom": [{ configMapRef: { name: "a" }, secretRef: { name: "a" } }] }, "has both"],
+    "two in envFrom": [
+      { "app.envFrom": [{ configMapRef: { name: "a" }, secretRef: { name: "a" } }] },
+      "secretRef: cannot stand",
+    ],
+    "none in envFrom": [{ "app.envFrom": [{ secretRef: { optional: true } }] }, "configMapRef.name: is missing"],
   },
   passes: {
     "an empty value beside a source": env({ value: "", valueFrom: { secretKeyRef: reference } }, { value: "a" }),

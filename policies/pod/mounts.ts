@@ -1,4 +1,4 @@
-import { allOf, anyOf, check, forbid, isSet, listOf, msg, unique, unlessSurelyValid, untyped, when } from "vapsmith";
+import { allOf, anyOf, check, forbid, isSet, listOf, msg, unique, unlessSurelyValid, untyped } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
 
 const mounts = (...list: readonly object[]): Changes => ({
@@ -72,22 +72,30 @@ const mountSubPath: PodRule = {
 
 const mountPropagation: PodRule = {
   id: "pod-mount-propagation",
-  description: "Only a privileged container has a mount with bidirectional propagation.",
+  description: "A mount's propagation is one that Kubernetes knows, and bidirectional only in a privileged container.",
   source: "validateMountPropagation",
-  check: ({ containers }) =>
+  check: ({ containers, checkText }) =>
     containers.each(({ volumeMounts, securityContext }) =>
-      volumeMounts.each((mount) =>
-        when(
-          mount.mountPropagation.eq("Bidirectional"),
-          check(securityContext.privileged, "Bidirectional needs a privileged container", mount.mountPropagation),
+      volumeMounts.each(({ mountPropagation: mode }) =>
+        checkText(
+          mode,
+          mode.in(["", "None", "HostToContainer"]).or(allOf(mode.eq("Bidirectional"), securityContext.privileged)),
+          msg`is "${mode}"; use None, HostToContainer or, in a privileged container, Bidirectional`,
         ),
       ),
     ),
-  flags: { "not privileged": [mounts({ mountPropagation: "Bidirectional" }), "mountPropagation: Bidirectional needs"] },
+  flags: {
+    "not privileged": [mounts({ mountPropagation: "Bidirectional" }), 'mountPropagation: is "Bidirectional"'],
+    "lower case": [
+      { ...mounts({ mountPropagation: "bidirectional" }), "app.securityContext.privileged": true },
+      "use None",
+    ],
+  },
   passes: {
     privileged: { ...mounts({ mountPropagation: "Bidirectional" }), "app.securityContext.privileged": true },
     "from the host only": mounts({ mountPropagation: "HostToContainer" }),
   },
+  passesWith: (tag) => [mounts({ mountPropagation: tag })],
 };
 
 export const mountRules = [mountHasVolume, mountPath, mountSubPath, mountPropagation];

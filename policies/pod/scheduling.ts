@@ -11,7 +11,12 @@ const toleration: PodRule = {
   check: ({ spec, checkText }) =>
     spec.tolerations.each(({ key, operator, value, effect, tolerationSeconds }) => [
       forbid(allOf(isSet(value), operator.eq("Exists")), msg`"${value}" needs the operator Equal, not Exists`),
-      when(key.isEmpty(), checkText(operator, operator.eq("Exists"), "must be Exists where there is no key")),
+      // Lt and Gt are behind a feature gate of Kubernetes 1.35.
+      checkText(
+        operator,
+        operator.eq("Exists").or(allOf(isSet(key), operator.in(["", "Equal", "Lt", "Gt"]))),
+        msg`is "${operator}"; use Exists, or with a key also Equal`,
+      ),
       checkText(
         effect,
         effect
@@ -22,7 +27,8 @@ const toleration: PodRule = {
     ]),
   flags: {
     "Exists with a value": [tolerations({ key: "a", operator: "Exists", value: "b" }), 'value: "b" needs'],
-    "no key": [tolerations({ effect: "NoSchedule" }), "operator: must be Exists"],
+    "no key": [tolerations({ effect: "NoSchedule" }), 'operator: is ""; use Exists'],
+    "a misspelt operator": [tolerations({ key: "a", operator: "Equals" }), 'is "Equals"'],
     "a time without NoExecute": [tolerations({ key: "a", effect: "NoSchedule", tolerationSeconds: 0 }), "effect: is"],
     "a misspelt effect": [tolerations({ key: "a", effect: "noSchedule" }), 'is "noSchedule"'],
   },
