@@ -6,6 +6,9 @@ import { siteListsOf } from "./write-options.ts";
 import { readTemplate, renderTemplate } from "./write-template.ts";
 import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from "./write-yaml.ts";
 
+/** Holds the policy files. Helm keeps a release in a Secret of at most 1 MiB, with the chart's files but no subchart's. */
+const DATA_CHART = { name: "manifests", version: "1.0.0" };
+
 /** Helm reads the policies as data and not as templates, so that a `{{` in them stays as it is. */
 export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): Files {
   const siteLists = packs.map(({ pack }) => [pack.name, siteListsOf(pack)] as const);
@@ -14,8 +17,9 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): F
     ["values.schema.json", `${JSON.stringify(schemaOf(packs), undefined, 2)}\n`],
     ["templates/policies.yaml", readTemplate("chart/policies.yaml")],
     ["built.yaml", writeYamlFile({ actions: ACTIONS, siteLists: Object.fromEntries(siteLists) })],
+    [`charts/${DATA_CHART.name}/Chart.yaml`, writeYamlFile({ apiVersion: "v2", ...DATA_CHART })],
     ...packs.flatMap(({ pack, manifests }) =>
-      [...manifests].map(([name, text]) => [`packs/${pack.name}/${name}`, text] as const),
+      [...manifests].map(([name, text]) => [`charts/${DATA_CHART.name}/${pack.name}/${name}`, text] as const),
     ),
   ]);
   // Flux upgrades a release from Git only when the chart's version changes.
@@ -27,6 +31,7 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): F
     name: delivery.name,
     description: `ValidatingAdmissionPolicies: ${packs.map(({ pack }) => pack.name).join(", ")}`,
     version: `1.0.0+${digest.slice(0, 12)}`,
+    dependencies: [DATA_CHART],
   };
   return files.set("Chart.yaml", writeYamlFile(chart));
 }
@@ -64,6 +69,7 @@ function schemaOf(packs: readonly EmittedPack[]): JsonObject {
       mode: { enum: Object.keys(ACTIONS) },
       excludedNamespaces: strings,
       packs: closed(Object.fromEntries(packs.map(ofPack))),
+      [DATA_CHART.name]: { type: "object" },
       // Helm adds these to the values of a chart that another depends on.
       global: { type: "object" },
       enabled: { type: "boolean" },

@@ -147,7 +147,8 @@ describe("in a cluster", () => {
     mkdirSync(join(folder, "site"));
     writeFileSync(join(folder, "site/site-lists.patch.yaml"), patch.replace('"colours":[]', '"colours":["teal"]'));
     writeFileSync(join(folder, "site/kustomization.yaml"), `resources: [../out]\n${instructions}\n`);
-    expect(await verdictOf(teal)).toBe("deny");
+    await run("kubectl", "apply", "-k", "out");
+    await soon(() => verdictOf(teal), "deny");
     await run("kubectl", "apply", "-k", "site");
     await soon(async () => [await verdictOf(teal), await verdictOf(faulty)], ["allow", "deny"]);
   });
