@@ -202,7 +202,11 @@ const varCallField = rule({
       const callee = calleeOf(call, spec);
       const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
       return when(
-        allOf(tag.before(".").in(["steps", "tasks"]), not(field.in(ALWAYS), isOwnName(tag))),
+        allOf(
+          anyOf(tag.startsWith("steps."), tag.startsWith("tasks.")),
+          not(field.in(ALWAYS), isOwnName(tag)),
+          has(call),
+        ),
         check(
           anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE))),
           msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
@@ -237,6 +241,9 @@ const varCallField = rule({
     ),
     flags("an unknown field of a loop", reading("output", { container, daemon: true }, { withItems: [1] }), '"output"'),
     flags("a field that no template has", reading("output.result", { container }, elsewhere), '"output.result"'),
+    passes("tags that are not Argo's", withSteps({ name: "a" }, reads("b", "steps"), reads("c", "jobs.a.url"))),
+    passes("no such step", withSteps({ name: "a" }, reads("b", "steps.c.url")), { despite: ["var-step-defined"] }),
+    passes("a name that Argo does not look up", withSteps({ name: "names" }, reads("b", "steps.names.url"))),
     passes("a declared parameter", reading("outputs.parameters.count", counts("count"))),
     passes("a declared artifact", reading("outputs.artifacts.log", counts("count"))),
     passes("a task's result", withTasks({ name: "a" }, reads("b", "tasks.a.outputs.result", { depends: "a" }))),

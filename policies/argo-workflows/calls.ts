@@ -1,9 +1,9 @@
-import { allOf, anyOf, check, countOf, flags, forbid, has, isSet, msg, passes, rule, unique } from "vapsmith";
+import { allOf, anyOf, check, countOf, flags, forbid, has, isSet, msg, passes, rule, unique, unless } from "vapsmith";
 import { callInputRules } from "./call-inputs.ts";
-import { allCalls, isCallName, namesTemplate } from "./callees.ts";
+import { allCalls, isCallName, isFilledIn, namesTemplate } from "./callees.ts";
 import { hookTargetRules } from "./hook-targets.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
-import { allTemplates, workflowSpecs } from "./workflow.ts";
+import { allTemplates, callsOf, workflowSpecs } from "./workflow.ts";
 
 const templateRef = { name: "library", template: "run" };
 
@@ -83,7 +83,10 @@ const callTemplateDefined = rule({
   source: "workflow/validate/validate.go: validateTemplateHolder",
   on: workflowSpecs,
   essential: true,
-  check: (spec) => allCalls(spec).each(({ template }) => namesTemplate(template, spec)),
+  check: (spec) =>
+    allTemplates(spec).each((caller) =>
+      callsOf(caller).each(({ template }) => unless(isFilledIn(template, caller), namesTemplate(template, spec))),
+    ),
   fixtures: [
     flags(
       "a task",
@@ -100,6 +103,15 @@ const callTemplateDefined = rule({
       "a name beside an inline template",
       withSteps({ name: "send", template: "gone", inline: { container } }),
       '"gone"',
+    ),
+    flags(
+      "an item, which is known too late",
+      withSteps({ name: "send", template: "{{item}}", withItems: ["run"] }),
+      '"{{item}}"',
+    ),
+    passes(
+      "an item within an inline template",
+      withSteps({ name: "a", withItems: ["run"], inline: { steps: [[{ name: "b", template: "{{item}}" }]] } }),
     ),
     passes("a defined template", withTasks({ name: "send" })),
     passes("a template that calls itself", withSteps({ name: "again", template: "main" })),
@@ -158,12 +170,17 @@ const stepName = rule({
   description: "A step's name is made of letters, digits and hyphens.",
   source: "workflow/validate/validate.go: isValidStepName",
   on: workflowSpecs,
-  check: (spec) => allTemplates(spec).each(({ steps }) => steps.flat().each(({ name }) => isCallName(name))),
+  check: (spec) =>
+    allTemplates(spec).each((template) => template.steps.flat().each(({ name }) => isCallName(name, template))),
   fixtures: [
-    ...["load_rows", "-a", "a".repeat(129), "{{workflow.name}}.log"].map((name) =>
+    ...["load_rows", "-a", "a".repeat(129), "{{workflow.name}}.log", "load-{{item}}"].map((name) =>
       flags(`the name ${name.slice(0, 24)}`, withSteps({ name }), "is no valid name"),
     ),
     flags("no name", withSteps({}), 'steps[0].name: "" is no valid name'),
+    passes(
+      "an item within an inline template",
+      withSteps({ name: "a", withItems: [1], inline: { steps: [[{ name: "b-{{item}}", template: "run" }]] } }),
+    ),
     passes("capitals, digits and 128 characters", withSteps({ name: "1-Load-" }, { name: "a".repeat(128) })),
     passes("a tag, whose length does not count", withSteps({ name: `${"a".repeat(120)}-{{workflow.name}}` })),
   ],

@@ -42,9 +42,11 @@ const taskName = rule({
   description: "A task's name is made of letters, digits and hyphens.",
   source: "workflow/validate/validate.go: validateWorkflowFieldNames",
   on: workflowSpecs,
-  check: (spec) => allTemplates(spec).each(({ dag }) => dag.tasks.each(({ name }) => isCallName(name))),
+  check: (spec) =>
+    allTemplates(spec).each((template) => template.dag.tasks.each(({ name }) => isCallName(name, template))),
   fixtures: [
     flags("an underscore", withTasks({ name: "load_rows" }), 'tasks[load_rows].name: "load_rows" is no valid name'),
+    flags("an item, which is known too late", withTasks({ name: "load-{{item}}", withItems: [1] }), "is no valid name"),
     flags("no name", withTasks({}), '"" is no valid name'),
     flags("129 characters", withTasks({ name: "a".repeat(129) }), "is no valid name"),
     passes("capitals and 128 characters", withTasks({ name: "Load-2" }, { name: "a".repeat(128) })),

@@ -109,7 +109,7 @@ const dependsResult = rule({
     passes("a bare name", after("a")),
     passes(
       "dependencies, where Argo does not look",
-      withTasks({ name: "a" }, { name: "b", dependencies: ["a.Success"] }),
+      withTasks({ name: "a" }, { name: "b", dependencies: ["a.Success || a"] }),
     ),
   ],
 });

@@ -19,7 +19,7 @@ import { allCalls, namesTemplate, templateNamed } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
 import { container, run, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, isSelfContained, workflowSpecs, type Call } from "./workflow.ts";
+import { allTemplates, hasTag, isSelfContained, workflowSpecs, type Call } from "./workflow.ts";
 
 // Argo's validator does not follow hooks, so these faults show only when a hook fires.
 
@@ -36,8 +36,10 @@ const hookTemplateDefined = rule({
   source: "workflow/controller/hooks.go",
   on: workflowSpecs,
   check: (spec, context) => [
-    hookOwners(spec, context).each(({ hooks }) => hooks.each(({ template }) => namesTemplate(template, spec))),
-    allCalls(spec).each(({ onExit }) => namesTemplate(onExit, spec)),
+    hookOwners(spec, context).each(({ hooks }) =>
+      hooks.each(({ template }) => unless(hasTag(template), namesTemplate(template, spec))),
+    ),
+    allCalls(spec).each(({ onExit }) => unless(hasTag(onExit), namesTemplate(onExit, spec))),
   ],
   fixtures: [
     flags(

@@ -8,6 +8,7 @@ import { containerRules } from "./containers.ts";
 import { cronRules } from "./cron.ts";
 import { dagRules } from "./dags.ts";
 import { workflowDefaults } from "./defaults.ts";
+import { refusedByArgoAlone } from "./differences.ts";
 import { durationRules } from "./durations.ts";
 import { inputOutputRules } from "./inputs-outputs.ts";
 import { workflowKinds } from "./kinds.ts";
@@ -75,5 +76,6 @@ export const argoWorkflows = definePack({
   fixtures: [
     passes("a Workflow that a stored CronWorkflow starts", ownedBy("argoproj.io/v1alpha1", "CronWorkflow", broken)),
     passes("the controller's rewrite of a running Workflow", broken, { old: workflow() }),
+    ...refusedByArgoAlone,
   ],
 });

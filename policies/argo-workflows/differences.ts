@@ -1,0 +1,41 @@
+import { passes, type Fixture } from "vapsmith";
+import { container, cronWorkflow, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
+import { passing, printing, prints, specPrinting } from "./tag-samples.ts";
+
+/**
+ * One object for each kind of fault that `argo lint` refuses and the pack admits. They record the pack's bounds, which
+ * docs/packs/argo-workflows-comparison.md explains; a rule that closes one takes its fixture over.
+ */
+export const refusedByArgoAlone: readonly Fixture[] = [
+  passes("a tag that becomes the name of no template", withSteps({ name: "a", template: "{{workflow.uid}}" })),
+  passes("a tag within a tag", withSteps({ name: "a", ...passing("{{steps.{{workflow.name}}.id}}") })),
+  passes(
+    "a tag that a parameter's value brings in",
+    workflow(
+      specPrinting("{{workflow.parameters.a}}", {
+        arguments: { parameters: [{ name: "a", value: "{{steps.b.id}}" }] },
+      }),
+    ),
+  ),
+  passes("a tag that podMetadata brings in", workflow({ podMetadata: { annotations: { a: "{{steps.b.id}}" } } })),
+  passes("a tag that is never closed", prints("{{workflow.name")),
+  passes("a label that a library's caller may have", workflowTemplate(specPrinting("{{workflow.labels.team}}"))),
+  passes(
+    "a global output that is read before it is set",
+    withTemplate({
+      ...printing("{{workflow.outputs.parameters.a}}"),
+      outputs: { parameters: [{ name: "a", value: "1", globalName: "a" }] },
+    }),
+  ),
+  passes("a whole number beyond 32 bits", workflow({ priority: 2 ** 31 })),
+  passes("null as an item of a list", cronWorkflow({ schedules: ["0 * * * *", null] })),
+  passes(
+    "a store without a key",
+    withTemplate({ container, inputs: { artifacts: [{ name: "a", path: "/a", s3: { key: "" } }] } }),
+  ),
+  passes("a manifest that is not YAML", withTemplate({ resource: { action: "apply", manifest: "a: [" } })),
+  passes(
+    "the items of a task without a loop, after its bare name",
+    withTasks({ name: "a" }, { name: "b", depends: "a && a.AllFailed" }),
+  ),
+];
