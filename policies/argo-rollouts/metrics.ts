@@ -53,18 +53,39 @@ const metricNameUnique = rule({
   ],
 });
 
+const PROVIDERS = [
+  "cloudWatch",
+  "datadog",
+  "graphite",
+  "influxdb",
+  "job",
+  "kayenta",
+  "newRelic",
+  "prometheus",
+  "skywalking",
+  "wavefront",
+  "web",
+];
+
 const providerOne = rule({
   id: "an-provider-one",
   description: "A metric has exactly one provider, where each plugin counts as one.",
   source,
   on: metrics,
-  // Counting fields rather than known providers admits those of later releases.
   check: (all) =>
     all.each(({ provider }) => {
       const fields = untyped(provider).asDict();
-      const builtIn = fields.keys().filter((key) => key.neq("plugin").and(fields.has(key)));
-      const count = builtIn.size().plus(provider.plugin.asDict().size());
-      return check(count.eq(1), msg`has ${count} providers; set exactly one, and check its spelling`, provider);
+      const builtIn = fields.keys().filter((key) => key.neq("plugin").and(fields.get(key).isMap()));
+      const count = builtIn
+        .filter((key) => key.in(PROVIDERS))
+        .size()
+        .plus(provider.plugin.asDict().size());
+      // The server prunes what its CRD does not know, so another map is a provider of a later release.
+      return check(
+        count.eq(1).or(count.eq(0).and(isSet(builtIn))),
+        msg`has ${count} providers; set exactly one, and check its spelling`,
+        provider,
+      );
     }),
   fixtures: [
     flags("none", withMetric({ provider: {} }), "metrics[errors].provider: has 0 providers"),
@@ -72,6 +93,17 @@ const providerOne = rule({
     flags("two", withMetric({ provider: { ...metric.provider, prometheus: {} } }), "has 2"),
     flags("two plugins", withMetric({ provider: { plugin: { "example/a": {}, "example/b": {} } } }), "has 2"),
     passes("one beside a null", withMetric({ provider: { ...metric.provider, prometheus: null } })),
+    flags("a query beside its provider", withMetric({ provider: { prometheus: null, query: "up" } }), "has 0"),
+    passes(
+      "stray fields, which the server prunes",
+      withMetric({ provider: { ...metric.provider, count: 1, headers: {} } }),
+    ),
+    passes("a provider of a later release", withMetric({ provider: { later: { query: "up" } } })),
+    flags(
+      "two beside a stray map",
+      withMetric({ provider: { ...metric.provider, prometheus: {}, headers: {} } }),
+      "has 2",
+    ),
     passes("a plugin", withMetric({ provider: { plugin: { "example/a": {} } } })),
   ],
 });

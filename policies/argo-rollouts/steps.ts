@@ -30,11 +30,16 @@ const stepEmpty = rule({
   description: "Every canary step does something.",
   source,
   on: canary,
-  // The server has pruned misspelt fields by now, so any field that is left is an action, also one of a later release.
+  // The server prunes what its CRD does not know, so any map that is left is an action, also one of a later release.
   check: ({ steps }) =>
     steps.each((step) =>
       check(
-        untyped(step).asDict().values().some(has),
+        has(step.setWeight).or(
+          untyped(step)
+            .asDict()
+            .values()
+            .some((value) => value.isMap()),
+        ),
         "has no action; check its spelling and indentation, and write an endless pause as `pause: {}`",
         step,
       ),
@@ -42,6 +47,7 @@ const stepEmpty = rule({
   fixtures: [
     flags("an empty step", withSteps({ setWeight: 5 }, {}), "steps[1]: has no action"),
     flags("a pause without a value", withSteps({ pause: null }), "steps[0]: has no action"),
+    flags("a duration beside its pause", withSteps({ pause: null, duration: "1m" }), "has no action"),
     passes("zero values", withSteps({ setWeight: 0 }, { pause: {} }, { plugin: { name: "example/step" } })),
     passes("no steps", withSteps()),
   ],
@@ -130,6 +136,11 @@ const pauseDuration = rule({
   ],
 });
 
+const subscript = (domain: string): string => `(\\['(${domain}+/)?[^\\W_]([-\\w.]*[^\\W_])?'\\])?`;
+
+/** Only the domain of an annotation may have capitals. */
+const METADATA_PATH = `^metadata[.](name|namespace|uid|labels${subscript("[-a-z0-9.]")}|annotations${subscript("[-\\w.]")})$`;
+
 const fieldPathsAreKnown = (args: List<PostPromotionAnalysisArg>): Check =>
   args.each(
     ({
@@ -140,9 +151,7 @@ const fieldPathsAreKnown = (args: List<PostPromotionAnalysisArg>): Check =>
       when(
         fieldPath.startsWith("metadata"),
         check(
-          fieldPath.matches(
-            /^metadata[.](name|namespace|uid|(labels|annotations)(\['([-\w.]+[/])?[^\W_]([-\w.]*[^\W_])?'\])?)$/,
-          ),
+          fieldPath.matches(METADATA_PATH),
           msg`"${fieldPath}" cannot be read; use metadata.name, .namespace, .uid, .labels['key'] or .annotations['key']`,
         ),
       ),
@@ -164,6 +173,11 @@ const argFieldPath = rule({
         .concat(steps.flatMap((step) => step.experiment.analyses).flatMap(({ args }) => args)),
     ),
   fixtures: [
+    flags(
+      "a capital in a label's domain",
+      withSteps({ analysis: reading("metadata.labels['Example.com/a']") }),
+      "cannot be read",
+    ),
     flags("no label key", withSteps({ analysis: reading("metadata.labels['-app']") }), "cannot be read"),
     flags(
       "a label after a dot",
@@ -181,7 +195,7 @@ const argFieldPath = rule({
         analysis: reading(
           "metadata.name",
           "metadata.labels",
-          "metadata.annotations['example.com/Team']",
+          "metadata.annotations['Example.com/Team']",
           "spec.replicas",
         ),
       }),
