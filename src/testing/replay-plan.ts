@@ -36,7 +36,10 @@ export function planRounds(pack: Pack, results: readonly CaseResult[]): Round[] 
     for (const [key, value] of needs) round.state.set(key, value);
     round.cases.push({ index, rule, fixture, submission });
   }
-  return rounds;
+  // Rounds with the same site lists follow each other, so that the server need not compile the policies again.
+  const lists = rounds.map(({ state }) => state.get("site lists"));
+  const rank = ({ state }: Round): number => lists.indexOf(state.get("site lists"));
+  return rounds.sort((a, b) => rank(a) - rank(b));
 }
 
 export function withMetadata(object: JsonObject, fields: JsonObject): JsonObject {
