@@ -7,7 +7,7 @@ import { LOCAL_PASSWORDS, SEPARATE_REDIS } from "./settings.ts";
 
 const bundlesPostgres = (chart: Chart): Bool => chart.before("10.0").and(chart.isOn("postgresql.install"));
 
-/** Later charts also take the connection from `psql.main`. */
+/** Chart 10 also takes the connection from `psql.main`. */
 const requireDatabase = (chart: Chart, message: string): Checks =>
   (["host", "password.secret"] as const).map((key) =>
     when(not(chart.isSet(`global.psql.main.${key}`)), chart.require(`global.psql.${key}`, message)),
@@ -199,7 +199,10 @@ export const databaseRules: readonly Rule[] = [
       when(
         chart.isOn("global.geo.enabled"),
         // From chart 10 every instance needs this database, which another rule reports.
-        when(chart.before("10.0"), requireDatabase(chart, "is required with Geo")),
+        when(
+          chart.before(FIRST_UNREAD),
+          chart.require(["global.psql.host", "global.psql.password.secret"], "is required with Geo"),
+        ),
         when(
           chart.at("global.geo.role").eq("secondary"),
           chart.require(["global.geo.psql.host", "global.geo.psql.password.secret"], "is required on a Geo secondary"),
@@ -218,7 +221,6 @@ export const databaseRules: readonly Rule[] = [
       flags("no primary registry", instance({ ...secondary, ...replication }), "primaryApiUrl: is required"),
       passes("a primary", instance({ ...geo, ...replication })),
       passes("a secondary", instance(secondary)),
-      passes("the main database", instance({ "global.geo.enabled": true, "global.psql.main": database }, "9.11.0")),
       passes("no database in chart 10", instance({ "global.geo.enabled": true, "global.psql": {} }, "10.0.0"), {
         despite: ["gl-external-services-required"],
       }),
