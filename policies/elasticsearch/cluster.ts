@@ -1,4 +1,4 @@
-import { allOf, isSet, type Bool, type List, type Str } from "vapsmith";
+import { allOf, isSet, type Bool, type List, type Quantity, type Str } from "vapsmith";
 import { PodTemplateSpec } from "../pod/index.ts";
 import type { PodSpec } from "../pod/shapes.generated.ts";
 import type { ElasticsearchRefsHolder, NodeSet, VolumeClaimTemplate } from "./shapes.generated.ts";
@@ -15,6 +15,8 @@ export const DATA_CLAIM = "elasticsearch-data";
 export const podSpecOf = (nodeSet: NodeSet): PodSpec => nodeSet.podTemplate.as(PodTemplateSpec).spec;
 
 export const claimNames = (claims: List<VolumeClaimTemplate>): List<Str> => claims.map((claim) => claim.metadata.name);
+
+export const storageOf = ({ spec }: VolumeClaimTemplate): Quantity => spec.resources.requests.get("storage");
 
 /** Text that is no version is left to `es-version-syntax`. */
 export const isBelow = (version: Str, least: string): Bool => allOf(version.toVersion().lt(least), version.isVersion());

@@ -1,6 +1,7 @@
 import { definePack, type Pack } from "vapsmith";
 import { podFaultsNotChecked } from "../pod/index.ts";
 import { annotationRules, autoscalingAnnotation } from "./annotations.ts";
+import { claimUpdateRules } from "./claim-updates.ts";
 import { claimRules } from "./claims.ts";
 import { connectionRules } from "./connections.ts";
 import { nameRules } from "./names.ts";
@@ -30,6 +31,7 @@ const pack = definePack({
     ...roleRules,
     ...settingRules,
     ...claimRules,
+    ...claimUpdateRules,
     ...connectionRules,
     ...zoneRules,
     ...annotationRules,

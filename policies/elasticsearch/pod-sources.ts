@@ -1,5 +1,8 @@
 import type { PodSource } from "vapsmith";
 
+/** What the workload identity webhooks of AKS and EKS add. Snapshot repositories mount it into Elasticsearch's config. */
+export const WEBHOOK_VOLUMES = ["azure-identity-token", "aws-iam-token", "eks-pod-identity-token"];
+
 /** The sidecars that stack monitoring adds, and the volumes that come with them. */
 const BEATS = ["metricbeat", "filebeat"];
 const BEAT_VOLUMES = BEATS.map((beat) => `*${beat}*`);
@@ -11,7 +14,7 @@ const BEAT_VOLUMES = BEATS.map((beat) => `*${beat}*`);
  * @param injectedVolumes Volumes that a site's webhooks add.
  */
 export function podSources(injectedVolumes: readonly string[] = []): PodSource[] {
-  const shared = ["elastic-internal-*", ...BEAT_VOLUMES, ...injectedVolumes];
+  const shared = ["elastic-internal-*", ...BEAT_VOLUMES, ...WEBHOOK_VOLUMES, ...injectedVolumes];
   return [
     {
       group: "elasticsearch.k8s.elastic.co",

@@ -31,6 +31,7 @@ export const injectionFixtures = {
     ...["metrics", "logs"].map((what) => passes(`a volume for ${what}`, sending(what, esMounting("filebeat-data")))),
     flags("a Beat's volume without monitoring", esMounting("filebeat-data"), '"filebeat-data"'),
     flags("another volume with monitoring", sending("logs", esMounting("backup")), '"backup"'),
+    passes("a workload identity", esMounting("azure-identity-token")),
     passes("a site's volume", esMounting("vault-secrets"), { siteLists: { injectedVolumes: ["vault-secrets"] } }),
     passes("Kibana's volumes", kibana(mounting("kibana", "kibana-data", "elasticsearch-certs", "temp-volume"))),
     flags(
@@ -61,6 +62,23 @@ export const injectionFixtures = {
     ),
     flags("a sidecar, which is not overridden", sized(cpu(2, 1), cpu(2, 4), "proxy"), "containers[proxy]"),
     flags("Kibana's own", kibana({ resources: cpu(2, 1) }), "spec.resources.requests.cpu"),
+    flags(
+      "all three in the container",
+      withNodeSets(
+        pod({
+          containers: [
+            {
+              name: "elasticsearch",
+              resources: {
+                requests: { cpu: 2, memory: 2, "ephemeral-storage": 2 },
+                limits: { cpu: 1, memory: 1, "ephemeral-storage": 1 },
+              },
+            },
+          ],
+        }),
+      ),
+      ["cpu", "memory", "ephemeral-storage"],
+    ),
     passes("a raised limit", sized(cpu(2, 1), cpu(undefined, 2))),
     passes("a lowered request", sized(cpu(2, 1), cpu(1))),
     passes("a request above a sidecar's limit", sized(cpu(1, 1), cpu(2), "proxy")),

@@ -2,6 +2,7 @@ import { allOf, anyOf, at, choose, isSet, listOf, shapeRules, siteList, untyped 
 import type { Bool, Context, List, Str, Unknown } from "vapsmith";
 import { PodTemplateSpec, podTemplateRules } from "../pod/index.ts";
 import { DATA_CLAIM, claimNames } from "./cluster.ts";
+import { WEBHOOK_VOLUMES } from "./pod-sources.ts";
 import { injectionFixtures, typeFixtures, unknownFieldFixtures } from "./pods.fixtures.ts";
 import { withNodeSets } from "./samples.ts";
 import { Elasticsearch, Kibana, shapes, type Resources } from "./shapes.generated.ts";
@@ -40,6 +41,7 @@ function injectsVolume(name: Str, holder: Holder, context: Context<unknown>): Bo
       ),
     ),
     allOf(name.matches(MONITORING_VOLUMES), anyOf(sends("metrics", context), sends("logs", context))),
+    name.in(WEBHOOK_VOLUMES),
     name.in(injectedVolumes),
   );
 }

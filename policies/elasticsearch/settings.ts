@@ -1,14 +1,15 @@
 import {
   allOf,
   anyOf,
+  dictOf,
   flags,
   forbid,
   has,
+  isSet,
   listOf,
   msg,
   passes,
   rule,
-  text,
   textOf,
   unlessSurelyValid,
   untyped,
@@ -43,16 +44,22 @@ const RESERVED = [
 const RESERVED_WORDS = /name"|initial_master|seed_|host"|path|security/;
 const CLIENT_AUTHENTICATION = "xpack.security.http.ssl.client_authentication";
 
-/** Checks what is nested up to `depth` levels below `parent`, each with its dotted name. */
-function eachSetting(
-  parent: Unknown,
-  depth: number,
-  checks: (name: Str, value: Unknown) => Checks,
-  prefix?: Str,
-): Check {
+/** For each name that reserved settings are below, such as "xpack.security", the start of theirs. */
+const PREFIXES = Object.fromEntries(
+  [...RESERVED, CLIENT_AUTHENTICATION].flatMap((name) =>
+    [...name.matchAll(/\./g)].map(({ index }) => [name.slice(0, index), name.slice(0, index + 1)]),
+  ),
+);
+const MOST_LEVELS = CLIENT_AUTHENTICATION.split(".").length;
+
+/** Checks the settings that could be reserved, dotted, nested or both, each with its dotted name. */
+function eachSetting(parent: Unknown, checks: (name: Str, value: Unknown) => Checks, prefix?: Str, level = 1): Check {
   return parent.asDict().each((value, key) => {
-    const name = prefix === undefined ? key : text`${prefix}.${key}`;
-    return [checks(name, value), depth > 1 ? eachSetting(value, depth - 1, checks, name) : []];
+    const name = prefix?.plus(key) ?? key;
+    if (level === MOST_LEVELS) return checks(name, value);
+    // A prefix from the table has a known length, which keeps the cost linear.
+    const inner = dictOf(PREFIXES).get(name);
+    return [checks(name, value), when(isSet(inner), eachSetting(value, checks, inner, level + 1))];
   });
 }
 
@@ -66,7 +73,7 @@ const reservedSettings = rule({
     spec.nodeSets.each(({ config }) =>
       unlessSurelyValid(
         textOf(config).matches(RESERVED_WORDS).not(),
-        eachSetting(config, CLIENT_AUTHENTICATION.split(".").length, (name, value) =>
+        eachSetting(config, (name, value) =>
           forbid(
             anyOf(allOf(name.in(RESERVED), has(value)), allOf(name.eq(CLIENT_AUTHENTICATION), value.eq("required"))),
             msg`${name} is managed by ECK; remove it`,
@@ -84,6 +91,7 @@ const reservedSettings = rule({
       withConfigs({ xpack: { security: { http: { ssl: { client_authentication: "required" } } } } }),
       CLIENT_AUTHENTICATION,
     ),
+    passes("a reserved name below another", withConfigs({ reindex: { "cluster.name": "a" } })),
     passes("client certificates optional", withConfigs({ [CLIENT_AUTHENTICATION]: "optional" })),
     passes("others, and null", withConfigs({ path: { repo: ["/a"], data: null }, "node.attr.disk": "required" })),
   ],

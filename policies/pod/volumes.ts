@@ -71,6 +71,9 @@ const volumeSource: PodRule = {
   },
 };
 
+/** A number outside 0 to 511. */
+const NO_MODE = String.raw`(-\d+|51[2-9]|5[2-9]\d|[6-9]\d\d|\d{4,})`;
+
 const checkMode = (mode: Int): Check =>
   check(mode.between(0, 511), msg`${mode} is no file mode; write octal with a leading 0, such as 0644`);
 
@@ -80,17 +83,13 @@ const volumeMode: PodRule = {
   source: "validateKeyToPath",
   check: ({ spec }) =>
     unlessSurelyValid(
-      textOf(spec.volumes)
-        .matches(/ode":(-|51[2-9]|5[2-9]\d|[6-9]\d\d|\d{4})/)
-        .not(),
+      textOf(spec.volumes).matches(`ode":${NO_MODE}`).not(),
       spec.volumes.each((volume) =>
         listOf("secret", "configMap", "downwardAPI", "projected").each((key) => {
           const source = untyped(volume).get(key);
-          // In the text, an item of a projection looks like any other.
-          const itemModes = textOf(source)
-            .findAll(/"mode":-?\d+, "path"/)
-            .map((item) => item.find(/-?\d+/).toInt());
-          return [checkMode(source.get("defaultMode").asInt()), itemModes.each(checkMode)];
+          // In the text, an item of a projection looks like any other. The first that is wrong is reported.
+          const itemMode = textOf(source).find(`"mode":${NO_MODE}, "path"`).find(/-?\d+/).toInt();
+          return [checkMode(source.get("defaultMode").asInt()), checkMode(itemMode)];
         }),
       ),
     ),
