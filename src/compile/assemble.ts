@@ -1,5 +1,5 @@
 import { print } from "../cel/print.ts";
-import { chain, negate, snippet } from "../cel/snippet.ts";
+import { chain, listOf, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { JsonObject } from "../json.ts";
 import type { Pack } from "../rules/pack.ts";
@@ -8,6 +8,7 @@ import { kindKey } from "../rules/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
 import { POLICY_BUDGET } from "./budget.ts";
+import { countIn, isWithin, number } from "./cost/totals.ts";
 import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";
 import { isJudged, isSurelyValid } from "./gate.ts";
 import { groupsOf, type PlannedRule } from "./groups.ts";
@@ -15,6 +16,7 @@ import { exemptionOf } from "./instantiate.ts";
 import { OPTIONS_VARIABLE, optionsExpression } from "./options.ts";
 import type { CompiledPolicy } from "./policy.ts";
 import { declareSearch, type Search } from "./search.ts";
+import { SMALL_VARIABLE } from "./size-guard.ts";
 import { Variables } from "./variables.ts";
 import { declareSkipped, declareVerdict } from "./verdict.ts";
 import type { Walker } from "./walker/index.ts";
@@ -35,13 +37,12 @@ export interface Draft {
 export interface Assembled {
   readonly draft: Draft;
   readonly policy: CompiledPolicy;
-  readonly variables: Variables;
   readonly search: Search;
 }
 
 export const STAND_DOWN_VARIABLE = "hasNewShapeFault";
 
-const SIZE_NOTICE = `(object): too large for some rules, which were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
+const SIZE_NOTICE = `(object): so large that some rules may have been skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
 const SIZE_DENIAL = `(object): too large for this policy to check; make it smaller [${SIZE_LIMIT_RULE}]`;
 
 export function assemble(pack: Pack, draft: Draft): Assembled {
@@ -74,22 +75,29 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
     rules,
     kinds,
     resource: resourceOf(pack, draft, rules, { name: "may-have-faults", condition }, variables, validations),
-    reach: `one pass up to about ${kilobytes(gate.longestText)}; every rule up to about ${kilobytes(search.smallText)}, and beyond as far as the budget goes`,
+    reach: `one pass up to about ${kilobytes(gate.longestText)}; beyond, as far as the budget goes`,
   };
-  return { draft, policy, variables, search };
+  return { draft, policy, search };
 }
 
-/** The policy that warns when the others skip rules, as one binding cannot both deny and warn. */
+/**
+ * Only the policies themselves know what they skip, and working that out again would double their size. So the notice
+ * goes by the size of the object, from where the dearer rules of the shipped packs begin to be skipped.
+ */
+export const NOTICED_FROM = { characters: 60_000, items: 700 };
+
+/** The policy that warns of an object for which the others may skip rules, as one binding cannot both deny and warn. */
 export function assembleNotice(
   pack: Pack,
   name: string,
   others: readonly Assembled[],
   kinds: readonly Kind[],
 ): CompiledPolicy | undefined {
-  const variables = new Variables();
+  const limits = others.flatMap(({ search }) => search.limits);
+  const parts = [...new Map(others.flatMap(({ search }) => search.parts).map((part) => [print(part), part])).values()];
+  const isSmall = isWithin(limits, parts);
+  if (isSmall.kind === "literal") return undefined;
   const drafts = others.map(({ draft }) => draft);
-  const isSmall = others.map(({ search }) => search.isSmall).filter((node) => node.kind !== "literal");
-  if (isSmall.length === 0) return undefined;
   const draft: Draft = {
     name,
     severity: "warn",
@@ -99,16 +107,21 @@ export function assembleNotice(
     defersTo: [],
     plain: false,
   };
-  const condition = chain("&&", [judged(pack, draft), negate(chain("&&", isSmall))]);
-  const validation = {
-    expression: chain(
-      "&&",
-      others.map((other) => variables.adopt(other.variables, other.search.isComplete)),
-    ),
-    text: SIZE_NOTICE,
-  };
+  const { characters, items } = NOTICED_FROM;
+  const isLarge = snippet`['%s'.format([${listOf(parts)}])].all(text, size(text) > ${characters} * (oldObject == null ? 1 : 2) ||
+    size(text) > ${items} * 4 && ${countIn(snippet`text`, "items")} > ${number(items)} * (oldObject == null ? 1.0 : 2.0))`;
+  const condition = chain("&&", [judged(pack, draft), isLarge]);
+  const variables = new Variables();
+  const validation = { expression: variables.add(SMALL_VARIABLE, isSmall), text: SIZE_NOTICE };
   const resource = resourceOf(pack, draft, [], { name: "is-large", condition }, variables, [validation]);
-  return { name, role: "notice", rules: [], kinds, resource, reach: "any size" };
+  return {
+    name,
+    role: "notice",
+    rules: [],
+    kinds,
+    resource,
+    reach: `warns from ${kilobytes(characters)} or ${items} list items`,
+  };
 }
 
 function judged(pack: Pack, { planned, walkers, kinds, subresource }: Draft): Node {

@@ -10,7 +10,7 @@ export const VARIABLE_BUDGET = 800_000;
 export const POLICY_BUDGET = 4_000_000;
 
 /** Long loops and searches of long lists take more time than they are charged for, so large objects get less. */
-const VALUES_THAT_HALVE_THE_BUDGET = 50_000;
+const VALUES_THAT_HALVE_THE_BUDGET = 80_000;
 
 /**
  * Decides at admission which pieces of work a large object can afford. Each piece is asked for in turn, with what it

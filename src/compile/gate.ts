@@ -10,6 +10,7 @@ import { costOf } from "./cost/cost-of.ts";
 import { inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
 import { VALUES, extentOfCost, isWithin, longestText, partsOf, typical } from "./cost/totals.ts";
+import { withFewPieces } from "./few-pieces.ts";
 import type { PlannedRule } from "./groups.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
@@ -31,7 +32,7 @@ export function isSurelyValid(
   plain = false,
 ): { node: Node; longestText: number } {
   const plan = mapTerms(all(planned.map(({ gate }) => gate)), replacer(new Map([[root("isOld"), FALSE]])));
-  const holds = approximate(passes(plain ? plan : optimize(plan)), UNKNOWN_IN_GATE, false);
+  const holds = withFewPieces(approximate(passes(plain ? plan : optimize(plan)), UNKNOWN_IN_GATE, false));
   if (holds === FALSE) return { node: data(false), longestText: 0 };
   const lowering = new Lowering({ plain });
   const rules = lowering.lower(holds, SCOPE);

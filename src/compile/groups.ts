@@ -1,8 +1,8 @@
 import type { ExpressionRule } from "../rules/rule.ts";
-import { EMPTY_TEXT, TRUE, choose, concat, loop, method } from "../terms/build.ts";
+import { EMPTY_LIST, EMPTY_TEXT, TRUE, choose, concat, loop, method } from "../terms/build.ts";
 import { identifierFrom } from "../terms/names.ts";
 import { all, termsOf, type Plan } from "../terms/plan.ts";
-import type { Term } from "../terms/term.ts";
+import { arg, type Term } from "../terms/term.ts";
 import { optimize } from "./optimize.ts";
 import type { Group } from "./search.ts";
 
@@ -14,7 +14,7 @@ export interface PlannedRule {
 }
 
 /** Larger groups share more loops; smaller ones lose fewer rules when one of them is too dear for an object. */
-const RULES_IN_A_GROUP = 32;
+const RULES_IN_A_GROUP = [32, 16, 2];
 
 /** The lines of the faults that a plan reports. */
 export function faultsOf(plan: Plan): Term {
@@ -35,9 +35,9 @@ export function faultsOf(plan: Plan): Term {
 /** Groups in the order in which they get their share of the budget: essential rules first, and those that search last. */
 export function groupsOf(planned: readonly PlannedRule[], plain = false): Group[] {
   const essential = planned.filter(({ rule }) => rule.definition.essential);
-  const searching = planned.filter((entry) => !essential.includes(entry) && searches(entry));
-  const others = planned.filter((entry) => !essential.includes(entry) && !searching.includes(entry));
-  const batches = [...batchesOf(others, RULES_IN_A_GROUP), ...batchesOf(searching, RULES_IN_A_GROUP / 2)];
+  const ofEffort = (effort: number): PlannedRule[] =>
+    planned.filter((entry) => !essential.includes(entry) && effortOf(entry) === effort);
+  const batches = RULES_IN_A_GROUP.flatMap((most, effort) => batchesOf(ofEffort(effort), most));
   return [...essential.map((entry) => [entry]), ...batches].map((members) => {
     const plan = all(members.map(({ findings }) => findings));
     const first = identifierFrom(members[0]?.rule.id ?? "");
@@ -56,12 +56,12 @@ function batchesOf<Item>(items: readonly Item[], most: number): Item[][] {
   return Array.from({ length: count }, (_, index) => items.slice(end(index), end(index + 1)));
 }
 
-/** Its cost grows with the length of texts, or with the square of a list's. */
-function searches({ findings }: PlannedRule): boolean {
+/** 0 if it visits each value once; 1 if it searches texts or lists; 2 if it searches a graph. */
+function effortOf({ findings }: PlannedRule): number {
   const found = new Set(termsOf(findings));
-  for (const subject of found) {
-    if (subject.op === "call" && (subject.name === "indexOf" || subject.name === "findAll")) return true;
-    if (subject.op !== "mark") for (const inner of subject.args) found.add(inner);
-  }
-  return false;
+  for (const subject of found) if (subject.op !== "mark") for (const inner of subject.args) found.add(inner);
+  const some = (test: (subject: Term) => boolean): boolean => [...found].some(test);
+  if (some((subject) => subject.op === "choose" && subject.purpose === "bound" && arg(subject, 2) !== EMPTY_LIST))
+    return 2;
+  return some((subject) => subject.op === "call" && (subject.name === "indexOf" || subject.name === "findAll")) ? 1 : 0;
 }

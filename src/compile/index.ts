@@ -19,7 +19,7 @@ export type { CompileOptions, CompiledPack, CompiledPolicy };
 
 /** Two thirds of the 256 KiB that client-side apply can keep of an object, less room for labels and a name prefix. */
 const MOST_BYTES = 172_000;
-const BYTES_OF_A_POLICY = 20_000;
+const BYTES_OF_A_POLICY = 30_000;
 const LEAST_BYTES_OF_A_RULE = 700;
 /** The server parses no expression of over 100,000 code points. */
 const LONGEST_EXPRESSION = 98_000;

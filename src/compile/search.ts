@@ -7,7 +7,7 @@ import { Budget, VARIABLE_BUDGET } from "./budget.ts";
 import { costOf } from "./cost/cost-of.ts";
 import { inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import { VALUES, extentOfCost, isWithin, longestText, partsOf, typical, unitsIn } from "./cost/totals.ts";
+import { VALUES, extentOfCost, isWithin, partsOf, unitsIn, type Bound } from "./cost/totals.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { sharedTerms } from "./lower/share.ts";
@@ -32,10 +32,10 @@ export interface Search {
   readonly hint?: (parts: Node) => Node;
   /** Nothing was skipped for the size of the object. */
   readonly isComplete: Node;
-  /** Implies `isComplete`, and needs no variables. */
-  readonly isSmall: Node;
-  /** About how many characters a typical object can have and still be small. */
-  readonly smallText: number;
+  /** Within these, everything runs unpriced. */
+  readonly limits: readonly { bound: Bound; limit: number }[];
+  /** The parts of the objects whose size counts. */
+  readonly parts: readonly Node[];
 }
 
 const ROOTS = new Map<Term, Node>([
@@ -129,8 +129,8 @@ export function declareSearch(
       "&&",
       granted.filter(({ kind }) => kind !== "literal"),
     )}`,
-    isSmall,
-    smallText: longestText(bounds, typical),
+    limits: bounds,
+    parts,
   };
 }
 

@@ -2,10 +2,8 @@ import { isJsonObject, type JsonObject } from "../json.ts";
 import { NEW_FAULTS_VARIABLE } from "./finding.ts";
 import { FIRST_FAULTS_VARIABLE } from "./verdict.ts";
 
-/** The variable that lets every rule run without a closer look at the cost. A notice has one for each policy. */
+/** The variable that lets every rule run without a closer look at the cost.  */
 export const SMALL_VARIABLE = "isSmall";
-
-const SMALL = new RegExp(`^${SMALL_VARIABLE}\\d*$`);
 
 /** A generated policy that checks objects of any size and lists all their findings. It needs cost limits to be off. */
 export function liftSizeGuards(policy: JsonObject): JsonObject {
@@ -14,7 +12,7 @@ export function liftSizeGuards(policy: JsonObject): JsonObject {
   const variables = spec.variables.map((variable) => {
     if (!isJsonObject(variable) || typeof variable.name !== "string") return variable;
     if (variable.name === FIRST_FAULTS_VARIABLE) return { ...variable, expression: `variables.${NEW_FAULTS_VARIABLE}` };
-    return SMALL.test(variable.name) ? { ...variable, expression: "true" } : variable;
+    return variable.name === SMALL_VARIABLE ? { ...variable, expression: "true" } : variable;
   });
   return { ...policy, spec: { ...spec, variables } };
 }

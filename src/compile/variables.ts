@@ -1,5 +1,4 @@
-import { print } from "../cel/print.ts";
-import { childrenOf, identifier, mapChildren, snippet } from "../cel/snippet.ts";
+import { childrenOf, identifier, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { RESERVED } from "./lower/scope.ts";
 
@@ -36,18 +35,6 @@ export class Variables {
       name = `${wanted}${suffix}`;
     this.declared.set(name, value);
     return variable(name);
-  }
-
-  /** Declares what an expression of another policy needs, and returns the expression as it reads here. */
-  adopt(other: Variables, expression: Node): Node {
-    const renamed = new Map<string, Node>();
-    const rename = (node: Node): Node => renamed.get(nameRead(node) ?? "") ?? mapChildren(node, rename);
-    const texts = new Map([...this.declared].map(([name, value]) => [print(value), variable(name)]));
-    for (const { name, value } of other.neededBy([expression])) {
-      const own = rename(value);
-      renamed.set(name, texts.get(print(own)) ?? this.add(name.replace(/\d+$/, ""), own));
-    }
-    return rename(expression);
   }
 
   /** The variables that these expressions need. The server sets up every variable of a policy for every request. */

@@ -155,7 +155,8 @@ export function mark(value: Term, kind: Mark): Term {
 
 /** A term of the same form with other arguments. */
 export function rebuild(original: Term, args: readonly Term[]): Term {
-  if (args.every((inner, index) => inner === original.args[index])) return original;
+  if (args.length === original.args.length && args.every((inner, index) => inner === original.args[index]))
+    return original;
   const [a = NULL, b = NULL, c = NULL, d = NULL] = args;
   switch (original.op) {
     case "field":

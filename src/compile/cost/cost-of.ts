@@ -2,7 +2,7 @@ import { childrenOf } from "../../cel/snippet.ts";
 import type { Call, Node } from "../../cel/tree.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import { Polynomial } from "./polynomial.ts";
-import { countOf, fixedCost, indicator, lengthOf, overRounds, textIn, type Cost } from "./sizes.ts";
+import { countOf, fixedCost, indicator, overRounds, textIn, type Cost } from "./sizes.ts";
 
 // The server's prices, rounded up.
 const NEW_LIST = 10;
@@ -76,27 +76,27 @@ function costOfCall(call: Term & { op: "call" }): Cost {
     case "matches":
     case "find":
     case "findAll":
-      return traversal(lengthOf(first).plus(1), 1).times(
+      return traversal(textIn(first).plus(1), 1).times(
         regexFactor(second.op === "constant" ? (second.value as string) : ""),
       );
     case "contains":
-      return traversal(lengthOf(first)).times(rounded(traversal(lengthOf(second))));
+      return traversal(textIn(first)).times(rounded(traversal(textIn(second))));
     case "startsWith":
     case "endsWith":
-      return traversal(lengthOf(first).max(lengthOf(second)));
+      return traversal(textIn(first).max(textIn(second)));
     case "trim":
     case "lowerAscii":
     case "substring":
     case "quantity":
     case "isQuantity":
-      return traversal(lengthOf(first));
+      return traversal(textIn(first));
     case "split":
     case "replace":
-      return traversal(lengthOf(first), 2);
+      return traversal(textIn(first), 2);
     case "join":
-      return traversal(lengthOf(call), 2);
+      return traversal(textIn(call), 2);
     case "format":
-      return traversal(lengthOf(first));
+      return traversal(textIn(first));
     case "indexOf":
     case "lastIndexOf":
       // Objects also hold numbers, which cost 1 each and may take three characters.
@@ -107,7 +107,7 @@ function costOfCall(call: Term & { op: "call" }): Cost {
       return costOfEquality(first, second);
     case "+":
       return isText(call)
-        ? traversal(Polynomial.sum(call.args.map(lengthOf)), call.args.length - 1).plus(call.args.length)
+        ? traversal(Polynomial.sum(call.args.map(textIn)), call.args.length - 1).plus(call.args.length)
         : fixedCost(call.args.length);
     default:
       return fixedCost(1);

@@ -4,8 +4,8 @@ import { Polynomial, type Monomial } from "./polynomial.ts";
 
 // How large a computed value can be, in terms of how much the object holds at each of its paths.
 
-/** List items that are objects or lists; items and entries of any kind; characters; occurrences of a marker; or 1 if a condition holds. */
-export type Unit = "items" | "values" | "text" | `marker ${string}` | `holds ${number}`;
+/** List items that are objects or lists; items and entries of any kind; characters; occurrences of a marker; characters within the matches of a pattern that starts with one; or 1 if a condition holds. */
+export type Unit = "items" | "values" | "text" | `marker ${string}` | `matched ${string}` | `holds ${number}`;
 
 /** How many units there are at a path below the object, or below a loop's variable. `[]` stands for every item. */
 export interface Amount {
@@ -90,7 +90,7 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
 }
 
 /** 1 if a condition on the whole object holds, and otherwise 0. */
-function holding(condition: Term): Extent {
+export function holding(condition: Term): Extent {
   return Polynomial.of(1, {
     key: `holds ${condition.id}`,
     unit: `holds ${condition.id}`,
@@ -130,7 +130,7 @@ function measureCall(unit: Unit, subject: Term & { op: "call" }, path: readonly 
     }
     case "findAll":
     case "split":
-      if (!isCountOfPieces) return extentOf(unit, source);
+      if (!isCountOfPieces) return extentOf(unitWithin(subject, unit), source);
       if (third?.op === "constant") return fixed(third.value as number);
       return subject.name === "split"
         ? occurrences(source, literal as string).plus(1)
@@ -144,6 +144,26 @@ function measureCall(unit: Unit, subject: Term & { op: "call" }, path: readonly 
   }
 }
 
+/** The marker that each match of `findAll` starts with, or that `split` cuts at. */
+export function markerOf(pieces: Term & { op: "call" }): Unit | undefined {
+  const given = arg(pieces, 1);
+  const text = given.op === "constant" ? (given.value as string) : "";
+  return markerAt(pieces.name === "split" ? text : literalPrefix(text));
+}
+
+/** What to measure in a string, to bound this unit in its pieces. */
+export function unitWithin(pieces: Term & { op: "call" }, unit: Unit): Unit {
+  const pattern = arg(pieces, 1);
+  const isMarked =
+    unit === "text" && pieces.name === "findAll" && markerOf(pieces) !== undefined && pattern.op === "constant";
+  return isMarked ? `matched ${pattern.value as string}` : unit;
+}
+
+function markerAt(text: string): Unit | undefined {
+  const marker = text === "\0" ? text : /^[{$(<%#@][{$(<%#@]/.exec(text)?.[0];
+  return marker === undefined ? undefined : `marker ${marker}`;
+}
+
 function matchesIn(source: Term, pattern: string): Extent {
   const prefix = literalPrefix(pattern);
   return prefix === "" ? extentOf("text", source).plus(1) : occurrences(source, prefix);
@@ -151,10 +171,8 @@ function matchesIn(source: Term, pattern: string): Extent {
 
 /** A marker is rare punctuation, such as `{{`, and is counted in the object; any other text is assumed to fill the string. */
 function occurrences(source: Term, text: string): Extent {
-  const marker = text === "\0" ? text : /^[{$(<%#@][{$(<%#@]/.exec(text)?.[0];
-  return marker === undefined
-    ? extentOf("text", source).times(1 / Math.max(1, text.length))
-    : extentOf(`marker ${marker}`, source);
+  const marker = markerAt(text);
+  return marker === undefined ? extentOf("text", source).times(1 / Math.max(1, text.length)) : extentOf(marker, source);
 }
 
 /** The text that every match starts with. */
@@ -170,7 +188,9 @@ function amountIn(value: Constant, unit: Unit, path: readonly string[]): number 
   if (isCount(unit))
     return typeof value === "object" && value !== null && path.length === 0 ? Object.keys(value).length : 0;
   const text = typeof value === "string" ? value : JSON.stringify(value);
-  return unit === "text" ? text.length : text.split(unit.slice("marker ".length)).length - 1;
+  return unit === "text" || unit.startsWith("matched")
+    ? text.length
+    : text.split(unit.slice("marker ".length)).length - 1;
 }
 
 /** The unit in which the rounds of a loop are counted: `items` if it only works on objects and lists. */

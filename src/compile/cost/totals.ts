@@ -1,7 +1,7 @@
 import { binary, chain, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { ANYWHERE, inTotals, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
-import { roundedUp } from "./forecast.ts";
+
 import { Polynomial } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
 
@@ -19,16 +19,22 @@ export const extentOfCost = (cost: Cost): Extent =>
 
 export function countIn(text: Node, unit: Unit): Node {
   if (unit === "text") return snippet`double(size(${text}))`;
+  if (unit.startsWith("matched")) return snippet`double(size(${text}.findAll(${patternOf(unit)}).join()))`;
   if (unit === "values") return snippet`double(size(${text}.findAll('[[{,]')))`;
   if (unit === "items") return snippet`double(size(${text}.findAll('[[ ][{n]|][],]')))`;
   return snippet`double(size(${text}.split(${unit.slice("marker ".length)})))`;
 }
 
 /** What `countIn` costs for each character of the text. */
-export const costOfCounting = (unit: Unit): number => ({ text: 0, items: 0.4 })[unit as string] ?? 0.2;
+export function costOfCounting(unit: Unit): number {
+  if (unit.startsWith("matched")) return 0.1 * Math.ceil(patternOf(unit).length / 4) + 0.2;
+  return unit === "text" ? 0 : unit === "items" ? 0.4 : 0.2;
+}
+
+const patternOf = (unit: Unit): string => unit.slice("matched ".length);
 
 export const nameOfTotal = (unit: Unit): string =>
-  unit === "text" ? "characters" : unit.startsWith("marker") ? "markers" : unit;
+  ({ text: "characters", marker: "markers" })[unit.split(" ")[0] ?? ""] ?? unit.replace(/ .*/s, "");
 
 export const unitsIn = (...bounds: readonly Bound[]): Unit[] => [
   ...new Set(bounds.flatMap(({ monomials }) => monomials.flatMap(({ factors }) => factors.map(({ key }) => key)))),
@@ -41,7 +47,11 @@ export function formula<F extends { key: string }>(polynomial: Polynomial<F>, no
   return terms.length === 0 ? number(0) : chain("+", terms);
 }
 
-export const number = (value: number): Node => ({ kind: "literal", type: "double", value: roundedUp(value) });
+/** A double, rounded up to two digits. */
+export function number(value: number): Node {
+  const step = 10 ** (Math.floor(Math.log10(value || 1)) - 1);
+  return { kind: "literal", type: "double", value: Number((Math.ceil(value / step - 1e-9) * step).toPrecision(3)) };
+}
 
 /** The largest text for which `fits` holds, given how many of each unit a character brings. */
 export function longestText(
@@ -61,9 +71,10 @@ export function longestText(
 /** Counting in a longer text would itself cost too much. */
 export const LONGEST_COUNTED = 1_200_000;
 
-const densest = (unit: Unit): number => (unit === "text" || unit === "values" ? 1 : 0.5);
+const densest = (unit: Unit): number => (unit === "items" || unit.startsWith("marker") ? 0.5 : 1);
 /** As in workflows and pod templates that people write. */
-export const typical = (unit: Unit): number => ({ text: 1, values: 1 / 16, items: 1 / 70 })[unit as string] ?? 1 / 200;
+export const typical = (unit: Unit): number =>
+  ({ text: 1, values: 1 / 16, items: 1 / 70 })[unit as string] ?? (unit.startsWith("matched") ? 1 / 6 : 1 / 200);
 
 /** True if every bound is within its limit, for the object whose parts these are. It needs no variables. */
 export function isWithin(bounds: readonly { bound: Bound; limit: number }[], parts: readonly Node[]): Node {
@@ -71,7 +82,7 @@ export function isWithin(bounds: readonly { bound: Bound; limit: number }[], par
   if (units.length === 0) return data(bounds.every(({ bound, limit }) => (bound.constant ?? 0) <= limit));
   const text = identifier("text");
   const nameOf = (unit: Unit): Node =>
-    identifier(nameOfTotal(unit) + (unit.startsWith("marker") ? units.indexOf(unit) + 1 : ""));
+    identifier(nameOfTotal(unit) + (unit.includes(" ") ? units.indexOf(unit) + 1 : ""));
   const tests = bounds.map(({ bound, limit }) =>
     binary(
       formula(bound, ({ key }) => nameOf(key)),

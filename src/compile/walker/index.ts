@@ -27,6 +27,12 @@ const CHUNKED_PARTS = 3;
 /** Objects with less text than this are walked in one piece. */
 const SMALL_TEXT = 20_000;
 
+function costOfWalking(values: Node): Node {
+  const { perValue, perString } = WALK_COST;
+  return snippet`['%s'.format([${values}])].map(text,
+    double(100 + ${perValue - perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${perString} * size(text.split(', '))))[0]`;
+}
+
 /** Checks objects against the shapes of some shape rules, which were declared together. */
 export class Walker {
   private readonly tables = new Tables();
@@ -76,9 +82,8 @@ export class Walker {
   } {
     const rows = variables.add("shapeRows", this.tables.node);
     const allowed = variables.add("allowedTypes", ALLOWED_TYPES);
-    const parts = this.declareWork(variables).map((work) => ({
-      cost: snippet`['%s'.format([${work}])].map(text,
-        double(100 + ${WALK_COST.perValue - WALK_COST.perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${WALK_COST.perString} * size(text.split(', '))))[0]`,
+    const parts = this.declareWork(variables).map(({ work, cost }) => ({
+      cost,
       faults: snippet`[${rows}].map(rows, [${allowed}].map(allowed, ${ofThisSide(work)}.map(piece,
         [piece[0]].map(v0, [int(piece[1])].map(t0, ${shapeFaults(this.levels)})[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]`,
     }));
@@ -96,7 +101,11 @@ export class Walker {
   }
 
   /** One variable can walk about 8,000 values, so a large object's main list is dealt out in chunks. */
-  private declareWork(variables: Variables): Node[] {
+  private declareWork(variables: Variables): { work: Node; cost: Node }[] {
+    const declared = (value: Node): { work: Node; cost: Node } => {
+      const work = variables.add("shapeWork", forEachSide(value));
+      return { work, cost: costOfWalking(work) };
+    };
     const piece = (map: Node, id: Node, path: Node): Node => snippet`[dyn(${map}), dyn(${id}), dyn(${path})]`;
     const subject = this.checkedPart(ofThisSide(OBJECTS));
     const whole = piece(
@@ -104,8 +113,7 @@ export class Walker {
       this.byKind(({ id }) => id, 0),
       data(""),
     );
-    if (this.roots.some(({ split }) => split === undefined))
-      return [variables.add("shapeWork", forEachSide(listOf([whole])))];
+    if (this.roots.some(({ split }) => split === undefined)) return [declared(listOf([whole]))];
 
     const path = variables.add(
       "mainListPath",
@@ -150,7 +158,13 @@ export class Walker {
       const members = snippet`${digits}.map(j, i * ${CHUNK} + j < size(${items}), ${items}[i * ${CHUNK} + j]).filter(item, !(${isLarge(snippet`item`)}))`;
       return snippet`${digits}.map(i, i % ${CHUNKED_PARTS} == ${part} && i * ${CHUNK} < size(${items}), ${chunk(members)})`;
     });
-    return [first, ...chunks].map((work) => variables.add("shapeWork", forEachSide(work)));
+    // The first share holds the whole object, but does not walk its main list.
+    const own = declared(first);
+    const commas = (value: Node): Node => snippet`size('%s'.format([${value}]).split(', '))`;
+    const rests = snippet`${commas(forEachSide(subject))} - ${commas(list)} + 20`;
+    const cost = snippet`${list}.all(items, size(items) == 0) ? ${own.cost} :
+      ${costOfWalking(snippet`${own.work}.map(work, work[size(work) - 1])`)} + double(${3 * WALK_COST.perValue} * (${rests}))`;
+    return [{ work: own.work, cost }, ...chunks.map(declared)];
   }
 
   checkedPart(object: Node): Node {
