@@ -13,7 +13,7 @@ import {
   type List,
   type Str,
 } from "vapsmith";
-import { defaultArtifacts } from "./defaults.ts";
+
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { callsOf, hasTag, isLibrary, isStepsOrDag, type Call } from "./workflow.ts";
 
@@ -42,10 +42,7 @@ interface Place {
  */
 function leafText(leaf: Template, spec: WorkflowSpec, context: Context<unknown>): Str {
   const { parameters, artifacts } = leaf.inputs;
-  const keepsArtifacts = allOf(
-    leaf.name.eq(spec.entrypoint),
-    not(isLibrary(context), isSet(spec.arguments.artifacts), isSet(defaultArtifacts)),
-  );
+  const keepsArtifacts = allOf(leaf.name.eq(spec.entrypoint), not(isLibrary(context), isSet(spec.arguments.artifacts)));
   return textOf(leaf)
     .replace(text`"inputs":${textOf(leaf.inputs)}`, "")
     .plus(
@@ -83,6 +80,7 @@ export const eachTag = (
 ): Check =>
   spec.templates.each((template) =>
     placesIn(template, spec, context).each(({ call, source }) =>
-      tagsIn(source).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+      // Argo refuses one of its own tags that is left open, whether or not later braces happen to close it.
+      tagsIn(source.plus("}}")).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
     ),
   );

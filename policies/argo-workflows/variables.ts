@@ -62,6 +62,7 @@ const varInputParameter = rule({
       withSteps({ name: "a", when: "{{inputs.parameters.zone}} == a" }),
       "spec.templates[main].steps[a]: {{",
     ),
+    flags("a missing brace", prints("{{inputs.parameters.region}", region), "{{inputs.parameters.region}"),
     flags("a singular", prints("{{inputs.parameter.region}}", region), "{{inputs.parameter.region}}"),
     flags(
       "in a default",
@@ -80,9 +81,6 @@ const varInputParameter = rule({
       "one that the workflow's argument replaces",
       edit(withTemplate(fetching(zoned)), { "spec.arguments.artifacts": [{ name: "data", raw: { data: "1" } }] }),
     ),
-    passes("one that the defaults replace", withTemplate(fetching(zoned)), {
-      siteLists: { defaultArtifacts: ["data"] },
-    }),
     passes("that of a library's entrypoint", edit(withTemplate(fetching(zoned)), { kind: "WorkflowTemplate" })),
     passes(
       "an unused default of steps",

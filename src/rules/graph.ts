@@ -98,7 +98,7 @@ export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<
       );
       const peeled = repeat(peel, pairs(), CYCLE_SEARCH.rounds);
       const left = terms.choose(
-        isAtMost(CYCLE_SEARCH.mostNodes),
+        terms.and(operator(count, ">", constant(CYCLE_SEARCH.rounds)), isAtMost(CYCLE_SEARCH.mostNodes)),
         repeat(peel, peeled, longestChain - CYCLE_SEARCH.rounds),
         peeled,
         "bound",
