@@ -7,5 +7,5 @@ import { gitlab } from "vapsmith/packs/gitlab";
 export default defineConfig({
   format: 1,
   name: "vapsmith",
-  packs: [argoWorkflows, argoRollouts, elasticsearch, gitlab],
+  packs: [argoWorkflows(), argoRollouts(), elasticsearch(), gitlab()],
 });
