@@ -47,8 +47,14 @@ const containerQuantity = rule({
         .each(checkQuantities),
     ),
     spec.volumeClaimTemplates.each((claim) => checkQuantities(claim.spec.resources)),
+    spec.executorPlugins.each((plugin) => checkQuantities(plugin.spec.sidecar.container.resources)),
   ],
   fixtures: [
+    flags(
+      "of an executor plugin",
+      workflow({ executorPlugins: [{ spec: { sidecar: { container: { resources: { limits: { cpu: "lots" } } } } } }] }),
+      "sidecar.container.resources.limits.cpu",
+    ),
     flags(
       "a tag",
       requesting({ cpu: "{{workflow.name}}" }),

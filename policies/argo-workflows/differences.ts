@@ -1,6 +1,6 @@
-import { passes, type Fixture } from "vapsmith";
+import { flags, passes, type Fixture } from "vapsmith";
 import { container, cronWorkflow, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
-import { passing, printing, prints, specPrinting } from "./tag-samples.ts";
+import { passing, printing, specPrinting } from "./tag-samples.ts";
 
 /**
  * One object for each kind of fault that `argo lint` refuses and the pack admits. They record the pack's bounds, which
@@ -18,7 +18,7 @@ export const refusedByArgoAlone: readonly Fixture[] = [
     ),
   ),
   passes("a tag that podMetadata brings in", workflow({ podMetadata: { annotations: { a: "{{steps.b.id}}" } } })),
-  passes("a tag that is never closed", prints("{{workflow.name")),
+  passes("a tag that is never closed", withSteps({ name: "a", withItems: [1], when: "{{item} == 1" })),
   passes("a label that a library's caller may have", workflowTemplate(specPrinting("{{workflow.labels.team}}"))),
   passes(
     "a global output that is read before it is set",
@@ -27,6 +27,7 @@ export const refusedByArgoAlone: readonly Fixture[] = [
       outputs: { parameters: [{ name: "a", value: "1", globalName: "a" }] },
     }),
   ),
+  passes("all parameters, where there are none", workflow(specPrinting("{{workflow.parameters}}"))),
   passes("a whole number beyond 32 bits", workflow({ priority: 2 ** 31 })),
   passes("null as an item of a list", cronWorkflow({ schedules: ["0 * * * *", null] })),
   passes(
@@ -38,4 +39,10 @@ export const refusedByArgoAlone: readonly Fixture[] = [
     "the items of a task without a loop, after its bare name",
     withTasks({ name: "a" }, { name: "b", depends: "a && a.AllFailed" }),
   ),
+];
+
+/** Argo decodes the keys of a step strictly, and ignores a misspelt field further down. */
+export const misspeltInSteps: readonly Fixture[] = [
+  flags("a task's field in a step", withSteps({ name: "a", dependencies: ["b"] }), "dependencies"),
+  flags("a misspelt field below a step", withSteps({ name: "a", continueOn: { faild: true } }), "continueOn.faild"),
 ];

@@ -8,13 +8,14 @@ import { containerRules } from "./containers.ts";
 import { cronRules } from "./cron.ts";
 import { dagRules } from "./dags.ts";
 import { workflowDefaults } from "./defaults.ts";
-import { refusedByArgoAlone } from "./differences.ts";
+import { misspeltInSteps, refusedByArgoAlone } from "./differences.ts";
 import { durationRules } from "./durations.ts";
 import { inputOutputRules } from "./inputs-outputs.ts";
-import { workflowKinds } from "./kinds.ts";
+import { decodable, workflowKinds } from "./kinds.ts";
 import { labelRules } from "./labels.ts";
 import { metricRules } from "./metrics.ts";
 import { notChecked } from "./not-checked.ts";
+import { parameterValueText } from "./parameter-values.ts";
 import { resourceTemplateRules } from "./resource-templates.ts";
 import { ownedBy, workflow } from "./samples.ts";
 import { specRules } from "./spec.ts";
@@ -51,7 +52,7 @@ export const argoWorkflows = definePack({
   },
   rules: (settings) => {
     const version = settings.version === "any" ? undefined : settings.version;
-    const kinds = Object.values<Kind>({ ...workflowKinds(version) });
+    const kinds = Object.values<Kind>({ ...workflowKinds(version, decodable) });
     const rules = [
       ...specRules,
       ...cronRules,
@@ -59,6 +60,7 @@ export const argoWorkflows = definePack({
       ...callRules,
       ...dagRules,
       ...argumentRules,
+      parameterValueText,
       ...inputOutputRules,
       ...artifactRules,
       ...containerRules(version),
@@ -71,11 +73,15 @@ export const argoWorkflows = definePack({
       ...metricRules,
       ...variableRules,
     ];
-    return [...shapeRules(kinds), ...pinnedRules(kinds, rules)];
+    return [...shapeRules(kinds, { unknownField: { fixtures: misspeltInSteps } }), ...pinnedRules(kinds, rules)];
   },
   fixtures: [
     passes("a Workflow that a stored CronWorkflow starts", ownedBy("argoproj.io/v1alpha1", "CronWorkflow", broken)),
     passes("the controller's rewrite of a running Workflow", broken, { old: workflow() }),
+    passes(
+      "a list as a parameter's value, which Argo decodes",
+      workflow({ arguments: { parameters: [{ name: "a", value: [] }] } }),
+    ),
     ...refusedByArgoAlone,
   ],
 });

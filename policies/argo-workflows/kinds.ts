@@ -31,14 +31,20 @@ export const decoded = shapes.override({
   Histogram: { buckets: { listOf: "scalar" } },
 });
 
+/** What decodes without an error. AnyString takes a list or a map too, as "", which `parameter-value-text` warns of. */
+export const decodable = decoded.override({
+  Parameter: { value: "any", default: "any", description: "any", enum: { listOf: "any" } },
+  ValueFrom: { default: "any" },
+});
+
 /**
  * Argo's four kinds. Without a version they take the fields of 3.7 and of 4.1.
  *
  * @example
  * const { Workflow, CronWorkflow } = workflowKinds("4.1");
  */
-export function workflowKinds(version?: ArgoVersion): WorkflowKinds {
-  const chosen = version === undefined ? decoded : decoded.pin(version);
+export function workflowKinds(version?: ArgoVersion, from = decoded): WorkflowKinds {
+  const chosen = version === undefined ? from : from.pin(version);
   return {
     Workflow: chosen.kind("Workflow"),
     WorkflowTemplate: chosen.kind("WorkflowTemplate"),
