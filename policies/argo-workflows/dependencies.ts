@@ -3,6 +3,7 @@ import {
   anyOf,
   check,
   flags,
+  forbid,
   graph,
   has,
   isSet,
@@ -65,13 +66,15 @@ const dagDependencyDefined = rule({
   on: workflowSpecs,
   check: (spec) =>
     allTemplates(spec).each(({ dag }) =>
-      dag.tasks.each((task) =>
+      dag.tasks.each((task) => [
         dependenciesOf(task).each((name) =>
           check(mayBeTask(name, dag), msg`depends on "${name}", which is no task of this DAG`, task),
         ),
-      ),
+        forbid(task.dependencies.contains(""), "has an empty name; remove it"),
+      ]),
     ),
   fixtures: [
+    flags("an empty name", withTasks({ name: "a", dependencies: [""] }), "tasks[a].dependencies: has an empty name"),
     flags("in depends", after("a && (biuld.Failed || b)"), 'dag.tasks[c]: depends on "biuld"'),
     flags("in dependencies", withTasks({ name: "a", dependencies: ["biuld"] }), 'dag.tasks[a]: depends on "biuld"'),
     flags("a result in lower case, which reads as a name", after("a.failed"), '"failed"'),

@@ -28,6 +28,14 @@ export const refusedByArgoAlone: readonly Fixture[] = [
     }),
   ),
   passes("all parameters, where there are none", workflow(specPrinting("{{workflow.parameters}}"))),
+  passes(
+    "the item of a later step",
+    withSteps({ name: "a", ...passing("{{item.os}}") }, { name: "b", withParam: "[]" }),
+  ),
+  passes(
+    "a tag in the value of the entrypoint's input",
+    withTemplate({ container, inputs: { parameters: [{ name: "a", value: "{{workflow.parameters.a}}" }] } }),
+  ),
   passes("a whole number beyond 32 bits", workflow({ priority: 2 ** 31 })),
   passes("null as an item of a list", cronWorkflow({ schedules: ["0 * * * *", null] })),
   passes(
