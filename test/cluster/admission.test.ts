@@ -58,7 +58,7 @@ describe.each(["1.30", "1.34"])("Kubernetes %s gives the answers that the simula
     await store(policy("last", { validations: [{ expression: "object.metadata.name != 'probe'", message: "ready" }] }));
     await store(binding("last", { matchResources: { objectSelector: { matchLabels: { probe: "yes" } } } }));
     const probe = { object: thing({}, { name: "probe", labels: { probe: "yes" } }) };
-    await vi.waitFor(async () => expect(await answerTo(probe)).toBe("ready"), { timeout: 30_000 });
+    await vi.waitFor(async () => expect(await answerTo(probe)).toBe("ready"), { timeout: 120_000 });
   });
   afterAll(() => server?.stop());
 

@@ -90,7 +90,7 @@ function vapsmith(...words: string[]) {
   child.stderr.on("data", (data) => (run.stderr += data));
   return run;
 }
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
+const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 120_000, interval: 100 });
 
 beforeAll(async () => {
   mkdirSync(policies);

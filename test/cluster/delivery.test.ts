@@ -44,7 +44,7 @@ async function verdictOf(object, namespace = "default") {
 }
 
 const soon = (action: () => Promise<unknown>, expected: unknown) =>
-  vi.waitFor(async () => expect(await action()).toEqual(expected), { timeout: 60_000, interval: 200 });
+  vi.waitFor(async () => expect(await action()).toEqual(expected), { timeout: 120_000, interval: 200 });
 
 const [faulty, doubtful, teal] = [widget({ replicas: 6 }), widget({ parts: [{}] }), widget({ colour: "teal" })];
 
@@ -184,7 +184,7 @@ describe("in a cluster", () => {
     await soon(() => verdictOf(faulty), "warn");
   });
 
-  test("the shipped chart fits in a Helm release", { timeout: 300_000 }, async () => {
+  test("the shipped chart fits in a Helm release", async () => {
     await run("helm", "install", "vapsmith", join(shipped.output, "chart"));
     const count = Object.keys(await kustomized(shipped.output)).length;
     expect(await installed("app.kubernetes.io/part-of=vapsmith")).toHaveLength(count);

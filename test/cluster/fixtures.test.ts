@@ -5,30 +5,28 @@ import { type GateResult, runGate } from "../../src/testing/gate.ts";
 import { replayOn } from "../../src/testing/replay.ts";
 import { shipped } from "../packs/shipped.ts";
 import { Widget, widget, widgets } from "../unit/testing/widgets.ts";
+import { isExhaustive } from "./exhaustive.ts";
 
 const { oldest, newest } = shipped.settings.kubernetes;
-const TARGETS = [oldest, newest].flatMap((kubernetes) => [false, true].map((schema) => ({ kubernetes, schema })));
+const TARGETS = [
+  { kubernetes: oldest, schema: false },
+  { kubernetes: newest, schema: true },
+].flatMap((target) => (isExhaustive ? [target, { ...target, schema: !target.schema }] : [target]));
 
 let gates: GateResult[];
 beforeAll(() => {
   gates = [...shipped.packs, widgets()].map((pack) => runGate(new BuiltPack(pack, shipped.settings)));
 });
 
-test.each(TARGETS)(
-  "every fixture gets the local answer from $kubernetes (schema: $schema)",
-  { timeout: 600_000 },
-  async (target) => {
-    const { cases } = await replayOn(target, gates);
-    const label = ({ pack, fixture }) => `${pack}, ${fixture.site}: ${fixture.name}`;
-    expect(cases.flatMap((each) => (each.difference.length > 0 ? [[label(each), ...each.difference]] : []))).toEqual(
-      [],
-    );
-    expect(cases).toHaveLength(gates.flatMap((gate) => gate.cases).length);
-    // The server itself refuses some faults, and with a schema most wrong types.
-    const refused = cases.filter(({ refusal }) => refusal !== undefined);
-    expect(refused.length / cases.length, refused.map(label).join("\n")).toBeLessThan(target.schema ? 0.15 : 0.03);
-  },
-);
+test.each(TARGETS)("every fixture gets the local answer from $kubernetes (schema: $schema)", async (target) => {
+  const { cases } = await replayOn(target, gates);
+  const label = ({ pack, fixture }) => `${pack}, ${fixture.site}: ${fixture.name}`;
+  expect(cases.flatMap((each) => (each.difference.length > 0 ? [[label(each), ...each.difference]] : []))).toEqual([]);
+  expect(cases).toHaveLength(gates.flatMap((gate) => gate.cases).length);
+  // The server itself refuses some faults, and with a schema most wrong types.
+  const refused = cases.filter(({ refusal }) => refusal !== undefined);
+  expect(refused.length / cases.length, refused.map(label).join("\n")).toBeLessThan(target.schema ? 0.15 : 0.03);
+});
 
 test("a difference is noticed", async () => {
   // Fixtures are sent as dry runs, which the local evaluator does not pretend.

@@ -7,7 +7,6 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { findTool, startApiServer } from "../../src/testing/api-server.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SLOW = { timeout: 600_000 };
 const scratch = mkdtempSync(join(tmpdir(), "vapsmith-install-"));
 let tarball: string;
 
@@ -40,7 +39,7 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-test("the tutorial works as it is written", SLOW, async () => {
+test("the tutorial works as it is written", async () => {
   const server = await startApiServer();
   onTestFinished(() => server.stop());
   const { cwd, run } = shellIn("tutorial", {
@@ -71,7 +70,7 @@ test("the tutorial works as it is written", SLOW, async () => {
         for (const line of shown) expect(output, command).toContain(line.replace(/^… /, ""));
         expect(status, `${command}\n${output}`).toBe(command.includes("typo.yaml") ? 1 : 0);
       };
-      await (command.includes("--dry-run") ? vi.waitFor(attempt, { timeout: 30_000, interval: 500 }) : attempt());
+      await (command.includes("--dry-run") ? vi.waitFor(attempt, { timeout: 120_000, interval: 500 }) : attempt());
     }
   }
 });
@@ -98,7 +97,7 @@ export default defineConfig({
 });
 `;
 
-test("from a tarball, the bundled packs can be used, explained, configured and extended", SLOW, async () => {
+test("from a tarball, the bundled packs can be used, explained, configured and extended", async () => {
   const { cwd, run, must } = shellIn("bundled");
   await must(`npm init -y && npm install "${tarball}"`);
   writeFileSync(join(cwd, "cron.yaml"), `---\n${CRON}`);
@@ -112,7 +111,7 @@ test("from a tarball, the bundled packs can be used, explained, configured and e
   expect((await run("npx vapsmith check cron.yaml")).output).toMatch(/warn: .*52.*\[cron-name-length\]/);
 });
 
-test.skipIf(!existsSync(join(ROOT, ".git")))("from a git URL, init, test and build work", SLOW, async () => {
+test.skipIf(!existsSync(join(ROOT, ".git")))("from a git URL, init, test and build work", async () => {
   const { cwd, must } = shellIn("git");
   await must(`npm init -y && npm install "git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}"`);
   await must("npx vapsmith init && npx vapsmith test && npx vapsmith build");

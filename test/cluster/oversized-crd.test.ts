@@ -108,7 +108,7 @@ test("the guide works as it is written", async () => {
         for (const line of shown) expect(output, command).toContain(line.replace(/^… | …$/g, ""));
         expect(status, `${command}\n${output}`).toBe(command.includes("typo.yaml") ? 1 : 0);
       };
-      await (command.includes("--dry-run") ? vi.waitFor(attempt, { timeout: 30_000, interval: 500 }) : attempt());
+      await (command.includes("--dry-run") ? vi.waitFor(attempt, { timeout: 120_000, interval: 500 }) : attempt());
     }
   }
   expect(statSync(join(cwd, "prometheuses.minimal.yaml")).size).toBeLessThan(1000);

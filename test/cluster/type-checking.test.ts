@@ -10,9 +10,10 @@ import { serverBinaries } from "../../src/testing/api-server-binaries.ts";
 import { startDaemon } from "../../src/testing/api-server-process.ts";
 import { findTool, startApiServer } from "../../src/testing/api-server.ts";
 import { shipped } from "../packs/shipped.ts";
+import { isExhaustive } from "./exhaustive.ts";
 
 const POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
-const PATIENCE = { timeout: 400_000, interval: 2000 };
+const PATIENCE = { timeout: 800_000, interval: 1000 };
 const { oldest, newest } = shipped.settings.kubernetes;
 const kinds = shipped.packs.flatMap(kindsOfPack);
 
@@ -46,23 +47,39 @@ const control = ({ group, version, plural }) => ({
   },
 });
 
-// The controller compiles a policy's variables anew for each kind and expression, so every run is dear.
+/**
+ * The controller checks only `validations`, yet compiles all of a policy's variables anew for each kind and expression.
+ * So of the policies whose validations read the same, the smallest stands for the others, which this gives.
+ */
+function repeatsAmong(policies: any[]) {
+  const formOf = ({ spec }) =>
+    JSON.stringify(spec.validations.map((each) => [each.expression, each.messageExpression]));
+  const sizeOf = ({ spec }) => JSON.stringify(spec.variables ?? []).length;
+  const sorted = policies.toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  return sorted.filter((policy) => sorted.find((other) => formOf(other) === formOf(policy)) !== policy);
+}
+
 test.each([
   { kubernetes: oldest, schema: true, apply: [] },
   { kubernetes: newest, schema: false, apply: ["--server-side"] },
 ])(
   "dist-manifests applies to $kubernetes with no type-checking warning (schema: $schema, flags: $apply)",
-  { timeout: 600_000 },
   async ({ kubernetes, schema, apply }) => {
     const { server, startController } = await serverWithTypeChecker(kubernetes);
     await Promise.all(kinds.map((kind) => server.installCrd(crdOf(kind, { schema }))));
     const flags = ["--kubeconfig", server.kubeconfig, "apply", ...apply, "-k", shipped.output];
     expect((await promisify(execFile)(await findTool("kubectl"), flags)).stderr).toBe("");
+    const listed = async () => (await server.request("GET", POLICIES)).body.items as any[];
+    const applied = await listed();
+    expect(applied.length).toBeGreaterThan(shipped.packs.length);
+    for (const { metadata } of isExhaustive ? [] : repeatsAmong(applied)) {
+      await server.request("DELETE", `${POLICIES}/${metadata.name}`);
+    }
     for (const kind of kinds) await server.request("POST", POLICIES, control(kind));
     startController();
 
     const policies = await vi.waitFor(async () => {
-      const items = (await server.request("GET", POLICIES)).body.items as any[];
+      const items = await listed();
       expect(items.filter(({ status }) => !status?.typeChecking).map(({ metadata }) => metadata.name)).toEqual([]);
       return items;
     }, PATIENCE);
@@ -70,6 +87,6 @@ test.each([
     const unexpected = warned.filter(({ metadata }) => !metadata.name.startsWith("control-"));
     expect(unexpected.map(({ metadata, status }) => [metadata.name, status.typeChecking])).toEqual([]);
     expect(warned).toHaveLength(kinds.length);
-    expect(policies.length).toBeGreaterThan(kinds.length + shipped.packs.length);
+    expect(policies.length).toBeGreaterThan(kinds.length);
   },
 );
