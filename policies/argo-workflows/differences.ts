@@ -36,6 +36,11 @@ export const refusedByArgoAlone: readonly Fixture[] = [
     "a tag in the value of the entrypoint's input",
     withTemplate({ container, inputs: { parameters: [{ name: "a", value: "{{workflow.parameters.a}}" }] } }),
   ),
+  passes(
+    "the failures, read before the exit handler",
+    workflow(specPrinting("{{workflow.failures}}", { onExit: "main" })),
+  ),
+  passes("parallelism beside no steps", withTemplate({ steps: [], parallelism: 1 })),
   passes("a whole number beyond 32 bits", workflow({ priority: 2 ** 31 })),
   passes("null as an item of a list", cronWorkflow({ schedules: ["0 * * * *", null] })),
   passes(

@@ -82,6 +82,10 @@ export const argoWorkflows = definePack({
       "a list as a parameter's value, which Argo decodes",
       workflow({ arguments: { parameters: [{ name: "a", value: [] }] } }),
     ),
+    passes(
+      "a list as a bucket, which Argo decodes",
+      workflow({ metrics: { prometheus: [{ name: "a", help: "a", histogram: { value: "1", buckets: [[1]] } }] } }),
+    ),
     ...refusedByArgoAlone,
   ],
 });

@@ -35,6 +35,7 @@ export const decoded = shapes.override({
 export const decodable = decoded.override({
   Parameter: { value: "any", default: "any", description: "any", enum: { listOf: "any" } },
   ValueFrom: { default: "any" },
+  Histogram: { buckets: { listOf: "any" } },
 });
 
 /**
