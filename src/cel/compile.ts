@@ -9,7 +9,7 @@ import { parse } from "./syntax/parse.ts";
 import type { Node } from "./tree.ts";
 import { BOOL, formatType, NULL, runtimeName, STRING, type Type } from "./types.ts";
 import { Abort, CelError, type Result, type Value } from "./values/value.ts";
-import { resetWork } from "./values/work.ts";
+import { LARGE_BUDGET, resetWork } from "./values/work.ts";
 import { minorOf, NEWEST_KUBERNETES } from "./versions.ts";
 
 /** The server's limit for one expression or variable. */
@@ -113,7 +113,7 @@ class LazyProgram implements Program {
 
   evaluate(activation: Activation, options?: { readonly costLimit?: number }): Evaluation {
     const frame = new Frame(activation, options?.costLimit ?? COST_LIMIT, this.slots);
-    const outerWork = resetWork();
+    const outerWork = options?.costLimit === Infinity ? resetWork(LARGE_BUDGET) : resetWork();
     let result: Result;
     try {
       result = (this.run ??= plan(this.term, this.environment, this.observe))(frame);

@@ -3,6 +3,8 @@ import { Abort } from "./value.ts";
 // The server's cost model misses some work, such as joining two dyn lists or a filter that keeps nothing. There a
 // runaway expression meets the request's timeout; here it meets this budget, which lasts a second or two.
 const BUDGET = 100_000_000;
+/** For a caller who lifts the cost limit, and so expects to wait. */
+export const LARGE_BUDGET = 30 * BUDGET;
 const LONGEST_LIST = 2_000_000;
 const LONGEST_TEXT = 32_000_000;
 
