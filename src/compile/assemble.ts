@@ -7,6 +7,9 @@ import type { Rule, Severity } from "../rules/rule.ts";
 import { kindKey } from "../rules/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
+import { termsOf } from "../terms/plan.ts";
+import { subterms } from "../terms/rewrite.ts";
+import { arg } from "../terms/term.ts";
 import { POLICY_BUDGET } from "./budget.ts";
 import { countIn, isWithin, number } from "./cost/totals.ts";
 import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";
@@ -52,7 +55,13 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
   const skipped = pack.skippable ? declareSkipped(variables) : undefined;
   const standsDown =
     draft.defersTo.length > 0
-      ? variables.add(STAND_DOWN_VARIABLE, hasNewShapeFault(draft.defersTo, skipped))
+      ? variables.add(
+          STAND_DOWN_VARIABLE,
+          hasNewShapeFault(
+            draft.defersTo.map((walker) => walker.limitedTo(fieldsReadBy(planned))),
+            skipped,
+          ),
+        )
       : undefined;
   const verdict = declareVerdict(variables, {
     sources: search.sources,
@@ -126,6 +135,18 @@ export function assembleNotice(
 
 function judged(pack: Pack, { planned, walkers, kinds, subresource }: Draft): Node {
   return isJudged(planned, walkers, kinds, subresource ? FALSE : exemptionOf(pack, kinds));
+}
+
+/** The names of the fields that the rules look into. A fault elsewhere cannot be the cause of their findings. */
+function fieldsReadBy(planned: readonly PlannedRule[]): Set<string> {
+  const locations = [...subterms(...planned.flatMap(({ findings }) => termsOf(findings)))].filter(
+    ({ op }) => op === "field",
+  );
+  return new Set(
+    locations
+      .map((location) => arg(location, 1))
+      .flatMap((key) => (key.op === "constant" ? [key.value as string] : [])),
+  );
 }
 
 const LONGEST_TEXT_TO_WALK_AGAIN = 20_000;

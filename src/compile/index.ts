@@ -96,18 +96,65 @@ class PackCompiler {
     }
     // What each policy holds once, whatever its rules, leaves less room for them.
     const fixed = BYTES_OF_A_POLICY + appliedBytesOf(whole, STAND_DOWN_VARIABLE);
-    const count = Math.min(
-      units.length,
-      Math.max(2, Math.ceil((appliedBytes(whole.policy.resource) - fixed) / (MOST_BYTES - fixed))),
+    const bytes = appliedBytes(whole.policy.resource) - fixed;
+    const weights = new Map(
+      units.map((unit) => [
+        unit,
+        this.plan(
+          unit.filter((rule) => rule.type === "expression"),
+          kinds,
+        ).reduce((sum, planned) => sum + weightOfRule(planned), 1),
+      ]),
     );
-    const weightOf = (unit: readonly Rule[]): number =>
-      this.plan(
-        unit.filter((rule) => rule.type === "expression"),
-        kinds,
-      ).reduce((sum, planned) => sum + weightOfRule(planned), 1);
-    return shares(units, weightOf, count).flatMap((part, index) =>
-      this.fit(`${name}-${index + 1}`, severity, part.flat(), defersTo),
-    );
+    for (let count = Math.max(2, Math.ceil(bytes / (MOST_BYTES - fixed))); ; count++) {
+      const parts = this.share(
+        name,
+        { ...whole.draft, planned: [], walkers: [] },
+        units,
+        weights,
+        Math.min(count, units.length),
+      );
+      if (parts !== undefined) return parts;
+      if (count >= units.length)
+        return units.flatMap((unit, index) => this.fit(`${name}-${index + 1}`, severity, unit, defersTo));
+    }
+  }
+
+  /** `count` policies that fit, if shares of equal weight do; a share that is too large counts for more in a second try. */
+  private share(
+    name: string,
+    draft: Draft,
+    units: readonly (readonly Rule[])[],
+    weights: Map<readonly Rule[], number>,
+    count: number,
+  ): Assembled[] | undefined {
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const runs = shares(units, (unit) => weights.get(unit) ?? 0, count);
+      const parts = runs.map((run, index) => {
+        const rules = run.flat();
+        const kinds = kindsOfRules(rules);
+        const planned = this.plan(
+          rules.filter((rule) => rule.type === "expression"),
+          kinds,
+        );
+        return assemble(this.pack, {
+          ...draft,
+          name: `${name}-${index + 1}`,
+          kinds,
+          planned,
+          walkers: walkersOf(rules.filter((rule) => rule.type === "shape")),
+        });
+      });
+      if (parts.every(({ policy }) => fitsServer(policy.resource))) return parts;
+      const sizes = parts.map(({ policy }) => appliedBytes(policy.resource));
+      runs.forEach((run, index) => {
+        const total = run.reduce((sum, unit) => sum + (weights.get(unit) ?? 0), 0);
+        for (const unit of run)
+          weights.set(unit, ((weights.get(unit) ?? 0) / total) * ((sizes[index] ?? 0) - BYTES_OF_A_POLICY));
+      });
+      if (sizes.reduce((sum, size) => sum + size) > 0.97 * count * MOST_BYTES) break;
+    }
+    return undefined;
   }
 
   scale(name: string, severity: Severity, rules: readonly Rule[]): CompiledPolicy[] {

@@ -29,6 +29,7 @@ export interface Care {
 export const ESSENTIAL: Care = { text: 420_000, least: 90_000 };
 export const ORDINARY: Care = { text: 50_000, least: 250_000 };
 
+const SIZES_PAID_TOGETHER = 4;
 const NEGLIGIBLE_COST = 2000;
 
 /** A variable to put in a price. */
@@ -97,7 +98,7 @@ export class Pricing {
     return isGranted;
   }
 
-  /** Declares a variable for each size that has none yet, summed over both sides. They are paid for together. */
+  /** Declares a variable for each size that has none yet, summed over both sides.  */
   private measure(sizes: readonly Size[], care: Care): void {
     const wanted = [
       ...new Set(
@@ -129,7 +130,8 @@ export class Pricing {
     const first = pieces.filter(({ exact }) => pricedBy.has(exact)).sort((a, b) => a.exact.id - b.exact.id);
     for (const piece of first) if (!this.measures.has(piece.exact)) declare([piece]);
     const rest = pieces.filter(({ exact }) => !this.measures.has(exact));
-    if (rest.length > 0) declare(rest);
+    for (let start = 0; start < rest.length; start += SIZES_PAID_TOGETHER)
+      declare(rest.slice(start, start + SIZES_PAID_TOGETHER));
   }
 
   private inTotals(extent: Extent): Polynomial<Known> {

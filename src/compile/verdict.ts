@@ -42,7 +42,7 @@ export function declareVerdict(
   const isKept = skipped ? snippet`fault != '' && !(fault.split('\t')[2] in dyn(${skipped}))` : snippet`fault != ''`;
   const faults = variables.add(
     "faults",
-    forEachSide(snippet`(${chain("+", sources)}).split('\n').filter(fault, ${isKept})`),
+    forEachSide(snippet`(${chain("+", sources)}).replace('[[null]]', '[[""]]').split('\n').filter(fault, ${isKept})`),
   );
   const newFaults = declareRatchet(variables, faults);
   const positions = variables.add("positions", data(Array.from({ length: MOST_FINDINGS }, (_, index) => index)));
@@ -76,10 +76,10 @@ export function declareVerdict(
   };
 }
 
-/** A fault is old if the old object has it as often, wherever in its lists. */
+/** A fault is old if the old object has it as often, wherever in its lists. Go writes an absent name as "", so that counts as none. */
 function declareRatchet(variables: Variables, faults: Node): Node {
   const keyOf = (fault: Node): Node =>
-    snippet`${fault}.matches('\\[\\[[0-9]') ? ${fault}.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : ${fault}`;
+    snippet`${fault}.matches('\\[\\[([0-9]|"")') ? ${fault}.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : ${fault}`;
   const keys = variables.add("faultKeys", snippet`${faults}.map(all, all.map(fault, ${keyOf(snippet`fault`)}))`);
   return variables.add(
     NEW_FAULTS_VARIABLE,

@@ -17,10 +17,17 @@ export const extentOfCost = (cost: Cost): Extent =>
     cost.monomials.map(({ coefficient, factors }) => productOf(factors.map(({ extent }) => extent)).times(coefficient)),
   );
 
-export function countIn(text: Node, unit: Unit): Node {
+export function countIn(text: Node, unit: Unit, isShort = false): Node {
   if (unit === "text") return snippet`double(size(${text}))`;
   if (unit.startsWith("matched")) return snippet`double(size(${text}.findAll(${patternOf(unit)}).join()))`;
-  if (unit === "values") return snippet`double(size(${text}.findAll('[[{,]')))`;
+  // A pattern is charged less, but splitting is many times faster.
+  if (unit === "values")
+    return isShort
+      ? snippet`double(size(${text}.replace('[', ',').replace('{', ',').split(',')))`
+      : snippet`double(size(${text}.findAll('[[{,]')))`;
+  if (unit === "items" && isShort) {
+    return snippet`double(size(${text}.replace('[', ' ').split(' {')) + size(${text}.split('], [')) + size(${text}.split('[[')) + size(${text}.split('null')) - 4)`;
+  }
   if (unit === "items") return snippet`double(size(${text}.findAll('[[ ][{n]|][],]')))`;
   return snippet`double(size(${text}.split(${unit.slice("marker ".length)})))`;
 }
@@ -91,14 +98,14 @@ export function isWithin(bounds: readonly { bound: Bound; limit: number }[], par
     ),
   );
   const counted = units.reduce(
-    (inner, unit) => snippet`[${countIn(text, unit)}].all(${nameOf(unit)}, ${inner})`,
+    (inner, unit) => snippet`[${countIn(text, unit, true)}].all(${nameOf(unit)}, ${inner})`,
     chain("&&", tests),
   );
   return snippet`['%s'.format([${listOf(parts)}])].all(text,
     size(text) <= ${longestText(bounds, densest)} || size(text) <= ${LONGEST_QUICKLY_COUNTED} && ${counted})`;
 }
 
-const LONGEST_QUICKLY_COUNTED = 100_000;
+const LONGEST_QUICKLY_COUNTED = 60_000;
 
 /** The parts of the object, and of the old one, that these extents are about. */
 export function partsOf(extents: readonly Extent[], fields: readonly string[], sides: readonly string[]): Node[] {

@@ -4,6 +4,7 @@ import type { ShapeFault, ShapeRule } from "../../rules/rule.ts";
 import type { Kind, Shape } from "../../schema/shape.ts";
 import { forEachSide, ofThisSide, OBJECTS, type Variables } from "../variables.ts";
 import { describeFaults, hintFor } from "./describe.ts";
+import { limitedShapes } from "./limit.ts";
 import { splitOf, type Split } from "./split.ts";
 import { ALLOWED_TYPES, Tables } from "./tables.ts";
 import { fitsShape, shapeFaults } from "./walk.ts";
@@ -22,6 +23,7 @@ export interface WalkerPart {
 /** Bounds on what a walk costs; a test holds them against the cost meter. A string in a map's field is the cheap case. */
 export const WALK_COST = { perValueInGate: 80, perValue: 170, perString: 20 };
 
+const LIMITED_LEVELS = 10;
 const CHUNK = 64;
 const CHUNKED_PARTS = 3;
 /** Objects with less text than this are walked in one piece. */
@@ -42,20 +44,29 @@ export class Walker {
   /** The fields of the object that are checked. */
   readonly fields: readonly string[];
 
-  constructor(readonly rules: readonly [ShapeRule, ...ShapeRule[]]) {
-    const [{ kinds, shapes }] = rules;
+  constructor(
+    readonly rules: readonly [ShapeRule, ...ShapeRule[]],
+    shapes: readonly Shape[] = rules[0].shapes,
+    mostLevels = MOST_LEVELS,
+  ) {
+    const [{ kinds }] = rules;
     const shapeOf = (index: number): Shape => shapes[index] ?? { kind: "any" };
     this.roots = kinds.map((kind, index) => {
-      const split = splitOf(shapeOf(index));
+      const split = shapes === rules[0].shapes ? splitOf(shapeOf(index)) : undefined;
       const ids = split && { ...split, restId: this.tables.idOf(split.rest), parentId: this.tables.idOf(split.parent) };
       return { kind, id: this.tables.idOf(shapeOf(index)), split: ids };
     });
     this.levels = this.tables.depthFrom(
       this.roots.map(({ id }) => id),
-      MOST_LEVELS,
+      mostLevels,
     );
     this.ids = Object.fromEntries(rules.map(({ fault, id }) => [fault, id]));
     this.fields = [...new Set(shapes.flatMap((shape) => (shape.kind === "object" ? [...shape.fields.keys()] : [])))];
+  }
+
+  /** A smaller walker, which looks into no field but those of these names. */
+  limitedTo(names: ReadonlySet<string>): Walker {
+    return new Walker(this.rules, limitedShapes(this.rules[0].shapes, names), LIMITED_LEVELS);
   }
 
   /** Every fault that the walk can find belongs to one of the rules. */
