@@ -236,20 +236,17 @@ const executorPluginComplete = rule({
   source: "pkg/apis/workflow/v1alpha1/workflow_types.go: AsExecutorPluginSpec",
   on: workflowSpecs,
   check: ({ executorPlugins }) =>
-    whereUsed(
-      executorPlugins,
-      executorPlugins.each(({ metadata, spec }) => {
-        const { ports, resources, securityContext } = spec.sidecar.container;
-        const needed = [
-          isSet(metadata.name),
-          isSet(ports),
-          has(resources.requests),
-          has(resources.limits),
-          has(securityContext),
-        ];
-        return needed.map((isGiven) => check(isGiven, "is required"));
-      }),
-    ),
+    executorPlugins.each(({ metadata, spec }) => {
+      const { ports, resources, securityContext } = spec.sidecar.container;
+      const needed = [
+        isSet(metadata.name),
+        isSet(ports),
+        has(resources.requests),
+        has(resources.limits),
+        has(securityContext),
+      ];
+      return needed.map((isGiven) => check(isGiven, "is required"));
+    }),
   fixtures: [
     flags("nothing", workflow({ executorPlugins: [{}] }), [
       "metadata.name: is required",
