@@ -75,10 +75,10 @@ spec:
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 68 ||
-         size(text) <= 100000 &&
-         [double(size(text.findAll('[[{,]')))].all(values,
+         size(text) <= 60000 &&
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          2300.0 + 810.0 * items + 4.0 * characters + 66.0 * values + 5.6 * items * characters + 0.1 * characters * values + 640.0 * items * items <= 800000.0)))) ||
          ![object.kind == 'Experiment'].all(kind,
          [!kind].all(holds,
@@ -462,10 +462,10 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 134 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         5000.0 + 2200.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 800000.0 &&
         8100.0 + 2300.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
@@ -804,7 +804,7 @@ spec:
       expression: |-
         variables.budget10 -
         (variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
-          [26.0 * variables.items + 350.0 + 150.0 * variables.sizeOfEntrys + 20.0 * variables.sizeOfVolumes + 98.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+          [3.0 * variables.items + 240.0 + 150.0 * variables.sizeOfEntrys + 20.0 * variables.sizeOfVolumes + 32.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfLabels
       expression: |-
         double(variables.sides.map(side,
@@ -831,6 +831,9 @@ spec:
           variables.steps[side].map(step,
            type(step) == map,
            size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])).sum()).sum())
+    - name: budget12
+      expression: |-
+        variables.budget11 - [26.0 * variables.items + 120.0 + 66.0 * variables.sizeOfSteps].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfArgs
       expression: |-
         double(variables.sides.map(side,
@@ -845,18 +848,19 @@ spec:
            (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse,
             type(analyse) == map,
             size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])).sum()).sum()).sum())
-    - name: budget12
+    - name: budget13
       expression: |-
-        variables.budget11 -
+        variables.budget12 -
         (variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
-         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 &&
+         variables.budget12 < variables.budget11 ?
           [670.0 + 9.6 * variables.characters + 57.0 * variables.values + 140.0 * variables.items + 450.0 * variables.sizeOfEntrys + 95.0 * variables.sizeOfLabels +
            95.0 * variables.sizeOfNodeSelectors + 250.0 * variables.sizeOfContainers + 250.0 * variables.sizeOfInitContainers +
            (140.0 * variables.sizeOfVolumeMounts + 140.0 * variables.sizeOfVolumeMounts2 + 650.0 * variables.sizeOfVolumes + 90.0 * variables.sizeOfVolumes2 +
-            1500.0 * variables.sizeOfSteps + 2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs + 580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+            1500.0 * variables.sizeOfSteps + 2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs + 580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: roStepOneActionAnd23More
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
+        variables.isSmall || variables.budget13 < variables.budget12 ?
          variables.sides.map(side,
           (type(variables.objects[side].?spec.orValue(0)) == map ?
             variables.entrys2[side].map(entry,
@@ -1085,10 +1089,10 @@ spec:
                 '\n%s.spec.activeDeadlineSeconds\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') +
                 (type(entry2.spec.?ephemeralContainers.orValue(0)) == list && size(entry2.spec.ephemeralContainers) != 0 ?
                 '\n%s.spec.ephemeralContainers\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') : '')[0]).join() : '') : '')) : ['', '']
-    - name: budget13
+    - name: budget14
       expression: |-
-        variables.budget12 -
-        (variables.budget10 < variables.budget9 ? [88.0 + 31.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget13 -
+        (variables.budget10 < variables.budget9 ? [88.0 + 31.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfValues2
       expression: |-
         double(variables.sides.map(side,
@@ -1097,13 +1101,10 @@ spec:
            (type(item[0].?analyses.orValue(0)) == list ? item[0].analyses : []).map(analyse,
             type(analyse) == map,
             (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map, size(type(arg.?value.orValue(0)) == string ? arg.value : '')).sum()).sum()).sum()).sum())
-    - name: budget14
+    - name: budget15
       expression: |-
-        variables.budget13 -
-        (variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget13 < variables.budget12 &&
-         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
-          [940.0 + 120.0 * variables.items + 0.8 * variables.sizeOfValues2 + 380.0 * variables.sizeOfEntrys + 79.0 * variables.sizeOfContainers +
-           79.0 * variables.sizeOfInitContainers + 26.0 * variables.sizeOfVolumeMounts + 26.0 * variables.sizeOfVolumeMounts2 + 26.0 * variables.sizeOfVolumes] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget14 -
+        (variables.budget10 < variables.budget9 && variables.budget14 < variables.budget13 ? [360.0 + 120.0 * variables.items + 0.8 * variables.sizeOfValues2] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -1136,6 +1137,13 @@ spec:
              (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg,
               type(arg) == map,
               size((type(arg.?value.orValue(0)) == string ? arg.value : '').findAll('(?s){{.*?(}}|$)'))).sum()).sum()) + [0]).max()).sum())
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget6 < variables.budget5 ?
+          [3.0 * variables.items + 240.0 + 150.0 * variables.sizeOfEntrys + 54.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers +
+           26.0 * variables.sizeOfVolumeMounts] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
@@ -1168,6 +1176,13 @@ spec:
             (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount,
              type(mount) == map,
              size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum())
+    - name: budget17
+      expression: |-
+        variables.budget16 -
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget6 < variables.budget5 ?
+          [240.0 + 1.0 * variables.items + 160.0 * variables.sizeOfEntrys + 25.0 * variables.sizeOfContainers + 53.0 * variables.sizeOfInitContainers +
+           26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfVolumeMounts3
       expression: |-
         double(variables.sides.map(side,
@@ -1200,6 +1215,11 @@ spec:
             ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget18
+      expression: |-
+        variables.budget17 -
+        (variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
+          [1.0 * variables.items + 120.0 + 74.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfVolumes] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: sizeOfNames4
       expression: |-
         double(variables.sides.map(side,
@@ -1214,12 +1234,13 @@ spec:
           (variables.entrys2[side].map(entry,
             type(entry[0]) == map,
             size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) + [0]).max()).sum())
-    - name: budget15
+    - name: budget19
       expression: |-
-        variables.budget14 -
-        (variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
-         variables.budget13 < variables.budget12 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 ?
+        variables.budget18 -
+        (variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget15 < variables.budget14 &&
+         variables.budget14 < variables.budget13 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget16 < variables.budget15 && variables.budget6 < variables.budget5 && variables.budget17 < variables.budget16 &&
+         variables.budget18 < variables.budget17 ?
           [220.0 + 140.0 * variables.items + 0.2 * variables.sizeOfNames * variables.sizeOfTemplates2 + 1.1 * variables.sizeOfValues2 +
            61.0 * variables.sizeOfMatches + 46.0 * variables.sizeOfTemplates2 * variables.sizeOfMatches +
            0.2 * variables.sizeOfTemplates2 * variables.sizeOfValues2 + 0.4 * variables.sizeOfNames * variables.sizeOfMatches2 + 260.0 * variables.sizeOfEntrys +
@@ -1228,10 +1249,10 @@ spec:
             96.0 * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts3 + 1.0 * variables.sizeOfNames3 +
             0.2 * variables.sizeOfNames2 * variables.sizeOfInitContainers2 + 0.2 * variables.sizeOfNames3 * variables.sizeOfInitContainers2 +
             96.0 * variables.sizeOfVolumeMounts2 + 0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts4 + 120.0 * variables.sizeOfVolumes +
-            1.0 * variables.sizeOfNames4 + 0.2 * variables.sizeOfNames4 * variables.sizeOfVolumes3)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+            1.0 * variables.sizeOfNames4 + 0.2 * variables.sizeOfNames4 * variables.sizeOfVolumes3)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: exTemplateNameUniqueAnd4More
       expression: |-
-        variables.isSmall || variables.budget15 < variables.budget14 ?
+        variables.isSmall || variables.budget19 < variables.budget18 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null && variables.holds2[side] ?
             variables.entry[side].map(item,
@@ -1312,17 +1333,18 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.podMountHasVolume[side] + variables.roNonNegativeAnd23More[side] + variables.roStepOneActionAnd23More[side] +
-          variables.exTemplateNameUniqueAnd4More[side]).split('\n').filter(fault,
+          variables.exTemplateNameUniqueAnd4More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -81,12 +81,12 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 134 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
         5000.0 + 2200.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 800000.0 &&

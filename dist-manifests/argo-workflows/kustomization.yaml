@@ -3,8 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - vapsmith-argo-workflows-shape.policy.yaml
-  - vapsmith-argo-workflows-1-1.policy.yaml
-  - vapsmith-argo-workflows-1-2.policy.yaml
+  - vapsmith-argo-workflows-1.policy.yaml
   - vapsmith-argo-workflows-2.policy.yaml
   - vapsmith-argo-workflows-3.policy.yaml
   - vapsmith-argo-workflows-4.policy.yaml

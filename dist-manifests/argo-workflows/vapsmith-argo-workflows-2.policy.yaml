@@ -65,9 +65,9 @@ spec:
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 594 ||
-         size(text) <= 100000 &&
-         [double(size(text.findAll('[[{,]')))].all(values,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         size(text) <= 60000 &&
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          [double(size(text))].all(characters, 730.0 + 2.6 * characters + 1900.0 * items + 52.0 * values + 1.2 * items * characters <= 800000.0)))) ||
          ![object.kind].all(kind,
          [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
@@ -370,10 +370,10 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 26 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         690.0 + 1300.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
         2200.0 + 4200.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
@@ -690,8 +690,7 @@ spec:
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [3300.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 150.0 * variables.items + 700.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        (variables.budget3 < variables.budget2 ? [1200.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 150.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -740,6 +739,11 @@ spec:
                 (item4.map(item5,
                 (item5.map(item6, size(type(item6[0][0].?artifacts.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].artifacts : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget9
+      expression: |-
+        variables.budget8 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -790,6 +794,11 @@ spec:
                 size(type(item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) == list ?
                 (item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget10
+      expression: |-
+        variables.budget9 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfNames5
       expression: |-
         double(variables.sides.map(side,
@@ -840,6 +849,11 @@ spec:
                 size(type(item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) == list ?
                 (item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget11
+      expression: |-
+        variables.budget10 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 150.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -886,6 +900,11 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : [])) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 120.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -927,10 +946,12 @@ spec:
                 (item2.map(item3,
                 (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget9
+    - name: budget13
       expression: |-
-        variables.budget8 -
-        (variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 ?
+        variables.budget12 -
+        (variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 &&
+         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
+         variables.budget12 < variables.budget11 ?
           [560.0 + 68.0 * variables.isFound + 330.0 * variables.isFound * variables.items + 330.0 * variables.items + 1.1 * variables.characters +
            1.1 * variables.isFound * variables.characters + 0.2 * variables.sizeOfNames * variables.sizeOfParameters +
            0.2 * variables.sizeOfNames2 * variables.sizeOfArtifacts2 + 970.0 * variables.sizeOfItems +
@@ -939,10 +960,10 @@ spec:
             0.2 * variables.sizeOfNames6 * variables.sizeOfArtifacts4 + 1.8 * variables.sizeOfNames7 + 0.2 * variables.sizeOfNames7 * variables.sizeOfContainers +
             0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfNames8 * variables.sizeOfSidecars +
             0.2 * variables.sizeOfSidecars * variables.sizeOfNames9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfInitContainers +
-            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: argumentNameUniqueAnd4More
       expression: |-
-        variables.isSmall || variables.budget9 < variables.budget8 ?
+        variables.isSmall || variables.budget13 < variables.budget12 ?
          variables.sides.map(side,
           [type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) != map || type(variables.workflowSpec[side]) != map].map(holds,
           variables.argumentLists[side].map(group,
@@ -1036,13 +1057,13 @@ spec:
                 [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
                 names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map)),
                 '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0])[0].join())[0] : '') : '') : '') : '') : '') : ''))[0])[0]).join()).join()).join()).join()).join()) : ['', '']
-    - name: budget10
+    - name: budget14
       expression: |-
-        variables.budget9 -
+        variables.budget13 -
         (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [1800.0 + 480.0 * variables.isFound + 960.0 * variables.isFound * variables.items + 330.0 * variables.items + 2.8 * variables.characters +
-           2.8 * variables.isFound * variables.characters + 59.0 * variables.values + 59.0 * variables.isFound * variables.values +
-           640.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 120.0 * variables.items + 1.4 * variables.characters +
+           1.4 * variables.isFound * variables.characters + 20.0 * variables.values + 20.0 * variables.isFound * variables.values +
+           200.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfMatches
       expression: |-
         double(variables.sides.map(side,
@@ -1091,6 +1112,13 @@ spec:
                 type(task) == map,
                 size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: budget15
+      expression: |-
+        variables.budget14 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 150.0 * variables.items + 40.0 * variables.values +
+           40.0 * variables.isFound * variables.values + 1.4 * variables.characters + 1.4 * variables.isFound * variables.characters +
+           200.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfParameters5
       expression: |-
         double(variables.sides.map(side,
@@ -1144,6 +1172,11 @@ spec:
                 size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
                 (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 66.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfArtifacts5
       expression: |-
         double(variables.sides.map(side,
@@ -1196,6 +1229,11 @@ spec:
                 size(type(container.?name.orValue(0)) == string ? container.name : '')).sum() *
                (size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []) <= 200 ?
                 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: budget17
+      expression: |-
+        variables.budget16 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [140.0 + 38.0 * variables.isFound + 76.0 * variables.isFound * variables.items + 26.0 * variables.items + 38.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfDependencies2
       expression: |-
         double(variables.sides.map(side,
@@ -1209,11 +1247,12 @@ spec:
                 type(container) == map,
                 size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])).sum()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) +
            [0]).max()).sum())
-    - name: budget11
+    - name: budget18
       expression: |-
-        variables.budget10 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget10 < variables.budget9 &&
-         variables.budget8 < variables.budget7 ?
+        variables.budget17 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget14 < variables.budget13 &&
+         variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget11 < variables.budget10 &&
+         variables.budget17 < variables.budget16 ?
           [130.0 + 34.0 * variables.isFound + 450.0 * variables.isFound * variables.items + 450.0 * variables.items + 2.4 * variables.characters +
            2.4 * variables.isFound * variables.characters + 120.0 * variables.values + 120.0 * variables.isFound * variables.values +
            370.0 * variables.sizeOfItems +
@@ -1224,10 +1263,10 @@ spec:
            (6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts6 + 6.5 * variables.sizeOfDependencys * variables.sizeOfArtifacts6 +
             25.0 * variables.sizeOfDependencies * variables.sizeOfArtifacts6 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts5 +
             370.0 * variables.sizeOfValues + 0.1 * variables.sizeOfContainers * variables.sizeOfNames10 +
-            0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies2)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+            0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies2)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: taskArgumentAncestorAnd1More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget18 < variables.budget17 ?
          variables.sides.map(side,
           variables.templates2[side].map(group,
            group.map(group2,
@@ -1351,170 +1390,70 @@ spec:
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
-        [[{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
-          {'': 0, 'nodeSelectorTerms': 229},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
-          {'': 0, 'matchExpressions': 129, 'matchLabels': 610},
-          {'': 0, 'labelSelector': 709, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 709, 'namespaces': 21, 'topologyKey': 1},
-          {'': 0, 'podAffinityTerm': 809, 'weight': 2},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 929, 'requiredDuringSchedulingIgnoredDuringExecution': 829},
-          {'': 0, 'nodeAffinity': 509, 'podAffinity': 1009, 'podAntiAffinity': 1009}, {'': 0, 'compressionLevel': 2},
-          {'': 0, 'none': 10, 'tar': 1209, 'zip': 10}, {'': 0, 'annotations': 610, 'labels': 610},
-          {'': 0, 'podMetadata': 1409, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-          {'': 0, 'passwordSecret': 1609, 'url': 1, 'usernameSecret': 1609},
-          {'': 0, 'accountKeySecret': 1609, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 1609},
-          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 1609,
-           'repo': 1, 'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 1609, 'usernameSecret': 1609},
-          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 1609, 'krbConfigConfigMap': 1609,
-           'krbKeytabSecret': 1609, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-          {'': 0, 'passwordSecret': 1609, 'usernameSecret': 1609}, {'': 0, 'clientCertSecret': 1609, 'clientKeySecret': 1609}, {'': 0, 'key': 1, 'value': 1},
-          {'': 0, 'clientIDSecret': 1609, 'clientSecretSecret': 1609, 'endpointParams': 2429, 'scopes': 21, 'tokenURLSecret': 1609},
-          {'': 0, 'basicAuth': 2209, 'clientCert': 2309, 'oauth2': 2509}, {'': 0, 'name': 1, 'value': 1},
-          {'': 0, 'auth': 2609, 'headers': 2729, 'saveStreamViaFile': 4, 'url': 1}, {'': 0, 'markDeletionAfterDays': 2, 'markInfrequentAccessAfterDays': 2},
-          {'': 0, 'accessKeySecret': 1609, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 2909, 'secretKeySecret': 1609,
+        [[{'': 8}, {'': 0, 'passwordSecret': 10, 'url': 1, 'usernameSecret': 10},
+          {'': 0, 'accountKeySecret': 10, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
+          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 10},
+          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 10, 'repo': 1,
+           'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 10, 'usernameSecret': 10}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
+          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 509, 'krbConfigConfigMap': 509,
+           'krbKeytabSecret': 509, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
+          {'': 0, 'auth': 10, 'headers': 30, 'saveStreamViaFile': 4, 'url': 1},
+          {'': 0, 'accessKeySecret': 10, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 10, 'secretKeySecret': 10,
            'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-          {'': 0, 'objectLocking': 4}, {'': 0, 'enableEncryption': 4, 'kmsEncryptionContext': 1, 'kmsKeyId': 1, 'serverSideCustomerKeySecret': 1609},
-          {'': 0, 'accessKeySecret': 1609, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 1609, 'createBucketIfNotPresent': 3309, 'encryptionOptions': 3409,
-           'endpoint': 1, 'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 1609, 'sessionTokenSecret': 1609, 'useSDKCreds': 4},
-          {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
-           'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
-           'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'default': 7, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-          {'': 0, 'default': 7, 'description': 7, 'enum': 27, 'globalName': 1, 'name': 1, 'value': 7, 'valueFrom': 3709},
-          {'': 0, 'artifacts': 3629, 'parameters': 3829},
-          {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1},
-          {'': 0, 'configMap': 1, 'key': 1}, {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
-          {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-          {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-          {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 610, 'managedFields': 4429, 'name': 1, 'namespace': 1, 'ownerReferences': 4529, 'resourceVersion': 1, 'selfLink': 1,
-           'uid': 1}, {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-          {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'fieldRef': 4709, 'fileKeyRef': 4809, 'resourceFieldRef': 4909, 'secretKeyRef': 1609},
-          {'': 0, 'name': 1, 'value': 1, 'valueFrom': 5009}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 5209, 'prefix': 1, 'secretRef': 5209},
-          {'': 0, 'command': 21}, {'': 0, 'host': 1, 'httpHeaders': 2729, 'path': 1, 'port': 5, 'scheme': 1}, {'': 0, 'seconds': 2},
-          {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 5409, 'httpGet': 5509, 'sleep': 5609, 'tcpSocket': 5709},
-          {'': 0, 'postStart': 5809, 'preStop': 5809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-          {'': 0, 'exec': 5409, 'failureThreshold': 2, 'grpc': 6009, 'httpGet': 5509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-           'tcpSocket': 5709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-          {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-          {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 6429, 'limits': 6510, 'requests': 6510}, {'': 0, 'operator': 1, 'values': 22},
-          {'': 0, 'action': 1, 'exitCodes': 6709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-          {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-          {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-          {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 6909, 'capabilities': 7009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-           'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 7109, 'seccompProfile': 6909, 'windowsOptions': 7209},
-          {'': 0, 'devicePath': 1, 'name': 1},
-          {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
-          {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-          {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-          {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 27, 'value': 1},
-          {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
-          {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
-          {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-          {'': 0, 'nodeAntiAffinity': 10}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-          {'': 0, 'affinity': 9309, 'backoff': 9409, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-          {'': 0, 'appArmorProfile': 6909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-           'seLinuxOptions': 7109, 'seccompProfile': 6909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2729, 'windowsOptions': 7209},
-          {'': 0, 'database': 4, 'name': 1, 'namespace': 1}, {'': 0, 'key': 1}, {'': 0, 'configMapKeyRef': 1609, 'database': 9809, 'namespace': 1},
-          {'': 0, 'mutex': 9709, 'mutexes': 9729, 'semaphore': 9909, 'semaphores': 9929},
-          {'': 0, 'archiveLogs': 4, 'artifactory': 1709, 'azure': 1809, 'gcs': 1909, 'git': 2009, 'hdfs': 2109, 'http': 2809, 'oss': 3009, 'plugin': 3109,
-           'raw': 3209, 's3': 3509},
-          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909,
-           'livenessProbe': 6109, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-          {'': 0, 'containers': 10229, 'retryStrategy': 10309, 'volumeMounts': 7529}, {'': 0, 'error': 4, 'failed': 4},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 1109, 'annotations': 610, 'archiveLocation': 10109, 'automountServiceAccountToken': 4, 'container': 7609,
-           'containerSet': 10409, 'daemon': 4, 'dag': 10909, 'data': 11209, 'executor': 4309, 'failFast': 4, 'hostAliases': 8329, 'http': 11609,
-           'initContainers': 11729, 'inputs': 3909, 'memoize': 11909, 'metadata': 1409, 'metrics': 8909, 'name': 1, 'nodeSelector': 610, 'outputs': 12009,
-           'parallelism': 2, 'pendingTimeout': 1, 'plugin': 10, 'podResources': 6609, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 12209,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'script': 12309, 'securityContext': 9609, 'serviceAccountName': 1,
-           'sidecars': 11729, 'steps': 12531, 'suspend': 12609, 'synchronization': 10009, 'timeout': 1, 'tolerations': 12729, 'volumes': 17129},
-          {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'dependencies': 21, 'depends': 1, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 8009, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 10829},
-          {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'': 0, 'source': 11009, 'transformation': 11129}, {'': 0, 'bytes': 1},
-          {'': 0, 'secretKeyRef': 1609}, {'': 0, 'name': 1, 'value': 1, 'valueFrom': 11409},
-          {'': 0, 'body': 1, 'bodyFrom': 11309, 'headers': 11529, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'configMap': 1609},
-          {'': 0, 'cache': 11809, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 3629, 'exitCode': 1, 'parameters': 3829, 'result': 1}, {'': 0, 'artifact': 3609},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 12109, 'mergeStrategy': 1, 'setOwnerReference': 4,
+          {'': 0, 'accessKeySecret': 10, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 10, 'createBucketIfNotPresent': 10, 'encryptionOptions': 10, 'endpoint': 1,
+           'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 10, 'sessionTokenSecret': 10, 'useSDKCreds': 4},
+          {'': 0, 'archive': 10, 'archiveLogs': 4, 'artifactGC': 10, 'artifactory': 109, 'azure': 209, 'deleted': 4, 'from': 1, 'fromExpression': 1, 'gcs': 309,
+           'git': 409, 'globalName': 1, 'hdfs': 609, 'http': 709, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 809, 'path': 1, 'plugin': 909, 'raw': 1009,
+           'recurseMode': 4, 's3': 1109, 'subPath': 1},
+          {'': 0, 'configMapKeyRef': 509, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
+          {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 1309},
+          {'': 0, 'artifacts': 1229, 'parameters': 1429}, {'': 10}, {'': 1},
+          {'': 0, 'archiveLogs': 4, 'artifactory': 109, 'azure': 209, 'gcs': 309, 'git': 409, 'hdfs': 609, 'http': 709, 'oss': 809, 'plugin': 909, 'raw': 1009,
+           's3': 1109}, {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
+           'volumeMounts': 1929, 'workingDir': 1},
+          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
+           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30,
+           'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1}, {'': 0, 'containers': 2129, 'retryStrategy': 10, 'volumeMounts': 1929},
+          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1710, 'archiveLocation': 1809, 'automountServiceAccountToken': 4, 'container': 2009,
+           'containerSet': 2209, 'daemon': 4, 'dag': 2509, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 2609, 'initContainers': 2729,
+           'inputs': 1509, 'memoize': 10, 'metadata': 10, 'metrics': 10, 'name': 1, 'nodeSelector': 1710, 'outputs': 2809, 'parallelism': 2,
+           'pendingTimeout': 1, 'plugin': 10, 'podResources': 10, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 3009, 'resourceClaims': 30,
+           'retryStrategy': 10, 'schedulerName': 1, 'script': 3109, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 2729, 'steps': 3331,
+           'suspend': 3409, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
+          {'': 0, 'arguments': 1509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 1610, 'inline': 2309, 'name': 1, 'onExit': 1, 'template': 1,
+           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 2429},
+          {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
+           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1,
+           'restartPolicyRules': 30, 'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
+           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1},
+          {'': 0, 'artifacts': 1229, 'exitCode': 1, 'parameters': 1429, 'result': 1}, {'': 0, 'artifact': 1209},
+          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 2909, 'mergeStrategy': 1, 'setOwnerReference': 4,
            'successCondition': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'source': 1, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1,
-           'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 8009, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 12429}, {'': 0, 'duration': 1},
-          {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-          {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-          {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-          {'': 0, 'defaultMode': 2, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 8409, 'readOnly': 4, 'volumeAttributes': 610},
-          {'': 0, 'fieldRef': 4709, 'mode': 2, 'path': 1, 'resourceFieldRef': 4909}, {'': 0, 'defaultMode': 2, 'items': 13629},
-          {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-          {'': 0, 'limits': 6510, 'requests': 6510},
-          {'': 0, 'accessModes': 21, 'dataSource': 13909, 'dataSourceRef': 14009, 'resources': 14109, 'selector': 709, 'storageClassName': 1,
-           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 4609, 'spec': 14209}, {'': 0, 'volumeClaimTemplate': 14309},
-          {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-          {'': 0, 'driver': 1, 'fsType': 1, 'options': 610, 'readOnly': 4, 'secretRef': 8409}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-          {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-          {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-          {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-           'readOnly': 4, 'secretRef': 8409, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-          {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'labelSelector': 709, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'items': 13629},
-          {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1,
-           'userAnnotations': 610}, {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-          {'': 0, 'clusterTrustBundle': 15809, 'configMap': 15909, 'downwardAPI': 16009, 'podCertificate': 16109, 'secret': 15909, 'serviceAccountToken': 16209},
-          {'': 0, 'defaultMode': 2, 'sources': 16329}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-          {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 8409, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-           'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 13329, 'optional': 4, 'secretName': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeName': 1, 'volumeNamespace': 1},
-          {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-          {'': 0, 'awsElasticBlockStore': 12809, 'azureDisk': 12909, 'azureFile': 13009, 'cephfs': 13109, 'cinder': 13209, 'configMap': 13409, 'csi': 13509,
-           'downwardAPI': 13709, 'emptyDir': 13809, 'ephemeral': 14409, 'fc': 14509, 'flexVolume': 14609, 'flocker': 14709, 'gcePersistentDisk': 14809,
-           'gitRepo': 14909, 'glusterfs': 15009, 'hostPath': 15109, 'image': 15209, 'iscsi': 15309, 'name': 1, 'nfs': 15409, 'persistentVolumeClaim': 15509,
-           'photonPersistentDisk': 15609, 'portworxVolume': 15709, 'projected': 16409, 'quobyte': 16509, 'rbd': 16609, 'scaleIO': 16709, 'secret': 16809,
-           'storageos': 16909, 'vsphereVolume': 17009}, {'': 0, 'secondsAfterCompletion': 2, 'secondsAfterFailure': 2, 'secondsAfterSuccess': 2},
-          {'': 0, 'strategy': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 4609, 'spec': 14209, 'status': 8}, {'': 11109},
-          {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 17510}, {'': 0, 'clusterScope': 4, 'name': 1},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 8, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 17809},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 10629, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 18009},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 17809}, {'': 8, 'spec': 18209},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 18009}, {'': 8, 'spec': 18409}]].all(rows,
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1},
+          {'': 0, 'arguments': 1509, 'continueOn': 10, 'hooks': 1610, 'inline': 2309, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
+           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 3229}, {'': 0, 'duration': 1}, {'': 0, 'clusterScope': 4, 'name': 1},
+          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 1509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
+           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 30, 'hooks': 1610,
+           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 1710, 'onExit': 1, 'parallelism': 2,
+           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 10, 'podSpecPatch': 1, 'priority': 2,
+           'resourceClaims': 30, 'retryStrategy': 10, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
+           'synchronization': 10, 'templateDefaults': 2309, 'templates': 2329, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
+           'volumeClaimTemplates': 30, 'volumes': 30, 'workflowMetadata': 10, 'workflowTemplateRef': 3509}, {'': 8, 'spec': 3609},
+          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
+           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 10, 'workflowSpec': 3609}, {'': 8, 'spec': 3809}]].all(rows,
         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 18109, 'WorkflowTemplate': 18109, 'ClusterWorkflowTemplate': 18109, 'CronWorkflow': 18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [{'Workflow': 3709, 'WorkflowTemplate': 3709, 'ClusterWorkflowTemplate': 3709, 'CronWorkflow': 3909}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
@@ -1584,64 +1523,23 @@ spec:
                 type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
                 [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
                 t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11,
-                type(v11) in allowed[t11 % 20] &&
-                (t11 < 100 || v11 == null ||
-                v11.all(k11,
-                type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1 ||
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-                t12 % 100 >= 20 && type(v11[k11]) != list ? v11[k11] == null :
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).all(v12,
-                type(v12) in allowed[t12 % 20] &&
-                (t12 < 100 || v12 == null ||
-                v12.all(k12,
-                type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1 ||
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-                t13 % 100 >= 20 && type(v12[k12]) != list ? v12[k12] == null :
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).all(v13,
-                type(v13) in allowed[t13 % 20] &&
-                (t13 < 100 || v13 == null ||
-                v13.all(k13,
-                type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1 ||
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-                t14 % 100 >= 20 && type(v13[k13]) != list ? v13[k13] == null :
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).all(v14,
-                type(v14) in allowed[t14 % 20] &&
-                (t14 < 100 || v14 == null ||
-                v14.all(k14,
-                type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1 ||
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
-                t15 % 100 >= 20 && type(v14[k14]) != list ? v14[k14] == null :
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).all(v15,
-                type(v15) in allowed[t15 % 20] &&
-                (t15 < 100 || v15 == null ||
-                v15.all(k15,
-                type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1 ||
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
-                t16 % 100 >= 20 && type(v15[k15]) != list ? v15[k15] == null :
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).all(v16, type(v16) in allowed[t16 % 20])))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))) ==
+                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10, type(v10) in allowed[t10 % 20])))))))))))))))))))))))))))))))))))))))) ==
          (subject != object)))))
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.argumentNameAnd26More[side] + variables.argumentNameUniqueAnd4More[side] + variables.taskArgumentAncestorAnd1More[side]).split('\n').filter(fault,
+         (variables.argumentNameAnd26More[side] + variables.argumentNameUniqueAnd4More[side] + variables.taskArgumentAncestorAnd1More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

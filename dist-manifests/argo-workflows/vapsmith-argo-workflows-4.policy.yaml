@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
+    vapsmith/rules: var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -58,20 +58,21 @@ spec:
   matchConditions:
     - name: may-have-faults
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
+        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] ||
+         object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] || object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
          !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 100 ||
-         size(text) <= 100000 &&
+         size(text) <= 99 ||
+         size(text) <= 60000 &&
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.findAll('[[{,]')))].all(values,
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-         3300.0 + 2300.0 * items + 24.0 * characters + 1800.0 * values + 1.0 * items * items + 0.1 * items * characters + 2200.0 * markers4 + 19.0 * matched5 +
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+         3300.0 + 2300.0 * items + 24.0 * characters + 1800.0 * values + 1.0 * items * items + 0.1 * items * characters + 2500.0 * markers4 + 19.0 * matched5 +
          0.9 * markers4 * characters + 160.0 * items * markers4 + 0.3 * items * matched5 <= 800000.0)))))) ||
          ![object.kind].all(kind,
          [kind == 'CronWorkflow'].all(kind2,
@@ -187,61 +188,70 @@ spec:
               [part.contains('{{')].all(part2,
               [dyn(part.split('.', 2))[?1].orValue('')].all(part3,
               [part3.split('.', 2)].all(parts6,
-              [dyn(parts6)[?1].orValue('')].all(part4,
+              [dyn(parts6)[?0].orValue('')].all(part4,
+              [dyn(parts6)[?1].orValue('')].all(part5,
               [!part.startsWith('workflow.')].all(holds5,
               (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' || part2 ||
                (!part.startsWith('workflow.outputs.') ||
-                [dyn(part4.split('.', 2))[?0].orValue('')].all(part5,
-                [dyn(part4.split('.', 2))[?1].orValue('')].all(part6,
-                !(part5 in ['parameters', 'artifacts']) || text2 || part5 == 'parameters' && (part6 in dyn(parts) || groups) ||
-                part5 == 'artifacts' && (part6 in dyn(parts2) || groups2)))) &&
-               (holds5 || (part != 'workflow.priority' || has(spec.priority) && type(spec.priority) == int) && (part != 'workflow.failures' || holds))) &&
+                [dyn(part5.split('.', 2))[?0].orValue('')].all(part6,
+                [dyn(part5.split('.', 2))[?1].orValue('')].all(part7,
+                !(part6 in ['parameters', 'artifacts']) || text2 || part6 == 'parameters' && (part7 in dyn(parts) || groups) ||
+                part6 == 'artifacts' && (part7 in dyn(parts2) || groups2)))) &&
+               (holds5 ||
+                (!(part4 in ['labels', 'annotations']) ||
+                [kind2 ? (object.spec.?workflowMetadata.orValue(null) != null && type(object.spec) == map ? object.spec.workflowMetadata : null) :
+                object.?metadata.orValue(null)].all(metadata,
+                metadata[?part4][?part5].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part4]) == map) ||
+                spec.?workflowMetadata[?part4][?part5].orValue(dyn(null)) != null && type(spec.workflowMetadata) == map && type(spec.workflowMetadata[part4]) == map ||
+                part4 == 'labels' &&
+                type(spec.?workflowMetadata.?labelsFrom[?part5].orValue(dyn(0))) == map && type(spec.workflowMetadata) == map &&
+                type(spec.workflowMetadata.labelsFrom) == map || part5 in ['', 'json'] || part5.startsWith('workflows.argoproj.io/')) &&
+                (part != 'workflow.priority' || has(spec.priority) && type(spec.priority) == int) && (part != 'workflow.failures' || holds))) &&
               (part2 ||
-               [dyn(parts6)[?0].orValue('')].all(part5,
-               (holds5 || part5 in ['parameters', 'labels', 'annotations'] ||
+               (holds5 || part4 in ['parameters', 'labels', 'annotations'] ||
                 part3 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
                 part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
-               (part5.startsWith('name') ||
-                [dyn(tasks2)[?names2.indexOf(part5)].orValue(dyn(null))].all(task,
+               (part4.startsWith('name') ||
+                [dyn(tasks2)[?names2.indexOf(part4)].orValue(dyn(null))].all(task,
                 [!part.startsWith('steps.')].all(holds6,
                 [!part.startsWith('tasks.')].all(holds7,
                 (holds6 ||
-                part5 in dyn(parts3) &&
-                (name == '' || [parts3.indexOf(part5)].map(parts7, parts7 < 0 ? parts7 : parts7 - 1)[0] < parts4 ||
-                part5 == name &&
-                (part4 == 'status' || type(item[0].?hooks.?exit.orValue(0)) == map && type(item[0]) == map && type(item[0].hooks) == map ||
+                part4 in dyn(parts3) &&
+                (name == '' || [parts3.indexOf(part4)].map(parts7, parts7 < 0 ? parts7 : parts7 - 1)[0] < parts4 ||
+                part4 == name &&
+                (part5 == 'status' || type(item[0].?hooks.?exit.orValue(0)) == map && type(item[0]) == map && type(item[0].hooks) == map ||
                 (type(item[0].?onExit.orValue(0)) == string && type(item[0]) == map ? item[0].onExit : '') != '')) || holds3) &&
                 [holds2 ? task :
                 dyn(dyn(steps.map(step,
                 type(step) == list,
-                step.filter(item2, type(item2) == map && (has(item2.name) && type(item2.name) == string ? item2.name : '') == part5)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task2,
+                step.filter(item2, type(item2) == map && (has(item2.name) && type(item2.name) == string ? item2.name : '') == part4)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task2,
                 [type(task2.?inline.orValue(0)) == map && type(task2) == map ? task2.inline :
                 dyn(templates2)[?names.indexOf(type(task2.?template.orValue(0)) == string && type(task2) == map ? task2.template : '')].orValue(dyn(null))].all(inline,
                 [size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) != 0].all(holds8,
                 [(type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') != ''].all(holds9,
-                type(task2) != map || !part.startsWith('') || holds6 && holds7 || part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
+                type(task2) != map || !part.startsWith('') || holds6 && holds7 || part5 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
                 (type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
                 type(parameter) == map &&
-                (part4 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
+                (part5 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
                 (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) ||
                 (type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
                 type(artifact) == map &&
-                (part4 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
+                (part5 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
                 (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))) ||
-                part4 in ['outputs.result', 'exitCode'] &&
+                part5 in ['outputs.result', 'exitCode'] &&
                 (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map ||
                 type(inline.?data.orValue(0)) == map && type(inline) == map || type(inline.?http.orValue(0)) == map && type(inline) == map ||
                 type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
                 (type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
                 type(container) == map &&
                 (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') || holds8 ||
-                holds9))) || part4 == 'outputs.parameters' && (holds8 || holds9) ||
-                part4 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
-                type(inline) != map && part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))))) &&
+                holds9))) || part5 == 'outputs.parameters' && (holds8 || holds9) ||
+                part5 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
+                type(inline) != map && part5.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))))) &&
                 (holds7 ||
-                (part5 in dyn(names2) || holds4) &&
-                (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map || part4 != 'status' ||
-                type(task.?hooks.orValue(0)) == map && type(task) == map || !(part5 in dyn(names2)) || names3 || matches2 && part5 in dyn(parts5))))))))))))))))))))))))))))))))))))))))))))))) &&
+                (part4 in dyn(names2) || holds4) &&
+                (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map || part5 != 'status' ||
+                type(task.?hooks.orValue(0)) == map && type(task) == map || !(part4 in dyn(names2)) || names3 || matches2 && part4 in dyn(parts5))))))))))))))))))))))))))))))))))))))))))))))) &&
          (!kind2 ||
           (type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || size(object.metadata.name) <= 52) &&
           [type(object.?spec.?schedules.orValue(0)) == list && type(object.spec) == map ? object.spec.schedules : []].all(schedules,
@@ -354,15 +364,15 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 36 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[{,]')))].all(values,
-        3800.0 + 1600.0 * values + 140.0 * characters + 2300.0 * items + 1.0 * items * items + 0.1 * items * characters + 2500.0 * markers4 + 19.0 * matched5 +
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        3800.0 + 1600.0 * values + 140.0 * characters + 2300.0 * items + 1.0 * items * items + 0.1 * items * characters + 2900.0 * markers4 + 19.0 * matched5 +
         1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 800000.0 &&
-        7100.0 + 2700.0 * values + 300.0 * characters + 3400.0 * items + 1.0 * items * items + 0.1 * items * characters + 4400.0 * markers4 + 22.0 * matched5 +
+        7100.0 + 2700.0 * values + 300.0 * characters + 3400.0 * items + 1.0 * items * items + 0.1 * items * characters + 4800.0 * markers4 + 23.0 * matched5 +
         1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 4000000.0))))))
     - name: objectText
       expression: |-
@@ -542,18 +552,9 @@ spec:
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, size(type(step) == list ? step : [])).sum()).sum()).sum())
     - name: budget13
       expression: |-
-        variables.budget12 - [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: sizeOfSteps2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])).sum()).sum())
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget4 < variables.budget3 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 &&
-         variables.budget11 < variables.budget10 && variables.budget5 < variables.budget4 ?
-          [1600.0 + 29.0 * variables.items + 1.0 * variables.values + 790.0 * variables.sizeOfTemplates + 210.0 * variables.sizeOfSteps2 +
-           300.0 * variables.sizeOfSteps + 280.0 * variables.sizeOfTasks + 21.0 * variables.sizeOfSchedules2 + 0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget12 -
+        (variables.budget12 < variables.budget11 ?
+          [240.0 + 1.0 * variables.items + 64.0 * variables.values + 120.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfTasks2
       expression: |-
         double(variables.sides.map(side,
@@ -567,7 +568,7 @@ spec:
            type(template) == map,
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
             (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()).sum()).sum())
-    - name: sizeOfSteps3
+    - name: sizeOfSteps2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -580,6 +581,10 @@ spec:
             type(template) == map,
             (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
              (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()) + [0]).max()).sum())
+    - name: budget14
+      expression: |-
+        variables.budget13 -
+        (variables.budget11 < variables.budget10 ? [240.0 + 28.0 * variables.items + 120.0 * variables.sizeOfTemplates + 66.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -588,7 +593,7 @@ spec:
             (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
              type(task) == map,
              size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()) + [0]).max()).sum())
-    - name: sizeOfSteps4
+    - name: sizeOfSteps3
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])) + [0]).max()).sum())
@@ -605,6 +610,12 @@ spec:
               type(task) == map,
               size(type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
                 task.inline.outputs.parameters : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget15
+      expression: |-
+        variables.budget14 -
+        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
+          [240.0 + 26.0 * variables.items + 46.0 * variables.values + 130.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfTasks +
+           82.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames4
       expression: |-
         double(variables.sides.map(side,
@@ -644,6 +655,12 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             size(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : [])) + [0]).max()).sum())
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
+          [240.0 + 26.0 * variables.items + 23.0 * variables.values + 140.0 * variables.sizeOfTemplates + 82.0 * variables.sizeOfTasks +
+           40.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfNames6
       expression: |-
         double(variables.sides.map(side,
@@ -682,6 +699,12 @@ spec:
                 type(item) == map,
                 size(type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
                 item.inline.outputs.artifacts : [])) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget17
+      expression: |-
+        variables.budget16 -
+        (variables.budget12 < variables.budget11 && variables.budget11 < variables.budget10 ?
+          [240.0 + 23.0 * variables.values + 26.0 * variables.items + 140.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfSteps +
+           40.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -717,6 +740,12 @@ spec:
               type(task) == map,
               size(type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ?
                 task.inline.containerSet.containers : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget18
+      expression: |-
+        variables.budget17 -
+        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
+          [240.0 + 26.0 * variables.items + 46.0 * variables.values + 130.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfTasks +
+           82.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: sizeOfNames10
       expression: |-
         double(variables.sides.map(side,
@@ -757,6 +786,12 @@ spec:
             type(template) == map,
             size(type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])) +
            [0]).max()).sum())
+    - name: budget19
+      expression: |-
+        variables.budget18 -
+        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+          [120.0 + 26.0 * variables.items + 1.0 * variables.values + 34.0 * variables.sizeOfTemplates + 21.0 * variables.sizeOfSchedules2 +
+           0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: sizeOfNames12
       expression: |-
         double(variables.sides.map(side,
@@ -772,33 +807,35 @@ spec:
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
         true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
-    - name: budget15
+    - name: budget20
       expression: |-
-        variables.budget14 -
-        (variables.budget4 < variables.budget3 && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 &&
-         variables.budget13 < variables.budget12 && variables.budget11 < variables.budget10 && variables.budget5 < variables.budget4 ?
+        variables.budget19 -
+        (variables.budget4 < variables.budget3 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 &&
+         variables.budget11 < variables.budget10 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 &&
+         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 &&
+         variables.budget19 < variables.budget18 && variables.budget5 < variables.budget4 ?
           [1100.0 + 4.5 * variables.characters + 330.0 * variables.isFound + 780.0 * variables.isFound * variables.items + 210.0 * variables.items +
-           2.9 * variables.isFound * variables.characters + 2500.0 * variables.markers + 19.0 * variables.matched + 0.3 * variables.items * variables.items +
-           1400.0 * variables.sizeOfTemplates + 420.0 * variables.sizeOfSteps + 1.1 * variables.sizeOfNames +
-           (99.0 * variables.sizeOfSteps2 + 430.0 * variables.sizeOfTasks + 0.5 * variables.sizeOfSteps * variables.sizeOfTasks2 +
-            0.1 * variables.sizeOfNames * variables.sizeOfTasks2 + 420.0 * variables.sizeOfSteps3 * variables.markers +
-            0.3 * variables.sizeOfSteps3 * variables.matched + 0.3 * variables.sizeOfNames2 * variables.markers +
-            0.3 * variables.sizeOfNames3 * variables.markers + 160.0 * variables.sizeOfSteps4 * variables.markers +
-            0.3 * variables.sizeOfTexts3 * variables.markers + 96.0 * variables.sizeOfParameters * variables.markers +
-            0.9 * variables.sizeOfNames4 * variables.markers) +
-           (96.0 * variables.sizeOfParameters2 * variables.markers + 0.9 * variables.sizeOfNames5 * variables.markers +
-            96.0 * variables.sizeOfParameters3 * variables.markers + 0.9 * variables.sizeOfNames6 * variables.markers +
-            95.0 * variables.sizeOfArtifacts * variables.markers + 0.9 * variables.sizeOfNames7 * variables.markers +
-            95.0 * variables.sizeOfArtifacts2 * variables.markers + 0.9 * variables.sizeOfNames8 * variables.markers +
-            95.0 * variables.sizeOfArtifacts3 * variables.markers + 0.9 * variables.sizeOfNames9 * variables.markers +
-            69.0 * variables.sizeOfContainers * variables.markers + 0.3 * variables.sizeOfNames10 * variables.markers) +
-           (69.0 * variables.sizeOfContainers2 * variables.markers + 0.3 * variables.sizeOfNames11 * variables.markers +
+           2.9 * variables.isFound * variables.characters + 2900.0 * variables.markers + 19.0 * variables.matched + 0.3 * variables.items * variables.items +
+           1400.0 * variables.sizeOfTemplates + 420.0 * variables.sizeOfSteps +
+           (1.1 * variables.sizeOfNames + 430.0 * variables.sizeOfTasks + 0.5 * variables.sizeOfSteps * variables.sizeOfTasks2 +
+            0.1 * variables.sizeOfNames * variables.sizeOfTasks2 + 420.0 * variables.sizeOfSteps2 * variables.markers +
+            0.3 * variables.sizeOfSteps2 * variables.matched + 0.3 * variables.sizeOfNames2 * variables.markers +
+            0.3 * variables.sizeOfNames3 * variables.markers + 160.0 * variables.sizeOfSteps3 * variables.markers +
+            0.3 * variables.sizeOfTexts3 * variables.markers + 96.0 * variables.sizeOfParameters * variables.markers) +
+           (0.9 * variables.sizeOfNames4 * variables.markers + 96.0 * variables.sizeOfParameters2 * variables.markers +
+            0.9 * variables.sizeOfNames5 * variables.markers + 96.0 * variables.sizeOfParameters3 * variables.markers +
+            0.9 * variables.sizeOfNames6 * variables.markers + 95.0 * variables.sizeOfArtifacts * variables.markers +
+            0.9 * variables.sizeOfNames7 * variables.markers + 95.0 * variables.sizeOfArtifacts2 * variables.markers +
+            0.9 * variables.sizeOfNames8 * variables.markers + 95.0 * variables.sizeOfArtifacts3 * variables.markers +
+            0.9 * variables.sizeOfNames9 * variables.markers) +
+           (69.0 * variables.sizeOfContainers * variables.markers + 0.3 * variables.sizeOfNames10 * variables.markers +
+            69.0 * variables.sizeOfContainers2 * variables.markers + 0.3 * variables.sizeOfNames11 * variables.markers +
             69.0 * variables.sizeOfContainers3 * variables.markers + 0.3 * variables.sizeOfNames12 * variables.markers +
-            0.5 * variables.sizeOfSteps * variables.sizeOfSteps3 + 0.1 * variables.sizeOfSteps * variables.sizeOfNames2 + 23.0 * variables.sizeOfSchedules2 +
-            2.4 * variables.sizeOfTexts + 120.0 * variables.sizeOfMatches2)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: varWorkflowKnownAnd7More
+            0.5 * variables.sizeOfSteps * variables.sizeOfSteps2 + 0.1 * variables.sizeOfSteps * variables.sizeOfNames2 + 23.0 * variables.sizeOfSchedules2 +
+            2.4 * variables.sizeOfTexts + 120.0 * variables.sizeOfMatches2)] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: varWorkflowMetadataAnd8More
       expression: |-
-        variables.isSmall || variables.budget15 < variables.budget14 ?
+        variables.isSmall || variables.budget20 < variables.budget19 ?
          variables.sides.map(side,
           (variables.holds[side] ?
             [(type(variables.workflowSpec[side].?onExit.orValue(0)) == string ? variables.workflowSpec[side].onExit : '') == ''].map(onExit,
@@ -949,43 +986,56 @@ spec:
                 [dyn(part.split('.', 2))[?1].orValue('')].map(part2,
                 [part.startsWith('workflow.')].map(part3,
                 [part2.split('.', 2)].map(parts5,
-                [dyn(parts5)[?1].orValue('')].map(part4,
+                [dyn(parts5)[?0].orValue('')].map(part4,
+                [dyn(parts5)[?1].orValue('')].map(part5,
                 (variables.kind[side] != 'WorkflowTemplate' ?
                 (variables.kind[side] != 'ClusterWorkflowTemplate' ?
                 (holds8 ?
                 (part.startsWith('workflow.outputs.') &&
-                [part4.split('.', 2)].all(parts6,
-                [dyn(parts6)[?0].orValue('')].all(part5,
-                [dyn(parts6)[?1].orValue('')].all(part6,
-                part5 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds2 &&
-                (part5 != 'parameters' || !(part6 in dyn(parts)) && holds3) && (part5 != 'artifacts' || !(part6 in dyn(parts2)) && holds4)))) ?
-                '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part4.split('.', 2))[?0].orValue('')]]) : '') +
+                [part5.split('.', 2)].all(parts6,
+                [dyn(parts6)[?0].orValue('')].all(part6,
+                [dyn(parts6)[?1].orValue('')].all(part7,
+                part6 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds2 &&
+                (part6 != 'parameters' || !(part7 in dyn(parts)) && holds3) && (part6 != 'artifacts' || !(part7 in dyn(parts2)) && holds4)))) ?
+                '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part5.split('.', 2))[?0].orValue('')]]) : '') +
                 (part3 ?
+                (part4 in ['labels', 'annotations'] &&
+                ![variables.kind2[side] ?
+                (variables.objects[side].spec.?workflowMetadata.orValue(null) != null && type(variables.objects[side].spec) == map ?
+                variables.objects[side].spec.workflowMetadata : null) :
+                variables.objects[side].?metadata.orValue(null)].all(metadata,
+                metadata[?part4][?part5].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part4]) == map) &&
+                (variables.workflowSpec[side].?workflowMetadata[?part4][?part5].orValue(dyn(null)) == null || type(variables.workflowSpec[side].workflowMetadata) != map ||
+                type(variables.workflowSpec[side].workflowMetadata[part4]) != map) &&
+                (part4 != 'labels' ||
+                type(variables.workflowSpec[side].?workflowMetadata.?labelsFrom[?part5].orValue(dyn(0))) != map ||
+                type(variables.workflowSpec[side].workflowMetadata) != map || type(variables.workflowSpec[side].workflowMetadata.labelsFrom) != map) &&
+                !(part5 in ['', 'json']) && !part5.startsWith('workflows.argoproj.io/') && !(part5 in dyn(variables.options[?'defaultMetadata'].orValue([]))) ?
+                '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [part4]]) : '') +
                 (part == 'workflow.priority' && holds && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
                 '\n%s\t{{workflow.priority}} is known only if the workflow sets priority\tvar-workflow-conditional'.format([item[1][1]]) : '') +
                 (part == 'workflow.failures' && onExit && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
                 '\n%s\t{{workflow.failures}} is known only if the workflow sets onExit\tvar-workflow-conditional'.format([item[1][1]]) : '') : '') : '') : '') : '') +
                 (holds8 ?
-                [dyn(parts5)[?0].orValue('')].map(part5,
-                (part3 && !(part5 in ['parameters', 'labels', 'annotations']) &&
+                (part3 && !(part4 in ['parameters', 'labels', 'annotations']) &&
                 !(part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures']) &&
                 !part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)') ?
                 '\n%s\t{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times\tvar-workflow-known'.format([item[1][1], [part]]) : '') +
-                (!part5.startsWith('name') ?
+                (!part4.startsWith('name') ?
                 (part.startsWith('steps.') &&
-                (!(part5 in dyn(parts3)) ||
-                name != '' && [parts3.indexOf(part5)].map(parts6, parts6 < 0 ? parts6 : parts6 - 1)[0] >= parts4 &&
-                (part5 != name ||
-                part4 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
+                (!(part4 in dyn(parts3)) ||
+                name != '' && [parts3.indexOf(part4)].map(parts6, parts6 < 0 ? parts6 : parts6 - 1)[0] >= parts4 &&
+                (part4 != name ||
+                part5 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
                 (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') == '')) && holds6 ?
                 '\n%s\t{{%s}} names no earlier step of the template\tvar-step-defined'.format([item[1][1], [part]]) : '') +
-                (part.startsWith('tasks.') && !(part5 in dyn(names2)) && holds7 ?
+                (part.startsWith('tasks.') && !(part4 in dyn(names2)) && holds7 ?
                 '\n%s\t{{%s}} names no task of the template\tvar-task-defined'.format([item[1][1], [part]]) : '') +
-                ([holds5 ? dyn(tasks2)[?names2.indexOf(part5)].orValue(dyn(null)) :
+                ([holds5 ? dyn(tasks2)[?names2.indexOf(part4)].orValue(dyn(null)) :
                 dyn(dyn(steps.map(step,
                 type(step) == list,
                 step.map(item3,
-                type(item3) == map && (type(item3.?name.orValue(0)) == string ? item3.name : '') == part5,
+                type(item3) == map && (type(item3.?name.orValue(0)) == string ? item3.name : '') == part4,
                 [dyn(item3),
                 dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [item3.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item3)) : '…')]]))])).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue([dyn(null), dyn('')])[0]].all(task,
@@ -994,27 +1044,27 @@ spec:
                 [size(type(task.?withItems.orValue(0)) == list && type(task) == map ? task.withItems : []) == 0].all(withItems,
                 [(type(task.?withParam.orValue(0)) == string && type(task) == map ? task.withParam : '') == ''].all(withParam,
                 type(task) == map && part.startsWith('') && (part.startsWith('steps.') || part.startsWith('tasks.')) &&
-                !(part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
+                !(part5 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
                 !(type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
                 type(parameter) == map &&
-                (part4 == 'outputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') ||
+                (part5 == 'outputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') ||
                 (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))) &&
                 !(type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
                 type(artifact) == map &&
-                (part4 == 'outputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
+                (part5 == 'outputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
                 (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))) &&
-                (!(part4 in ['outputs.result', 'exitCode']) ||
+                (!(part5 in ['outputs.result', 'exitCode']) ||
                 (type(inline.?container.orValue(0)) != map || type(inline) != map) && (type(inline.?script.orValue(0)) != map || type(inline) != map) &&
                 (type(inline.?data.orValue(0)) != map || type(inline) != map) && (type(inline.?http.orValue(0)) != map || type(inline) != map) &&
                 (type(inline.?plugin.orValue(0)) != map || type(inline) != map) &&
                 !(type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
                 type(container) == map &&
                 (container.?name.orValue(null) == 'main' || (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{') || !withItems || !withParam))) &&
-                (part4 != 'outputs.parameters' || withItems && withParam) &&
-                (part4 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
+                (part5 != 'outputs.parameters' || withItems && withParam) &&
+                (part5 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
                 (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
-                !part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) ?
-                '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part4], [part5]]) : '') : ''))[0] : ''))[0])[0])[0])[0])[0])[0]))[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') +
+                !part5.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) ?
+                '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part5], [part4]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0]))[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') +
           (variables.kind2[side] ?
             (type(variables.objects[side].?spec.orValue(0)) == map ?
               variables.schedules[side].map(schedule,
@@ -1041,12 +1091,11 @@ spec:
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
                 !part.contains('{{') && !part.startsWith('cronworkflow.') && !part.startsWith('=')),
                 '\nspec.when\t{{%s}} is not known before a workflow exists; use the cronworkflow variables\tcron-when-variable'.format([[dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() : '') : '') : '')) : ['', '']
-    - name: budget16
+    - name: budget21
       expression: |-
-        variables.budget15 -
-        (variables.budget11 < variables.budget10 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 ?
-          [4.0 * variables.items + 530.0 + 2.8 * variables.characters + 59.0 * variables.values + 510.0 * variables.sizeOfTemplates + 200.0 * variables.sizeOfTasks +
-           22.0 * variables.sizeOfSteps2 + 56.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+        variables.budget20 -
+        (variables.budget11 < variables.budget10 ?
+          [1.0 * variables.items + 240.0 + 1.4 * variables.characters + 40.0 * variables.values + 190.0 * variables.sizeOfTemplates + 110.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: sizeOfMatches3
       expression: |-
         double(variables.sides.map(side,
@@ -1081,6 +1130,12 @@ spec:
              type(task) == map,
              (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
             (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
+    - name: budget22
+      expression: |-
+        variables.budget21 -
+        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
+          [240.0 + 1.4 * variables.characters + 22.0 * variables.values + 2.0 * variables.items + 240.0 * variables.sizeOfTemplates + 82.0 * variables.sizeOfTasks +
+           56.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
     - name: sizeOfDependencies
       expression: |-
         double(variables.sides.map(side,
@@ -1119,6 +1174,10 @@ spec:
            size([type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template].map(outputs,
             (type(outputs.?depends.orValue(0)) == string && type(outputs) == map ? outputs.depends : '') + ' ' +
             (type(outputs.?dependencies.orValue(0)) == list && type(outputs) == map ? outputs.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
+    - name: budget23
+      expression: |-
+        variables.budget22 -
+        [1.0 * variables.items + 57.0 + 1.4 * variables.characters + 20.0 * variables.values + 92.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: sizeOfMatches6
       expression: |-
         double(variables.sides.map(side,
@@ -1127,20 +1186,20 @@ spec:
            size([template.?dag.orValue(null)].map(dag,
             (type(dag.?depends.orValue(0)) == string && type(dag) == map ? dag.depends : '') + ' ' +
             (type(dag.?dependencies.orValue(0)) == list && type(dag) == map ? dag.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
-    - name: budget17
+    - name: budget24
       expression: |-
-        variables.budget16 -
-        (variables.budget11 < variables.budget10 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 &&
-         variables.budget16 < variables.budget15 && variables.budget14 < variables.budget13 ?
-          [61.0 + 3.4 * variables.characters + 39.0 * variables.values + 39.0 * variables.items + 1900.0 * variables.markers + 3.6 * variables.matched +
-           1100.0 * variables.sizeOfTemplates + 430.0 * variables.sizeOfTasks + 53.0 * variables.sizeOfSteps2 + 340.0 * variables.sizeOfSteps +
-           (18.0 * variables.sizeOfMatches3 + 0.3 * variables.sizeOfNames3 * variables.markers + 1400.0 * variables.sizeOfTasks3 * variables.markers +
+        variables.budget23 -
+        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 && variables.budget21 < variables.budget20 &&
+         variables.budget14 < variables.budget13 && variables.budget22 < variables.budget21 && variables.budget23 < variables.budget22 ?
+          [61.0 + 3.4 * variables.characters + 39.0 * variables.values + 53.0 * variables.items + 1900.0 * variables.markers + 3.6 * variables.matched +
+           1100.0 * variables.sizeOfTemplates + 430.0 * variables.sizeOfTasks + 340.0 * variables.sizeOfSteps + 18.0 * variables.sizeOfMatches3 +
+           (0.3 * variables.sizeOfNames3 * variables.markers + 1400.0 * variables.sizeOfTasks3 * variables.markers +
             20.0 * variables.sizeOfDepends * variables.markers + 20.0 * variables.sizeOfDependencys * variables.markers +
             74.0 * variables.sizeOfDependencies * variables.markers + 69.0 * variables.sizeOfValues * variables.markers + 18.0 * variables.sizeOfMatches4 +
-            18.0 * variables.sizeOfMatches5 + 18.0 * variables.sizeOfMatches6)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+            18.0 * variables.sizeOfMatches5 + 18.0 * variables.sizeOfMatches6)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
     - name: varTaskStatus
       expression: |-
-        variables.isSmall || variables.budget17 < variables.budget16 ?
+        variables.isSmall || variables.budget24 < variables.budget23 ?
          variables.sides.map(side,
           variables.holds[side] ?
            variables.templates[side].map(template,
@@ -1249,170 +1308,55 @@ spec:
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
-        [[{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
-          {'': 0, 'nodeSelectorTerms': 229},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
-          {'': 0, 'matchExpressions': 129, 'matchLabels': 610},
-          {'': 0, 'labelSelector': 709, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 709, 'namespaces': 21, 'topologyKey': 1},
-          {'': 0, 'podAffinityTerm': 809, 'weight': 2},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 929, 'requiredDuringSchedulingIgnoredDuringExecution': 829},
-          {'': 0, 'nodeAffinity': 509, 'podAffinity': 1009, 'podAntiAffinity': 1009}, {'': 0, 'compressionLevel': 2},
-          {'': 0, 'none': 10, 'tar': 1209, 'zip': 10}, {'': 0, 'annotations': 610, 'labels': 610},
-          {'': 0, 'podMetadata': 1409, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-          {'': 0, 'passwordSecret': 1609, 'url': 1, 'usernameSecret': 1609},
-          {'': 0, 'accountKeySecret': 1609, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 1609},
-          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 1609,
-           'repo': 1, 'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 1609, 'usernameSecret': 1609},
-          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 1609, 'krbConfigConfigMap': 1609,
-           'krbKeytabSecret': 1609, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-          {'': 0, 'passwordSecret': 1609, 'usernameSecret': 1609}, {'': 0, 'clientCertSecret': 1609, 'clientKeySecret': 1609}, {'': 0, 'key': 1, 'value': 1},
-          {'': 0, 'clientIDSecret': 1609, 'clientSecretSecret': 1609, 'endpointParams': 2429, 'scopes': 21, 'tokenURLSecret': 1609},
-          {'': 0, 'basicAuth': 2209, 'clientCert': 2309, 'oauth2': 2509}, {'': 0, 'name': 1, 'value': 1},
-          {'': 0, 'auth': 2609, 'headers': 2729, 'saveStreamViaFile': 4, 'url': 1}, {'': 0, 'markDeletionAfterDays': 2, 'markInfrequentAccessAfterDays': 2},
-          {'': 0, 'accessKeySecret': 1609, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 2909, 'secretKeySecret': 1609,
-           'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-          {'': 0, 'objectLocking': 4}, {'': 0, 'enableEncryption': 4, 'kmsEncryptionContext': 1, 'kmsKeyId': 1, 'serverSideCustomerKeySecret': 1609},
-          {'': 0, 'accessKeySecret': 1609, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 1609, 'createBucketIfNotPresent': 3309, 'encryptionOptions': 3409,
-           'endpoint': 1, 'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 1609, 'sessionTokenSecret': 1609, 'useSDKCreds': 4},
-          {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
-           'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
-           'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'default': 7, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-          {'': 0, 'default': 7, 'description': 7, 'enum': 27, 'globalName': 1, 'name': 1, 'value': 7, 'valueFrom': 3709},
-          {'': 0, 'artifacts': 3629, 'parameters': 3829},
-          {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1},
-          {'': 0, 'configMap': 1, 'key': 1}, {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
-          {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-          {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-          {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 610, 'managedFields': 4429, 'name': 1, 'namespace': 1, 'ownerReferences': 4529, 'resourceVersion': 1, 'selfLink': 1,
-           'uid': 1}, {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-          {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'fieldRef': 4709, 'fileKeyRef': 4809, 'resourceFieldRef': 4909, 'secretKeyRef': 1609},
-          {'': 0, 'name': 1, 'value': 1, 'valueFrom': 5009}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 5209, 'prefix': 1, 'secretRef': 5209},
-          {'': 0, 'command': 21}, {'': 0, 'host': 1, 'httpHeaders': 2729, 'path': 1, 'port': 5, 'scheme': 1}, {'': 0, 'seconds': 2},
-          {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 5409, 'httpGet': 5509, 'sleep': 5609, 'tcpSocket': 5709},
-          {'': 0, 'postStart': 5809, 'preStop': 5809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-          {'': 0, 'exec': 5409, 'failureThreshold': 2, 'grpc': 6009, 'httpGet': 5509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-           'tcpSocket': 5709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-          {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-          {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 6429, 'limits': 6510, 'requests': 6510}, {'': 0, 'operator': 1, 'values': 22},
-          {'': 0, 'action': 1, 'exitCodes': 6709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-          {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-          {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-          {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 6909, 'capabilities': 7009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-           'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 7109, 'seccompProfile': 6909, 'windowsOptions': 7209},
-          {'': 0, 'devicePath': 1, 'name': 1},
-          {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
-          {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-          {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-          {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 27, 'value': 1},
-          {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
-          {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
-          {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-          {'': 0, 'nodeAntiAffinity': 10}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-          {'': 0, 'affinity': 9309, 'backoff': 9409, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-          {'': 0, 'appArmorProfile': 6909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-           'seLinuxOptions': 7109, 'seccompProfile': 6909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2729, 'windowsOptions': 7209},
-          {'': 0, 'database': 4, 'name': 1, 'namespace': 1}, {'': 0, 'key': 1}, {'': 0, 'configMapKeyRef': 1609, 'database': 9809, 'namespace': 1},
-          {'': 0, 'mutex': 9709, 'mutexes': 9729, 'semaphore': 9909, 'semaphores': 9929},
-          {'': 0, 'archiveLogs': 4, 'artifactory': 1709, 'azure': 1809, 'gcs': 1909, 'git': 2009, 'hdfs': 2109, 'http': 2809, 'oss': 3009, 'plugin': 3109,
-           'raw': 3209, 's3': 3509},
-          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909,
-           'livenessProbe': 6109, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-          {'': 0, 'containers': 10229, 'retryStrategy': 10309, 'volumeMounts': 7529}, {'': 0, 'error': 4, 'failed': 4},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 1109, 'annotations': 610, 'archiveLocation': 10109, 'automountServiceAccountToken': 4, 'container': 7609,
-           'containerSet': 10409, 'daemon': 4, 'dag': 10909, 'data': 11209, 'executor': 4309, 'failFast': 4, 'hostAliases': 8329, 'http': 11609,
-           'initContainers': 11729, 'inputs': 3909, 'memoize': 11909, 'metadata': 1409, 'metrics': 8909, 'name': 1, 'nodeSelector': 610, 'outputs': 12009,
-           'parallelism': 2, 'pendingTimeout': 1, 'plugin': 10, 'podResources': 6609, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 12209,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'script': 12309, 'securityContext': 9609, 'serviceAccountName': 1,
-           'sidecars': 11729, 'steps': 12531, 'suspend': 12609, 'synchronization': 10009, 'timeout': 1, 'tolerations': 12729, 'volumes': 17129},
-          {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'dependencies': 21, 'depends': 1, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 8009, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 10829},
-          {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'': 0, 'source': 11009, 'transformation': 11129}, {'': 0, 'bytes': 1},
-          {'': 0, 'secretKeyRef': 1609}, {'': 0, 'name': 1, 'value': 1, 'valueFrom': 11409},
-          {'': 0, 'body': 1, 'bodyFrom': 11309, 'headers': 11529, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'configMap': 1609},
-          {'': 0, 'cache': 11809, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 3629, 'exitCode': 1, 'parameters': 3829, 'result': 1}, {'': 0, 'artifact': 3609},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 12109, 'mergeStrategy': 1, 'setOwnerReference': 4,
-           'successCondition': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'source': 1, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1,
-           'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 8009, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 12429}, {'': 0, 'duration': 1},
-          {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-          {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-          {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-          {'': 0, 'defaultMode': 2, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 8409, 'readOnly': 4, 'volumeAttributes': 610},
-          {'': 0, 'fieldRef': 4709, 'mode': 2, 'path': 1, 'resourceFieldRef': 4909}, {'': 0, 'defaultMode': 2, 'items': 13629},
-          {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-          {'': 0, 'limits': 6510, 'requests': 6510},
-          {'': 0, 'accessModes': 21, 'dataSource': 13909, 'dataSourceRef': 14009, 'resources': 14109, 'selector': 709, 'storageClassName': 1,
-           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 4609, 'spec': 14209}, {'': 0, 'volumeClaimTemplate': 14309},
-          {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-          {'': 0, 'driver': 1, 'fsType': 1, 'options': 610, 'readOnly': 4, 'secretRef': 8409}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-          {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-          {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-          {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-           'readOnly': 4, 'secretRef': 8409, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-          {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'labelSelector': 709, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'items': 13629},
-          {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1,
-           'userAnnotations': 610}, {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-          {'': 0, 'clusterTrustBundle': 15809, 'configMap': 15909, 'downwardAPI': 16009, 'podCertificate': 16109, 'secret': 15909, 'serviceAccountToken': 16209},
-          {'': 0, 'defaultMode': 2, 'sources': 16329}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-          {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 8409, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-           'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 13329, 'optional': 4, 'secretName': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeName': 1, 'volumeNamespace': 1},
-          {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-          {'': 0, 'awsElasticBlockStore': 12809, 'azureDisk': 12909, 'azureFile': 13009, 'cephfs': 13109, 'cinder': 13209, 'configMap': 13409, 'csi': 13509,
-           'downwardAPI': 13709, 'emptyDir': 13809, 'ephemeral': 14409, 'fc': 14509, 'flexVolume': 14609, 'flocker': 14709, 'gcePersistentDisk': 14809,
-           'gitRepo': 14909, 'glusterfs': 15009, 'hostPath': 15109, 'image': 15209, 'iscsi': 15309, 'name': 1, 'nfs': 15409, 'persistentVolumeClaim': 15509,
-           'photonPersistentDisk': 15609, 'portworxVolume': 15709, 'projected': 16409, 'quobyte': 16509, 'rbd': 16609, 'scaleIO': 16709, 'secret': 16809,
-           'storageos': 16909, 'vsphereVolume': 17009}, {'': 0, 'secondsAfterCompletion': 2, 'secondsAfterFailure': 2, 'secondsAfterSuccess': 2},
-          {'': 0, 'strategy': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 4609, 'spec': 14209, 'status': 8}, {'': 11109},
-          {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 17510}, {'': 0, 'clusterScope': 4, 'name': 1},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 8, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 17809},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 10629, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 18009},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 17809}, {'': 8, 'spec': 18209},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 18009}, {'': 8, 'spec': 18409}]].all(rows,
+        [[{'': 8}, {'': 0, 'auth': 10, 'headers': 30, 'saveStreamViaFile': 4, 'url': 1},
+          {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1},
+          {'': 0, 'archive': 10, 'archiveLogs': 4, 'artifactGC': 10, 'artifactory': 10, 'azure': 10, 'deleted': 4, 'from': 1, 'fromExpression': 1, 'gcs': 10,
+           'git': 10, 'globalName': 1, 'hdfs': 10, 'http': 109, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 10, 'path': 1, 'plugin': 209, 'raw': 10,
+           'recurseMode': 4, 's3': 10, 'subPath': 1},
+          {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 10},
+          {'': 0, 'artifacts': 329, 'parameters': 429}, {'': 0, 'arguments': 509, 'expression': 1, 'template': 1, 'templateRef': 10}, {'': 609}, {'': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
+           'volumeMounts': 30, 'workingDir': 1},
+          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
+           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30,
+           'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 30, 'workingDir': 1}, {'': 0, 'containers': 1029, 'retryStrategy': 10, 'volumeMounts': 30},
+          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 810, 'archiveLocation': 10, 'automountServiceAccountToken': 4, 'container': 909,
+           'containerSet': 1109, 'daemon': 4, 'dag': 1409, 'data': 1509, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 1609, 'initContainers': 30,
+           'inputs': 509, 'memoize': 10, 'metadata': 1709, 'metrics': 10, 'name': 1, 'nodeSelector': 810, 'outputs': 1809, 'parallelism': 2,
+           'pendingTimeout': 1, 'plugin': 10, 'podResources': 10, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 10, 'resourceClaims': 30,
+           'retryStrategy': 10, 'schedulerName': 1, 'script': 1909, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 30, 'steps': 2131,
+           'suspend': 10, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 710, 'inline': 1209, 'name': 1, 'onExit': 1, 'template': 1,
+           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 1329},
+          {'': 0, 'source': 10, 'transformation': 30},
+          {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
+          {'': 0, 'annotations': 810, 'labels': 810}, {'': 0, 'artifacts': 329, 'exitCode': 1, 'parameters': 429, 'result': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 30, 'workingDir': 1},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'hooks': 710, 'inline': 1209, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
+           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 2029}, {'': 0, 'expression': 1}, {'': 2209},
+          {'': 0, 'annotations': 810, 'labels': 810, 'labelsFrom': 2310},
+          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
+           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 30, 'hooks': 710,
+           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 810, 'onExit': 1, 'parallelism': 2,
+           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 10, 'podSpecPatch': 1, 'priority': 2,
+           'resourceClaims': 30, 'retryStrategy': 10, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
+           'synchronization': 10, 'templateDefaults': 10, 'templates': 1229, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
+           'volumeClaimTemplates': 30, 'volumes': 30, 'workflowMetadata': 2409, 'workflowTemplateRef': 10}, {'': 8, 'spec': 2509},
+          {'': 0, 'annotations': 810, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
+           'generation': 2, 'labels': 810, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1, 'uid': 1},
+          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
+           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 2709, 'workflowSpec': 2509}, {'': 8, 'spec': 2809}]].all(rows,
         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 18109, 'WorkflowTemplate': 18109, 'ClusterWorkflowTemplate': 18109, 'CronWorkflow': 18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [{'Workflow': 2609, 'WorkflowTemplate': 2609, 'ClusterWorkflowTemplate': 2609, 'CronWorkflow': 2909}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
@@ -1482,65 +1426,24 @@ spec:
                 type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
                 [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
                 t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11,
-                type(v11) in allowed[t11 % 20] &&
-                (t11 < 100 || v11 == null ||
-                v11.all(k11,
-                type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1 ||
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-                t12 % 100 >= 20 && type(v11[k11]) != list ? v11[k11] == null :
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).all(v12,
-                type(v12) in allowed[t12 % 20] &&
-                (t12 < 100 || v12 == null ||
-                v12.all(k12,
-                type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1 ||
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-                t13 % 100 >= 20 && type(v12[k12]) != list ? v12[k12] == null :
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).all(v13,
-                type(v13) in allowed[t13 % 20] &&
-                (t13 < 100 || v13 == null ||
-                v13.all(k13,
-                type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1 ||
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-                t14 % 100 >= 20 && type(v13[k13]) != list ? v13[k13] == null :
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).all(v14,
-                type(v14) in allowed[t14 % 20] &&
-                (t14 < 100 || v14 == null ||
-                v14.all(k14,
-                type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1 ||
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
-                t15 % 100 >= 20 && type(v14[k14]) != list ? v14[k14] == null :
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).all(v15,
-                type(v15) in allowed[t15 % 20] &&
-                (t15 < 100 || v15 == null ||
-                v15.all(k15,
-                type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1 ||
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
-                t16 % 100 >= 20 && type(v15[k15]) != list ? v15[k15] == null :
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).all(v16, type(v16) in allowed[t16 % 20])))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))) ==
+                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10, type(v10) in allowed[t10 % 20])))))))))))))))))))))))))))))))))))))))) ==
          (subject != object)))))
     - name: faults
       expression: |-
         variables.sides.map(side,
          (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.cronScheduleRequiredAnd4More[side] +
-          variables.varWorkflowKnownAnd7More[side] + variables.varTaskStatus[side]).split('\n').filter(fault,
+          variables.varWorkflowMetadataAnd8More[side] + variables.varTaskStatus[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -75,34 +75,32 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 26 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
-        860.0 + 780.0 * items + 3.8 * characters + 1100.0 * values + 0.4 * items * characters + 0.8 * items * items <= 800000.0 &&
-        2500.0 + 1600.0 * items + 4.0 * characters + 1100.0 * values + 0.4 * items * characters + 0.8 * items * items <= 4000000.0 &&
-        770.0 + 3600.0 * items + 270.0 * characters + 330.0 * values + 1.5 * items * characters + 0.2 * characters * characters + 0.2 * characters * values +
+        860.0 + 3600.0 * items + 270.0 * characters + 1100.0 * values + 1.5 * items * characters + 0.2 * characters * characters + 0.2 * characters * values +
         290.0 * items * items <= 800000.0 &&
-        1500.0 + 5700.0 * items + 490.0 * characters + 560.0 * values + 1.9 * items * characters + 0.4 * characters * characters + 0.4 * characters * values +
+        3300.0 + 6700.0 * items + 490.0 * characters + 1100.0 * values + 1.9 * items * characters + 0.4 * characters * characters + 0.4 * characters * values +
         290.0 * items * items <= 4000000.0 &&
         690.0 + 1300.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
         2200.0 + 4200.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 4000000.0 &&
-        6600.0 + 3600.0 * items + 8.4 * characters + 160.0 * values + 1.2 * items * characters + 1500.0 * markers4 + 6.0 * matched5 + 150.0 * items * markers4 +
+        6600.0 + 3600.0 * items + 8.4 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
         0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 800000.0 &&
-        7400.0 + 5100.0 * items + 8.5 * characters + 160.0 * values + 1.2 * items * characters + 1500.0 * markers4 + 6.0 * matched5 + 150.0 * items * markers4 +
+        7400.0 + 5100.0 * items + 8.5 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
         0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 4000000.0 &&
-        3800.0 + 1600.0 * values + 140.0 * characters + 2300.0 * items + 1.0 * items * items + 0.1 * items * characters + 2500.0 * markers4 + 19.0 * matched5 +
+        3800.0 + 1600.0 * values + 140.0 * characters + 2300.0 * items + 1.0 * items * items + 0.1 * items * characters + 2900.0 * markers4 + 19.0 * matched5 +
         1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 800000.0 &&
-        7100.0 + 2700.0 * values + 300.0 * characters + 3400.0 * items + 1.0 * items * items + 0.1 * items * characters + 4400.0 * markers4 + 22.0 * matched5 +
+        7100.0 + 2700.0 * values + 300.0 * characters + 3400.0 * items + 1.0 * items * items + 0.1 * items * characters + 4800.0 * markers4 + 23.0 * matched5 +
         1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 4000000.0 &&
-        640.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
+        670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 800000.0 &&
-        2100.0 + 2400.0 * items + 0.8 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
+        2200.0 + 2400.0 * items + 0.8 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 4000000.0))))))
   validations:
     - expression: |-

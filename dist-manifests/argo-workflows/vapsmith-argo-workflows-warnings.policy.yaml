@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: hook-template-defined, hook-inputs-supplied, task-hook-expression, volume-defined, spec-metric, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
+    vapsmith/rules: hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, volume-defined, spec-metric, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -65,13 +65,13 @@ spec:
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 80 ||
-         size(text) <= 100000 &&
+         size(text) <= 60000 &&
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.findAll('[[{,]')))].all(values,
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-         820.0 + 810.0 * items + 0.8 * characters + 210.0 * values + 0.1 * characters * values + 160.0 * items * values + 85.0 * items * items +
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+         840.0 + 830.0 * items + 0.8 * characters + 210.0 * values + 0.1 * characters * values + 160.0 * items * values + 85.0 * items * items +
          0.3 * items * characters + 2800.0 * markers4 + 30.0 * matched5 <= 800000.0)))))) ||
          ![object.kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
           object.?spec.orValue(null)].all(spec,
@@ -176,12 +176,21 @@ spec:
                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
                 (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group5,
                 group5.all(item,
-                type(item) != map || !has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)))) &&
+                type(item) != map ||
+                (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
+                (type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
+                item.arguments.parameters.all(parameter,
+                type(parameter) != map ||
+                ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
               (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
                template.dag.tasks.all(task,
                 type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
                 task.hooks.all(key,
                 (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
+              (type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
+               template.inputs.parameters.all(parameter,
+                type(parameter) != map ||
+                ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
               (holds || kind || kind2 ||
                [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume,
                 type(volume) == map,
@@ -198,6 +207,10 @@ spec:
                 type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) ||
                 (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))))))) &&
          (object.?spec.orValue(null) == null || holds3 ||
+          (type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
+           spec.arguments.parameters.all(parameter,
+            type(parameter) != map ||
+            ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
           (type(spec.?metrics.?prometheus.orValue(0)) != list || type(spec.metrics) != map ||
            spec.metrics.prometheus.all(prometheu,
             type(prometheu) != map ||
@@ -327,6 +340,11 @@ spec:
     - name: holds3
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec[side]) == map)
+    - name: parameters
+      expression: |-
+        variables.sides.map(side,
+         type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
+         type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.parameters : [])
     - name: entrys
       expression: |-
         variables.sides.map(side,
@@ -351,15 +369,15 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 87 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-        640.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 800000.0 &&
-        2100.0 + 2400.0 * items + 0.8 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
+        2200.0 + 2400.0 * items + 0.8 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 4000000.0))))))
     - name: objectText
       expression: |-
@@ -420,10 +438,10 @@ spec:
       expression: |-
         variables.budget5 -
         (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [580.0 + 68.0 * variables.isFound + 290.0 * variables.isFound * variables.items + 260.0 * variables.items + 99.0 * variables.values +
+          [600.0 + 68.0 * variables.isFound + 320.0 * variables.isFound * variables.items + 290.0 * variables.items + 99.0 * variables.values +
            99.0 * variables.isFound * variables.values + 0.6 * variables.characters + 0.1 * variables.isFound * variables.characters +
-           570.0 * variables.sizeOfVolumeClaimTemplates + 560.0 * variables.sizeOfItems + 480.0 * variables.sizeOfPrometheus] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: hookTemplateDefinedAnd3More
+           570.0 * variables.sizeOfVolumeClaimTemplates + 580.0 * variables.sizeOfItems + 480.0 * variables.sizeOfPrometheus] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: hookTemplateDefinedAnd4More
       expression: |-
         variables.isSmall || variables.budget6 < variables.budget5 ?
          variables.sides.map(side,
@@ -481,17 +499,29 @@ spec:
                 type(item) == map,
                 [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
                 group5.map(item,
-                type(item[0]) == map && type(item[0].?onExit.orValue(0)) == string &&
-                [item[0]].all(item2,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                (type(item2.?onExit.orValue(0)) == string &&
                 !item2.onExit.contains('{{') && !(item2.onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && item2.onExit != '' &&
-                !(item2.onExit in dyn(variables.names[side]))),
-                '\n%s.onExit\tno template named "%s"\thook-template-defined'.format([item[1], [item[0].onExit]])).join()).join() : '') +
+                !(item2.onExit in dyn(variables.names[side])) ? '\n%s.onExit\tno template named "%s"\thook-template-defined'.format([item[1], [item2.onExit]]) : '') +
+                (type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ?
+                item2.arguments.parameters.map(parameter,
+                type(parameter) == map,
+                ['value', 'default'].map(item3,
+                parameter[?item3].orValue(dyn(null)) != null && (type(parameter[item3]) == list || type(parameter[item3]) == map),
+                '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([item[1], [parameter.?name.orValue(item2.arguments.parameters.indexOf(parameter))], [item3]])).join()).join() : ''))[0]).join()).join() : '') +
                (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
                 template2.dag.tasks.map(task,
                 type(task) == map && type(task.?hooks.orValue(0)) == map,
                 task.hooks.map(key,
                 (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
                 '\n%s.dag.tasks[%s].hooks.%s.expression\tis missing; only the hook named exit needs none\ttask-hook-expression'.format([template[1], [task.?name.orValue(template2.dag.tasks.indexOf(task))], [key]])).join()).join() : '') +
+               (type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ?
+                template2.inputs.parameters.map(parameter,
+                type(parameter) == map,
+                ['value', 'default'].map(item,
+                parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+                '\n%s.inputs.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([template[1], [parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))], [item]])).join()).join() : '') +
                (variables.holds2[side] ?
                 [(type(template2.?volumes.orValue(0)) == list ? template2.volumes : []).map(volume,
                 type(volume) == map,
@@ -528,41 +558,48 @@ spec:
                 type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map &&
                 !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
                 '\n%s.name\tno volume named "%s" in volumes or volumeClaimTemplates\tvolume-defined'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join()))[0])[0].join() : ''))[0]).join()).join()).join()).join()))[0])[0])[0].join() +
-          (variables.objects[side].?spec.orValue(null) != null && variables.holds3[side] &&
-           type(variables.workflowSpec[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec[side].metrics) == map ?
-            variables.workflowSpec[side].metrics.prometheus.map(prometheu,
-             type(prometheu) == map,
-             (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-               '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+          (variables.objects[side].?spec.orValue(null) != null ?
+            (variables.holds3[side] ?
+              (type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
+                variables.parameters[side].map(parameter,
+                type(parameter) == map,
+                ['value', 'default'].map(item,
+                parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+                '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
+              (type(variables.workflowSpec[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec[side].metrics) == map ?
+                variables.workflowSpec[side].metrics.prometheus.map(prometheu,
+                type(prometheu) == map,
+                (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
+                '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))],
                 [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
-             (type(prometheu.?labels.orValue(0)) == list ?
-               prometheu.labels.map(label,
+                (type(prometheu.?labels.orValue(0)) == list ?
+                prometheu.labels.map(label,
                 type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
                 '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
                 [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
-             ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
-               '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
+                '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))]]) : '') +
-             ((type(prometheu.?gauge.orValue(0)) == map ?
+                ((type(prometheu.?gauge.orValue(0)) == map ?
                 [[prometheu.gauge,
                 dyn('%s.metrics.prometheus[%s].gauge'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-              (type(prometheu.?counter.orValue(0)) == map ?
+                (type(prometheu.?counter.orValue(0)) == map ?
                 [[prometheu.counter,
                 dyn('%s.metrics.prometheus[%s].counter'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-              (type(prometheu.?histogram.orValue(0)) == map ?
+                (type(prometheu.?histogram.orValue(0)) == map ?
                 [[prometheu.histogram,
                 dyn('%s.metrics.prometheus[%s].histogram'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
-              type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
-              '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
-             (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string &&
-              prometheu.gauge.realtime && prometheu.gauge.value.contains('resourcesDuration.') ?
-               '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '')) : ['', '']
+                type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
+                '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
+                (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string &&
+                prometheu.gauge.realtime && prometheu.gauge.value.contains('resourcesDuration.') ?
+                '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : '')) : ['', '']
     - name: sizeOfTemplates
       expression: |-
         double(variables.sides.map(side, size(variables.templates[side])).sum())
@@ -621,9 +658,9 @@ spec:
       expression: |-
         variables.budget9 -
         (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 &&
-         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [100.0 * variables.items + 830.0 + 72.0 * variables.isFound + 150.0 * variables.isFound * variables.items + 140.0 * variables.sizeOfTemplates +
-           110.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfParameters + 26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+         variables.budget8 < variables.budget7 ?
+          [64.0 * variables.items + 450.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 66.0 * variables.sizeOfTemplates +
+           51.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfParameters] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfTexts
       expression: |-
         double(variables.sides.map(side, variables.names[side].map(name, size('%s'.format([name]))).sum()).sum())
@@ -657,6 +694,12 @@ spec:
             (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
              type(parameter) == map,
              size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
+    - name: budget11
+      expression: |-
+        variables.budget10 -
+        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 ?
+          [390.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 66.0 * variables.sizeOfTemplates +
+           51.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfArtifacts2
       expression: |-
         double(variables.sides.map(side,
@@ -687,22 +730,23 @@ spec:
             (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
              type(artifact) == map,
              size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()).sum())
-    - name: budget11
+    - name: budget12
       expression: |-
-        variables.budget10 -
+        variables.budget11 -
         (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget7 < variables.budget6 &&
-         variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [440.0 + 34.0 * variables.isFound + 120.0 * variables.isFound * variables.items + 86.0 * variables.items + 48.0 * variables.values +
+         variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 && variables.budget11 < variables.budget10 &&
+         variables.budget9 < variables.budget8 ?
+          [430.0 + 34.0 * variables.isFound + 120.0 * variables.isFound * variables.items + 86.0 * variables.items + 48.0 * variables.values +
            0.3 * variables.characters + 630.0 * variables.markers + 470.0 * variables.matched + 1200.0 * variables.sizeOfTemplates +
            250.0 * variables.sizeOfHooks +
            (0.2 * variables.sizeOfTexts * variables.sizeOfHooks + 120.0 * variables.sizeOfParameters2 * variables.sizeOfHooks +
             72.0 * variables.sizeOfParameters2 * variables.sizeOfParameters + 0.3 * variables.sizeOfParameters2 * variables.sizeOfNames +
             0.1 * variables.sizeOfNames2 * variables.sizeOfHooks + 140.0 * variables.sizeOfArtifacts2 * variables.sizeOfHooks +
             31.0 * variables.sizeOfArtifacts2 * variables.sizeOfArtifacts + 0.2 * variables.sizeOfArtifacts2 * variables.sizeOfNames3 +
-            0.1 * variables.sizeOfNames4 * variables.sizeOfHooks)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+            0.1 * variables.sizeOfNames4 * variables.sizeOfHooks)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: hookInputsSuppliedAnd5More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget12 < variables.budget11 ?
          variables.sides.map(side,
           [variables.templates[side].filter(template, type(template) == map)].map(templates,
           variables.entrys[side].map(group,
@@ -760,10 +804,7 @@ spec:
                 [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join()))[0])[0].join()).join()).join()).join()).join()).join()).join()))[0].join() +
           (variables.objects[side].?spec.orValue(null) != null ?
             (variables.holds3[side] ?
-              [(type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-                variables.workflowSpec[side].arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+              [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
               (variables.holds2[side] ?
                 variables.workflowSpec[side].map(key,
                 variables.workflowSpec[side][?key].orValue(dyn(null)) != null && key != 'templates',
@@ -823,17 +864,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.hookTemplateDefinedAnd3More[side] + variables.hookInputsSuppliedAnd5More[side]).split('\n').filter(fault,
+         (variables.hookTemplateDefinedAnd4More[side] + variables.hookInputsSuppliedAnd5More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

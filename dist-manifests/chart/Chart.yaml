@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+76153705602c"
+version: "1.0.0+58f5a5a78163"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -45,10 +45,10 @@ spec:
              dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
              dyn(oldObject)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
          size(text) <= 757 ||
-         size(text) <= 100000 &&
-         [double(size(text.findAll('[[{,]')))].all(values,
+         size(text) <= 60000 &&
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          1900.0 + 1800.0 * items + 10.0 * characters + 58.0 * values + 0.3 * items * characters <= 800000.0)))) ||
          ![object.kind].all(kind,
          [type(object.?spec.?nodeSets.orValue(0)) == list && type(object.spec) == map ? object.spec.nodeSets : []].all(nodeSets,
@@ -340,9 +340,9 @@ spec:
             dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
             dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])].all(text,
         size(text) <= 62 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
         41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
         67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0))))
@@ -500,7 +500,7 @@ spec:
       expression: |-
         variables.budget10 -
         (variables.budget10 < variables.budget9 ?
-          [11.0 * variables.items + 730.0 + 270.0 * variables.sizeOfNodeSets2 + 25.0 * variables.sizeOfNodeSets + 340.0 * variables.sizeOfVolumeClaimTemplates] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+          [4.0 * variables.items + 260.0 + 79.0 * variables.sizeOfNodeSets2 + 25.0 * variables.sizeOfNodeSets + 66.0 * variables.sizeOfVolumeClaimTemplates] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -529,6 +529,11 @@ spec:
            (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template,
             type(template) == map,
             size(type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '')).sum()).sum()).sum())
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.budget10 < variables.budget9 ?
+          [4.0 * variables.items + 270.0 + 110.0 * variables.sizeOfNodeSets2 + 150.0 * variables.sizeOfVolumeClaimTemplates] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfVolumeAttributesClassNames
       expression: |-
         double(variables.sides.map(side,
@@ -561,6 +566,11 @@ spec:
            (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template,
             type(template) == map,
             size('%s'.format([template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null]))).sum()).sum()).sum())
+    - name: budget13
+      expression: |-
+        variables.budget12 -
+        (variables.budget10 < variables.budget9 ?
+          [3.0 * variables.items + 210.0 + 81.0 * variables.sizeOfNodeSets2 + 130.0 * variables.sizeOfVolumeClaimTemplates] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfTexts2
       expression: |-
         double(variables.sides.map(side,
@@ -585,10 +595,11 @@ spec:
            (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template,
             type(template) == map,
             size('%s'.format([template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null]))).sum()).sum()).sum())
-    - name: budget12
+    - name: budget14
       expression: |-
-        variables.budget11 -
-        (variables.budget11 < variables.budget10 && variables.budget10 < variables.budget9 ?
+        variables.budget13 -
+        (variables.budget11 < variables.budget10 && variables.budget10 < variables.budget9 && variables.budget12 < variables.budget11 &&
+         variables.budget13 < variables.budget12 ?
           [130.0 + 0.2 * variables.characters + 44.0 * variables.sizeOfNodeSets2 + 0.1 * variables.sizeOfNames + 65.0 * variables.sizeOfNodeSets +
            0.9 * variables.sizeOfNodeSets * variables.characters + 42.0 * variables.sizeOfNodeSets * variables.sizeOfNodeSets2 +
            0.1 * variables.sizeOfNodeSets * variables.sizeOfNames + 140.0 * variables.sizeOfNodeSets * variables.sizeOfVolumeClaimTemplates +
@@ -598,10 +609,10 @@ spec:
             0.1 * variables.sizeOfVolumeModes * variables.sizeOfVolumeClaimTemplates2 +
             0.1 * variables.sizeOfVolumeNames * variables.sizeOfVolumeClaimTemplates2 + 0.1 * variables.sizeOfTexts * variables.sizeOfVolumeClaimTemplates2 +
             0.1 * variables.sizeOfTexts2 * variables.sizeOfVolumeClaimTemplates2 + 0.1 * variables.sizeOfTexts3 * variables.sizeOfVolumeClaimTemplates2 +
-            0.1 * variables.sizeOfTexts4 * variables.sizeOfVolumeClaimTemplates2 + 0.9 * variables.sizeOfVolumeClaimTemplates * variables.characters)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+            0.1 * variables.sizeOfTexts4 * variables.sizeOfVolumeClaimTemplates2 + 0.9 * variables.sizeOfVolumeClaimTemplates * variables.characters)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: esClaimImmutable
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
+        variables.isSmall || variables.budget14 < variables.budget13 ?
          variables.sides.map(side,
           variables.holds[side] && type(variables.objects[side].?spec.?nodeSets.orValue(0)) == list && type(variables.objects[side].spec) == map &&
           variables.kind[side] && oldObject != null && side != 1 ?
@@ -657,16 +668,16 @@ spec:
                 type(template2.spec.resources.limits) == map ? '%s'.format([template2.spec.resources.limits.storage]) : '').trim()].map(text2,
                 !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0)[0] != text ?
                 '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec\tits accessModes, dataSource, dataSourceRef, selector and limit cannot change; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)]]) : '') : ''))[0].join()).join()).join()))[0].join() : '') : ['', '']
-    - name: budget13
+    - name: budget15
       expression: |-
-        variables.budget12 - [110.0 + 80.0 * variables.sizeOfNodeSets].filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget14 - [110.0 + 80.0 * variables.sizeOfNodeSets].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfEntry
       expression: |-
         double(variables.sides.map(side, size(variables.entry2[side])).sum())
-    - name: budget14
+    - name: budget16
       expression: |-
-        variables.budget13 -
-        (variables.budget13 < variables.budget12 ? [58.0 + 1.0 * variables.items + 45.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget15 -
+        (variables.budget15 < variables.budget14 ? [58.0 + 1.0 * variables.items + 45.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfContainers
       expression: |-
         double(variables.sides.map(side,
@@ -674,10 +685,10 @@ spec:
            type(item[0]) == map,
            size(type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
              item[0].podTemplate.spec.containers : [])).sum()).sum())
-    - name: budget15
+    - name: budget17
       expression: |-
-        variables.budget14 -
-        (variables.budget13 < variables.budget12 ? [58.0 + 1.0 * variables.items + 45.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget16 -
+        (variables.budget15 < variables.budget14 ? [58.0 + 1.0 * variables.items + 45.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfInitContainers
       expression: |-
         double(variables.sides.map(side,
@@ -685,11 +696,11 @@ spec:
            type(item[0]) == map,
            size(type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
              item[0].podTemplate.spec.initContainers : [])).sum()).sum())
-    - name: budget16
+    - name: budget18
       expression: |-
-        variables.budget15 -
-        (variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 ?
-          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+        variables.budget17 -
+        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 ?
+          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: sizeOfVolumeMounts
       expression: |-
         double(variables.sides.map(side,
@@ -699,11 +710,11 @@ spec:
              item[0].podTemplate.spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])).sum()).sum()).sum())
-    - name: budget17
+    - name: budget19
       expression: |-
-        variables.budget16 -
-        (variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 ?
-          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+        variables.budget18 -
+        (variables.budget15 < variables.budget14 && variables.budget17 < variables.budget16 ?
+          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: sizeOfVolumeMounts2
       expression: |-
         double(variables.sides.map(side,
@@ -713,13 +724,13 @@ spec:
              item[0].podTemplate.spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])).sum()).sum()).sum())
-    - name: budget18
+    - name: budget20
       expression: |-
-        variables.budget17 -
-        (variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 && variables.budget16 < variables.budget15 &&
-         variables.budget15 < variables.budget14 && variables.budget17 < variables.budget16 ?
+        variables.budget19 -
+        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget18 < variables.budget17 &&
+         variables.budget17 < variables.budget16 && variables.budget19 < variables.budget18 ?
           [240.0 + 4.0 * variables.items + 170.0 * variables.sizeOfEntry + 28.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfVolumeMounts +
-           28.0 * variables.sizeOfInitContainers + 26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+           28.0 * variables.sizeOfInitContainers + 26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
     - name: sizeOfVolumes
       expression: |-
         double(variables.sides.map(side,
@@ -755,17 +766,17 @@ spec:
             (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount,
              type(mount) == map,
              size(type(mount.?name.orValue(0)) == string ? mount.name : '')).sum()).sum()).sum()).sum())
-    - name: budget19
+    - name: budget21
       expression: |-
-        variables.budget18 -
-        (variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 && variables.budget14 < variables.budget13 &&
-         variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
+        variables.budget20 -
+        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 && variables.budget16 < variables.budget15 &&
+         variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 && variables.budget19 < variables.budget18 ?
           [190.0 + 170.0 * variables.sizeOfEntry + 24.0 * variables.sizeOfVolumes + 31.0 * variables.sizeOfVolumeClaimTemplates3 +
            140.0 * variables.sizeOfContainers + 140.0 * variables.sizeOfInitContainers + 120.0 * variables.sizeOfVolumeMounts + 3.8 * variables.sizeOfNames3 +
-           120.0 * variables.sizeOfVolumeMounts2 + 3.8 * variables.sizeOfNames4] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+           120.0 * variables.sizeOfVolumeMounts2 + 3.8 * variables.sizeOfNames4] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: podMountHasVolume
       expression: |-
-        variables.isSmall || variables.budget19 < variables.budget18 ?
+        variables.isSmall || variables.budget21 < variables.budget20 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            [size(type(variables.objects[side].spec.?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.objects[side].spec) == map &&
@@ -809,12 +820,12 @@ spec:
           size(type(variables.objects[side].?metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string &&
            type(variables.objects[side].metadata) == map && type(variables.objects[side].metadata.annotations) == map ?
             variables.objects[side].metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '')).sum())
-    - name: budget20
+    - name: budget22
       expression: |-
-        variables.budget19 -
-        (variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 ?
-          [390.0 + 26.0 * variables.items + 47.0 * variables.sizeOfEntry + 20.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
-           32.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+        variables.budget21 -
+        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
+          [280.0 + 2.0 * variables.items + 47.0 * variables.sizeOfEntry + 20.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
+           32.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
     - name: sizeOfVolumes2
       expression: |-
         double(variables.sides.map(side,
@@ -839,6 +850,9 @@ spec:
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map,
            size(type(nodeSet.?zoneAwareness.?topologyKey.orValue(0)) == string && type(nodeSet.zoneAwareness) == map ? nodeSet.zoneAwareness.topologyKey : '')).sum()).sum())
+    - name: budget23
+      expression: |-
+        variables.budget22 - [26.0 * variables.items + 120.0].filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: sizeOfIps
       expression: |-
         double(variables.sides.map(side,
@@ -848,19 +862,20 @@ spec:
             variables.objects[side].spec.http.tls.selfSignedCertificate.subjectAltNames : []).map(name,
            type(name) == map,
            size(type(name.?ip.orValue(0)) == string ? name.ip : '')).sum()).sum())
-    - name: budget21
+    - name: budget24
       expression: |-
-        variables.budget20 -
-        (variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 &&
-         variables.budget18 < variables.budget17 && variables.budget20 < variables.budget19 && variables.budget11 < variables.budget10 ?
+        variables.budget23 -
+        (variables.budget15 < variables.budget14 && variables.budget17 < variables.budget16 && variables.budget16 < variables.budget15 &&
+         variables.budget20 < variables.budget19 && variables.budget22 < variables.budget21 && variables.budget11 < variables.budget10 &&
+         variables.budget23 < variables.budget22 ?
           [21000.0 + 73.0 * variables.values + 9.6 * variables.characters + 110.0 * variables.items + 470.0 * variables.sizeOfEntry +
            370.0 * variables.sizeOfInitContainers + 350.0 * variables.sizeOfContainers + 650.0 * variables.sizeOfVolumes +
            (90.0 * variables.sizeOfVolumes2 + 150.0 * variables.sizeOfDownwardNodeLabels + 2700.0 * variables.sizeOfParts + 6900.0 * variables.sizeOfNodeSets +
             0.3 * variables.sizeOfName * variables.sizeOfNodeSets + 66.0 * variables.sizeOfVolumeClaimTemplates2 + 130.0 * variables.sizeOfTopologyKeys +
-            7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+            7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
     - name: esNameLengthAnd20More
       expression: |-
-        variables.isSmall || variables.budget21 < variables.budget20 ?
+        variables.isSmall || variables.budget24 < variables.budget23 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null ?
             variables.entry2[side].map(item,
@@ -1069,13 +1084,13 @@ spec:
                 type(variables.objects[side].metadata.annotations) == map &&
                 !(variables.objects[side].metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
                 '\nmetadata.annotations.eck.k8s.elastic.co/pause-orchestration\t"%s" is neither "true" nor "false"\tes-pause-annotation'.format([[variables.objects[side].metadata.annotations['eck.k8s.elastic.co/pause-orchestration']]]) : '') : ''))[0] : '') : '')) : ['', '']
-    - name: budget22
+    - name: budget25
       expression: |-
-        variables.budget21 -
-        (variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 &&
-         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 ?
-          [650.0 + 33.0 * variables.items + 470.0 * variables.sizeOfEntry + 79.0 * variables.sizeOfContainers + 79.0 * variables.sizeOfInitContainers +
-           26.0 * variables.sizeOfVolumeMounts + 26.0 * variables.sizeOfVolumeMounts2 + 26.0 * variables.sizeOfVolumes + 24.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+        variables.budget24 -
+        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 &&
+         variables.budget18 < variables.budget17 ?
+          [240.0 + 3.0 * variables.items + 190.0 * variables.sizeOfEntry + 54.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers +
+           26.0 * variables.sizeOfVolumeMounts] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: sizeOfNames5
       expression: |-
         double(variables.sides.map(side,
@@ -1112,6 +1127,13 @@ spec:
             (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount,
              type(mount) == map,
              size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum())
+    - name: budget26
+      expression: |-
+        variables.budget25 -
+        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 &&
+         variables.budget19 < variables.budget18 ?
+          [240.0 + 1.0 * variables.items + 190.0 * variables.sizeOfEntry + 25.0 * variables.sizeOfContainers + 53.0 * variables.sizeOfInitContainers +
+           26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
     - name: sizeOfVolumeMounts3
       expression: |-
         double(variables.sides.map(side,
@@ -1148,6 +1170,11 @@ spec:
                item[0].podTemplate.spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget27
+      expression: |-
+        variables.budget26 -
+        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
+          [180.0 + 29.0 * variables.items + 92.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfVolumes + 24.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -1168,12 +1195,13 @@ spec:
       expression: |-
         double(variables.sides.map(side,
           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget23
+    - name: budget28
       expression: |-
-        variables.budget22 -
-        (variables.budget13 < variables.budget12 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget22 < variables.budget21 &&
-         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 ?
+        variables.budget27 -
+        (variables.budget15 < variables.budget14 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget25 < variables.budget24 &&
+         variables.budget18 < variables.budget17 && variables.budget26 < variables.budget25 && variables.budget19 < variables.budget18 &&
+         variables.budget20 < variables.budget19 && variables.budget27 < variables.budget26 ?
           [41000.0 + 24.0 * variables.items + 0.1 * variables.characters + 290.0 * variables.sizeOfEntry + 290.0 * variables.sizeOfContainers +
            290.0 * variables.sizeOfInitContainers + 0.9 * variables.sizeOfNames5 + 0.2 * variables.sizeOfNames5 * variables.sizeOfContainers2 +
            0.2 * variables.sizeOfContainers2 * variables.sizeOfNames6 + 96.0 * variables.sizeOfVolumeMounts +
@@ -1181,10 +1209,10 @@ spec:
            (0.9 * variables.sizeOfNames6 + 0.2 * variables.sizeOfNames5 * variables.sizeOfInitContainers2 +
             0.2 * variables.sizeOfNames6 * variables.sizeOfInitContainers2 + 96.0 * variables.sizeOfVolumeMounts2 +
             0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts4 + 110.0 * variables.sizeOfVolumes + 0.9 * variables.sizeOfNames7 +
-            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes3 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts5)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes3 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts5)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: esVersionSupportedAnd7More
       expression: |-
-        variables.isSmall || variables.budget23 < variables.budget22 ?
+        variables.isSmall || variables.budget28 < variables.budget27 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null ?
             variables.entry2[side].map(item,
@@ -1282,17 +1310,18 @@ spec:
         variables.sides.map(side,
          (variables.esVersionSyntax[side] + variables.esNoDowngrade[side] + variables.esUpgradePath[side] + variables.esMasterRequired[side] +
           variables.esClaimImmutable[side] + variables.podMountHasVolume[side] + variables.esNameLengthAnd20More[side] +
-          variables.esVersionSupportedAnd7More[side]).split('\n').filter(fault,
+          variables.esVersionSupportedAnd7More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -42,10 +42,10 @@ spec:
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 658 ||
-         size(text) <= 100000 &&
-         [double(size(text.findAll('[[{,]')))].all(values,
+         size(text) <= 60000 &&
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          710.0 + 2200.0 * items + 7.2 * characters + 0.2 * items * characters + 77.0 * values <= 800000.0)))) ||
          object.?spec.orValue(null) != null &&
          !((object.kind == 'Kibana' && type(object.spec) == map ? [object.spec] : []) +
@@ -206,10 +206,10 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 281 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         790.0 + 2200.0 * items + 270.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 800000.0 &&
         2200.0 + 4500.0 * items + 380.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 4000000.0))))
     - name: objectText
@@ -468,7 +468,7 @@ spec:
       expression: |-
         variables.budget8 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [350.0 + 6.0 * variables.items + 290.0 * variables.sizeOfEntry + 100.0 * variables.sizeOfContainers + 100.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+          [240.0 + 4.0 * variables.items + 190.0 * variables.sizeOfEntry + 100.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfEnvs
       expression: |-
         double(variables.sides.map(side,
@@ -506,6 +506,11 @@ spec:
              item[0].podTemplate.spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?env.orValue(0)) == list ? container.env : [])).sum()).sum()).sum())
+    - name: budget10
+      expression: |-
+        variables.budget9 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [120.0 + 2.0 * variables.items + 94.0 * variables.sizeOfEntry + 74.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfPorts2
       expression: |-
         double(variables.sides.map(side,
@@ -525,19 +530,19 @@ spec:
              item[0].podTemplate.spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})).sum()).sum()).sum())
-    - name: budget10
+    - name: budget11
       expression: |-
-        variables.budget9 -
+        variables.budget10 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget9 < variables.budget8 && variables.budget5 < variables.budget4 ?
+         variables.budget9 < variables.budget8 && variables.budget5 < variables.budget4 && variables.budget10 < variables.budget9 ?
           [130.0 + 130.0 * variables.items + 3.2 * variables.characters + 46.0 * variables.values + 1.0 * variables.characters * variables.values +
            190.0 * variables.sizeOfEntry + 2100.0 * variables.sizeOfContainers + 2200.0 * variables.sizeOfInitContainers + 430.0 * variables.sizeOfEnvs +
            (7.2 * variables.sizeOfPorts + 29.0 * variables.sizeOfRequests + 29.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 +
             430.0 * variables.sizeOfEnvs2 + 7.2 * variables.sizeOfPorts2 + 29.0 * variables.sizeOfRequests2 + 29.0 * variables.sizeOfLimits2 +
-            240.0 * variables.sizeOfRequests4)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+            240.0 * variables.sizeOfRequests4)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: podMountSubPathAnd13More
       expression: |-
-        variables.isSmall || variables.budget10 < variables.budget9 ?
+        variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,
@@ -683,11 +688,11 @@ spec:
               (type(template.spec.?dnsPolicy.orValue(0)) == string && template.spec.dnsPolicy == 'None' &&
                size(type(template.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(template.spec.dnsConfig) == map ? template.spec.dnsConfig.nameservers : []) ==
                0 ? '\n%s.podTemplate.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([item[1]]) : '') : '')[0] : '')[0]).join() : '') : ['', '']
-    - name: budget11
+    - name: budget12
       expression: |-
-        variables.budget10 -
+        variables.budget11 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfPorts3
       expression: |-
         double(variables.sides.map(side,
@@ -697,13 +702,13 @@ spec:
              item[0].podTemplate.spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?ports.orValue(0)) == list ? container.ports : [])).sum()).sum()).sum())
-    - name: budget12
+    - name: budget13
       expression: |-
-        variables.budget11 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 &&
+        variables.budget12 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 &&
          variables.budget4 < variables.budget3 ?
-          [420.0 + 26.0 * variables.items + 340.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfContainers + 78.0 * variables.sizeOfPorts3 +
-           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+          [240.0 + 26.0 * variables.items + 200.0 * variables.sizeOfEntry + 53.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfPorts3 +
+           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -744,6 +749,11 @@ spec:
                item[0].podTemplate.spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?ports.orValue(0)) == list ? container.ports : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget14
+      expression: |-
+        variables.budget13 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 ?
+          [180.0 + 150.0 * variables.sizeOfEntry + 82.0 * variables.sizeOfContainers + 52.0 * variables.sizeOfPorts3] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfPorts6
       expression: |-
         double(variables.sides.map(side,
@@ -775,19 +785,19 @@ spec:
              (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
               type(port) == map,
               size(type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).sum()).sum()) + [0]).max()).sum())
-    - name: budget13
+    - name: budget15
       expression: |-
-        variables.budget12 -
+        variables.budget14 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
+         variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 ?
           [140.0 + 160.0 * variables.items + 15.0 * variables.characters + 520.0 * variables.sizeOfEntry + 300.0 * variables.sizeOfContainers +
            170.0 * variables.sizeOfInitContainers + 370.0 * variables.sizeOfPorts3 +
            (0.8 * variables.sizeOfNames3 + 0.2 * variables.sizeOfNames3 * variables.sizeOfPorts4 + 0.8 * variables.sizeOfNames4 +
             0.2 * variables.sizeOfNames4 * variables.sizeOfPorts5 + 5.6 * variables.sizeOfPorts3 * variables.sizeOfPorts6 +
-            0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+            0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: podPortNameAnd2More
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,
@@ -877,17 +887,18 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.podQuantitySyntax[side] + variables.podRequestWithinLimit[side] + variables.podMountSubPathAnd13More[side] +
-          variables.podPortNameAnd2More[side]).split('\n').filter(fault,
+          variables.podPortNameAnd2More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -43,9 +43,9 @@ spec:
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
              dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(text,
          size(text) <= 2003 ||
-         size(text) <= 100000 &&
-         [double(size(text.findAll('[[{,]')))].all(values,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         size(text) <= 60000 &&
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          [double(size(text))].all(characters, 330.0 + 3.0 * characters + 640.0 * items + 80.0 * values <= 800000.0)))) ||
          ![[{'': 8}, {'': 1}, {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
            {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
@@ -299,9 +299,9 @@ spec:
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
             dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(text,
         size(text) <= 132 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
         540.0 + 3.9 * characters + 580.0 * items + 370.0 * values + 170.0 * items * items + 1.0 * items * characters <= 800000.0 &&
         860.0 + 3.9 * characters + 960.0 * items + 540.0 * values + 170.0 * items * items + 1.0 * items * characters <= 4000000.0))))
@@ -945,17 +945,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.describedShapeFaults[side] + variables.esVersionEndOfLifeAnd10More[side] + variables.esVersionKnownAnd1More[side]).split('\n').filter(fault,
+         (variables.describedShapeFaults[side] + variables.esVersionEndOfLifeAnd10More[side] + variables.esVersionKnownAnd1More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

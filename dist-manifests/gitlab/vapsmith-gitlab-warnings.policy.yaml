@@ -31,7 +31,7 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-         size(text) <= 347478 || size(text) <= 100000 && [double(size(text))].all(characters, 810.0 + 2.3 * characters <= 800000.0)) ||
+         size(text) <= 347478 || size(text) <= 60000 && [double(size(text))].all(characters, 810.0 + 2.3 * characters <= 800000.0)) ||
          has(object.spec) && type(object.spec) == map && has(object.spec.chart) && type(object.spec.chart) == map &&
          has(object.spec.chart.version) && type(object.spec.chart.version) == string &&
          ![object.spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
@@ -85,8 +85,8 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
         size(text) <= 6129 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         1300.0 + 2.3 * characters + 130.0 * values <= 800000.0 && 1300.0 + 2.3 * characters + 130.0 * values <= 4000000.0)))
     - name: objectText
@@ -195,16 +195,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         variables.glUpgradeOneMinorAnd3More[side].split('\n').filter(fault, fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         variables.glUpgradeOneMinorAnd3More[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
+          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

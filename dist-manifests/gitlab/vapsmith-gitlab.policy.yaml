@@ -31,7 +31,7 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 727059 || size(text) <= 100000 && [double(size(text))].all(characters, 240.0 + 1.1 * characters <= 800000.0)) ||
+         size(text) <= 727059 || size(text) <= 60000 && [double(size(text))].all(characters, 240.0 + 1.1 * characters <= 800000.0)) ||
          ![type(object.?spec.?chart.?version.orValue(0)) == string && type(object.spec) == map && type(object.spec.chart) == map ? object.spec.chart.version : ''].all(version,
          version != '' &&
          (!has(object.spec) || type(object.spec) != map || !has(object.spec.chart) || type(object.spec.chart) != map ||
@@ -211,9 +211,9 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
         size(text) <= 640 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
         69000.0 + 1.2 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 800000.0 &&
         100000.0 + 2.7 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 4000000.0))))
@@ -922,17 +922,18 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.glVersionRequiredAnd1More[side] + variables.glVersionFloorAnd14More[side] + variables.glToolboxReplicasAnd15More[side] +
-          variables.glWebserviceTimingAnd15More[side]).split('\n').filter(fault,
+          variables.glWebserviceTimingAnd15More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

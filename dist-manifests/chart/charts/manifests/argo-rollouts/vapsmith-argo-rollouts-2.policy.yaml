@@ -75,12 +75,12 @@ spec:
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 539 ||
-         size(text) <= 100000 &&
+         size(text) <= 60000 &&
          [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.findAll('[[{,]')))].all(values,
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          1100.0 + 2400.0 * items + 8.7 * characters + 0.01 * characters * characters + 0.4 * items * characters + 0.1 * items * items + 81.0 * values +
          0.1 * characters * values + 39.0 * markers4 + 1.5 * matched5 <= 800000.0)))))) ||
          ![object.kind].all(kind,
@@ -373,12 +373,12 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 327 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         830.0 + 2500.0 * items + 290.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
         1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
         2400.0 + 4100.0 * items + 400.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
@@ -581,10 +581,9 @@ spec:
       expression: |-
         variables.budget9 -
         (variables.budget2 < variables.budget && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 &&
-         variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [7.0 * variables.items + 590.0 + 49.0 * variables.values + 24.0 * variables.sizeOfMetrics + 27.0 * variables.sizeOfNames + 30.0 * variables.sizeOfDryRun +
-           30.0 * variables.sizeOfMeasurementRetention + 28.0 * variables.sizeOfEntrys2 + 230.0 * variables.sizeOfEntrys + 100.0 * variables.sizeOfContainers +
-           100.0 * variables.sizeOfInitContainers + 34.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+         variables.budget3 < variables.budget2 ?
+          [3.0 * variables.items + 280.0 + 24.0 * variables.sizeOfMetrics + 27.0 * variables.sizeOfNames + 30.0 * variables.sizeOfDryRun +
+           30.0 * variables.sizeOfMeasurementRetention + 28.0 * variables.sizeOfEntrys2 + 76.0 * variables.sizeOfEntrys + 67.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfTexts
       expression: |-
         double(variables.sides.map(side,
@@ -614,6 +613,11 @@ spec:
             type(container) == map,
             size(type(container.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(container.readinessProbe) == map &&
              type(container.readinessProbe.tcpSocket) == map ? container.readinessProbe.tcpSocket.port : '')).sum()).sum()).sum())
+    - name: budget11
+      expression: |-
+        variables.budget10 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntrys + 33.0 * variables.sizeOfContainers + 100.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfRequests3
       expression: |-
         double(variables.sides.map(side,
@@ -647,6 +651,10 @@ spec:
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})).sum()).sum()).sum())
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        [1.0 * variables.items + 76.0 + 49.0 * variables.values + 34.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfValues
       expression: |-
         double(variables.sides.map(side,
@@ -655,12 +663,12 @@ spec:
            (type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {}).map(matchLabel,
             size(type(template.?template.?metadata.?labels[?matchLabel].orValue(dyn(0))) == string && type(template.template) == map &&
              type(template.template.metadata) == map && type(template.template.metadata.labels) == map ? template.template.metadata.labels[matchLabel] : '')).sum()).sum()).sum())
-    - name: budget11
+    - name: budget13
       expression: |-
-        variables.budget10 -
+        variables.budget12 -
         (variables.budget2 < variables.budget && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
          variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 ?
+         variables.budget5 < variables.budget4 && variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
           [380.0 + 0.1 * variables.items * variables.items + 3.3 * variables.characters + 78.0 * variables.values + 130.0 * variables.items +
            1.0 * variables.characters * variables.values + 0.5 * variables.sizeOfTexts + 0.5 * variables.sizeOfNames + 1500.0 * variables.sizeOfMetrics +
            530.0 * variables.sizeOfDryRun + 530.0 * variables.sizeOfMeasurementRetention +
@@ -670,10 +678,10 @@ spec:
             40.0 * variables.sizeOfRequests) +
            (40.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 + 450.0 * variables.sizeOfEnvs2 + 8.1 * variables.sizeOfPorts2 +
             40.0 * variables.sizeOfRequests2 + 40.0 * variables.sizeOfLimits2 + 240.0 * variables.sizeOfRequests4 + 120.0 * variables.sizeOfTemplates +
-            0.1 * variables.sizeOfValues)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+            0.1 * variables.sizeOfValues)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: podEnvNameAnd24More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget13 < variables.budget12 ?
          variables.sides.map(side,
           (variables.kind[side] == 'AnalysisRun' ?
             (oldObject == null ?
@@ -960,11 +968,11 @@ spec:
                 '\nspec.metrics[%s].failureLimit\tis %s; use 0 or more, or -1 for no limit\tan-limits-range'.format([[metric.?name.orValue(variables.metrics[side].indexOf(metric))], ['%s'.format([metric.failureLimit])]]) : '') +
                 (limit == -1 && limit2 == 0 && !(type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : '').contains('{{') ?
                 '\nspec.metrics[%s].failureLimit\tis -1, which needs a consecutiveSuccessLimit above 0\tan-limits-both-off'.format([[metric.?name.orValue(variables.metrics[side].indexOf(metric))]]) : '') : ''))[0])[0]).join() : ''))[0] : '')) : ['', '']
-    - name: budget12
+    - name: budget14
       expression: |-
-        variables.budget11 -
+        variables.budget13 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfPorts3
       expression: |-
         double(variables.sides.map(side,
@@ -973,13 +981,13 @@ spec:
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?ports.orValue(0)) == list ? container.ports : [])).sum()).sum()).sum())
-    - name: budget13
+    - name: budget15
       expression: |-
-        variables.budget12 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 &&
+        variables.budget14 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
          variables.budget4 < variables.budget3 ?
-          [30.0 * variables.items + 470.0 + 270.0 * variables.sizeOfEntrys + 140.0 * variables.sizeOfContainers + 78.0 * variables.sizeOfPorts3 +
-           53.0 * variables.sizeOfInitContainers + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+          [26.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntrys + 53.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfPorts3 +
+           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
@@ -1016,6 +1024,12 @@ spec:
             ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?ports.orValue(0)) == list ? container.ports : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 ?
+          [240.0 + 28.0 * variables.items + 120.0 * variables.sizeOfEntrys + 82.0 * variables.sizeOfContainers + 52.0 * variables.sizeOfPorts3 +
+           24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfPorts6
       expression: |-
         double(variables.sides.map(side,
@@ -1048,20 +1062,20 @@ spec:
       expression: |-
         double(variables.sides.map(side,
           variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget14
+    - name: budget17
       expression: |-
-        variables.budget13 -
+        variables.budget16 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 ?
+         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 ?
           [340.0 + 160.0 * variables.items + 16.0 * variables.characters + 83.0 * variables.markers + 1.0 * variables.matched + 480.0 * variables.sizeOfEntrys +
            300.0 * variables.sizeOfContainers + 170.0 * variables.sizeOfInitContainers + 380.0 * variables.sizeOfPorts3 +
            (0.9 * variables.sizeOfNames2 + 0.2 * variables.sizeOfNames2 * variables.sizeOfPorts4 + 0.9 * variables.sizeOfNames3 +
             0.2 * variables.sizeOfNames3 * variables.sizeOfPorts5 + 5.6 * variables.sizeOfPorts3 * variables.sizeOfPorts6 +
             0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs + 130.0 * variables.sizeOfMetrics +
-            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts2)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts2)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: podPortNameAnd5More
       expression: |-
-        variables.isSmall || variables.budget14 < variables.budget13 ?
+        variables.isSmall || variables.budget17 < variables.budget16 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
            variables.entrys[side].map(entry,
@@ -1173,17 +1187,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.podQuantitySyntax[side] + variables.podRequestWithinLimit[side] + variables.podEnvNameAnd24More[side] + variables.podPortNameAnd5More[side]).split('\n').filter(fault,
+         (variables.podQuantitySyntax[side] + variables.podRequestWithinLimit[side] + variables.podEnvNameAnd24More[side] + variables.podPortNameAnd5More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -74,7 +74,7 @@ spec:
           type(reference) == map && reference.?controller.orValue(null) == true &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 10000 || size(text) <= 100000 && [double(size(text.findAll('[[{,]')))].all(values, 80.0 * values <= 800000.0)) ||
+         size(text) <= 10000 || size(text) <= 60000 && [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 80.0 * values <= 800000.0)) ||
          ![[{'': 8}, {'': 1}, {'': 8, 'labels': 110, 'annotations': 110}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
            {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
            {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1}, {'': 0, 'name': 1},
@@ -233,7 +233,8 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 4705 ||
-        size(text) <= 100000 && [double(size(text.findAll('[[{,]')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -486,16 +487,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         variables.describedShapeFaults[side].split('\n').filter(fault, fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
+          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

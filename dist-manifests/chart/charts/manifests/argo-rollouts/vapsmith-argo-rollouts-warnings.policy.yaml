@@ -75,12 +75,12 @@ spec:
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 2006 ||
-         size(text) <= 100000 &&
+         size(text) <= 60000 &&
          [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.findAll('[[{,]')))].all(values,
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          660.0 + 130.0 * items + 3.6 * characters + 0.1 * characters * values + 130.0 * values + 24.0 * markers4 + 1.0 * matched5 <= 800000.0)))))) ||
          ![[{'': 8}, {'': 1}, {'': 8, 'labels': 110, 'annotations': 110}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
            {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
@@ -316,11 +316,11 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 1281 ||
-        size(text) <= 100000 &&
+        size(text) <= 60000 &&
         [double(size(text.split('{{')))].all(markers5,
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched4,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         920.0 + 0.1 * characters * values + 170.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched4 + 34.0 * markers5 <= 800000.0 &&
         1200.0 + 0.1 * characters * values + 220.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched4 + 34.0 * markers5 <= 4000000.0))))))
@@ -694,17 +694,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.describedShapeFaults[side] + variables.roWorkloadrefTemplateIgnoredAnd7More[side] + variables.anTemplateArgDeclared[side]).split('\n').filter(fault,
+         (variables.describedShapeFaults[side] + variables.roWorkloadrefTemplateIgnoredAnd7More[side] + variables.anTemplateArgDeclared[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata
+    vapsmith/rules: container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -58,25 +58,24 @@ spec:
   matchConditions:
     - name: may-have-faults
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] ||
-         object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] || object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
+        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
          !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 99 ||
-         size(text) <= 100000 &&
+         size(text) <= 101 ||
+         size(text) <= 60000 &&
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.findAll('[[{,]')))].all(values,
-         [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          [double(size(text))].all(characters,
-         2600.0 + 8.5 * characters + 2100.0 * items + 130.0 * values + 1.2 * items * characters + 1200.0 * markers4 + 6.6 * matched5 + 170.0 * items * markers4 +
+         2600.0 + 8.5 * characters + 2100.0 * items + 130.0 * values + 1.2 * items * characters + 700.0 * markers4 + 5.1 * matched5 + 170.0 * items * markers4 +
          0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 800000.0)))))) ||
          ![object.kind].all(kind,
-         [kind == 'CronWorkflow'].all(kind2,
-         [kind2 ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) : object.?spec.orValue(null)].all(spec,
+         [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
+          object.?spec.orValue(null)].all(spec,
          [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
          [[spec]].all(spec2,
          [[[[[templates]]]] +
@@ -188,7 +187,8 @@ spec:
          (object.?spec.orValue(null) == null ||
           ((type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec) == map && type(spec.podMetadata) == map ? [spec.podMetadata.labels] : []) +
            (type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : []) +
-           (kind2 && type(object.spec.?workflowMetadata.?labels.orValue(0)) == map && type(object.spec) == map && type(object.spec.workflowMetadata) == map ?
+           (kind == 'CronWorkflow' &&
+            type(object.spec.?workflowMetadata.?labels.orValue(0)) == map && type(object.spec) == map && type(object.spec.workflowMetadata) == map ?
              [object.spec.workflowMetadata.labels] : [])).all(label,
            type(label) != map ||
            label.all(key,
@@ -206,6 +206,18 @@ spec:
                 request2[?key].orValue(dyn(null)) == null ||
                 ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
              (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
+           (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
+            spec.executorPlugins.all(plugin,
+             type(plugin) != map ||
+             type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
+             type(plugin.spec.sidecar.container) != map ||
+             [plugin.spec.sidecar.container.resources].map(resources,
+             (has(resources.requests) && type(resources.requests) == map ? [resources.requests] : []) +
+             (has(resources.limits) && type(resources.limits) == map ? [resources.limits] : []))[0].all(request2,
+              type(request2) != map ||
+              request2.all(key,
+               request2[?key].orValue(dyn(null)) == null ||
+               ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text)))))) &&
            (!has(spec.templates) || type(spec.templates) != list ||
             [size(type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []) == 0].all(artifacts,
             [(type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter,
@@ -243,22 +255,7 @@ spec:
                [[type(item[0]) == map ? [item[0]] : []] + steps].all(item2,
                (item[1] + '}}').findAll('{{.*?}}').all(match,
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-                [part.contains('{{')].all(part2,
-                [dyn(part.split('.', 2))[?1].orValue('')].all(part3,
-                (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' || part2 ||
-                (!part.startsWith('workflow.parameters.') || [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part4, part4 in dyn(names) || part4 == 'json')) &&
-                (!part.startsWith('workflow.') ||
-                [dyn(part3.split('.', 2))[?0].orValue('')].all(part4,
-                [dyn(part3.split('.', 2))[?1].orValue('')].all(part5,
-                !(part4 in ['labels', 'annotations']) ||
-                [kind2 ? (object.spec.?workflowMetadata.orValue(null) != null && type(object.spec) == map ? object.spec.workflowMetadata : null) :
-                object.?metadata.orValue(null)].all(metadata,
-                metadata[?part4][?part5].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part4]) == map) ||
-                spec.?workflowMetadata[?part4][?part5].orValue(dyn(null)) != null && type(spec.workflowMetadata) == map && type(spec.workflowMetadata[part4]) == map ||
-                part4 == 'labels' &&
-                type(spec.?workflowMetadata.?labelsFrom[?part5].orValue(dyn(0))) == map && type(spec.workflowMetadata) == map &&
-                type(spec.workflowMetadata.labelsFrom) == map || part5 in ['', 'json'] || part5.startsWith('workflows.argoproj.io/'))))) &&
-                (part2 ||
+                part.contains('{{') ||
                 (!part.startsWith('inputs.') || part in dyn(values) || part.startsWith('inputs.artifacts.') || part == 'inputs.parameters' || part in dyn(values2)) &&
                 (!part.startsWith('inputs.artifacts.') ||
                 (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).exists(artifact,
@@ -271,12 +268,17 @@ spec:
                 (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
                 (!has(template.plugin) || type(template.plugin) != map)) &&
                 (!part.startsWith('item.') ||
+                [dyn(part.split('.', 2))[?1].orValue('')].all(part2,
+                [part2.startsWith('[')].all(part3,
                 item2.exists(group2,
                 group2.exists(item3,
                 type(item3) == map &&
                 ((has(item3.withParam) && type(item3.withParam) == string ? item3.withParam : '') != '' ||
                 (has(item3.withItems) && type(item3.withItems) == list ? item3.withItems : []).exists(withItem,
-                withItem != null && (part3 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part3.startsWith('['))))))))))))))))))))))))))))))))
+                withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part3)))))))) &&
+                (!part.startsWith('workflow.parameters.') ||
+                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2,
+                part2 in dyn(names) || part2 == 'json' || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')))))))))))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -290,13 +292,10 @@ spec:
     - name: kind
       expression: |-
         variables.sides.map(side, variables.objects[side].kind)
-    - name: kind2
-      expression: |-
-        variables.sides.map(side, variables.kind[side] == 'CronWorkflow')
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
-         variables.kind2[side] ?
+         variables.kind[side] == 'CronWorkflow' ?
           (variables.objects[side].?spec.?workflowSpec.orValue(null) != null && type(variables.objects[side].spec) == map ?
             variables.objects[side].spec.workflowSpec : null) :
          variables.objects[side].?spec.orValue(null))
@@ -310,7 +309,7 @@ spec:
          [[[[variables.templates[side].map(template,
               type(template) == map,
               [dyn(template),
-               dyn('%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+               dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
          ((variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
            [variables.templates[side].map(template,
@@ -318,14 +317,16 @@ spec:
              ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
                 type(task) == map,
                 [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
               (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
                type(step) == list,
                step.map(item,
                 type(item) == map,
                 [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
               group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
@@ -349,16 +350,16 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 95 ||
-        size(text) <= 100000 &&
+        size(text) <= 97 ||
+        size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
-        6600.0 + 3600.0 * items + 8.4 * characters + 160.0 * values + 1.2 * items * characters + 1500.0 * markers4 + 6.0 * matched5 + 150.0 * items * markers4 +
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        6600.0 + 3600.0 * items + 8.4 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
         0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 800000.0 &&
-        7400.0 + 5100.0 * items + 8.5 * characters + 160.0 * values + 1.2 * items * characters + 1500.0 * markers4 + 6.0 * matched5 + 150.0 * items * markers4 +
+        7400.0 + 5100.0 * items + 8.5 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
         0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 4000000.0))))))
     - name: objectText
       expression: |-
@@ -416,16 +417,15 @@ spec:
             type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
            (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
             type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
-           (variables.kind2[side] &&
+           (variables.kind[side] == 'CronWorkflow' &&
             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
             type(variables.objects[side].spec.workflowMetadata) == map ?
              [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size(type(item[0]) == map ? item[0] : {})).sum()).sum())
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 ?
-          [1600.0 + 150.0 * variables.isFound + 290.0 * variables.isFound * variables.items + 95.0 * variables.sizeOfItems2 + 37.0 * variables.sizeOfItems +
-           28.0 * variables.sizeOfItems3] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [1100.0 + 110.0 * variables.isFound + 220.0 * variables.isFound * variables.items + 95.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfSidecars
       expression: |-
         double(variables.sides.map(side,
@@ -462,6 +462,11 @@ spec:
         double(variables.sides.map(side,
           size(type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
             variables.workflowSpec[side].podSpecPatch : '')).sum())
+    - name: budget6
+      expression: |-
+        variables.budget5 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [580.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems + 28.0 * variables.sizeOfItems3] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfPodSpecPatch2
       expression: |-
         double(variables.sides.map(side,
@@ -477,11 +482,6 @@ spec:
               item3.map(item4,
                type(item4[0]) == map,
                size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeClaimTemplates
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
     - name: sizeOfTexts
       expression: |-
         double(variables.sides.map(side,
@@ -489,30 +489,42 @@ spec:
             type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
            (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
             type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
-           (variables.kind2[side] &&
+           (variables.kind[side] == 'CronWorkflow' &&
             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
             type(variables.objects[side].spec.workflowMetadata) == map ?
              [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
            (type(item[0]) == map ? item[0] : {}).map(item2, size('%s'.format([item2]))).sum()).sum()).sum())
-    - name: budget6
+    - name: sizeOfVolumeClaimTemplates
       expression: |-
-        variables.budget5 -
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
+    - name: sizeOfExecutorPlugins
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].executorPlugins : [])).sum())
+    - name: budget7
+      expression: |-
+        variables.budget6 -
         (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget3 < variables.budget2 ?
-          [980.0 + 68.0 * variables.isFound + 160.0 * variables.isFound * variables.items + 84.0 * variables.values + 84.0 * variables.isFound * variables.values +
+         variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
+          [1000.0 + 68.0 * variables.isFound + 160.0 * variables.isFound * variables.items + 84.0 * variables.values + 84.0 * variables.isFound * variables.values +
            4.2 * variables.characters + 4.2 * variables.isFound * variables.characters + 160.0 * variables.items + 2800.0 * variables.sizeOfItems2 +
            500.0 * variables.sizeOfSidecars +
            (500.0 * variables.sizeOfInitContainers + 500.0 * variables.sizeOfContainers + 710.0 * variables.sizeOfItems +
             0.2 * variables.sizeOfItems * variables.sizeOfPodSpecPatch + 0.1 * variables.sizeOfItems * variables.sizeOfPodSpecPatch2 +
-            480.0 * variables.sizeOfPrometheus + 1300.0 * variables.sizeOfVolumeClaimTemplates + 78.0 * variables.sizeOfItems3 + 2.9 * variables.sizeOfTexts)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+            480.0 * variables.sizeOfPrometheus + 78.0 * variables.sizeOfItems3 + 2.9 * variables.sizeOfTexts + 1300.0 * variables.sizeOfVolumeClaimTemplates +
+            1300.0 * variables.sizeOfExecutorPlugins)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: containerQuantityAnd16More
       expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
+        variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
           (variables.templates2[side] +
            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('%s.templateDefaults'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
-               (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn(variables.kind2[side] ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+                [[variables.workflowSpec[side].templateDefaults,
+                dyn('%s.templateDefaults'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+               (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
            group.map(group2,
             group2.map(group3,
              group3.map(group4,
@@ -668,34 +680,15 @@ spec:
                 (!'%s'.format([template2.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]') ?
                 '\n%s.activeDeadlineSeconds\t"%s" is no number of seconds\tdeadline-value'.format([template[1], ['%s'.format([template2.activeDeadlineSeconds])]]) : '') : ''))[0])[0])[0])[0]).join()).join()).join()).join()).join() +
           (variables.objects[side].?spec.orValue(null) != null ?
-            (variables.holds[side] && type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list ?
-              variables.workflowSpec[side].volumeClaimTemplates.map(template,
-               type(template) == map,
-               (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
-                ((type(template.spec.resources.?requests.orValue(0)) == map ?
-                [[template.spec.resources.requests,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
-                (type(template.spec.resources.?limits.orValue(0)) == map ?
-                [[template.spec.resources.limits,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : [])).map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
-               ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
-                '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
             ((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
               type(variables.workflowSpec[side].podMetadata) == map ?
-               [[variables.workflowSpec[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
+               [[variables.workflowSpec[side].podMetadata.labels,
+                dyn('%s.podMetadata.labels'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
              (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
               type(variables.workflowSpec[side].workflowMetadata) == map ?
-               [[variables.workflowSpec[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
-             (variables.kind2[side] &&
+               [[variables.workflowSpec[side].workflowMetadata.labels,
+                dyn('%s.workflowMetadata.labels'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+             (variables.kind[side] == 'CronWorkflow' &&
               type(variables.objects[side].spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
               type(variables.objects[side].spec.workflowMetadata) == map ?
                [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
@@ -704,44 +697,76 @@ spec:
               (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
                 '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
               (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() : '')) : ['', '']
+                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() +
+            (variables.holds[side] ?
+              (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list ?
+                variables.workflowSpec[side].volumeClaimTemplates.map(template,
+                type(template) == map,
+                (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
+                ((type(template.spec.resources.?requests.orValue(0)) == map ?
+                [[template.spec.resources.requests,
+                dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
+                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
+                (type(template.spec.resources.?limits.orValue(0)) == map ?
+                [[template.spec.resources.limits,
+                dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
+                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : [])).map(item,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                item2.map(key,
+                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
+                ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
+                '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
+              (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list ?
+                variables.workflowSpec[side].executorPlugins.map(plugin,
+                type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map &&
+                type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
+                [plugin.spec.sidecar.container.resources].map(resources,
+                (type(resources.?requests.orValue(0)) == map ?
+                [[resources.requests,
+                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
+                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
+                (type(resources.?limits.orValue(0)) == map ?
+                [[resources.limits,
+                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
+                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                item2.map(key,
+                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : '')) : ['', '']
     - name: sizeOfTemplates
       expression: |-
         double(variables.sides.map(side, size(variables.templates[side])).sum())
-    - name: budget7
+    - name: budget8
       expression: |-
-        variables.budget6 - [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        variables.budget7 - [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfTasks
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template,
            type(template) == map,
            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : [])).sum()).sum())
-    - name: budget8
+    - name: budget9
       expression: |-
-        variables.budget7 -
-        [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget8 -
+        [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfSteps
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template,
            type(template) == map,
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, size(type(step) == list ? step : [])).sum()).sum()).sum())
-    - name: budget9
-      expression: |-
-        variables.budget8 - [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfSteps2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])).sum()).sum())
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 &&
-         variables.budget9 < variables.budget8 && variables.budget8 < variables.budget7 ?
-          [1600.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 52.0 * variables.items + 40.0 * variables.values +
-           150.0 * variables.sizeOfItems + 530.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfTasks + 110.0 * variables.sizeOfSteps2 +
-           110.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 150.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfMountPaths
       expression: |-
         double(variables.sides.map(side,
@@ -788,6 +813,11 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])) + [0]).max()) + [0]).max()) +
                [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget11
+      expression: |-
+        variables.budget10 -
+        (variables.budget8 < variables.budget7 ?
+          [240.0 + 26.0 * variables.items + 20.0 * variables.values + 140.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfArtifacts2
       expression: |-
         double(variables.sides.map(side,
@@ -819,11 +849,15 @@ spec:
               type(task) == map,
               (type(task.?withItems.orValue(0)) == list ? task.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()) +
            [0]).max()).sum())
-    - name: sizeOfSteps3
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.budget9 < variables.budget8 ? [240.0 + 64.0 * variables.values + 110.0 * variables.sizeOfTemplates + 54.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: sizeOfSteps2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])) + [0]).max()).sum())
-    - name: sizeOfSteps4
+    - name: sizeOfSteps3
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -847,6 +881,11 @@ spec:
               type(item) == map,
               (type(item.?withItems.orValue(0)) == list ? item.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()).sum()).sum()) +
            [0]).max()).sum())
+    - name: budget13
+      expression: |-
+        variables.budget12 -
+        (variables.budget9 < variables.budget8 ?
+          [240.0 + 46.0 * variables.values + 1.0 * variables.items + 130.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfWithItems5
       expression: |-
         double(variables.sides.map(side,
@@ -877,6 +916,10 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             size(type(template.?outputs.?withItems.orValue(0)) == list && type(template.outputs) == map ? template.outputs.withItems : [])) + [0]).max()).sum())
+    - name: budget14
+      expression: |-
+        variables.budget13 -
+        [240.0 + 20.0 * variables.values + 120.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfWithItems8
       expression: |-
         double(variables.sides.map(side,
@@ -901,6 +944,10 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             (type(template.?withItems.orValue(0)) == list ? template.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()).sum())
+    - name: budget15
+      expression: |-
+        variables.budget14 -
+        [59.0 + 20.0 * variables.values + 36.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfWithItems12
       expression: |-
         double(variables.sides.map(side,
@@ -908,33 +955,32 @@ spec:
             type(template) == map,
             (type(template.?dag.orValue(null).?withItems.orValue(0)) == list && type(template.?dag.orValue(null)) == map ? template.?dag.orValue(null).withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) +
            [0]).max()).sum())
-    - name: budget11
+    - name: budget16
       expression: |-
-        variables.budget10 -
+        variables.budget15 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 &&
-         variables.budget9 < variables.budget8 && variables.budget8 < variables.budget7 && variables.budget7 < variables.budget6 ?
+         variables.budget9 < variables.budget8 && variables.budget13 < variables.budget12 && variables.budget8 < variables.budget7 &&
+         variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 &&
+         variables.budget15 < variables.budget14 ?
           [260.0 + 34.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 210.0 * variables.items + 1.8 * variables.characters +
-           1500.0 * variables.markers + 6.0 * variables.matched + 0.6 * variables.items * variables.items + 170.0 * variables.sizeOfItems +
-           0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths +
-           (0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts + 0.2 * variables.sizeOfPaths * variables.sizeOfArtifacts +
-            1100.0 * variables.sizeOfTemplates + 53.0 * variables.sizeOfSteps2 + 350.0 * variables.sizeOfSteps + 71.0 * variables.sizeOfParameters +
-            350.0 * variables.sizeOfTasks + 150.0 * variables.sizeOfArtifacts2 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.matched +
-            0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts2 + 0.9 * variables.sizeOfNames * variables.markers) +
-           (23.0 * variables.sizeOfWithItems * variables.markers + 0.1 * variables.sizeOfWithItems * variables.matched +
-            14.0 * variables.sizeOfWithItems2 * variables.markers + 21.0 * variables.sizeOfSteps3 * variables.markers +
-            87.0 * variables.sizeOfSteps4 * variables.markers + 67.0 * variables.sizeOfWithItems3 * variables.markers +
-            0.3 * variables.sizeOfWithItems3 * variables.matched + 42.0 * variables.sizeOfWithItems4 * variables.markers +
-            0.8 * variables.sizeOfSteps * variables.sizeOfArtifacts2 + 23.0 * variables.sizeOfWithItems5 * variables.markers +
-            0.1 * variables.sizeOfWithItems5 * variables.matched) +
-           (14.0 * variables.sizeOfWithItems6 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.sizeOfParameters +
-            67.0 * variables.sizeOfWithItems7 * variables.markers + 0.3 * variables.sizeOfWithItems7 * variables.matched +
-            67.0 * variables.sizeOfWithItems8 * variables.markers + 0.3 * variables.sizeOfWithItems8 * variables.matched +
-            67.0 * variables.sizeOfWithItems9 * variables.markers + 0.3 * variables.sizeOfWithItems9 * variables.matched +
+           900.0 * variables.markers + 6.3 * variables.matched + 0.4 * variables.items * variables.items + 170.0 * variables.sizeOfItems +
+           0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts +
+           (0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths + 0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts +
+            0.2 * variables.sizeOfPaths * variables.sizeOfArtifacts + 1100.0 * variables.sizeOfTemplates + 350.0 * variables.sizeOfSteps +
+            71.0 * variables.sizeOfParameters + 350.0 * variables.sizeOfTasks + 150.0 * variables.sizeOfArtifacts2 * variables.markers +
+            0.6 * variables.sizeOfArtifacts2 * variables.matched + 0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts2) +
+           (0.9 * variables.sizeOfNames * variables.markers + 21.0 * variables.sizeOfWithItems * variables.markers +
+            14.0 * variables.sizeOfWithItems2 * variables.markers + 21.0 * variables.sizeOfSteps2 * variables.markers +
+            87.0 * variables.sizeOfSteps3 * variables.markers + 63.0 * variables.sizeOfWithItems3 * variables.markers +
+            42.0 * variables.sizeOfWithItems4 * variables.markers + 0.8 * variables.sizeOfSteps * variables.sizeOfArtifacts2 +
+            21.0 * variables.sizeOfWithItems5 * variables.markers + 14.0 * variables.sizeOfWithItems6 * variables.markers) +
+           (0.6 * variables.sizeOfArtifacts2 * variables.sizeOfParameters + 63.0 * variables.sizeOfWithItems7 * variables.markers +
+            63.0 * variables.sizeOfWithItems8 * variables.markers + 63.0 * variables.sizeOfWithItems9 * variables.markers +
             42.0 * variables.sizeOfWithItems10 * variables.markers + 42.0 * variables.sizeOfWithItems11 * variables.markers +
-            42.0 * variables.sizeOfWithItems12 * variables.markers)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: mountPathUniqueAnd6More
+            42.0 * variables.sizeOfWithItems12 * variables.markers)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: mountPathUniqueAnd5More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget16 < variables.budget15 ?
          variables.sides.map(side,
           variables.templates2[side].map(group,
            group.map(group2,
@@ -972,7 +1018,8 @@ spec:
                step.map(item,
                 type(item) == map,
                 [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entrys,
              [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                type(parameter) == map,
@@ -981,14 +1028,15 @@ spec:
                 ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
                 type(task) == map,
                 [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] + entrys).map(group,
                 group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
               [[dyn([dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template),
                 dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
-                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s].outputs'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
-                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
                 dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
                 (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
@@ -1004,15 +1052,15 @@ spec:
                 type(artifact) == map,
                 type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
                 dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
-                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s].outputs'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
-                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]),
                 dyn([dyn([dyn(template.?dag.orValue(null)),
-                dyn('%s.templates[%s].dag'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                dyn('%s.templates[%s].dag'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
                 dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
-                dyn('%s.templates[%s].dag.target'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                dyn('%s.templates[%s].dag.target'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])])]]).map(group,
               group.map(item,
                [(type(item[0][0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0][0]) == map && type(item[0][0].inline) == map &&
@@ -1021,37 +1069,12 @@ spec:
                 'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values2,
                [[type(item[0][0]) == map ? [item[0]] : []] + entrys].map(item2,
                (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+                !dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().contains('{{'),
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-                [!part.contains('{{')].map(holds,
-                [dyn(part.split('.', 2))[?1].orValue('')].map(part2,
-                (variables.kind[side] != 'WorkflowTemplate' ?
-                (variables.kind[side] != 'ClusterWorkflowTemplate' ?
-                (holds ?
-                (part.startsWith('workflow.parameters.') &&
-                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part3,
-                !(part3 in dyn(names)) && !(part3 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part3 != 'json') ?
-                '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : '') +
-                (part.startsWith('workflow.') &&
-                [part2.split('.', 2)].all(parts,
-                [dyn(parts)[?0].orValue('')].all(part3,
-                [dyn(parts)[?1].orValue('')].all(part4,
-                part3 in ['labels', 'annotations'] &&
-                ![variables.kind2[side] ?
-                (variables.objects[side].spec.?workflowMetadata.orValue(null) != null && type(variables.objects[side].spec) == map ?
-                variables.objects[side].spec.workflowMetadata : null) :
-                variables.objects[side].?metadata.orValue(null)].all(metadata,
-                metadata[?part3][?part4].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part3]) == map) &&
-                (variables.workflowSpec[side].?workflowMetadata[?part3][?part4].orValue(dyn(null)) == null || type(variables.workflowSpec[side].workflowMetadata) != map ||
-                type(variables.workflowSpec[side].workflowMetadata[part3]) != map) &&
-                (part3 != 'labels' ||
-                type(variables.workflowSpec[side].?workflowMetadata.?labelsFrom[?part4].orValue(dyn(0))) != map ||
-                type(variables.workflowSpec[side].workflowMetadata) != map || type(variables.workflowSpec[side].workflowMetadata.labelsFrom) != map) &&
-                !(part4 in ['', 'json']) && !part4.startsWith('workflows.argoproj.io/') && !(part4 in dyn(variables.options[?'defaultMetadata'].orValue([])))))) ?
-                '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [dyn(part2.split('.', 2))[?0].orValue('')]]) : '') : '') : '') : '') +
-                (holds ?
-                (part.startsWith('inputs.') && !(part in dyn(values)) && !part.startsWith('inputs.artifacts.') && part != 'inputs.parameters' && !(part in dyn(values2)) ?
+                [part.startsWith('inputs.artifacts.')].map(part2,
+                (part.startsWith('inputs.') && !(part in dyn(values)) && !part2 && part != 'inputs.parameters' && !(part in dyn(values2)) ?
                 '\n%s\t{{%s}} names no input of the template; declare it under inputs.parameters\tvar-input-parameter'.format([item[1][1], [part]]) : '') +
-                (part.startsWith('inputs.artifacts.') &&
+                (part2 &&
                 !(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).exists(artifact,
                 type(artifact) == map &&
                 (part == 'inputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
@@ -1063,13 +1086,20 @@ spec:
                 type(template.?http.orValue(0)) == map || type(template.?plugin.orValue(0)) == map) ?
                 '\n%s\t{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod\tvar-pod-name'.format([item[1][1], [part]]) : '') +
                 (part.startsWith('item.') &&
-                !item2.exists(group2,
+                ![dyn(part.split('.', 2))[?1].orValue('')].all(part3,
+                [part3.startsWith('[')].all(part4,
+                item2.exists(group2,
                 group2.exists(item3,
                 type(item3[0]) == map &&
                 ((type(item3[0].?withParam.orValue(0)) == string ? item3[0].withParam : '') != '' ||
                 (type(item3[0].?withItems.orValue(0)) == list ? item3[0].withItems : []).exists(withItem,
-                withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('[')))))) ?
-                '\n%s\t{{%s}} names no key of an item; add it to withItems, or loop with withParam\tvar-item'.format([item[1][1], [part]]) : '') : ''))[0])[0])[0]))[0])[0].join()).join()))[0])[0].join()))[0])[0].join() : '')) : ['', '']
+                withItem != null && (part3 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part4))))))) ?
+                '\n%s\t{{%s}} names no key of an item; add it to withItems, or loop with withParam\tvar-item'.format([item[1][1], [part]]) : '') +
+                (part.startsWith('workflow.parameters.') &&
+                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part3,
+                !(part3 in dyn(names)) && !(part3 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part3 != 'json' &&
+                variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate') ?
+                '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : ''))[0])[0]))[0])[0].join()).join()))[0])[0].join()))[0])[0].join() : '')) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
@@ -1078,170 +1108,69 @@ spec:
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
-        [[{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
-          {'': 0, 'nodeSelectorTerms': 229},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
-          {'': 0, 'matchExpressions': 129, 'matchLabels': 610},
-          {'': 0, 'labelSelector': 709, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 709, 'namespaces': 21, 'topologyKey': 1},
-          {'': 0, 'podAffinityTerm': 809, 'weight': 2},
-          {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 929, 'requiredDuringSchedulingIgnoredDuringExecution': 829},
-          {'': 0, 'nodeAffinity': 509, 'podAffinity': 1009, 'podAntiAffinity': 1009}, {'': 0, 'compressionLevel': 2},
-          {'': 0, 'none': 10, 'tar': 1209, 'zip': 10}, {'': 0, 'annotations': 610, 'labels': 610},
-          {'': 0, 'podMetadata': 1409, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-          {'': 0, 'passwordSecret': 1609, 'url': 1, 'usernameSecret': 1609},
-          {'': 0, 'accountKeySecret': 1609, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 1609},
-          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 1609,
-           'repo': 1, 'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 1609, 'usernameSecret': 1609},
-          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 1609, 'krbConfigConfigMap': 1609,
-           'krbKeytabSecret': 1609, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-          {'': 0, 'passwordSecret': 1609, 'usernameSecret': 1609}, {'': 0, 'clientCertSecret': 1609, 'clientKeySecret': 1609}, {'': 0, 'key': 1, 'value': 1},
-          {'': 0, 'clientIDSecret': 1609, 'clientSecretSecret': 1609, 'endpointParams': 2429, 'scopes': 21, 'tokenURLSecret': 1609},
-          {'': 0, 'basicAuth': 2209, 'clientCert': 2309, 'oauth2': 2509}, {'': 0, 'name': 1, 'value': 1},
-          {'': 0, 'auth': 2609, 'headers': 2729, 'saveStreamViaFile': 4, 'url': 1}, {'': 0, 'markDeletionAfterDays': 2, 'markInfrequentAccessAfterDays': 2},
-          {'': 0, 'accessKeySecret': 1609, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 2909, 'secretKeySecret': 1609,
-           'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-          {'': 0, 'objectLocking': 4}, {'': 0, 'enableEncryption': 4, 'kmsEncryptionContext': 1, 'kmsKeyId': 1, 'serverSideCustomerKeySecret': 1609},
-          {'': 0, 'accessKeySecret': 1609, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 1609, 'createBucketIfNotPresent': 3309, 'encryptionOptions': 3409,
-           'endpoint': 1, 'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 1609, 'sessionTokenSecret': 1609, 'useSDKCreds': 4},
-          {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
-           'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
-           'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'default': 7, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-          {'': 0, 'default': 7, 'description': 7, 'enum': 27, 'globalName': 1, 'name': 1, 'value': 7, 'valueFrom': 3709},
-          {'': 0, 'artifacts': 3629, 'parameters': 3829},
-          {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1},
-          {'': 0, 'configMap': 1, 'key': 1}, {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
-          {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-          {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
+        [[{'': 8}, {'': 0, 'auth': 10, 'headers': 30, 'saveStreamViaFile': 4, 'url': 1},
+          {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1},
+          {'': 0, 'archive': 10, 'archiveLogs': 4, 'artifactGC': 10, 'artifactory': 10, 'azure': 10, 'deleted': 4, 'from': 1, 'fromExpression': 1, 'gcs': 10,
+           'git': 10, 'globalName': 1, 'hdfs': 10, 'http': 109, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 10, 'path': 1, 'plugin': 209, 'raw': 10,
+           'recurseMode': 4, 's3': 10, 'subPath': 1},
+          {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 10},
+          {'': 0, 'artifacts': 329, 'parameters': 429}, {'': 1},
           {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 610, 'managedFields': 4429, 'name': 1, 'namespace': 1, 'ownerReferences': 4529, 'resourceVersion': 1, 'selfLink': 1,
-           'uid': 1}, {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-          {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-          {'': 0, 'configMapKeyRef': 1609, 'fieldRef': 4709, 'fileKeyRef': 4809, 'resourceFieldRef': 4909, 'secretKeyRef': 1609},
-          {'': 0, 'name': 1, 'value': 1, 'valueFrom': 5009}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 5209, 'prefix': 1, 'secretRef': 5209},
-          {'': 0, 'command': 21}, {'': 0, 'host': 1, 'httpHeaders': 2729, 'path': 1, 'port': 5, 'scheme': 1}, {'': 0, 'seconds': 2},
-          {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 5409, 'httpGet': 5509, 'sleep': 5609, 'tcpSocket': 5709},
-          {'': 0, 'postStart': 5809, 'preStop': 5809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-          {'': 0, 'exec': 5409, 'failureThreshold': 2, 'grpc': 6009, 'httpGet': 5509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-           'tcpSocket': 5709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-          {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-          {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 6429, 'limits': 6510, 'requests': 6510}, {'': 0, 'operator': 1, 'values': 22},
-          {'': 0, 'action': 1, 'exitCodes': 6709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-          {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-          {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-          {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 6909, 'capabilities': 7009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-           'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 7109, 'seccompProfile': 6909, 'windowsOptions': 7209},
-          {'': 0, 'devicePath': 1, 'name': 1},
+           'generation': 2, 'labels': 610, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1, 'uid': 1},
+          {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 829, 'limits': 910, 'requests': 910},
           {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
-          {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-          {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-          {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 27, 'value': 1},
-          {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
-          {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
-          {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-          {'': 0, 'nodeAntiAffinity': 10}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-          {'': 0, 'affinity': 9309, 'backoff': 9409, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-          {'': 0, 'appArmorProfile': 6909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-           'seLinuxOptions': 7109, 'seccompProfile': 6909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2729, 'windowsOptions': 7209},
-          {'': 0, 'database': 4, 'name': 1, 'namespace': 1}, {'': 0, 'key': 1}, {'': 0, 'configMapKeyRef': 1609, 'database': 9809, 'namespace': 1},
-          {'': 0, 'mutex': 9709, 'mutexes': 9729, 'semaphore': 9909, 'semaphores': 9929},
-          {'': 0, 'archiveLogs': 4, 'artifactory': 1709, 'azure': 1809, 'gcs': 1909, 'git': 2009, 'hdfs': 2109, 'http': 2809, 'oss': 3009, 'plugin': 3109,
-           'raw': 3209, 's3': 3509},
-          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909,
-           'livenessProbe': 6109, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-          {'': 0, 'containers': 10229, 'retryStrategy': 10309, 'volumeMounts': 7529}, {'': 0, 'error': 4, 'failed': 4},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 1109, 'annotations': 610, 'archiveLocation': 10109, 'automountServiceAccountToken': 4, 'container': 7609,
-           'containerSet': 10409, 'daemon': 4, 'dag': 10909, 'data': 11209, 'executor': 4309, 'failFast': 4, 'hostAliases': 8329, 'http': 11609,
-           'initContainers': 11729, 'inputs': 3909, 'memoize': 11909, 'metadata': 1409, 'metrics': 8909, 'name': 1, 'nodeSelector': 610, 'outputs': 12009,
-           'parallelism': 2, 'pendingTimeout': 1, 'plugin': 10, 'podResources': 6609, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 12209,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'script': 12309, 'securityContext': 9609, 'serviceAccountName': 1,
-           'sidecars': 11729, 'steps': 12531, 'suspend': 12609, 'synchronization': 10009, 'timeout': 1, 'tolerations': 12729, 'volumes': 17129},
-          {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'dependencies': 21, 'depends': 1, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 8009, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 10829},
-          {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'': 0, 'source': 11009, 'transformation': 11129}, {'': 0, 'bytes': 1},
-          {'': 0, 'secretKeyRef': 1609}, {'': 0, 'name': 1, 'value': 1, 'valueFrom': 11409},
-          {'': 0, 'body': 1, 'bodyFrom': 11309, 'headers': 11529, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-           'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'configMap': 1609},
-          {'': 0, 'cache': 11809, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 3629, 'exitCode': 1, 'parameters': 3829, 'result': 1}, {'': 0, 'artifact': 3609},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 12109, 'mergeStrategy': 1, 'setOwnerReference': 4,
-           'successCondition': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-           'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-           'securityContext': 7309, 'source': 1, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1,
-           'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1},
-          {'': 0, 'arguments': 3909, 'continueOn': 10509, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 8009, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 12429}, {'': 0, 'duration': 1},
-          {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-          {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-          {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-          {'': 0, 'defaultMode': 2, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 8409, 'readOnly': 4, 'volumeAttributes': 610},
-          {'': 0, 'fieldRef': 4709, 'mode': 2, 'path': 1, 'resourceFieldRef': 4909}, {'': 0, 'defaultMode': 2, 'items': 13629},
-          {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-          {'': 0, 'limits': 6510, 'requests': 6510},
-          {'': 0, 'accessModes': 21, 'dataSource': 13909, 'dataSourceRef': 14009, 'resources': 14109, 'selector': 709, 'storageClassName': 1,
-           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 4609, 'spec': 14209}, {'': 0, 'volumeClaimTemplate': 14309},
-          {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-          {'': 0, 'driver': 1, 'fsType': 1, 'options': 610, 'readOnly': 4, 'secretRef': 8409}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-          {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-          {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-          {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-           'readOnly': 4, 'secretRef': 8409, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-          {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-          {'': 0, 'labelSelector': 709, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 13329, 'name': 1, 'optional': 4},
-          {'': 0, 'items': 13629},
-          {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1,
-           'userAnnotations': 610}, {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-          {'': 0, 'clusterTrustBundle': 15809, 'configMap': 15909, 'downwardAPI': 16009, 'podCertificate': 16109, 'secret': 15909, 'serviceAccountToken': 16209},
-          {'': 0, 'defaultMode': 2, 'sources': 16329}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-          {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 8409, 'user': 1},
-          {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 8409, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-           'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 13329, 'optional': 4, 'secretName': 1},
-          {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeName': 1, 'volumeNamespace': 1},
-          {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-          {'': 0, 'awsElasticBlockStore': 12809, 'azureDisk': 12909, 'azureFile': 13009, 'cephfs': 13109, 'cinder': 13209, 'configMap': 13409, 'csi': 13509,
-           'downwardAPI': 13709, 'emptyDir': 13809, 'ephemeral': 14409, 'fc': 14509, 'flexVolume': 14609, 'flocker': 14709, 'gcePersistentDisk': 14809,
-           'gitRepo': 14909, 'glusterfs': 15009, 'hostPath': 15109, 'image': 15209, 'iscsi': 15309, 'name': 1, 'nfs': 15409, 'persistentVolumeClaim': 15509,
-           'photonPersistentDisk': 15609, 'portworxVolume': 15709, 'projected': 16409, 'quobyte': 16509, 'rbd': 16609, 'scaleIO': 16709, 'secret': 16809,
-           'storageos': 16909, 'vsphereVolume': 17009}, {'': 0, 'secondsAfterCompletion': 2, 'secondsAfterFailure': 2, 'secondsAfterSuccess': 2},
-          {'': 0, 'strategy': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 4609, 'spec': 14209, 'status': 8}, {'': 11109},
-          {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 17510}, {'': 0, 'clusterScope': 4, 'name': 1},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 8, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 17809},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-           'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-           'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10009, 'templateDefaults': 10609, 'templates': 10629, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-           'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 18009},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 17809}, {'': 8, 'spec': 18209},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 18009}, {'': 8, 'spec': 18409}]].all(rows,
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
+           'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 1209}, {'': 0, 'sidecar': 1309},
+          {'': 0, 'metadata': 709, 'spec': 1409}, {'': 10}, {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1},
+          {'': 0, 'buckets': 28, 'value': 1}, {'': 0, 'key': 1, 'value': 1},
+          {'': 0, 'counter': 1709, 'gauge': 1809, 'help': 1, 'histogram': 1909, 'labels': 2029, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 2129},
+          {'': 0, 'annotations': 610, 'labels': 610}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
+          {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
+          {'': 0, 'affinity': 10, 'backoff': 2509, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
+          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
+           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30,
+           'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
+          {'': 0, 'containers': 2729, 'retryStrategy': 2809, 'volumeMounts': 1129},
+          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 610, 'archiveLocation': 10, 'automountServiceAccountToken': 4, 'container': 1209,
+           'containerSet': 2909, 'daemon': 4, 'dag': 3209, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 3309, 'initContainers': 3429,
+           'inputs': 509, 'memoize': 3509, 'metadata': 2309, 'metrics': 2209, 'name': 1, 'nodeSelector': 610, 'outputs': 3609, 'parallelism': 2,
+           'pendingTimeout': 1, 'plugin': 10, 'podResources': 1009, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 10, 'resourceClaims': 2429,
+           'retryStrategy': 2609, 'schedulerName': 1, 'script': 3709, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 3429, 'steps': 3931,
+           'suspend': 4009, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 1610, 'inline': 3009, 'name': 1, 'onExit': 1, 'template': 1,
+           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 3129},
+          {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
+           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1,
+           'restartPolicyRules': 30, 'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
+           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'cache': 10, 'key': 1, 'maxAge': 1},
+          {'': 0, 'artifacts': 329, 'exitCode': 1, 'parameters': 429, 'result': 1},
+          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
+           'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'hooks': 1610, 'inline': 3009, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
+           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 3829}, {'': 0, 'duration': 1}, {'': 0, 'limits': 910, 'requests': 910},
+          {'': 0, 'accessModes': 21, 'dataSource': 10, 'dataSourceRef': 10, 'resources': 4109, 'selector': 10, 'storageClassName': 1,
+           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 709, 'spec': 4209, 'status': 8},
+          {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 1610},
+          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
+           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 1529, 'hooks': 1610,
+           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 2209, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
+           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 2309, 'podPriorityClassName': 1, 'podResources': 1009, 'podSpecPatch': 1, 'priority': 2,
+           'resourceClaims': 2429, 'retryStrategy': 2609, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
+           'synchronization': 10, 'templateDefaults': 3009, 'templates': 3029, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
+           'volumeClaimTemplates': 4329, 'volumes': 30, 'workflowMetadata': 4409, 'workflowTemplateRef': 10}, {'': 8, 'spec': 4509},
+          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
+           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 709, 'workflowSpec': 4509}, {'': 8, 'spec': 4709}]].all(rows,
         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 18109, 'WorkflowTemplate': 18109, 'ClusterWorkflowTemplate': 18109, 'CronWorkflow': 18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [{'Workflow': 4609, 'WorkflowTemplate': 4609, 'ClusterWorkflowTemplate': 4609, 'CronWorkflow': 4809}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
@@ -1311,64 +1240,23 @@ spec:
                 type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
                 [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
                 t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11,
-                type(v11) in allowed[t11 % 20] &&
-                (t11 < 100 || v11 == null ||
-                v11.all(k11,
-                type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1 ||
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-                t12 % 100 >= 20 && type(v11[k11]) != list ? v11[k11] == null :
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).all(v12,
-                type(v12) in allowed[t12 % 20] &&
-                (t12 < 100 || v12 == null ||
-                v12.all(k12,
-                type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1 ||
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-                t13 % 100 >= 20 && type(v12[k12]) != list ? v12[k12] == null :
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).all(v13,
-                type(v13) in allowed[t13 % 20] &&
-                (t13 < 100 || v13 == null ||
-                v13.all(k13,
-                type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1 ||
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-                t14 % 100 >= 20 && type(v13[k13]) != list ? v13[k13] == null :
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).all(v14,
-                type(v14) in allowed[t14 % 20] &&
-                (t14 < 100 || v14 == null ||
-                v14.all(k14,
-                type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1 ||
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
-                t15 % 100 >= 20 && type(v14[k14]) != list ? v14[k14] == null :
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).all(v15,
-                type(v15) in allowed[t15 % 20] &&
-                (t15 < 100 || v15 == null ||
-                v15.all(k15,
-                type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1 ||
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
-                t16 % 100 >= 20 && type(v15[k15]) != list ? v15[k15] == null :
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).all(v16, type(v16) in allowed[t16 % 20])))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))) ==
+                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10, type(v10) in allowed[t10 % 20])))))))))))))))))))))))))))))))))))))))) ==
          (subject != object)))))
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.containerQuantityAnd16More[side] + variables.mountPathUniqueAnd6More[side]).split('\n').filter(fault,
+         (variables.containerQuantityAnd16More[side] + variables.mountPathUniqueAnd5More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

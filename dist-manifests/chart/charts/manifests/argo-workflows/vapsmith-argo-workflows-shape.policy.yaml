@@ -64,7 +64,7 @@ spec:
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 10000 || size(text) <= 100000 && [double(size(text.findAll('[[{,]')))].all(values, 80.0 * values <= 800000.0)) ||
+         size(text) <= 10000 || size(text) <= 60000 && [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 80.0 * values <= 800000.0)) ||
          ![[{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
            {'': 0, 'nodeSelectorTerms': 229},
            {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
@@ -94,8 +94,8 @@ spec:
            {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
             'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
             'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-           {'': 0, 'configMapKeyRef': 1609, 'default': 7, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-           {'': 0, 'default': 7, 'description': 7, 'enum': 27, 'globalName': 1, 'name': 1, 'value': 7, 'valueFrom': 3709},
+           {'': 0, 'configMapKeyRef': 1609, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
+           {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 3709},
            {'': 0, 'artifacts': 3629, 'parameters': 3829},
            {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1},
            {'': 0, 'configMap': 1, 'key': 1}, {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
@@ -127,7 +127,7 @@ spec:
             'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
            {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
            {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-           {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 27, 'value': 1},
+           {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 28, 'value': 1},
            {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
            {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
            {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
@@ -358,7 +358,8 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 4705 ||
-        size(text) <= 100000 && [double(size(text.findAll('[[{,]')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -403,8 +404,8 @@ spec:
          {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
           'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
           'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-         {'': 0, 'configMapKeyRef': 1609, 'default': 7, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-         {'': 0, 'default': 7, 'description': 7, 'enum': 27, 'globalName': 1, 'name': 1, 'value': 7, 'valueFrom': 3709},
+         {'': 0, 'configMapKeyRef': 1609, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
+         {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 3709},
          {'': 0, 'artifacts': 3629, 'parameters': 3829},
          {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'configMap': 1, 'key': 1},
          {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
@@ -436,7 +437,7 @@ spec:
           'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
          {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
          {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-         {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 27, 'value': 1},
+         {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 28, 'value': 1},
          {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
          {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
          {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
@@ -1352,16 +1353,18 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         variables.describedShapeFaults[side].split('\n').filter(fault, fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
+          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
         variables.faults.map(all,
-         all.map(fault, fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+         all.map(fault,
+          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
         variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[[0-9]') ? fault.findAll('\\[\\[[0-9]+\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
+         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
          size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
          size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))

@@ -61,10 +61,10 @@ spec:
             dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
             dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(text,
         size(text) <= 62 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
-        [double(size(text.findAll('[[{,]')))].all(values,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
         41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
         67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0 &&

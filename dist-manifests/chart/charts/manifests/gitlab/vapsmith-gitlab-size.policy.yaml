@@ -41,9 +41,9 @@ spec:
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
         size(text) <= 640 ||
-        size(text) <= 100000 &&
-        [double(size(text.findAll('[[{,]')))].all(values,
-        [double(size(text.findAll('[[ ][{n]|][],]')))].all(items,
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
         69000.0 + 1.2 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 800000.0 &&
         100000.0 + 2.7 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 4000000.0 &&
