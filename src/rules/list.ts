@@ -244,9 +244,7 @@ export function computedList<T>(list: Term, wrap: (item: Term) => T, path?: Path
  */
 export function listOf<const Items extends readonly unknown[]>(...values: Items): List<Lifted<Items[number]>> {
   if (values.every((value) => typeof value === "string")) {
-    return computedList(constant(values as readonly string[]), (term) => new Str({ term })) as List<
-      Lifted<Items[number]>
-    >;
+    return computedList(constant(values), (term) => new Str({ term })) as List<Lifted<Items[number]>>;
   }
   const singles = values.map((given) => {
     const value = kept(lift(given)) as Lifted<Items[number]>;
