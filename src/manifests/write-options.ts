@@ -20,8 +20,12 @@ export function hasOptions(policy: JsonObject): boolean {
 
 /** The resource with other site lists, as the Kustomize patch and the Helm value leave it. */
 export function withOptions(resource: JsonObject, lists: SiteLists): JsonObject {
+  return withOptionsExpression(resource, optionsExpression(lists));
+}
+
+export function withOptionsExpression(resource: JsonObject, expression: string): JsonObject {
   if (!hasOptions(resource)) return resource;
-  const variables = variablesOf(resource).with(0, { name: OPTIONS_VARIABLE, expression: optionsExpression(lists) });
+  const variables = variablesOf(resource).with(0, { name: OPTIONS_VARIABLE, expression });
   return { ...resource, spec: { ...objectOf(resource.spec), variables } };
 }
 

@@ -1,8 +1,6 @@
 import { nameOf, namespaceOf, objectOf } from "../admission/metadata.ts";
 import type { JsonObject } from "../json.ts";
-import type { SiteLists } from "../manifests/write-options.ts";
 import type { Pack } from "../rules/pack.ts";
-import { siteListsFor } from "./built-pack.ts";
 import type { Submission } from "./fixture-request.ts";
 import type { Case, CaseResult } from "./gate.ts";
 
@@ -14,9 +12,8 @@ export interface PlannedCase extends Case {
 
 /** Cases that one state of the cluster serves. */
 export interface Round {
-  readonly siteLists: SiteLists;
   readonly cases: PlannedCase[];
-  /** What each namespace, each object's name and the site lists must hold. */
+  /** What each namespace and each object's name must hold. */
   readonly state: Map<string, string>;
 }
 
@@ -29,17 +26,13 @@ export function planRounds(pack: Pack, results: readonly CaseResult[]): Round[] 
   for (const [index, { rule, fixture, submission: given }] of results.entries()) {
     if (given === undefined) continue;
     const submission = placed(given, `${pack.name}-${index}`);
-    const siteLists = siteListsFor(pack, submission.siteLists);
-    const needs = needsOf(submission, siteLists, index);
+    const needs = needsOf(submission, index);
     let round = rounds.find(({ state }) => needs.every(([key, value]) => (state.get(key) ?? value) === value));
-    if (!round) rounds.push((round = { siteLists, cases: [], state: new Map() }));
+    if (!round) rounds.push((round = { cases: [], state: new Map() }));
     for (const [key, value] of needs) round.state.set(key, value);
     round.cases.push({ index, rule, fixture, submission });
   }
-  // Rounds with the same site lists follow each other, so that the server need not compile the policies again.
-  const lists = rounds.map(({ state }) => state.get("site lists"));
-  const rank = ({ state }: Round): number => lists.indexOf(state.get("site lists"));
-  return rounds.sort((a, b) => rank(a) - rank(b));
+  return rounds;
 }
 
 export function withMetadata(object: JsonObject, fields: JsonObject): JsonObject {
@@ -61,14 +54,9 @@ function placed(submission: Submission, ownNamespace: string): Submission {
   };
 }
 
-function needsOf(
-  { kind, object, old, namespaceLabels = {} }: Submission,
-  lists: SiteLists,
-  index: number,
-): [string, string][] {
+function needsOf({ kind, object, old, namespaceLabels = {} }: Submission, index: number): [string, string][] {
   const namespace = namespaceOf(object);
   return [
-    ["site lists", JSON.stringify(lists)],
     [`namespace ${namespace}`, JSON.stringify(namespace && namespaceLabels)],
     [`${kind.group}/${kind.plural}/${namespace}/${nameOf(object)}`, old ? `stored for case ${index}` : "absent"],
   ];

@@ -17,7 +17,7 @@ const ADMISSION_API = "admissionregistration.k8s.io/v1";
 const POLICIES = `/apis/${ADMISSION_API}/validatingadmissionpolicies`;
 const BINDINGS = `/apis/${ADMISSION_API}/validatingadmissionpolicybindings`;
 const RBAC_API = "rbac.authorization.k8s.io/v1";
-const SETTLE_WITHIN_MS = 120_000;
+const SETTLE_WITHIN_MS = 300_000;
 const SET_BY_SERVER = { uid: undefined, resourceVersion: undefined, creationTimestamp: undefined };
 
 export interface ServerReply {

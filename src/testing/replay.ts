@@ -1,15 +1,15 @@
 import { createAdmission } from "../admission/index.ts";
-import { nameOf, objectOf, textOf } from "../admission/metadata.ts";
 import type { JsonObject } from "../json.ts";
 import { distinctKinds } from "../rules/target.ts";
 import { crdOf } from "../schema/crd-of.ts";
 import type { Kind } from "../schema/shape.ts";
 import { type ApiServer, startApiServer } from "./api-server.ts";
-import { answerOf, type BuildSettings, type BuiltPack } from "./built-pack.ts";
+import { answerOf, type BuildSettings } from "./built-pack.ts";
 import { requestOf } from "./fixture-request.ts";
 import type { Case, GateResult } from "./gate.ts";
 import { differenceOfReply, isRefusal } from "./replay-compare.ts";
-import { type PlannedCase, planRounds, type Round } from "./replay-plan.ts";
+import { withSwitchedLists } from "./replay-lists.ts";
+import { type PlannedCase, planRounds } from "./replay-plan.ts";
 import { Stage } from "./replay-stage.ts";
 
 const IN_FLIGHT = 4;
@@ -85,15 +85,17 @@ async function replayPack(
   { kubernetes }: ReplayTarget,
 ): Promise<ReplayedCase[]> {
   const replayed: ReplayedCase[] = [];
+  const submissions = cases.flatMap(({ submission }) => submission ?? []);
+  const { resources, choosing } = withSwitchedLists(built, submissions);
+  const local = createAdmission([...crds, ...resources], { kubernetes, kinds: built.kinds });
   for (const round of planRounds(built.pack, cases)) {
-    const resources = resourcesFor(round, built);
-    const local = createAdmission([...crds, ...resources], { kubernetes, kinds: built.kinds });
     const prepared = new Map<PlannedCase, JsonObject | string | undefined>();
     for (const planned of round.cases) prepared.set(planned, await stage.prepare(planned.submission));
     await stage.enforce(resources);
 
     await inParallel(round.cases, async (planned) => {
-      const { index, rule, fixture, submission } = planned;
+      const { index, rule, fixture } = planned;
+      const submission = choosing(planned.submission);
       const [stored, result] = [prepared.get(planned), { pack: built.pack.name, rule, fixture, difference: [] }];
       const reply = typeof stored === "string" ? undefined : await stage.send(submission, stored);
       if (reply === undefined || isRefusal(reply)) {
@@ -108,18 +110,6 @@ async function replayPack(
     await inParallel(round.cases, ({ submission }) => stage.remove(submission));
   }
   return Object.values(replayed);
-}
-
-/** Other site lists make the server compile a policy again, which takes seconds. So only the rules' own get them. */
-function resourcesFor({ siteLists, cases }: Round, built: BuiltPack): JsonObject[] {
-  const resources = built.resources(siteLists);
-  if (Object.values(siteLists).every((list) => list.length === 0)) return resources;
-  const needed = built.emitted.policies
-    .filter(({ rules }) => cases.some(({ rule }) => rule === undefined || rules.some(({ id }) => id === rule.id)))
-    .map(({ name }) => name);
-  return resources.filter((resource) =>
-    needed.includes(textOf(objectOf(resource.spec).policyName) || nameOf(resource)),
-  );
 }
 
 async function inParallel<T>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {

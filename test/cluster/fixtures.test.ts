@@ -18,15 +18,20 @@ beforeAll(() => {
   gates = [...shipped.packs, widgets()].map((pack) => runGate(new BuiltPack(pack, shipped.settings)));
 });
 
-test.each(TARGETS)("every fixture gets the local answer from $kubernetes (schema: $schema)", async (target) => {
-  const { cases } = await replayOn(target, gates);
-  const label = ({ pack, fixture }) => `${pack}, ${fixture.site}: ${fixture.name}`;
-  expect(cases.flatMap((each) => (each.difference.length > 0 ? [[label(each), ...each.difference]] : []))).toEqual([]);
-  expect(cases).toHaveLength(gates.flatMap((gate) => gate.cases).length);
-  // The server itself refuses some faults, and with a schema most wrong types.
-  const refused = cases.filter(({ refusal }) => refusal !== undefined);
-  expect(refused.length / cases.length, refused.map(label).join("\n")).toBeLessThan(target.schema ? 0.15 : 0.03);
-});
+test.concurrent.for(TARGETS)(
+  "every fixture gets the local answer from $kubernetes (schema: $schema)",
+  async (target, { expect }) => {
+    const { cases } = await replayOn(target, gates);
+    const label = ({ pack, fixture }) => `${pack}, ${fixture.site}: ${fixture.name}`;
+    expect(cases.flatMap((each) => (each.difference.length > 0 ? [[label(each), ...each.difference]] : []))).toEqual(
+      [],
+    );
+    expect(cases).toHaveLength(gates.flatMap((gate) => gate.cases).length);
+    // The server itself refuses some faults, and with a schema most wrong types.
+    const refused = cases.filter(({ refusal }) => refusal !== undefined);
+    expect(refused.length / cases.length, refused.map(label).join("\n")).toBeLessThan(target.schema ? 0.15 : 0.03);
+  },
+);
 
 test("a difference is noticed", async () => {
   // Fixtures are sent as dry runs, which the local evaluator does not pretend.

@@ -1,15 +1,17 @@
 import { passes } from "vapsmith";
 import { describe, expect, test } from "vitest";
+import { createAdmission } from "../../../src/admission/index.ts";
 import { BuiltPack } from "../../../src/testing/built-pack.ts";
-import { submissionOf } from "../../../src/testing/fixture-request.ts";
+import { requestOf, submissionOf } from "../../../src/testing/fixture-request.ts";
 import { runCase } from "../../../src/testing/gate.ts";
 import { differenceOfReply, isRefusal } from "../../../src/testing/replay-compare.ts";
+import { withSwitchedLists } from "../../../src/testing/replay-lists.ts";
 import { planRounds } from "../../../src/testing/replay-plan.ts";
 import { globe, widget, widgets } from "./widgets.ts";
 
 const built = new BuiltPack(widgets());
 
-test("fixtures share a round unless they need other site lists, labels or stored objects under one name", () => {
+test("fixtures share a round unless they need other labels or stored objects under one name", () => {
   const inTeam = widget({}, { namespace: "team" });
   const fixtures = [
     passes("create", widget()),
@@ -23,10 +25,20 @@ test("fixtures share a round unless they need other site lists, labels or stored
   ];
   const results = fixtures.map((fixture) => runCase(built, { fixture }));
   expect(planRounds(built.pack, results).map(({ cases }) => cases.map(({ fixture }) => fixture.name))).toEqual([
-    ["create", "update", "another update", "globe update", "in team"],
+    ["create", "update", "another update", "globe update", "in team", "site list"],
     ["globe create", "in team, labelled"],
-    ["site list"],
   ]);
+});
+
+test("one set of policies gives each request its own site lists", () => {
+  const object = widget({ colour: "teal" });
+  const submissions = [undefined, { colours: ["teal"] }, { colours: ["plum"] }, { colours: ["plum", "teal"] }].map(
+    (siteLists) => submissionOf({ object, siteLists }, built.kinds),
+  );
+  const { resources, choosing } = withSwitchedLists(built, submissions);
+  const admission = createAdmission(resources, { kinds: built.kinds });
+  const failures = submissions.map((each) => admission.admit(requestOf(choosing(each))).failures);
+  expect(failures.map(({ length }) => length)).toEqual([1, 0, 1, 0]);
 });
 
 describe("a server's reply", () => {
