@@ -84,7 +84,7 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
     rules,
     kinds,
     resource: resourceOf(pack, draft, rules, { name: "may-have-faults", condition }, variables, validations),
-    reach: `one pass up to about ${kilobytes(gate.longestText)}; beyond, as far as the budget goes`,
+    reach: `one pass up to about ${kilobytes(gate.longestText)}`,
   };
   return { draft, policy, search };
 }
@@ -93,7 +93,7 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
  * Only the policies themselves know what they skip, and working that out again would double their size. So the notice
  * goes by the size of the object, from where the dearer rules of the shipped packs begin to be skipped.
  */
-export const NOTICED_FROM = { characters: 60_000, items: 700 };
+export const NOTICED_FROM = { characters: 50_000, items: 500 };
 
 /** The policy that warns of an object for which the others may skip rules, as one binding cannot both deny and warn. */
 export function assembleNotice(

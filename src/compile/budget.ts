@@ -2,12 +2,15 @@ import { binary, chain, listOf, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Unit } from "./cost/extent.ts";
 import { LONGEST_COUNTED, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
-import type { Variables } from "./variables.ts";
+import { SIDES, type Variables } from "./variables.ts";
 
 /** 80% of what the server allows one expression or variable. */
 export const VARIABLE_BUDGET = 800_000;
 /** The server allows a binding 10,000,000, and evaluates its variables twice: for the verdict and for the message. */
 export const POLICY_BUDGET = 4_000_000;
+
+/** For each side. */
+export const MODERATE = { text: 200_000, items: 2000 };
 
 /** Long loops and searches of long lists take more time than they are charged for, so large objects get less. */
 const VALUES_THAT_HALVE_THE_BUDGET = 80_000;
@@ -20,6 +23,8 @@ export class Budget {
   private readonly totals = new Map<Unit, Node>();
   private readonly text: Node;
   private left: Node;
+  /** The object is not so large that only essential work is done. */
+  readonly isModerate: Node;
 
   constructor(
     private readonly variables: Variables,
@@ -35,6 +40,9 @@ export class Budget {
           : snippet`${this.isCountable} ? ${countIn(this.text, unit)} : ${this.total("text")}`;
       this.totals.set(unit, variables.add(nameOfTotal(unit), count));
     }
+    const isWithin = (unit: keyof typeof MODERATE): Node =>
+      snippet`${this.total(unit)} <= ${number(MODERATE[unit])} * double(size(${SIDES}))`;
+    this.isModerate = variables.add("isModerate", chain("&&", [isWithin("text"), isWithin("items")]));
     const share = snippet`(${this.total("values")} / ${number(VALUES_THAT_HALVE_THE_BUDGET)})`;
     const rate = units.reduce((sum, unit) => sum + costOfCounting(unit), 0);
     this.left = variables.add(

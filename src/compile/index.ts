@@ -120,7 +120,7 @@ class PackCompiler {
     }
   }
 
-  /** `count` policies that fit, if shares of equal weight do; a share that is too large counts for more in a second try. */
+  /** `count` policies that fit, if shares of equal weight do; a share that is too large counts for more in the next try. */
   private share(
     name: string,
     draft: Draft,
@@ -128,7 +128,7 @@ class PackCompiler {
     weights: Map<readonly Rule[], number>,
     count: number,
   ): Assembled[] | undefined {
-    for (let attempt = 0; attempt < 2; attempt++) {
+    for (let attempt = 0; attempt < 3; attempt++) {
       const runs = shares(units, (unit) => weights.get(unit) ?? 0, count);
       const parts = runs.map((run, index) => {
         const rules = run.flat();
@@ -152,7 +152,7 @@ class PackCompiler {
         for (const unit of run)
           weights.set(unit, ((weights.get(unit) ?? 0) / total) * ((sizes[index] ?? 0) - BYTES_OF_A_POLICY));
       });
-      if (sizes.reduce((sum, size) => sum + size) > 0.97 * count * MOST_BYTES) break;
+      if (sizes.reduce((sum, size) => sum + size) > count * MOST_BYTES) break;
     }
     return undefined;
   }

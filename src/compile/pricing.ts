@@ -24,12 +24,13 @@ export interface Piece {
 export interface Care {
   readonly text: number;
   readonly least: number;
+  /** How many sizes are paid for as one piece of work. */
+  readonly together: number;
 }
 
-export const ESSENTIAL: Care = { text: 420_000, least: 90_000 };
-export const ORDINARY: Care = { text: 50_000, least: 250_000 };
+export const ESSENTIAL: Care = { text: 420_000, least: 90_000, together: 4 };
+export const ORDINARY: Care = { text: 50_000, least: 300_000, together: 20 };
 
-const SIZES_PAID_TOGETHER = 4;
 const NEGLIGIBLE_COST = 2000;
 
 /** A variable to put in a price. */
@@ -61,6 +62,7 @@ export class Pricing {
     const open = (nodes: readonly Node[]): Node[] => [...new Set(nodes)].filter(({ kind }) => kind !== "literal");
     if ((cost.constant ?? Infinity) <= NEGLIGIBLE_COST) return chain("&&", open(needed));
 
+    if (care === ORDINARY) needed.unshift(this.budget.isModerate);
     const dear = new Set(cost.monomials.filter((part) => isDear(part, care)));
     this.measure(
       [...dear].flatMap(({ factors }) => factors),
@@ -130,8 +132,7 @@ export class Pricing {
     const first = pieces.filter(({ exact }) => pricedBy.has(exact)).sort((a, b) => a.exact.id - b.exact.id);
     for (const piece of first) if (!this.measures.has(piece.exact)) declare([piece]);
     const rest = pieces.filter(({ exact }) => !this.measures.has(exact));
-    for (let start = 0; start < rest.length; start += SIZES_PAID_TOGETHER)
-      declare(rest.slice(start, start + SIZES_PAID_TOGETHER));
+    for (let start = 0; start < rest.length; start += care.together) declare(rest.slice(start, start + care.together));
   }
 
   private inTotals(extent: Extent): Polynomial<Known> {

@@ -54,7 +54,7 @@ export function singular(name: string): string {
 }
 
 function plural(name: string): string {
-  return name.endsWith("s") ? name : `${name}s`;
+  return name.endsWith("s") ? name : `${name.replace(/(?<![aeou])y$/, "ie")}s`;
 }
 
 export function identifierFrom(text: string): string {

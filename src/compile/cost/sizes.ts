@@ -111,6 +111,11 @@ function amountIn(value: Term, unit: Unit, isRough = unit !== "text"): Cost {
     const chosen = throughChoice(value, inner);
     if (chosen !== undefined) return chosen;
     const [first = NULL, second, third] = value.args;
+    const [map, key] = value.op === "read" && first.op === "field" ? first.args : [];
+    const isLookedUp =
+      key !== undefined && key.op !== "constant" && !(key.op === "variable" && key.source.args[0] === map);
+    // It may be any of the map's values, and maps are small enough to measure.
+    if (map !== undefined && isLookedUp) return amountIn(read(map, "any"), unit);
     if (value.op === "choose") return inner(arg(value, 1)).max(inner(arg(value, 2)));
     if (value.op === "mark" || value.op === "fieldOr") return inner(value.op === "mark" ? first : read(first, "any"));
     if (value.op === "loop") return over(value, "sum", "values", inner);
