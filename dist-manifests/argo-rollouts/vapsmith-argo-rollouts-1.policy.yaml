@@ -79,7 +79,7 @@ spec:
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         2300.0 + 810.0 * items + 4.0 * characters + 66.0 * values + 5.6 * items * characters + 0.1 * characters * values + 640.0 * items * items <= 800000.0)))) ||
+         2300.0 + 810.0 * items + 4.0 * characters + 81.0 * values + 1.3 * characters * values + 5.6 * items * characters + 640.0 * items * items <= 800000.0)))) ||
          ![object.kind == 'Experiment'].all(kind,
          [!kind].all(holds,
          [type(object.?spec.?strategy.?canary.?steps.orValue(0)) == list && type(object.spec) == map && type(object.spec.strategy) == map &&
@@ -438,7 +438,7 @@ spec:
             type(step) == map && type(step.?experiment.orValue(0)) == map,
             [step.experiment,
              dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(variables.steps[side]) <= 24 && size('%s'.format([variables.steps[side]])) <= 4000 ? dyn(variables.steps[side].indexOf(step)) : '…']]))]) : []))
-    - name: entrys
+    - name: entries
       expression: |-
         variables.sides.map(side,
          (variables.kind[side] ?
@@ -449,7 +449,7 @@ spec:
          (variables.holds[side] && (type(variables.objects[side].?spec.?workloadRef.orValue(0)) != map || type(variables.objects[side].spec) != map) &&
           type(variables.objects[side].?spec.?template.orValue(0)) == map && type(variables.objects[side].spec) == map ?
            [[variables.objects[side].spec.template, dyn('spec.template')]] : []))
-    - name: entrys2
+    - name: entries2
       expression: |-
         variables.sides.map(side,
          (!variables.kind2[side] && variables.holds[side] ?
@@ -457,18 +457,18 @@ spec:
             type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
             [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
              dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.objects[side].spec.metrics) <= 24 ? dyn(variables.objects[side].spec.metrics.indexOf(metric)) : '…')]]))]) : []) +
-         (variables.holds2[side] ? variables.entrys[side] : []))
+         (variables.holds2[side] ? variables.entries[side] : []))
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 134 ||
+        size(text) <= 132 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        5000.0 + 2200.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        5000.0 + 2200.0 * items + 65.0 * characters + 110.0 * values + 1.2 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 800000.0 &&
-        8100.0 + 2300.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        8100.0 + 2300.0 * items + 65.0 * characters + 110.0 * values + 1.3 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 4000000.0))))
     - name: objectText
       expression: |-
@@ -482,6 +482,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -501,44 +504,44 @@ spec:
       expression: |-
         variables.budget2 -
         (variables.budget2 < variables.budget ? [94.0 + 110.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: sizeOfEntrys
+    - name: sizeOfEntries
       expression: |-
-        double(variables.sides.map(side, size(variables.entrys2[side])).sum())
+        double(variables.sides.map(side, size(variables.entries2[side])).sum())
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget3 < variables.budget2 ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntrys] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.budget3 < variables.budget2 ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfContainers
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : [])).sum()).sum())
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget3 < variables.budget2 ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntrys] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget3 < variables.budget2 ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfInitContainers
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : [])).sum()).sum())
     - name: budget6
       expression: |-
         variables.budget5 -
         (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [3.0 * variables.items + 180.0 + 120.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+          [3.0 * variables.items + 180.0 + 120.0 * variables.sizeOfEntries + 26.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfVolumes
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])).sum()).sum())
     - name: sizeOfVolumeMounts
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
@@ -546,7 +549,7 @@ spec:
     - name: sizeOfVolumeMounts2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
@@ -556,14 +559,14 @@ spec:
         variables.budget6 -
         (variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 && variables.budget4 < variables.budget3 &&
          variables.budget5 < variables.budget4 ?
-          [67.0 + 0.1 * variables.characters + 160.0 * variables.sizeOfEntrys + 49.0 * variables.sizeOfVolumes + 140.0 * variables.sizeOfContainers +
+          [67.0 + 0.1 * variables.characters + 160.0 * variables.sizeOfEntries + 49.0 * variables.sizeOfVolumes + 140.0 * variables.sizeOfContainers +
            140.0 * variables.sizeOfInitContainers + 46.0 * variables.sizeOfVolumeMounts + 46.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: podMountHasVolume
       expression: |-
         variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           variables.entrys2[side].map(entry,
+           variables.entries2[side].map(entry,
             type(entry[0]) == map && type(entry[0].?spec.orValue(0)) == map,
             [entry[0]].map(entry2,
             [(type(entry2.spec.?volumes.orValue(0)) == list ? entry2.spec.volumes : []).map(volume,
@@ -587,7 +590,7 @@ spec:
     - name: budget8
       expression: |-
         variables.budget7 -
-        [1.0 * variables.items + 250.0 + 69.0 * variables.values + 32.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        (variables.isModerate ? [1.0 * variables.items + 360.0 + 32.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfMatchExpressions
       expression: |-
         double(variables.sides.map(side,
@@ -599,20 +602,24 @@ spec:
         double(variables.sides.map(side,
           size(type(variables.objects[side].?spec.?selector.?matchExpressions.orValue(0)) == list && type(variables.objects[side].spec) == map &&
            type(variables.objects[side].spec.selector) == map ? variables.objects[side].spec.selector.matchExpressions : [])).sum())
-    - name: sizeOfValues
+    - name: sizeOfMatchLabels
       expression: |-
         double(variables.sides.map(side,
-          (type(variables.objects[side].?spec.?selector.?matchLabels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-           type(variables.objects[side].spec.selector) == map ? variables.objects[side].spec.selector.matchLabels : {}).map(matchLabel,
-           size(type(variables.objects[side].spec.?template.?metadata.?labels[?matchLabel].orValue(dyn(0))) == string &&
-            type(variables.objects[side].spec.template) == map && type(variables.objects[side].spec.template.metadata) == map &&
-            type(variables.objects[side].spec.template.metadata.labels) == map ? variables.objects[side].spec.template.metadata.labels[matchLabel] : '')).sum()).sum())
+          size(type(variables.objects[side].?spec.?selector.?matchLabels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
+           type(variables.objects[side].spec.selector) == map ? variables.objects[side].spec.selector.matchLabels : {})).sum())
+    - name: sizeOfText
+      expression: |-
+        double(variables.sides.map(side,
+          size('%s'.format([variables.objects[side].?spec.?template.?metadata.?labels.orValue(null) != null && type(variables.objects[side].spec) == map &&
+             type(variables.objects[side].spec.template) == map && type(variables.objects[side].spec.template.metadata) == map ?
+              variables.objects[side].spec.template.metadata.labels : null]))).sum())
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.budget8 < variables.budget7 ?
-          [5000.0 + 120.0 * variables.items + 2.7 * variables.characters + 62.0 * variables.values + 33.0 * variables.sizeOfTemplates +
-           560.0 * variables.sizeOfMatchExpressions + 630.0 * variables.sizeOfMatchExpressions2 + 0.1 * variables.sizeOfValues] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        (variables.isModerate && variables.budget8 < variables.budget7 ?
+          [5000.0 + 120.0 * variables.items + 2.7 * variables.characters + 21.0 * variables.values + 33.0 * variables.sizeOfTemplates +
+           560.0 * variables.sizeOfMatchExpressions + 630.0 * variables.sizeOfMatchExpressions2 + 62.0 * variables.sizeOfMatchLabels +
+           0.1 * variables.sizeOfMatchLabels * variables.sizeOfText] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: roNonNegativeAnd23More
       expression: |-
         variables.isSmall || variables.budget9 < variables.budget8 ?
@@ -799,41 +806,51 @@ spec:
         double(variables.sides.map(side, size(variables.steps[side])).sum())
     - name: budget10
       expression: |-
-        variables.budget9 - [100.0 + 540.0 * variables.sizeOfSteps].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget9 -
+        (variables.isModerate ? [100.0 + 540.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
-          [3.0 * variables.items + 240.0 + 150.0 * variables.sizeOfEntrys + 20.0 * variables.sizeOfVolumes + 32.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
+          [26.0 * variables.items + 470.0 + 240.0 * variables.sizeOfEntries + 28.0 * variables.sizeOfVolumes + 98.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfLabels
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null) == map ?
              (entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null) : {})).sum()).sum())
+    - name: sizeOfTexts
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entries2[side].map(entry,
+            type(entry[0]) == map,
+            size('%s'.format([entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null]))) + [0]).max()).sum())
     - name: sizeOfNodeSelectors
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null) == map ?
              (entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null) : {})).sum()).sum())
-    - name: sizeOfVolumes2
+    - name: sizeOfTexts2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
+            type(entry[0]) == map,
+            size('%s'.format([entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null]))) + [0]).max()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
-           (type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []).map(volume, size(type(volume) == map ? volume : {})).sum()).sum()).sum())
+           (type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []).map(volume, size('%s'.format([volume]))).sum()).sum()).sum())
     - name: sizeOfMatchs
       expression: |-
         double(variables.sides.map(side,
           variables.steps[side].map(step,
            type(step) == map,
            size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])).sum()).sum())
-    - name: budget12
-      expression: |-
-        variables.budget11 - [26.0 * variables.items + 120.0 + 66.0 * variables.sizeOfSteps].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfArgs
       expression: |-
         double(variables.sides.map(side,
@@ -848,22 +865,23 @@ spec:
            (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse,
             type(analyse) == map,
             size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])).sum()).sum()).sum())
-    - name: budget13
+    - name: budget12
       expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
-         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 &&
-         variables.budget12 < variables.budget11 ?
-          [670.0 + 9.6 * variables.characters + 57.0 * variables.values + 140.0 * variables.items + 450.0 * variables.sizeOfEntrys + 95.0 * variables.sizeOfLabels +
-           95.0 * variables.sizeOfNodeSelectors + 250.0 * variables.sizeOfContainers + 250.0 * variables.sizeOfInitContainers +
-           (140.0 * variables.sizeOfVolumeMounts + 140.0 * variables.sizeOfVolumeMounts2 + 650.0 * variables.sizeOfVolumes + 90.0 * variables.sizeOfVolumes2 +
-            1500.0 * variables.sizeOfSteps + 2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs + 580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget11 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
+         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+          [600.0 + 4.0 * variables.characters + 90.0 * variables.values + 140.0 * variables.items + 450.0 * variables.sizeOfEntries + 95.0 * variables.sizeOfLabels +
+           1.2 * variables.sizeOfLabels * variables.sizeOfTexts + 95.0 * variables.sizeOfNodeSelectors +
+           1.2 * variables.sizeOfNodeSelectors * variables.sizeOfTexts2 + 250.0 * variables.sizeOfContainers +
+           (250.0 * variables.sizeOfInitContainers + 140.0 * variables.sizeOfVolumeMounts + 140.0 * variables.sizeOfVolumeMounts2 + 650.0 * variables.sizeOfVolumes +
+            8.4 * variables.sizeOfTexts3 + 1500.0 * variables.sizeOfSteps + 2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs +
+            580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: roStepOneActionAnd23More
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
+        variables.isSmall || variables.budget12 < variables.budget11 ?
          variables.sides.map(side,
           (type(variables.objects[side].?spec.orValue(0)) == map ?
-            variables.entrys2[side].map(entry,
+            variables.entries2[side].map(entry,
              type(entry[0]) == map,
              [entry[0]].map(entry2,
              ((type(entry2.?metadata.?labels.orValue(0)) == map && type(entry2.metadata) == map ?
@@ -1079,7 +1097,7 @@ spec:
                 !item2.duration.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') ?
                 '\n%s.duration\t"%s" is no duration; use the units s, m and h, as in 1h30m\tex-duration'.format([item[1], [item2.duration]]) : ''))[0]).join() : '') +
             (type(variables.objects[side].?spec.orValue(0)) == map ?
-              variables.entrys[side].map(entry,
+              variables.entries[side].map(entry,
                type(entry[0]) == map,
                [entry[0]].map(entry2,
                type(entry2.?spec.orValue(0)) == map ?
@@ -1089,11 +1107,11 @@ spec:
                 '\n%s.spec.activeDeadlineSeconds\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') +
                 (type(entry2.spec.?ephemeralContainers.orValue(0)) == list && size(entry2.spec.ephemeralContainers) != 0 ?
                 '\n%s.spec.ephemeralContainers\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') : '')[0]).join() : '') : '')) : ['', '']
-    - name: budget14
+    - name: budget13
       expression: |-
-        variables.budget13 -
-        (variables.budget10 < variables.budget9 ? [88.0 + 31.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: sizeOfValues2
+        variables.budget12 -
+        (variables.isModerate && variables.budget10 < variables.budget9 ? [88.0 + 31.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: sizeOfValues
       expression: |-
         double(variables.sides.map(side,
           variables.entry[side].map(item,
@@ -1101,10 +1119,13 @@ spec:
            (type(item[0].?analyses.orValue(0)) == list ? item[0].analyses : []).map(analyse,
             type(analyse) == map,
             (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map, size(type(arg.?value.orValue(0)) == string ? arg.value : '')).sum()).sum()).sum()).sum())
-    - name: budget15
+    - name: budget14
       expression: |-
-        variables.budget14 -
-        (variables.budget10 < variables.budget9 && variables.budget14 < variables.budget13 ? [360.0 + 120.0 * variables.items + 0.8 * variables.sizeOfValues2] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget13 -
+        (variables.isModerate && variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget13 < variables.budget12 &&
+         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+          [940.0 + 120.0 * variables.items + 0.8 * variables.sizeOfValues + 380.0 * variables.sizeOfEntries + 79.0 * variables.sizeOfContainers +
+           79.0 * variables.sizeOfInitContainers + 26.0 * variables.sizeOfVolumeMounts + 26.0 * variables.sizeOfVolumeMounts2 + 26.0 * variables.sizeOfVolumes] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -1137,17 +1158,10 @@ spec:
              (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg,
               type(arg) == map,
               size((type(arg.?value.orValue(0)) == string ? arg.value : '').findAll('(?s){{.*?(}}|$)'))).sum()).sum()) + [0]).max()).sum())
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 ?
-          [3.0 * variables.items + 240.0 + 150.0 * variables.sizeOfEntrys + 54.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers +
-           26.0 * variables.sizeOfVolumeMounts] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
@@ -1155,13 +1169,13 @@ spec:
     - name: sizeOfContainers2
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
             type(entry[0]) == map,
             size(type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : [])) + [0]).max()).sum())
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
@@ -1169,24 +1183,17 @@ spec:
     - name: sizeOfMountPaths
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount,
              type(mount) == map,
              size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum())
-    - name: budget17
-      expression: |-
-        variables.budget16 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 ?
-          [240.0 + 1.0 * variables.items + 160.0 * variables.sizeOfEntrys + 25.0 * variables.sizeOfContainers + 53.0 * variables.sizeOfInitContainers +
-           26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfVolumeMounts3
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
             type(entry[0]) == map,
             ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
               type(container) == map,
@@ -1194,13 +1201,13 @@ spec:
     - name: sizeOfInitContainers2
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
             type(entry[0]) == map,
             size(type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : [])) + [0]).max()).sum())
     - name: sizeOfMountPaths2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
@@ -1210,49 +1217,43 @@ spec:
     - name: sizeOfVolumeMounts4
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
             type(entry[0]) == map,
             ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])) + [0]).max()) + [0]).max()).sum())
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
-          [1.0 * variables.items + 120.0 + 74.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfVolumes] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: sizeOfNames4
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys2[side].map(entry,
+          variables.entries2[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []).map(volume,
             type(volume) == map,
             size(type(volume.?name.orValue(0)) == string ? volume.name : '')).sum()).sum()).sum())
-    - name: sizeOfVolumes3
+    - name: sizeOfVolumes2
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys2[side].map(entry,
+          (variables.entries2[side].map(entry,
             type(entry[0]) == map,
             size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) + [0]).max()).sum())
-    - name: budget19
+    - name: budget15
       expression: |-
-        variables.budget18 -
-        (variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget15 < variables.budget14 &&
-         variables.budget14 < variables.budget13 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget16 < variables.budget15 && variables.budget6 < variables.budget5 && variables.budget17 < variables.budget16 &&
-         variables.budget18 < variables.budget17 ?
-          [220.0 + 140.0 * variables.items + 0.2 * variables.sizeOfNames * variables.sizeOfTemplates2 + 1.1 * variables.sizeOfValues2 +
+        variables.budget14 -
+        (variables.isModerate && variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
+         variables.budget13 < variables.budget12 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget6 < variables.budget5 ?
+          [220.0 + 140.0 * variables.items + 0.2 * variables.sizeOfNames * variables.sizeOfTemplates2 + 1.1 * variables.sizeOfValues +
            61.0 * variables.sizeOfMatches + 46.0 * variables.sizeOfTemplates2 * variables.sizeOfMatches +
-           0.2 * variables.sizeOfTemplates2 * variables.sizeOfValues2 + 0.4 * variables.sizeOfNames * variables.sizeOfMatches2 + 260.0 * variables.sizeOfEntrys +
+           0.2 * variables.sizeOfTemplates2 * variables.sizeOfValues + 0.4 * variables.sizeOfNames * variables.sizeOfMatches2 + 260.0 * variables.sizeOfEntries +
            300.0 * variables.sizeOfContainers + 300.0 * variables.sizeOfInitContainers + 1.0 * variables.sizeOfNames2 +
            (0.2 * variables.sizeOfNames2 * variables.sizeOfContainers2 + 0.2 * variables.sizeOfContainers2 * variables.sizeOfNames3 +
             96.0 * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts3 + 1.0 * variables.sizeOfNames3 +
             0.2 * variables.sizeOfNames2 * variables.sizeOfInitContainers2 + 0.2 * variables.sizeOfNames3 * variables.sizeOfInitContainers2 +
             96.0 * variables.sizeOfVolumeMounts2 + 0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts4 + 120.0 * variables.sizeOfVolumes +
-            1.0 * variables.sizeOfNames4 + 0.2 * variables.sizeOfNames4 * variables.sizeOfVolumes3)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+            1.0 * variables.sizeOfNames4 + 0.2 * variables.sizeOfNames4 * variables.sizeOfVolumes2)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: exTemplateNameUniqueAnd4More
       expression: |-
-        variables.isSmall || variables.budget19 < variables.budget18 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null && variables.holds2[side] ?
             variables.entry[side].map(item,
@@ -1283,7 +1284,7 @@ spec:
                 part == 'templates.' + (type(template.?name.orValue(0)) == string ? template.name : '') + '.replicaset.name'))),
                 '\n%s.analyses[%s].args[%s].value\t%s cannot be resolved; use templates.NAME.podTemplateHash, templates.NAME.replicaset.name, experiment.availableAt or, with a duration, experiment.finishedAt\tex-arg-placeholder'.format([item[1], [analyse.?name.orValue(item2.analyses.indexOf(analyse))], [arg.?name.orValue(analyse.args.indexOf(arg))], [match]])).join()).join()).join() : ''))[0])[0]).join() : '') +
           (type(variables.objects[side].?spec.orValue(0)) == map ?
-            variables.entrys2[side].map(entry,
+            variables.entries2[side].map(entry,
              type(entry[0]) == map,
              [entry[0]].map(entry2,
              type(entry2.?spec.orValue(0)) == map ?
@@ -1295,11 +1296,11 @@ spec:
                (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container,
                 type(container) == map,
                 [dyn(container),
-                dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(spec.initContainers) <= 24 ? dyn(spec.initContainers.indexOf(container)) : '…')]]))])].map(entrys,
+                dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(spec.initContainers) <= 24 ? dyn(spec.initContainers.indexOf(container)) : '…')]]))])].map(entries,
               [size(type(spec.?containers.orValue(0)) == list ? spec.containers : []) + size(type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []) >
                1].map(containers,
-              [entrys.map(entry3, type(entry3[0]) == map, type(entry3[0].?name.orValue(0)) == string ? entry3[0].name : '')].map(names,
-              entrys.map(entry3,
+              [entries.map(entry3, type(entry3[0]) == map, type(entry3[0].?name.orValue(0)) == string ? entry3[0].name : '')].map(names,
+              entries.map(entry3,
                type(entry3[0]) == map,
                [entry3[0]].map(entry4,
                [type(entry4.?name.orValue(0)) == string ? entry4.name : ''].map(name,

@@ -334,7 +334,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].templates : [])
-    - name: entrys
+    - name: entries
       expression: |-
         variables.sides.map(side,
          (type(variables.objects[side].?spec.?schedules.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.schedules : []).map(schedule,
@@ -347,7 +347,7 @@ spec:
     - name: schedules
       expression: |-
         variables.sides.map(side,
-         variables.entrys[side].map(entry,
+         variables.entries[side].map(entry,
           type(entry[0]) == string,
           [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
     - name: artifacts
@@ -392,6 +392,9 @@ spec:
     - name: matched
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -410,20 +413,20 @@ spec:
     - name: budget2
       expression: |-
         variables.budget - [130.0 + 530.0 * variables.sizeOfSchedules].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: sizeOfEntrys
+    - name: sizeOfEntries
       expression: |-
-        double(variables.sides.map(side, size(variables.entrys[side])).sum())
+        double(variables.sides.map(side, size(variables.entries[side])).sum())
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [1.0 * variables.values + 58.0 + 21.0 * variables.sizeOfEntrys] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: sizeOfEntrys2
+        (variables.budget2 < variables.budget ? [1.0 * variables.values + 58.0 + 21.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: sizeOfEntries2
       expression: |-
-        double(variables.sides.map(side, variables.entrys[side].map(entry, size(type(entry[0]) == string ? entry[0] : '')).sum()).sum())
+        double(variables.sides.map(side, variables.entries[side].map(entry, size(type(entry[0]) == string ? entry[0] : '')).sum()).sum())
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ? [56.0 + 45.0 * variables.sizeOfEntrys + 0.6 * variables.sizeOfEntrys2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ? [56.0 + 45.0 * variables.sizeOfEntries + 0.6 * variables.sizeOfEntries2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfSchedules2
       expression: |-
         double(variables.sides.map(side, size(variables.schedules[side])).sum())
@@ -462,48 +465,49 @@ spec:
             (matches2 ?
               (!schedule[0].startsWith('@') ?
                 [[dyn(''), dyn('')]].map(entry,
-                [matches.map(match, [dyn(match), dyn(schedule[1])])].map(entrys,
-                (!(dyn(entrys)[?0].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-                '\n%s\t"%s" in "%s" is no minute (0-59)\tcron-schedule-syntax'.format([schedule[1], [dyn(entrys)[?0].orValue(entry)[0]], [schedule[0]]]) : '') +
-                (!(dyn(entrys)[?1].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-                '\n%s\t"%s" in "%s" is no hour (0-23)\tcron-schedule-syntax'.format([schedule[1], [dyn(entrys)[?1].orValue(entry)[0]], [schedule[0]]]) : '') +
-                (!(dyn(entrys)[?2].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-                '\n%s\t"%s" in "%s" is no day of the month (1-31)\tcron-schedule-syntax'.format([schedule[1], [dyn(entrys)[?2].orValue(entry)[0]], [schedule[0]]]) : '') +
-                (!(dyn(entrys)[?3].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-                '\n%s\t"%s" in "%s" is no month (1-12)\tcron-schedule-syntax'.format([schedule[1], [dyn(entrys)[?3].orValue(entry)[0]], [schedule[0]]]) : '') +
-                (!(dyn(entrys)[?4].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-                '\n%s\t"%s" in "%s" is no day of the week (0-6, from Sunday)\tcron-schedule-syntax'.format([schedule[1], [dyn(entrys)[?4].orValue(entry)[0]], [schedule[0]]]) : ''))[0])[0] : '') : ''))[0])[0]).join() : '') : ['', '']
+                [matches.map(match, [dyn(match), dyn(schedule[1])])].map(entries,
+                (!(dyn(entries)[?0].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no minute (0-59)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?0].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?1].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no hour (0-23)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?1].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?2].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no day of the month (1-31)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?2].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?3].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no month (1-12)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?3].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?4].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no day of the week (0-6, from Sunday)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?4].orValue(entry)[0]], [schedule[0]]]) : ''))[0])[0] : '') : ''))[0])[0]).join() : '') : ['', '']
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ? [110.0 + 48.0 * variables.sizeOfEntrys + 0.7 * variables.sizeOfEntrys2] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [110.0 + 48.0 * variables.sizeOfEntries + 0.7 * variables.sizeOfEntries2] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfEntry
       expression: |-
         double(variables.sides.map(side,
           size((type(variables.objects[side].?spec.?timezone.orValue(0)) == string && type(variables.objects[side].spec) == map ?
              [[variables.objects[side].spec.timezone, dyn('spec.timezone')]] : []) +
-           variables.entrys[side].map(entry,
+           variables.entries[side].map(entry,
             type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
             [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])]))).sum())
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 ?
-          [110.0 + 1.0 * variables.values + 48.0 * variables.sizeOfEntrys + 0.7 * variables.sizeOfEntrys2 + 28.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 ?
+          [110.0 + 1.0 * variables.values + 48.0 * variables.sizeOfEntries + 0.7 * variables.sizeOfEntries2 + 28.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfTexts2
       expression: |-
         double(variables.sides.map(side,
           ((type(variables.objects[side].?spec.?timezone.orValue(0)) == string && type(variables.objects[side].spec) == map ?
              [[variables.objects[side].spec.timezone, dyn('spec.timezone')]] : []) +
-           variables.entrys[side].map(entry,
+           variables.entries[side].map(entry,
             type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
             [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])).map(item, size('%s'.format([item[0]]))).sum()).sum())
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 &&
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 &&
          variables.budget9 < variables.budget8 ?
-          [270.0 + 48.0 * variables.sizeOfEntrys + 0.7 * variables.sizeOfEntrys2 + 1500.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfTexts2] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+          [270.0 + 48.0 * variables.sizeOfEntries + 0.7 * variables.sizeOfEntries2 + 1500.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfTexts2] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: cronScheduleRequiredAnd4More
       expression: |-
         variables.isSmall || variables.budget10 < variables.budget9 ?
@@ -518,7 +522,7 @@ spec:
              (type(spec.?schedules.orValue(0)) == list && type(spec.?schedule.orValue(0)) == string && spec.schedule != '' && size(spec.schedules) != 0 ?
                '\nspec.schedule\tcannot stand beside schedules; move it into that list\tcron-schedule-exclusive' : '') +
              ((type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
-              variables.entrys[side].map(entry,
+              variables.entries[side].map(entry,
                type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
                [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])).map(item,
               !(item[0] in ['', 'UTC', 'Local']) &&
@@ -533,7 +537,8 @@ spec:
         double(variables.sides.map(side, size(variables.templates[side])).sum())
     - name: budget11
       expression: |-
-        variables.budget10 - [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        variables.budget10 -
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfTasks
       expression: |-
         double(variables.sides.map(side,
@@ -543,7 +548,7 @@ spec:
     - name: budget12
       expression: |-
         variables.budget11 -
-        [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfSteps
       expression: |-
         double(variables.sides.map(side,
@@ -553,14 +558,17 @@ spec:
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.budget12 < variables.budget11 ?
-          [240.0 + 1.0 * variables.items + 64.0 * variables.values + 120.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: sizeOfTasks2
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: sizeOfSteps2
       expression: |-
         double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : [])) + [0]).max()).sum())
+          variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])).sum()).sum())
+    - name: budget14
+      expression: |-
+        variables.budget13 -
+        (variables.isModerate && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 && variables.budget11 < variables.budget10 ?
+          [29.0 * variables.items + 1200.0 + 630.0 * variables.sizeOfTemplates + 160.0 * variables.sizeOfSteps2 + 220.0 * variables.sizeOfSteps +
+           230.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -568,7 +576,13 @@ spec:
            type(template) == map,
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
             (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()).sum()).sum())
-    - name: sizeOfSteps2
+    - name: sizeOfTasks2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : [])) + [0]).max()).sum())
+    - name: sizeOfSteps3
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -581,10 +595,6 @@ spec:
             type(template) == map,
             (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
              (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()) + [0]).max()).sum())
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget11 < variables.budget10 ? [240.0 + 28.0 * variables.items + 120.0 * variables.sizeOfTemplates + 66.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -593,7 +603,7 @@ spec:
             (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
              type(task) == map,
              size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()) + [0]).max()).sum())
-    - name: sizeOfSteps3
+    - name: sizeOfSteps4
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])) + [0]).max()).sum())
@@ -610,12 +620,6 @@ spec:
               type(task) == map,
               size(type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
                 task.inline.outputs.parameters : [])) + [0]).max()) + [0]).max()).sum())
-    - name: budget15
-      expression: |-
-        variables.budget14 -
-        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [240.0 + 26.0 * variables.items + 46.0 * variables.values + 130.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfTasks +
-           82.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames4
       expression: |-
         double(variables.sides.map(side,
@@ -655,12 +659,6 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             size(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : [])) + [0]).max()).sum())
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [240.0 + 26.0 * variables.items + 23.0 * variables.values + 140.0 * variables.sizeOfTemplates + 82.0 * variables.sizeOfTasks +
-           40.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfNames6
       expression: |-
         double(variables.sides.map(side,
@@ -699,12 +697,6 @@ spec:
                 type(item) == map,
                 size(type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
                 item.inline.outputs.artifacts : [])) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget17
-      expression: |-
-        variables.budget16 -
-        (variables.budget12 < variables.budget11 && variables.budget11 < variables.budget10 ?
-          [240.0 + 23.0 * variables.values + 26.0 * variables.items + 140.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfSteps +
-           40.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -740,12 +732,13 @@ spec:
               type(task) == map,
               size(type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ?
                 task.inline.containerSet.containers : [])) + [0]).max()) + [0]).max()).sum())
-    - name: budget18
+    - name: budget15
       expression: |-
-        variables.budget17 -
-        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [240.0 + 26.0 * variables.items + 46.0 * variables.values + 130.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfTasks +
-           82.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+        variables.budget14 -
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget11 < variables.budget10 && variables.budget13 < variables.budget12 &&
+         variables.budget12 < variables.budget11 && variables.budget5 < variables.budget4 ?
+          [360.0 + 26.0 * variables.items + 1.0 * variables.values + 160.0 * variables.sizeOfTemplates + 42.0 * variables.sizeOfTasks +
+           46.0 * variables.sizeOfSteps2 + 82.0 * variables.sizeOfSteps + 21.0 * variables.sizeOfSchedules2 + 0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames10
       expression: |-
         double(variables.sides.map(side,
@@ -786,12 +779,6 @@ spec:
             type(template) == map,
             size(type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])) +
            [0]).max()).sum())
-    - name: budget19
-      expression: |-
-        variables.budget18 -
-        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [120.0 + 26.0 * variables.items + 1.0 * variables.values + 34.0 * variables.sizeOfTemplates + 21.0 * variables.sizeOfSchedules2 +
-           0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: sizeOfNames12
       expression: |-
         double(variables.sides.map(side,
@@ -807,21 +794,20 @@ spec:
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
         true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
-    - name: budget20
+    - name: budget16
       expression: |-
-        variables.budget19 -
-        (variables.budget4 < variables.budget3 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 &&
-         variables.budget11 < variables.budget10 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 &&
-         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 &&
-         variables.budget19 < variables.budget18 && variables.budget5 < variables.budget4 ?
+        variables.budget15 -
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 &&
+         variables.budget13 < variables.budget12 && variables.budget11 < variables.budget10 && variables.budget15 < variables.budget14 &&
+         variables.budget5 < variables.budget4 ?
           [1100.0 + 4.5 * variables.characters + 330.0 * variables.isFound + 780.0 * variables.isFound * variables.items + 210.0 * variables.items +
-           2.9 * variables.isFound * variables.characters + 2900.0 * variables.markers + 19.0 * variables.matched + 0.3 * variables.items * variables.items +
+           2.9 * variables.isFound * variables.characters + 1.0 * variables.items * variables.items + 2900.0 * variables.markers + 19.0 * variables.matched +
            1400.0 * variables.sizeOfTemplates + 420.0 * variables.sizeOfSteps +
-           (1.1 * variables.sizeOfNames + 430.0 * variables.sizeOfTasks + 0.5 * variables.sizeOfSteps * variables.sizeOfTasks2 +
-            0.1 * variables.sizeOfNames * variables.sizeOfTasks2 + 420.0 * variables.sizeOfSteps2 * variables.markers +
-            0.3 * variables.sizeOfSteps2 * variables.matched + 0.3 * variables.sizeOfNames2 * variables.markers +
-            0.3 * variables.sizeOfNames3 * variables.markers + 160.0 * variables.sizeOfSteps3 * variables.markers +
-            0.3 * variables.sizeOfTexts3 * variables.markers + 96.0 * variables.sizeOfParameters * variables.markers) +
+           (1.1 * variables.sizeOfNames + 99.0 * variables.sizeOfSteps2 + 430.0 * variables.sizeOfTasks + 0.1 * variables.sizeOfNames * variables.sizeOfTasks2 +
+            420.0 * variables.sizeOfSteps3 * variables.markers + 0.3 * variables.sizeOfSteps3 * variables.matched +
+            0.3 * variables.sizeOfNames2 * variables.markers + 0.3 * variables.sizeOfNames3 * variables.markers +
+            160.0 * variables.sizeOfSteps4 * variables.markers + 0.3 * variables.sizeOfTexts3 * variables.markers +
+            96.0 * variables.sizeOfParameters * variables.markers) +
            (0.9 * variables.sizeOfNames4 * variables.markers + 96.0 * variables.sizeOfParameters2 * variables.markers +
             0.9 * variables.sizeOfNames5 * variables.markers + 96.0 * variables.sizeOfParameters3 * variables.markers +
             0.9 * variables.sizeOfNames6 * variables.markers + 95.0 * variables.sizeOfArtifacts * variables.markers +
@@ -831,11 +817,11 @@ spec:
            (69.0 * variables.sizeOfContainers * variables.markers + 0.3 * variables.sizeOfNames10 * variables.markers +
             69.0 * variables.sizeOfContainers2 * variables.markers + 0.3 * variables.sizeOfNames11 * variables.markers +
             69.0 * variables.sizeOfContainers3 * variables.markers + 0.3 * variables.sizeOfNames12 * variables.markers +
-            0.5 * variables.sizeOfSteps * variables.sizeOfSteps2 + 0.1 * variables.sizeOfSteps * variables.sizeOfNames2 + 23.0 * variables.sizeOfSchedules2 +
-            2.4 * variables.sizeOfTexts + 120.0 * variables.sizeOfMatches2)] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+            0.1 * variables.sizeOfSteps * variables.sizeOfNames2 + 23.0 * variables.sizeOfSchedules2 + 2.4 * variables.sizeOfTexts +
+            120.0 * variables.sizeOfMatches2)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: varWorkflowMetadataAnd8More
       expression: |-
-        variables.isSmall || variables.budget20 < variables.budget19 ?
+        variables.isSmall || variables.budget16 < variables.budget15 ?
          variables.sides.map(side,
           (variables.holds[side] ?
             [(type(variables.workflowSpec[side].?onExit.orValue(0)) == string ? variables.workflowSpec[side].onExit : '') == ''].map(onExit,
@@ -1091,11 +1077,12 @@ spec:
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
                 !part.contains('{{') && !part.startsWith('cronworkflow.') && !part.startsWith('=')),
                 '\nspec.when\t{{%s}} is not known before a workflow exists; use the cronworkflow variables\tcron-when-variable'.format([[dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() : '') : '') : '')) : ['', '']
-    - name: budget21
+    - name: budget17
       expression: |-
-        variables.budget20 -
-        (variables.budget11 < variables.budget10 ?
-          [1.0 * variables.items + 240.0 + 1.4 * variables.characters + 40.0 * variables.values + 190.0 * variables.sizeOfTemplates + 110.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+        variables.budget16 -
+        (variables.isModerate && variables.budget11 < variables.budget10 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 ?
+          [4.0 * variables.items + 530.0 + 2.8 * variables.characters + 59.0 * variables.values + 510.0 * variables.sizeOfTemplates + 200.0 * variables.sizeOfTasks +
+           22.0 * variables.sizeOfSteps2 + 56.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfMatches3
       expression: |-
         double(variables.sides.map(side,
@@ -1121,7 +1108,7 @@ spec:
              type(task) == map,
              size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
             (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
-    - name: sizeOfDependencys
+    - name: sizeOfDependencies
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -1130,13 +1117,7 @@ spec:
              type(task) == map,
              (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
             (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
-    - name: budget22
-      expression: |-
-        variables.budget21 -
-        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [240.0 + 1.4 * variables.characters + 22.0 * variables.values + 2.0 * variables.items + 240.0 * variables.sizeOfTemplates + 82.0 * variables.sizeOfTasks +
-           56.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: sizeOfDependencies
+    - name: sizeOfDependencies2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -1174,10 +1155,6 @@ spec:
            size([type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template].map(outputs,
             (type(outputs.?depends.orValue(0)) == string && type(outputs) == map ? outputs.depends : '') + ' ' +
             (type(outputs.?dependencies.orValue(0)) == list && type(outputs) == map ? outputs.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
-    - name: budget23
-      expression: |-
-        variables.budget22 -
-        [1.0 * variables.items + 57.0 + 1.4 * variables.characters + 20.0 * variables.values + 92.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: sizeOfMatches6
       expression: |-
         double(variables.sides.map(side,
@@ -1186,20 +1163,20 @@ spec:
            size([template.?dag.orValue(null)].map(dag,
             (type(dag.?depends.orValue(0)) == string && type(dag) == map ? dag.depends : '') + ' ' +
             (type(dag.?dependencies.orValue(0)) == list && type(dag) == map ? dag.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
-    - name: budget24
+    - name: budget18
       expression: |-
-        variables.budget23 -
-        (variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 && variables.budget21 < variables.budget20 &&
-         variables.budget14 < variables.budget13 && variables.budget22 < variables.budget21 && variables.budget23 < variables.budget22 ?
-          [61.0 + 3.4 * variables.characters + 39.0 * variables.values + 53.0 * variables.items + 1900.0 * variables.markers + 3.6 * variables.matched +
-           1100.0 * variables.sizeOfTemplates + 430.0 * variables.sizeOfTasks + 340.0 * variables.sizeOfSteps + 18.0 * variables.sizeOfMatches3 +
-           (0.3 * variables.sizeOfNames3 * variables.markers + 1400.0 * variables.sizeOfTasks3 * variables.markers +
-            20.0 * variables.sizeOfDepends * variables.markers + 20.0 * variables.sizeOfDependencys * variables.markers +
-            74.0 * variables.sizeOfDependencies * variables.markers + 69.0 * variables.sizeOfValues * variables.markers + 18.0 * variables.sizeOfMatches4 +
-            18.0 * variables.sizeOfMatches5 + 18.0 * variables.sizeOfMatches6)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
+        variables.budget17 -
+        (variables.isModerate && variables.budget11 < variables.budget10 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 &&
+         variables.budget17 < variables.budget16 && variables.budget14 < variables.budget13 ?
+          [61.0 + 3.4 * variables.characters + 39.0 * variables.values + 39.0 * variables.items + 1900.0 * variables.markers + 3.6 * variables.matched +
+           1100.0 * variables.sizeOfTemplates + 430.0 * variables.sizeOfTasks + 53.0 * variables.sizeOfSteps2 + 340.0 * variables.sizeOfSteps +
+           (18.0 * variables.sizeOfMatches3 + 0.3 * variables.sizeOfNames3 * variables.markers + 1400.0 * variables.sizeOfTasks3 * variables.markers +
+            20.0 * variables.sizeOfDepends * variables.markers + 20.0 * variables.sizeOfDependencies * variables.markers +
+            74.0 * variables.sizeOfDependencies2 * variables.markers + 69.0 * variables.sizeOfValues * variables.markers + 18.0 * variables.sizeOfMatches4 +
+            18.0 * variables.sizeOfMatches5 + 18.0 * variables.sizeOfMatches6)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: varTaskStatus
       expression: |-
-        variables.isSmall || variables.budget24 < variables.budget23 ?
+        variables.isSmall || variables.budget18 < variables.budget17 ?
          variables.sides.map(side,
           variables.holds[side] ?
            variables.templates[side].map(template,

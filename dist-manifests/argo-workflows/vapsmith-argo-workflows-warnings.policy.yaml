@@ -66,13 +66,14 @@ spec:
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
          size(text) <= 80 ||
          size(text) <= 60000 &&
+         [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         840.0 + 830.0 * items + 0.8 * characters + 210.0 * values + 0.1 * characters * values + 160.0 * items * values + 85.0 * items * items +
-         0.3 * items * characters + 2800.0 * markers4 + 30.0 * matched5 <= 800000.0)))))) ||
+         840.0 + 840.0 * items + 0.9 * characters + 210.0 * values + 0.1 * characters * values + 160.0 * items * values + 85.0 * items * items +
+         0.3 * items * characters + 2900.0 * markers4 + 4.2 * matched5 + 26.0 * matched6 <= 800000.0))))))) ||
          ![object.kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
           object.?spec.orValue(null)].all(spec,
          [type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map].all(holds,
@@ -239,29 +240,30 @@ spec:
            templates.all(template,
             type(template) != map ||
             ['%s'.format([template])].all(text,
+            text.findAll('{{.*?}}').all(match,
+             [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+             part.contains('{{') || !(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+             !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
             [type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
              text.contains('"inline":{')].all(holds5,
             [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
               type(parameter) == map,
               has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
-            text.findAll('{{.*?}}').all(match,
+            text.findAll('{{ *=.*?}}').all(match,
              [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-             part.contains('{{') ||
-             (!(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-              !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-             (!part.startsWith('=') || part.contains('let ') ||
-              size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
-              part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
-               (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-                !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-               !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
-               [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].all(part2,
-               [dyn(part2.split('-', 2))[?0].orValue('')].all(part3,
-               (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
-                [dyn(part2), dyn(part3)].exists(item, match2.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
-                part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') || (match2.startsWith('inputs') ? holds5 : kind || kind2)) &&
-               (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(part2 in dyn(names3)) ||
-                (match2.startsWith('inputs') ? part3 in dyn(names3) : part3 in dyn(names2) || part3 == 'json')))))))))))))))))))))))))))
+             part.contains('{{') || part.contains('let ') ||
+             size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
+             part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
+              (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+               !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
+              !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
+              [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].all(part2,
+              [dyn(part2.split('-', 2))[?0].orValue('')].all(part3,
+              (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
+               [dyn(part2), dyn(part3)].exists(item, match2.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
+               part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') || (match2.startsWith('inputs') ? holds5 : kind || kind2)) &&
+              (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(part2 in dyn(names3)) ||
+               (match2.startsWith('inputs') ? part3 in dyn(names3) : part3 in dyn(names2) || part3 == 'json'))))))))))))))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -345,7 +347,7 @@ spec:
         variables.sides.map(side,
          type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
          type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.parameters : [])
-    - name: entrys
+    - name: entries
       expression: |-
         variables.sides.map(side,
          variables.templates2[side].map(group,
@@ -370,15 +372,16 @@ spec:
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         size(text) <= 87 ||
         size(text) <= 60000 &&
+        [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 800000.0 &&
-        2200.0 + 2400.0 * items + 0.8 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 630.0 * markers4 + 470.0 * matched5 <= 4000000.0))))))
+        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 800000.0 &&
+        2200.0 + 2400.0 * items + 0.9 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
+        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 4000000.0)))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -397,10 +400,16 @@ spec:
     - name: matched
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
+    - name: matched2
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
-        (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
+        (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
     - name: isFound
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
@@ -408,18 +417,20 @@ spec:
     - name: budget2
       expression: |-
         variables.budget -
-        [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ?
+          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [260.0 + 32.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 110.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ?
+          [260.0 + 32.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 110.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
-        variables.budget3 - [56.0 + 24.0 * variables.items].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget3 - (variables.isModerate ? [56.0 + 24.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget ? [280.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ? [280.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfVolumeClaimTemplates
       expression: |-
         double(variables.sides.map(side,
@@ -437,7 +448,7 @@ spec:
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
           [600.0 + 68.0 * variables.isFound + 320.0 * variables.isFound * variables.items + 290.0 * variables.items + 99.0 * variables.values +
            99.0 * variables.isFound * variables.values + 0.6 * variables.characters + 0.1 * variables.isFound * variables.characters +
            570.0 * variables.sizeOfVolumeClaimTemplates + 580.0 * variables.sizeOfItems + 480.0 * variables.sizeOfPrometheus] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
@@ -445,7 +456,7 @@ spec:
       expression: |-
         variables.isSmall || variables.budget6 < variables.budget5 ?
          variables.sides.map(side,
-          variables.entrys[side].map(group,
+          variables.entries[side].map(group,
            group.map(group2,
             group2.map(group3,
              group3.map(group4,
@@ -606,11 +617,12 @@ spec:
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.budget3 < variables.budget2 ? [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        (variables.isModerate && variables.budget3 < variables.budget2 ?
+          [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: sizeOfHooks
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            entry.map(item,
             item.map(item2,
              item2.map(item3,
@@ -619,12 +631,12 @@ spec:
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
           [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 49.0 * variables.sizeOfHooks] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfParameters
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            entry.map(item,
             item.map(item2,
              item2.map(item3,
@@ -638,12 +650,12 @@ spec:
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
           [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 49.0 * variables.sizeOfHooks] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfArtifacts
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            entry.map(item,
             item.map(item2,
              item2.map(item3,
@@ -657,10 +669,10 @@ spec:
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 &&
-         variables.budget8 < variables.budget7 ?
-          [64.0 * variables.items + 450.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 66.0 * variables.sizeOfTemplates +
-           51.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfParameters] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 &&
+         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
+          [100.0 * variables.items + 830.0 + 72.0 * variables.isFound + 150.0 * variables.isFound * variables.items + 140.0 * variables.sizeOfTemplates +
+           110.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfParameters + 26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfTexts
       expression: |-
         double(variables.sides.map(side, variables.names[side].map(name, size('%s'.format([name]))).sum()).sum())
@@ -673,7 +685,7 @@ spec:
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            entry.map(item,
             item.map(item2,
              item2.map(item3,
@@ -694,12 +706,6 @@ spec:
             (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
              type(parameter) == map,
              size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 ?
-          [390.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 66.0 * variables.sizeOfTemplates +
-           51.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfArtifacts2
       expression: |-
         double(variables.sides.map(side,
@@ -709,7 +715,7 @@ spec:
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            entry.map(item,
             item.map(item2,
              item2.map(item3,
@@ -730,26 +736,24 @@ spec:
             (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
              type(artifact) == map,
              size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()).sum())
-    - name: budget12
+    - name: budget11
       expression: |-
-        variables.budget11 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget7 < variables.budget6 &&
-         variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 && variables.budget11 < variables.budget10 &&
-         variables.budget9 < variables.budget8 ?
+        variables.budget10 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget7 < variables.budget6 &&
+         variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
           [430.0 + 34.0 * variables.isFound + 120.0 * variables.isFound * variables.items + 86.0 * variables.items + 48.0 * variables.values +
-           0.3 * variables.characters + 630.0 * variables.markers + 470.0 * variables.matched + 1200.0 * variables.sizeOfTemplates +
-           250.0 * variables.sizeOfHooks +
-           (0.2 * variables.sizeOfTexts * variables.sizeOfHooks + 120.0 * variables.sizeOfParameters2 * variables.sizeOfHooks +
+           0.6 * variables.characters + 680.0 * variables.markers + 4.2 * variables.matched + 470.0 * variables.matched2 + 1200.0 * variables.sizeOfTemplates +
+           (250.0 * variables.sizeOfHooks + 0.2 * variables.sizeOfTexts * variables.sizeOfHooks + 120.0 * variables.sizeOfParameters2 * variables.sizeOfHooks +
             72.0 * variables.sizeOfParameters2 * variables.sizeOfParameters + 0.3 * variables.sizeOfParameters2 * variables.sizeOfNames +
             0.1 * variables.sizeOfNames2 * variables.sizeOfHooks + 140.0 * variables.sizeOfArtifacts2 * variables.sizeOfHooks +
             31.0 * variables.sizeOfArtifacts2 * variables.sizeOfArtifacts + 0.2 * variables.sizeOfArtifacts2 * variables.sizeOfNames3 +
-            0.1 * variables.sizeOfNames4 * variables.sizeOfHooks)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+            0.1 * variables.sizeOfNames4 * variables.sizeOfHooks)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: hookInputsSuppliedAnd5More
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
+        variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
           [variables.templates[side].filter(template, type(template) == map)].map(templates,
-          variables.entrys[side].map(group,
+          variables.entries[side].map(group,
            group.map(group2,
             group2.map(group3,
              group3.map(group4,
@@ -819,18 +823,20 @@ spec:
                 variables.templates[side].map(template,
                 type(template) == map,
                 ['%s'.format([template])].map(text,
+                text.findAll('{{.*?}}').map(match,
+                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+                !part.contains('{{') && dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
+                part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
+                '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))],
+                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
                 [type(variables.workflowSpec[side].?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].templateDefaults) == map &&
                 type(variables.workflowSpec[side].templateDefaults.inputs) == map || text.contains('"inline":{')].map(holds,
                 [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
                 type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-                text.findAll('{{.*?}}').map(match,
-                !dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().contains('{{'),
+                text.findAll('{{ *=.*?}}').map(match,
+                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.contains('let ')),
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-                (dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
-                part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ?
-                '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [part]]) : '') +
-                (part.startsWith('=') && !part.contains('let ') ?
                 [!part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].map(holds2,
                 part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?').map(match2,
                 [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2,
@@ -857,7 +863,7 @@ spec:
                 !(match2.startsWith('inputs') ? part3 in dyn(names2) :
                 part3 in dyn(names) || part3 in dyn(variables.options[?'defaultParameters'].orValue([])) || part3 == 'json') ?
                 '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [match2],
-                [part2]]) : ''))[0])[0]))[0].join() : ''))[0]))[0])[0])[0].join()).join() : ''))[0] : '') : '')) : ['', '']
+                [part2]]) : ''))[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0] : '') : '')) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+58f5a5a78163"
+version: "1.0.0+ca1629986603"
 dependencies:
   - name: manifests
     version: "1.0.0"

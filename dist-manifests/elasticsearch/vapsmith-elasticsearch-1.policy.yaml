@@ -44,12 +44,12 @@ spec:
              dyn(object)[?'metadata'][?'name'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0),
              dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
              dyn(oldObject)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-         size(text) <= 757 ||
+         size(text) <= 506 ||
          size(text) <= 60000 &&
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         1900.0 + 1800.0 * items + 10.0 * characters + 58.0 * values + 0.3 * items * characters <= 800000.0)))) ||
+         1900.0 + 1800.0 * items + 10.0 * characters + 61.0 * values + 1.1 * characters * values + 0.3 * items * characters <= 800000.0)))) ||
          ![object.kind].all(kind,
          [type(object.?spec.?nodeSets.orValue(0)) == list && type(object.spec) == map ? object.spec.nodeSets : []].all(nodeSets,
          (object.?spec.orValue(null) == null ||
@@ -344,8 +344,9 @@ spec:
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
-        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
-        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0))))
+        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <= 800000.0 &&
+        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <=
+        4000000.0))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0),
@@ -361,6 +362,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -823,16 +827,48 @@ spec:
     - name: budget22
       expression: |-
         variables.budget21 -
-        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
-          [280.0 + 2.0 * variables.items + 47.0 * variables.sizeOfEntry + 20.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
+        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
+          [630.0 + 26.0 * variables.items + 300.0 * variables.sizeOfEntry + 28.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
            32.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: sizeOfVolumes2
+    - name: sizeOfLabels
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry2[side].map(item,
+           type(item[0]) == map,
+           size(type(item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
+              item[0].podTemplate.metadata.labels : null) == map ?
+             (item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
+               item[0].podTemplate.metadata.labels : null) : {})).sum()).sum())
+    - name: sizeOfTexts5
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entry2[side].map(item,
+            type(item[0]) == map,
+            size('%s'.format([item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
+                item[0].podTemplate.metadata.labels : null]))) + [0]).max()).sum())
+    - name: sizeOfNodeSelectors
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry2[side].map(item,
+           type(item[0]) == map,
+           size(type(item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+              item[0].podTemplate.spec.nodeSelector : null) == map ?
+             (item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+               item[0].podTemplate.spec.nodeSelector : null) : {})).sum()).sum())
+    - name: sizeOfTexts6
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entry2[side].map(item,
+            type(item[0]) == map,
+            size('%s'.format([item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+                item[0].podTemplate.spec.nodeSelector : null]))) + [0]).max()).sum())
+    - name: sizeOfTexts7
       expression: |-
         double(variables.sides.map(side,
           variables.entry2[side].map(item,
            type(item[0]) == map,
            (type(item[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-             item[0].podTemplate.spec.volumes : []).map(volume, size(type(volume) == map ? volume : {})).sum()).sum()).sum())
+             item[0].podTemplate.spec.volumes : []).map(volume, size('%s'.format([volume]))).sum()).sum()).sum())
     - name: sizeOfParts
       expression: |-
         double(variables.sides.map(side,
@@ -850,9 +886,6 @@ spec:
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map,
            size(type(nodeSet.?zoneAwareness.?topologyKey.orValue(0)) == string && type(nodeSet.zoneAwareness) == map ? nodeSet.zoneAwareness.topologyKey : '')).sum()).sum())
-    - name: budget23
-      expression: |-
-        variables.budget22 - [26.0 * variables.items + 120.0].filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: sizeOfIps
       expression: |-
         double(variables.sides.map(side,
@@ -862,20 +895,20 @@ spec:
             variables.objects[side].spec.http.tls.selfSignedCertificate.subjectAltNames : []).map(name,
            type(name) == map,
            size(type(name.?ip.orValue(0)) == string ? name.ip : '')).sum()).sum())
-    - name: budget24
+    - name: budget23
       expression: |-
-        variables.budget23 -
-        (variables.budget15 < variables.budget14 && variables.budget17 < variables.budget16 && variables.budget16 < variables.budget15 &&
-         variables.budget20 < variables.budget19 && variables.budget22 < variables.budget21 && variables.budget11 < variables.budget10 &&
-         variables.budget23 < variables.budget22 ?
-          [21000.0 + 73.0 * variables.values + 9.6 * variables.characters + 110.0 * variables.items + 470.0 * variables.sizeOfEntry +
-           370.0 * variables.sizeOfInitContainers + 350.0 * variables.sizeOfContainers + 650.0 * variables.sizeOfVolumes +
-           (90.0 * variables.sizeOfVolumes2 + 150.0 * variables.sizeOfDownwardNodeLabels + 2700.0 * variables.sizeOfParts + 6900.0 * variables.sizeOfNodeSets +
-            0.3 * variables.sizeOfName * variables.sizeOfNodeSets + 66.0 * variables.sizeOfVolumeClaimTemplates2 + 130.0 * variables.sizeOfTopologyKeys +
-            7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
+        variables.budget22 -
+        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget22 < variables.budget21 && variables.budget17 < variables.budget16 &&
+         variables.budget16 < variables.budget15 && variables.budget20 < variables.budget19 && variables.budget11 < variables.budget10 ?
+          [21000.0 + 2.8 * variables.characters + 90.0 * variables.values + 110.0 * variables.items + 470.0 * variables.sizeOfEntry + 73.0 * variables.sizeOfLabels +
+           1.1 * variables.sizeOfLabels * variables.sizeOfTexts5 + 73.0 * variables.sizeOfNodeSelectors +
+           1.1 * variables.sizeOfNodeSelectors * variables.sizeOfTexts6 + 370.0 * variables.sizeOfInitContainers +
+           (350.0 * variables.sizeOfContainers + 650.0 * variables.sizeOfVolumes + 8.4 * variables.sizeOfTexts7 + 150.0 * variables.sizeOfDownwardNodeLabels +
+            2700.0 * variables.sizeOfParts + 6900.0 * variables.sizeOfNodeSets + 0.3 * variables.sizeOfName * variables.sizeOfNodeSets +
+            66.0 * variables.sizeOfVolumeClaimTemplates2 + 130.0 * variables.sizeOfTopologyKeys + 7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: esNameLengthAnd20More
       expression: |-
-        variables.isSmall || variables.budget24 < variables.budget23 ?
+        variables.isSmall || variables.budget23 < variables.budget22 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null ?
             variables.entry2[side].map(item,
@@ -1084,13 +1117,13 @@ spec:
                 type(variables.objects[side].metadata.annotations) == map &&
                 !(variables.objects[side].metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
                 '\nmetadata.annotations.eck.k8s.elastic.co/pause-orchestration\t"%s" is neither "true" nor "false"\tes-pause-annotation'.format([[variables.objects[side].metadata.annotations['eck.k8s.elastic.co/pause-orchestration']]]) : '') : ''))[0] : '') : '')) : ['', '']
-    - name: budget25
+    - name: budget24
       expression: |-
-        variables.budget24 -
-        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 &&
-         variables.budget18 < variables.budget17 ?
-          [240.0 + 3.0 * variables.items + 190.0 * variables.sizeOfEntry + 54.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers +
-           26.0 * variables.sizeOfVolumeMounts] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
+        variables.budget23 -
+        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 &&
+         variables.budget18 < variables.budget17 && variables.budget19 < variables.budget18 && variables.budget20 < variables.budget19 ?
+          [650.0 + 33.0 * variables.items + 470.0 * variables.sizeOfEntry + 79.0 * variables.sizeOfContainers + 79.0 * variables.sizeOfInitContainers +
+           26.0 * variables.sizeOfVolumeMounts + 26.0 * variables.sizeOfVolumeMounts2 + 26.0 * variables.sizeOfVolumes + 24.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
     - name: sizeOfNames5
       expression: |-
         double(variables.sides.map(side,
@@ -1127,13 +1160,6 @@ spec:
             (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount,
              type(mount) == map,
              size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum())
-    - name: budget26
-      expression: |-
-        variables.budget25 -
-        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 &&
-         variables.budget19 < variables.budget18 ?
-          [240.0 + 1.0 * variables.items + 190.0 * variables.sizeOfEntry + 25.0 * variables.sizeOfContainers + 53.0 * variables.sizeOfInitContainers +
-           26.0 * variables.sizeOfVolumeMounts2] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
     - name: sizeOfVolumeMounts3
       expression: |-
         double(variables.sides.map(side,
@@ -1170,11 +1196,6 @@ spec:
                item[0].podTemplate.spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : [])) + [0]).max()) + [0]).max()).sum())
-    - name: budget27
-      expression: |-
-        variables.budget26 -
-        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
-          [180.0 + 29.0 * variables.items + 92.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfVolumes + 24.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -1184,35 +1205,34 @@ spec:
              item[0].podTemplate.spec.volumes : []).map(volume,
             type(volume) == map,
             size(type(volume.?name.orValue(0)) == string ? volume.name : '')).sum()).sum()).sum())
-    - name: sizeOfVolumes3
+    - name: sizeOfVolumes2
       expression: |-
         double(variables.sides.map(side,
           (variables.entry2[side].map(item,
             type(item[0]) == map,
             size(type(item[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
               item[0].podTemplate.spec.volumes : [])) + [0]).max()).sum())
-    - name: sizeOfTexts5
+    - name: sizeOfTexts8
       expression: |-
         double(variables.sides.map(side,
           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget28
+    - name: budget25
       expression: |-
-        variables.budget27 -
-        (variables.budget15 < variables.budget14 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget25 < variables.budget24 &&
-         variables.budget18 < variables.budget17 && variables.budget26 < variables.budget25 && variables.budget19 < variables.budget18 &&
-         variables.budget20 < variables.budget19 && variables.budget27 < variables.budget26 ?
+        variables.budget24 -
+        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget24 < variables.budget23 &&
+         variables.budget18 < variables.budget17 && variables.budget19 < variables.budget18 && variables.budget20 < variables.budget19 ?
           [41000.0 + 24.0 * variables.items + 0.1 * variables.characters + 290.0 * variables.sizeOfEntry + 290.0 * variables.sizeOfContainers +
            290.0 * variables.sizeOfInitContainers + 0.9 * variables.sizeOfNames5 + 0.2 * variables.sizeOfNames5 * variables.sizeOfContainers2 +
-           0.2 * variables.sizeOfContainers2 * variables.sizeOfNames6 + 96.0 * variables.sizeOfVolumeMounts +
+           0.2 * variables.sizeOfNames6 * variables.sizeOfContainers2 + 96.0 * variables.sizeOfVolumeMounts +
            0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts3 +
            (0.9 * variables.sizeOfNames6 + 0.2 * variables.sizeOfNames5 * variables.sizeOfInitContainers2 +
             0.2 * variables.sizeOfNames6 * variables.sizeOfInitContainers2 + 96.0 * variables.sizeOfVolumeMounts2 +
             0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts4 + 110.0 * variables.sizeOfVolumes + 0.9 * variables.sizeOfNames7 +
-            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes3 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts5)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
+            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes2 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts8)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: esVersionSupportedAnd7More
       expression: |-
-        variables.isSmall || variables.budget28 < variables.budget27 ?
+        variables.isSmall || variables.budget25 < variables.budget24 ?
          variables.sides.map(side,
           (variables.objects[side].?spec.orValue(null) != null ?
             variables.entry2[side].map(item,
@@ -1229,11 +1249,11 @@ spec:
                 (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container,
                 type(container) == map,
                 [dyn(container),
-                dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(spec.initContainers) <= 24 ? dyn(spec.initContainers.indexOf(container)) : '…')]]))])].map(entrys,
+                dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(spec.initContainers) <= 24 ? dyn(spec.initContainers.indexOf(container)) : '…')]]))])].map(entries,
                [size(type(spec.?containers.orValue(0)) == list ? spec.containers : []) + size(type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []) >
                 1].map(containers,
-               [entrys.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-               entrys.map(entry,
+               [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+               entries.map(entry,
                 type(entry[0]) == map,
                 [entry[0]].map(entry2,
                 [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].map(name,

@@ -31,8 +31,8 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-        size(text) > 60000 * (oldObject == null ? 1 : 2) ||
-        size(text) > 700 * 4 && double(size(text.findAll('[[ ][{n]|][],]'))) > 700.0 * (oldObject == null ? 1.0 : 2.0))
+        size(text) > 50000 * (oldObject == null ? 1 : 2) ||
+        size(text) > 500 * 4 && double(size(text.findAll('[[ ][{n]|][],]'))) > 500.0 * (oldObject == null ? 1.0 : 2.0))
   variables:
     - name: options
       expression: |-

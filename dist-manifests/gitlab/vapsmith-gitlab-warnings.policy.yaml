@@ -98,6 +98,12 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -111,7 +117,7 @@ spec:
     - name: budget2
       expression: |-
         variables.budget -
-        [1300.0 + 2.3 * variables.characters + 66.0 * variables.values + 130.0 * variables.sizeOfGitlab].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ? [1300.0 + 2.3 * variables.characters + 66.0 * variables.values + 130.0 * variables.sizeOfGitlab] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: glUpgradeOneMinorAnd3More
       expression: |-
         variables.isSmall || variables.budget2 < variables.budget ?

@@ -18,9 +18,9 @@ import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { callsOf, hasTag, isLibrary, isStepsOrDag, type Call } from "./workflow.ts";
 
 /** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
-export const tagsIn = (source: Str): List<Str> =>
+export const tagsIn = (source: Str, pattern: RegExp = /{{.*?}}/): List<Str> =>
   source
-    .findAll(/{{.*?}}/)
+    .findAll(pattern)
     .map((tag) => tag.after("{{").before("}}").trim())
     .filter((tag) => not(hasTag(tag)));
 

@@ -124,10 +124,12 @@ const eachVariable = (
   spec: WorkflowSpec,
   checks: (variable: Str, expression: Str, template: Template) => Checks,
 ): Check =>
-  eachTemplateTag(spec, (tag, template) =>
-    when(
-      allOf(tag.startsWith("="), not(tag.contains("let "))),
-      tag.findAll(TOKEN).each((variable) => checks(variable, tag, template)),
+  spec.templates.each((template) =>
+    tagsIn(textOf(template), /{{ *=.*?}}/).each((tag) =>
+      unless(
+        tag.contains("let "),
+        tag.findAll(TOKEN).each((variable) => checks(variable, tag, template)),
+      ),
     ),
   );
 

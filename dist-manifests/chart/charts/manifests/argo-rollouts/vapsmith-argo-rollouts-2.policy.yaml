@@ -74,15 +74,15 @@ spec:
           type(reference) == map && reference.?controller.orValue(null) == true &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 539 ||
+         size(text) <= 439 ||
          size(text) <= 60000 &&
          [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         1100.0 + 2400.0 * items + 8.7 * characters + 0.01 * characters * characters + 0.4 * items * characters + 0.1 * items * items + 81.0 * values +
-         0.1 * characters * values + 39.0 * markers4 + 1.5 * matched5 <= 800000.0)))))) ||
+         1000.0 + 2400.0 * items + 8.7 * characters + 0.01 * characters * characters + 0.4 * items * characters + 0.1 * items * items + 110.0 * values +
+         0.9 * characters * values + 39.0 * markers4 + 1.5 * matched5 <= 800000.0)))))) ||
          ![object.kind].all(kind,
          [type(object.?spec.?metrics.orValue(0)) == list && type(object.spec) == map ? object.spec.metrics : []].all(metrics,
          (kind != 'AnalysisRun' ||
@@ -352,7 +352,7 @@ spec:
     - name: holds2
       expression: |-
         variables.sides.map(side, !variables.kind3[side])
-    - name: entrys
+    - name: entries
       expression: |-
         variables.sides.map(side,
          (variables.holds2[side] && variables.holds[side] ?
@@ -372,17 +372,17 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 327 ||
+        size(text) <= 301 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        830.0 + 2500.0 * items + 290.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
-        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
-        2400.0 + 4100.0 * items + 400.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
-        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0))))))
+        830.0 + 2500.0 * items + 300.0 * values + 1.9 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
+        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
+        2300.0 + 4100.0 * items + 460.0 * values + 3.0 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
+        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -401,6 +401,9 @@ spec:
     - name: matched
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -416,83 +419,126 @@ spec:
       expression: |-
         variables.budget -
         [170.0 + 110.0 * variables.sizeOfMetrics + 81.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: sizeOfEntrys
+    - name: sizeOfEntries
       expression: |-
-        double(variables.sides.map(side, size(variables.entrys[side])).sum())
+        double(variables.sides.map(side, size(variables.entries[side])).sum())
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntrys] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: sizeOfContainers
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : [])).sum()).sum())
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntrys] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.budget2 < variables.budget ? [1.0 * variables.items + 58.0 + 36.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfInitContainers
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            size(type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : [])).sum()).sum())
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntrys + 92.0 * variables.sizeOfContainers + 92.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [2.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 180.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfRequests
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
+    - name: sizeOfTexts
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+              type(container) == map,
+              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
+             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
+    - name: sizeOfTexts2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+              type(container) == map,
+              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
+             [0]).max()) + [0]).max()).sum())
+    - name: budget6
+      expression: |-
+        variables.budget5 -
+        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [2.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 180.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfRequests2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+              type(container) == map,
+              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
+             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
-    - name: budget6
+    - name: sizeOfTexts4
       expression: |-
-        variables.budget5 -
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+              type(container) == map,
+              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
+             [0]).max()) + [0]).max()).sum())
+    - name: budget7
+      expression: |-
+        variables.budget6 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 ?
-          [120.0 + 1.9 * variables.characters + 55.0 * variables.sizeOfEntrys + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers +
-           120.0 * variables.sizeOfRequests + 120.0 * variables.sizeOfLimits + 120.0 * variables.sizeOfRequests2 + 120.0 * variables.sizeOfLimits2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+          [65.0 + 55.0 * variables.sizeOfEntries + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers + 120.0 * variables.sizeOfRequests +
+           1.9 * variables.sizeOfRequests * variables.sizeOfTexts + 120.0 * variables.sizeOfLimits + 1.9 * variables.sizeOfLimits * variables.sizeOfTexts2 +
+           120.0 * variables.sizeOfRequests2 + 1.9 * variables.sizeOfRequests2 * variables.sizeOfTexts3 + 120.0 * variables.sizeOfLimits2 +
+           1.9 * variables.sizeOfLimits2 * variables.sizeOfTexts4] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: podQuantitySyntax
       expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
+        variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           variables.entrys[side].map(entry,
+           variables.entries[side].map(entry,
             type(entry[0]) == map && type(entry[0].?spec.orValue(0)) == map,
             ((type(entry[0].spec.?containers.orValue(0)) == list ? entry[0].spec.containers : []).map(container,
               type(container) == map,
@@ -516,17 +562,56 @@ spec:
                [isQuantity(text.trim())].all(text2,
                holds || !text2 || (!holds && text2 && isQuantity('0') ? quantity(text.trim()).isLessThan(quantity('0')) : false)))),
                '\n%s.%s\t"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G\tpod-quantity-syntax'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join()).join() : '') : ['', '']
-    - name: budget7
+    - name: budget8
       expression: |-
-        variables.budget6 -
+        variables.budget7 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [140.0 + 3.0 * variables.characters + 55.0 * variables.sizeOfEntrys + 930.0 * variables.sizeOfContainers + 930.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 85.0 * variables.sizeOfContainers + 85.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: sizeOfTexts5
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts6
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts7
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts8
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
+    - name: budget9
+      expression: |-
+        variables.budget8 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
+         variables.budget8 < variables.budget7 ?
+          [65.0 + 55.0 * variables.sizeOfEntries + 930.0 * variables.sizeOfContainers + 930.0 * variables.sizeOfInitContainers + 3.0 * variables.sizeOfTexts5 +
+           3.0 * variables.sizeOfTexts6 + 3.0 * variables.sizeOfTexts7 + 3.0 * variables.sizeOfTexts8] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: podRequestWithinLimit
       expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
+        variables.isSmall || variables.budget9 < variables.budget8 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           variables.entrys[side].map(entry,
+           variables.entries[side].map(entry,
             type(entry[0]) == map && type(entry[0].?spec.orValue(0)) == map,
             ((type(entry[0].spec.?containers.orValue(0)) == list ? entry[0].spec.containers : []).map(container,
               type(container) == map,
@@ -561,30 +646,32 @@ spec:
         double(variables.sides.map(side,
           size(type(variables.objects[side].?spec.?measurementRetention.orValue(0)) == list && type(variables.objects[side].spec) == map ?
             variables.objects[side].spec.measurementRetention : [])).sum())
-    - name: budget8
+    - name: budget10
       expression: |-
-        variables.budget7 - [57.0 + 24.0 * variables.sizeOfMetrics].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget9 -
+        (variables.isModerate ? [57.0 + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side, size(variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))).sum())
-    - name: budget9
+    - name: budget11
       expression: |-
-        variables.budget8 -
-        [110.0 + 30.0 * variables.sizeOfDryRun + 30.0 * variables.sizeOfMeasurementRetention].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfEntrys2
+        variables.budget10 -
+        (variables.isModerate ? [110.0 + 30.0 * variables.sizeOfDryRun + 30.0 * variables.sizeOfMeasurementRetention] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: sizeOfEntries2
       expression: |-
         double(variables.sides.map(side,
           size((type(variables.objects[side].?spec.?dryRun.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.dryRun : []).map(item, type(item) == map, [dyn(item), dyn('')]) +
            (type(variables.objects[side].?spec.?measurementRetention.orValue(0)) == list && type(variables.objects[side].spec) == map ?
              variables.objects[side].spec.measurementRetention : []).map(item, type(item) == map, [dyn(item), dyn('')]))).sum())
-    - name: budget10
+    - name: budget12
       expression: |-
-        variables.budget9 -
-        (variables.budget2 < variables.budget && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 &&
-         variables.budget3 < variables.budget2 ?
-          [3.0 * variables.items + 280.0 + 24.0 * variables.sizeOfMetrics + 27.0 * variables.sizeOfNames + 30.0 * variables.sizeOfDryRun +
-           30.0 * variables.sizeOfMeasurementRetention + 28.0 * variables.sizeOfEntrys2 + 76.0 * variables.sizeOfEntrys + 67.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: sizeOfTexts
+        variables.budget11 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
+         variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [7.0 * variables.items + 790.0 + 24.0 * variables.sizeOfMetrics + 27.0 * variables.sizeOfNames + 30.0 * variables.sizeOfDryRun +
+           30.0 * variables.sizeOfMeasurementRetention + 28.0 * variables.sizeOfEntries2 + 310.0 * variables.sizeOfEntries + 140.0 * variables.sizeOfContainers +
+           140.0 * variables.sizeOfInitContainers + 82.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: sizeOfTexts9
       expression: |-
         double(variables.sides.map(side,
           variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : '').map(name, size('%s'.format([name]))).sum()).sum())
@@ -599,7 +686,7 @@ spec:
     - name: sizeOfEnvs
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
@@ -607,29 +694,33 @@ spec:
     - name: sizeOfPorts
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(container.readinessProbe) == map &&
              type(container.readinessProbe.tcpSocket) == map ? container.readinessProbe.tcpSocket.port : '')).sum()).sum()).sum())
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntrys + 33.0 * variables.sizeOfContainers + 100.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfRequests3
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})).sum()).sum()).sum())
+    - name: sizeOfRequests4
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+              type(container) == map,
+              size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})) + [0]).max()) +
+           [0]).max()).sum())
     - name: sizeOfEnvs2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
@@ -637,48 +728,59 @@ spec:
     - name: sizeOfPorts2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(container.readinessProbe) == map &&
              type(container.readinessProbe.tcpSocket) == map ? container.readinessProbe.tcpSocket.port : '')).sum()).sum()).sum())
-    - name: sizeOfRequests4
+    - name: sizeOfRequests5
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})).sum()).sum()).sum())
-    - name: budget12
+    - name: sizeOfRequests6
       expression: |-
-        variables.budget11 -
-        [1.0 * variables.items + 76.0 + 49.0 * variables.values + 34.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: sizeOfValues
+        double(variables.sides.map(side,
+          (variables.entries[side].map(entry,
+            type(entry[0]) == map,
+            ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+              type(container) == map,
+              size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})) + [0]).max()) +
+           [0]).max()).sum())
+    - name: sizeOfMatchLabels
       expression: |-
         double(variables.sides.map(side,
           (type(variables.objects[side].?spec.?templates.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.templates : []).map(template,
            type(template) == map,
-           (type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {}).map(matchLabel,
-            size(type(template.?template.?metadata.?labels[?matchLabel].orValue(dyn(0))) == string && type(template.template) == map &&
-             type(template.template.metadata) == map && type(template.template.metadata.labels) == map ? template.template.metadata.labels[matchLabel] : '')).sum()).sum()).sum())
+           size(type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {})).sum()).sum())
+    - name: sizeOfTexts10
+      expression: |-
+        double(variables.sides.map(side,
+          ((type(variables.objects[side].?spec.?templates.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.templates : []).map(template,
+            type(template) == map,
+            size('%s'.format([template.?template.?metadata.?labels.orValue(null) != null && type(template.template) == map && type(template.template.metadata) == map ?
+                template.template.metadata.labels : null]))) + [0]).max()).sum())
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.budget2 < variables.budget && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
-         variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [380.0 + 0.1 * variables.items * variables.items + 3.3 * variables.characters + 78.0 * variables.values + 130.0 * variables.items +
-           1.0 * variables.characters * variables.values + 0.5 * variables.sizeOfTexts + 0.5 * variables.sizeOfNames + 1500.0 * variables.sizeOfMetrics +
-           530.0 * variables.sizeOfDryRun + 530.0 * variables.sizeOfMeasurementRetention +
-           (57.0 * variables.sizeOfEntrys2 + 2.2 * variables.sizeOfMetricNames + 0.01 * variables.sizeOfTexts * variables.sizeOfMetricNames +
-            0.1 * variables.sizeOfTexts * variables.sizeOfEntrys2 + 0.01 * variables.sizeOfNames * variables.sizeOfMetricNames + 160.0 * variables.sizeOfEntrys +
-            2400.0 * variables.sizeOfContainers + 2500.0 * variables.sizeOfInitContainers + 450.0 * variables.sizeOfEnvs + 8.1 * variables.sizeOfPorts +
-            40.0 * variables.sizeOfRequests) +
-           (40.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 + 450.0 * variables.sizeOfEnvs2 + 8.1 * variables.sizeOfPorts2 +
-            40.0 * variables.sizeOfRequests2 + 40.0 * variables.sizeOfLimits2 + 240.0 * variables.sizeOfRequests4 + 120.0 * variables.sizeOfTemplates +
-            0.1 * variables.sizeOfValues)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget12 < variables.budget11 && variables.budget10 < variables.budget9 &&
+         variables.budget11 < variables.budget10 && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
+         variables.budget5 < variables.budget4 && variables.budget8 < variables.budget7 && variables.budget6 < variables.budget5 ?
+          [370.0 + 0.1 * variables.items * variables.items + 3.3 * variables.characters + 46.0 * variables.values + 130.0 * variables.items +
+           0.5 * variables.sizeOfTexts9 + 0.5 * variables.sizeOfNames + 1500.0 * variables.sizeOfMetrics + 530.0 * variables.sizeOfDryRun +
+           530.0 * variables.sizeOfMeasurementRetention + 57.0 * variables.sizeOfEntries2 + 2.2 * variables.sizeOfMetricNames +
+           (0.01 * variables.sizeOfTexts9 * variables.sizeOfMetricNames + 0.1 * variables.sizeOfTexts9 * variables.sizeOfEntries2 +
+            0.01 * variables.sizeOfNames * variables.sizeOfMetricNames + 160.0 * variables.sizeOfEntries + 2400.0 * variables.sizeOfContainers +
+            2500.0 * variables.sizeOfInitContainers + 450.0 * variables.sizeOfEnvs + 8.1 * variables.sizeOfPorts + 40.0 * variables.sizeOfRequests +
+            40.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 + 1.1 * variables.sizeOfTexts5 * variables.sizeOfRequests4) +
+           (1.0 * variables.sizeOfTexts6 * variables.sizeOfRequests4 + 450.0 * variables.sizeOfEnvs2 + 8.1 * variables.sizeOfPorts2 +
+            40.0 * variables.sizeOfRequests2 + 40.0 * variables.sizeOfLimits2 + 240.0 * variables.sizeOfRequests5 +
+            1.1 * variables.sizeOfTexts7 * variables.sizeOfRequests6 + 1.0 * variables.sizeOfTexts8 * variables.sizeOfRequests6 +
+            120.0 * variables.sizeOfTemplates + 66.0 * variables.sizeOfMatchLabels + 0.1 * variables.sizeOfMatchLabels * variables.sizeOfTexts10)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: podEnvNameAnd24More
       expression: |-
         variables.isSmall || variables.budget13 < variables.budget12 ?
@@ -705,7 +807,7 @@ spec:
                 '\n%s.metricName\t"%s" matches no metric; use a metric\'s name, or .* for all\tan-dry-run-matches'.format([entry[1], [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '']])))[0])[0].join() : '') : '') : '') +
           (type(variables.objects[side].?spec.orValue(0)) == map ?
             [variables.objects[side].spec].map(spec,
-            variables.entrys[side].map(entry,
+            variables.entries[side].map(entry,
              type(entry[0]) == map,
              [entry[0]].map(entry2,
              type(entry2.?spec.orValue(0)) == map ?
@@ -971,12 +1073,12 @@ spec:
     - name: budget14
       expression: |-
         variables.budget13 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntrys + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntries + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfPorts3
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
@@ -984,14 +1086,14 @@ spec:
     - name: budget15
       expression: |-
         variables.budget14 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
          variables.budget4 < variables.budget3 ?
-          [26.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntrys + 53.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfPorts3 +
-           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+          [30.0 * variables.items + 470.0 + 270.0 * variables.sizeOfEntries + 140.0 * variables.sizeOfContainers + 78.0 * variables.sizeOfPorts3 +
+           53.0 * variables.sizeOfInitContainers + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
@@ -1001,7 +1103,7 @@ spec:
     - name: sizeOfPorts4
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys[side].map(entry,
+          (variables.entries[side].map(entry,
             type(entry[0]) == map,
             ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
               type(container) == map,
@@ -1009,7 +1111,7 @@ spec:
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
-          variables.entrys[side].map(entry,
+          variables.entries[side].map(entry,
            type(entry[0]) == map,
            (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
             type(container) == map,
@@ -1019,21 +1121,15 @@ spec:
     - name: sizeOfPorts5
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys[side].map(entry,
+          (variables.entries[side].map(entry,
             type(entry[0]) == map,
             ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
               type(container) == map,
               size(type(container.?ports.orValue(0)) == list ? container.ports : [])) + [0]).max()) + [0]).max()).sum())
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 ?
-          [240.0 + 28.0 * variables.items + 120.0 * variables.sizeOfEntrys + 82.0 * variables.sizeOfContainers + 52.0 * variables.sizeOfPorts3 +
-           24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfPorts6
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys[side].map(entry,
+          (variables.entries[side].map(entry,
             type(entry[0]) == map,
             (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
              type(container) == map,
@@ -1041,7 +1137,7 @@ spec:
     - name: sizeOfProtocols
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys[side].map(entry,
+          (variables.entries[side].map(entry,
             type(entry[0]) == map,
             (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
              type(container) == map,
@@ -1051,34 +1147,34 @@ spec:
     - name: sizeOfHostIPs
       expression: |-
         double(variables.sides.map(side,
-          (variables.entrys[side].map(entry,
+          (variables.entries[side].map(entry,
             type(entry[0]) == map,
             (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
              type(container) == map,
              (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
               type(port) == map,
               size(type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).sum()).sum()) + [0]).max()).sum())
-    - name: sizeOfTexts2
+    - name: sizeOfTexts11
       expression: |-
         double(variables.sides.map(side,
           variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget17
+    - name: budget16
       expression: |-
-        variables.budget16 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 ?
-          [340.0 + 160.0 * variables.items + 16.0 * variables.characters + 83.0 * variables.markers + 1.0 * variables.matched + 480.0 * variables.sizeOfEntrys +
+        variables.budget15 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
+         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+          [340.0 + 160.0 * variables.items + 16.0 * variables.characters + 83.0 * variables.markers + 1.0 * variables.matched + 480.0 * variables.sizeOfEntries +
            300.0 * variables.sizeOfContainers + 170.0 * variables.sizeOfInitContainers + 380.0 * variables.sizeOfPorts3 +
            (0.9 * variables.sizeOfNames2 + 0.2 * variables.sizeOfNames2 * variables.sizeOfPorts4 + 0.9 * variables.sizeOfNames3 +
             0.2 * variables.sizeOfNames3 * variables.sizeOfPorts5 + 5.6 * variables.sizeOfPorts3 * variables.sizeOfPorts6 +
             0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs + 130.0 * variables.sizeOfMetrics +
-            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts2)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts11)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: podPortNameAnd5More
       expression: |-
-        variables.isSmall || variables.budget17 < variables.budget16 ?
+        variables.isSmall || variables.budget16 < variables.budget15 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           variables.entrys[side].map(entry,
+           variables.entries[side].map(entry,
             type(entry[0]) == map,
             [entry[0]].map(entry2,
             type(entry2.?spec.orValue(0)) == map ?

@@ -342,6 +342,9 @@ spec:
     - name: markers
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -571,30 +574,31 @@ spec:
           [parts[0].replace('.[""]', '').substring(1)].map(path,
           [int(parts[1]) % 20].map(code,
           code == 0 ? '\n%s\tunknown field\t%s\t%s\t%s\t%s'.format([path, 'unknown-field', parts[4], parts[2], parts[3]]) : code == 13 ? '' : '')[0])[0]).join())
-    - name: budget4
-      expression: |-
-        variables.budget3 - [49.0 * variables.values + 190.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: sizeOfValues
+    - name: sizeOfMatchLabels
       expression: |-
         double(variables.sides.map(side,
-          (type(variables.objects[side].?spec.?selector.?matchLabels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-           type(variables.objects[side].spec.selector) == map ? variables.objects[side].spec.selector.matchLabels : {}).map(matchLabel,
-           size(type(oldObject.?spec.?selector.?matchLabels[?matchLabel].orValue(dyn(0))) == string && type(oldObject.spec) == map &&
-            type(oldObject.spec.selector) == map && type(oldObject.spec.selector.matchLabels) == map ? oldObject.spec.selector.matchLabels[matchLabel] : '')).sum()).sum())
+          size(type(variables.objects[side].?spec.?selector.?matchLabels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
+           type(variables.objects[side].spec.selector) == map ? variables.objects[side].spec.selector.matchLabels : {})).sum())
+    - name: sizeOfText
+      expression: |-
+        double(variables.sides.map(side,
+          size('%s'.format([oldObject.?spec.?selector.?matchLabels.orValue(null) != null && type(oldObject.spec) == map && type(oldObject.spec.selector) == map ?
+              oldObject.spec.selector.matchLabels : null]))).sum())
     - name: sizeOfSteps
       expression: |-
         double(variables.sides.map(side,
           size(type(variables.objects[side].?spec.?strategy.?canary.?steps.orValue(0)) == list && type(variables.objects[side].spec) == map &&
            type(variables.objects[side].spec.strategy) == map && type(variables.objects[side].spec.strategy.canary) == map ?
             variables.objects[side].spec.strategy.canary.steps : [])).sum())
-    - name: budget5
+    - name: budget4
       expression: |-
-        variables.budget4 -
-        (variables.budget4 < variables.budget3 ?
-          [920.0 + 41.0 * variables.values + 3.6 * variables.characters + 110.0 * variables.items + 0.1 * variables.sizeOfValues + 580.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget3 -
+        (variables.isModerate ?
+          [920.0 + 3.6 * variables.characters + 110.0 * variables.items + 38.0 * variables.values + 0.1 * variables.sizeOfMatchLabels * variables.sizeOfText +
+           41.0 * variables.sizeOfMatchLabels + 580.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: roWorkloadrefTemplateIgnoredAnd7More
       expression: |-
-        variables.isSmall || variables.budget5 < variables.budget4 ?
+        variables.isSmall || variables.budget4 < variables.budget3 ?
          variables.sides.map(side,
           (variables.kind[side] == 'Rollout' ?
             (type(variables.objects[side].?spec.orValue(0)) == map ?
@@ -670,13 +674,13 @@ spec:
              variables.objects[side].spec.args.map(arg,
               type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
               '\nspec.args[%s]\thas both value and valueFrom; remove one\tan-arg-value-and-from'.format([[arg.?name.orValue(variables.objects[side].spec.args.indexOf(arg))]])).join() : ''))) : ['', '']
-    - name: budget6
+    - name: budget5
       expression: |-
-        variables.budget5 -
-        [140.0 + 42.0 * variables.items + 0.6 * variables.characters + 1.0 * variables.matched + 34.0 * variables.markers].filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        variables.budget4 -
+        (variables.isModerate ? [140.0 + 42.0 * variables.items + 0.6 * variables.characters + 1.0 * variables.matched + 34.0 * variables.markers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: anTemplateArgDeclared
       expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
+        variables.isSmall || variables.budget5 < variables.budget4 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.?metrics.orValue(0)) == list && type(variables.objects[side].spec) == map &&
           (variables.kind[side] == 'AnalysisTemplate' || variables.kind[side] == 'ClusterAnalysisTemplate') ?

@@ -436,6 +436,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -684,7 +687,7 @@ spec:
           [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
            18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 28.0 * variables.sizeOfTasks +
            20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: sizeOfDependencys
+    - name: sizeOfDependencies2
       expression: |-
         double(variables.sides.map(side,
           variables.templates3[side].map(template,
@@ -760,7 +763,7 @@ spec:
          variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 ?
           [240.0 + 4.0 * variables.isFound + 4.0 * variables.isFound * variables.items + 72.0 * variables.sizeOfTemplates3 + 68.0 * variables.sizeOfTemplates2 +
            72.0 * variables.sizeOfItems + 72.0 * variables.sizeOfItems2 + 230.0 * variables.sizeOfItems3 + 140.0 * variables.sizeOfTasks +
-           2.6 * variables.sizeOfDepends + 2.8 * variables.sizeOfDependencys + 39.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+           2.6 * variables.sizeOfDepends + 2.8 * variables.sizeOfDependencies2 + 39.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: sizeOfValues4
       expression: |-
         double(variables.sides.map(side,
@@ -844,7 +847,7 @@ spec:
                 type(task) == map,
                 size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencys2
+    - name: sizeOfDependencies3
       expression: |-
         double(variables.sides.map(side,
           variables.templates3[side].map(template,
@@ -857,7 +860,7 @@ spec:
                 type(task) == map,
                 (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies2
+    - name: sizeOfDependencies4
       expression: |-
         double(variables.sides.map(side,
           variables.templates3[side].map(template,
@@ -878,7 +881,7 @@ spec:
          variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 ?
           [240.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 74.0 * variables.sizeOfTemplates3 + 72.0 * variables.sizeOfTemplates2 +
            74.0 * variables.sizeOfItems + 74.0 * variables.sizeOfItems2 + 200.0 * variables.sizeOfItems3 + 110.0 * variables.sizeOfTasks +
-           1.3 * variables.sizeOfDepends + 1.4 * variables.sizeOfDependencys + 20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+           1.3 * variables.sizeOfDepends + 1.4 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: sizeOfValues7
       expression: |-
         double(variables.sides.map(side,
@@ -938,9 +941,9 @@ spec:
           [57.0 + 17.0 * variables.sizeOfTemplates2 + 17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems + 17.0 * variables.sizeOfItems2 +
            280.0 * variables.sizeOfItems3 + 1500.0 * variables.sizeOfValues + 900.0 * variables.sizeOfTasks2 + 1.6 * variables.sizeOfValues2 +
            (1.7 * variables.sizeOfValues3 + 20.0 * variables.sizeOfValues4 + 210.0 * variables.sizeOfValues5 + 210.0 * variables.sizeOfTasks +
-            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencys + 20.0 * variables.sizeOfDependencies + 42.0 * variables.sizeOfMatches +
+            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies + 42.0 * variables.sizeOfMatches +
             25.0 * variables.sizeOfValues6) +
-           (120.0 * variables.sizeOfTasks3 + 1.6 * variables.sizeOfDepends2 + 1.7 * variables.sizeOfDependencys2 + 20.0 * variables.sizeOfDependencies2 +
+           (120.0 * variables.sizeOfTasks3 + 1.6 * variables.sizeOfDepends2 + 1.7 * variables.sizeOfDependencies3 + 20.0 * variables.sizeOfDependencies4 +
             0.1 * variables.sizeOfValues7 * variables.sizeOfTasks4 + 12.0 * variables.sizeOfMatches2 + 0.1 * variables.sizeOfMatches2 * variables.sizeOfNames)] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
     - name: dagAcyclic
       expression: |-
@@ -1057,7 +1060,7 @@ spec:
     - name: budget21
       expression: |-
         variables.budget20 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
           [250.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 0.2 * variables.characters +
            0.2 * variables.isFound * variables.characters + 1.0 * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
@@ -1089,7 +1092,7 @@ spec:
     - name: budget22
       expression: |-
         variables.budget21 -
-        (variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
          variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
          variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
          variables.budget13 < variables.budget12 && variables.budget21 < variables.budget20 ?
@@ -1296,7 +1299,7 @@ spec:
     - name: budget23
       expression: |-
         variables.budget22 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
           [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
            18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 33.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
@@ -1315,7 +1318,7 @@ spec:
     - name: budget24
       expression: |-
         variables.budget23 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
           [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
            18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 33.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
@@ -1334,7 +1337,7 @@ spec:
     - name: budget25
       expression: |-
         variables.budget24 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
          variables.budget10 < variables.budget9 ?
           [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
@@ -1356,7 +1359,7 @@ spec:
     - name: budget26
       expression: |-
         variables.budget25 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
          variables.budget10 < variables.budget9 ?
           [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
@@ -1383,12 +1386,14 @@ spec:
     - name: budget27
       expression: |-
         variables.budget26 -
-        (variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
          variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 ?
-          [240.0 + 28.0 * variables.items + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 55.0 * variables.sizeOfTemplates2 +
-           56.0 * variables.sizeOfTemplates3 + 56.0 * variables.sizeOfItems + 56.0 * variables.sizeOfItems2 + 110.0 * variables.sizeOfItems3 +
-           22.0 * variables.sizeOfSteps + 26.0 * variables.sizeOfSteps2 + 73.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
+         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
+         variables.budget23 < variables.budget22 && variables.budget24 < variables.budget23 && variables.budget25 < variables.budget24 ?
+          [1200.0 + 28.0 * variables.items + 7.0 * variables.isFound + 7.0 * variables.isFound * variables.items + 280.0 * variables.sizeOfTemplates2 +
+           280.0 * variables.sizeOfTemplates3 + 280.0 * variables.sizeOfItems + 280.0 * variables.sizeOfItems2 +
+           (540.0 * variables.sizeOfItems3 + 160.0 * variables.sizeOfSteps + 250.0 * variables.sizeOfSteps2 + 300.0 * variables.sizeOfTasks +
+            26.0 * variables.sizeOfParameters + 140.0 * variables.sizeOfTemplates + 26.0 * variables.sizeOfArtifacts2 + 26.0 * variables.sizeOfParameters2)] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
@@ -1429,15 +1434,6 @@ spec:
                 type(task) == map,
                 size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])) + [0]).max()) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget28
-      expression: |-
-        variables.budget27 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget23 < variables.budget22 ?
-          [240.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 26.0 * variables.items + 37.0 * variables.sizeOfTemplates3 +
-           36.0 * variables.sizeOfTemplates2 + 37.0 * variables.sizeOfItems + 37.0 * variables.sizeOfItems2 + 79.0 * variables.sizeOfItems3 +
-           75.0 * variables.sizeOfTasks + 26.0 * variables.sizeOfParameters + 66.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -1479,15 +1475,6 @@ spec:
             (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
              type(parameter) == map,
              size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
-    - name: budget29
-      expression: |-
-        variables.budget28 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget24 < variables.budget23 ?
-          [240.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 74.0 * variables.sizeOfTemplates3 + 72.0 * variables.sizeOfTemplates2 +
-           74.0 * variables.sizeOfItems + 74.0 * variables.sizeOfItems2 + 160.0 * variables.sizeOfItems3 + 150.0 * variables.sizeOfTasks +
-           26.0 * variables.sizeOfArtifacts2] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
     - name: sizeOfArtifacts4
       expression: |-
         double(variables.sides.map(side,
@@ -1540,15 +1527,6 @@ spec:
                 type(task) == map,
                 size(type(task.?inline.?inputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.inputs) == map ? task.inline.inputs.artifacts : [])) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget30
-      expression: |-
-        variables.budget29 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
-         variables.budget10 < variables.budget9 ?
-          [240.0 + 26.0 * variables.items + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 66.0 * variables.sizeOfTemplates +
-           37.0 * variables.sizeOfTemplates3 + 36.0 * variables.sizeOfTemplates2 + 37.0 * variables.sizeOfItems + 37.0 * variables.sizeOfItems2 +
-           63.0 * variables.sizeOfItems3 + 45.0 * variables.sizeOfSteps + 73.0 * variables.sizeOfSteps2] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
     - name: sizeOfArtifacts7
       expression: |-
         double(variables.sides.map(side,
@@ -1591,15 +1569,6 @@ spec:
                 type(item5) == map,
                 size(type(item5.?arguments.?parameters.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.parameters : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget31
-      expression: |-
-        variables.budget30 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
-         variables.budget10 < variables.budget9 && variables.budget25 < variables.budget24 ?
-          [240.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 74.0 * variables.sizeOfTemplates3 + 72.0 * variables.sizeOfTemplates2 +
-           74.0 * variables.sizeOfItems + 74.0 * variables.sizeOfItems2 + 130.0 * variables.sizeOfItems3 + 90.0 * variables.sizeOfSteps +
-           150.0 * variables.sizeOfSteps2 + 26.0 * variables.sizeOfParameters2] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -1657,16 +1626,16 @@ spec:
                 type(item5) == map,
                 size(type(item5.?arguments.?artifacts.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.artifacts : [])) + [0]).max()) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget32
+    - name: budget28
       expression: |-
-        variables.budget31 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        variables.budget27 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
          variables.budget10 < variables.budget9 && variables.budget26 < variables.budget25 && variables.budget8 < variables.budget7 ?
-          [240.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 28.0 * variables.items + 55.0 * variables.sizeOfTemplates3 +
-           53.0 * variables.sizeOfTemplates2 + 55.0 * variables.sizeOfItems +
-           (55.0 * variables.sizeOfItems2 + 110.0 * variables.sizeOfItems3 + 45.0 * variables.sizeOfSteps + 75.0 * variables.sizeOfSteps2 +
-            26.0 * variables.sizeOfArtifacts3 + 26.0 * variables.sizeOfTasks + 24.0 * variables.sizeOfTemplates)] : []).filter(cost, cost <= [800000.0, variables.budget31].min()).sum()
+          [400.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 28.0 * variables.items + 55.0 * variables.sizeOfTemplates3 +
+           53.0 * variables.sizeOfTemplates2 + 55.0 * variables.sizeOfItems + 55.0 * variables.sizeOfItems2 +
+           (110.0 * variables.sizeOfItems3 + 45.0 * variables.sizeOfSteps + 75.0 * variables.sizeOfSteps2 + 26.0 * variables.sizeOfArtifacts3 +
+            26.0 * variables.sizeOfTasks + 24.0 * variables.sizeOfTemplates + 25.0 * variables.sizeOfParameters3 + 25.0 * variables.sizeOfArtifacts)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -1712,10 +1681,6 @@ spec:
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget33
-      expression: |-
-        variables.budget32 -
-        [1.0 * variables.items + 170.0 + 25.0 * variables.sizeOfParameters3 + 25.0 * variables.sizeOfArtifacts].filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
     - name: sizeOfNames10
       expression: |-
         double(variables.sides.map(side,
@@ -1730,18 +1695,16 @@ spec:
            type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.artifacts : []).map(artifact,
            type(artifact) == map,
            size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum())
-    - name: budget34
+    - name: budget29
       expression: |-
-        variables.budget33 -
-        (variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
+        variables.budget28 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
          variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
          variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget27 < variables.budget26 &&
-         variables.budget8 < variables.budget7 && variables.budget28 < variables.budget27 && variables.budget23 < variables.budget22 &&
-         variables.budget29 < variables.budget28 && variables.budget30 < variables.budget29 && variables.budget24 < variables.budget23 &&
-         variables.budget31 < variables.budget30 && variables.budget25 < variables.budget24 && variables.budget32 < variables.budget31 &&
-         variables.budget26 < variables.budget25 && variables.budget19 < variables.budget18 && variables.budget13 < variables.budget12 &&
-         variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 && variables.budget17 < variables.budget16 &&
-         variables.budget33 < variables.budget32 ?
+         variables.budget8 < variables.budget7 && variables.budget23 < variables.budget22 && variables.budget24 < variables.budget23 &&
+         variables.budget25 < variables.budget24 && variables.budget28 < variables.budget27 && variables.budget26 < variables.budget25 &&
+         variables.budget19 < variables.budget18 && variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 &&
+         variables.budget14 < variables.budget13 && variables.budget17 < variables.budget16 ?
           [670.0 + 0.8 * variables.characters + 0.8 * variables.isFound * variables.characters + 0.2 * variables.items * variables.items +
            0.8 * variables.isFound * variables.items * variables.items + 75.0 * variables.sizeOfTemplates + 17.0 * variables.sizeOfTemplates2 +
            17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems + 17.0 * variables.sizeOfItems2 + 340.0 * variables.sizeOfItems3 +
@@ -1763,15 +1726,15 @@ spec:
             110.0 * variables.sizeOfSteps2 * variables.sizeOfArtifacts7 + 31.0 * variables.sizeOfArtifacts7 * variables.sizeOfArtifacts3 +
             0.2 * variables.sizeOfArtifacts7 * variables.sizeOfNames8) +
            (0.1 * variables.sizeOfSteps2 * variables.sizeOfNames6 + 0.1 * variables.sizeOfNames9 + 0.2 * variables.sizeOfTasks4 * variables.sizeOfNames9 +
-            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencys + 20.0 * variables.sizeOfDependencies + 220.0 * variables.sizeOfMatches +
+            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies + 220.0 * variables.sizeOfMatches +
             0.1 * variables.sizeOfMatches * variables.sizeOfNames + 0.2 * variables.sizeOfTexts2 * variables.sizeOfTemplates + 0.2 * variables.sizeOfTexts +
             240.0 * variables.sizeOfParameters7) +
            (120.0 * variables.sizeOfParameters7 * variables.sizeOfParameters3 + 0.6 * variables.sizeOfParameters7 * variables.sizeOfNames10 +
             0.2 * variables.sizeOfNames4 + 260.0 * variables.sizeOfArtifacts7 + 62.0 * variables.sizeOfArtifacts7 * variables.sizeOfArtifacts +
-            0.4 * variables.sizeOfArtifacts7 * variables.sizeOfNames11 + 0.2 * variables.sizeOfNames6)] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
+            0.4 * variables.sizeOfArtifacts7 * variables.sizeOfNames11 + 0.2 * variables.sizeOfNames6)] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
     - name: templateNameUniqueAnd7More
       expression: |-
-        variables.isSmall || variables.budget34 < variables.budget33 ?
+        variables.isSmall || variables.budget29 < variables.budget28 ?
          variables.sides.map(side,
           [variables.templates[side].filter(template, type(template) == map)].map(templates,
           variables.templates3[side].map(group,

@@ -390,6 +390,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -401,15 +404,17 @@ spec:
     - name: budget2
       expression: |-
         variables.budget -
-        [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ?
+          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [290.0 + 32.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 210.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ?
+          [290.0 + 32.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 210.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfItems
       expression: |-
         double(variables.sides.map(side,
@@ -417,7 +422,7 @@ spec:
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
           [130.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfArtifacts
       expression: |-
@@ -432,7 +437,7 @@ spec:
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
           [260.0 + 72.0 * variables.isFound + 150.0 * variables.isFound * variables.items + 35.0 * variables.items + 78.0 * variables.sizeOfItems +
            35.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfPaths
@@ -462,7 +467,7 @@ spec:
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 ?
           [620.0 + 68.0 * variables.isFound + 350.0 * variables.isFound * variables.items + 350.0 * variables.items + 1.6 * variables.characters +
            1.6 * variables.isFound * variables.characters + 52.0 * variables.values + 52.0 * variables.isFound * variables.values +
@@ -550,14 +555,14 @@ spec:
                [artifacts.map(artifact,
                 type(artifact) == map,
                 [dyn(artifact),
-                dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entrys,
+                dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
                [type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []].map(parameters,
                [(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 [dyn(artifact),
-                dyn('%s.outputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.outputs.artifacts) <= 24 ? dyn(template2.outputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entrys2,
+                dyn('%s.outputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.outputs.artifacts) <= 24 ? dyn(template2.outputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries2,
                [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-               (entrys + entrys2).map(entry,
+               (entries + entries2).map(entry,
                 type(entry[0]) == map,
                 [type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''].map(path,
                 (path == '' && !holds && !holds2 && type(template2.?suspend.orValue(0)) != map ?
@@ -570,7 +575,7 @@ spec:
                 [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')].all(part,
                 !(part in ['', '..']) && !dyn(path.split('/..', 2))[?1].orValue('').contains('/' + part + '/') && !path.contains('{{')) ?
                 '\n%s.path\t"%s" leaves the directory %s; write the path without ".."\tartifact-path-traversal'.format([entry[1], [path], [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')]]) : '') : '')[0])[0]).join() +
-               (entrys + (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])).map(entry,
+               (entries + (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])).map(entry,
                 type(entry[0]) == map,
                 [entry[0]].map(entry2,
                 (type(entry2.?git.orValue(0)) == map && (type(entry2.git.?repo.orValue(0)) == string ? entry2.git.repo : '') == '' ?
@@ -638,7 +643,7 @@ spec:
                 type(parameter) == map,
                 [dyn(parameter),
                 dyn('%s.inputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.inputs.parameters) <= 24 ? dyn(template2.inputs.parameters.indexOf(parameter)) : '…')]]))]) +
-                entrys).map(entry,
+                entries).map(entry,
                 type(entry[0]) == map && !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$') &&
                 (!(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').contains('{{') ||
                 (type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(names)),
@@ -652,7 +657,7 @@ spec:
                 type(parameter) == map,
                 [dyn(parameter),
                 dyn('%s.outputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(parameters) <= 24 ? dyn(parameters.indexOf(parameter)) : '…')]]))]) +
-                entrys2).map(entry,
+                entries2).map(entry,
                 type(entry[0]) == map,
                 [entry[0]].map(entry2,
                 (!(type(entry2.?name.orValue(0)) == string ? entry2.name : '').matches('^[-\\w]+$|[{][{]') ?
@@ -690,7 +695,8 @@ spec:
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget3 < variables.budget2 ? [1200.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 150.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [3300.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 150.0 * variables.items + 700.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -739,11 +745,6 @@ spec:
                 (item4.map(item5,
                 (item5.map(item6, size(type(item6[0][0].?artifacts.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].artifacts : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget9
-      expression: |-
-        variables.budget8 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -794,11 +795,6 @@ spec:
                 size(type(item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) == list ?
                 (item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfNames5
       expression: |-
         double(variables.sides.map(side,
@@ -849,11 +845,6 @@ spec:
                 size(type(item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) == list ?
                 (item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 150.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -900,11 +891,6 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : [])) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget12
-      expression: |-
-        variables.budget11 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 120.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -946,12 +932,10 @@ spec:
                 (item2.map(item3,
                 (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget13
+    - name: budget9
       expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
-         variables.budget12 < variables.budget11 ?
+        variables.budget8 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 ?
           [560.0 + 68.0 * variables.isFound + 330.0 * variables.isFound * variables.items + 330.0 * variables.items + 1.1 * variables.characters +
            1.1 * variables.isFound * variables.characters + 0.2 * variables.sizeOfNames * variables.sizeOfParameters +
            0.2 * variables.sizeOfNames2 * variables.sizeOfArtifacts2 + 970.0 * variables.sizeOfItems +
@@ -960,10 +944,10 @@ spec:
             0.2 * variables.sizeOfNames6 * variables.sizeOfArtifacts4 + 1.8 * variables.sizeOfNames7 + 0.2 * variables.sizeOfNames7 * variables.sizeOfContainers +
             0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfNames8 * variables.sizeOfSidecars +
             0.2 * variables.sizeOfSidecars * variables.sizeOfNames9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfInitContainers +
-            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: argumentNameUniqueAnd4More
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
+        variables.isSmall || variables.budget9 < variables.budget8 ?
          variables.sides.map(side,
           [type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) != map || type(variables.workflowSpec[side]) != map].map(holds,
           variables.argumentLists[side].map(group,
@@ -1041,29 +1025,29 @@ spec:
                 (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
                 type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
                 [dyn(container),
-                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))])].map(entrys,
-                (entrys.map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
+                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))])].map(entries,
+                (entries.map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
                 containers.map(container,
                 type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
                 [dyn(container.?name.orValue(null)),
                 dyn('%s.containerSet.containers[%s].name'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
                 type(entry[0]) == string && !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
                 '\n%s\t"%s" is no container name; use up to 63 lower-case letters, digits and "-"\tsidecar-name'.format([entry[1], [entry[0]]])).join() +
-                [entrys.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+                [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
                 [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-                entrys.map(entry,
+                entries.map(entry,
                 [entry[0]].all(entry2,
                 type(entry2) == map &&
                 [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
                 names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map)),
                 '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0])[0].join())[0] : '') : '') : '') : '') : '') : ''))[0])[0]).join()).join()).join()).join()).join()) : ['', '']
-    - name: budget14
+    - name: budget10
       expression: |-
-        variables.budget13 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 120.0 * variables.items + 1.4 * variables.characters +
-           1.4 * variables.isFound * variables.characters + 20.0 * variables.values + 20.0 * variables.isFound * variables.values +
-           200.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget9 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [1600.0 + 450.0 * variables.isFound + 890.0 * variables.isFound * variables.items + 330.0 * variables.items + 2.8 * variables.characters +
+           2.8 * variables.isFound * variables.characters + 59.0 * variables.values + 59.0 * variables.isFound * variables.values +
+           590.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfMatches
       expression: |-
         double(variables.sides.map(side,
@@ -1112,13 +1096,6 @@ spec:
                 type(task) == map,
                 size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget15
-      expression: |-
-        variables.budget14 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 150.0 * variables.items + 40.0 * variables.values +
-           40.0 * variables.isFound * variables.values + 1.4 * variables.characters + 1.4 * variables.isFound * variables.characters +
-           200.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfParameters5
       expression: |-
         double(variables.sides.map(side,
@@ -1132,7 +1109,7 @@ spec:
                 type(task) == map,
                 size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])).sum()) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfDependencys
+    - name: sizeOfDependencies
       expression: |-
         double(variables.sides.map(side,
           variables.templates2[side].map(template,
@@ -1145,7 +1122,7 @@ spec:
                 type(task) == map,
                 (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies
+    - name: sizeOfDependencies2
       expression: |-
         double(variables.sides.map(side,
           variables.templates2[side].map(template,
@@ -1172,11 +1149,6 @@ spec:
                 size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
                 (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 66.0 * variables.items + 220.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfArtifacts5
       expression: |-
         double(variables.sides.map(side,
@@ -1203,18 +1175,6 @@ spec:
                 type(task) == map,
                 size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])).sum()) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfValues
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []) > 2 &&
-               size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []) <= 200 ?
-                1 : 0).sum()).sum()).sum()).sum()).sum()).sum())
     - name: sizeOfNames10
       expression: |-
         double(variables.sides.map(side,
@@ -1229,12 +1189,7 @@ spec:
                 size(type(container.?name.orValue(0)) == string ? container.name : '')).sum() *
                (size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []) <= 200 ?
                 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget17
-      expression: |-
-        variables.budget16 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [140.0 + 38.0 * variables.isFound + 76.0 * variables.isFound * variables.items + 26.0 * variables.items + 38.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: sizeOfDependencies2
+    - name: sizeOfDependencies3
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -1247,26 +1202,24 @@ spec:
                 type(container) == map,
                 size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])).sum()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) +
            [0]).max()).sum())
-    - name: budget18
+    - name: budget11
       expression: |-
-        variables.budget17 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget14 < variables.budget13 &&
-         variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget11 < variables.budget10 &&
-         variables.budget17 < variables.budget16 ?
-          [130.0 + 34.0 * variables.isFound + 450.0 * variables.isFound * variables.items + 450.0 * variables.items + 2.4 * variables.characters +
+        variables.budget10 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget10 < variables.budget9 &&
+         variables.budget8 < variables.budget7 ?
+          [130.0 + 34.0 * variables.isFound + 620.0 * variables.isFound * variables.items + 450.0 * variables.items + 2.4 * variables.characters +
            2.4 * variables.isFound * variables.characters + 120.0 * variables.values + 120.0 * variables.isFound * variables.values +
-           370.0 * variables.sizeOfItems +
-           (18.0 * variables.sizeOfMatches + 490.0 * variables.sizeOfParameters4 + 450.0 * variables.sizeOfTasks * variables.sizeOfParameters4 +
-            6.4 * variables.sizeOfDepends * variables.sizeOfParameters5 + 6.5 * variables.sizeOfParameters5 * variables.sizeOfDependencys +
-            25.0 * variables.sizeOfParameters5 * variables.sizeOfDependencies + 23.0 * variables.sizeOfParameters4 * variables.sizeOfMatches2 +
-            490.0 * variables.sizeOfArtifacts5 + 450.0 * variables.sizeOfTasks * variables.sizeOfArtifacts5) +
-           (6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts6 + 6.5 * variables.sizeOfDependencys * variables.sizeOfArtifacts6 +
-            25.0 * variables.sizeOfDependencies * variables.sizeOfArtifacts6 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts5 +
-            370.0 * variables.sizeOfValues + 0.1 * variables.sizeOfContainers * variables.sizeOfNames10 +
-            0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies2)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+           370.0 * variables.sizeOfItems + 18.0 * variables.sizeOfMatches + 490.0 * variables.sizeOfParameters4 +
+           450.0 * variables.sizeOfTasks * variables.sizeOfParameters4 +
+           (6.4 * variables.sizeOfDepends * variables.sizeOfParameters5 + 6.5 * variables.sizeOfParameters5 * variables.sizeOfDependencies +
+            25.0 * variables.sizeOfParameters5 * variables.sizeOfDependencies2 + 23.0 * variables.sizeOfParameters4 * variables.sizeOfMatches2 +
+            490.0 * variables.sizeOfArtifacts5 + 450.0 * variables.sizeOfTasks * variables.sizeOfArtifacts5 +
+            6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts6 + 6.5 * variables.sizeOfDependencies * variables.sizeOfArtifacts6 +
+            25.0 * variables.sizeOfDependencies2 * variables.sizeOfArtifacts6 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts5 +
+            0.1 * variables.sizeOfContainers * variables.sizeOfNames10 + 0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies3)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: taskArgumentAncestorAnd1More
       expression: |-
-        variables.isSmall || variables.budget18 < variables.budget17 ?
+        variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
           variables.templates2[side].map(group,
            group.map(group2,

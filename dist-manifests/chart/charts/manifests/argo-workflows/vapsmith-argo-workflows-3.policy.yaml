@@ -64,15 +64,16 @@ spec:
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 101 ||
+         size(text) <= 96 ||
          size(text) <= 60000 &&
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          [double(size(text))].all(characters,
-         2600.0 + 8.5 * characters + 2100.0 * items + 130.0 * values + 1.2 * items * characters + 700.0 * markers4 + 5.1 * matched5 + 170.0 * items * markers4 +
-         0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 800000.0)))))) ||
+         2500.0 + 5.9 * characters + 2100.0 * items + 240.0 * values + 5.2 * characters * values + 1.2 * items * characters + 700.0 * markers4 +
+         (5.1 * matched5 + 170.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
+         800000.0)))))) ||
          ![object.kind].all(kind,
          [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
           object.?spec.orValue(null)].all(spec,
@@ -350,17 +351,19 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 97 ||
+        size(text) <= 93 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        6600.0 + 3600.0 * items + 8.4 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
-        0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 800000.0 &&
-        7400.0 + 5100.0 * items + 8.5 * characters + 160.0 * values + 1.2 * items * characters + 900.0 * markers4 + 6.3 * matched5 + 150.0 * items * markers4 +
-        0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values <= 4000000.0))))))
+        6600.0 + 3600.0 * items + 5.8 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
+        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
+        800000.0 &&
+        7300.0 + 5100.0 * items + 5.9 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
+        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
+        4000000.0))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -379,6 +382,9 @@ spec:
     - name: matched
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -390,11 +396,22 @@ spec:
     - name: budget2
       expression: |-
         variables.budget -
-        [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ?
+          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+    - name: sizeOfVolumeClaimTemplates
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
+    - name: sizeOfExecutorPlugins
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].executorPlugins : [])).sum())
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: sizeOfItems
       expression: |-
         double(variables.sides.map(side,
@@ -402,7 +419,7 @@ spec:
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget ? [320.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget ? [320.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfItems2
       expression: |-
         double(variables.sides.map(side,
@@ -410,22 +427,11 @@ spec:
            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
                 [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
            setting.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfItems3
-      expression: |-
-        double(variables.sides.map(side,
-          ((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
-           (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
-           (variables.kind[side] == 'CronWorkflow' &&
-            type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-            type(variables.objects[side].spec.workflowMetadata) == map ?
-             [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size(type(item[0]) == map ? item[0] : {})).sum()).sum())
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [1100.0 + 110.0 * variables.isFound + 220.0 * variables.isFound * variables.items + 95.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 29.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfSidecars
       expression: |-
         double(variables.sides.map(side,
@@ -435,6 +441,11 @@ spec:
            setting.map(item,
             item.map(item2,
              item2.map(item3, item3.map(item4, type(item4[0]) == map, size(type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: budget6
+      expression: |-
+        variables.budget5 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 29.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfInitContainers
       expression: |-
         double(variables.sides.map(side,
@@ -445,6 +456,11 @@ spec:
             item.map(item2,
              item2.map(item3,
               item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: budget7
+      expression: |-
+        variables.budget6 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: sizeOfContainers
       expression: |-
         double(variables.sides.map(side,
@@ -457,16 +473,478 @@ spec:
               item3.map(item4,
                type(item4[0]) == map,
                size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: budget8
+      expression: |-
+        variables.budget7 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
+          [6500.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 1400.0 * variables.sizeOfItems2 + 190.0 * variables.sizeOfSidecars +
+           190.0 * variables.sizeOfInitContainers + 190.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: sizeOfRequests
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).requests : null) == map ?
+                ((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).limits : null) == map ?
+                ((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts2
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null) == map ?
+                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
+                item4[0].?container.orValue(null).resources : null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfRequests2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).requests : null) == map ?
+                ((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).limits : null) == map ?
+                ((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts4
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
+                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null) == map ?
+                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
+                item4[0].?script.orValue(null).resources : null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfRequests3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                size(type(sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).requests : null) == map ?
+                (sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts5
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                size('%s'.format([sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                size(type(sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).limits : null) == map ?
+                (sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts6
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                size('%s'.format([sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
+                sidecar.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfRequests4
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
+                type(container) == map,
+                size(type(container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null) == map ?
+                (container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts7
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
+                type(container) == map,
+                size('%s'.format([container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits4
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
+                type(container) == map,
+                size(type(container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null) == map ?
+                (container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts8
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
+                type(container) == map,
+                size('%s'.format([container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfRequests5
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
+                type(container) == map,
+                size(type(container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null) == map ?
+                (container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts9
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
+                type(container) == map,
+                size('%s'.format([container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits5
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
+                type(container) == map,
+                size(type(container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null) == map ?
+                (container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts10
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                ((type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
+                type(container) == map,
+                size('%s'.format([container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
+                container.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget9
+      expression: |-
+        variables.budget8 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 ?
+          [4000.0 + 340.0 * variables.isFound + 670.0 * variables.isFound * variables.items + 2.0 * variables.items + 370.0 * variables.sizeOfItems2 +
+           37.0 * variables.sizeOfItems + 230.0 * variables.sizeOfVolumeClaimTemplates + 270.0 * variables.sizeOfExecutorPlugins] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: sizeOfRequests6
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type(item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).requests : null) == map ?
+                (item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts11
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLimits6
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type(item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).limits : null) == map ?
+                (item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts12
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
+                item4[0].?podResources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfLabels
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type(item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null) == map ?
+                (item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts13
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size('%s'.format([item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null]))) + [0]).max()) +
+                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNodeSelectors
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?nodeSelector.orValue(null)) == map ? item4[0].?nodeSelector.orValue(null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfTexts14
+      expression: |-
+        double(variables.sides.map(side,
+          ((variables.templates2[side] +
+            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+            (setting.map(item,
+              (item.map(item2,
+                (item2.map(item3, (item3.map(item4, type(item4[0]) == map, size('%s'.format([item4[0].?nodeSelector.orValue(null)]))) + [0]).max()) + [0]).max()) +
+               [0]).max()) + [0]).max()) + [0]).max()).sum())
     - name: sizeOfPodSpecPatch
       expression: |-
         double(variables.sides.map(side,
           size(type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
             variables.workflowSpec[side].podSpecPatch : '')).sum())
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [580.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems + 28.0 * variables.sizeOfItems3] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfPodSpecPatch2
       expression: |-
         double(variables.sides.map(side,
@@ -482,7 +960,7 @@ spec:
               item3.map(item4,
                type(item4[0]) == map,
                size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts
+    - name: sizeOfItems3
       expression: |-
         double(variables.sides.map(side,
           ((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
@@ -492,33 +970,128 @@ spec:
            (variables.kind[side] == 'CronWorkflow' &&
             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
             type(variables.objects[side].spec.workflowMetadata) == map ?
-             [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
-           (type(item[0]) == map ? item[0] : {}).map(item2, size('%s'.format([item2]))).sum()).sum()).sum())
-    - name: sizeOfVolumeClaimTemplates
+             [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size(type(item[0]) == map ? item[0] : {})).sum()).sum())
+    - name: sizeOfTexts15
       expression: |-
         double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
-    - name: sizeOfExecutorPlugins
+          (((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
+             type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
+            (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
+             type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
+            (variables.kind[side] == 'CronWorkflow' &&
+             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
+             type(variables.objects[side].spec.workflowMetadata) == map ?
+              [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size('%s'.format([item[0]]))) + [0]).max()).sum())
+    - name: sizeOfRequests7
       expression: |-
         double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].executorPlugins : [])).sum())
-    - name: budget7
+          (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
+           type(template) == map,
+           size(type(template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+              template.spec.resources.requests : null) == map ?
+             (template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+               template.spec.resources.requests : null) : {})).sum()).sum())
+    - name: sizeOfTexts16
       expression: |-
-        variables.budget6 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
-          [1000.0 + 68.0 * variables.isFound + 160.0 * variables.isFound * variables.items + 84.0 * variables.values + 84.0 * variables.isFound * variables.values +
-           4.2 * variables.characters + 4.2 * variables.isFound * variables.characters + 160.0 * variables.items + 2800.0 * variables.sizeOfItems2 +
-           500.0 * variables.sizeOfSidecars +
-           (500.0 * variables.sizeOfInitContainers + 500.0 * variables.sizeOfContainers + 710.0 * variables.sizeOfItems +
+        double(variables.sides.map(side,
+          ((type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+             variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
+            type(template) == map,
+            size('%s'.format([template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+                template.spec.resources.requests : null]))) + [0]).max()).sum())
+    - name: sizeOfLimits7
+      expression: |-
+        double(variables.sides.map(side,
+          (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
+           type(template) == map,
+           size(type(template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+              template.spec.resources.limits : null) == map ?
+             (template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+               template.spec.resources.limits : null) : {})).sum()).sum())
+    - name: sizeOfTexts17
+      expression: |-
+        double(variables.sides.map(side,
+          ((type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+             variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
+            type(template) == map,
+            size('%s'.format([template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
+                template.spec.resources.limits : null]))) + [0]).max()).sum())
+    - name: sizeOfRequests8
+      expression: |-
+        double(variables.sides.map(side,
+          (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].executorPlugins : []).map(plugin,
+           type(plugin) == map,
+           size(type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+             type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
+              plugin.spec.sidecar.container.resources.requests : null) == map ?
+             (plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+              type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
+               plugin.spec.sidecar.container.resources.requests : null) : {})).sum()).sum())
+    - name: sizeOfTexts18
+      expression: |-
+        double(variables.sides.map(side,
+          ((type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+             variables.workflowSpec[side].executorPlugins : []).map(plugin,
+            type(plugin) == map,
+            size('%s'.format([plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+               type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
+                plugin.spec.sidecar.container.resources.requests : null]))) + [0]).max()).sum())
+    - name: sizeOfLimits8
+      expression: |-
+        double(variables.sides.map(side,
+          (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].executorPlugins : []).map(plugin,
+           type(plugin) == map,
+           size(type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+             type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ? plugin.spec.sidecar.container.resources.limits : null) ==
+            map ?
+             (plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+              type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
+               plugin.spec.sidecar.container.resources.limits : null) : {})).sum()).sum())
+    - name: budget10
+      expression: |-
+        variables.budget9 -
+        (variables.isModerate ? [75.0 + 69.0 * variables.sizeOfExecutorPlugins] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: sizeOfTexts19
+      expression: |-
+        double(variables.sides.map(side,
+          ((type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+             variables.workflowSpec[side].executorPlugins : []).map(plugin,
+            type(plugin) == map,
+            size('%s'.format([plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+               type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
+                plugin.spec.sidecar.container.resources.limits : null]))) + [0]).max()).sum())
+    - name: budget11
+      expression: |-
+        variables.budget10 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
+         variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 ?
+          [960.0 + 68.0 * variables.isFound + 160.0 * variables.isFound * variables.items + 5.8 * variables.characters +
+           2.9 * variables.isFound * variables.characters + 23.0 * variables.values + 23.0 * variables.isFound * variables.values + 160.0 * variables.items +
+           2800.0 * variables.sizeOfItems2 + 500.0 * variables.sizeOfSidecars + 500.0 * variables.sizeOfInitContainers + 500.0 * variables.sizeOfContainers +
+           (61.0 * variables.sizeOfRequests + 0.8 * variables.sizeOfRequests * variables.sizeOfTexts + 61.0 * variables.sizeOfLimits +
+            0.8 * variables.sizeOfLimits * variables.sizeOfTexts2 + 61.0 * variables.sizeOfRequests2 + 0.8 * variables.sizeOfRequests2 * variables.sizeOfTexts3 +
+            61.0 * variables.sizeOfLimits2 + 0.8 * variables.sizeOfLimits2 * variables.sizeOfTexts4 + 61.0 * variables.sizeOfRequests3 +
+            0.8 * variables.sizeOfRequests3 * variables.sizeOfTexts5 + 61.0 * variables.sizeOfLimits3 + 0.8 * variables.sizeOfLimits3 * variables.sizeOfTexts6) +
+           (61.0 * variables.sizeOfRequests4 + 0.8 * variables.sizeOfRequests4 * variables.sizeOfTexts7 + 61.0 * variables.sizeOfLimits4 +
+            0.8 * variables.sizeOfLimits4 * variables.sizeOfTexts8 + 61.0 * variables.sizeOfRequests5 + 0.8 * variables.sizeOfRequests5 * variables.sizeOfTexts9 +
+            61.0 * variables.sizeOfLimits5 + 0.8 * variables.sizeOfLimits5 * variables.sizeOfTexts10 + 61.0 * variables.sizeOfRequests6 +
+            0.8 * variables.sizeOfRequests6 * variables.sizeOfTexts11 + 61.0 * variables.sizeOfLimits6 + 0.8 * variables.sizeOfLimits6 * variables.sizeOfTexts12) +
+           (78.0 * variables.sizeOfLabels + 1.3 * variables.sizeOfLabels * variables.sizeOfTexts13 + 78.0 * variables.sizeOfNodeSelectors +
+            1.3 * variables.sizeOfNodeSelectors * variables.sizeOfTexts14 + 710.0 * variables.sizeOfItems +
             0.2 * variables.sizeOfItems * variables.sizeOfPodSpecPatch + 0.1 * variables.sizeOfItems * variables.sizeOfPodSpecPatch2 +
-            480.0 * variables.sizeOfPrometheus + 78.0 * variables.sizeOfItems3 + 2.9 * variables.sizeOfTexts + 1300.0 * variables.sizeOfVolumeClaimTemplates +
-            1300.0 * variables.sizeOfExecutorPlugins)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+            480.0 * variables.sizeOfPrometheus + 78.0 * variables.sizeOfItems3 + 1.3 * variables.sizeOfItems3 * variables.sizeOfTexts15 +
+            1300.0 * variables.sizeOfVolumeClaimTemplates + 61.0 * variables.sizeOfRequests7) +
+           (0.8 * variables.sizeOfRequests7 * variables.sizeOfTexts16 + 61.0 * variables.sizeOfLimits7 + 0.8 * variables.sizeOfLimits7 * variables.sizeOfTexts17 +
+            1300.0 * variables.sizeOfExecutorPlugins + 61.0 * variables.sizeOfRequests8 + 0.8 * variables.sizeOfRequests8 * variables.sizeOfTexts18 +
+            61.0 * variables.sizeOfLimits8 + 0.8 * variables.sizeOfLimits8 * variables.sizeOfTexts19)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: containerQuantityAnd16More
       expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
+        variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
           (variables.templates2[side] +
            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
@@ -743,30 +1316,42 @@ spec:
     - name: sizeOfTemplates
       expression: |-
         double(variables.sides.map(side, size(variables.templates[side])).sum())
-    - name: budget8
+    - name: budget12
       expression: |-
-        variables.budget7 - [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget11 -
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 32.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfTasks
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template,
            type(template) == map,
            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : [])).sum()).sum())
-    - name: budget9
+    - name: budget13
       expression: |-
-        variables.budget8 -
-        [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        variables.budget12 -
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 20.0 * variables.values + 27.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfSteps
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template,
            type(template) == map,
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, size(type(step) == list ? step : [])).sum()).sum()).sum())
-    - name: budget10
+    - name: budget14
       expression: |-
-        variables.budget9 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 150.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget13 -
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: sizeOfSteps2
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])).sum()).sum())
+    - name: budget15
+      expression: |-
+        variables.budget14 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 &&
+         variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 ?
+          [1500.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 52.0 * variables.items + 40.0 * variables.values +
+           150.0 * variables.sizeOfItems + 490.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfTasks + 110.0 * variables.sizeOfSteps2 +
+           110.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: sizeOfMountPaths
       expression: |-
         double(variables.sides.map(side,
@@ -813,11 +1398,6 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])) + [0]).max()) + [0]).max()) +
                [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget8 < variables.budget7 ?
-          [240.0 + 26.0 * variables.items + 20.0 * variables.values + 140.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfArtifacts2
       expression: |-
         double(variables.sides.map(side,
@@ -849,15 +1429,11 @@ spec:
               type(task) == map,
               (type(task.?withItems.orValue(0)) == list ? task.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()) +
            [0]).max()).sum())
-    - name: budget12
-      expression: |-
-        variables.budget11 -
-        (variables.budget9 < variables.budget8 ? [240.0 + 64.0 * variables.values + 110.0 * variables.sizeOfTemplates + 54.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: sizeOfSteps2
+    - name: sizeOfSteps3
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template, type(template) == map, size(type(template.?steps.orValue(0)) == list ? template.steps : [])) + [0]).max()).sum())
-    - name: sizeOfSteps3
+    - name: sizeOfSteps4
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -881,11 +1457,6 @@ spec:
               type(item) == map,
               (type(item.?withItems.orValue(0)) == list ? item.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()).sum()).sum()) +
            [0]).max()).sum())
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget9 < variables.budget8 ?
-          [240.0 + 46.0 * variables.values + 1.0 * variables.items + 130.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfWithItems5
       expression: |-
         double(variables.sides.map(side,
@@ -916,10 +1487,6 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             size(type(template.?outputs.?withItems.orValue(0)) == list && type(template.outputs) == map ? template.outputs.withItems : [])) + [0]).max()).sum())
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        [240.0 + 20.0 * variables.values + 120.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfWithItems8
       expression: |-
         double(variables.sides.map(side,
@@ -944,10 +1511,10 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             (type(template.?withItems.orValue(0)) == list ? template.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()).sum())
-    - name: budget15
+    - name: budget16
       expression: |-
-        variables.budget14 -
-        [59.0 + 20.0 * variables.values + 36.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget15 -
+        (variables.isModerate ? [59.0 + 20.0 * variables.values + 36.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfWithItems12
       expression: |-
         double(variables.sides.map(side,
@@ -955,32 +1522,31 @@ spec:
             type(template) == map,
             (type(template.?dag.orValue(null).?withItems.orValue(0)) == list && type(template.?dag.orValue(null)) == map ? template.?dag.orValue(null).withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) +
            [0]).max()).sum())
-    - name: budget16
+    - name: budget17
       expression: |-
-        variables.budget15 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 &&
-         variables.budget9 < variables.budget8 && variables.budget13 < variables.budget12 && variables.budget8 < variables.budget7 &&
-         variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 &&
-         variables.budget15 < variables.budget14 ?
+        variables.budget16 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget15 < variables.budget14 &&
+         variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 &&
+         variables.budget16 < variables.budget15 ?
           [260.0 + 34.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 210.0 * variables.items + 1.8 * variables.characters +
            900.0 * variables.markers + 6.3 * variables.matched + 0.4 * variables.items * variables.items + 170.0 * variables.sizeOfItems +
            0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts +
            (0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths + 0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts +
-            0.2 * variables.sizeOfPaths * variables.sizeOfArtifacts + 1100.0 * variables.sizeOfTemplates + 350.0 * variables.sizeOfSteps +
-            71.0 * variables.sizeOfParameters + 350.0 * variables.sizeOfTasks + 150.0 * variables.sizeOfArtifacts2 * variables.markers +
-            0.6 * variables.sizeOfArtifacts2 * variables.matched + 0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts2) +
-           (0.9 * variables.sizeOfNames * variables.markers + 21.0 * variables.sizeOfWithItems * variables.markers +
-            14.0 * variables.sizeOfWithItems2 * variables.markers + 21.0 * variables.sizeOfSteps2 * variables.markers +
-            87.0 * variables.sizeOfSteps3 * variables.markers + 63.0 * variables.sizeOfWithItems3 * variables.markers +
-            42.0 * variables.sizeOfWithItems4 * variables.markers + 0.8 * variables.sizeOfSteps * variables.sizeOfArtifacts2 +
-            21.0 * variables.sizeOfWithItems5 * variables.markers + 14.0 * variables.sizeOfWithItems6 * variables.markers) +
-           (0.6 * variables.sizeOfArtifacts2 * variables.sizeOfParameters + 63.0 * variables.sizeOfWithItems7 * variables.markers +
-            63.0 * variables.sizeOfWithItems8 * variables.markers + 63.0 * variables.sizeOfWithItems9 * variables.markers +
-            42.0 * variables.sizeOfWithItems10 * variables.markers + 42.0 * variables.sizeOfWithItems11 * variables.markers +
-            42.0 * variables.sizeOfWithItems12 * variables.markers)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+            0.2 * variables.sizeOfPaths * variables.sizeOfArtifacts + 1100.0 * variables.sizeOfTemplates + 53.0 * variables.sizeOfSteps2 +
+            350.0 * variables.sizeOfSteps + 71.0 * variables.sizeOfParameters + 350.0 * variables.sizeOfTasks +
+            150.0 * variables.sizeOfArtifacts2 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.matched) +
+           (0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts2 + 0.9 * variables.sizeOfNames * variables.markers +
+            21.0 * variables.sizeOfWithItems * variables.markers + 14.0 * variables.sizeOfWithItems2 * variables.markers +
+            21.0 * variables.sizeOfSteps3 * variables.markers + 87.0 * variables.sizeOfSteps4 * variables.markers +
+            63.0 * variables.sizeOfWithItems3 * variables.markers + 42.0 * variables.sizeOfWithItems4 * variables.markers +
+            0.8 * variables.sizeOfSteps * variables.sizeOfArtifacts2 + 21.0 * variables.sizeOfWithItems5 * variables.markers) +
+           (14.0 * variables.sizeOfWithItems6 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.sizeOfParameters +
+            63.0 * variables.sizeOfWithItems7 * variables.markers + 63.0 * variables.sizeOfWithItems8 * variables.markers +
+            63.0 * variables.sizeOfWithItems9 * variables.markers + 42.0 * variables.sizeOfWithItems10 * variables.markers +
+            42.0 * variables.sizeOfWithItems11 * variables.markers + 42.0 * variables.sizeOfWithItems12 * variables.markers)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: mountPathUniqueAnd5More
       expression: |-
-        variables.isSmall || variables.budget16 < variables.budget15 ?
+        variables.isSmall || variables.budget17 < variables.budget16 ?
          variables.sides.map(side,
           variables.templates2[side].map(group,
            group.map(group2,
@@ -999,10 +1565,10 @@ spec:
                 (type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 [dyn(artifact.?path.orValue(null)),
-                dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(template[0].inputs.artifacts) <= 24 ? dyn(template[0].inputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entrys,
-               [entrys.map(entry, type(entry[0]) == string, entry[0])].map(entrys2,
-               entrys.map(entry,
-                type(entry[0]) == string && entry[0] != '' && entrys2.indexOf(entry[0]) < entrys2.lastIndexOf(entry[0]),
+                dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(template[0].inputs.artifacts) <= 24 ? dyn(template[0].inputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
+               [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
+               entries.map(entry,
+                type(entry[0]) == string && entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
                 '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join()).join()).join()).join()).join()).join() +
           (variables.objects[side].?spec.orValue(null) != null && variables.holds[side] && type(variables.workflowSpec[side].?templates.orValue(0)) == list ?
             [size(type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
@@ -1020,7 +1586,7 @@ spec:
                 [dyn(item),
                 dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entrys,
+                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entries,
              [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                type(parameter) == map,
                'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values,
@@ -1030,7 +1596,7 @@ spec:
                 [dyn(task),
                 dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
                 [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] + entrys).map(group,
+                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] + entries).map(group,
                 group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
               [[dyn([dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template),
                 dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
@@ -1067,7 +1633,7 @@ spec:
                 type(item[0][0].inline.inputs) == map ? item[0][0].inline.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
                 'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values2,
-               [[type(item[0][0]) == map ? [item[0]] : []] + entrys].map(item2,
+               [[type(item[0][0]) == map ? [item[0]] : []] + entries].map(item2,
                (item[1][0] + '}}').findAll('{{.*?}}').map(match,
                 !dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().contains('{{'),
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,

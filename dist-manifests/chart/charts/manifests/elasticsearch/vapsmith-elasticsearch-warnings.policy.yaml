@@ -318,6 +318,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -564,7 +567,8 @@ spec:
         double(variables.sides.map(side, size(type(oldObject.?spec.?nodeSets.orValue(0)) == list && type(oldObject.spec) == map ? oldObject.spec.nodeSets : [])).sum())
     - name: budget4
       expression: |-
-        variables.budget3 - [1.0 * variables.items + 67.0 + 25.0 * variables.sizeOfNodeSets2].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget3 -
+        (variables.isModerate ? [1.0 * variables.items + 67.0 + 25.0 * variables.sizeOfNodeSets2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: sizeOfVolumeClaimTemplates
       expression: |-
         double(variables.sides.map(side,
@@ -573,7 +577,8 @@ spec:
            size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : [])).sum()).sum())
     - name: budget5
       expression: |-
-        variables.budget4 - [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfNodeSets].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget4 -
+        (variables.isModerate ? [1.0 * variables.items + 57.0 + 25.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfConfigs
       expression: |-
         double(variables.sides.map(side,
@@ -581,7 +586,8 @@ spec:
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget5 < variables.budget4 ? [1.0 * variables.items + 57.0 + 27.0 * variables.sizeOfNodeSets + 27.0 * variables.sizeOfConfigs] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.isModerate && variables.budget5 < variables.budget4 ?
+          [1.0 * variables.items + 57.0 + 27.0 * variables.sizeOfNodeSets + 27.0 * variables.sizeOfConfigs] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfValues
       expression: |-
         double(variables.sides.map(side,
@@ -592,7 +598,7 @@ spec:
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+        (variables.isModerate && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
           [1.0 * variables.items + 57.0 + 27.0 * variables.sizeOfNodeSets + 29.0 * variables.sizeOfConfigs + 31.0 * variables.sizeOfValues] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: sizeOfValues2
       expression: |-
@@ -605,7 +611,7 @@ spec:
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
+        (variables.isModerate && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
           [1.0 * variables.items + 57.0 + 27.0 * variables.sizeOfNodeSets + 29.0 * variables.sizeOfConfigs + 33.0 * variables.sizeOfValues +
            35.0 * variables.sizeOfValues2] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfValues3
@@ -620,7 +626,7 @@ spec:
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
+        (variables.isModerate && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
          variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 ?
           [4.0 * variables.items + 250.0 + 52.0 * variables.sizeOfNodeSets + 29.0 * variables.sizeOfConfigs + 33.0 * variables.sizeOfValues +
            37.0 * variables.sizeOfValues2 + 39.0 * variables.sizeOfValues3 + 52.0 * variables.sizeOfNodeSets2 + 33.0 * variables.sizeOfVolumeClaimTemplates] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
@@ -657,7 +663,7 @@ spec:
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget9 < variables.budget8 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
+        (variables.isModerate && variables.budget9 < variables.budget8 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
           [540.0 + 3.9 * variables.characters + 37.0 * variables.values + 260.0 * variables.items + 160.0 * variables.sizeOfNodeSets2 + 0.3 * variables.sizeOfNames +
            1.1 * variables.sizeOfNames2 + 290.0 * variables.sizeOfVolumeClaimTemplates + 0.9 * variables.sizeOfVolumeClaimTemplates * variables.characters +
@@ -918,7 +924,7 @@ spec:
     - name: budget11
       expression: |-
         variables.budget10 -
-        [250.0 + 2.5 * variables.characters + 380.0 * variables.sizeOfNodeSets].filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        (variables.isModerate ? [250.0 + 2.5 * variables.characters + 380.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: esVersionKnownAnd1More
       expression: |-
         variables.isSmall || variables.budget11 < variables.budget10 ?

@@ -229,6 +229,9 @@ spec:
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
@@ -244,33 +247,38 @@ spec:
             '\nspec.chart.version\tthe operator does not bundle chart %s; use one of %s\tgl-version-supported'.format([[variables.version[side]], [variables.options[?'chartVersions'].orValue([]).join(', ')]]) : '')) : ['', '']
     - name: budget2
       expression: |-
-        variables.budget - [69000.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget - (variables.isModerate ? [69000.0] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        variables.budget2 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
-        variables.budget3 - (variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget3 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: budget5
       expression: |-
-        variables.budget4 - [0.9 * variables.characters + 130.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget4 - (variables.isModerate ? [0.9 * variables.characters + 130.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget5 < variables.budget4 ? [84.0 + 0.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.isModerate && variables.budget5 < variables.budget4 ? [84.0 + 0.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: budget7
       expression: |-
-        variables.budget6 - (variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        variables.budget6 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: budget8
       expression: |-
-        variables.budget7 - (variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget7 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: budget9
       expression: |-
-        variables.budget8 - (variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        variables.budget8 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget6 < variables.budget5 &&
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget6 < variables.budget5 &&
          variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
           [5300.0 + 1.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: glVersionFloorAnd14More
@@ -465,7 +473,7 @@ spec:
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 ?
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 ?
           [370.0 + 37.0 * variables.sizeOfVirtualStorages + 32.0 * variables.sizeOfNames + 37.0 * variables.sizeOfExternal] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfStorageNames
       expression: |-
@@ -473,16 +481,16 @@ spec:
           size([!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
            [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds2,
            [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds3,
-           [['default'].map(item, [dyn(item), dyn('')])].map(entrys,
+           [['default'].map(item, [dyn(item), dyn('')])].map(entries,
            ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
              (type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
               type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : []).map(storage,
               storage != null,
               [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
            ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ?
-             entrys : []) +
+             entries : []) +
            ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-            holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entrys : []))[0] +
+            holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
            (holds && holds2 && holds3 ?
              (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
               type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
@@ -496,7 +504,7 @@ spec:
     - name: budget12
       expression: |-
         variables.budget11 -
-        (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 &&
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 &&
          variables.budget11 < variables.budget10 ?
           [28.0 * variables.items + 430.0 + 28.0 * variables.values + 37.0 * variables.sizeOfVirtualStorages + 32.0 * variables.sizeOfNames +
            37.0 * variables.sizeOfExternal + 15.0 * variables.sizeOfStorageNames] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
@@ -506,16 +514,16 @@ spec:
           [!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
           [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds2,
           [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds3,
-          [['default'].map(item, [dyn(item), dyn('')])].map(entrys,
+          [['default'].map(item, [dyn(item), dyn('')])].map(entries,
           ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
             (type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
              type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : []).map(storage,
              storage != null,
              [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
           ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ?
-            entrys : []) +
+            entries : []) +
           ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-           holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entrys : []))[0] +
+           holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
           (holds && holds2 && holds3 ?
             (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
              type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
@@ -529,7 +537,7 @@ spec:
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 &&
+        (variables.isModerate && variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 &&
          variables.budget4 < variables.budget3 && variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 &&
          variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
           [3800.0 + 0.3 * variables.characters + 23.0 * variables.items + 24.0 * variables.values + 660.0 * variables.sizeOfVirtualStorages +
@@ -656,15 +664,15 @@ spec:
                 holds3 || 'global.gitaly.external' in dyn(variables.filledSettings[side]) ?
                 [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds4,
                 [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds5,
-                [['default'].map(item, [dyn(item), dyn('')])].map(entrys,
+                [['default'].map(item, [dyn(item), dyn('')])].map(entries,
                 ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
                 storages.map(storage,
                 storage != null,
                 [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '',
                 dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([[size(storages) <= 24 && size('%s'.format([storages])) <= 4000 ? dyn(storages.indexOf(storage)) : '…']]))]) : []) +
-                ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && holds2 ? entrys : []) +
+                ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && holds2 ? entries : []) +
                 ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-                holds4 && holds3 && holds5 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entrys : []))[0] +
+                holds4 && holds3 && holds5 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
                 (holds4 && holds3 && holds5 ?
                 (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
                 type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
@@ -705,7 +713,7 @@ spec:
     - name: budget14
       expression: |-
         variables.budget13 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget4 < variables.budget3 &&
+        (variables.isModerate && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget4 < variables.budget3 &&
          variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ? [6400.0 + 200.0 * variables.items + 38.0 * variables.values] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: glWebserviceTimingAnd15More
       expression: |-
