@@ -18,6 +18,8 @@ const POLICIES = `/apis/${ADMISSION_API}/validatingadmissionpolicies`;
 const BINDINGS = `/apis/${ADMISSION_API}/validatingadmissionpolicybindings`;
 const RBAC_API = "rbac.authorization.k8s.io/v1";
 const SETTLE_WITHIN_MS = 300_000;
+const APPLY_ATTEMPTS = 4;
+const TIMED_OUT = 504;
 const SET_BY_SERVER = { uid: undefined, resourceVersion: undefined, creationTimestamp: undefined };
 
 export interface ServerReply {
@@ -160,7 +162,12 @@ export class Stage {
   }
 
   private async apply(collection: string, resource: JsonObject): Promise<void> {
-    const { ok, body } = await this.tryApply(collection, resource);
+    let reply = await this.tryApply(collection, resource);
+    // The server gives a write about half a minute, in which a busy machine may not compile a large policy.
+    for (let attempt = 1; reply.status === TIMED_OUT && attempt < APPLY_ATTEMPTS; attempt++) {
+      reply = await this.tryApply(collection, resource);
+    }
+    const { ok, body } = reply;
     if (!ok) throw new InputError(nameOf(resource), `the server refuses this: ${textOf(body.message).slice(0, 2000)}`);
   }
 
