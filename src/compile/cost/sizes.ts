@@ -102,8 +102,8 @@ export const countOf = (list: Term, unit: Unit = "values"): Cost =>
 /** The length of a string, or of any other value as text. */
 export const textIn = (value: Term): Cost => amountIn(value, "text");
 
-function amountIn(value: Term, unit: Unit, isRough = unit !== "text"): Cost {
-  return remembered(`${value.id} ${unit} ${isRough}`, () => {
+function amountIn(value: Term, unit: Unit, isRough = unit !== "text", isEntry = false): Cost {
+  return remembered(`${value.id} ${unit} ${isRough} ${isEntry}`, () => {
     const inner = (part: Term): Cost =>
       amountIn(part, unit, isRough || (value.op === "call" && value.name === "format"));
     const extent = extentOf(unit, value);
@@ -112,10 +112,9 @@ function amountIn(value: Term, unit: Unit, isRough = unit !== "text"): Cost {
     if (chosen !== undefined) return chosen;
     const [first = NULL, second, third] = value.args;
     const [map, key] = value.op === "read" && first.op === "field" ? first.args : [];
-    const isLookedUp =
-      key !== undefined && key.op !== "constant" && !(key.op === "variable" && key.source.args[0] === map);
-    // It may be any of the map's values, and maps are small enough to measure.
-    if (map !== undefined && isLookedUp) return amountIn(read(map, "any"), unit);
+    const isOwnEntry = key?.op === "variable" && (isEntry || key.source.args[0] === map);
+    // A computed key may give any of the map's values, and maps are small enough to measure.
+    if (map !== undefined && key?.op !== "constant" && !isOwnEntry) return amountIn(read(map, "any"), unit);
     if (value.op === "choose") return inner(arg(value, 1)).max(inner(arg(value, 2)));
     if (value.op === "mark" || value.op === "fieldOr") return inner(value.op === "mark" ? first : read(first, "any"));
     if (value.op === "loop") return over(value, "sum", "values", inner);
@@ -140,7 +139,13 @@ function amountIn(value: Term, unit: Unit, isRough = unit !== "text"): Cost {
         : formatted(value.op === "read" ? read(first, "any") : read(value, "any"));
     // Other units than text are rough, so their exact form only tells them apart.
     const exact = unit === "text" ? size(text) : size(operator(text, "+", constant(unit)));
-    return sizeFrom(exact, extent, unit, (variable, other) => inner(replaced(value, variable, other)), isRough);
+    return sizeFrom(
+      exact,
+      extent,
+      unit,
+      (variable, other) => amountIn(replaced(value, variable, other), unit, isRough, isOwnEntry),
+      isRough,
+    );
   });
 }
 
