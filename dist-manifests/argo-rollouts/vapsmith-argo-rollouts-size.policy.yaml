@@ -80,7 +80,7 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 132 ||
+        size(text) <= 134 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
@@ -88,14 +88,14 @@ spec:
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
-        5000.0 + 2200.0 * items + 65.0 * characters + 110.0 * values + 1.2 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        5000.0 + 2200.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 800000.0 &&
-        8100.0 + 2300.0 * items + 65.0 * characters + 110.0 * values + 1.3 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        8100.0 + 2300.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 4000000.0 &&
-        830.0 + 2500.0 * items + 300.0 * values + 1.9 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
-        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
-        2300.0 + 4100.0 * items + 460.0 * values + 3.0 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
-        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0 &&
+        830.0 + 2500.0 * items + 290.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
+        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
+        2400.0 + 4100.0 * items + 400.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
+        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0 &&
         920.0 + 0.1 * characters * values + 170.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched5 + 34.0 * markers4 <= 800000.0 &&
         1200.0 + 0.1 * characters * values + 220.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched5 + 34.0 * markers4 <= 4000000.0))))))
   validations:

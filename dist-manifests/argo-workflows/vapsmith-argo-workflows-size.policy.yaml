@@ -74,7 +74,7 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 26 ||
+        size(text) <= 25 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
@@ -87,20 +87,14 @@ spec:
         290.0 * items * items <= 800000.0 &&
         3300.0 + 6700.0 * items + 490.0 * characters + 1100.0 * values + 1.9 * items * characters + 0.4 * characters * characters + 0.4 * characters * values +
         290.0 * items * items <= 4000000.0 &&
-        690.0 + 1300.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
+        4100.0 + 2900.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
-        2200.0 + 4200.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
+        6200.0 + 6800.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 4000000.0 &&
-        6600.0 + 3600.0 * items + 5.8 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
-        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
-        800000.0 &&
-        7300.0 + 5100.0 * items + 5.9 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
-        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
-        4000000.0 &&
-        3800.0 + 1600.0 * values + 140.0 * characters + 2300.0 * items + 1.0 * items * items + 0.1 * items * characters + 2900.0 * markers4 + 19.0 * matched5 +
-        1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 800000.0 &&
-        7100.0 + 2700.0 * values + 300.0 * characters + 3400.0 * items + 1.0 * items * items + 0.1 * items * characters + 4800.0 * markers4 + 23.0 * matched5 +
-        1500.0 * items * markers4 + 88.0 * markers4 * characters + 0.3 * items * matched5 + 150.0 * markers4 * values <= 4000000.0 &&
+        7200.0 + 140.0 * characters + 1600.0 * values + 2600.0 * items + 1.0 * items * items + 0.1 * items * characters + 3400.0 * markers4 + 21.0 * matched5 +
+        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 800000.0 &&
+        11000.0 + 300.0 * characters + 2700.0 * values + 5300.0 * items + 1.0 * items * items + 0.1 * items * characters + 5300.0 * markers4 + 25.0 * matched5 +
+        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 4000000.0 &&
         670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 800000.0 &&
         2200.0 + 2400.0 * items + 0.9 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+ca1629986603"
+version: "1.0.0+8765d3dd60d7"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -44,12 +44,12 @@ spec:
              dyn(object)[?'metadata'][?'name'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0),
              dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
              dyn(oldObject)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-         size(text) <= 506 ||
+         size(text) <= 757 ||
          size(text) <= 60000 &&
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         1900.0 + 1800.0 * items + 10.0 * characters + 61.0 * values + 1.1 * characters * values + 0.3 * items * characters <= 800000.0)))) ||
+         1900.0 + 1800.0 * items + 10.0 * characters + 58.0 * values + 0.3 * items * characters <= 800000.0)))) ||
          ![object.kind].all(kind,
          [type(object.?spec.?nodeSets.orValue(0)) == list && type(object.spec) == map ? object.spec.nodeSets : []].all(nodeSets,
          (object.?spec.orValue(null) == null ||
@@ -344,9 +344,8 @@ spec:
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text))].all(characters,
-        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <= 800000.0 &&
-        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <=
-        4000000.0))))
+        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
+        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0),
@@ -828,41 +827,9 @@ spec:
       expression: |-
         variables.budget21 -
         (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
-          [630.0 + 26.0 * variables.items + 300.0 * variables.sizeOfEntry + 28.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
+          [390.0 + 26.0 * variables.items + 47.0 * variables.sizeOfEntry + 28.0 * variables.sizeOfVolumes + 0.2 * variables.sizeOfDownwardNodeLabels +
            32.0 * variables.sizeOfNodeSets] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: sizeOfLabels
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry2[side].map(item,
-           type(item[0]) == map,
-           size(type(item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
-              item[0].podTemplate.metadata.labels : null) == map ?
-             (item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
-               item[0].podTemplate.metadata.labels : null) : {})).sum()).sum())
     - name: sizeOfTexts5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entry2[side].map(item,
-            type(item[0]) == map,
-            size('%s'.format([item[0].?podTemplate.?metadata.?labels.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.metadata) == map ?
-                item[0].podTemplate.metadata.labels : null]))) + [0]).max()).sum())
-    - name: sizeOfNodeSelectors
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry2[side].map(item,
-           type(item[0]) == map,
-           size(type(item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-              item[0].podTemplate.spec.nodeSelector : null) == map ?
-             (item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-               item[0].podTemplate.spec.nodeSelector : null) : {})).sum()).sum())
-    - name: sizeOfTexts6
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entry2[side].map(item,
-            type(item[0]) == map,
-            size('%s'.format([item[0].?podTemplate.?spec.?nodeSelector.orValue(null) != null && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-                item[0].podTemplate.spec.nodeSelector : null]))) + [0]).max()).sum())
-    - name: sizeOfTexts7
       expression: |-
         double(variables.sides.map(side,
           variables.entry2[side].map(item,
@@ -898,14 +865,13 @@ spec:
     - name: budget23
       expression: |-
         variables.budget22 -
-        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget22 < variables.budget21 && variables.budget17 < variables.budget16 &&
-         variables.budget16 < variables.budget15 && variables.budget20 < variables.budget19 && variables.budget11 < variables.budget10 ?
-          [21000.0 + 2.8 * variables.characters + 90.0 * variables.values + 110.0 * variables.items + 470.0 * variables.sizeOfEntry + 73.0 * variables.sizeOfLabels +
-           1.1 * variables.sizeOfLabels * variables.sizeOfTexts5 + 73.0 * variables.sizeOfNodeSelectors +
-           1.1 * variables.sizeOfNodeSelectors * variables.sizeOfTexts6 + 370.0 * variables.sizeOfInitContainers +
-           (350.0 * variables.sizeOfContainers + 650.0 * variables.sizeOfVolumes + 8.4 * variables.sizeOfTexts7 + 150.0 * variables.sizeOfDownwardNodeLabels +
-            2700.0 * variables.sizeOfParts + 6900.0 * variables.sizeOfNodeSets + 0.3 * variables.sizeOfName * variables.sizeOfNodeSets +
-            66.0 * variables.sizeOfVolumeClaimTemplates2 + 130.0 * variables.sizeOfTopologyKeys + 7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+        (variables.isModerate && variables.budget15 < variables.budget14 && variables.budget17 < variables.budget16 && variables.budget16 < variables.budget15 &&
+         variables.budget20 < variables.budget19 && variables.budget22 < variables.budget21 && variables.budget11 < variables.budget10 ?
+          [21000.0 + 90.0 * variables.values + 3.8 * variables.characters + 110.0 * variables.items + 470.0 * variables.sizeOfEntry +
+           370.0 * variables.sizeOfInitContainers + 350.0 * variables.sizeOfContainers + 650.0 * variables.sizeOfVolumes +
+           (8.4 * variables.sizeOfTexts5 + 150.0 * variables.sizeOfDownwardNodeLabels + 2700.0 * variables.sizeOfParts + 6900.0 * variables.sizeOfNodeSets +
+            0.3 * variables.sizeOfName * variables.sizeOfNodeSets + 66.0 * variables.sizeOfVolumeClaimTemplates2 + 130.0 * variables.sizeOfTopologyKeys +
+            7.0 * variables.sizeOfIps)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: esNameLengthAnd20More
       expression: |-
         variables.isSmall || variables.budget23 < variables.budget22 ?
@@ -1212,7 +1178,7 @@ spec:
             type(item[0]) == map,
             size(type(item[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
               item[0].podTemplate.spec.volumes : [])) + [0]).max()).sum())
-    - name: sizeOfTexts8
+    - name: sizeOfTexts6
       expression: |-
         double(variables.sides.map(side,
           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, size('%s'.format([name]))).sum()).sum())
@@ -1229,7 +1195,7 @@ spec:
            (0.9 * variables.sizeOfNames6 + 0.2 * variables.sizeOfNames5 * variables.sizeOfInitContainers2 +
             0.2 * variables.sizeOfNames6 * variables.sizeOfInitContainers2 + 96.0 * variables.sizeOfVolumeMounts2 +
             0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts4 + 110.0 * variables.sizeOfVolumes + 0.9 * variables.sizeOfNames7 +
-            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes2 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts8)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
+            0.2 * variables.sizeOfNames7 * variables.sizeOfVolumes2 + 110.0 * variables.sizeOfNodeSets + 0.2 * variables.sizeOfNodeSets * variables.sizeOfTexts6)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: esVersionSupportedAnd7More
       expression: |-
         variables.isSmall || variables.budget25 < variables.budget24 ?

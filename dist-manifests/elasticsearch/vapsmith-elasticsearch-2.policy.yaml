@@ -41,12 +41,12 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 487 ||
+         size(text) <= 658 ||
          size(text) <= 60000 &&
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         700.0 + 2200.0 * items + 7.2 * characters + 0.2 * items * characters + 81.0 * values + 0.9 * characters * values <= 800000.0)))) ||
+         710.0 + 2200.0 * items + 7.2 * characters + 0.2 * items * characters + 77.0 * values <= 800000.0)))) ||
          object.?spec.orValue(null) != null &&
          !((object.kind == 'Kibana' && type(object.spec) == map ? [object.spec] : []) +
           (object.kind != 'Kibana' ? (type(object.spec.?nodeSets.orValue(0)) == list && type(object.spec) == map ? object.spec.nodeSets : []) : [])).all(item,
@@ -205,13 +205,13 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 266 ||
+        size(text) <= 281 ||
         size(text) <= 60000 &&
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        790.0 + 2200.0 * items + 270.0 * values + 1.9 * characters * values + 15.0 * characters + 3.0 * items * characters + 12.0 * items * items <= 800000.0 &&
-        2200.0 + 4500.0 * items + 400.0 * values + 3.0 * characters * values + 15.0 * characters + 3.0 * items * characters + 12.0 * items * items <= 4000000.0))))
+        790.0 + 2200.0 * items + 270.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 800000.0 &&
+        2200.0 + 4500.0 * items + 380.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 4000000.0))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -266,8 +266,8 @@ spec:
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [240.0 + 2.0 * variables.items + 200.0 * variables.sizeOfEntry + 180.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [240.0 + 4.0 * variables.items + 190.0 * variables.sizeOfEntry + 92.0 * variables.sizeOfContainers + 92.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfRequests
       expression: |-
         double(variables.sides.map(side,
@@ -278,16 +278,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entry[side].map(item,
-            type(item[0]) == map,
-            ((type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-               item[0].podTemplate.spec.containers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
-             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits
       expression: |-
         double(variables.sides.map(side,
@@ -298,21 +288,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entry[side].map(item,
-            type(item[0]) == map,
-            ((type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-               item[0].podTemplate.spec.containers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
-             [0]).max()) + [0]).max()).sum())
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [240.0 + 2.0 * variables.items + 200.0 * variables.sizeOfEntry + 180.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfRequests2
       expression: |-
         double(variables.sides.map(side,
@@ -323,16 +298,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entry[side].map(item,
-            type(item[0]) == map,
-            ((type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-               item[0].podTemplate.spec.initContainers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
-             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits2
       expression: |-
         double(variables.sides.map(side,
@@ -343,28 +308,16 @@ spec:
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts4
+    - name: budget6
       expression: |-
-        double(variables.sides.map(side,
-          (variables.entry[side].map(item,
-            type(item[0]) == map,
-            ((type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-               item[0].podTemplate.spec.initContainers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
-             [0]).max()) + [0]).max()).sum())
-    - name: budget7
-      expression: |-
-        variables.budget6 -
+        variables.budget5 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
-          [63.0 + 66.0 * variables.sizeOfEntry + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers + 120.0 * variables.sizeOfRequests +
-           1.9 * variables.sizeOfRequests * variables.sizeOfTexts + 120.0 * variables.sizeOfLimits + 1.9 * variables.sizeOfLimits * variables.sizeOfTexts2 +
-           120.0 * variables.sizeOfRequests2 + 1.9 * variables.sizeOfRequests2 * variables.sizeOfTexts3 + 120.0 * variables.sizeOfLimits2 +
-           1.9 * variables.sizeOfLimits2 * variables.sizeOfTexts4] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+         variables.budget5 < variables.budget4 ?
+          [94.0 + 1.9 * variables.characters + 66.0 * variables.sizeOfEntry + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers +
+           120.0 * variables.sizeOfRequests + 120.0 * variables.sizeOfLimits + 120.0 * variables.sizeOfRequests2 + 120.0 * variables.sizeOfLimits2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: podQuantitySyntax
       expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
+        variables.isSmall || variables.budget6 < variables.budget5 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,
@@ -392,52 +345,52 @@ spec:
                [isQuantity(text.trim())].all(text2,
                holds || !text2 || (!holds && text2 && isQuantity('0') ? quantity(text.trim()).isLessThan(quantity('0')) : false)))),
                '\n%s.%s\t"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G\tpod-quantity-syntax'.format([item2[1], [key], ['%s'.format([item3[key]])]])))[0].join()).join()).join()).join() : '') : ['', '']
+    - name: budget7
+      expression: |-
+        variables.budget6 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [240.0 + 4.0 * variables.items + 190.0 * variables.sizeOfEntry + 85.0 * variables.sizeOfContainers + 85.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+    - name: sizeOfTexts
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry[side].map(item,
+           type(item[0]) == map,
+           (type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+             item[0].podTemplate.spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts2
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry[side].map(item,
+           type(item[0]) == map,
+           (type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+             item[0].podTemplate.spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry[side].map(item,
+           type(item[0]) == map,
+           (type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+             item[0].podTemplate.spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts4
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entry[side].map(item,
+           type(item[0]) == map,
+           (type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
+             item[0].podTemplate.spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
     - name: budget8
       expression: |-
         variables.budget7 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [240.0 + 4.0 * variables.items + 190.0 * variables.sizeOfEntry + 85.0 * variables.sizeOfContainers + 85.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfTexts5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry[side].map(item,
-           type(item[0]) == map,
-           (type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-             item[0].podTemplate.spec.containers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts6
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry[side].map(item,
-           type(item[0]) == map,
-           (type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-             item[0].podTemplate.spec.containers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts7
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry[side].map(item,
-           type(item[0]) == map,
-           (type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-             item[0].podTemplate.spec.initContainers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts8
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entry[side].map(item,
-           type(item[0]) == map,
-           (type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ?
-             item[0].podTemplate.spec.initContainers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
-    - name: budget9
-      expression: |-
-        variables.budget8 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [240.0 + 2.0 * variables.items + 190.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+          [240.0 + 2.0 * variables.items + 190.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers + 26.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -447,13 +400,13 @@ spec:
              item[0].podTemplate.spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum())
-    - name: sizeOfTexts9
+    - name: sizeOfTexts5
       expression: |-
         double(variables.sides.map(side,
           (variables.entry[side].map(item,
             type(item[0]) == map,
             size('%s'.format([item[0].?resources.?requests.orValue(null) != null && type(item[0].resources) == map ? item[0].resources.requests : null]))) + [0]).max()).sum())
-    - name: sizeOfTexts10
+    - name: sizeOfTexts6
       expression: |-
         double(variables.sides.map(side,
           (variables.entry[side].map(item,
@@ -468,35 +421,35 @@ spec:
              item[0].podTemplate.spec.initContainers : []).map(container,
             type(container) == map,
             size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum())
-    - name: budget10
+    - name: budget9
       expression: |-
-        variables.budget9 -
-        (variables.budget2 < variables.budget ? [120.0 + 2.0 * variables.items + 91.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: sizeOfTexts11
+        variables.budget8 -
+        (variables.budget2 < variables.budget ? [120.0 + 2.0 * variables.items + 91.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: sizeOfTexts7
       expression: |-
         double(variables.sides.map(side,
           variables.entry[side].map(item,
            type(item[0]) == map,
            size('%s'.format([item[0].?resources.?requests.orValue(null) != null && type(item[0].resources) == map ? item[0].resources.requests : null]))).sum()).sum())
-    - name: sizeOfTexts12
+    - name: sizeOfTexts8
       expression: |-
         double(variables.sides.map(side,
           variables.entry[side].map(item,
            type(item[0]) == map,
            size('%s'.format([item[0].?resources.?limits.orValue(null) != null && type(item[0].resources) == map ? item[0].resources.limits : null]))).sum()).sum())
-    - name: budget11
+    - name: budget10
       expression: |-
-        variables.budget10 -
+        variables.budget9 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [63.0 + 620.0 * variables.sizeOfEntry + 1800.0 * variables.sizeOfContainers + 1800.0 * variables.sizeOfInitContainers + 5.7 * variables.sizeOfTexts5 +
-           5.7 * variables.sizeOfTexts6 + 5.7 * variables.sizeOfTexts7 + 5.7 * variables.sizeOfTexts8 +
-           (0.3 * variables.sizeOfNames + 3.0 * variables.sizeOfContainers * variables.sizeOfTexts9 + 3.0 * variables.sizeOfContainers * variables.sizeOfTexts10 +
-            0.3 * variables.sizeOfNames2 + 3.0 * variables.sizeOfInitContainers * variables.sizeOfTexts9 +
-            3.0 * variables.sizeOfInitContainers * variables.sizeOfTexts10 + 2.0 * variables.sizeOfTexts11 + 2.0 * variables.sizeOfTexts12)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+         variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
+          [63.0 + 620.0 * variables.sizeOfEntry + 1800.0 * variables.sizeOfContainers + 1800.0 * variables.sizeOfInitContainers + 5.7 * variables.sizeOfTexts +
+           5.7 * variables.sizeOfTexts2 + 5.7 * variables.sizeOfTexts3 + 5.7 * variables.sizeOfTexts4 +
+           (0.3 * variables.sizeOfNames + 3.0 * variables.sizeOfContainers * variables.sizeOfTexts5 + 3.0 * variables.sizeOfContainers * variables.sizeOfTexts6 +
+            0.3 * variables.sizeOfNames2 + 3.0 * variables.sizeOfInitContainers * variables.sizeOfTexts5 +
+            3.0 * variables.sizeOfInitContainers * variables.sizeOfTexts6 + 2.0 * variables.sizeOfTexts7 + 2.0 * variables.sizeOfTexts8)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: podRequestWithinLimit
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget10 < variables.budget9 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,
@@ -571,11 +524,11 @@ spec:
               (holds && text3 && holds2 && text4 ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
               (holds && text3 ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && text4 ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
               '\n%s.resources.requests.%s\tthe request %s exceeds the limit %s\tpod-request-within-limit'.format([item[1], [item3], ['%s'.format([item2.resources.requests[item3]])], ['%s'.format([item2.resources.limits[item3]])]])).join() : '')[0])[0]).join() : '') : ['', '']
-    - name: budget12
+    - name: budget11
       expression: |-
-        variables.budget11 -
+        variables.budget10 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [470.0 + 6.0 * variables.items + 380.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfContainers + 140.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+          [470.0 + 6.0 * variables.items + 380.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfContainers + 140.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfEnvs
       expression: |-
         double(variables.sides.map(side,
@@ -652,22 +605,20 @@ spec:
               type(container) == map,
               size(type(container.?resources.?requests.orValue(0)) == map && type(container.resources) == map ? container.resources.requests : {})) + [0]).max()) +
            [0]).max()).sum())
-    - name: budget13
+    - name: budget12
       expression: |-
-        variables.budget12 -
+        variables.budget11 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget12 < variables.budget11 && variables.budget5 < variables.budget4 && variables.budget8 < variables.budget7 &&
-         variables.budget6 < variables.budget5 ?
+         variables.budget11 < variables.budget10 && variables.budget5 < variables.budget4 && variables.budget7 < variables.budget6 ?
           [130.0 + 130.0 * variables.items + 3.2 * variables.characters + 46.0 * variables.values + 190.0 * variables.sizeOfEntry +
            2100.0 * variables.sizeOfContainers + 2200.0 * variables.sizeOfInitContainers + 430.0 * variables.sizeOfEnvs + 7.2 * variables.sizeOfPorts +
-           29.0 * variables.sizeOfRequests + 29.0 * variables.sizeOfLimits +
-           (240.0 * variables.sizeOfRequests3 + 1.1 * variables.sizeOfTexts5 * variables.sizeOfRequests4 + 1.0 * variables.sizeOfTexts6 * variables.sizeOfRequests4 +
+           29.0 * variables.sizeOfRequests +
+           (29.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 + 1.0 * variables.sizeOfTexts2 * variables.sizeOfRequests4 +
             430.0 * variables.sizeOfEnvs2 + 7.2 * variables.sizeOfPorts2 + 29.0 * variables.sizeOfRequests2 + 29.0 * variables.sizeOfLimits2 +
-            240.0 * variables.sizeOfRequests5 + 1.1 * variables.sizeOfTexts7 * variables.sizeOfRequests6 +
-            1.0 * variables.sizeOfTexts8 * variables.sizeOfRequests6)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+            240.0 * variables.sizeOfRequests5 + 1.0 * variables.sizeOfTexts4 * variables.sizeOfRequests6)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: podMountSubPathAnd13More
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
+        variables.isSmall || variables.budget12 < variables.budget11 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,
@@ -813,11 +764,11 @@ spec:
               (type(template.spec.?dnsPolicy.orValue(0)) == string && template.spec.dnsPolicy == 'None' &&
                size(type(template.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(template.spec.dnsConfig) == map ? template.spec.dnsConfig.nameservers : []) ==
                0 ? '\n%s.podTemplate.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([item[1]]) : '') : '')[0] : '')[0]).join() : '') : ['', '']
-    - name: budget14
+    - name: budget13
       expression: |-
-        variables.budget13 -
+        variables.budget12 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+          [58.0 + 1.0 * variables.items + 47.0 * variables.sizeOfEntry + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfPorts3
       expression: |-
         double(variables.sides.map(side,
@@ -827,13 +778,13 @@ spec:
              item[0].podTemplate.spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?ports.orValue(0)) == list ? container.ports : [])).sum()).sum()).sum())
-    - name: budget15
+    - name: budget14
       expression: |-
-        variables.budget14 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
+        variables.budget13 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget13 < variables.budget12 &&
          variables.budget4 < variables.budget3 ?
           [420.0 + 26.0 * variables.items + 340.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfContainers + 78.0 * variables.sizeOfPorts3 +
-           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+           53.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames3
       expression: |-
         double(variables.sides.map(side,
@@ -905,19 +856,19 @@ spec:
              (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
               type(port) == map,
               size(type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).sum()).sum()) + [0]).max()).sum())
-    - name: budget16
+    - name: budget15
       expression: |-
-        variables.budget15 -
+        variables.budget14 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+         variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 ?
           [140.0 + 160.0 * variables.items + 15.0 * variables.characters + 520.0 * variables.sizeOfEntry + 300.0 * variables.sizeOfContainers +
            170.0 * variables.sizeOfInitContainers + 370.0 * variables.sizeOfPorts3 +
            (0.8 * variables.sizeOfNames3 + 0.2 * variables.sizeOfNames3 * variables.sizeOfPorts4 + 0.8 * variables.sizeOfNames4 +
             0.2 * variables.sizeOfNames4 * variables.sizeOfPorts5 + 5.6 * variables.sizeOfPorts3 * variables.sizeOfPorts6 +
-            0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+            0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: podPortNameAnd2More
       expression: |-
-        variables.isSmall || variables.budget16 < variables.budget15 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item,

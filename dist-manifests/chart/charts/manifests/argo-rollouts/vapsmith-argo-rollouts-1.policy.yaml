@@ -79,7 +79,7 @@ spec:
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         2300.0 + 810.0 * items + 4.0 * characters + 81.0 * values + 1.3 * characters * values + 5.6 * items * characters + 640.0 * items * items <= 800000.0)))) ||
+         2300.0 + 810.0 * items + 4.0 * characters + 66.0 * values + 5.6 * items * characters + 0.1 * characters * values + 640.0 * items * items <= 800000.0)))) ||
          ![object.kind == 'Experiment'].all(kind,
          [!kind].all(holds,
          [type(object.?spec.?strategy.?canary.?steps.orValue(0)) == list && type(object.spec) == map && type(object.spec.strategy) == map &&
@@ -461,14 +461,14 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 132 ||
+        size(text) <= 134 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        5000.0 + 2200.0 * items + 65.0 * characters + 110.0 * values + 1.2 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        5000.0 + 2200.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 800000.0 &&
-        8100.0 + 2300.0 * items + 65.0 * characters + 110.0 * values + 1.3 * characters * values + 46.0 * items * characters + 46.0 * items * items +
+        8100.0 + 2300.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 4000000.0))))
     - name: objectText
       expression: |-
@@ -812,34 +812,8 @@ spec:
       expression: |-
         variables.budget10 -
         (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget6 < variables.budget5 ?
-          [26.0 * variables.items + 470.0 + 240.0 * variables.sizeOfEntries + 28.0 * variables.sizeOfVolumes + 98.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: sizeOfLabels
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries2[side].map(entry,
-           type(entry[0]) == map,
-           size(type(entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null) == map ?
-             (entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null) : {})).sum()).sum())
+          [26.0 * variables.items + 230.0 + 38.0 * variables.sizeOfEntries + 28.0 * variables.sizeOfVolumes + 98.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entries2[side].map(entry,
-            type(entry[0]) == map,
-            size('%s'.format([entry[0].?metadata.?labels.orValue(null) != null && type(entry[0].metadata) == map ? entry[0].metadata.labels : null]))) + [0]).max()).sum())
-    - name: sizeOfNodeSelectors
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries2[side].map(entry,
-           type(entry[0]) == map,
-           size(type(entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null) == map ?
-             (entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null) : {})).sum()).sum())
-    - name: sizeOfTexts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entries2[side].map(entry,
-            type(entry[0]) == map,
-            size('%s'.format([entry[0].?spec.?nodeSelector.orValue(null) != null && type(entry[0].spec) == map ? entry[0].spec.nodeSelector : null]))) + [0]).max()).sum())
-    - name: sizeOfTexts3
       expression: |-
         double(variables.sides.map(side,
           variables.entries2[side].map(entry,
@@ -868,14 +842,12 @@ spec:
     - name: budget12
       expression: |-
         variables.budget11 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
-         variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
-          [600.0 + 4.0 * variables.characters + 90.0 * variables.values + 140.0 * variables.items + 450.0 * variables.sizeOfEntries + 95.0 * variables.sizeOfLabels +
-           1.2 * variables.sizeOfLabels * variables.sizeOfTexts + 95.0 * variables.sizeOfNodeSelectors +
-           1.2 * variables.sizeOfNodeSelectors * variables.sizeOfTexts2 + 250.0 * variables.sizeOfContainers +
-           (250.0 * variables.sizeOfInitContainers + 140.0 * variables.sizeOfVolumeMounts + 140.0 * variables.sizeOfVolumeMounts2 + 650.0 * variables.sizeOfVolumes +
-            8.4 * variables.sizeOfTexts3 + 1500.0 * variables.sizeOfSteps + 2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs +
-            580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 && variables.budget4 < variables.budget3 &&
+         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget11 < variables.budget10 ?
+          [620.0 + 95.0 * variables.values + 4.0 * variables.characters + 140.0 * variables.items + 450.0 * variables.sizeOfEntries +
+           250.0 * variables.sizeOfContainers + 250.0 * variables.sizeOfInitContainers + 140.0 * variables.sizeOfVolumeMounts +
+           (140.0 * variables.sizeOfVolumeMounts2 + 650.0 * variables.sizeOfVolumes + 8.4 * variables.sizeOfTexts + 1500.0 * variables.sizeOfSteps +
+            2200.0 * variables.sizeOfMatchs + 560.0 * variables.sizeOfArgs + 580.0 * variables.sizeOfArgs2)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: roStepOneActionAnd23More
       expression: |-
         variables.isSmall || variables.budget12 < variables.budget11 ?

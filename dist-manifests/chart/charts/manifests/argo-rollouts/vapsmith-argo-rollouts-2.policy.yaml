@@ -74,15 +74,15 @@ spec:
           type(reference) == map && reference.?controller.orValue(null) == true &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 439 ||
+         size(text) <= 539 ||
          size(text) <= 60000 &&
          [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text))].all(characters,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         1000.0 + 2400.0 * items + 8.7 * characters + 0.01 * characters * characters + 0.4 * items * characters + 0.1 * items * items + 110.0 * values +
-         0.9 * characters * values + 39.0 * markers4 + 1.5 * matched5 <= 800000.0)))))) ||
+         1100.0 + 2400.0 * items + 8.7 * characters + 0.01 * characters * characters + 0.4 * items * characters + 0.1 * items * items + 81.0 * values +
+         0.1 * characters * values + 39.0 * markers4 + 1.5 * matched5 <= 800000.0)))))) ||
          ![object.kind].all(kind,
          [type(object.?spec.?metrics.orValue(0)) == list && type(object.spec) == map ? object.spec.metrics : []].all(metrics,
          (kind != 'AnalysisRun' ||
@@ -372,17 +372,17 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 301 ||
+        size(text) <= 327 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        830.0 + 2500.0 * items + 300.0 * values + 1.9 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
-        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
-        2300.0 + 4100.0 * items + 460.0 * values + 3.0 * characters * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters +
-        5.6 * items * items + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0))))))
+        830.0 + 2500.0 * items + 290.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
+        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
+        2400.0 + 4100.0 * items + 400.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
+        1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -445,8 +445,8 @@ spec:
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [2.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 180.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 92.0 * variables.sizeOfContainers + 92.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: sizeOfRequests
       expression: |-
         double(variables.sides.map(side,
@@ -456,15 +456,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entries[side].map(entry,
-            type(entry[0]) == map,
-            ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
-             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits
       expression: |-
         double(variables.sides.map(side,
@@ -474,20 +465,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entries[side].map(entry,
-            type(entry[0]) == map,
-            ((type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
-             [0]).max()) + [0]).max()).sum())
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [2.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 180.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: sizeOfRequests2
       expression: |-
         double(variables.sides.map(side,
@@ -497,15 +474,6 @@ spec:
             type(container) == map,
             size(type(container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) == map ?
               (container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.entries[side].map(entry,
-            type(entry[0]) == map,
-            ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))) +
-             [0]).max()) + [0]).max()).sum())
     - name: sizeOfLimits2
       expression: |-
         double(variables.sides.map(side,
@@ -515,27 +483,16 @@ spec:
             type(container) == map,
             size(type(container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) == map ?
               (container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null) : {})).sum()).sum()).sum())
-    - name: sizeOfTexts4
+    - name: budget6
       expression: |-
-        double(variables.sides.map(side,
-          (variables.entries[side].map(entry,
-            type(entry[0]) == map,
-            ((type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
-              type(container) == map,
-              size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))) +
-             [0]).max()) + [0]).max()).sum())
-    - name: budget7
-      expression: |-
-        variables.budget6 -
+        variables.budget5 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
-          [65.0 + 55.0 * variables.sizeOfEntries + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers + 120.0 * variables.sizeOfRequests +
-           1.9 * variables.sizeOfRequests * variables.sizeOfTexts + 120.0 * variables.sizeOfLimits + 1.9 * variables.sizeOfLimits * variables.sizeOfTexts2 +
-           120.0 * variables.sizeOfRequests2 + 1.9 * variables.sizeOfRequests2 * variables.sizeOfTexts3 + 120.0 * variables.sizeOfLimits2 +
-           1.9 * variables.sizeOfLimits2 * variables.sizeOfTexts4] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+         variables.budget5 < variables.budget4 ?
+          [120.0 + 1.9 * variables.characters + 55.0 * variables.sizeOfEntries + 430.0 * variables.sizeOfContainers + 430.0 * variables.sizeOfInitContainers +
+           120.0 * variables.sizeOfRequests + 120.0 * variables.sizeOfLimits + 120.0 * variables.sizeOfRequests2 + 120.0 * variables.sizeOfLimits2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: podQuantitySyntax
       expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
+        variables.isSmall || variables.budget6 < variables.budget5 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
            variables.entries[side].map(entry,
@@ -562,53 +519,53 @@ spec:
                [isQuantity(text.trim())].all(text2,
                holds || !text2 || (!holds && text2 && isQuantity('0') ? quantity(text.trim()).isLessThan(quantity('0')) : false)))),
                '\n%s.%s\t"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G\tpod-quantity-syntax'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join()).join() : '') : ['', '']
+    - name: budget7
+      expression: |-
+        variables.budget6 -
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 85.0 * variables.sizeOfContainers + 85.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+    - name: sizeOfTexts
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts2
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
+    - name: sizeOfTexts4
+      expression: |-
+        double(variables.sides.map(side,
+          variables.entries[side].map(entry,
+           type(entry[0]) == map,
+           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
+            type(container) == map,
+            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [4.0 * variables.items + 240.0 + 160.0 * variables.sizeOfEntries + 85.0 * variables.sizeOfContainers + 85.0 * variables.sizeOfInitContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfTexts5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           type(entry[0]) == map,
-           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts6
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           type(entry[0]) == map,
-           (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts7
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           type(entry[0]) == map,
-           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?requests.orValue(null) != null && type(container.resources) == map ? container.resources.requests : null]))).sum()).sum()).sum())
-    - name: sizeOfTexts8
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           type(entry[0]) == map,
-           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container,
-            type(container) == map,
-            size('%s'.format([container.?resources.?limits.orValue(null) != null && type(container.resources) == map ? container.resources.limits : null]))).sum()).sum()).sum())
-    - name: budget9
-      expression: |-
-        variables.budget8 -
         (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget8 < variables.budget7 ?
-          [65.0 + 55.0 * variables.sizeOfEntries + 930.0 * variables.sizeOfContainers + 930.0 * variables.sizeOfInitContainers + 3.0 * variables.sizeOfTexts5 +
-           3.0 * variables.sizeOfTexts6 + 3.0 * variables.sizeOfTexts7 + 3.0 * variables.sizeOfTexts8] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+         variables.budget7 < variables.budget6 ?
+          [65.0 + 55.0 * variables.sizeOfEntries + 930.0 * variables.sizeOfContainers + 930.0 * variables.sizeOfInitContainers + 3.0 * variables.sizeOfTexts +
+           3.0 * variables.sizeOfTexts2 + 3.0 * variables.sizeOfTexts3 + 3.0 * variables.sizeOfTexts4] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: podRequestWithinLimit
       expression: |-
-        variables.isSmall || variables.budget9 < variables.budget8 ?
+        variables.isSmall || variables.budget8 < variables.budget7 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
            variables.entries[side].map(entry,
@@ -646,32 +603,32 @@ spec:
         double(variables.sides.map(side,
           size(type(variables.objects[side].?spec.?measurementRetention.orValue(0)) == list && type(variables.objects[side].spec) == map ?
             variables.objects[side].spec.measurementRetention : [])).sum())
-    - name: budget10
+    - name: budget9
       expression: |-
-        variables.budget9 -
-        (variables.isModerate ? [57.0 + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget8 -
+        (variables.isModerate ? [57.0 + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side, size(variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))).sum())
-    - name: budget11
+    - name: budget10
       expression: |-
-        variables.budget10 -
-        (variables.isModerate ? [110.0 + 30.0 * variables.sizeOfDryRun + 30.0 * variables.sizeOfMeasurementRetention] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        variables.budget9 -
+        (variables.isModerate ? [110.0 + 30.0 * variables.sizeOfDryRun + 30.0 * variables.sizeOfMeasurementRetention] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfEntries2
       expression: |-
         double(variables.sides.map(side,
           size((type(variables.objects[side].?spec.?dryRun.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.dryRun : []).map(item, type(item) == map, [dyn(item), dyn('')]) +
            (type(variables.objects[side].?spec.?measurementRetention.orValue(0)) == list && type(variables.objects[side].spec) == map ?
              variables.objects[side].spec.measurementRetention : []).map(item, type(item) == map, [dyn(item), dyn('')]))).sum())
-    - name: budget12
+    - name: budget11
       expression: |-
-        variables.budget11 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 &&
+        variables.budget10 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 &&
          variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
           [7.0 * variables.items + 790.0 + 24.0 * variables.sizeOfMetrics + 27.0 * variables.sizeOfNames + 30.0 * variables.sizeOfDryRun +
            30.0 * variables.sizeOfMeasurementRetention + 28.0 * variables.sizeOfEntries2 + 310.0 * variables.sizeOfEntries + 140.0 * variables.sizeOfContainers +
-           140.0 * variables.sizeOfInitContainers + 82.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: sizeOfTexts9
+           140.0 * variables.sizeOfInitContainers + 82.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: sizeOfTexts5
       expression: |-
         double(variables.sides.map(side,
           variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : '').map(name, size('%s'.format([name]))).sum()).sum())
@@ -757,33 +714,33 @@ spec:
           (type(variables.objects[side].?spec.?templates.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.templates : []).map(template,
            type(template) == map,
            size(type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {})).sum()).sum())
-    - name: sizeOfTexts10
+    - name: sizeOfTexts6
       expression: |-
         double(variables.sides.map(side,
           ((type(variables.objects[side].?spec.?templates.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.templates : []).map(template,
             type(template) == map,
             size('%s'.format([template.?template.?metadata.?labels.orValue(null) != null && type(template.template) == map && type(template.template.metadata) == map ?
                 template.template.metadata.labels : null]))) + [0]).max()).sum())
-    - name: budget13
+    - name: budget12
       expression: |-
-        variables.budget12 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget12 < variables.budget11 && variables.budget10 < variables.budget9 &&
-         variables.budget11 < variables.budget10 && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget8 < variables.budget7 && variables.budget6 < variables.budget5 ?
-          [370.0 + 0.1 * variables.items * variables.items + 3.3 * variables.characters + 46.0 * variables.values + 130.0 * variables.items +
-           0.5 * variables.sizeOfTexts9 + 0.5 * variables.sizeOfNames + 1500.0 * variables.sizeOfMetrics + 530.0 * variables.sizeOfDryRun +
-           530.0 * variables.sizeOfMeasurementRetention + 57.0 * variables.sizeOfEntries2 + 2.2 * variables.sizeOfMetricNames +
-           (0.01 * variables.sizeOfTexts9 * variables.sizeOfMetricNames + 0.1 * variables.sizeOfTexts9 * variables.sizeOfEntries2 +
-            0.01 * variables.sizeOfNames * variables.sizeOfMetricNames + 160.0 * variables.sizeOfEntries + 2400.0 * variables.sizeOfContainers +
-            2500.0 * variables.sizeOfInitContainers + 450.0 * variables.sizeOfEnvs + 8.1 * variables.sizeOfPorts + 40.0 * variables.sizeOfRequests +
-            40.0 * variables.sizeOfLimits + 240.0 * variables.sizeOfRequests3 + 1.1 * variables.sizeOfTexts5 * variables.sizeOfRequests4) +
-           (1.0 * variables.sizeOfTexts6 * variables.sizeOfRequests4 + 450.0 * variables.sizeOfEnvs2 + 8.1 * variables.sizeOfPorts2 +
-            40.0 * variables.sizeOfRequests2 + 40.0 * variables.sizeOfLimits2 + 240.0 * variables.sizeOfRequests5 +
-            1.1 * variables.sizeOfTexts7 * variables.sizeOfRequests6 + 1.0 * variables.sizeOfTexts8 * variables.sizeOfRequests6 +
-            120.0 * variables.sizeOfTemplates + 66.0 * variables.sizeOfMatchLabels + 0.1 * variables.sizeOfMatchLabels * variables.sizeOfTexts10)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget11 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget11 < variables.budget10 && variables.budget9 < variables.budget8 &&
+         variables.budget10 < variables.budget9 && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
+         variables.budget5 < variables.budget4 && variables.budget7 < variables.budget6 ?
+          [380.0 + 0.1 * variables.items * variables.items + 3.3 * variables.characters + 46.0 * variables.values + 130.0 * variables.items +
+           0.5 * variables.sizeOfTexts5 + 0.5 * variables.sizeOfNames + 1500.0 * variables.sizeOfMetrics + 530.0 * variables.sizeOfDryRun +
+           530.0 * variables.sizeOfMeasurementRetention + 57.0 * variables.sizeOfEntries2 +
+           (2.2 * variables.sizeOfMetricNames + 0.01 * variables.sizeOfTexts5 * variables.sizeOfMetricNames +
+            0.1 * variables.sizeOfTexts5 * variables.sizeOfEntries2 + 0.01 * variables.sizeOfNames * variables.sizeOfMetricNames +
+            160.0 * variables.sizeOfEntries + 2400.0 * variables.sizeOfContainers + 2500.0 * variables.sizeOfInitContainers + 450.0 * variables.sizeOfEnvs +
+            8.1 * variables.sizeOfPorts + 40.0 * variables.sizeOfRequests + 40.0 * variables.sizeOfLimits) +
+           (240.0 * variables.sizeOfRequests3 + 1.0 * variables.sizeOfTexts2 * variables.sizeOfRequests4 + 450.0 * variables.sizeOfEnvs2 +
+            8.1 * variables.sizeOfPorts2 + 40.0 * variables.sizeOfRequests2 + 40.0 * variables.sizeOfLimits2 + 240.0 * variables.sizeOfRequests5 +
+            1.0 * variables.sizeOfTexts4 * variables.sizeOfRequests6 + 120.0 * variables.sizeOfTemplates + 66.0 * variables.sizeOfMatchLabels +
+            0.1 * variables.sizeOfMatchLabels * variables.sizeOfTexts6)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: podEnvNameAnd24More
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
+        variables.isSmall || variables.budget12 < variables.budget11 ?
          variables.sides.map(side,
           (variables.kind[side] == 'AnalysisRun' ?
             (oldObject == null ?
@@ -1070,11 +1027,11 @@ spec:
                 '\nspec.metrics[%s].failureLimit\tis %s; use 0 or more, or -1 for no limit\tan-limits-range'.format([[metric.?name.orValue(variables.metrics[side].indexOf(metric))], ['%s'.format([metric.failureLimit])]]) : '') +
                 (limit == -1 && limit2 == 0 && !(type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : '').contains('{{') ?
                 '\nspec.metrics[%s].failureLimit\tis -1, which needs a consecutiveSuccessLimit above 0\tan-limits-both-off'.format([[metric.?name.orValue(variables.metrics[side].indexOf(metric))]]) : '') : ''))[0])[0]).join() : ''))[0] : '')) : ['', '']
-    - name: budget14
+    - name: budget13
       expression: |-
-        variables.budget13 -
+        variables.budget12 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
-          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntries + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+          [1.0 * variables.items + 58.0 + 38.0 * variables.sizeOfEntries + 26.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: sizeOfPorts3
       expression: |-
         double(variables.sides.map(side,
@@ -1083,13 +1040,13 @@ spec:
            (type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container,
             type(container) == map,
             size(type(container.?ports.orValue(0)) == list ? container.ports : [])).sum()).sum()).sum())
-    - name: budget15
+    - name: budget14
       expression: |-
-        variables.budget14 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget14 < variables.budget13 &&
+        variables.budget13 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget13 < variables.budget12 &&
          variables.budget4 < variables.budget3 ?
           [30.0 * variables.items + 470.0 + 270.0 * variables.sizeOfEntries + 140.0 * variables.sizeOfContainers + 78.0 * variables.sizeOfPorts3 +
-           53.0 * variables.sizeOfInitContainers + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+           53.0 * variables.sizeOfInitContainers + 24.0 * variables.sizeOfMetrics] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
@@ -1154,24 +1111,24 @@ spec:
              (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
               type(port) == map,
               size(type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).sum()).sum()) + [0]).max()).sum())
-    - name: sizeOfTexts11
+    - name: sizeOfTexts7
       expression: |-
         double(variables.sides.map(side,
           variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: budget16
+    - name: budget15
       expression: |-
-        variables.budget15 -
+        variables.budget14 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 &&
-         variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+         variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 ?
           [340.0 + 160.0 * variables.items + 16.0 * variables.characters + 83.0 * variables.markers + 1.0 * variables.matched + 480.0 * variables.sizeOfEntries +
            300.0 * variables.sizeOfContainers + 170.0 * variables.sizeOfInitContainers + 380.0 * variables.sizeOfPorts3 +
            (0.9 * variables.sizeOfNames2 + 0.2 * variables.sizeOfNames2 * variables.sizeOfPorts4 + 0.9 * variables.sizeOfNames3 +
             0.2 * variables.sizeOfNames3 * variables.sizeOfPorts5 + 5.6 * variables.sizeOfPorts3 * variables.sizeOfPorts6 +
             0.2 * variables.sizeOfPorts3 * variables.sizeOfProtocols + 0.2 * variables.sizeOfPorts3 * variables.sizeOfHostIPs + 130.0 * variables.sizeOfMetrics +
-            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts11)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+            0.2 * variables.sizeOfMetrics * variables.sizeOfTexts7)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: podPortNameAnd5More
       expression: |-
-        variables.isSmall || variables.budget16 < variables.budget15 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
           type(variables.objects[side].?spec.orValue(0)) == map ?
            variables.entries[side].map(entry,

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact
+    vapsmith/rules: task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -64,15 +64,16 @@ spec:
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 594 ||
+         size(text) <= 488 ||
          size(text) <= 60000 &&
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         [double(size(text))].all(characters, 730.0 + 2.6 * characters + 1900.0 * items + 52.0 * values + 1.2 * items * characters <= 800000.0)))) ||
+         [double(size(text))].all(characters, 1700.0 + 2.6 * characters + 2600.0 * items + 52.0 * values + 1.2 * items * characters <= 800000.0)))) ||
          ![object.kind].all(kind,
          [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
           object.?spec.orValue(null)].all(spec,
          [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
+         [[spec]].all(spec2,
          [[[[[templates]]]] +
           ((spec != null ? '%s'.format([spec]) : '').contains('"inline"') ?
             [templates.map(template,
@@ -88,11 +89,12 @@ spec:
                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
                 (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
                 group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates2,
+         [type(spec) == map].all(holds,
          [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
          [(type(spec.?templateDefaults.?container.?image.orValue(0)) == string && type(spec) == map && type(spec.templateDefaults) == map &&
-           type(spec.templateDefaults.container) == map ? spec.templateDefaults.container.image : '') != ''].all(holds,
+           type(spec.templateDefaults.container) == map ? spec.templateDefaults.container.image : '') != ''].all(holds2,
          [(type(spec.?templateDefaults.?script.?image.orValue(0)) == string && type(spec) == map && type(spec.templateDefaults) == map &&
-           type(spec.templateDefaults.script) == map ? spec.templateDefaults.script.image : '') != ''].all(holds2,
+           type(spec.templateDefaults.script) == map ? spec.templateDefaults.script.image : '') != ''].all(holds3,
          templates2.all(group,
           group.all(group2,
            group2.all(group3,
@@ -129,26 +131,41 @@ spec:
                [parameter.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')].all(names2,
                parameter.all(item,
                 type(item) != map || !has(item.name) || type(item.name) != string || item.name == '' || names2.indexOf(item.name) >= names2.lastIndexOf(item.name)))) &&
+              [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
               [(!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               (!has(template.suspend) || type(template.suspend) != map)].all(holds3,
-              ((type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []) +
-               (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
+               (!has(template.suspend) || type(template.suspend) != map)].all(holds4,
+              [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
+              [has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []].all(sidecars,
+              (artifacts + (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
                type(artifact) != map ||
                ((has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != '' || has(template.steps) && type(template.steps) == list ||
                 has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map) &&
-               (!has(artifact.path) || type(artifact.path) != string || (artifact.path == '' || holds3) && !artifact.path.contains('/..')))) &&
-              ((type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []) +
-               (has(template.archiveLocation) && type(template.archiveLocation) == map ? [template.archiveLocation] : [])).all(artifact,
+               (!has(artifact.path) || type(artifact.path) != string || (artifact.path == '' || holds4) && !artifact.path.contains('/..'))) &&
+              (artifacts + (has(template.archiveLocation) && type(template.archiveLocation) == map ? [template.archiveLocation] : [])).all(artifact,
                type(artifact) != map ||
                (!has(artifact.git) || type(artifact.git) != map || (has(artifact.git.repo) && type(artifact.git.repo) == string ? artifact.git.repo : '') != '') &&
                (!has(artifact.hdfs) || type(artifact.hdfs) != map)) &&
-              [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
-              [has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []].all(sidecars,
+              (!has(template.script) || type(template.script) != map ||
+               (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' || holds3) &&
               (!has(template.initContainers) || type(template.initContainers) != list ||
                containers.all(container, type(container) != map || (has(container.name) && type(container.name) == string ? container.name : '') != '')) &&
               (sidecars + (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).all(sidecar,
                type(sidecar) != map || !has(sidecar.name) || type(sidecar.name) != string || !sidecar.name.matches('^wait$') ||
                has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map) &&
+              (!has(template.podResources) || type(template.podResources) != map ||
+               (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
+              (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
+               (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
+               (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
+               (!has(template.plugin) || type(template.plugin) != map)) &&
+              (((has(template.container) && type(template.container) == map ? [template.container] : []) +
+                (has(template.script) && type(template.script) == map ? [template.script] : []) + sidecars + containers +
+                (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item,
+                type(item) == map,
+                has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
+               [type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group5,
+               group5.all(item, type(item) != map || (has(item.mountPath) && type(item.mountPath) == string ? item.mountPath : '') != '')) &&
+              (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' || holds4) &&
               (!has(template.containerSet) || type(template.containerSet) != map) &&
               (!has(template.resource) || type(template.resource) != map ||
                ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '') in
@@ -159,13 +176,12 @@ spec:
                 (has(template.resource.manifestFrom) && type(template.resource.manifestFrom) == map)) &&
                (type(template.resource.?manifestFrom.?artifact.orValue(0)) != map || type(template.resource.manifestFrom) != map)) &&
               (!has(template.inputs) || type(template.inputs) != map ||
-               [!((has(template.name) && type(template.name) == string ? template.name : '') in dyn(names))].all(holds3,
-               ((has(template.inputs.parameters) && type(template.inputs.parameters) == list ? template.inputs.parameters : []) +
-                (has(template.inputs.artifacts) && type(template.inputs.artifacts) == list ? template.inputs.artifacts : [])).all(parameter,
+               [!((has(template.name) && type(template.name) == string ? template.name : '') in dyn(names))].all(holds5,
+               ((has(template.inputs.parameters) && type(template.inputs.parameters) == list ? template.inputs.parameters : []) + artifacts).all(parameter,
                 type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{') && holds3)) &&
+                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{') && holds5)) &&
                (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
-                template.inputs.artifacts.all(artifact, type(artifact) != map || !has(artifact.from) || type(artifact.from) != string || artifact.from == ''))) &&
+                artifacts.all(artifact, type(artifact) != map || !has(artifact.from) || type(artifact.from) != string || artifact.from == ''))) &&
               (!has(template.outputs) || type(template.outputs) != map ||
                ((has(template.outputs.parameters) && type(template.outputs.parameters) == list ? template.outputs.parameters : []) +
                 (has(template.outputs.artifacts) && type(template.outputs.artifacts) == list ? template.outputs.artifacts : [])).all(parameter,
@@ -174,7 +190,7 @@ spec:
                 (!has(parameter.globalName) || type(parameter.globalName) != string || parameter.globalName == '' || parameter.globalName.matches('^[-\\w]+$|[{][{]'))) &&
                (!has(template.outputs.parameters) || type(template.outputs.parameters) != list ||
                 [(!has(template.container) || type(template.container) != map) && (!has(template.script) || type(template.script) != map) &&
-                (!has(template.containerSet) || type(template.containerSet) != map)].all(holds3,
+                (!has(template.containerSet) || type(template.containerSet) != map)].all(holds5,
                 template.outputs.parameters.all(parameter,
                 type(parameter) != map ||
                 (parameter.?value.orValue(null) != null) != (has(parameter.valueFrom) && type(parameter.valueFrom) == map) &&
@@ -185,7 +201,7 @@ spec:
                 ((has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
                 ((has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
                 (has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map ? 1 : 0) == 1 &&
-                ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' || holds3) &&
+                ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' || holds5) &&
                 (!has(template.resource) || type(template.resource) != map ||
                 (has(parameter.valueFrom.jqFilter) && type(parameter.valueFrom.jqFilter) == string ? parameter.valueFrom.jqFilter : '') != '' ||
                 (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '') &&
@@ -193,9 +209,14 @@ spec:
                 (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ||
                 (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != '')))))) &&
               (!has(template.container) || type(template.container) != map ||
-               (has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' || holds) &&
-              (!has(template.script) || type(template.script) != map ||
-               (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' || holds2) &&
+               ((has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' || holds2) &&
+               (size((has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
+                size(artifacts.map(artifact, type(artifact) == map, 1)) <= 1 ||
+                [(has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, mount.?mountPath.orValue(null)) +
+                artifacts.map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
+                [mountPaths.filter(mountPath, type(mountPath) == string)].all(mountPaths2,
+                mountPaths.all(mountPath, type(mountPath) != string || mountPath == '' || mountPaths2.indexOf(mountPath) >= mountPaths2.lastIndexOf(mountPath)))))) &&
+              (!has(template.timeout) || type(template.timeout) != string || (template.timeout == '' || holds4) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
               ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
                (!has(template.containerSet) || type(template.containerSet) != map) || has(template.steps) && type(template.steps) == list ||
                has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
@@ -215,7 +236,7 @@ spec:
                 names2.indexOf(has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') >=
                 names2.lastIndexOf(has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') &&
                 !((has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') in dyn(names3)) &&
-                (sidecar.?name.orValue(null) != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))))) &&
+                (sidecar.?name.orValue(null) != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))))))) &&
          ([[[[[[type(spec.?arguments.orValue(0)) == map && type(spec) == map ? [[spec.arguments, dyn(false)]] : []]]]]]] +
           templates2.map(group,
            group.map(group2,
@@ -236,14 +257,14 @@ spec:
                 type(list3) != map ||
                 (!has(list3.parameters) || type(list3.parameters) != list ||
                 [list3.parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-                [!list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')].all(holds,
+                [!list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')].all(holds2,
                 list3.parameters.all(parameter,
                 type(parameter) != map ||
                 [has(parameter.name) && type(parameter.name) == string ? parameter.name : ''].all(name,
                 (name.matches('^[-\\w]+$') || list2[1] && name.contains('{{')) &&
                 (!has(parameter.name) || type(parameter.name) != string || type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map ||
                 size(list3.parameters) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
-                (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || holds) &&
+                (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || holds2) &&
                 (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
                 (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
                 (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' ||
@@ -253,14 +274,14 @@ spec:
                 (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
                 (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '') &&
                 (!has(parameter.enum) || type(parameter.enum) != list ||
-                [parameter.enum.all(item, item == null)].all(holds2,
-                !holds2 &&
-                (holds2 ||
+                [parameter.enum.all(item, item == null)].all(holds3,
+                !holds3 &&
+                (holds3 ||
                 (parameter.?value.orValue(null) == null ||
                 ['%s'.format([parameter.value])].all(text,
                 text in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
                 list2[1] && (text.contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{'))))) &&
-                (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || holds))))))))) &&
+                (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || holds2))))))))) &&
                 (!has(list3.artifacts) || type(list3.artifacts) != list ||
                 [list3.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names,
                 list3.artifacts.all(artifact,
@@ -276,7 +297,51 @@ spec:
                 has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
                 has(artifact.plugin) && type(artifact.plugin) == map) &&
                 (!has(artifact.from) || type(artifact.from) != string || !has(artifact.fromExpression) || type(artifact.fromExpression) != string ||
-                artifact.fromExpression == '' || artifact.from == ''))))))))))))))))))
+                artifact.fromExpression == '' || artifact.from == ''))))))))))))) &&
+         (templates2 + [[[[(type(spec.?templateDefaults.orValue(0)) == map && type(spec) == map ? [spec.templateDefaults] : []) + (holds ? spec2 : [])]]]]).all(group,
+          group.all(group2,
+           group2.all(group3,
+            group3.all(group4,
+             group4.all(setting,
+              type(setting) != map ||
+              (((has(setting.container) && type(setting.container) == map ? [setting.container] : []) +
+                (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
+                (has(setting.sidecars) && type(setting.sidecars) == list ? setting.sidecars : []) +
+                (has(setting.initContainers) && type(setting.initContainers) == list ? setting.initContainers : []) +
+                (type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null)) +
+               (has(setting.podResources) && type(setting.podResources) == map ? [setting.podResources] : [])).all(resource,
+               type(resource) != map ||
+               ((has(resource.requests) && type(resource.requests) == map ? [resource.requests] : []) +
+                (has(resource.limits) && type(resource.limits) == map ? [resource.limits] : [])).all(request2,
+                type(request2) != map ||
+                request2.all(key,
+                request2[?key].orValue(dyn(null)) == null ||
+                ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
+              (!has(setting.podResources) || type(setting.podResources) != map)))))) &&
+         (object.?spec.orValue(null) == null || !holds ||
+          (!has(spec.volumeClaimTemplates) || type(spec.volumeClaimTemplates) != list ||
+           spec.volumeClaimTemplates.all(template,
+            type(template) != map ||
+            (type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
+             ((has(template.spec.resources.requests) && type(template.spec.resources.requests) == map ? [template.spec.resources.requests] : []) +
+              (has(template.spec.resources.limits) && type(template.spec.resources.limits) == map ? [template.spec.resources.limits] : [])).all(request2,
+              type(request2) != map ||
+              request2.all(key,
+               request2[?key].orValue(dyn(null)) == null ||
+               ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
+            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
+          (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
+           spec.executorPlugins.all(plugin,
+            type(plugin) != map ||
+            type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
+            type(plugin.spec.sidecar.container) != map ||
+            [plugin.spec.sidecar.container.resources].map(resources,
+            (has(resources.requests) && type(resources.requests) == map ? [resources.requests] : []) +
+            (has(resources.limits) && type(resources.limits) == map ? [resources.limits] : []))[0].all(request2,
+             type(request2) != map ||
+             request2.all(key,
+              request2[?key].orValue(dyn(null)) == null ||
+              ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -369,14 +434,14 @@ spec:
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 26 ||
+        size(text) <= 25 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        690.0 + 1300.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
+        4100.0 + 2900.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
-        2200.0 + 4200.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
+        6200.0 + 6800.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 4000000.0))))
     - name: objectText
       expression: |-
@@ -469,10 +534,10 @@ spec:
         variables.budget6 -
         (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
          variables.budget6 < variables.budget5 ?
-          [620.0 + 68.0 * variables.isFound + 350.0 * variables.isFound * variables.items + 350.0 * variables.items + 1.6 * variables.characters +
+          [490.0 + 68.0 * variables.isFound + 350.0 * variables.isFound * variables.items + 350.0 * variables.items + 1.6 * variables.characters +
            1.6 * variables.isFound * variables.characters + 52.0 * variables.values + 52.0 * variables.isFound * variables.values +
-           1000.0 * variables.sizeOfItems + 570.0 * variables.sizeOfArtifacts + 0.01 * variables.sizeOfPaths + 0.01 * variables.sizeOfPaths2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: argumentNameAnd26More
+           580.0 * variables.sizeOfItems + 530.0 * variables.sizeOfArtifacts + 0.01 * variables.sizeOfPaths + 0.01 * variables.sizeOfPaths2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+    - name: argumentNameAnd17More
       expression: |-
         variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
@@ -536,12 +601,6 @@ spec:
                 (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '' ?
                 '\n%s.artifacts[%s].fromExpression\tcannot stand beside from; remove one\targument-artifact-from-once'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : '')).join() : ''))[0])[0])[0]).join()).join()).join()).join()).join()).join()).join() +
           [variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-          [(type(variables.workflowSpec[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.container) == map ?
-             variables.workflowSpec[side].templateDefaults.container.image : '') == ''].map(image,
-          [(type(variables.workflowSpec[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.script) == map ?
-             variables.workflowSpec[side].templateDefaults.script.image : '') == ''].map(image2,
           variables.templates2[side].map(group,
            group.map(group2,
             group2.map(group3,
@@ -549,32 +608,27 @@ spec:
               group4.map(template,
                type(template[0]) == map,
                [template[0]].map(template2,
-               [type(template2.?steps.orValue(0)) == list].map(holds,
-               [type(template2.?dag.orValue(0)) == map].map(holds2,
-               [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
-               [artifacts.map(artifact,
+               [(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 [dyn(artifact),
-                dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
-               [type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []].map(parameters,
+                dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.inputs.artifacts) <= 24 ? dyn(template2.inputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
                [(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 [dyn(artifact),
                 dyn('%s.outputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.outputs.artifacts) <= 24 ? dyn(template2.outputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries2,
-               [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
+               [type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map].map(holds,
                (entries + entries2).map(entry,
                 type(entry[0]) == map,
                 [type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''].map(path,
-                (path == '' && !holds && !holds2 && type(template2.?suspend.orValue(0)) != map ?
+                (path == '' && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map ?
                 '\n%s.path\tis required; say where the file is in the container\tartifact-path-required'.format([entry[1]]) : '') +
                 [entry[0]].map(entry2,
                 type(entry2.?path.orValue(0)) == string ?
-                (path != '' && (holds || holds2 || type(template2.?suspend.orValue(0)) == map) ?
-                '\n%s.path\tis not for steps, dag or suspend templates; remove it\tartifact-path-leaf-only'.format([entry[1]]) : '') +
+                (path != '' && holds ? '\n%s.path\tis not for steps, dag or suspend templates; remove it\tartifact-path-leaf-only'.format([entry[1]]) : '') +
                 (path.contains('/..') &&
                 [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')].all(part,
                 !(part in ['', '..']) && !dyn(path.split('/..', 2))[?1].orValue('').contains('/' + part + '/') && !path.contains('{{')) ?
-                '\n%s.path\t"%s" leaves the directory %s; write the path without ".."\tartifact-path-traversal'.format([entry[1], [path], [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')]]) : '') : '')[0])[0]).join() +
+                '\n%s.path\t"%s" leaves the directory %s; write the path without ".."\tartifact-path-traversal'.format([entry[1], [path], [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')]]) : '') : '')[0])[0]))[0].join() +
                (entries + (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])).map(entry,
                 type(entry[0]) == map,
                 [entry[0]].map(entry2,
@@ -593,33 +647,219 @@ spec:
                 type(hdfs.?krbKeytabSecret.orValue(0)) == map &&
                 ((type(hdfs.?krbUsername.orValue(0)) == string ? hdfs.krbUsername : '') == '' || (type(hdfs.?krbRealm.orValue(0)) == string ? hdfs.krbRealm : '') == '')) ?
                 '\n%s.hdfs\tKerberos needs krbServicePrincipalName and krbConfigConfigMap, and a keytab also krbUsername and krbRealm\tartifact-hdfs'.format([entry[1]]) : ''))[0] : ''))[0]).join() +
+               (type(template2.?inputs.orValue(0)) == map ?
+                ((type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                [dyn(parameter),
+                dyn('%s.inputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.inputs.parameters) <= 24 ? dyn(template2.inputs.parameters.indexOf(parameter)) : '…')]]))]) +
+                entries).map(entry,
+                type(entry[0]) == map && !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$') &&
+                (!(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').contains('{{') ||
+                (type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(names)),
+                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])).join() +
+                (type(template2.inputs.?artifacts.orValue(0)) == list ?
+                template2.inputs.artifacts.map(artifact,
+                type(artifact) == map && type(artifact.?from.orValue(0)) == string && artifact.from != '',
+                '\n%s.inputs.artifacts[%s].from\tis not for inputs; move it to the caller\'s arguments\tinput-artifact-no-from'.format([template[1], [artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]])).join() : '') : '') +
+               (type(template2.?outputs.orValue(0)) == map ?
+                ((type(template2.outputs.?parameters.orValue(0)) == list ? template2.outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                [dyn(parameter),
+                dyn('%s.outputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.outputs.parameters) <= 24 ? dyn(template2.outputs.parameters.indexOf(parameter)) : '…')]]))]) +
+                entries2).map(entry,
+                type(entry[0]) == map,
+                [entry[0]].map(entry2,
+                (!(type(entry2.?name.orValue(0)) == string ? entry2.name : '').matches('^[-\\w]+$|[{][{]') ?
+                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry2.?name.orValue(0)) == string ? entry2.name : '']]) : '') +
+                (type(entry2.?globalName.orValue(0)) == string && entry2.globalName != '' && !entry2.globalName.matches('^[-\\w]+$|[{][{]') ?
+                '\n%s.globalName\t"%s" is no valid name; use letters, digits, "-" and "_"\toutput-global-name'.format([entry[1], [entry2.globalName]]) : ''))[0]).join() +
+                (type(template2.outputs.?parameters.orValue(0)) == list ?
+                [type(template2.?container.orValue(0)) == map || type(template2.?script.orValue(0)) == map || type(template2.?containerSet.orValue(0)) == map].map(holds,
+                template2.outputs.parameters.map(parameter,
+                type(parameter) == map,
+                ((parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map) ?
+                '\n%s.outputs.parameters[%s]\tneeds exactly one of value and valueFrom\toutput-parameter-value'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
+                (type(parameter.?valueFrom.orValue(0)) == map ?
+                (((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') != '' ? 1 : 0) +
+                ((type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') != '' ? 1 : 0) +
+                ((type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') != '' ? 1 : 0) +
+                ((type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
+                ((type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
+                (type(parameter.valueFrom.?supplied.orValue(0)) == map ? 1 : 0) != 1 ?
+                '\n%s.outputs.parameters[%s].valueFrom\tneeds exactly one of path, jqFilter, jsonPath, parameter, expression and supplied\toutput-parameter-one-source'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
+                ((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') == '' && holds ?
+                '\n%s.outputs.parameters[%s].valueFrom.path\tis required: containers and scripts give outputs in files\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
+                (type(template2.?resource.orValue(0)) == map && (type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') == '' &&
+                (type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') == '' ?
+                '\n%s.outputs.parameters[%s].valueFrom\tneeds jsonPath or jqFilter in a resource template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
+                ((type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map) &&
+                (type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') == '' &&
+                (type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') == '' ?
+                '\n%s.outputs.parameters[%s].valueFrom\tneeds parameter or expression in a steps or dag template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') : '')))[0].join() : '') : ''))[0])[0])[0]).join()).join()).join()).join()))[0].join()) : ['', '']
+    - name: budget8
+      expression: |-
+        variables.budget7 -
+        (variables.isModerate && variables.budget2 < variables.budget ? [320.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: sizeOfItems2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
+               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+    - name: budget9
+      expression: |-
+        variables.budget8 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget8 < variables.budget7 ?
+          [1300.0 + 110.0 * variables.isFound + 220.0 * variables.isFound * variables.items + 95.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: sizeOfPodSpecPatch
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].podSpecPatch : '')).sum())
+    - name: sizeOfPodSpecPatch2
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
+           type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '')).sum())
+    - name: sizeOfSidecars
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
+               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3, item3.map(item4, type(item4[0]) == map, size(type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfInitContainers
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
+               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfContainers
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
+               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfVolumeClaimTemplates
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
+    - name: sizeOfExecutorPlugins
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
+            variables.workflowSpec[side].executorPlugins : [])).sum())
+    - name: budget10
+      expression: |-
+        variables.budget9 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget9 < variables.budget8 &&
+         variables.budget5 < variables.budget4 && variables.budget8 < variables.budget7 ?
+          [700.0 + 68.0 * variables.isFound + 280.0 * variables.isFound * variables.items + 280.0 * variables.items + 1.5 * variables.characters +
+           1.5 * variables.isFound * variables.characters + 84.0 * variables.values + 84.0 * variables.isFound * variables.values +
+           1100.0 * variables.sizeOfItems +
+           (0.2 * variables.sizeOfItems * variables.sizeOfPodSpecPatch + 0.1 * variables.sizeOfItems * variables.sizeOfPodSpecPatch2 +
+            37.0 * variables.sizeOfArtifacts + 1700.0 * variables.sizeOfItems2 + 500.0 * variables.sizeOfSidecars + 500.0 * variables.sizeOfInitContainers +
+            500.0 * variables.sizeOfContainers + 1300.0 * variables.sizeOfVolumeClaimTemplates + 1300.0 * variables.sizeOfExecutorPlugins)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: imageRequiredAnd17More
+      expression: |-
+        variables.isSmall || variables.budget10 < variables.budget9 ?
+         variables.sides.map(side,
+          [(type(variables.workflowSpec[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
+            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.container) == map ?
+             variables.workflowSpec[side].templateDefaults.container.image : '') == ''].map(image,
+          [(type(variables.workflowSpec[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
+            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.script) == map ?
+             variables.workflowSpec[side].templateDefaults.script.image : '') == ''].map(image2,
+          variables.templates2[side].map(group,
+           group.map(group2,
+            group2.map(group3,
+             group3.map(group4,
+              group4.map(template,
+               type(template[0]) == map,
+               [template[0]].map(template2,
+               [type(template2.?steps.orValue(0)) == list].map(holds,
+               [type(template2.?dag.orValue(0)) == map].map(holds2,
+               [holds || holds2 || type(template2.?suspend.orValue(0)) == map].map(holds3,
+               [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
+               [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                [dyn(sidecar),
+                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))])].map(entries,
+               [containers.map(container,
+                type(container) == map,
+                [dyn(container),
+                dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])].map(entries2,
                (type(template2.?initContainers.orValue(0)) == list ?
                 template2.initContainers.map(container,
                 type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == '',
                 '\n%s.initContainers[%s].name\tis required\tinit-container-name'.format([template[1], [container.?name.orValue(template2.initContainers.indexOf(container))]])).join() : '') +
-               ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                containers.map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
+               (entries + entries2).map(entry,
                 type(entry[0]) == map && type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && !holds && !holds2,
                 '\n%s.name\tArgo keeps "%s" for a container of its own; rename it\treserved-container-name'.format([entry[1], [entry[0].name]])).join() +
+               (type(template2.?podResources.orValue(0)) == map && (type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
+                '\n%s.podResources\tis not for http or plugin templates; remove it\tpod-resources-type'.format([template[1]]) : '') +
+               (type(template2.?resourceClaims.orValue(0)) == list && size(template2.resourceClaims) != 0 &&
+                (holds || holds2 || type(template2.?suspend.orValue(0)) == map || type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
+                '\n%s.resourceClaims\tis only for templates that make a pod\tresource-claims-type'.format([template[1]]) : '') +
+               [(type(template2.?podSpecPatch.orValue(0)) == string ? template2.podSpecPatch : '') +
+                (type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
+                variables.workflowSpec[side].podSpecPatch : '') +
+                (type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
+                type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '') == ''].map(patch,
+               (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+                (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) + entries +
+                (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
+                type(container) == map,
+                [dyn(container),
+                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
+                entries2).map(item,
+                type(item[0]) == map,
+                (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount,
+                type(mount) == map,
+                [dyn(mount),
+                dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
+                [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount,
+                type(mount) == map,
+                [dyn(mount),
+                dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
+                group5.map(item,
+                type(item[0]) == map && (type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '') == '' && patch && !holds && !holds2 &&
+                type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map,
+                '\n%s.mountPath\tis required\tvolume-mount-path'.format([item[1]])).join()))[0].join() +
+               (type(template2.?pendingTimeout.orValue(0)) == string && template2.pendingTimeout != '' && holds3 ?
+                '\n%s.pendingTimeout\tis not for steps, dag or suspend templates\tpending-timeout-leaf-only'.format([template[1]]) : '') +
                (type(template2.?containerSet.orValue(0)) == map ?
                 (size(containers) == 0 ? '\n%s.containerSet.containers\tneeds at least one container\tcontainer-set-not-empty'.format([template[1]]) : '') +
                 (type(template2.containerSet.?containers.orValue(0)) == list ?
-                [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-                [!containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds3,
+                [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+                [!containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds4,
                 containers.map(container,
                 type(container) == map && type(container.?dependencies.orValue(0)) == list,
                 container.dependencies.map(dependency,
-                type(dependency) == string && !(dependency in dyn(names2)) && !dependency.contains('{{') && holds3,
+                type(dependency) == string && !(dependency in dyn(names)) && !dependency.contains('{{') && holds4,
                 '\n%s.containerSet.containers[%s].dependencies[%s]\tno container named "%s"\tcontainer-set-dependency-defined'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [container.dependencies.indexOf(dependency)], [dependency]])).join()))[0])[0].join() : '') +
-                ((size(artifacts) != 0 ||
+                ((size(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []) != 0 ||
                 size(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []) != 0 ||
-                size(parameters) != 0) && !containers.exists(container, type(container) == map && container.?name.orValue(null) == 'main') &&
+                size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) &&
+                !containers.exists(container, type(container) == map && container.?name.orValue(null) == 'main') &&
                 !containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{')) ?
                 '\n%s.containerSet.containers\tneeds a container named "main", which holds the artifacts and outputs\tcontainer-set-main'.format([template[1]]) : '') : '') +
                (type(template2.?resource.orValue(0)) == map ?
@@ -632,71 +872,118 @@ spec:
                 '\n%s.resource\tneeds exactly one of manifest and manifestFrom\tresource-manifest-once'.format([template[1]]) : '') +
                 (type(template2.resource.?manifestFrom.?artifact.orValue(0)) == map && type(template2.resource.manifestFrom) == map &&
                 !(type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '').contains('{{') &&
-                !artifacts.exists(artifact,
+                !(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).exists(artifact,
                 type(artifact) == map &&
                 ((type(artifact.?name.orValue(0)) == string ? artifact.name : '') ==
                 (type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '') ||
                 (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))) ?
                 '\n%s.resource.manifestFrom.artifact.name\tno input artifact named "%s"\tresource-manifest-artifact'.format([template[1], [type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '']]) : '') : '') : '') +
-               (type(template2.?inputs.orValue(0)) == map ?
-                ((type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).map(parameter,
-                type(parameter) == map,
-                [dyn(parameter),
-                dyn('%s.inputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.inputs.parameters) <= 24 ? dyn(template2.inputs.parameters.indexOf(parameter)) : '…')]]))]) +
-                entries).map(entry,
-                type(entry[0]) == map && !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$') &&
-                (!(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').contains('{{') ||
-                (type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(names)),
-                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])).join() +
-                (type(template2.inputs.?artifacts.orValue(0)) == list ?
-                artifacts.map(artifact,
-                type(artifact) == map && type(artifact.?from.orValue(0)) == string && artifact.from != '',
-                '\n%s.inputs.artifacts[%s].from\tis not for inputs; move it to the caller\'s arguments\tinput-artifact-no-from'.format([template[1], [artifact.?name.orValue(artifacts.indexOf(artifact))]])).join() : '') : '') +
-               (type(template2.?outputs.orValue(0)) == map ?
-                (parameters.map(parameter,
-                type(parameter) == map,
-                [dyn(parameter),
-                dyn('%s.outputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(parameters) <= 24 ? dyn(parameters.indexOf(parameter)) : '…')]]))]) +
-                entries2).map(entry,
-                type(entry[0]) == map,
-                [entry[0]].map(entry2,
-                (!(type(entry2.?name.orValue(0)) == string ? entry2.name : '').matches('^[-\\w]+$|[{][{]') ?
-                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry2.?name.orValue(0)) == string ? entry2.name : '']]) : '') +
-                (type(entry2.?globalName.orValue(0)) == string && entry2.globalName != '' && !entry2.globalName.matches('^[-\\w]+$|[{][{]') ?
-                '\n%s.globalName\t"%s" is no valid name; use letters, digits, "-" and "_"\toutput-global-name'.format([entry[1], [entry2.globalName]]) : ''))[0]).join() +
-                (type(template2.outputs.?parameters.orValue(0)) == list ?
-                [type(template2.?container.orValue(0)) == map || type(template2.?script.orValue(0)) == map || type(template2.?containerSet.orValue(0)) == map].map(holds3,
-                parameters.map(parameter,
-                type(parameter) == map,
-                ((parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map) ?
-                '\n%s.outputs.parameters[%s]\tneeds exactly one of value and valueFrom\toutput-parameter-value'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
-                (type(parameter.?valueFrom.orValue(0)) == map ?
-                (((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
-                (type(parameter.valueFrom.?supplied.orValue(0)) == map ? 1 : 0) != 1 ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds exactly one of path, jqFilter, jsonPath, parameter, expression and supplied\toutput-parameter-one-source'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
-                ((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') == '' && holds3 ?
-                '\n%s.outputs.parameters[%s].valueFrom.path\tis required: containers and scripts give outputs in files\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
-                (type(template2.?resource.orValue(0)) == map && (type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') == '' &&
-                (type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') == '' ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds jsonPath or jqFilter in a resource template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
-                ((holds || holds2) && (type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') == '' &&
-                (type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') == '' ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds parameter or expression in a steps or dag template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') : '')))[0].join() : '') : '') +
+               (type(template2.?timeout.orValue(0)) == string ?
+                (template2.timeout != '' && holds3 ? '\n%s.timeout\tis not for steps, dag or suspend templates\ttimeout-leaf-only'.format([template[1]]) : '') +
+                (template2.timeout.matches('^[-+]?[0-9]+$') ?
+                '\n%s.timeout\t"%s" has no unit; add s, m or h\ttimeout-has-unit'.format([template[1], [template2.timeout]]) : '') : '') +
                (!('image' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
                 (!((type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ?
                 (type(template2.?container.orValue(0)) == map && (type(template2.container.?image.orValue(0)) == string ? template2.container.image : '') == '' && image ?
                 '\n%s.container.image\tis required\timage-required'.format([template[1]]) : '') +
                 (type(template2.?script.orValue(0)) == map && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' && image2 ?
-                '\n%s.script.image\tis required\timage-required'.format([template[1]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()))[0])[0])[0].join()) : ['', '']
-    - name: budget8
+                '\n%s.script.image\tis required\timage-required'.format([template[1]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()))[0])[0].join() +
+          (variables.templates2[side] +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults,
+                dyn('%s.templateDefaults'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+               (type(variables.workflowSpec[side]) == map ?
+                [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+           group.map(group2,
+            group2.map(group3,
+             group3.map(group4,
+              group4.map(setting,
+               type(setting[0]) == map,
+               [setting[0]].map(setting2,
+               (((type(setting2.?container.orValue(0)) == map ? [[setting2.container, dyn('%s.container'.format([setting[1]]))]] : []) +
+                (type(setting2.?script.orValue(0)) == map ? [[setting2.script, dyn('%s.script'.format([setting[1]]))]] : []) +
+                (type(setting2.?sidecars.orValue(0)) == list ? setting2.sidecars : []).map(sidecar,
+                type(sidecar) == map,
+                [dyn(sidecar),
+                dyn('%s.sidecars[%s]'.format([setting[1], [sidecar.?name.orValue(size(setting2.sidecars) <= 24 ? dyn(setting2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+                (type(setting2.?initContainers.orValue(0)) == list ? setting2.initContainers : []).map(container,
+                type(container) == map,
+                [dyn(container),
+                dyn('%s.initContainers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.initContainers) <= 24 ? dyn(setting2.initContainers.indexOf(container)) : '…')]]))]) +
+                (type(setting2.?containerSet.?containers.orValue(0)) == list && type(setting2.containerSet) == map ? setting2.containerSet.containers : []).map(container,
+                type(container) == map,
+                [dyn(container),
+                dyn('%s.containerSet.containers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.containerSet.containers) <= 24 ? dyn(setting2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item,
+                type(item[0]) == map,
+                [dyn(item[0].?resources.orValue(null)), dyn('%s.resources'.format([item[1]]))]) +
+                (type(setting2.?podResources.orValue(0)) == map ? [[setting2.podResources, dyn('%s.podResources'.format([setting[1]]))]] : [])).map(entry,
+                type(entry[0]) == map,
+                [entry[0]].map(entry2,
+                (type(entry2.?requests.orValue(0)) == map ? [[entry2.requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
+                (type(entry2.?limits.orValue(0)) == map ? [[entry2.limits, dyn('%s.limits'.format([entry[1]]))]] : []))[0].map(item,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                item2.map(key,
+                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() +
+               (type(setting2.?podResources.orValue(0)) == map ?
+                (type(setting2.podResources.?claims.orValue(0)) == list && size(setting2.podResources.claims) != 0 ?
+                '\n%s.podResources.claims\tis not for a whole pod; move it to a container\tpod-resources-names'.format([setting[1]]) : '') +
+                ((type(setting2.podResources.?requests.orValue(0)) == map ? [[setting2.podResources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
+                (type(setting2.podResources.?limits.orValue(0)) == map ? [[setting2.podResources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item,
+                type(item[0]) == map,
+                item[0].map(key,
+                !key.matches('^(cpu$|memory$|hugepages-)'),
+                '\n%s.%s\t"%s" is not for a whole pod; move it to a container\tpod-resources-names'.format([item[1], [key], [key]])).join()).join() : ''))[0]).join()).join()).join()).join()).join() +
+          (variables.objects[side].?spec.orValue(null) != null ?
+            (type(variables.workflowSpec[side]) == map ?
+              (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list ?
+                variables.workflowSpec[side].volumeClaimTemplates.map(template,
+                type(template) == map,
+                (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
+                ((type(template.spec.resources.?requests.orValue(0)) == map ?
+                [[template.spec.resources.requests,
+                dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
+                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
+                (type(template.spec.resources.?limits.orValue(0)) == map ?
+                [[template.spec.resources.limits,
+                dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
+                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : [])).map(item,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                item2.map(key,
+                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
+                ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
+                '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
+              (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list ?
+                variables.workflowSpec[side].executorPlugins.map(plugin,
+                type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map &&
+                type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
+                [plugin.spec.sidecar.container.resources].map(resources,
+                (type(resources.?requests.orValue(0)) == map ?
+                [[resources.requests,
+                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
+                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
+                (type(resources.?limits.orValue(0)) == map ?
+                [[resources.limits,
+                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
+                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item,
+                type(item[0]) == map,
+                [item[0]].map(item2,
+                item2.map(key,
+                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : '')) : ['', '']
+    - name: budget11
       expression: |-
-        variables.budget7 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [3300.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 150.0 * variables.items + 700.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget10 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+          [3300.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 150.0 * variables.items + 730.0 * variables.sizeOfItems +
+           26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
@@ -845,6 +1132,52 @@ spec:
                 size(type(item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) == list ?
                 (item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfMountPaths
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates2[side].map(template,
+           template.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : []).map(mount,
+                type(mount) == map,
+                size(type(mount.?mountPath.orValue(null)) == string ? mount.?mountPath.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfVolumeMounts
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side].map(template,
+            (template.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size(type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : [])) +
+                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfPaths3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates2[side].map(template,
+           template.map(item,
+            item.map(item2,
+             item2.map(item3,
+              item3.map(item4,
+               type(item4[0]) == map,
+               (type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                size(type(artifact.?path.orValue(null)) == string ? artifact.?path.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfArtifacts5
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates2[side].map(template,
+            (template.map(item,
+              (item.map(item2,
+                (item2.map(item3,
+                (item3.map(item4,
+                type(item4[0]) == map,
+                size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])) + [0]).max()) + [0]).max()) +
+               [0]).max()) + [0]).max()) + [0]).max()).sum())
     - name: sizeOfNames7
       expression: |-
         double(variables.sides.map(side,
@@ -857,7 +1190,7 @@ spec:
                (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
                 type(container) == map,
                 size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfContainers
+    - name: sizeOfContainers2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -868,7 +1201,7 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfMountPaths
+    - name: sizeOfMountPaths2
       expression: |-
         double(variables.sides.map(side,
           variables.templates2[side].map(template,
@@ -880,7 +1213,7 @@ spec:
                (type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : []).map(mount,
                 type(mount) == map,
                 size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeMounts
+    - name: sizeOfVolumeMounts2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -891,6 +1224,11 @@ spec:
                 type(item4[0]) == map,
                 size(type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : [])) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
+          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 120.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: sizeOfNames8
       expression: |-
         double(variables.sides.map(side,
@@ -903,7 +1241,7 @@ spec:
                (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
                 type(sidecar) == map,
                 size(type(sidecar.?name.orValue(0)) == string ? sidecar.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfSidecars
+    - name: sizeOfSidecars2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -923,7 +1261,7 @@ spec:
                (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
                 type(container) == map,
                 size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfInitContainers
+    - name: sizeOfInitContainers2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -932,22 +1270,26 @@ spec:
                 (item2.map(item3,
                 (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])) + [0]).max()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget9
+    - name: budget13
       expression: |-
-        variables.budget8 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 ?
+        variables.budget12 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 && variables.budget4 < variables.budget3 &&
+         variables.budget5 < variables.budget4 && variables.budget12 < variables.budget11 ?
           [560.0 + 68.0 * variables.isFound + 330.0 * variables.isFound * variables.items + 330.0 * variables.items + 1.1 * variables.characters +
            1.1 * variables.isFound * variables.characters + 0.2 * variables.sizeOfNames * variables.sizeOfParameters +
-           0.2 * variables.sizeOfNames2 * variables.sizeOfArtifacts2 + 970.0 * variables.sizeOfItems +
-           0.2 * variables.sizeOfNames3 * variables.sizeOfParameters2 +
-           (0.2 * variables.sizeOfNames4 * variables.sizeOfArtifacts3 + 0.2 * variables.sizeOfNames5 * variables.sizeOfParameters3 +
-            0.2 * variables.sizeOfNames6 * variables.sizeOfArtifacts4 + 1.8 * variables.sizeOfNames7 + 0.2 * variables.sizeOfNames7 * variables.sizeOfContainers +
-            0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts + 0.2 * variables.sizeOfNames8 * variables.sizeOfSidecars +
-            0.2 * variables.sizeOfSidecars * variables.sizeOfNames9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfInitContainers +
-            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: argumentNameUniqueAnd4More
+           0.2 * variables.sizeOfNames2 * variables.sizeOfArtifacts2 + 1200.0 * variables.sizeOfItems +
+           (0.2 * variables.sizeOfNames3 * variables.sizeOfParameters2 + 0.2 * variables.sizeOfNames4 * variables.sizeOfArtifacts3 +
+            0.2 * variables.sizeOfNames5 * variables.sizeOfParameters3 + 0.2 * variables.sizeOfNames6 * variables.sizeOfArtifacts4 +
+            180.0 * variables.sizeOfArtifacts + 0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts +
+            0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths3 + 0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts5 +
+            0.2 * variables.sizeOfPaths3 * variables.sizeOfArtifacts5) +
+           (1.8 * variables.sizeOfNames7 + 0.2 * variables.sizeOfNames7 * variables.sizeOfContainers2 +
+            0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts2 + 0.2 * variables.sizeOfNames8 * variables.sizeOfSidecars2 +
+            0.2 * variables.sizeOfSidecars2 * variables.sizeOfNames9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfInitContainers2 +
+            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers2)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: argumentNameUniqueAnd5More
       expression: |-
-        variables.isSmall || variables.budget9 < variables.budget8 ?
+        variables.isSmall || variables.budget13 < variables.budget12 ?
          variables.sides.map(side,
           [type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) != map || type(variables.workflowSpec[side]) != map].map(holds,
           variables.argumentLists[side].map(group,
@@ -995,6 +1337,22 @@ spec:
                 item[0].map(item2,
                 type(item2) == map && type(item2.?name.orValue(0)) == string && item2.name != '' && names.indexOf(item2.name) < names.lastIndexOf(item2.name),
                 '\n%s[%s].name\t"%s" is used more than once\tio-name-unique'.format([item[1], [item2.name], [item2.name]])))[0].join()).join() +
+               [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
+               [type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []].map(mounts,
+               type(template2.?container.orValue(0)) == map &&
+               size(mounts.map(mount, type(mount) == map, 1)) + size(artifacts.map(artifact, type(artifact) == map, 1)) > 1 ?
+                [mounts.map(mount,
+                type(mount) == map,
+                [dyn(mount.?mountPath.orValue(null)),
+                dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], [mount.?name.orValue(size(mounts) <= 24 ? dyn(mounts.indexOf(mount)) : '…')]]))]) +
+                artifacts.map(artifact,
+                type(artifact) == map,
+                [dyn(artifact.?path.orValue(null)),
+                dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
+                [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
+                entries.map(entry,
+                type(entry[0]) == string && entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
+                '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join() : '')[0])[0] +
                (type(template2.?containerSet.orValue(0)) == map ?
                 (type(template2.containerSet.?containers.orValue(0)) == list ?
                 [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
@@ -1041,13 +1399,13 @@ spec:
                 [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
                 names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map)),
                 '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0])[0].join())[0] : '') : '') : '') : '') : '') : ''))[0])[0]).join()).join()).join()).join()).join()) : ['', '']
-    - name: budget10
+    - name: budget14
       expression: |-
-        variables.budget9 -
+        variables.budget13 -
         (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
           [1600.0 + 450.0 * variables.isFound + 890.0 * variables.isFound * variables.items + 330.0 * variables.items + 2.8 * variables.characters +
            2.8 * variables.isFound * variables.characters + 59.0 * variables.values + 59.0 * variables.isFound * variables.values +
-           590.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+           590.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: sizeOfMatches
       expression: |-
         double(variables.sides.map(side,
@@ -1149,7 +1507,7 @@ spec:
                 size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
                 (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()) +
                 [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfArtifacts5
+    - name: sizeOfArtifacts6
       expression: |-
         double(variables.sides.map(side,
           variables.templates2[side].map(template,
@@ -1162,7 +1520,7 @@ spec:
                 type(task) == map,
                 size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])).sum() *
                (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts6
+    - name: sizeOfArtifacts7
       expression: |-
         double(variables.sides.map(side,
           (variables.templates2[side].map(template,
@@ -1202,24 +1560,24 @@ spec:
                 type(container) == map,
                 size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])).sum()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) +
            [0]).max()).sum())
-    - name: budget11
+    - name: budget15
       expression: |-
-        variables.budget10 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget10 < variables.budget9 &&
-         variables.budget8 < variables.budget7 ?
+        variables.budget14 -
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget14 < variables.budget13 &&
+         variables.budget11 < variables.budget10 ?
           [130.0 + 34.0 * variables.isFound + 620.0 * variables.isFound * variables.items + 450.0 * variables.items + 2.4 * variables.characters +
            2.4 * variables.isFound * variables.characters + 120.0 * variables.values + 120.0 * variables.isFound * variables.values +
            370.0 * variables.sizeOfItems + 18.0 * variables.sizeOfMatches + 490.0 * variables.sizeOfParameters4 +
            450.0 * variables.sizeOfTasks * variables.sizeOfParameters4 +
            (6.4 * variables.sizeOfDepends * variables.sizeOfParameters5 + 6.5 * variables.sizeOfParameters5 * variables.sizeOfDependencies +
             25.0 * variables.sizeOfParameters5 * variables.sizeOfDependencies2 + 23.0 * variables.sizeOfParameters4 * variables.sizeOfMatches2 +
-            490.0 * variables.sizeOfArtifacts5 + 450.0 * variables.sizeOfTasks * variables.sizeOfArtifacts5 +
-            6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts6 + 6.5 * variables.sizeOfDependencies * variables.sizeOfArtifacts6 +
-            25.0 * variables.sizeOfDependencies2 * variables.sizeOfArtifacts6 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts5 +
-            0.1 * variables.sizeOfContainers * variables.sizeOfNames10 + 0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies3)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+            490.0 * variables.sizeOfArtifacts6 + 450.0 * variables.sizeOfTasks * variables.sizeOfArtifacts6 +
+            6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts7 + 6.5 * variables.sizeOfDependencies * variables.sizeOfArtifacts7 +
+            25.0 * variables.sizeOfDependencies2 * variables.sizeOfArtifacts7 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts6 +
+            0.1 * variables.sizeOfContainers2 * variables.sizeOfNames10 + 0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies3)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: taskArgumentAncestorAnd1More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
           variables.templates2[side].map(group,
            group.map(group2,
@@ -1360,53 +1718,61 @@ spec:
            'recurseMode': 4, 's3': 1109, 'subPath': 1},
           {'': 0, 'configMapKeyRef': 509, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
           {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 1309},
-          {'': 0, 'artifacts': 1229, 'parameters': 1429}, {'': 10}, {'': 1},
-          {'': 0, 'archiveLogs': 4, 'artifactory': 109, 'azure': 209, 'gcs': 309, 'git': 409, 'hdfs': 609, 'http': 709, 'oss': 809, 'plugin': 909, 'raw': 1009,
-           's3': 1109}, {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
+          {'': 0, 'artifacts': 1229, 'parameters': 1429}, {'': 1},
+          {'': 0, 'annotations': 1610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
+           'generation': 2, 'labels': 1610, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1,
+           'uid': 1}, {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 1829, 'limits': 1910, 'requests': 1910},
+          {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
           {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
            'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
-           'volumeMounts': 1929, 'workingDir': 1},
+           'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 2209}, {'': 0, 'sidecar': 2309},
+          {'': 0, 'metadata': 1709, 'spec': 2409}, {'': 10}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
+          {'': 0, 'archiveLogs': 4, 'artifactory': 109, 'azure': 209, 'gcs': 309, 'git': 409, 'hdfs': 609, 'http': 709, 'oss': 809, 'plugin': 909, 'raw': 1009,
+           's3': 1109},
           {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30,
+           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30,
            'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1}, {'': 0, 'containers': 2129, 'retryStrategy': 10, 'volumeMounts': 1929},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1710, 'archiveLocation': 1809, 'automountServiceAccountToken': 4, 'container': 2009,
-           'containerSet': 2209, 'daemon': 4, 'dag': 2509, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 2609, 'initContainers': 2729,
-           'inputs': 1509, 'memoize': 10, 'metadata': 10, 'metrics': 10, 'name': 1, 'nodeSelector': 1710, 'outputs': 2809, 'parallelism': 2,
-           'pendingTimeout': 1, 'plugin': 10, 'podResources': 10, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 3009, 'resourceClaims': 30,
-           'retryStrategy': 10, 'schedulerName': 1, 'script': 3109, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 2729, 'steps': 3331,
-           'suspend': 3409, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
-          {'': 0, 'arguments': 1509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 1610, 'inline': 2309, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 2429},
+           'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'containers': 2929, 'retryStrategy': 10, 'volumeMounts': 2129},
+          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1610, 'archiveLocation': 2809, 'automountServiceAccountToken': 4, 'container': 2209,
+           'containerSet': 3009, 'daemon': 4, 'dag': 3309, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 3409, 'initContainers': 3529,
+           'inputs': 1509, 'memoize': 10, 'metadata': 3609, 'metrics': 10, 'name': 1, 'nodeSelector': 1610, 'outputs': 3709, 'parallelism': 2,
+           'pendingTimeout': 1, 'plugin': 10, 'podResources': 2009, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 3909, 'resourceClaims': 2729,
+           'retryStrategy': 10, 'schedulerName': 1, 'script': 4009, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 3529, 'steps': 4231,
+           'suspend': 4309, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
+          {'': 0, 'arguments': 1509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 2610, 'inline': 3109, 'name': 1, 'onExit': 1, 'template': 1,
+           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 3229},
           {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
           {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1,
+           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1,
            'restartPolicyRules': 30, 'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1},
+           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'annotations': 1610, 'labels': 1610},
           {'': 0, 'artifacts': 1229, 'exitCode': 1, 'parameters': 1429, 'result': 1}, {'': 0, 'artifact': 1209},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 2909, 'mergeStrategy': 1, 'setOwnerReference': 4,
+          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 3809, 'mergeStrategy': 1, 'setOwnerReference': 4,
            'successCondition': 1},
           {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
            'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 1929, 'workingDir': 1},
-          {'': 0, 'arguments': 1509, 'continueOn': 10, 'hooks': 1610, 'inline': 2309, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 3229}, {'': 0, 'duration': 1}, {'': 0, 'clusterScope': 4, 'name': 1},
+           'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1},
+          {'': 0, 'arguments': 1509, 'continueOn': 10, 'hooks': 2610, 'inline': 3109, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
+           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 4129}, {'': 0, 'duration': 1}, {'': 0, 'limits': 1910, 'requests': 1910},
+          {'': 0, 'accessModes': 21, 'dataSource': 10, 'dataSourceRef': 10, 'resources': 4409, 'selector': 10, 'storageClassName': 1,
+           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 1709, 'spec': 4509, 'status': 8},
+          {'': 0, 'clusterScope': 4, 'name': 1},
           {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 1509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
-           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 30, 'hooks': 1610,
-           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 1710, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 10, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 30, 'retryStrategy': 10, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10, 'templateDefaults': 2309, 'templates': 2329, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
-           'volumeClaimTemplates': 30, 'volumes': 30, 'workflowMetadata': 10, 'workflowTemplateRef': 3509}, {'': 8, 'spec': 3609},
+           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 2529, 'hooks': 2610,
+           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 1610, 'onExit': 1, 'parallelism': 2,
+           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 2009, 'podSpecPatch': 1, 'priority': 2,
+           'resourceClaims': 2729, 'retryStrategy': 10, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
+           'synchronization': 10, 'templateDefaults': 3109, 'templates': 3129, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
+           'volumeClaimTemplates': 4629, 'volumes': 30, 'workflowMetadata': 10, 'workflowTemplateRef': 4709}, {'': 8, 'spec': 4809},
           {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 10, 'workflowSpec': 3609}, {'': 8, 'spec': 3809}]].all(rows,
+           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 10, 'workflowSpec': 4809}, {'': 8, 'spec': 5009}]].all(rows,
         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 3709, 'WorkflowTemplate': 3709, 'ClusterWorkflowTemplate': 3709, 'CronWorkflow': 3909}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [{'Workflow': 4909, 'WorkflowTemplate': 4909, 'ClusterWorkflowTemplate': 4909, 'CronWorkflow': 5109}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
@@ -1481,7 +1847,8 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.argumentNameAnd26More[side] + variables.argumentNameUniqueAnd4More[side] + variables.taskArgumentAncestorAnd1More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
+         (variables.argumentNameAnd17More[side] + variables.imageRequiredAnd17More[side] + variables.argumentNameUniqueAnd5More[side] +
+          variables.taskArgumentAncestorAnd1More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-

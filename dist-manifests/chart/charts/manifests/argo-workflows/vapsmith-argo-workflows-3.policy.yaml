@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter
+    vapsmith/rules: deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -58,63 +58,75 @@ spec:
   matchConditions:
     - name: may-have-faults
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
+        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] ||
+         object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] || object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
          !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
           (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 96 ||
+         size(text) <= 78 ||
          size(text) <= 60000 &&
          [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
          [double(size(text.split('{{')))].all(markers4,
          [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
          [double(size(text))].all(characters,
-         2500.0 + 5.9 * characters + 2100.0 * items + 240.0 * values + 5.2 * characters * values + 1.2 * items * characters + 700.0 * markers4 +
-         (5.1 * matched5 + 170.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
-         800000.0)))))) ||
+         4900.0 + 24.0 * characters + 3300.0 * items + 1800.0 * values + 3000.0 * markers4 + 21.0 * matched5 + 1.0 * items * items + 0.1 * items * characters +
+         2.1 * markers4 * characters + 180.0 * items * markers4 + 0.6 * items * matched5 + 42.0 * markers4 * values <= 800000.0)))))) ||
          ![object.kind].all(kind,
-         [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
-          object.?spec.orValue(null)].all(spec,
+         [kind == 'CronWorkflow'].all(kind2,
+         [kind2 ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) : object.?spec.orValue(null)].all(spec,
          [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
          [[spec]].all(spec2,
-         [[[[[templates]]]] +
-          ((spec != null ? '%s'.format([spec]) : '').contains('"inline"') ?
+         [spec != null ? '%s'.format([spec]) : ''].all(text,
+         [text.contains('"inline"')].all(text2,
+         [[[[[templates]]]]].all(templates2,
+         [templates2 +
+          (text2 ?
             [templates.map(template,
               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-               group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates2,
-            [[templates2]] +
-            templates2.map(group,
+               group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates3,
+            [[templates3]] +
+            templates3.map(group,
              group.map(group2,
               group2.map(template,
                type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
                 (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
-                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates2,
+                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates3,
          [type(spec) == map].all(holds,
-         (templates2 + [[[[(type(spec.?templateDefaults.orValue(0)) == map && type(spec) == map ? [spec.templateDefaults] : []) + (holds ? spec2 : [])]]]]).all(group,
+         templates3.all(group,
+          group.all(group2,
+           group2.all(group3,
+            group3.all(group4,
+             group4.all(template,
+              type(template) != map ||
+              (type(template.?metrics.?prometheus.orValue(0)) != list || type(template.metrics) != map ||
+               template.metrics.prometheus.all(prometheu,
+                type(prometheu) != map ||
+                (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
+                (!has(prometheu.labels) || type(prometheu.labels) != list ||
+                prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
+                (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
+                ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) +
+                (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
+                (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item,
+                type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
+                (type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map ||
+                !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string || !prometheu.gauge.realtime ||
+                !prometheu.gauge.value.contains('resourcesDuration.')))) &&
+              (template.?activeDeadlineSeconds.orValue(null) == null ||
+               (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
+               '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'))))))) &&
+         (templates3 + [[[[(type(spec.?templateDefaults.orValue(0)) == map && type(spec) == map ? [spec.templateDefaults] : []) + (holds ? spec2 : [])]]]]).all(group,
           group.all(group2,
            group2.all(group3,
             group3.all(group4,
              group4.all(setting,
               type(setting) != map ||
-              (((has(setting.container) && type(setting.container) == map ? [setting.container] : []) +
-                (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
-                (has(setting.sidecars) && type(setting.sidecars) == list ? setting.sidecars : []) +
-                (has(setting.initContainers) && type(setting.initContainers) == list ? setting.initContainers : []) +
-                (type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null)) +
-               (has(setting.podResources) && type(setting.podResources) == map ? [setting.podResources] : [])).all(resource,
-               type(resource) != map ||
-               ((has(resource.requests) && type(resource.requests) == map ? [resource.requests] : []) +
-                (has(resource.limits) && type(resource.limits) == map ? [resource.limits] : [])).all(request2,
-                type(request2) != map ||
-                request2.all(key,
-                request2[?key].orValue(dyn(null)) == null ||
-                ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
-              (!has(setting.podResources) || type(setting.podResources) != map) &&
               ((has(setting.timeout) && type(setting.timeout) == string ? [setting.timeout] : []) +
                (has(setting.pendingTimeout) && type(setting.pendingTimeout) == string ? [setting.pendingTimeout] : []) +
                (type(setting.?suspend.?duration.orValue(0)) == string && type(setting.suspend) == map ? [setting.suspend.duration] : []) +
@@ -135,107 +147,155 @@ spec:
                 label.all(key,
                 key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
                 (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))))))))) &&
-         templates2.all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(template,
-              type(template) != map ||
-              (!has(template.podResources) || type(template.podResources) != map ||
-               (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
-              (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
-               (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-               (!has(template.plugin) || type(template.plugin) != map)) &&
-              (((has(template.container) && type(template.container) == map ? [template.container] : []) +
-                (has(template.script) && type(template.script) == map ? [template.script] : []) +
-                (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
-                (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
-                (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item,
-                type(item) == map,
-                has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
-               [type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group5,
-               group5.all(item, type(item) != map || (has(item.mountPath) && type(item.mountPath) == string ? item.mountPath : '') != '')) &&
-              (!has(template.container) || type(template.container) != map ||
-               size((has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
-               size((type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) <=
-               1 ||
-               [(has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, mount.?mountPath.orValue(null)) +
-                (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
-               [mountPaths.filter(mountPath, type(mountPath) == string)].all(mountPaths2,
-               mountPaths.all(mountPath, type(mountPath) != string || mountPath == '' || mountPaths2.indexOf(mountPath) >= mountPaths2.lastIndexOf(mountPath))))) &&
-              [(!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               (!has(template.suspend) || type(template.suspend) != map)].all(holds2,
-              (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' || holds2) &&
-              (type(template.?metrics.?prometheus.orValue(0)) != list || type(template.metrics) != map ||
-               template.metrics.prometheus.all(prometheu,
-                type(prometheu) != map ||
-                (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
-                (!has(prometheu.labels) || type(prometheu.labels) != list ||
-                prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
-                (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
-                ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) +
-                (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
-                (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item,
-                type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
-                (type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map ||
-                !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string || !prometheu.gauge.realtime ||
-                !prometheu.gauge.value.contains('resourcesDuration.')))) &&
-              (!has(template.timeout) || type(template.timeout) != string || (template.timeout == '' || holds2) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
-              (template.?activeDeadlineSeconds.orValue(null) == null ||
-               (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')))))))) &&
+         (!kind2 ||
+          (type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || size(object.metadata.name) <= 52) &&
+          [type(object.?spec.?schedules.orValue(0)) == list && type(object.spec) == map ? object.spec.schedules : []].all(schedules,
+          [(type(object.?spec.?schedule.orValue(0)) == string && type(object.spec) == map ? object.spec.schedule : '') != ''].all(holds2,
+          (size(schedules) != 0 || holds2) &&
+          (!has(object.spec) || type(object.spec) != map ||
+           [object.spec].all(spec3,
+           [schedules + (has(spec3.schedule) && type(spec3.schedule) == string && holds2 ? [spec3.schedule] : [])].all(schedules2,
+           (!has(spec3.schedules) || type(spec3.schedules) != list || !has(spec3.schedule) || type(spec3.schedule) != string || spec3.schedule == '' ||
+            size(schedules) == 0) &&
+           schedules2.map(schedule, type(schedule) == string, schedule.matches('^(CRON_)?TZ=') ? dyn(schedule.split(' ', 2))[?1].orValue('').trim() : schedule).all(schedule,
+            [schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13)].all(matches,
+            [size(matches)].all(matches2,
+            matches2 <= 12 &&
+            (matches2 == 5 && !schedule.startsWith('@') || schedule in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly'] ||
+             schedule.startsWith('@every ') && dyn(schedule.split(' ', 2))[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
+            size(schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13)) <= 12 &&
+            schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13).all(match,
+             [match.split('-', 2)].all(parts,
+             [dyn(parts)[?1].orValue('')].all(part,
+             [part.matches('^[-+]?[0-9]+$')].all(holds3,
+             (dyn(parts)[?0].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?0].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?0].orValue('')) : 0) :
+              type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?dyn(parts)[?0].orValue('')].orValue(dyn(null))) == int ?
+               {'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[dyn(parts)[?0].orValue('')] : 0) <=
+             (holds3 ? (part.matches('^[-+]?0*[0-9]{1,18}$') ? int(part) : 0) :
+              type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?part].orValue(dyn(null))) == int ?
+               {'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[part] : 0) ||
+             !holds3 &&
+             type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+               'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?part].orValue(dyn(null))) != int)))) &&
+            (matches2 != 5 || schedule.startsWith('@') ||
+             (dyn(matches)[?0].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+             (dyn(matches)[?1].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+             (dyn(matches)[?2].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+             (dyn(matches)[?3].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+             (dyn(matches)[?4].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'))))) &&
+           ((has(spec3.timezone) && type(spec3.timezone) == string ? [spec3.timezone] : []) +
+            schedules2.map(schedule,
+             type(schedule) == string && schedule.matches('^(CRON_)?TZ='),
+             dyn(dyn(schedule.split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue(''))).all(item, item in ['', 'UTC', 'Local']) &&
+           (!has(spec3.concurrencyPolicy) || type(spec3.concurrencyPolicy) != string || spec3.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
+           (!has(spec3.startingDeadlineSeconds) || type(spec3.startingDeadlineSeconds) != int || spec3.startingDeadlineSeconds >= 0) &&
+           (!has(spec3.when) || type(spec3.when) != string ||
+            spec3.when.findAll('{{.*?}}').all(match,
+             [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+             part.contains('{{') || part.startsWith('cronworkflow.') || part.startsWith('=')))))))))) &&
          (object.?spec.orValue(null) == null ||
           ((type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec) == map && type(spec.podMetadata) == map ? [spec.podMetadata.labels] : []) +
            (type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : []) +
-           (kind == 'CronWorkflow' &&
-            type(object.spec.?workflowMetadata.?labels.orValue(0)) == map && type(object.spec) == map && type(object.spec.workflowMetadata) == map ?
+           (kind2 && type(object.spec.?workflowMetadata.?labels.orValue(0)) == map && type(object.spec) == map && type(object.spec.workflowMetadata) == map ?
              [object.spec.workflowMetadata.labels] : [])).all(label,
            type(label) != map ||
            label.all(key,
             key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
             (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))) &&
-          (!holds ||
-           (!has(spec.volumeClaimTemplates) || type(spec.volumeClaimTemplates) != list ||
-            spec.volumeClaimTemplates.all(template,
-             type(template) != map ||
-             (type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
-              ((has(template.spec.resources.requests) && type(template.spec.resources.requests) == map ? [template.spec.resources.requests] : []) +
-               (has(template.spec.resources.limits) && type(template.spec.resources.limits) == map ? [template.spec.resources.limits] : [])).all(request2,
-               type(request2) != map ||
-               request2.all(key,
-                request2[?key].orValue(dyn(null)) == null ||
-                ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
-             (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
-           (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
-            spec.executorPlugins.all(plugin,
-             type(plugin) != map ||
-             type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
-             type(plugin.spec.sidecar.container) != map ||
-             [plugin.spec.sidecar.container.resources].map(resources,
-             (has(resources.requests) && type(resources.requests) == map ? [resources.requests] : []) +
-             (has(resources.limits) && type(resources.limits) == map ? [resources.limits] : []))[0].all(request2,
-              type(request2) != map ||
-              request2.all(key,
-               request2[?key].orValue(dyn(null)) == null ||
-               ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text)))))) &&
-           (!has(spec.templates) || type(spec.templates) != list ||
-            [size(type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []) == 0].all(artifacts,
-            [(type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter,
+          (!holds || !has(spec.templates) || type(spec.templates) != list ||
+           [(has(spec.onExit) && type(spec.onExit) == string ? spec.onExit : '') != ''].all(holds2,
+           [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+           [size(type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []) == 0].all(artifacts,
+           [(type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter,
+             type(parameter) == map,
+             has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           [templates2 +
+            (text2 ?
+              [templates.map(template,
+                type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+                group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates4,
+              [[templates4]] +
+              templates4.map(group,
+               group.map(group2,
+                group2.map(template,
+                type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
+                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates4,
+           [('\u0001' +
+             templates4.map(group,
+              group.map(group2,
+               group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template) == map,
+                (type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                '\u0000' + (has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : ''))))))).map(group,
+              group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].all(parts,
+           [templates4.map(group,
+             group.map(group2,
+              group2.map(group3,
+               group3.map(group4,
+                group4.map(template,
+                type(template) == map,
+                (type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : '')))))).map(group,
+             group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].all(groups,
+           [('\u0001' +
+             templates4.map(group,
+              group.map(group2,
+               group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template) == map,
+                (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                '\u0000' + (has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : ''))))))).map(group,
+              group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].all(parts2,
+           [templates4.map(group,
+             group.map(group2,
+              group2.map(group3,
+               group3.map(group4,
+                group4.map(template,
+                type(template) == map,
+                (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : '')))))).map(group,
+             group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].all(groups2,
+           [templates.filter(template, type(template) == map)].all(templates5,
+           templates.all(template,
+            type(template) != map ||
+            [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
+            [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
+            [has(template.dag) && type(template.dag) == map].all(holds3,
+            [steps.filter(step, type(step) == list)].all(steps2,
+            [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
               type(parameter) == map,
-              has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-            templates.all(template,
-             type(template) != map ||
-             [(has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)].all(steps,
-             [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
-               type(parameter) == map,
-               'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values,
-             ((has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-                ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] + steps).map(group,
-                group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
-              [[dyn([dyn(has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map ? template.?outputs.orValue(null) : template),
-                dyn(has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map ?
-                (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
+              'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values,
+            [('\u0001' +
+              steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts3,
+            [steps.exists(step,
+              type(step) == list && step.exists(item, type(item) == map && (has(item.name) && type(item.name) == string ? item.name : '').contains('{{')))].all(holds4,
+            [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
+            [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds5,
+            [tasks.filter(task, type(task) == map)].all(tasks2,
+            [tasks.map(task,
+              type(task) == map,
+              (has(task.name) && type(task.name) == string ? task.name : '') +
+              ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+               (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(names4,
+            ((holds3 || has(template.steps) && type(template.steps) == list ?
+               ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
+             [[dyn([dyn(has(template.steps) && type(template.steps) == list || holds3 ? template.?outputs.orValue(null) : template),
+                dyn(has(template.steps) && type(template.steps) == list || holds3 ? (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
                 '%s'.format([template]).replace('"inputs":' + (template.?inputs.orValue(null) != null ? '%s'.format([template.inputs]) : ''), '') +
                 (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
@@ -247,16 +307,47 @@ spec:
                 (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 has(artifact.path) && type(artifact.path) == string ? artifact.path : '').join('\n')))]),
-                dyn([dyn(template.?dag.orValue(null)), type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
-              group.all(item,
-               [(type(item[0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0]) == map && type(item[0].inline) == map && type(item[0].inline.inputs) == map ?
-                item[0].inline.inputs.parameters : []).map(parameter,
+               dyn([dyn(template.?dag.orValue(null)), type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
+             group.all(item,
+              [item[0]].all(item2,
+              [(type(item2.?inline.?inputs.?parameters.orValue(0)) == list && type(item2) == map && type(item2.inline) == map && type(item2.inline.inputs) == map ?
+                item2.inline.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
                 'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values2,
-               [[type(item[0]) == map ? [item[0]] : []] + steps].all(item2,
-               (item[1] + '}}').findAll('{{.*?}}').all(match,
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-                part.contains('{{') ||
+              [[type(item2) == map ? [item2] : []] + steps2].all(item3,
+              [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].all(name,
+              [[parts3.indexOf(name)].map(parts4, parts4 < 0 ? parts4 : parts4 - 1)[0]].all(parts4,
+              [(type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+               (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
+              [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)].all(matches,
+              [size(matches) <= 12].all(matches2,
+              [!depends.contains('{{') ? matches.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].all(parts5,
+              (item[1] + '}}').findAll('{{.*?}}').all(match,
+               [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+               [part.contains('{{')].all(part2,
+               [dyn(part.split('.', 2))[?1].orValue('')].all(part3,
+               [part3.split('.', 2)].all(parts6,
+               [dyn(parts6)[?0].orValue('')].all(part4,
+               [dyn(parts6)[?1].orValue('')].all(part5,
+               [!part.startsWith('workflow.')].all(holds6,
+               (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' || part2 ||
+                (!part.startsWith('workflow.parameters.') || [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part6, part6 in dyn(names2) || part6 == 'json')) &&
+                (!part.startsWith('workflow.outputs.') ||
+                [dyn(part5.split('.', 2))[?0].orValue('')].all(part6,
+                [dyn(part5.split('.', 2))[?1].orValue('')].all(part7,
+                !(part6 in ['parameters', 'artifacts']) || text.contains('"templateRef":{') || part6 == 'parameters' && (part7 in dyn(parts) || groups) ||
+                part6 == 'artifacts' && (part7 in dyn(parts2) || groups2)))) &&
+                (holds6 ||
+                (!(part4 in ['labels', 'annotations']) ||
+                [kind2 ? (object.spec.?workflowMetadata.orValue(null) != null && type(object.spec) == map ? object.spec.workflowMetadata : null) :
+                object.?metadata.orValue(null)].all(metadata,
+                metadata[?part4][?part5].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part4]) == map) ||
+                spec.?workflowMetadata[?part4][?part5].orValue(dyn(null)) != null && type(spec.workflowMetadata) == map && type(spec.workflowMetadata[part4]) == map ||
+                part4 == 'labels' &&
+                type(spec.?workflowMetadata.?labelsFrom[?part5].orValue(dyn(0))) == map && type(spec.workflowMetadata) == map &&
+                type(spec.workflowMetadata.labelsFrom) == map || part5 in ['', 'json'] || part5.startsWith('workflows.argoproj.io/')) &&
+                (part != 'workflow.priority' || has(spec.priority) && type(spec.priority) == int) && (part != 'workflow.failures' || holds2))) &&
+               (part2 ||
                 (!part.startsWith('inputs.') || part in dyn(values) || part.startsWith('inputs.artifacts.') || part == 'inputs.parameters' || part in dyn(values2)) &&
                 (!part.startsWith('inputs.artifacts.') ||
                 (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).exists(artifact,
@@ -265,21 +356,59 @@ spec:
                 part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' &&
                 (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
                 (!part.startsWith('pod.') ||
-                part == 'pod.name' && (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-                (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-                (!has(template.plugin) || type(template.plugin) != map)) &&
+                part == 'pod.name' && (!has(template.steps) || type(template.steps) != list) && !holds3 && (!has(template.suspend) || type(template.suspend) != map) &&
+                (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
                 (!part.startsWith('item.') ||
-                [dyn(part.split('.', 2))[?1].orValue('')].all(part2,
-                [part2.startsWith('[')].all(part3,
-                item2.exists(group2,
-                group2.exists(item3,
-                type(item3) == map &&
-                ((has(item3.withParam) && type(item3.withParam) == string ? item3.withParam : '') != '' ||
-                (has(item3.withItems) && type(item3.withItems) == list ? item3.withItems : []).exists(withItem,
-                withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part3)))))))) &&
-                (!part.startsWith('workflow.parameters.') ||
-                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2,
-                part2 in dyn(names) || part2 == 'json' || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')))))))))))))))))))))))
+                item3.exists(group2,
+                group2.exists(item4,
+                type(item4) == map &&
+                ((has(item4.withParam) && type(item4.withParam) == string ? item4.withParam : '') != '' ||
+                (has(item4.withItems) && type(item4.withItems) == list ? item4.withItems : []).exists(withItem,
+                withItem != null && (part3 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part3.startsWith('['))))))) &&
+                (holds6 || part4 in ['parameters', 'labels', 'annotations'] ||
+                part3 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
+                part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
+                (part4.startsWith('name') ||
+                [dyn(tasks2)[?names3.indexOf(part4)].orValue(dyn(null))].all(task,
+                [!part.startsWith('steps.')].all(holds7,
+                [!part.startsWith('tasks.')].all(holds8,
+                (holds7 ||
+                part4 in dyn(parts3) &&
+                (name == '' || [parts3.indexOf(part4)].map(parts7, parts7 < 0 ? parts7 : parts7 - 1)[0] < parts4 ||
+                part4 == name &&
+                (part5 == 'status' || type(item2.?hooks.?exit.orValue(0)) == map && type(item2) == map && type(item2.hooks) == map ||
+                (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') != '')) || holds4) &&
+                [holds3 ? task :
+                dyn(dyn(steps.map(step,
+                type(step) == list,
+                step.filter(item4, type(item4) == map && (has(item4.name) && type(item4.name) == string ? item4.name : '') == part4)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task2,
+                [type(task2.?inline.orValue(0)) == map && type(task2) == map ? task2.inline :
+                dyn(templates5)[?names.indexOf(type(task2.?template.orValue(0)) == string && type(task2) == map ? task2.template : '')].orValue(dyn(null))].all(inline,
+                [size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) != 0].all(holds9,
+                [(type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') != ''].all(holds10,
+                type(task2) != map || !part.startsWith('') || holds7 && holds8 || part5 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
+                (type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
+                type(parameter) == map &&
+                (part5 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
+                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) ||
+                (type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
+                type(artifact) == map &&
+                (part5 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
+                (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))) ||
+                part5 in ['outputs.result', 'exitCode'] &&
+                (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map ||
+                type(inline.?data.orValue(0)) == map && type(inline) == map || type(inline.?http.orValue(0)) == map && type(inline) == map ||
+                type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
+                (type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
+                type(container) == map &&
+                (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') || holds9 ||
+                holds10))) || part5 == 'outputs.parameters' && (holds9 || holds10) ||
+                part5 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
+                type(inline) != map && part5.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))))) &&
+                (holds8 ||
+                (part4 in dyn(names3) || holds5) &&
+                (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map || part5 != 'status' ||
+                type(task.?hooks.orValue(0)) == map && type(task) == map || !(part4 in dyn(names3)) || names4 || matches2 && part4 in dyn(parts5))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -293,89 +422,85 @@ spec:
     - name: kind
       expression: |-
         variables.sides.map(side, variables.objects[side].kind)
+    - name: kind2
+      expression: |-
+        variables.sides.map(side, variables.kind[side] == 'CronWorkflow')
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ?
+         variables.kind2[side] ?
           (variables.objects[side].?spec.?workflowSpec.orValue(null) != null && type(variables.objects[side].spec) == map ?
             variables.objects[side].spec.workflowSpec : null) :
          variables.objects[side].?spec.orValue(null))
+    - name: entrypoint
+      expression: |-
+        variables.sides.map(side,
+         type(variables.workflowSpec[side].?entrypoint.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
+          variables.workflowSpec[side].entrypoint : '')
     - name: templates
       expression: |-
         variables.sides.map(side,
          type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].templates : [])
-    - name: templates2
+    - name: text
+      expression: |-
+        variables.sides.map(side, variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '')
+    - name: text2
+      expression: |-
+        variables.sides.map(side, variables.text[side].contains('"inline"'))
+    - name: entries
       expression: |-
         variables.sides.map(side,
-         [[[[variables.templates[side].map(template,
-              type(template) == map,
-              [dyn(template),
-               dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
-         ((variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [variables.templates[side].map(template,
-             type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-             ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-              (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-               type(step) == list,
-               step.map(item,
-                type(item) == map,
-                [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-              group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
-           [[templates]] +
-           templates.map(group,
-            group.map(group2,
-             group2.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-               (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-               group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))
+         (type(variables.objects[side].?spec.?schedules.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.schedules : []).map(schedule,
+          type(schedule) == string,
+          [dyn(schedule),
+           dyn('spec.schedules[%s]'.format([[size(variables.objects[side].spec.schedules) <= 24 && size('%s'.format([variables.objects[side].spec.schedules])) <= 4000 ?
+                dyn(variables.objects[side].spec.schedules.indexOf(schedule)) : '…']]))]) +
+         (type(variables.objects[side].?spec.?schedule.orValue(0)) == string && type(variables.objects[side].spec) == map &&
+          variables.objects[side].spec.schedule != '' ? [[variables.objects[side].spec.schedule, dyn('spec.schedule')]] : []))
+    - name: schedules
+      expression: |-
+        variables.sides.map(side,
+         variables.entries[side].map(entry,
+          type(entry[0]) == string,
+          [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
     - name: holds
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec[side]) == map)
+    - name: artifacts
+      expression: |-
+        variables.sides.map(side,
+         size(type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
+          type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.artifacts : []) == 0)
+    - name: holds2
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].?spec.orValue(null) != null && variables.holds[side] && type(variables.workflowSpec[side].?templates.orValue(0)) == list)
     - name: isSmall
       expression: |-
         ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 93 ||
+        size(text) <= 36 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
         [double(size(text.split('{{')))].all(markers4,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        6600.0 + 3600.0 * items + 5.8 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
-        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
-        800000.0 &&
-        7300.0 + 5100.0 * items + 5.9 * characters + 270.0 * values + 5.2 * characters * values + 1.2 * items * characters + 900.0 * markers4 +
-        (6.3 * matched5 + 150.0 * items * markers4 + 0.8 * items * items + 0.6 * items * matched5 + 0.9 * markers4 * characters + 42.0 * markers4 * values) <=
-        4000000.0))))))
+        7200.0 + 140.0 * characters + 1600.0 * values + 2600.0 * items + 1.0 * items * items + 0.1 * items * characters + 3400.0 * markers4 + 21.0 * matched5 +
+        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 800000.0 &&
+        11000.0 + 300.0 * characters + 2700.0 * values + 5300.0 * items + 1.0 * items * items + 0.1 * items * characters + 5300.0 * markers4 + 25.0 * matched5 +
+        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 4000000.0))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: markers
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
@@ -389,833 +514,237 @@ spec:
       expression: |-
         4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
         (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
-    - name: isFound
+    - name: cronNameLength
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
-        true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        variables.isSmall || true ?
+         variables.sides.map(side,
+          type(variables.objects[side].?metadata.?name.orValue(0)) == string && type(variables.objects[side].metadata) == map && variables.kind2[side] &&
+          size(variables.objects[side].metadata.name) > 52 ?
+           '\nmetadata.name\thas %s characters; shorten it to 52\tcron-name-length'.format([size(variables.objects[side].metadata.name)]) : '') : ['', '']
+    - name: sizeOfSchedules
+      expression: |-
+        double(variables.sides.map(side,
+          size(type(variables.objects[side].?spec.?schedules.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.schedules : [])).sum())
     - name: budget2
       expression: |-
-        variables.budget -
-        (variables.isModerate ?
-          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: sizeOfVolumeClaimTemplates
+        variables.budget - [130.0 + 530.0 * variables.sizeOfSchedules].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+    - name: sizeOfEntries
       expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
-    - name: sizeOfExecutorPlugins
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].executorPlugins : [])).sum())
+        double(variables.sides.map(side, size(variables.entries[side])).sum())
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: sizeOfItems
+        (variables.budget2 < variables.budget ? [1.0 * variables.values + 58.0 + 21.0 * variables.sizeOfEntries] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: sizeOfEntries2
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template, template.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+        double(variables.sides.map(side, variables.entries[side].map(entry, size(type(entry[0]) == string ? entry[0] : '')).sum()).sum())
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [320.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: sizeOfItems2
+        (variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ? [56.0 + 45.0 * variables.sizeOfEntries + 0.6 * variables.sizeOfEntries2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+    - name: sizeOfSchedules2
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+        double(variables.sides.map(side, size(variables.schedules[side])).sum())
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 29.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: sizeOfSidecars
+        (variables.budget4 < variables.budget3 ? [1.0 * variables.values + 58.0 + 28.0 * variables.sizeOfSchedules2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+    - name: sizeOfTexts
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3, item3.map(item4, type(item4[0]) == map, size(type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        double(variables.sides.map(side, variables.schedules[side].map(schedule, size('%s'.format([schedule[0]]))).sum()).sum())
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 29.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: sizeOfInitContainers
+        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+          [1.0 * variables.values + 58.0 + 21.0 * variables.sizeOfSchedules2 + 0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: sizeOfMatches
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        double(variables.sides.map(side, variables.schedules[side].map(schedule, size(schedule[0].findAll('[^\\s\\v\\x85\\pZ]+'))).sum()).sum())
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [320.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: sizeOfContainers
+        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+          [69.0 + 450.0 * variables.sizeOfSchedules2 + 20.0 * variables.sizeOfTexts + 28.0 * variables.sizeOfMatches] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+    - name: cronScheduleSyntax
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.isSmall || variables.budget7 < variables.budget6 ?
+         variables.sides.map(side,
+          type(variables.objects[side].?spec.orValue(0)) == map && variables.kind2[side] ?
+           variables.schedules[side].map(schedule,
+            [schedule[0].findAll('[^\\s\\v\\x85\\pZ]+')].map(matches,
+            [size(matches) == 5].map(matches2,
+            ((!matches2 || schedule[0].startsWith('@')) && !(schedule[0] in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly']) &&
+             (!schedule[0].startsWith('@every ') ||
+              !dyn(schedule[0].split(' ', 2))[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) ?
+              '\n%s\t"%s" is neither five fields (minute, hour, day, month, weekday) nor a descriptor such as @daily or @every 1h\tcron-schedule-syntax'.format([schedule[1], [schedule[0]]]) : '') +
+            (matches2 ?
+              (!schedule[0].startsWith('@') ?
+                [[dyn(''), dyn('')]].map(entry,
+                [matches.map(match, [dyn(match), dyn(schedule[1])])].map(entries,
+                (!(dyn(entries)[?0].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no minute (0-59)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?0].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?1].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no hour (0-23)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?1].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?2].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no day of the month (1-31)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?2].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?3].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no month (1-12)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?3].orValue(entry)[0]], [schedule[0]]]) : '') +
+                (!(dyn(entries)[?4].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+                '\n%s\t"%s" in "%s" is no day of the week (0-6, from Sunday)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?4].orValue(entry)[0]], [schedule[0]]]) : ''))[0])[0] : '') : ''))[0])[0]).join() : '') : ['', '']
     - name: budget8
       expression: |-
-        variables.budget7 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
-          [6500.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 1400.0 * variables.sizeOfItems2 + 190.0 * variables.sizeOfSidecars +
-           190.0 * variables.sizeOfInitContainers + 190.0 * variables.sizeOfContainers] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfRequests
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).requests : null) == map ?
-                ((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).limits : null) == map ?
-                ((item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts2
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null) == map ?
-                (item4[0].?container.orValue(null).?resources.orValue(null) != null && type(item4[0].?container.orValue(null)) == map ?
-                item4[0].?container.orValue(null).resources : null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfRequests2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).requests : null) == map ?
-                ((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts3
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?requests.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).limits : null) == map ?
-                ((item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts4
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).?limits.orValue(null) != null &&
-                type(item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null) == map ?
-                (item4[0].?script.orValue(null).?resources.orValue(null) != null && type(item4[0].?script.orValue(null)) == map ?
-                item4[0].?script.orValue(null).resources : null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfRequests3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                size(type(sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).requests : null) == map ?
-                (sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts5
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                size('%s'.format([sidecar.?resources.orValue(null).?requests.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                size(type(sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).limits : null) == map ?
-                (sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts6
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                size('%s'.format([sidecar.?resources.orValue(null).?limits.orValue(null) != null && type(sidecar.?resources.orValue(null)) == map ?
-                sidecar.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfRequests4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
-                type(container) == map,
-                size(type(container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null) == map ?
-                (container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts7
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
-                type(container) == map,
-                size('%s'.format([container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
-                type(container) == map,
-                size(type(container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null) == map ?
-                (container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts8
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
-                type(container) == map,
-                size('%s'.format([container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfRequests5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size(type(container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null) == map ?
-                (container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts9
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size('%s'.format([container.?resources.orValue(null).?requests.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size(type(container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null) == map ?
-                (container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts10
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size('%s'.format([container.?resources.orValue(null).?limits.orValue(null) != null && type(container.?resources.orValue(null)) == map ?
-                container.?resources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+        variables.budget7 - (variables.isModerate ? [56.0 + 0.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 ?
-          [4000.0 + 340.0 * variables.isFound + 670.0 * variables.isFound * variables.items + 2.0 * variables.items + 370.0 * variables.sizeOfItems2 +
-           37.0 * variables.sizeOfItems + 230.0 * variables.sizeOfVolumeClaimTemplates + 270.0 * variables.sizeOfExecutorPlugins] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfRequests6
+        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 ?
+          [110.0 + 48.0 * variables.sizeOfEntries + 0.7 * variables.sizeOfEntries2] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: sizeOfEntry
       expression: |-
         double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).requests : null) == map ?
-                (item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).requests : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts11
+          size((type(variables.objects[side].?spec.?timezone.orValue(0)) == string && type(variables.objects[side].spec) == map ?
+             [[variables.objects[side].spec.timezone, dyn('spec.timezone')]] : []) +
+           variables.entries[side].map(entry,
+            type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
+            [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])]))).sum())
+    - name: isFound
       expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([item4[0].?podResources.orValue(null).?requests.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).requests : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLimits6
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, variables.text2[side]) ? 1.0 : 0.0
+    - name: budget10
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).limits : null) == map ?
-                (item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).limits : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts12
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([item4[0].?podResources.orValue(null).?limits.orValue(null) != null && type(item4[0].?podResources.orValue(null)) == map ?
-                item4[0].?podResources.orValue(null).limits : null]))) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfLabels
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null) == map ?
-                (item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts13
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size('%s'.format([item4[0].?metadata.?labels.orValue(null) != null && type(item4[0].metadata) == map ? item4[0].metadata.labels : null]))) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNodeSelectors
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?nodeSelector.orValue(null)) == map ? item4[0].?nodeSelector.orValue(null) : {})).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts14
-      expression: |-
-        double(variables.sides.map(side,
-          ((variables.templates2[side] +
-            [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-            (setting.map(item,
-              (item.map(item2,
-                (item2.map(item3, (item3.map(item4, type(item4[0]) == map, size('%s'.format([item4[0].?nodeSelector.orValue(null)]))) + [0]).max()) + [0]).max()) +
-               [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfPodSpecPatch
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].podSpecPatch : '')).sum())
-    - name: sizeOfPodSpecPatch2
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '')).sum())
+        variables.budget9 -
+        (variables.isModerate && variables.budget8 < variables.budget7 && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 &&
+         variables.budget9 < variables.budget8 ?
+          [930.0 + 190.0 * variables.isFound + 430.0 * variables.isFound * variables.items + 97.0 * variables.items + 1.0 * variables.values +
+           48.0 * variables.sizeOfEntries + 0.7 * variables.sizeOfEntries2 + 28.0 * variables.sizeOfEntry] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: sizeOfPrometheus
       expression: |-
         double(variables.sides.map(side,
-          variables.templates2[side].map(template,
+          ([[[[variables.templates[side].map(template, type(template) == map, [dyn(template), dyn('')])]]]] +
+           (variables.text2[side] ?
+             [variables.templates[side].map(template,
+               type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+               ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+                (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+                type(step) == list,
+                step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group,
+                group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('')])))].map(templates,
+             [[templates]] +
+             templates.map(group,
+              group.map(group2,
+               group2.map(template,
+                type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+                ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+                (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
+                type(step) == list,
+                step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group3,
+                group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('')]))))))[0] : [])).map(template,
            template.map(item,
             item.map(item2,
              item2.map(item3,
               item3.map(item4,
                type(item4[0]) == map,
                size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfItems3
+    - name: sizeOfItems
+      expression: |-
+        double(variables.sides.map(side,
+          ([[[[variables.templates[side].map(template, type(template) == map, [dyn(template), dyn('')])]]]] +
+           (variables.text2[side] ?
+             [variables.templates[side].map(template,
+               type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+               ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+                (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+                type(step) == list,
+                step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group,
+                group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('')])))].map(templates,
+             [[templates]] +
+             templates.map(group,
+              group.map(group2,
+               group2.map(template,
+                type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+                ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+                (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
+                type(step) == list,
+                step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group3,
+                group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('')]))))))[0] : []) +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) + (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+           setting.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+    - name: sizeOfItems2
       expression: |-
         double(variables.sides.map(side,
           ((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
             type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
            (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
             type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
-           (variables.kind[side] == 'CronWorkflow' &&
+           (variables.kind2[side] &&
             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
             type(variables.objects[side].spec.workflowMetadata) == map ?
              [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size(type(item[0]) == map ? item[0] : {})).sum()).sum())
-    - name: sizeOfTexts15
+    - name: sizeOfTexts2
       expression: |-
         double(variables.sides.map(side,
-          (((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
-             type(variables.workflowSpec[side].podMetadata) == map ? [[variables.workflowSpec[side].podMetadata.labels, dyn('')]] : []) +
-            (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
-             type(variables.workflowSpec[side].workflowMetadata) == map ? [[variables.workflowSpec[side].workflowMetadata.labels, dyn('')]] : []) +
-            (variables.kind[side] == 'CronWorkflow' &&
-             type(variables.objects[side].?spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-             type(variables.objects[side].spec.workflowMetadata) == map ?
-              [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, size('%s'.format([item[0]]))) + [0]).max()).sum())
-    - name: sizeOfRequests7
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
-           type(template) == map,
-           size(type(template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-              template.spec.resources.requests : null) == map ?
-             (template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-               template.spec.resources.requests : null) : {})).sum()).sum())
-    - name: sizeOfTexts16
-      expression: |-
-        double(variables.sides.map(side,
-          ((type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-             variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
-            type(template) == map,
-            size('%s'.format([template.?spec.?resources.?requests.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-                template.spec.resources.requests : null]))) + [0]).max()).sum())
-    - name: sizeOfLimits7
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
-           type(template) == map,
-           size(type(template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-              template.spec.resources.limits : null) == map ?
-             (template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-               template.spec.resources.limits : null) : {})).sum()).sum())
-    - name: sizeOfTexts17
-      expression: |-
-        double(variables.sides.map(side,
-          ((type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-             variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
-            type(template) == map,
-            size('%s'.format([template.?spec.?resources.?limits.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map ?
-                template.spec.resources.limits : null]))) + [0]).max()).sum())
-    - name: sizeOfRequests8
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].executorPlugins : []).map(plugin,
-           type(plugin) == map,
-           size(type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-             type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
-              plugin.spec.sidecar.container.resources.requests : null) == map ?
-             (plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-              type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
-               plugin.spec.sidecar.container.resources.requests : null) : {})).sum()).sum())
-    - name: sizeOfTexts18
-      expression: |-
-        double(variables.sides.map(side,
-          ((type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-             variables.workflowSpec[side].executorPlugins : []).map(plugin,
-            type(plugin) == map,
-            size('%s'.format([plugin.?spec.?sidecar.?container.?resources.?requests.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-               type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
-                plugin.spec.sidecar.container.resources.requests : null]))) + [0]).max()).sum())
-    - name: sizeOfLimits8
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].executorPlugins : []).map(plugin,
-           type(plugin) == map,
-           size(type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-             type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ? plugin.spec.sidecar.container.resources.limits : null) ==
-            map ?
-             (plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-              type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
-               plugin.spec.sidecar.container.resources.limits : null) : {})).sum()).sum())
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.isModerate ? [75.0 + 69.0 * variables.sizeOfExecutorPlugins] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: sizeOfTexts19
-      expression: |-
-        double(variables.sides.map(side,
-          ((type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-             variables.workflowSpec[side].executorPlugins : []).map(plugin,
-            type(plugin) == map,
-            size('%s'.format([plugin.?spec.?sidecar.?container.?resources.?limits.orValue(null) != null && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-               type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map ?
-                plugin.spec.sidecar.container.resources.limits : null]))) + [0]).max()).sum())
+          ((type(variables.objects[side].?spec.?timezone.orValue(0)) == string && type(variables.objects[side].spec) == map ?
+             [[variables.objects[side].spec.timezone, dyn('spec.timezone')]] : []) +
+           variables.entries[side].map(entry,
+            type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
+            [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])).map(item, size('%s'.format([item[0]]))).sum()).sum())
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 && variables.budget10 < variables.budget9 ?
-          [960.0 + 68.0 * variables.isFound + 160.0 * variables.isFound * variables.items + 5.8 * variables.characters +
-           2.9 * variables.isFound * variables.characters + 23.0 * variables.values + 23.0 * variables.isFound * variables.values + 160.0 * variables.items +
-           2800.0 * variables.sizeOfItems2 + 500.0 * variables.sizeOfSidecars + 500.0 * variables.sizeOfInitContainers + 500.0 * variables.sizeOfContainers +
-           (61.0 * variables.sizeOfRequests + 0.8 * variables.sizeOfRequests * variables.sizeOfTexts + 61.0 * variables.sizeOfLimits +
-            0.8 * variables.sizeOfLimits * variables.sizeOfTexts2 + 61.0 * variables.sizeOfRequests2 + 0.8 * variables.sizeOfRequests2 * variables.sizeOfTexts3 +
-            61.0 * variables.sizeOfLimits2 + 0.8 * variables.sizeOfLimits2 * variables.sizeOfTexts4 + 61.0 * variables.sizeOfRequests3 +
-            0.8 * variables.sizeOfRequests3 * variables.sizeOfTexts5 + 61.0 * variables.sizeOfLimits3 + 0.8 * variables.sizeOfLimits3 * variables.sizeOfTexts6) +
-           (61.0 * variables.sizeOfRequests4 + 0.8 * variables.sizeOfRequests4 * variables.sizeOfTexts7 + 61.0 * variables.sizeOfLimits4 +
-            0.8 * variables.sizeOfLimits4 * variables.sizeOfTexts8 + 61.0 * variables.sizeOfRequests5 + 0.8 * variables.sizeOfRequests5 * variables.sizeOfTexts9 +
-            61.0 * variables.sizeOfLimits5 + 0.8 * variables.sizeOfLimits5 * variables.sizeOfTexts10 + 61.0 * variables.sizeOfRequests6 +
-            0.8 * variables.sizeOfRequests6 * variables.sizeOfTexts11 + 61.0 * variables.sizeOfLimits6 + 0.8 * variables.sizeOfLimits6 * variables.sizeOfTexts12) +
-           (78.0 * variables.sizeOfLabels + 1.3 * variables.sizeOfLabels * variables.sizeOfTexts13 + 78.0 * variables.sizeOfNodeSelectors +
-            1.3 * variables.sizeOfNodeSelectors * variables.sizeOfTexts14 + 710.0 * variables.sizeOfItems +
-            0.2 * variables.sizeOfItems * variables.sizeOfPodSpecPatch + 0.1 * variables.sizeOfItems * variables.sizeOfPodSpecPatch2 +
-            480.0 * variables.sizeOfPrometheus + 78.0 * variables.sizeOfItems3 + 1.3 * variables.sizeOfItems3 * variables.sizeOfTexts15 +
-            1300.0 * variables.sizeOfVolumeClaimTemplates + 61.0 * variables.sizeOfRequests7) +
-           (0.8 * variables.sizeOfRequests7 * variables.sizeOfTexts16 + 61.0 * variables.sizeOfLimits7 + 0.8 * variables.sizeOfLimits7 * variables.sizeOfTexts17 +
-            1300.0 * variables.sizeOfExecutorPlugins + 61.0 * variables.sizeOfRequests8 + 0.8 * variables.sizeOfRequests8 * variables.sizeOfTexts18 +
-            61.0 * variables.sizeOfLimits8 + 0.8 * variables.sizeOfLimits8 * variables.sizeOfTexts19)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: containerQuantityAnd16More
+        (variables.isModerate && variables.budget8 < variables.budget7 && variables.budget2 < variables.budget && variables.budget10 < variables.budget9 &&
+         variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 ?
+          [1300.0 + 220.0 * variables.items + 130.0 * variables.isFound + 490.0 * variables.isFound * variables.items + 8.4 * variables.characters +
+           4.2 * variables.isFound * variables.characters + 78.0 * variables.values + 78.0 * variables.isFound * variables.values +
+           (480.0 * variables.sizeOfPrometheus + 1200.0 * variables.sizeOfItems + 78.0 * variables.sizeOfItems2 + 48.0 * variables.sizeOfEntries +
+            0.7 * variables.sizeOfEntries2 + 1500.0 * variables.sizeOfEntry + 140.0 * variables.sizeOfTexts2)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: deadlineNotOnStepsOrDagAnd12More
       expression: |-
         variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults,
-                dyn('%s.templateDefaults'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-               (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(setting,
-               type(setting[0]) == map,
-               [setting[0]].map(setting2,
-               (((type(setting2.?container.orValue(0)) == map ? [[setting2.container, dyn('%s.container'.format([setting[1]]))]] : []) +
-                (type(setting2.?script.orValue(0)) == map ? [[setting2.script, dyn('%s.script'.format([setting[1]]))]] : []) +
-                (type(setting2.?sidecars.orValue(0)) == list ? setting2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([setting[1], [sidecar.?name.orValue(size(setting2.sidecars) <= 24 ? dyn(setting2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                (type(setting2.?initContainers.orValue(0)) == list ? setting2.initContainers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.initContainers) <= 24 ? dyn(setting2.initContainers.indexOf(container)) : '…')]]))]) +
-                (type(setting2.?containerSet.?containers.orValue(0)) == list && type(setting2.containerSet) == map ? setting2.containerSet.containers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.containerSet.containers) <= 24 ? dyn(setting2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item,
-                type(item[0]) == map,
-                [dyn(item[0].?resources.orValue(null)), dyn('%s.resources'.format([item[1]]))]) +
-                (type(setting2.?podResources.orValue(0)) == map ? [[setting2.podResources, dyn('%s.podResources'.format([setting[1]]))]] : [])).map(entry,
-                type(entry[0]) == map,
-                [entry[0]].map(entry2,
-                (type(entry2.?requests.orValue(0)) == map ? [[entry2.requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
-                (type(entry2.?limits.orValue(0)) == map ? [[entry2.limits, dyn('%s.limits'.format([entry[1]]))]] : []))[0].map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() +
-               ((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
-                (type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
-                (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ?
-                [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : []) +
-                (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map &&
-                type(setting2.retryStrategy.backoff) == map ?
-                [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
-                (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map &&
-                type(setting2.retryStrategy.backoff) == map ?
-                [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
-                (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-                [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : [])).map(item,
-                type(item[0]) == string && !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
-                '\n%s\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([item[1], [item[0]]])).join() +
-               (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map && setting2.memoize.maxAge != '' &&
-                !setting2.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !setting2.memoize.maxAge.contains('{{') ?
-                '\n%s.memoize.maxAge\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([setting[1], [setting2.memoize.maxAge]]) : '') +
-               (type(setting2.?steps.orValue(0)) != list && type(setting2.?dag.orValue(0)) != map && type(setting2.?suspend.orValue(0)) != map &&
-                type(setting2.?http.orValue(0)) != map && type(setting2.?plugin.orValue(0)) != map ?
-                ((type(setting2.?metadata.?labels.orValue(0)) == map && type(setting2.metadata) == map ?
-                [[setting2.metadata.labels, dyn('%s.metadata.labels'.format([setting[1]]))]] : []) +
-                (type(setting2.?nodeSelector.orValue(0)) == map ? [[setting2.nodeSelector, dyn('%s.nodeSelector'.format([setting[1]]))]] : [])).map(item,
-                type(item[0]) == map,
-                item[0].map(key,
-                (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
-                '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
-                (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() : '') +
-               (type(setting2.?podResources.orValue(0)) == map ?
-                (type(setting2.podResources.?claims.orValue(0)) == list && size(setting2.podResources.claims) != 0 ?
-                '\n%s.podResources.claims\tis not for a whole pod; move it to a container\tpod-resources-names'.format([setting[1]]) : '') +
-                ((type(setting2.podResources.?requests.orValue(0)) == map ? [[setting2.podResources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
-                (type(setting2.podResources.?limits.orValue(0)) == map ? [[setting2.podResources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item,
-                type(item[0]) == map,
-                item[0].map(key,
-                !key.matches('^(cpu$|memory$|hugepages-)'),
-                '\n%s.%s\t"%s" is not for a whole pod; move it to a container\tpod-resources-names'.format([item[1], [key], [key]])).join()).join() : ''))[0]).join()).join()).join()).join()).join() +
-          variables.templates2[side].map(group,
+          [[[[[variables.templates[side].map(template,
+                type(template) == map,
+                [dyn(template),
+                dyn('%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
+           (variables.text2[side] ?
+             [variables.templates[side].map(template,
+               type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+               ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+                type(task) == map,
+                [dyn(task),
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+                (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+                type(step) == list,
+                step.map(item,
+                type(item) == map,
+                [dyn(item),
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+                group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+             [[templates]] +
+             templates.map(group,
+              group.map(group2,
+               group2.map(template,
+                type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+                ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
+                type(task) == map,
+                [dyn(task),
+                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+                (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
+                type(step) == list,
+                step.map(item,
+                type(item) == map,
+                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+                group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : [])].map(templates,
+          templates.map(group,
            group.map(group2,
             group2.map(group3,
              group3.map(group4,
               group4.map(template,
                type(template[0]) == map,
                [template[0]].map(template2,
-               [type(template2.?steps.orValue(0)) == list].map(holds,
-               [type(template2.?dag.orValue(0)) == map].map(holds2,
-               [holds || holds2 || type(template2.?suspend.orValue(0)) == map].map(holds3,
-               (type(template2.?podResources.orValue(0)) == map && (type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
-                '\n%s.podResources\tis not for http or plugin templates; remove it\tpod-resources-type'.format([template[1]]) : '') +
-               (type(template2.?resourceClaims.orValue(0)) == list && size(template2.resourceClaims) != 0 &&
-                (holds || holds2 || type(template2.?suspend.orValue(0)) == map || type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
-                '\n%s.resourceClaims\tis only for templates that make a pod\tresource-claims-type'.format([template[1]]) : '') +
-               [(type(template2.?podSpecPatch.orValue(0)) == string ? template2.podSpecPatch : '') +
-                (type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
-                variables.workflowSpec[side].podSpecPatch : '') +
-                (type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-                type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '') == ''].map(patch,
-               (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-                (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-                (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
-                (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(template2.containerSet.containers) <= 24 ? dyn(template2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item,
-                type(item[0]) == map,
-                (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
-                [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
-                group5.map(item,
-                type(item[0]) == map && (type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '') == '' && patch && !holds && !holds2 &&
-                type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map,
-                '\n%s.mountPath\tis required\tvolume-mount-path'.format([item[1]])).join()))[0].join() +
-               (type(template2.?pendingTimeout.orValue(0)) == string && template2.pendingTimeout != '' && holds3 ?
-                '\n%s.pendingTimeout\tis not for steps, dag or suspend templates\tpending-timeout-leaf-only'.format([template[1]]) : '') +
                (type(template2.?metrics.?prometheus.orValue(0)) == list && type(template2.metrics) == map ?
                 template2.metrics.prometheus.map(prometheu,
                 type(prometheu) == map,
@@ -1243,25 +772,57 @@ spec:
                 (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string &&
                 prometheu.gauge.realtime && prometheu.gauge.value.contains('resourcesDuration.') ?
                 '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tmetric-realtime-resources'.format([template[1], [prometheu.?name.orValue(template2.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') +
-               (type(template2.?timeout.orValue(0)) == string ?
-                (template2.timeout != '' && holds3 ? '\n%s.timeout\tis not for steps, dag or suspend templates\ttimeout-leaf-only'.format([template[1]]) : '') +
-                (template2.timeout.matches('^[-+]?[0-9]+$') ?
-                '\n%s.timeout\t"%s" has no unit; add s, m or h\ttimeout-has-unit'.format([template[1], [template2.timeout]]) : '') : '') +
                (template2.?activeDeadlineSeconds.orValue(null) != null ?
-                (holds || holds2 ?
+                (type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map ?
                 '\n%s.activeDeadlineSeconds\tis not for steps or dag templates; set it on the spec, or on the templates that run\tdeadline-not-on-steps-or-dag'.format([template[1]]) : '') +
                 (!'%s'.format([template2.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]') ?
-                '\n%s.activeDeadlineSeconds\t"%s" is no number of seconds\tdeadline-value'.format([template[1], ['%s'.format([template2.activeDeadlineSeconds])]]) : '') : ''))[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+                '\n%s.activeDeadlineSeconds\t"%s" is no number of seconds\tdeadline-value'.format([template[1], ['%s'.format([template2.activeDeadlineSeconds])]]) : '') : ''))[0]).join()).join()).join()).join()).join() +
+          (templates +
+           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
+                [[variables.workflowSpec[side].templateDefaults, dyn('%s.templateDefaults'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
+               (variables.holds[side] ? [[dyn(variables.workflowSpec[side]), dyn(variables.kind2[side] ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+           group.map(group2,
+            group2.map(group3,
+             group3.map(group4,
+              group4.map(setting,
+               type(setting[0]) == map,
+               [setting[0]].map(setting2,
+               ((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
+                (type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
+                (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ?
+                [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : []) +
+                (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map &&
+                type(setting2.retryStrategy.backoff) == map ?
+                [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
+                (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map &&
+                type(setting2.retryStrategy.backoff) == map ?
+                [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
+                (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+                [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : [])).map(item,
+                type(item[0]) == string && !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
+                '\n%s\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([item[1], [item[0]]])).join() +
+               (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map && setting2.memoize.maxAge != '' &&
+                !setting2.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !setting2.memoize.maxAge.contains('{{') ?
+                '\n%s.memoize.maxAge\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([setting[1], [setting2.memoize.maxAge]]) : '') +
+               (type(setting2.?steps.orValue(0)) != list && type(setting2.?dag.orValue(0)) != map && type(setting2.?suspend.orValue(0)) != map &&
+                type(setting2.?http.orValue(0)) != map && type(setting2.?plugin.orValue(0)) != map ?
+                ((type(setting2.?metadata.?labels.orValue(0)) == map && type(setting2.metadata) == map ?
+                [[setting2.metadata.labels, dyn('%s.metadata.labels'.format([setting[1]]))]] : []) +
+                (type(setting2.?nodeSelector.orValue(0)) == map ? [[setting2.nodeSelector, dyn('%s.nodeSelector'.format([setting[1]]))]] : [])).map(item,
+                type(item[0]) == map,
+                item[0].map(key,
+                (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
+                '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
+                (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
+                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() : ''))[0]).join()).join()).join()).join()).join() +
           (variables.objects[side].?spec.orValue(null) != null ?
             ((type(variables.workflowSpec[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
               type(variables.workflowSpec[side].podMetadata) == map ?
-               [[variables.workflowSpec[side].podMetadata.labels,
-                dyn('%s.podMetadata.labels'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+               [[variables.workflowSpec[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
              (type(variables.workflowSpec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
               type(variables.workflowSpec[side].workflowMetadata) == map ?
-               [[variables.workflowSpec[side].workflowMetadata.labels,
-                dyn('%s.workflowMetadata.labels'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-             (variables.kind[side] == 'CronWorkflow' &&
+               [[variables.workflowSpec[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec']))]] : []) +
+             (variables.kind2[side] &&
               type(variables.objects[side].spec.?workflowMetadata.?labels.orValue(0)) == map && type(variables.objects[side].spec) == map &&
               type(variables.objects[side].spec.workflowMetadata) == map ?
                [[variables.objects[side].spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
@@ -1270,49 +831,27 @@ spec:
               (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
                 '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
               (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() +
-            (variables.holds[side] ?
-              (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list ?
-                variables.workflowSpec[side].volumeClaimTemplates.map(template,
-                type(template) == map,
-                (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
-                ((type(template.spec.resources.?requests.orValue(0)) == map ?
-                [[template.spec.resources.requests,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
-                (type(template.spec.resources.?limits.orValue(0)) == map ?
-                [[template.spec.resources.limits,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : [])).map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
-                ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
-                '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
-              (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list ?
-                variables.workflowSpec[side].executorPlugins.map(plugin,
-                type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map &&
-                type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
-                [plugin.spec.sidecar.container.resources].map(resources,
-                (type(resources.?requests.orValue(0)) == map ?
-                [[resources.requests,
-                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
-                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
-                (type(resources.?limits.orValue(0)) == map ?
-                [[resources.limits,
-                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
-                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : '')) : ['', '']
+                '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() : '') +
+          (variables.kind2[side] ?
+            (size(type(variables.objects[side].?spec.?schedules.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.schedules : []) ==
+             0 &&
+             (type(variables.objects[side].?spec.?schedule.orValue(0)) == string && type(variables.objects[side].spec) == map ? variables.objects[side].spec.schedule : '') ==
+             '' ? '\nspec.schedules\tneeds at least one schedule\tcron-schedule-required' : '') +
+            (type(variables.objects[side].?spec.orValue(0)) == map ?
+              [variables.objects[side].spec].map(spec,
+              (type(spec.?schedules.orValue(0)) == list && type(spec.?schedule.orValue(0)) == string && spec.schedule != '' && size(spec.schedules) != 0 ?
+                '\nspec.schedule\tcannot stand beside schedules; move it into that list\tcron-schedule-exclusive' : '') +
+              ((type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
+               variables.entries[side].map(entry,
+                type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='),
+                [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])).map(item,
+               !(item[0] in ['', 'UTC', 'Local']) &&
+               !item[0].matches('^(posix/|right/)?((CET|CST6CDT|Cuba|EET|EST|EST5EDT|Egypt|Eire|Factory|GB|GB-Eire|GMT|GMT[+]0|GMT-0|GMT0|Greenwich|HST|Hongkong|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|MET|MST|MST7MDT|NZ|NZ-CHAT|Navajo|PRC|PST8PDT|Poland|Portugal|ROC|ROK|Singapore|Turkey|UCT|UTC|Universal|W-SU|WET|Zulu)|Africa/(Abidjan|Accra|Addis_Ababa|Algiers|Asmara|Asmera|Bamako|Bangui|Banjul|Bissau|Blantyre|Brazzaville|Bujumbura|Cairo|Casablanca|Ceuta|Conakry|Dakar|Dar_es_Salaam|Djibouti|Douala|El_Aaiun|Freetown|Gaborone|Harare|Johannesburg|Juba|Kampala|Khartoum|Kigali|Kinshasa|Lagos|Libreville|Lome|Luanda|Lubumbashi|Lusaka|Malabo|Maputo|Maseru|Mbabane|Mogadishu|Monrovia|Nairobi|Ndjamena|Niamey|Nouakchott|Ouagadougou|Porto-Novo|Sao_Tome|Timbuktu|Tripoli|Tunis|Windhoek)|America/(Adak|Anchorage|Anguilla|Antigua|Araguaina|Aruba|Asuncion|Atikokan|Atka|Bahia|Bahia_Banderas|Barbados|Belem|Belize|Blanc-Sablon|Boa_Vista|Bogota|Boise|Buenos_Aires|Cambridge_Bay|Campo_Grande|Cancun|Caracas|Catamarca|Cayenne|Cayman|Chicago|Chihuahua|Ciudad_Juarez|Coral_Harbour|Cordoba|Costa_Rica|Coyhaique|Creston|Cuiaba|Curacao|Danmarkshavn|Dawson|Dawson_Creek|Denver|Detroit|Dominica|Edmonton|Eirunepe|El_Salvador|Ensenada|Fort_Nelson|Fort_Wayne|Fortaleza|Glace_Bay|Godthab|Goose_Bay|Grand_Turk|Grenada|Guadeloupe|Guatemala|Guayaquil|Guyana|Halifax|Havana|Hermosillo|Indianapolis|Inuvik|Iqaluit|Jamaica|Jujuy|Juneau|Knox_IN|Kralendijk|La_Paz|Lima|Los_Angeles|Louisville|Lower_Princes|Maceio|Managua|Manaus|Marigot|Martinique|Matamoros|Mazatlan|Mendoza|Menominee|Merida|Metlakatla|Mexico_City|Miquelon|Moncton|Monterrey|Montevideo|Montreal|Montserrat|Nassau|New_York|Nipigon|Nome|Noronha|Nuuk|Ojinaga|Panama|Pangnirtung|Paramaribo|Phoenix|Port-au-Prince|Port_of_Spain|Porto_Acre|Porto_Velho|Puerto_Rico|Punta_Arenas|Rainy_River|Rankin_Inlet|Recife|Regina|Resolute|Rio_Branco|Rosario|Santa_Isabel|Santarem|Santiago|Santo_Domingo|Sao_Paulo|Scoresbysund|Shiprock|Sitka|St_Barthelemy|St_Johns|St_Kitts|St_Lucia|St_Thomas|St_Vincent|Swift_Current|Tegucigalpa|Thule|Thunder_Bay|Tijuana|Toronto|Tortola|Vancouver|Virgin|Whitehorse|Winnipeg|Yakutat|Yellowknife)|America/Argentina/(Buenos_Aires|Catamarca|ComodRivadavia|Cordoba|Jujuy|La_Rioja|Mendoza|Rio_Gallegos|Salta|San_Juan|San_Luis|Tucuman|Ushuaia)|America/Indiana/(Indianapolis|Knox|Marengo|Petersburg|Tell_City|Vevay|Vincennes|Winamac)|America/Kentucky/(Louisville|Monticello)|America/North_Dakota/(Beulah|Center|New_Salem)|Antarctica/(Casey|Davis|DumontDUrville|Macquarie|Mawson|McMurdo|Palmer|Rothera|South_Pole|Syowa|Troll|Vostok)|Arctic/(Longyearbyen)|Asia/(Aden|Almaty|Amman|Anadyr|Aqtau|Aqtobe|Ashgabat|Ashkhabad|Atyrau|Baghdad|Bahrain|Baku|Bangkok|Barnaul|Beirut|Bishkek|Brunei|Calcutta|Chita|Choibalsan|Chongqing|Chungking|Colombo|Dacca|Damascus|Dhaka|Dili|Dubai|Dushanbe|Famagusta|Gaza|Harbin|Hebron|Ho_Chi_Minh|Hong_Kong|Hovd|Irkutsk|Istanbul|Jakarta|Jayapura|Jerusalem|Kabul|Kamchatka|Karachi|Kashgar|Kathmandu|Katmandu|Khandyga|Kolkata|Krasnoyarsk|Kuala_Lumpur|Kuching|Kuwait|Macao|Macau|Magadan|Makassar|Manila|Muscat|Nicosia|Novokuznetsk|Novosibirsk|Omsk|Oral|Phnom_Penh|Pontianak|Pyongyang|Qatar|Qostanay|Qyzylorda|Rangoon|Riyadh|Saigon|Sakhalin|Samarkand|Seoul|Shanghai|Singapore|Srednekolymsk|Taipei|Tashkent|Tbilisi|Tehran|Tel_Aviv|Thimbu|Thimphu|Tokyo|Tomsk|Ujung_Pandang|Ulaanbaatar|Ulan_Bator|Urumqi|Ust-Nera|Vientiane|Vladivostok|Yakutsk|Yangon|Yekaterinburg|Yerevan)|Atlantic/(Azores|Bermuda|Canary|Cape_Verde|Faeroe|Faroe|Jan_Mayen|Madeira|Reykjavik|South_Georgia|St_Helena|Stanley)|Australia/(ACT|Adelaide|Brisbane|Broken_Hill|Canberra|Currie|Darwin|Eucla|Hobart|LHI|Lindeman|Lord_Howe|Melbourne|NSW|North|Perth|Queensland|South|Sydney|Tasmania|Victoria|West|Yancowinna)|Brazil/(Acre|DeNoronha|East|West)|Canada/(Atlantic|Central|Eastern|Mountain|Newfoundland|Pacific|Saskatchewan|Yukon)|Chile/(Continental|EasterIsland)|Etc/(GMT|GMT[+]0|GMT[+]1|GMT[+]10|GMT[+]11|GMT[+]12|GMT[+]2|GMT[+]3|GMT[+]4|GMT[+]5|GMT[+]6|GMT[+]7|GMT[+]8|GMT[+]9|GMT-0|GMT-1|GMT-10|GMT-11|GMT-12|GMT-13|GMT-14|GMT-2|GMT-3|GMT-4|GMT-5|GMT-6|GMT-7|GMT-8|GMT-9|GMT0|Greenwich|UCT|UTC|Universal|Zulu)|Europe/(Amsterdam|Andorra|Astrakhan|Athens|Belfast|Belgrade|Berlin|Bratislava|Brussels|Bucharest|Budapest|Busingen|Chisinau|Copenhagen|Dublin|Gibraltar|Guernsey|Helsinki|Isle_of_Man|Istanbul|Jersey|Kaliningrad|Kiev|Kirov|Kyiv|Lisbon|Ljubljana|London|Luxembourg|Madrid|Malta|Mariehamn|Minsk|Monaco|Moscow|Nicosia|Oslo|Paris|Podgorica|Prague|Riga|Rome|Samara|San_Marino|Sarajevo|Saratov|Simferopol|Skopje|Sofia|Stockholm|Tallinn|Tirane|Tiraspol|Ulyanovsk|Uzhgorod|Vaduz|Vatican|Vienna|Vilnius|Volgograd|Warsaw|Zagreb|Zaporozhye|Zurich)|Indian/(Antananarivo|Chagos|Christmas|Cocos|Comoro|Kerguelen|Mahe|Maldives|Mauritius|Mayotte|Reunion)|Mexico/(BajaNorte|BajaSur|General)|Pacific/(Apia|Auckland|Bougainville|Chatham|Chuuk|Easter|Efate|Enderbury|Fakaofo|Fiji|Funafuti|Galapagos|Gambier|Guadalcanal|Guam|Honolulu|Johnston|Kanton|Kiritimati|Kosrae|Kwajalein|Majuro|Marquesas|Midway|Nauru|Niue|Norfolk|Noumea|Pago_Pago|Palau|Pitcairn|Pohnpei|Ponape|Port_Moresby|Rarotonga|Saipan|Samoa|Tahiti|Tarawa|Tongatapu|Truk|Wake|Wallis|Yap)|US/(Alaska|Aleutian|Arizona|Central|East-Indiana|Eastern|Hawaii|Indiana-Starke|Michigan|Mountain|Pacific|Samoa))$'),
+               '\n%s\tno time zone named "%s"; use an IANA name, such as Europe/Paris\tcron-timezone'.format([item[1], [item[0]]])).join() +
+              (type(spec.?concurrencyPolicy.orValue(0)) == string && !(spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) ?
+                '\nspec.concurrencyPolicy\t"%s" is not one of Allow, Forbid, Replace\tcron-concurrency-policy'.format([[spec.concurrencyPolicy]]) : '') +
+              (type(spec.?startingDeadlineSeconds.orValue(null)) == int && spec.startingDeadlineSeconds < 0 ?
+                '\nspec.startingDeadlineSeconds\t%s is negative\tcron-starting-deadline'.format([spec.startingDeadlineSeconds]) : ''))[0] : '') : ''))[0]) : ['', '']
     - name: sizeOfTemplates
       expression: |-
         double(variables.sides.map(side, size(variables.templates[side])).sum())
@@ -1347,64 +886,29 @@ spec:
     - name: budget15
       expression: |-
         variables.budget14 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 &&
-         variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 ?
-          [1500.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 52.0 * variables.items + 40.0 * variables.values +
-           150.0 * variables.sizeOfItems + 490.0 * variables.sizeOfTemplates + 52.0 * variables.sizeOfTasks + 110.0 * variables.sizeOfSteps2 +
-           110.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: sizeOfMountPaths
+        (variables.isModerate && variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 ?
+          [29.0 * variables.items + 1200.0 + 20.0 * variables.values + 620.0 * variables.sizeOfTemplates + 160.0 * variables.sizeOfSteps2 +
+           190.0 * variables.sizeOfSteps + 200.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: sizeOfNames
       expression: |-
         double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : []).map(mount,
-                type(mount) == map,
-                size(type(mount.?mountPath.orValue(null)) == string ? mount.?mountPath.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeMounts
+          variables.templates[side].map(template,
+           type(template) == map,
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+            (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()).sum()).sum())
+    - name: sizeOfTasks2
       expression: |-
         double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfPaths
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?path.orValue(null)) == string ? artifact.?path.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : [])) + [0]).max()).sum())
     - name: sizeOfArtifacts
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])) + [0]).max()) + [0]).max()) +
-               [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfArtifacts2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
             type(template) == map,
             size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) + [0]).max()).sum())
-    - name: sizeOfNames
+    - name: sizeOfNames2
       expression: |-
         double(variables.sides.map(side,
           (variables.templates[side].map(template,
@@ -1457,6 +961,200 @@ spec:
               type(item) == map,
               (type(item.?withItems.orValue(0)) == list ? item.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()).sum()).sum()) +
            [0]).max()).sum())
+    - name: sizeOfNames3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+             (type(step) == list ? step : []).map(item, type(item) == map, size(type(item.?name.orValue(0)) == string ? item.name : '')).sum()).sum()) + [0]).max()).sum())
+    - name: sizeOfNames4
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             type(task) == map,
+             size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()) + [0]).max()).sum())
+    - name: sizeOfTexts3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, size('%s'.format([name]))).sum()).sum())
+    - name: sizeOfParameters
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              size(type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
+                task.inline.outputs.parameters : [])) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNames5
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              (type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
+                task.inline.outputs.parameters : []).map(parameter,
+               type(parameter) == map,
+               size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfParameters2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                size(type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
+                item.inline.outputs.parameters : [])) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNames6
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                (type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
+                item.inline.outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfParameters3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : [])) + [0]).max()).sum())
+    - name: sizeOfNames7
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
+             type(parameter) == map,
+             size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
+    - name: sizeOfArtifacts2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              size(type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
+                task.inline.outputs.artifacts : [])) + [0]).max()) + [0]).max()).sum())
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.isModerate && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 ?
+          [1200.0 + 26.0 * variables.items + 20.0 * variables.values + 640.0 * variables.sizeOfTemplates + 130.0 * variables.sizeOfTasks +
+           140.0 * variables.sizeOfSteps2 + 220.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: sizeOfNames8
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              (type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ?
+                task.inline.outputs.artifacts : []).map(artifact,
+               type(artifact) == map,
+               size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfArtifacts3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                size(type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
+                item.inline.outputs.artifacts : [])) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNames9
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                (type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ?
+                item.inline.outputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfArtifacts4
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])) + [0]).max()).sum())
+    - name: sizeOfNames10
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact,
+             type(artifact) == map,
+             size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()).sum())
+    - name: sizeOfContainers
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              size(type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ?
+                task.inline.containerSet.containers : [])) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNames11
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+              type(task) == map,
+              (type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ?
+                task.inline.containerSet.containers : []).map(container,
+               type(container) == map,
+               size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfContainers2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                size(type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ?
+                item.inline.containerSet.containers : [])) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfNames12
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            ((type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+              ((type(step) == list ? step : []).map(item,
+                type(item) == map,
+                (type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ?
+                item.inline.containerSet.containers : []).map(container,
+                type(container) == map,
+                size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+    - name: sizeOfContainers3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])) +
+           [0]).max()).sum())
+    - name: sizeOfNames13
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container,
+             type(container) == map,
+             size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()) + [0]).max()).sum())
     - name: sizeOfWithItems5
       expression: |-
         double(variables.sides.map(side,
@@ -1475,7 +1173,7 @@ spec:
                 type(item) == map,
                 (type(item.?withItems.orValue(0)) == list ? item.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()) +
              [0]).max()) + [0]).max()).sum())
-    - name: sizeOfParameters
+    - name: sizeOfParameters4
       expression: |-
         double(variables.sides.map(side,
           variables.templates[side].map(template,
@@ -1511,10 +1209,6 @@ spec:
           (variables.templates[side].map(template,
             type(template) == map,
             (type(template.?withItems.orValue(0)) == list ? template.withItems : []).map(withItem, size(type(withItem) == map ? withItem : {})).sum()) + [0]).max()).sum())
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.isModerate ? [59.0 + 20.0 * variables.values + 36.0 * variables.sizeOfTemplates] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: sizeOfWithItems12
       expression: |-
         double(variables.sides.map(side,
@@ -1525,122 +1219,249 @@ spec:
     - name: budget17
       expression: |-
         variables.budget16 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget3 < variables.budget2 && variables.budget15 < variables.budget14 &&
-         variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 && variables.budget12 < variables.budget11 &&
-         variables.budget16 < variables.budget15 ?
-          [260.0 + 34.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 210.0 * variables.items + 1.8 * variables.characters +
-           900.0 * variables.markers + 6.3 * variables.matched + 0.4 * variables.items * variables.items + 170.0 * variables.sizeOfItems +
-           0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts +
-           (0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths + 0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts +
-            0.2 * variables.sizeOfPaths * variables.sizeOfArtifacts + 1100.0 * variables.sizeOfTemplates + 53.0 * variables.sizeOfSteps2 +
-            350.0 * variables.sizeOfSteps + 71.0 * variables.sizeOfParameters + 350.0 * variables.sizeOfTasks +
-            150.0 * variables.sizeOfArtifacts2 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.matched) +
-           (0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts2 + 0.9 * variables.sizeOfNames * variables.markers +
-            21.0 * variables.sizeOfWithItems * variables.markers + 14.0 * variables.sizeOfWithItems2 * variables.markers +
-            21.0 * variables.sizeOfSteps3 * variables.markers + 87.0 * variables.sizeOfSteps4 * variables.markers +
-            63.0 * variables.sizeOfWithItems3 * variables.markers + 42.0 * variables.sizeOfWithItems4 * variables.markers +
-            0.8 * variables.sizeOfSteps * variables.sizeOfArtifacts2 + 21.0 * variables.sizeOfWithItems5 * variables.markers) +
-           (14.0 * variables.sizeOfWithItems6 * variables.markers + 0.6 * variables.sizeOfArtifacts2 * variables.sizeOfParameters +
-            63.0 * variables.sizeOfWithItems7 * variables.markers + 63.0 * variables.sizeOfWithItems8 * variables.markers +
-            63.0 * variables.sizeOfWithItems9 * variables.markers + 42.0 * variables.sizeOfWithItems10 * variables.markers +
-            42.0 * variables.sizeOfWithItems11 * variables.markers + 42.0 * variables.sizeOfWithItems12 * variables.markers)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: mountPathUniqueAnd5More
+        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
+          [1.0 * variables.values + 58.0 + 21.0 * variables.sizeOfSchedules2 + 0.4 * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+    - name: sizeOfMatches2
       expression: |-
-        variables.isSmall || variables.budget17 < variables.budget16 ?
+        double(variables.sides.map(side, variables.schedules[side].map(schedule, size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))).sum()).sum())
+    - name: budget18
+      expression: |-
+        variables.budget17 -
+        (variables.isModerate && variables.budget8 < variables.budget7 && variables.budget4 < variables.budget3 && variables.budget14 < variables.budget13 &&
+         variables.budget13 < variables.budget12 && variables.budget16 < variables.budget15 && variables.budget15 < variables.budget14 &&
+         variables.budget12 < variables.budget11 && variables.budget5 < variables.budget4 && variables.budget17 < variables.budget16 ?
+          [1100.0 + 210.0 * variables.items + 330.0 * variables.isFound + 780.0 * variables.isFound * variables.items + 4.3 * variables.characters +
+           2.9 * variables.isFound * variables.characters + 1.0 * variables.items * variables.items + 3400.0 * variables.markers + 21.0 * variables.matched +
+           1700.0 * variables.sizeOfTemplates + 99.0 * variables.sizeOfSteps2 + 530.0 * variables.sizeOfSteps +
+           (86.0 * variables.sizeOfParameters4 + 1.1 * variables.sizeOfNames + 540.0 * variables.sizeOfTasks + 0.1 * variables.sizeOfNames * variables.sizeOfTasks2 +
+            150.0 * variables.sizeOfArtifacts * variables.markers + 0.6 * variables.sizeOfArtifacts * variables.matched +
+            0.8 * variables.sizeOfTasks * variables.sizeOfArtifacts + 0.9 * variables.sizeOfNames2 * variables.markers +
+            23.0 * variables.sizeOfWithItems * variables.markers + 0.1 * variables.sizeOfWithItems * variables.matched +
+            14.0 * variables.sizeOfWithItems2 * variables.markers + 180.0 * variables.sizeOfSteps3 * variables.markers) +
+           (510.0 * variables.sizeOfSteps4 * variables.markers + 0.3 * variables.sizeOfSteps4 * variables.matched +
+            67.0 * variables.sizeOfWithItems3 * variables.markers + 0.3 * variables.sizeOfWithItems3 * variables.matched +
+            42.0 * variables.sizeOfWithItems4 * variables.markers + 0.3 * variables.sizeOfNames3 * variables.markers +
+            0.3 * variables.sizeOfNames4 * variables.markers + 0.3 * variables.sizeOfTexts3 * variables.markers +
+            96.0 * variables.sizeOfParameters * variables.markers + 0.9 * variables.sizeOfNames5 * variables.markers +
+            96.0 * variables.sizeOfParameters2 * variables.markers + 0.9 * variables.sizeOfNames6 * variables.markers) +
+           (96.0 * variables.sizeOfParameters3 * variables.markers + 0.9 * variables.sizeOfNames7 * variables.markers +
+            95.0 * variables.sizeOfArtifacts2 * variables.markers + 0.9 * variables.sizeOfNames8 * variables.markers +
+            95.0 * variables.sizeOfArtifacts3 * variables.markers + 0.9 * variables.sizeOfNames9 * variables.markers +
+            95.0 * variables.sizeOfArtifacts4 * variables.markers + 0.9 * variables.sizeOfNames10 * variables.markers +
+            69.0 * variables.sizeOfContainers * variables.markers + 0.3 * variables.sizeOfNames11 * variables.markers +
+            69.0 * variables.sizeOfContainers2 * variables.markers + 0.3 * variables.sizeOfNames12 * variables.markers) +
+           (69.0 * variables.sizeOfContainers3 * variables.markers + 0.3 * variables.sizeOfNames13 * variables.markers +
+            0.1 * variables.sizeOfSteps * variables.sizeOfNames3 + 0.9 * variables.sizeOfSteps * variables.sizeOfArtifacts +
+            23.0 * variables.sizeOfWithItems5 * variables.markers + 0.1 * variables.sizeOfWithItems5 * variables.matched +
+            14.0 * variables.sizeOfWithItems6 * variables.markers + 0.6 * variables.sizeOfArtifacts * variables.sizeOfParameters4 +
+            67.0 * variables.sizeOfWithItems7 * variables.markers + 0.3 * variables.sizeOfWithItems7 * variables.matched +
+            67.0 * variables.sizeOfWithItems8 * variables.markers + 0.3 * variables.sizeOfWithItems8 * variables.matched) +
+           (67.0 * variables.sizeOfWithItems9 * variables.markers + 0.3 * variables.sizeOfWithItems9 * variables.matched +
+            42.0 * variables.sizeOfWithItems10 * variables.markers + 42.0 * variables.sizeOfWithItems11 * variables.markers +
+            42.0 * variables.sizeOfWithItems12 * variables.markers + 23.0 * variables.sizeOfSchedules2 + 2.4 * variables.sizeOfTexts +
+            120.0 * variables.sizeOfMatches2)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+    - name: varInputParameterAnd13More
+      expression: |-
+        variables.isSmall || variables.budget18 < variables.budget17 ?
          variables.sides.map(side,
-          variables.templates2[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               [template[0]].all(template2,
-               type(template2) == map && type(template2.?container.orValue(0)) == map &&
-               size((type(template2.container.?volumeMounts.orValue(0)) == list ? template2.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
-               size((type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) >
-               1),
-               [(type(template[0].container.?volumeMounts.orValue(0)) == list ? template[0].container.volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount.?mountPath.orValue(null)),
-                dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], [mount.?name.orValue(size(template[0].container.volumeMounts) <= 24 ? dyn(template[0].container.volumeMounts.indexOf(mount)) : '…')]]))]) +
-                (type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                [dyn(artifact.?path.orValue(null)),
-                dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(template[0].inputs.artifacts) <= 24 ? dyn(template[0].inputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
-               [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
-               entries.map(entry,
-                type(entry[0]) == string && entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
-                '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join()).join()).join()).join()).join()).join() +
-          (variables.objects[side].?spec.orValue(null) != null && variables.holds[side] && type(variables.workflowSpec[side].?templates.orValue(0)) == list ?
-            [size(type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-               variables.workflowSpec[side].arguments.artifacts : []) == 0].map(artifacts,
+          (variables.holds2[side] ?
+            [(type(variables.workflowSpec[side].?onExit.orValue(0)) == string ? variables.workflowSpec[side].onExit : '') == ''].map(onExit,
+            [variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
             [(type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
                variables.workflowSpec[side].arguments.parameters : []).map(parameter,
               type(parameter) == map,
-              type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+              type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+            [type(variables.workflowSpec[side].?priority.orValue(null)) != int].map(holds,
+            [[[[[variables.templates[side].map(template,
+                type(template) == map,
+                [dyn(template),
+                dyn('%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
+             (variables.text2[side] ?
+               [variables.templates[side].map(template,
+                type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+                ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+                type(task) == map,
+                [dyn(task),
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+                (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+                type(step) == list,
+                step.map(item,
+                type(item) == map,
+                [dyn(item),
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+                group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+               [[templates]] +
+               templates.map(group,
+                group.map(group2,
+                group2.map(template,
+                type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+                ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
+                type(task) == map,
+                [dyn(task),
+                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+                (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
+                type(step) == list,
+                step.map(item,
+                type(item) == map,
+                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+                group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : [])].map(templates,
+            [('\u0001' +
+              templates.map(group,
+               group.map(group2,
+                group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template[0]) == map,
+                (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                '\u0000' + (type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : ''))))))).map(group,
+               group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts,
+            [('\u0001' +
+              templates.map(group,
+               group.map(group2,
+                group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template[0]) == map,
+                (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                '\u0000' + (type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : ''))))))).map(group,
+               group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts2,
+            [!variables.text[side].contains('"templateRef":{')].map(holds2,
+            [!templates.map(group,
+              group.map(group2,
+               group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template[0]) == map,
+                (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : '')))))).map(group,
+              group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds3,
+            [!templates.map(group,
+              group.map(group2,
+               group2.map(group3,
+                group3.map(group4,
+                group4.map(template,
+                type(template[0]) == map,
+                (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : '')))))).map(group,
+              group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds4,
+            [variables.templates[side].filter(template, type(template) == map)].map(templates2,
             variables.templates[side].map(template,
              type(template) == map,
-             [(type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+             [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+             [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+             [type(template.?dag.orValue(0)) == map].map(holds5,
+             [steps.map(step,
                type(step) == list,
                step.map(item,
                 type(item) == map,
                 [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
                 [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entries,
              [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                type(parameter) == map,
                'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values,
-             ((type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list ?
-                ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             [('\u0001' +
+               steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts3,
+             [!steps.exists(step,
+               type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds6,
+             [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names3,
+             [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds7,
+             [tasks.filter(task, type(task) == map)].map(tasks2,
+             ((holds5 || type(template.?steps.orValue(0)) == list ?
+                ([tasks.map(task,
                 type(task) == map,
                 [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] + entries).map(group,
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] + entries).map(group,
                 group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-              [[dyn([dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template),
-                dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
-                '%s.templates[%s].outputs'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+              [[dyn([dyn([dyn(type(template.?steps.orValue(0)) == list || holds5 ? template.?outputs.orValue(null) : template),
+                dyn(type(template.?steps.orValue(0)) == list || holds5 ?
+                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
-                '%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
-                dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
-                (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
+                dyn([dyn(type(template.?steps.orValue(0)) == list || holds5 ? (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
                 '%s'.format([template]).replace('"inputs":' + (template.?inputs.orValue(null) != null ? '%s'.format([template.inputs]) : ''), '') +
                 (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
                 parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-                ((type(template.?name.orValue(0)) == string ? template.name : '') ==
-                (type(variables.workflowSpec[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec[side].entrypoint : '') &&
-                variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && artifacts ?
+                ((type(template.?name.orValue(0)) == string ? template.name : '') == variables.entrypoint[side] && variables.kind[side] != 'WorkflowTemplate' &&
+                variables.kind[side] != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
                 (template.?inputs.?artifacts.orValue(null) != null && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
                 (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
                 type(artifact) == map,
                 type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-                dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
-                '%s.templates[%s].outputs'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                dyn(type(template.?steps.orValue(0)) == list || holds5 ?
+                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
-                '%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]),
                 dyn([dyn([dyn(template.?dag.orValue(null)),
-                dyn('%s.templates[%s].dag'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                dyn('%s.templates[%s].dag'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
                 dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
-                dyn('%s.templates[%s].dag.target'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+                dyn('%s.templates[%s].dag.target'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
                 [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])])]]).map(group,
               group.map(item,
-               [(type(item[0][0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0][0]) == map && type(item[0][0].inline) == map &&
-                type(item[0][0].inline.inputs) == map ? item[0][0].inline.inputs.parameters : []).map(parameter,
+               [item[0][0]].map(item2,
+               [(type(item2.?inline.?inputs.?parameters.orValue(0)) == list && type(item2) == map && type(item2.inline) == map && type(item2.inline.inputs) == map ?
+                item2.inline.inputs.parameters : []).map(parameter,
                 type(parameter) == map,
                 'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values2,
-               [[type(item[0][0]) == map ? [item[0]] : []] + entries].map(item2,
+               [[type(item2) == map ? [item[0]] : []] + entries].map(item3,
+               [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
+               [[parts3.indexOf(name)].map(parts4, parts4 < 0 ? parts4 : parts4 - 1)[0]].map(parts4,
                (item[1][0] + '}}').findAll('{{.*?}}').map(match,
-                !dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().contains('{{'),
                 [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-                [part.startsWith('inputs.artifacts.')].map(part2,
-                (part.startsWith('inputs.') && !(part in dyn(values)) && !part2 && part != 'inputs.parameters' && !(part in dyn(values2)) ?
+                [!part.contains('{{')].map(holds8,
+                [dyn(part.split('.', 2))[?1].orValue('')].map(part2,
+                [part.startsWith('workflow.')].map(part3,
+                [part2.split('.', 2)].map(parts5,
+                [dyn(parts5)[?0].orValue('')].map(part4,
+                [dyn(parts5)[?1].orValue('')].map(part5,
+                (variables.kind[side] != 'WorkflowTemplate' ?
+                (variables.kind[side] != 'ClusterWorkflowTemplate' ?
+                (holds8 ?
+                (part.startsWith('workflow.parameters.') &&
+                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part6,
+                !(part6 in dyn(names2)) && !(part6 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part6 != 'json') ?
+                '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : '') +
+                (part.startsWith('workflow.outputs.') &&
+                [part5.split('.', 2)].all(parts6,
+                [dyn(parts6)[?0].orValue('')].all(part6,
+                [dyn(parts6)[?1].orValue('')].all(part7,
+                part6 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds2 &&
+                (part6 != 'parameters' || !(part7 in dyn(parts)) && holds3) && (part6 != 'artifacts' || !(part7 in dyn(parts2)) && holds4)))) ?
+                '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part5.split('.', 2))[?0].orValue('')]]) : '') +
+                (part3 ?
+                (part4 in ['labels', 'annotations'] &&
+                ![variables.kind2[side] ?
+                (variables.objects[side].spec.?workflowMetadata.orValue(null) != null && type(variables.objects[side].spec) == map ?
+                variables.objects[side].spec.workflowMetadata : null) :
+                variables.objects[side].?metadata.orValue(null)].all(metadata,
+                metadata[?part4][?part5].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part4]) == map) &&
+                (variables.workflowSpec[side].?workflowMetadata[?part4][?part5].orValue(dyn(null)) == null || type(variables.workflowSpec[side].workflowMetadata) != map ||
+                type(variables.workflowSpec[side].workflowMetadata[part4]) != map) &&
+                (part4 != 'labels' ||
+                type(variables.workflowSpec[side].?workflowMetadata.?labelsFrom[?part5].orValue(dyn(0))) != map ||
+                type(variables.workflowSpec[side].workflowMetadata) != map || type(variables.workflowSpec[side].workflowMetadata.labelsFrom) != map) &&
+                !(part5 in ['', 'json']) && !part5.startsWith('workflows.argoproj.io/') && !(part5 in dyn(variables.options[?'defaultMetadata'].orValue([]))) ?
+                '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [part4]]) : '') +
+                (part == 'workflow.priority' && holds && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+                '\n%s\t{{workflow.priority}} is known only if the workflow sets priority\tvar-workflow-conditional'.format([item[1][1]]) : '') +
+                (part == 'workflow.failures' && onExit && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+                '\n%s\t{{workflow.failures}} is known only if the workflow sets onExit\tvar-workflow-conditional'.format([item[1][1]]) : '') : '') : '') : '') : '') +
+                (holds8 ?
+                (part.startsWith('inputs.') && !(part in dyn(values)) && !part.startsWith('inputs.artifacts.') && part != 'inputs.parameters' && !(part in dyn(values2)) ?
                 '\n%s\t{{%s}} names no input of the template; declare it under inputs.parameters\tvar-input-parameter'.format([item[1][1], [part]]) : '') +
-                (part2 &&
+                (part.startsWith('inputs.artifacts.') &&
                 !(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).exists(artifact,
                 type(artifact) == map &&
                 (part == 'inputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
@@ -1648,24 +1469,292 @@ spec:
                 (type(artifact.?path.orValue(0)) == string ? artifact.path : '') != '')) ?
                 '\n%s\t{{%s}} names no input artifact of the template, or a path that it lacks; declare it under inputs.artifacts\tvar-input-artifact'.format([item[1][1], [part]]) : '') +
                 (part.startsWith('pod.') &&
-                (part != 'pod.name' || type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map || type(template.?suspend.orValue(0)) == map ||
+                (part != 'pod.name' || type(template.?steps.orValue(0)) == list || holds5 || type(template.?suspend.orValue(0)) == map ||
                 type(template.?http.orValue(0)) == map || type(template.?plugin.orValue(0)) == map) ?
                 '\n%s\t{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod\tvar-pod-name'.format([item[1][1], [part]]) : '') +
                 (part.startsWith('item.') &&
-                ![dyn(part.split('.', 2))[?1].orValue('')].all(part3,
-                [part3.startsWith('[')].all(part4,
-                item2.exists(group2,
-                group2.exists(item3,
-                type(item3[0]) == map &&
-                ((type(item3[0].?withParam.orValue(0)) == string ? item3[0].withParam : '') != '' ||
-                (type(item3[0].?withItems.orValue(0)) == list ? item3[0].withItems : []).exists(withItem,
-                withItem != null && (part3 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part4))))))) ?
+                !item3.exists(group2,
+                group2.exists(item4,
+                type(item4[0]) == map &&
+                ((type(item4[0].?withParam.orValue(0)) == string ? item4[0].withParam : '') != '' ||
+                (type(item4[0].?withItems.orValue(0)) == list ? item4[0].withItems : []).exists(withItem,
+                withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('[')))))) ?
                 '\n%s\t{{%s}} names no key of an item; add it to withItems, or loop with withParam\tvar-item'.format([item[1][1], [part]]) : '') +
-                (part.startsWith('workflow.parameters.') &&
-                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part3,
-                !(part3 in dyn(names)) && !(part3 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part3 != 'json' &&
-                variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate') ?
-                '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : ''))[0])[0]))[0])[0].join()).join()))[0])[0].join()))[0])[0].join() : '')) : ['', '']
+                (part3 && !(part4 in ['parameters', 'labels', 'annotations']) &&
+                !(part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures']) &&
+                !part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)') ?
+                '\n%s\t{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times\tvar-workflow-known'.format([item[1][1], [part]]) : '') +
+                (!part4.startsWith('name') ?
+                (part.startsWith('steps.') &&
+                (!(part4 in dyn(parts3)) ||
+                name != '' && [parts3.indexOf(part4)].map(parts6, parts6 < 0 ? parts6 : parts6 - 1)[0] >= parts4 &&
+                (part4 != name ||
+                part5 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
+                (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') == '')) && holds6 ?
+                '\n%s\t{{%s}} names no earlier step of the template\tvar-step-defined'.format([item[1][1], [part]]) : '') +
+                (part.startsWith('tasks.') && !(part4 in dyn(names3)) && holds7 ?
+                '\n%s\t{{%s}} names no task of the template\tvar-task-defined'.format([item[1][1], [part]]) : '') +
+                ([holds5 ? dyn(tasks2)[?names3.indexOf(part4)].orValue(dyn(null)) :
+                dyn(dyn(steps.map(step,
+                type(step) == list,
+                step.map(item4,
+                type(item4) == map && (type(item4.?name.orValue(0)) == string ? item4.name : '') == part4,
+                [dyn(item4),
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [item4.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item4)) : '…')]]))])).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue([dyn(null), dyn('')])[0]].all(task,
+                [type(task.?inline.orValue(0)) == map && type(task) == map ? task.inline :
+                dyn(templates2)[?names.indexOf(type(task.?template.orValue(0)) == string && type(task) == map ? task.template : '')].orValue(dyn(null))].all(inline,
+                [size(type(task.?withItems.orValue(0)) == list && type(task) == map ? task.withItems : []) == 0].all(withItems,
+                [(type(task.?withParam.orValue(0)) == string && type(task) == map ? task.withParam : '') == ''].all(withParam,
+                type(task) == map && part.startsWith('') && (part.startsWith('steps.') || part.startsWith('tasks.')) &&
+                !(part5 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
+                !(type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
+                type(parameter) == map &&
+                (part5 == 'outputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') ||
+                (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))) &&
+                !(type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
+                type(artifact) == map &&
+                (part5 == 'outputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
+                (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))) &&
+                (!(part5 in ['outputs.result', 'exitCode']) ||
+                (type(inline.?container.orValue(0)) != map || type(inline) != map) && (type(inline.?script.orValue(0)) != map || type(inline) != map) &&
+                (type(inline.?data.orValue(0)) != map || type(inline) != map) && (type(inline.?http.orValue(0)) != map || type(inline) != map) &&
+                (type(inline.?plugin.orValue(0)) != map || type(inline) != map) &&
+                !(type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
+                type(container) == map &&
+                (container.?name.orValue(null) == 'main' || (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{') || !withItems || !withParam))) &&
+                (part5 != 'outputs.parameters' || withItems && withParam) &&
+                (part5 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
+                (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
+                !part5.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) ?
+                '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part5], [part4]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0]))[0])[0])[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') +
+          (variables.kind2[side] ?
+            (type(variables.objects[side].?spec.orValue(0)) == map ?
+              variables.schedules[side].map(schedule,
+               schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+').map(match,
+                [match.split('-', 2)].all(parts,
+                [dyn(parts)[?1].orValue('')].all(part,
+                [part.matches('^[-+]?[0-9]+$')].all(holds,
+                (dyn(parts)[?0].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?0].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?0].orValue('')) : 0) :
+                type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?dyn(parts)[?0].orValue('')].orValue(dyn(null))) == int ?
+                {'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[dyn(parts)[?0].orValue('')] : 0) >
+                (holds ? (part.matches('^[-+]?0*[0-9]{1,18}$') ? int(part) : 0) :
+                type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?part].orValue(dyn(null))) == int ?
+                {'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[part] : 0) &&
+                (holds ||
+                type({'jan': 1, 'feb': 2, 'mar': 3, 'apr': 4, 'may': 5, 'jun': 6, 'jul': 7, 'aug': 8, 'sep': 9, 'oct': 10, 'nov': 11, 'dec': 12, 'sun': 0, 'mon': 1, 'tue': 2,
+                'wed': 3, 'thu': 4, 'fri': 5, 'sat': 6}[?part].orValue(dyn(null))) == int)))),
+                '\n%s\tthe range %s starts after it ends; split it in two, such as 22-23,0-5 or sat,sun\tcron-range-order'.format([schedule[1], [match]])).join()).join() +
+              (type(variables.objects[side].spec.?when.orValue(0)) == string ?
+                variables.objects[side].spec.when.findAll('{{.*?}}').map(match,
+                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+                !part.contains('{{') && !part.startsWith('cronworkflow.') && !part.startsWith('=')),
+                '\nspec.when\t{{%s}} is not known before a workflow exists; use the cronworkflow variables\tcron-when-variable'.format([[dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() : '') : '') : '')) : ['', '']
+    - name: budget19
+      expression: |-
+        variables.budget18 -
+        (variables.isModerate && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 ?
+          [4.0 * variables.items + 530.0 + 2.8 * variables.characters + 59.0 * variables.values + 510.0 * variables.sizeOfTemplates + 200.0 * variables.sizeOfTasks +
+           22.0 * variables.sizeOfSteps2 + 56.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+    - name: sizeOfMatches3
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template,
+           type(template) == map,
+           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+            type(task) == map,
+            size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
+              (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum()).sum())
+    - name: sizeOfTasks3
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) *
+            (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
+    - name: sizeOfDepends
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             type(task) == map,
+             size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
+            (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
+    - name: sizeOfDependencies
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             type(task) == map,
+             (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
+            (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
+    - name: sizeOfDependencies2
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             type(task) == map,
+             size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : [])).sum() *
+            (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0)) + [0]).max()).sum())
+    - name: sizeOfValues
+      expression: |-
+        double(variables.sides.map(side,
+          (variables.templates[side].map(template,
+            type(template) == map,
+            (size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []) <= 60 ? 1 : 0) *
+            (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
+             type(task) == map,
+             size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
+               (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()) +
+           [0]).max()).sum())
+    - name: sizeOfMatches4
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template,
+           type(template) == map,
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+            (type(step) == list ? step : []).map(item,
+             type(item) == map,
+             size(((type(item.?depends.orValue(0)) == string ? item.depends : '') + ' ' +
+               (type(item.?dependencies.orValue(0)) == list ? item.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum()).sum()).sum())
+    - name: sizeOfMatches5
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template,
+           type(template) == map,
+           size([type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template].map(outputs,
+            (type(outputs.?depends.orValue(0)) == string && type(outputs) == map ? outputs.depends : '') + ' ' +
+            (type(outputs.?dependencies.orValue(0)) == list && type(outputs) == map ? outputs.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
+    - name: sizeOfMatches6
+      expression: |-
+        double(variables.sides.map(side,
+          variables.templates[side].map(template,
+           type(template) == map,
+           size([template.?dag.orValue(null)].map(dag,
+            (type(dag.?depends.orValue(0)) == string && type(dag) == map ? dag.depends : '') + ' ' +
+            (type(dag.?dependencies.orValue(0)) == list && type(dag) == map ? dag.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0].findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum())
+    - name: budget20
+      expression: |-
+        variables.budget19 -
+        (variables.isModerate && variables.budget12 < variables.budget11 && variables.budget14 < variables.budget13 && variables.budget13 < variables.budget12 &&
+         variables.budget16 < variables.budget15 && variables.budget19 < variables.budget18 && variables.budget15 < variables.budget14 ?
+          [61.0 + 3.4 * variables.characters + 39.0 * variables.values + 26.0 * variables.items + 1900.0 * variables.markers + 3.6 * variables.matched +
+           1100.0 * variables.sizeOfTemplates + 430.0 * variables.sizeOfTasks + 53.0 * variables.sizeOfSteps2 + 340.0 * variables.sizeOfSteps +
+           39.0 * variables.sizeOfParameters4 +
+           (18.0 * variables.sizeOfMatches3 + 0.3 * variables.sizeOfNames4 * variables.markers + 1400.0 * variables.sizeOfTasks3 * variables.markers +
+            20.0 * variables.sizeOfDepends * variables.markers + 20.0 * variables.sizeOfDependencies * variables.markers +
+            74.0 * variables.sizeOfDependencies2 * variables.markers + 69.0 * variables.sizeOfValues * variables.markers + 18.0 * variables.sizeOfMatches4 +
+            18.0 * variables.sizeOfMatches5 + 18.0 * variables.sizeOfMatches6)] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: varTaskStatus
+      expression: |-
+        variables.isSmall || variables.budget20 < variables.budget19 ?
+         variables.sides.map(side,
+          variables.holds2[side] ?
+           variables.templates[side].map(template,
+            type(template) == map,
+            [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+            [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+            [tasks.filter(task, type(task) == map)].map(tasks2,
+            [!tasks.map(task,
+              type(task) == map,
+              (type(task.?name.orValue(0)) == string ? task.name : '') +
+              ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
+               (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
+            ((type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list ?
+               ([tasks.map(task,
+                type(task) == map,
+                [dyn(task),
+                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+                (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+                type(step) == list,
+                step.map(item,
+                type(item) == map,
+                [dyn(item),
+                dyn('%s.templates[%s].steps[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec', [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
+                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+                group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+             [[dyn([dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ? template.?outputs.orValue(null) : template),
+                dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
+                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
+                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
+                dyn([dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
+                (template.?outputs.orValue(null) != null ? '%s'.format([template.outputs]) : '') :
+                '%s'.format([template]).replace('"inputs":' + (template.?inputs.orValue(null) != null ? '%s'.format([template.inputs]) : ''), '') +
+                (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
+                type(parameter) == map,
+                parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+                ((type(template.?name.orValue(0)) == string ? template.name : '') == variables.entrypoint[side] && variables.kind[side] != 'WorkflowTemplate' &&
+                variables.kind[side] != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
+                (template.?inputs.?artifacts.orValue(null) != null && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+                (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
+                type(artifact) == map,
+                type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+                dyn(type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ?
+                '%s.templates[%s].outputs'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]) :
+                '%s.templates[%s]'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]),
+               dyn([dyn([dyn(template.?dag.orValue(null)),
+                dyn('%s.templates[%s].dag'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
+                dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
+                dyn('%s.templates[%s].dag.target'.format([variables.kind2[side] ? 'spec.workflowSpec' : 'spec',
+                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])])]]).map(group,
+             group.map(item,
+              [[(type(item[0][0].?depends.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].depends : '') + ' ' +
+                (type(item[0][0].?dependencies.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+               !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+              (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+               type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map &&
+               [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+               [dyn(part.split('.', 2))[?1].orValue('').split('.', 2)].all(parts2,
+               [dyn(parts2)[?0].orValue('')].all(part2,
+               !part.contains('{{') && part.startsWith('tasks.') && dyn(parts2)[?1].orValue('') == 'status' && !part2.startsWith('name') &&
+               ![dyn(tasks2)[?names.indexOf(part2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) &&
+               part2 in dyn(names) && holds && !(part2 in dyn(parts)) &&
+               !(size(tasks) <= 60 ?
+                part2 in dyn(parts) ||
+                size(parts) > 0 &&
+                [tasks.map(task,
+                type(task) == map,
+                [type(task.?name.orValue(0)) == string ? task.name : '',
+                dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
+                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match2, dyn(match2.split('.', 2))[?0].orValue('')) : [])[0])])].all(nodes,
+                [[nodes.map(node, node[0] in dyn(parts), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier,
+                part2 in dyn(frontier) ||
+                size(frontier) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier2,
+                part2 in dyn(frontier2) ||
+                size(frontier2) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier2), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier3,
+                part2 in dyn(frontier3) ||
+                size(frontier3) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier3), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier4,
+                part2 in dyn(frontier4) ||
+                size(frontier4) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier4), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier5,
+                part2 in dyn(frontier5) ||
+                size(frontier5) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier5), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier6,
+                part2 in dyn(frontier6) ||
+                size(frontier6) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier6), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier7,
+                part2 in dyn(frontier7) ||
+                size(frontier7) > 0 &&
+                [[nodes.map(node, node[0] in dyn(frontier7), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier8, part2 in dyn(frontier8) || size(frontier8) > 0))))))))) : true)))),
+               '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\tvar-task-status'.format([item[1][1],
+                [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()).join()))[0])[0])[0])[0].join()).join() : '') : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
@@ -1680,63 +1769,55 @@ spec:
            'git': 10, 'globalName': 1, 'hdfs': 10, 'http': 109, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 10, 'path': 1, 'plugin': 209, 'raw': 10,
            'recurseMode': 4, 's3': 10, 'subPath': 1},
           {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 10},
-          {'': 0, 'artifacts': 329, 'parameters': 429}, {'': 1},
-          {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 610, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1, 'uid': 1},
-          {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 829, 'limits': 910, 'requests': 910},
-          {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
+          {'': 0, 'artifacts': 329, 'parameters': 429}, {'': 0, 'arguments': 509, 'expression': 1, 'template': 1, 'templateRef': 10}, {'': 609},
+          {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 28, 'value': 1}, {'': 0, 'key': 1, 'value': 1},
+          {'': 0, 'counter': 809, 'gauge': 909, 'help': 1, 'histogram': 1009, 'labels': 1129, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 1229}, {'': 1},
+          {'': 0, 'annotations': 1410, 'labels': 1410}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
+          {'': 0, 'affinity': 10, 'backoff': 1609, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
           {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
            'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
-           'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 1209}, {'': 0, 'sidecar': 1309},
-          {'': 0, 'metadata': 709, 'spec': 1409}, {'': 10}, {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1},
-          {'': 0, 'buckets': 28, 'value': 1}, {'': 0, 'key': 1, 'value': 1},
-          {'': 0, 'counter': 1709, 'gauge': 1809, 'help': 1, 'histogram': 1909, 'labels': 2029, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 2129},
-          {'': 0, 'annotations': 610, 'labels': 610}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-          {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-          {'': 0, 'affinity': 10, 'backoff': 2509, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
+           'volumeMounts': 30, 'workingDir': 1},
           {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30,
+           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30,
            'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-          {'': 0, 'containers': 2729, 'retryStrategy': 2809, 'volumeMounts': 1129},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 610, 'archiveLocation': 10, 'automountServiceAccountToken': 4, 'container': 1209,
-           'containerSet': 2909, 'daemon': 4, 'dag': 3209, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 3309, 'initContainers': 3429,
-           'inputs': 509, 'memoize': 3509, 'metadata': 2309, 'metrics': 2209, 'name': 1, 'nodeSelector': 610, 'outputs': 3609, 'parallelism': 2,
-           'pendingTimeout': 1, 'plugin': 10, 'podResources': 1009, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 10, 'resourceClaims': 2429,
-           'retryStrategy': 2609, 'schedulerName': 1, 'script': 3709, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 3429, 'steps': 3931,
-           'suspend': 4009, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
-          {'': 0, 'arguments': 509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 1610, 'inline': 3009, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 3129},
+           'volumeDevices': 30, 'volumeMounts': 30, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
+          {'': 0, 'containers': 1929, 'retryStrategy': 2009, 'volumeMounts': 30},
+          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1410, 'archiveLocation': 10, 'automountServiceAccountToken': 4, 'container': 1809,
+           'containerSet': 2109, 'daemon': 4, 'dag': 2409, 'data': 2509, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 2609, 'initContainers': 30,
+           'inputs': 509, 'memoize': 2709, 'metadata': 1509, 'metrics': 1309, 'name': 1, 'nodeSelector': 1410, 'outputs': 2809, 'parallelism': 2,
+           'pendingTimeout': 1, 'plugin': 10, 'podResources': 10, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 10, 'resourceClaims': 30,
+           'retryStrategy': 1709, 'schedulerName': 1, 'script': 2909, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 30, 'steps': 3131,
+           'suspend': 3209, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 710, 'inline': 2209, 'name': 1, 'onExit': 1, 'template': 1,
+           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 2329},
+          {'': 0, 'source': 10, 'transformation': 30},
           {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1,
-           'restartPolicyRules': 30, 'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1}, {'': 0, 'cache': 10, 'key': 1, 'maxAge': 1},
-          {'': 0, 'artifacts': 329, 'exitCode': 1, 'parameters': 429, 'result': 1},
+          {'': 0, 'cache': 10, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 329, 'exitCode': 1, 'parameters': 429, 'result': 1},
           {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 1009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
+           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 10, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
            'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 1129, 'workingDir': 1},
-          {'': 0, 'arguments': 509, 'continueOn': 10, 'hooks': 1610, 'inline': 3009, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 3829}, {'': 0, 'duration': 1}, {'': 0, 'limits': 910, 'requests': 910},
-          {'': 0, 'accessModes': 21, 'dataSource': 10, 'dataSourceRef': 10, 'resources': 4109, 'selector': 10, 'storageClassName': 1,
-           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 709, 'spec': 4209, 'status': 8},
-          {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 1610},
+           'volumeDevices': 30, 'volumeMounts': 30, 'workingDir': 1},
+          {'': 0, 'arguments': 509, 'continueOn': 10, 'hooks': 710, 'inline': 2209, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
+           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 3029}, {'': 0, 'duration': 1}, {'': 0, 'expression': 1}, {'': 3309},
+          {'': 0, 'annotations': 1410, 'labels': 1410, 'labelsFrom': 3410},
           {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
-           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 1529, 'hooks': 1610,
-           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 2209, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 2309, 'podPriorityClassName': 1, 'podResources': 1009, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 2429, 'retryStrategy': 2609, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10, 'templateDefaults': 3009, 'templates': 3029, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
-           'volumeClaimTemplates': 4329, 'volumes': 30, 'workflowMetadata': 4409, 'workflowTemplateRef': 10}, {'': 8, 'spec': 4509},
+           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 30, 'hooks': 710,
+           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 1309, 'nodeSelector': 1410, 'onExit': 1, 'parallelism': 2,
+           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 1509, 'podPriorityClassName': 1, 'podResources': 10, 'podSpecPatch': 1, 'priority': 2,
+           'resourceClaims': 30, 'retryStrategy': 1709, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
+           'synchronization': 10, 'templateDefaults': 2209, 'templates': 2229, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
+           'volumeClaimTemplates': 30, 'volumes': 30, 'workflowMetadata': 3509, 'workflowTemplateRef': 10}, {'': 8, 'spec': 3609},
+          {'': 0, 'annotations': 1410, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
+           'generation': 2, 'labels': 1410, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1,
+           'uid': 1},
           {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 709, 'workflowSpec': 4509}, {'': 8, 'spec': 4709}]].all(rows,
+           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 3809, 'workflowSpec': 3609}, {'': 8, 'spec': 3909}]].all(rows,
         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 4609, 'WorkflowTemplate': 4609, 'ClusterWorkflowTemplate': 4609, 'CronWorkflow': 4809}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [{'Workflow': 3709, 'WorkflowTemplate': 3709, 'ClusterWorkflowTemplate': 3709, 'CronWorkflow': 4009}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
@@ -1811,7 +1892,8 @@ spec:
     - name: faults
       expression: |-
         variables.sides.map(side,
-         (variables.containerQuantityAnd16More[side] + variables.mountPathUniqueAnd5More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
+         (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.deadlineNotOnStepsOrDagAnd12More[side] +
+          variables.varInputParameterAnd13More[side] + variables.varTaskStatus[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
           fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-

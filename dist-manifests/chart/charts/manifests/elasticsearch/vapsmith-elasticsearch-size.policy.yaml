@@ -66,11 +66,10 @@ spec:
         [double(size(text))].all(characters,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
-        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <= 800000.0 &&
-        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters + 1.1 * characters * values <=
-        4000000.0 &&
-        790.0 + 2200.0 * items + 270.0 * values + 1.9 * characters * values + 15.0 * characters + 3.0 * items * characters + 12.0 * items * items <= 800000.0 &&
-        2200.0 + 4500.0 * items + 400.0 * values + 3.0 * characters * values + 15.0 * characters + 3.0 * items * characters + 12.0 * items * items <= 4000000.0 &&
+        41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
+        67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0 &&
+        790.0 + 2200.0 * items + 270.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 800000.0 &&
+        2200.0 + 4500.0 * items + 380.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 4000000.0 &&
         540.0 + 3.9 * characters + 580.0 * items + 370.0 * values + 170.0 * items * items + 1.0 * items * characters <= 800000.0 &&
         860.0 + 3.9 * characters + 960.0 * items + 540.0 * values + 170.0 * items * items + 1.0 * items * characters <= 4000000.0))))
   validations:

@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { check, msg, shapeRules } from "vapsmith";
+import { appliedBytes, compilePack } from "../../../src/compile/index.ts";
+import { liftSizeGuards } from "../../../src/compile/size-guard.ts";
+import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
+
+const light = ruleOn(({ spec }) => spec.parts.each(({ weight }) => check(weight.lt(10), msg`is ${weight}`)), {
+  id: "light",
+  essential: true,
+});
+const hasSpare = ruleOn(
+  ({ spec }) =>
+    spec.parts.each((part) =>
+      check(
+        spec.spares.some(({ name }) => name.eq(part.name)),
+        msg`has no spare`,
+      ),
+    ),
+  { id: "has-spare" },
+);
+
+/** The last part has neither a spare nor a valid weight, unless the object is to be valid. */
+function sized(count: number, isValid = false) {
+  const parts = Array.from({ length: count }, (_, index) => ({ name: `p${index}` }));
+  return widget({ parts: isValid ? parts : [...parts, { name: "last", weight: 10 }], spares: parts });
+}
+
+const NOTICE = "(object): so large that some rules may have been skipped; `vapsmith check --no-limits` runs them all";
+
+test("only the rule that would overrun is skipped, with a warning", () => {
+  const admission = admissionOf(compilePack(packOf([light, hasSpare])));
+  expect(linesOf(admission.admit({ object: sized(100) }))).toHaveLength(2);
+  expect(linesOf(admission.admit({ object: sized(2000) }))).toEqual([NOTICE, "spec.parts[last].weight: is 10"]);
+  expect([100, 300, 2000, 30_000].map((count) => admission.admit({ object: sized(count, true) }).verdict)).toEqual([
+    "allow",
+    "warn",
+    "warn",
+    "warn",
+  ]);
+});
+
+test("a pack can deny what it cannot check, and only that", () => {
+  const admission = admissionOf(compilePack(packOf([light, hasSpare], { oversize: "deny" })));
+  expect(admission.admit({ object: sized(100, true) }).verdict).toBe("allow");
+  expect(linesOf(admission.admit({ object: sized(2000, true) }))).toEqual([
+    "(object): too large for this policy to check; make it smaller",
+  ]);
+});
+
+test("with the guards lifted, every rule runs", () => {
+  const policies = compilePack(packOf([light, hasSpare])).policies.map((policy) => ({
+    ...policy,
+    resource: liftSizeGuards(policy.resource),
+  }));
+  const lines = linesOf(admissionOf({ policies }, { unlimited: true }).admit({ object: sized(1000) }));
+  expect(lines).toEqual(["spec.parts[last].weight: is 10", "spec.spares: has no spare"]);
+});
+
+test("a pack that is too large is split, and its rules stand down on a new typo", () => {
+  const wordy = Array.from({ length: 34 }, (_, index) =>
+    ruleOn(({ spec }) => check(spec.text.eq("a"), `${index} ${"long ".repeat(1000)}`), { id: `r${index}` }),
+  );
+  const compiled = compilePack(packOf([...shapeRules(Widget), ...wordy], { skippable: true }));
+  expect(compiled.policies.map(({ name }) => name)).toEqual([
+    "vapsmith-p-shape",
+    "vapsmith-p-1",
+    "vapsmith-p-2",
+    "vapsmith-p-size",
+  ]);
+  expect(Math.max(...compiled.policies.map(({ resource }) => appliedBytes(resource)))).toBeLessThan(
+    (256 * 1024 * 2) / 3,
+  );
+  const denying = (object, oldObject?) =>
+    admissionOf(compiled)
+      .admit({ object, oldObject })
+      .failures.map(({ policy }) => policy)
+      .sort();
+  expect(denying(widget({ txet: "a" }))).toEqual(["vapsmith-p-shape"]);
+  expect(denying(widget({ txet: "a" }), widget({ txet: "a", text: "a" }))).toEqual(["vapsmith-p-1", "vapsmith-p-2"]);
+  expect(denying(widget({ txet: "a" }, { metadata: { annotations: { "vapsmith/skip": "unknown-field" } } }))).toEqual([
+    "vapsmith-p-1",
+    "vapsmith-p-2",
+  ]);
+});
