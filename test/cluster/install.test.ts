@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { findTool, startApiServer } from "../../src/testing/api-server.ts";
+import { isExhaustive } from "./exhaustive.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "vapsmith-install-"));
@@ -111,7 +112,8 @@ test("from a tarball, the bundled packs can be used, explained, configured and e
   expect((await run("npx vapsmith check cron.yaml")).output).toMatch(/warn: .*52.*\[cron-name-length\]/);
 });
 
-test.skipIf(!existsSync(join(ROOT, ".git")))("from a git URL, init, test and build work", async () => {
+// npm installs all development dependencies and compiles the package once more for this.
+test.runIf(isExhaustive && existsSync(join(ROOT, ".git")))("from a git URL, init, test and build work", async () => {
   const { cwd, must } = shellIn("git");
   await must(`npm init -y && npm install "git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}"`);
   await must("npx vapsmith init && npx vapsmith test && npx vapsmith build");
