@@ -1,5 +1,5 @@
 import { print } from "../cel/print.ts";
-import { chain, listOf, negate, snippet } from "../cel/snippet.ts";
+import { chain, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { JsonObject } from "../json.ts";
 import type { Pack } from "../rules/pack.ts";
@@ -11,7 +11,7 @@ import { termsOf } from "../terms/plan.ts";
 import { subterms } from "../terms/rewrite.ts";
 import { arg } from "../terms/term.ts";
 import { POLICY_BUDGET } from "./budget.ts";
-import { countIn, isWithin, number } from "./cost/totals.ts";
+import { countIn, isWithin, number, textOfParts } from "./cost/totals.ts";
 import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";
 import { isJudged, isSurelyValid } from "./gate.ts";
 import { groupsOf, type PlannedRule } from "./groups.ts";
@@ -34,7 +34,6 @@ export interface Draft {
   readonly walkers: readonly Walker[];
   /** Walkers in another policy, whose faults are the likely cause of this one's. */
   readonly defersTo: readonly Walker[];
-  readonly plain: boolean;
 }
 
 export interface Assembled {
@@ -51,7 +50,7 @@ const SIZE_DENIAL = `(object): too large for this policy to check; make it small
 export function assemble(pack: Pack, draft: Draft): Assembled {
   const { name, severity, kinds, planned, walkers } = draft;
   const variables = new Variables();
-  const search = declareSearch(variables, groupsOf(planned, draft.plain), walkers, POLICY_BUDGET, draft.plain);
+  const search = declareSearch(variables, groupsOf(planned), walkers, POLICY_BUDGET);
   const skipped = pack.skippable ? declareSkipped(variables) : undefined;
   const standsDown =
     draft.defersTo.length > 0
@@ -70,7 +69,7 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
     skipped,
     standsDown,
   });
-  const gate = isSurelyValid(planned, walkers, draft.plain);
+  const gate = isSurelyValid(planned, walkers);
   const rules: Rule[] = [...walkers.flatMap((walker) => walker.rules), ...planned.map(({ rule }) => rule)];
   const refusesOversize = pack.oversize === "deny" && severity === "deny";
   const validations = [
@@ -93,7 +92,7 @@ export function assemble(pack: Pack, draft: Draft): Assembled {
  * Only the policies themselves know what they skip, and working that out again would double their size. So the notice
  * goes by the size of the object, from where the dearer rules of the shipped packs begin to be skipped.
  */
-export const NOTICED_FROM = { characters: 50_000, items: 500 };
+const NOTICED_FROM = { characters: 50_000, items: 500 };
 
 /** The policy that warns of an object for which the others may skip rules, as one binding cannot both deny and warn. */
 export function assembleNotice(
@@ -104,7 +103,7 @@ export function assembleNotice(
 ): CompiledPolicy | undefined {
   const limits = others.flatMap(({ search }) => search.limits);
   const parts = [...new Map(others.flatMap(({ search }) => search.parts).map((part) => [print(part), part])).values()];
-  const isSmall = isWithin(limits, parts);
+  const isSmall = isWithin(limits, textOfParts(parts));
   if (isSmall.kind === "literal") return undefined;
   const drafts = others.map(({ draft }) => draft);
   const draft: Draft = {
@@ -114,10 +113,9 @@ export function assembleNotice(
     planned: drafts.flatMap(({ planned }) => planned),
     walkers: drafts.flatMap(({ walkers }) => walkers),
     defersTo: [],
-    plain: false,
   };
   const { characters, items } = NOTICED_FROM;
-  const isLarge = snippet`['%s'.format([${listOf(parts)}])].all(text, size(text) > ${characters} * (oldObject == null ? 1 : 2) ||
+  const isLarge = snippet`[${textOfParts(parts)}].all(text, size(text) > ${characters} * (oldObject == null ? 1 : 2) ||
     size(text) > ${items} * 4 && ${countIn(snippet`text`, "items")} > ${number(items)} * (oldObject == null ? 1.0 : 2.0))`;
   const condition = chain("&&", [judged(pack, draft), isLarge]);
   const variables = new Variables();

@@ -13,7 +13,7 @@ export const POLICY_BUDGET = 4_000_000;
 export const MODERATE = { text: 200_000, items: 2000 };
 
 /** Long loops and searches of long lists take more time than they are charged for, so large objects get less. */
-const VALUES_THAT_HALVE_THE_BUDGET = 80_000;
+const TEXT_THAT_HALVES_THE_BUDGET = 1_200_000;
 
 /**
  * Decides at admission which pieces of work a large object can afford. Each piece is asked for in turn, with what it
@@ -21,18 +21,17 @@ const VALUES_THAT_HALVE_THE_BUDGET = 80_000;
  */
 export class Budget {
   private readonly totals = new Map<Unit, Node>();
-  private readonly text: Node;
+
   private left: Node;
   /** The object is not so large that only essential work is done. */
   readonly isModerate: Node;
 
   constructor(
     private readonly variables: Variables,
-    parts: Node,
+    private readonly text: Node,
     units: readonly Unit[],
     amount: number,
   ) {
-    this.text = variables.add("objectText", snippet`'%s'.format([${parts}])`);
     for (const unit of new Set<Unit>(["text", ...units])) {
       const count =
         unit === "text"
@@ -43,7 +42,7 @@ export class Budget {
     const isWithin = (unit: keyof typeof MODERATE): Node =>
       snippet`${this.total(unit)} <= ${number(MODERATE[unit])} * double(size(${SIDES}))`;
     this.isModerate = variables.add("isModerate", chain("&&", [isWithin("text"), isWithin("items")]));
-    const share = snippet`(${this.total("values")} / ${number(VALUES_THAT_HALVE_THE_BUDGET)})`;
+    const share = snippet`(${this.total("text")} / ${number(TEXT_THAT_HALVES_THE_BUDGET)})`;
     const rate = units.reduce((sum, unit) => sum + costOfCounting(unit), 0);
     this.left = variables.add(
       "budget",

@@ -9,7 +9,7 @@ import { VARIABLE_BUDGET } from "./budget.ts";
 import { costOf } from "./cost/cost-of.ts";
 import { inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import { VALUES, extentOfCost, isWithin, longestText, partsOf, typical } from "./cost/totals.ts";
+import { VALUES, extentOfCost, isWithin, longestText, partsOf, textOfParts, typical } from "./cost/totals.ts";
 import { withFewPieces } from "./few-pieces.ts";
 import type { PlannedRule } from "./groups.ts";
 import { Lowering } from "./lower/lower.ts";
@@ -29,12 +29,11 @@ const SCOPE = Scope.of(new Map());
 export function isSurelyValid(
   planned: readonly PlannedRule[],
   walkers: readonly Walker[],
-  plain = false,
 ): { node: Node; longestText: number } {
   const plan = mapTerms(all(planned.map(({ gate }) => gate)), replacer(new Map([[root("isOld"), FALSE]])));
-  const holds = withFewPieces(approximate(passes(plain ? plan : optimize(plan)), UNKNOWN_IN_GATE, false));
+  const holds = withFewPieces(approximate(passes(optimize(plan)), UNKNOWN_IN_GATE, false));
   if (holds === FALSE) return { node: data(false), longestText: 0 };
-  const lowering = new Lowering({ plain });
+  const lowering = new Lowering();
   const rules = lowering.lower(holds, SCOPE);
   const extent = extentOfCost(costOf(rules, lowering.origins));
   const bounds = [
@@ -47,10 +46,12 @@ export function isSurelyValid(
     holds.free.has(root("oldObject")) && readsBelow(holds, root("oldObject")) ? ["object", "oldObject"] : ["object"];
   const isSmall = isWithin(
     bounds,
-    partsOf(
-      [extent],
-      walkers.flatMap(({ fields }) => fields),
-      sides,
+    textOfParts(
+      partsOf(
+        [extent],
+        walkers.flatMap(({ fields }) => fields),
+        sides,
+      ),
     ),
   );
   const tests = [isSmall, ...walkers.map((walker) => walker.fits(snippet`[dyn(object)]`)), rules];

@@ -33,7 +33,7 @@ export function faultsOf(plan: Plan): Term {
 }
 
 /** Groups in the order in which they get their share of the budget: essential rules first, and those that search last. */
-export function groupsOf(planned: readonly PlannedRule[], plain = false): Group[] {
+export function groupsOf(planned: readonly PlannedRule[]): Group[] {
   const essential = planned.filter(({ rule }) => rule.definition.essential);
   const ofEffort = (effort: number): PlannedRule[] =>
     planned.filter((entry) => !essential.includes(entry) && effortOf(entry) === effort);
@@ -43,7 +43,7 @@ export function groupsOf(planned: readonly PlannedRule[], plain = false): Group[
     const first = identifierFrom(members[0]?.rule.id ?? "");
     return {
       name: members.length === 1 ? first : `${first}And${members.length - 1}More`,
-      faults: faultsOf(plain ? plan : optimize(plan)),
+      faults: faultsOf(optimize(plan)),
       isEssential: members.some((entry) => essential.includes(entry)),
     };
   });

@@ -5,14 +5,14 @@ import type { ExpressionRule, Rule, Severity, ShapeRule } from "../rules/rule.ts
 import { distinctKinds, kindKey } from "../rules/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
-import { NOTHING, termsOf } from "../terms/plan.ts";
-import { subterms } from "../terms/rewrite.ts";
+import { NOTHING } from "../terms/plan.ts";
 import { STAND_DOWN_VARIABLE, assemble, assembleNotice, type Assembled, type Draft } from "./assemble.ts";
 import type { PlannedRule } from "./groups.ts";
 import { exemptionOf, planOfRule } from "./instantiate.ts";
 import type { CompileOptions, CompiledPack, CompiledPolicy } from "./policy.ts";
 import { checkPack, checkPlan } from "./refuse.ts";
 import { planForScale } from "./scale.ts";
+import { byKinds, shares, weightOfRule } from "./shares.ts";
 import { Walker } from "./walker/index.ts";
 
 export type { CompileOptions, CompiledPack, CompiledPolicy };
@@ -73,11 +73,11 @@ class PackCompiler {
       LEAST_BYTES_OF_A_RULE * others.length,
     );
     const kinds = kindsOfRules(rules);
-    const plain = this.options.plain ?? false;
+
     const isHopeless = apart.length > 0 && leastBytes > MOST_BYTES;
     const whole = isHopeless
       ? undefined
-      : assemble(this.pack, { name, severity, kinds, planned: this.plan(others, kinds), walkers, defersTo, plain });
+      : assemble(this.pack, { name, severity, kinds, planned: this.plan(others, kinds), walkers, defersTo });
     if (whole !== undefined && fitsServer(whole.policy.resource)) return [whole];
     if (whole === undefined || apart.length > 0) {
       return [
@@ -178,7 +178,6 @@ class PackCompiler {
         planned,
         walkers: [],
         defersTo: [],
-        plain: false,
       };
       return planned.length === 0 ? [] : [assemble(this.pack, draft).policy];
     });
@@ -196,36 +195,6 @@ class PackCompiler {
       return planned;
     });
   }
-}
-
-/** Rules for kinds that no rule links stay apart, so that fewer policies judge each kind. */
-function byKinds(rules: readonly Rule[]): Rule[] {
-  const firstAlike = ({ kinds }: Rule): number =>
-    rules.findIndex((other) => other.kinds.map(kindKey).includes(kindKey(kinds[0] as Kind)));
-  return [...rules].sort((a, b) => firstAlike(a) - firstAlike(b));
-}
-
-/** Roughly in proportion to what a rule adds to a policy that already has the lists of the whole object. */
-function weightOfRule({ findings }: PlannedRule): number {
-  return (
-    [...subterms(...termsOf(findings).filter(({ free }) => [...free].some(({ op }) => op === "variable")))].length + 10
-  );
-}
-
-/** The items in order, cut into `count` runs of about equal weight. */
-function shares<Item>(items: readonly Item[], weightOf: (item: Item) => number, count: number): Item[][] {
-  const weights = items.map(weightOf);
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
-  const runs = Array.from({ length: count }, (): Item[] => []);
-  let before = 0;
-  items.forEach((item, index) => {
-    const weight = weights[index] ?? 0;
-    const run =
-      index === 0 ? 0 : index === items.length - 1 ? count - 1 : Math.floor(((before + weight / 2) / total) * count);
-    runs[run]?.push(item);
-    before += weight;
-  });
-  return runs.filter((run) => run.length > 0);
 }
 
 function appliedBytesOf({ policy }: Assembled, variable: string): number {

@@ -8,8 +8,6 @@ export interface CompileOptions {
   readonly oldestKubernetes?: string;
   /** Rules turned to another severity, or off, by id. */
   readonly severities?: Readonly<Record<string, Severity | "off">>;
-  /** Leave out every optimisation. The findings are the same. */
-  readonly plain?: boolean;
 }
 
 export interface CompiledPolicy {
@@ -20,7 +18,7 @@ export interface CompiledPolicy {
   readonly kinds: readonly Kind[];
   /** The ValidatingAdmissionPolicy. If the pack has site lists, its first variable is `options`. */
   readonly resource: JsonObject;
-  /** A sentence on the size up to which every rule of the policy is checked. */
+  /** A sentence on the size up to which a valid object passes in one pass. */
   readonly reach: string;
 }
 

@@ -1,4 +1,4 @@
-import { chain, listOf, snippet } from "../cel/snippet.ts";
+import { chain, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { root } from "../terms/build.ts";
 import { nameOf } from "../terms/names.ts";
@@ -7,7 +7,7 @@ import { Budget, VARIABLE_BUDGET } from "./budget.ts";
 import { costOf } from "./cost/cost-of.ts";
 import { inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import { VALUES, extentOfCost, isWithin, partsOf, unitsIn, type Bound } from "./cost/totals.ts";
+import { VALUES, extentOfCost, isWithin, partsOf, textOfParts, unitsIn, type Bound } from "./cost/totals.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { sharedTerms } from "./lower/share.ts";
@@ -51,11 +51,10 @@ export function declareSearch(
   groups: readonly Group[],
   walkers: readonly Walker[],
   amount: number,
-  plain = false,
 ): Search {
   const nodes = new Map(ROOTS);
   const lowerPiece = (subject: Term, withoutPaths = false): Piece => {
-    const lowering = new Lowering({ plain, withoutPaths, isTerse: true });
+    const lowering = new Lowering({ withoutPaths, isTerse: true });
     const node = lowering.lower(subject, Scope.of(nodes));
     return {
       node,
@@ -91,11 +90,11 @@ export function declareSearch(
     walkers.flatMap(({ fields }) => fields),
     ["object", "oldObject"],
   );
-  const isSmall = isWithin(bounds, parts);
-  const small = variables.add(SMALL_VARIABLE, isSmall);
+  const text = variables.add("objectText", textOfParts(parts));
+  const small = variables.add(SMALL_VARIABLE, isWithin(bounds, text));
   const budget = new Budget(
     variables,
-    listOf(parts),
+    text,
     [...new Set([...unitsIn(...bounds.map(({ bound }) => bound)), VALUES.key, "items" as const])],
     amount,
   );

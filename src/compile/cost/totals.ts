@@ -1,6 +1,6 @@
 import { binary, chain, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import { ANYWHERE, inTotals, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
+import { ANYWHERE, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
 
 import { Polynomial } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
@@ -83,8 +83,10 @@ const densest = (unit: Unit): number => (unit === "items" || unit.startsWith("ma
 export const typical = (unit: Unit): number =>
   ({ text: 1, values: 1 / 16, items: 1 / 70 })[unit as string] ?? (unit.startsWith("matched") ? 1 / 6 : 1 / 200);
 
-/** True if every bound is within its limit, for the object whose parts these are. It needs no variables. */
-export function isWithin(bounds: readonly { bound: Bound; limit: number }[], parts: readonly Node[]): Node {
+export const textOfParts = (parts: readonly Node[]): Node => snippet`'%s'.format([${listOf(parts)}])`;
+
+/** True if every bound is within its limit, for the object whose text this is. */
+export function isWithin(bounds: readonly { bound: Bound; limit: number }[], objectText: Node): Node {
   const units = unitsIn(...bounds.map(({ bound }) => bound));
   if (units.length === 0) return data(bounds.every(({ bound, limit }) => (bound.constant ?? 0) <= limit));
   const text = identifier("text");
@@ -101,7 +103,7 @@ export function isWithin(bounds: readonly { bound: Bound; limit: number }[], par
     (inner, unit) => snippet`[${countIn(text, unit, true)}].all(${nameOf(unit)}, ${inner})`,
     chain("&&", tests),
   );
-  return snippet`['%s'.format([${listOf(parts)}])].all(text,
+  return snippet`[${objectText}].all(text,
     size(text) <= ${longestText(bounds, densest)} || size(text) <= ${LONGEST_QUICKLY_COUNTED} && ${counted})`;
 }
 

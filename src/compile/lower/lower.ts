@@ -8,8 +8,6 @@ import type { Scope } from "./scope.ts";
 import { baseOf, sharedTerms } from "./share.ts";
 
 export interface LoweringOptions {
-  /** Compute nothing once for several uses. */
-  readonly plain?: boolean;
   /** Prefer short text to the last bit of speed. */
   readonly isTerse?: boolean;
   /** For code that only counts. */
@@ -51,8 +49,6 @@ export class Lowering {
         : none;
     }
     if (subject.args.length < 2 || subject.op === "fieldOr") return none;
-    // Without sharing, a search that uses each step twice would double in length with every step.
-    if (this.options.plain && subject.op !== "loop" && subject.op !== "choose") return none;
     if (subject.op === "loop")
       return scope.nodeOf(arg(subject, 1)) ? none : sharedTerms(subject.args, scope, { repeated: [2, 3], isTerse });
     return sharedTerms(
