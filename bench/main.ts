@@ -1,5 +1,5 @@
 /** `npm run bench [topic…]`: each topic is a module whose `run` prints its figures. */
-const TOPICS: readonly string[] = ["build", "check", "evaluator", "audit"];
+const TOPICS: readonly string[] = ["build", "check", "evaluator", "audit", "admission"];
 
 const asked = process.argv.slice(2);
 for (const topic of asked.length > 0 ? asked : TOPICS) {

@@ -458,9 +458,12 @@ spec:
             [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
              dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.objects[side].spec.metrics) <= 24 ? dyn(variables.objects[side].spec.metrics.indexOf(metric)) : '…')]]))]) : []) +
          (variables.holds2[side] ? variables.entries[side] : []))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 134 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
@@ -470,9 +473,6 @@ spec:
         0.4 * characters * characters <= 800000.0 &&
         8100.0 + 2300.0 * items + 65.0 * characters + 95.0 * values + 0.1 * characters * values + 46.0 * items * characters + 46.0 * items * items +
         0.4 * characters * characters <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -487,7 +487,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: sizeOfTemplates
       expression: |-

@@ -312,9 +312,12 @@ spec:
     - name: kind
       expression: |-
         variables.sides.map(side, variables.objects[side].kind)
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 1281 ||
         size(text) <= 60000 &&
         [double(size(text.split('{{')))].all(markers5,
@@ -324,9 +327,6 @@ spec:
         [double(size(text))].all(characters,
         920.0 + 0.1 * characters * values + 170.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched4 + 34.0 * markers5 <= 800000.0 &&
         1200.0 + 0.1 * characters * values + 220.0 * values + 3.6 * characters + 610.0 * items + 1.0 * matched4 + 34.0 * markers5 <= 4000000.0))))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -347,7 +347,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-

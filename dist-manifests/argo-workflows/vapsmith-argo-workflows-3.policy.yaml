@@ -475,9 +475,12 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.objects[side].?spec.orValue(null) != null && variables.holds[side] && type(variables.workflowSpec[side].?templates.orValue(0)) == list)
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 36 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
@@ -489,9 +492,6 @@ spec:
         1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 800000.0 &&
         11000.0 + 300.0 * characters + 2700.0 * values + 5300.0 * items + 1.0 * items * items + 0.1 * items * characters + 5300.0 * markers4 + 25.0 * matched5 +
         1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 4000000.0))))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -512,7 +512,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
     - name: cronNameLength
       expression: |-

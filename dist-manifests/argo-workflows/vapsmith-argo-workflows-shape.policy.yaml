@@ -354,15 +354,15 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: isSmall
-      expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 4705 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
+    - name: isSmall
+      expression: |-
+        [variables.objectText].all(text,
+        size(text) <= 4705 ||
+        size(text) <= 60000 &&
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -371,7 +371,7 @@ spec:
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-

@@ -367,9 +367,12 @@ spec:
                 [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
          [[[[[[variables.holds[side] && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && variables.holds3[side] ?
                 [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 87 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
@@ -382,9 +385,6 @@ spec:
         0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 800000.0 &&
         2200.0 + 2400.0 * items + 0.9 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
         0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 4000000.0)))))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -408,7 +408,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
     - name: isFound
       expression: |-

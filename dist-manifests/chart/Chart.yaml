@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+8765d3dd60d7"
+version: "1.0.0+27a4d0a151a8"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -294,10 +294,13 @@ spec:
       expression: |-
         variables.sides.map(side,
          type(variables.objects[side].?spec.?nodeSets.orValue(0)) == list && type(variables.objects[side].spec) == map ? variables.objects[side].spec.nodeSets : [])
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
+           dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
-            dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 132 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
@@ -305,10 +308,6 @@ spec:
         [double(size(text))].all(characters,
         540.0 + 3.9 * characters + 580.0 * items + 370.0 * values + 170.0 * items * items + 1.0 * items * characters <= 800000.0 &&
         860.0 + 3.9 * characters + 960.0 * items + 540.0 * values + 170.0 * items * items + 1.0 * items * characters <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
-           dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -323,7 +322,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-

@@ -369,9 +369,12 @@ spec:
            (variables.holds[side] && (type(variables.objects[side].?spec.?workloadRef.orValue(0)) != map || type(variables.objects[side].spec) != map) &&
             type(variables.objects[side].?spec.?template.orValue(0)) == map && type(variables.objects[side].spec) == map ?
              [[variables.objects[side].spec.template, dyn('spec.template')]] : []) : []))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 327 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join()))].all(matched5,
@@ -383,9 +386,6 @@ spec:
         1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 800000.0 &&
         2400.0 + 4100.0 * items + 400.0 * values + 16.0 * characters + 0.01 * characters * characters + 0.4 * items * characters + 5.6 * items * items +
         1.0 * characters * values + 83.0 * markers4 + 1.0 * matched5 <= 4000000.0))))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -406,7 +406,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
     - name: sizeOfMetrics
       expression: |-

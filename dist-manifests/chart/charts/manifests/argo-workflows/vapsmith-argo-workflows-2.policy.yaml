@@ -431,9 +431,12 @@ spec:
                group5.map(item,
                 type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map,
                 [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 25 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
@@ -443,9 +446,6 @@ spec:
         190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
         6200.0 + 6800.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
         190.0 * items * values + 0.2 * characters * values <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -460,7 +460,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: isFound
       expression: |-

@@ -333,12 +333,15 @@ spec:
             type(nodeSet) == map,
             [dyn(nodeSet),
              dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.nodeSets[side]) <= 24 ? dyn(variables.nodeSets[side].indexOf(nodeSet)) : '…')]]))]) : []))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0),
+           dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(object)[?'metadata'][?'name'].orValue(0),
+           dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
+           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0),
-            dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(object)[?'metadata'][?'name'].orValue(0),
-            dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
-            dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 62 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
@@ -346,12 +349,6 @@ spec:
         [double(size(text))].all(characters,
         41000.0 + 2800.0 * characters + 7400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 800000.0 &&
         67000.0 + 2800.0 * characters + 8400.0 * items + 90.0 * values + 360.0 * items * items + 0.9 * items * characters <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0),
-           dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(object)[?'metadata'][?'name'].orValue(0),
-           dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -366,7 +363,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: sizeOfVersion
       expression: |-

@@ -202,9 +202,12 @@ spec:
             type(nodeSet) == map,
             [dyn(nodeSet),
              dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.objects[side].spec.nodeSets) <= 24 ? dyn(variables.objects[side].spec.nodeSets.indexOf(nodeSet)) : '…')]]))]) : []))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 281 ||
         size(text) <= 60000 &&
         [double(size(text))].all(characters,
@@ -212,9 +215,6 @@ spec:
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         790.0 + 2200.0 * items + 270.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 800000.0 &&
         2200.0 + 4500.0 * items + 380.0 * values + 15.0 * characters + 3.0 * items * characters + 1.0 * characters * values + 12.0 * items * items <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -229,7 +229,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: sizeOfNodeSets
       expression: |-

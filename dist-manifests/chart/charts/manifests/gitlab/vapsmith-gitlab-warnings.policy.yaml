@@ -81,17 +81,17 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 6129 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(text))].all(characters,
         1300.0 + 2.3 * characters + 130.0 * values <= 800000.0 && 1300.0 + 2.3 * characters + 130.0 * values <= 4000000.0)))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -106,7 +106,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: sizeOfGitlab
       expression: |-

@@ -207,9 +207,12 @@ spec:
     - name: holds10
       expression: |-
         variables.sides.map(side, type(variables.gitlab[side]) == map)
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: isSmall
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
+        [variables.objectText].all(text,
         size(text) <= 640 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
@@ -217,9 +220,6 @@ spec:
         [double(size(text))].all(characters,
         69000.0 + 1.2 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 800000.0 &&
         100000.0 + 2.7 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 4000000.0))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -234,7 +234,7 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.values / 80000.0 * (variables.values / 80000.0)) -
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
         (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: glVersionRequiredAnd1More
       expression: |-
