@@ -33,7 +33,15 @@ export function kindsOfPack({ rules }: Pack): Kind[] {
 }
 
 export function kustomizationOf(resources: string[], rest: JsonObject = {}): string {
-  return writeYamlFile({ apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources, ...rest });
+  // The server compiles a policy once it is bound. With each binding right after its policy, it keeps up with the apply.
+  const sortOptions = { order: "fifo" };
+  return writeYamlFile({
+    apiVersion: "kustomize.config.k8s.io/v1beta1",
+    kind: "Kustomization",
+    sortOptions,
+    resources,
+    ...rest,
+  });
 }
 
 /** The files of a pack's Kustomize base. */
