@@ -68,7 +68,9 @@ test.each([
     const { server, startController } = await serverWithTypeChecker(kubernetes);
     await Promise.all(kinds.map((kind) => server.installCrd(crdOf(kind, { schema }))));
     const flags = ["--kubeconfig", server.kubeconfig, "apply", ...apply, "-k", shipped.output];
-    expect((await promisify(execFile)(await findTool("kubectl"), flags)).stderr).toBe("");
+    const { stderr } = await promisify(execFile)(await findTool("kubectl"), flags);
+    // kubectl remarks on any kustomization that sets its own order.
+    expect(stderr.replace(/^.*Sorting order is set both in.*\n/m, "")).toBe("");
     const listed = async () => (await server.request("GET", POLICIES)).body.items as any[];
     const applied = await listed();
     expect(applied.length).toBeGreaterThan(shipped.packs.length);
