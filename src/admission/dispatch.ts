@@ -21,6 +21,7 @@ export class Dispatch {
   private readonly failures: Failure[] = [];
   private readonly spending: Spending[] = [];
   private readonly annotations = new Map<string, Set<string>>();
+  private readonly activations = new Map<string, Activation>();
   private readonly namespace: JsonObject | undefined;
 
   constructor(
@@ -52,14 +53,8 @@ export class Dispatch {
         this.misconfigured(policy, binding.name, `failed to configure binding: ${params}`);
         continue;
       }
-      for (const param of params) {
-        const activation = {
-          ...activationOf(this.attributes, version),
-          params: param,
-          namespaceObject: this.namespace,
-        };
-        this.evaluate(policy, binding, activation);
-      }
+      const activation = this.activation(version);
+      for (const param of params) this.evaluate(policy, binding, param ? { ...activation, params: param } : activation);
     }
   }
 
@@ -80,6 +75,15 @@ export class Dispatch {
       auditAnnotations,
       spending,
     };
+  }
+
+  private activation(version: string): Activation {
+    let activation = this.activations.get(version);
+    if (!activation) {
+      activation = { ...activationOf(this.attributes, version), namespaceObject: this.namespace };
+      this.activations.set(version, activation);
+    }
+    return activation;
   }
 
   private evaluate(policy: Policy, binding: Binding, activation: Activation): void {

@@ -104,7 +104,10 @@ export class Evaluator {
       return error ? new CelError(`composited variable "${name}" fails to evaluate: ${error.message}`) : value;
     };
     const costLimit = this.unlimited ? Infinity : COST_LIMIT;
-    const evaluation = this.policy.program(expression).evaluate({ ...this.activation, variable }, { costLimit });
+    // Spreading is many times slower.
+    const { object, oldObject, params, request, namespaceObject, permissions } = this.activation;
+    const activation = { object, oldObject, params, request, namespaceObject, permissions, variable };
+    const evaluation = this.policy.evaluate(expression, activation, costLimit);
     return { evaluation, reads };
   }
 }

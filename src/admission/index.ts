@@ -1,4 +1,4 @@
-import { KUBERNETES_VERSIONS } from "../cel/index.ts";
+import { KUBERNETES_VERSIONS, whileUnchanged } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { attributesOf } from "./attributes.ts";
@@ -63,7 +63,9 @@ export function createAdmission(resources: readonly JsonObject[], options: Admis
     admit(request) {
       const attributes = attributesOf(request, kinds);
       const dispatch = new Dispatch(attributes, store, options.unlimited ?? false);
-      if (!isExempt(attributes)) for (const { policy, bindings } of bound) dispatch.run(policy, bindings);
+      whileUnchanged(() => {
+        if (!isExempt(attributes)) for (const { policy, bindings } of bound) dispatch.run(policy, bindings);
+      });
       return dispatch.result();
     },
   };

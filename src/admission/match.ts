@@ -28,20 +28,29 @@ export function matchedVersion(
   attributes: Attributes,
   namespace: JsonObject | undefined,
 ): string | undefined {
-  const { resourceRules = [], excludeResourceRules = [], matchPolicy, namespaceSelector, objectSelector } = match ?? {};
-  const { object, oldObject, resource, equivalentVersions } = attributes;
-  const versionUnder = (rules: readonly ResourceRule[]): string | undefined => {
-    const covering = rules.filter((rule) => covers(rule, attributes));
-    if (covering.some(({ apiVersions }) => lists(apiVersions, resource.version))) return resource.version;
-    if (matchPolicy === "Exact") return undefined;
-    return covering.flatMap(({ apiVersions }) => equivalentVersions.filter((other) => lists(apiVersions, other)))[0];
-  };
-
-  const version = resourceRules.length === 0 ? resource.version : versionUnder(resourceRules);
-  if (version === undefined || versionUnder(excludeResourceRules) !== undefined) return undefined;
+  const { resourceRules, excludeResourceRules, matchPolicy, namespaceSelector, objectSelector } = match ?? {};
+  const { object, oldObject, resource } = attributes;
+  const version = resourceRules?.length ? versionUnder(resourceRules, matchPolicy, attributes) : resource.version;
+  if (version === undefined) return undefined;
+  if (excludeResourceRules && versionUnder(excludeResourceRules, matchPolicy, attributes) !== undefined)
+    return undefined;
   const labelled = attributes.isNamespace ? (attributes.subresource === "" && object) || oldObject : namespace;
   if (labelled && !selects(namespaceSelector, labelsOf(labelled))) return undefined;
   return [object, oldObject].some((each) => each && selects(objectSelector, labelsOf(each))) ? version : undefined;
+}
+
+function versionUnder(
+  rules: readonly ResourceRule[],
+  matchPolicy: string | undefined,
+  attributes: Attributes,
+): string | undefined {
+  let equivalent: string | undefined;
+  for (const rule of rules) {
+    if (!covers(rule, attributes)) continue;
+    if (lists(rule.apiVersions, attributes.resource.version)) return attributes.resource.version;
+    equivalent ??= attributes.equivalentVersions.find((other) => lists(rule.apiVersions, other));
+  }
+  return matchPolicy === "Exact" ? undefined : equivalent;
 }
 
 function lists(values: readonly string[] | undefined, wanted: string): boolean {
@@ -54,11 +63,14 @@ function covers(rule: ResourceRule, attributes: Attributes): boolean {
   if (!lists(rule.apiGroups, resource.group) || !lists(rule.operations, operation)) return false;
   const scope = attributes.isNamespace || attributes.namespace === "" ? "Cluster" : "Namespaced";
   return (
-    lists([rule.scope ?? "*"], scope) &&
+    fits(rule.scope ?? "*", scope) &&
     (!rule.resourceNames?.length || rule.resourceNames.includes(name)) &&
     (rule.resources ?? []).some((pattern) => {
+      if (!pattern.includes("/")) return subresource === "" && fits(pattern, resource.resource);
       const [main = "", sub = ""] = pattern.split("/");
-      return lists([main], resource.resource) && lists([sub], subresource);
+      return fits(main, resource.resource) && fits(sub, subresource);
     })
   );
 }
+
+const fits = (pattern: string, wanted: string): boolean => pattern === wanted || pattern === "*";

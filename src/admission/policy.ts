@@ -1,10 +1,23 @@
-import { CelError, compile, CompileError, type CompileOptions, DYN, type Program, type Type } from "../cel/index.ts";
+import {
+  CelError,
+  compile,
+  CompileError,
+  type CompileOptions,
+  DYN,
+  type Program,
+  type Type,
+  type Activation,
+  type Evaluation,
+} from "../cel/index.ts";
 import type { JsonObject } from "../json.ts";
 import { decodePolicy } from "./decode.ts";
 import { type FieldFault, type FieldPath, PolicyError } from "./policy-error.ts";
 import type { PolicySpec, Validation } from "./resources.ts";
 import type { AdmissionOptions, PolicyExpression } from "./types.ts";
 import { policyFaults } from "./validate.ts";
+
+/** How many variables may wait for each other's types, on the stack. */
+const DEEPEST_COMPILATION = 5;
 
 export interface Expression extends PolicyExpression {
   readonly path: FieldPath;
@@ -29,8 +42,11 @@ export class Policy {
   hasAuthorizer = true;
 
   private readonly expressions: Expression[] = [];
-  private readonly declared: readonly (readonly [string, Expression])[];
+  /** The variables of each name, in order. */
+  private readonly declared = new Map<string, Expression[]>();
   private readonly compiled = new Map<Expression, Program | CompileError>();
+  private readonly isSound: boolean;
+  private compiling = 0;
 
   constructor(
     readonly resource: JsonObject,
@@ -42,6 +58,7 @@ export class Policy {
     this.annotations = decoded.metadata.annotations ?? {};
     this.spec = decoded.spec;
     this.faults = policyFaults(decoded);
+    this.isSound = options.isSound?.(resource) ?? false;
 
     const add = (
       slot: Expression["slot"],
@@ -57,11 +74,12 @@ export class Policy {
     this.matchConditions = matchConditions.map(({ name = "", expression }, index) =>
       add("matchCondition", `matchConditions.${name}`, ["matchConditions", index, "expression"], expression),
     );
-    this.declared = variables.map(({ name = "", expression }, index) => [
+    const named = variables.map(({ name = "", expression }, index): [string, Expression] => [
       name,
       add("variable", `variables.${name}`, ["variables", index, "expression"], expression, index),
     ]);
-    this.variables = new Map(this.declared);
+    for (const [name, variable] of named) this.declared.set(name, [...(this.declared.get(name) ?? []), variable]);
+    this.variables = new Map(named);
     this.validations = validations.map((validation, index) => {
       const [name, path] = [`validations[${index}]`, ["validations", index]];
       const { expression, messageExpression } = validation;
@@ -85,15 +103,20 @@ export class Policy {
     this.usesAuthorizer = this.expressions.some(mentionsAuthorizer);
   }
 
-  /** Throws a `PolicyError` with all the faults of the policy if this expression has one. */
-  program(expression: Expression): Program {
-    const program = this.compile(expression);
-    if (program instanceof CompileError) throw new PolicyError(this.resource, this.allFaults());
-    return program;
+  /** Throws a `PolicyError` with all the faults of the policy if it meets one. */
+  evaluate(expression: Expression, activation: Activation, costLimit: number): Evaluation {
+    try {
+      const program = this.compile(expression);
+      if (program instanceof CompileError) throw program;
+      return program.evaluate(activation, { costLimit });
+    } catch (error) {
+      throw error instanceof CompileError ? new PolicyError(this.resource, this.allFaults()) : error;
+    }
   }
 
-  /** Compiles every expression. */
+  /** Compiles every expression in full. */
   allFaults(): FieldFault[] {
+    if (this.isSound) return new Policy(this.resource, { kubernetes: this.options.kubernetes }).allFaults();
     const compileFaults = this.expressions.flatMap((expression) => {
       const program = expression.text.trim() === "" ? undefined : this.compile(expression);
       return program instanceof CompileError ? [compileFault(expression, program)] : [];
@@ -104,46 +127,55 @@ export class Policy {
   private compile(expression: Expression): Program | CompileError {
     let program = this.compiled.get(expression);
     if (program) return program;
-    // In the order of declaration, so that a long chain of variables does not become deep recursion.
-    for (const variable of this.uncompiledBelow(expression)) this.compiled.set(variable, this.compileAlone(variable));
+    // A sound policy compiles a variable when its type is asked for. Otherwise they go in the order of declaration, so
+    // that a long chain does not become deep recursion.
+    const isOnDemand = this.isSound && this.compiling < DEEPEST_COMPILATION;
+    for (const variable of isOnDemand ? [] : this.uncompiledBelow(expression)) {
+      this.compiled.set(variable, this.compileAlone(variable));
+    }
     program = this.compileAlone(expression);
     this.compiled.set(expression, program);
     return program;
   }
 
+  /** Goes by the words in each text, which include the names of all the variables that it reads. */
   private uncompiledBelow(expression: Expression): Expression[] {
     const found = new Set([expression]);
     for (const reader of found) {
-      for (const [, variable] of this.mentionedBy(reader)) if (!this.compiled.has(variable)) found.add(variable);
+      for (const word of new Set(reader.text.match(/\w+/g))) {
+        const variable = this.visibleTo(reader, word);
+        if (variable && !this.compiled.has(variable)) found.add(variable);
+      }
     }
     found.delete(expression);
     return [...found].sort((a, b) => a.visibleVariables - b.visibleVariables);
   }
 
-  /** The variables whose names occur in an expression, which include all that it reads. */
-  private mentionedBy({ text, slot, visibleVariables }: Expression): (readonly [string, Expression])[] {
-    if (slot === "matchCondition" || !text.includes("variables")) return [];
-    const words = new Set(text.match(/\w+/g));
-    return this.declared.filter(([name], index) => index < visibleVariables && words.has(name));
+  private visibleTo(reader: Expression, name: string): Expression | undefined {
+    return this.declared.get(name)?.findLast(({ visibleVariables }) => visibleVariables < reader.visibleVariables);
   }
 
   private compileAlone(expression: Expression): Program | CompileError {
-    const types = new Map<string, Type>();
-    for (const [name, variable] of this.mentionedBy(expression)) {
-      const program = this.compiled.get(variable);
-      types.set(name, program && !(program instanceof CompileError) ? program.type : DYN);
-    }
+    const typeOf = (name: string): Type | undefined => {
+      const variable = this.visibleTo(expression, name);
+      const program = variable && this.compile(variable);
+      return program instanceof CompileError ? DYN : program?.type;
+    };
+    this.compiling++;
     try {
       return compile(expression.text, {
         kubernetes: this.options.kubernetes,
         slot: expression.slot,
         hasParams: this.spec.paramKind !== undefined,
-        variables: expression.slot === "matchCondition" || this.declared.length === 0 ? undefined : types,
+        variables: { get: typeOf },
+        defersChecks: this.isSound,
         observe: this.observer(expression),
       });
     } catch (error) {
       if (error instanceof CompileError) return error;
       throw error;
+    } finally {
+      this.compiling--;
     }
   }
 

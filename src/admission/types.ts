@@ -65,6 +65,8 @@ export interface AdmissionOptions {
   readonly unlimited?: boolean;
   /** Kinds whose CRD is not among the resources. For any other kind the plural and the scope are guessed. */
   readonly kinds?: readonly KnownKind[];
+  /** Whether a policy is known to compile. Of such a policy, only the conditions that a request reaches are checked. */
+  readonly isSound?: (policy: JsonObject) => boolean;
   /** Asked once for each expression, when it is compiled. What it returns is the evaluator's `observe` hook. */
   readonly observe?: (expression: PolicyExpression) => CompileOptions["observe"];
 }

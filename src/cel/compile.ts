@@ -2,12 +2,13 @@ import { check } from "./check/check.ts";
 import { Context } from "./check/context.ts";
 import type { Term } from "./check/term.ts";
 import { CompileError } from "./compile-error.ts";
-import { type Environment, environmentOf } from "./environment.ts";
-import { type Activation, Frame, type Observer, type Run } from "./run/frame.ts";
+import { environmentOf } from "./environment.ts";
+import { type Activation, Frame, type Observer } from "./run/frame.ts";
+import { type Part, read } from "./run/part.ts";
 import { plan } from "./run/plan.ts";
 import { parse } from "./syntax/parse.ts";
 import type { Node } from "./tree.ts";
-import { BOOL, formatType, NULL, runtimeName, STRING, type Type } from "./types.ts";
+import { BOOL, type Fields, formatType, NULL, runtimeName, STRING, type Type } from "./types.ts";
 import { Abort, CelError, type Result, type Value } from "./values/value.ts";
 import { LARGE_BUDGET, resetWork } from "./values/work.ts";
 import { minorOf, NEWEST_KUBERNETES } from "./versions.ts";
@@ -27,8 +28,13 @@ export interface CompileOptions {
   readonly hasParams?: boolean;
   /** Whether `authorizer` is declared. By default it is, except in a messageExpression. */
   readonly hasAuthorizer?: boolean;
-  /** The earlier variables, each with its Program's `type`. Read only during the call, so one map may grow. */
-  readonly variables?: ReadonlyMap<string, Type>;
+  /** The earlier variables, each with its Program's `type`. Read only during the call, unless `defersChecks`. */
+  readonly variables?: Fields;
+  /**
+   * For an expression that is known to compile. The later operands of `&&` and `||` and the bodies of `all` and `exists`
+   * are checked when an evaluation first reaches them, and it is `evaluate` that throws the CompileError for a fault there.
+   */
+  readonly defersChecks?: boolean;
   /**
    * Asked once for each node, before the first evaluation. The function it returns sees each result of that node, and
    * may return a replacement. Parts of a constant, and the `a.b` within `a.b.c`, have no result of their own.
@@ -43,7 +49,7 @@ export type Evaluation =
 
 export interface Program {
   readonly type: Type;
-  /** `costLimit` is by default the server's COST_LIMIT, and may be Infinity. Never throws; may be re-entered. */
+  /** `costLimit` is by default the server's COST_LIMIT, and may be Infinity. Returns a failure rather than throwing it; may be re-entered. */
   evaluate(activation: Activation, options?: { readonly costLimit?: number }): Evaluation;
 }
 
@@ -69,17 +75,16 @@ export function compile(source: string | Node, options: CompileOptions = {}): Pr
     hasAuthorizer: options.hasAuthorizer ?? slot !== "messageExpression",
     variables: slot === "matchCondition" ? undefined : (options.variables ?? NO_VARIABLES),
   };
-  const context = new Context(environment, declarations, typeof source === "string" ? source : undefined);
+  const text = typeof source === "string" ? source : undefined;
+  const context = new Context(environment, declarations, text, options.defersChecks ?? false);
   const outerWork = resetWork();
   try {
     const term = check(typeof source === "string" ? parse(source, kubernetes) : source, context);
-    context.throwIfFaulty("macros", "types");
-    for (const validate of context.later) validate();
-    context.throwIfFaulty("literals");
+    context.settle();
     const type = context.inference.final(term.type);
     requireType(type, RESULT_TYPES[slot], environment.minor);
     context.throwIfFaulty("loading");
-    return new LazyProgram(type, term, context.slots, environment, options.observe);
+    return new LazyProgram(type, term, context, options.observe);
   } catch (error) {
     throw error instanceof Abort || error instanceof RangeError ? new CompileError(interruption(error)) : error;
   } finally {
@@ -101,22 +106,21 @@ function interruption(error: Abort | RangeError): string {
 
 /** Most variables of a large policy are never read for a given object, so planning waits for the first evaluation. */
 class LazyProgram implements Program {
-  private run: Run | undefined;
+  private root: Part | undefined;
 
   constructor(
     readonly type: Type,
     private readonly term: Term,
-    private readonly slots: number,
-    private readonly environment: Environment,
+    private readonly context: Pick<Context, "slots" | "environment">,
     private readonly observe: CompileOptions["observe"],
   ) {}
 
   evaluate(activation: Activation, options?: { readonly costLimit?: number }): Evaluation {
-    const frame = new Frame(activation, options?.costLimit ?? COST_LIMIT, this.slots);
+    const frame = new Frame(activation, options?.costLimit ?? COST_LIMIT, this.context.slots);
     const outerWork = options?.costLimit === Infinity ? resetWork(LARGE_BUDGET) : resetWork();
     let result: Result;
     try {
-      result = (this.run ??= plan(this.term, this.environment, this.observe))(frame);
+      result = read(frame, (this.root ??= plan(this.term, this.context.environment, this.observe)));
     } catch (error) {
       if (!(error instanceof Abort || error instanceof RangeError)) throw error;
       result = new CelError(interruption(error));
@@ -124,6 +128,6 @@ class LazyProgram implements Program {
       resetWork(outerWork);
     }
     if (!(result instanceof CelError)) return { value: result, cost: frame.cost };
-    return { error: new CelError(runtimeName(result.message, this.environment.minor)), cost: frame.cost };
+    return { error: new CelError(runtimeName(result.message, this.context.environment.minor)), cost: frame.cost };
   }
 }

@@ -10,15 +10,15 @@ export interface Type {
   readonly size: number;
   /** Identifies a short type that is fully known. */
   readonly key: string | undefined;
-  readonly fields?: ReadonlyMap<string, Type>;
+  readonly fields?: Fields;
 }
 
-export function makeType(
-  kind: Type["kind"],
-  name: string,
-  parameters: readonly Type[] = [],
-  fields?: ReadonlyMap<string, Type>,
-): Type {
+/** Types by name. A Map is one. */
+export interface Fields {
+  get(name: string): Type | undefined;
+}
+
+export function makeType(kind: Type["kind"], name: string, parameters: readonly Type[] = [], fields?: Fields): Type {
   let isOpen = kind === "parameter";
   let size = 1;
   let key = name;
@@ -46,10 +46,21 @@ export const TIMESTAMP: Type = makeType("opaque", "google.protobuf.Timestamp");
 export const A: Type = makeType("parameter", "A");
 export const B: Type = makeType("parameter", "B");
 
-export const listOf = (item: Type): Type => makeType("list", "list", [item]);
+/** Makes each type once, since the checker asks for the same few again and again. */
+function around(kind: Type["kind"], name: string): (parameter: Type) => Type {
+  const made = new WeakMap<Type, Type>();
+  return (parameter) => {
+    if (parameter.isOpen) return makeType(kind, name, [parameter]);
+    let type = made.get(parameter);
+    if (!type) made.set(parameter, (type = makeType(kind, name, [parameter])));
+    return type;
+  };
+}
+
+export const listOf: (item: Type) => Type = around("list", "list");
 export const mapOf = (key: Type, value: Type): Type => makeType("map", "map", [key, value]);
-export const optionalOf = (value: Type): Type => makeType("opaque", "optional_type", [value]);
-export const typeOfType = (type: Type): Type => makeType("type", "type", [type]);
+export const optionalOf: (value: Type) => Type = around("opaque", "optional_type");
+export const typeOfType: (type: Type) => Type = around("type", "type");
 
 export function struct(name: string, fields?: Readonly<Record<string, Type>>): Type {
   return makeType("struct", name, [], fields && new Map(Object.entries(fields)));

@@ -39,7 +39,7 @@ export async function checkFiles(
     results: [],
     errors: errors.flatMap((error) => locatePolicyError(error, policies)),
   });
-  // Generated policies were compiled when they were built, so they wait until an object needs them.
+  // Generated policies were compiled when they were built, so each part waits until an object needs it.
   const refused = validatePolicies(
     policies.resources.filter((resource) => !isGenerated(resource)),
     options,

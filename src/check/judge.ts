@@ -28,7 +28,12 @@ export function createJudge(policies: PolicySet, options: JudgeOptions = {}): Ju
   const resources = limits
     ? policies.resources
     : policies.resources.map((each) => (isGenerated(each) ? liftSizeGuards(each) : each));
-  const admission = createAdmission(resources, { kubernetes, unlimited: !limits, kinds: policies.kinds });
+  const admission = createAdmission(resources, {
+    kubernetes,
+    unlimited: !limits,
+    kinds: policies.kinds,
+    isSound: isGenerated,
+  });
   const shapes = shapeWarnings ? new ShapeChecker(policies) : undefined;
   return (request) => {
     const { object, oldObject } = request;

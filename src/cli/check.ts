@@ -1,21 +1,7 @@
 import { type Command, Option } from "commander";
-import type { Report } from "../check/types.ts";
 import { InputError } from "../errors.ts";
-import { type Format, FORMATS } from "../report/formats.ts";
-
-interface CheckFlags {
-  readonly policies?: string[];
-  readonly old?: string[];
-  readonly kubernetes?: string;
-  readonly namespace?: string;
-  readonly format: Format;
-  readonly warningsAsErrors?: boolean;
-  readonly limits: boolean;
-  readonly shapeWarnings: boolean;
-  readonly dryRunPods?: boolean;
-  readonly kubeconfig?: string;
-  readonly context?: string;
-}
+import { FORMATS } from "../report/formats.ts";
+import type { CheckFlags } from "./run-check.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -50,26 +36,6 @@ async function check(paths: string[], flags: CheckFlags): Promise<void> {
   if ([paths, flags.policies, flags.old].filter((list) => list?.includes("-")).length > 1) {
     throw new InputError("-", "standard input can be read only once", "Save the other input to a file.");
   }
-  const { checkFiles, loadPolicies, notesOn } = await import("../check/index.ts");
-  const { printable, printReport, progressLine } = await import("../report/index.ts");
-  const progress = progressLine(process.stderr);
-  let report: Report;
-  try {
-    const policies = await loadPolicies(flags.policies);
-    const note = (text: string): void => console.error(`note: ${printable(text)}`);
-    notesOn(policies).forEach(note);
-    report = await checkFiles(paths, policies, {
-      ...flags,
-      ...(flags.dryRunPods &&
-        (await (await import("../cluster/dry-run-pods.ts")).podChecks(policies.pods, flags, note))),
-      onProgress: ({ objects, file, files }) =>
-        progress.update(() => `Checked ${objects} objects; file ${file} of ${files}`),
-    });
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    report = { results: [], errors: [error] };
-  } finally {
-    progress.clear();
-  }
-  process.exitCode = printReport(report, flags.format, flags);
+  const { runCheck } = await import("./run-check.ts");
+  process.exitCode = await runCheck(paths, flags);
 }

@@ -27,7 +27,8 @@ function tooLarge(file: string): InputError {
 /** Like kubectl, takes UTF-8 unless a byte order mark says UTF-16, as in files that PowerShell writes. */
 function decode(bytes: Buffer): string {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
+  if (mark !== 0xfffe && mark !== 0xfeff) return bytes.toString().replace(/^\uFEFF/, "");
+  return new TextDecoder(mark === 0xfffe ? "utf-16le" : "utf-16be").decode(bytes);
 }
 
 /** The text of a file. Throws an `InputError` if it is missing, unreadable or too large. */

@@ -255,7 +255,10 @@ class SimpleReader implements SimpleDocument {
   }
 
   private skipSpaces(): void {
-    while (this.text.charCodeAt(this.at) === SPACE) this.at++;
+    const { text } = this;
+    let { at } = this;
+    while (at < text.length && text.charCodeAt(at) === SPACE) at++;
+    this.at = at;
   }
 
   private nextLine(): void {

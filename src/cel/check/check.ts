@@ -23,6 +23,11 @@ const LITERAL_TYPES: Readonly<Record<Literal["type"], Type>> = {
   bytes: types.BYTES,
 };
 
+const FUNCTION_NAMES = {
+  ...{ "==": "_==_", "!=": "_!=_", "<": "_<_", "<=": "_<=_", ">": "_>_", ">=": "_>=_", in: "@in" },
+  ...{ "+": "_+_", "-": "_-_", "*": "_*_", "/": "_/_", "%": "_%_" },
+};
+
 /** Types a tree. Faults are reported to the context, and checking goes on. */
 export function check(node: Node, context: Context): Term {
   const { depth, mayMix } = context;
@@ -55,11 +60,11 @@ function checkNode(node: Node, context: Context): Term {
     case "call":
       return checkCall(node, context);
     case "unary":
-      return invoke(node, `${node.operator}_`, [check(node.operand, context)], false, context);
+      return invoke(node, node.operator === "!" ? "!_" : "-_", [check(node.operand, context)], false, context);
     case "binary": {
       if (node.operator === "&&" || node.operator === "||") return checkLogic(node, context);
       const args = [check(node.left, context), check(node.right, context)];
-      return invoke(node, node.operator === "in" ? "@in" : `_${node.operator}_`, args, false, context);
+      return invoke(node, FUNCTION_NAMES[node.operator], args, false, context);
     }
     case "conditional": {
       const condition = check(node.condition, context);
@@ -83,7 +88,7 @@ function valueOf(literal: Literal): Value {
 }
 
 function checkIdentifier(node: Identifier, context: Context): Term {
-  const binder = context.scope.findLast(({ name }) => name === node.name);
+  const binder = context.binderOf(node.name);
   if (!binder) return checkName(node, node.name, context) ?? context.undeclared(node, node.name);
   if (context.inference.current(binder.type).kind !== "type") return { kind: "local", node, type: binder.type, binder };
   // The server takes any name whose value is a type for the name of a type.
@@ -154,12 +159,12 @@ function checkIndex(node: Index, context: Context): Term {
 }
 
 function checkCall(node: Call, context: Context): Term {
-  const [first] = node.args;
+  const first = node.args[0];
   if (node.name === "has" && !node.target && first && node.args.length === 1) {
     if (first.kind === "select" && !first.optional) return checkSelect(node, first, context);
     context.report("macros", first, "invalid argument to has() macro");
   }
-  const macro = checkMacro(node, context, (part) => check(part, context));
+  const macro = checkMacro(node, context, check);
   if (macro) return macro;
 
   if (node.name === "format") context.mayMix = true;
@@ -204,7 +209,7 @@ function checkLogic(node: Binary, context: Context): Term {
   links.reverse();
   let type = BOOL;
   const operands = [first, ...links.map((link) => link.right)].map((part) => {
-    const operand = check(part, context);
+    const operand = part === first ? check(part, context) : context.condition(part, check);
     if (!context.inference.isAssignable(operand.type, BOOL)) {
       context.mismatch("types", part, BOOL, operand.type);
       type = ERROR;
@@ -234,8 +239,8 @@ function commonType(elements: readonly Element[], context: Context): Type {
 }
 
 function checkList(node: ListNode, context: Context): Term {
-  const optionalItems = new Set(node.optionalItems);
-  const items = node.items.map((item, index) => checkElement(item, optionalItems.has(index), context));
+  const optionalItems = node.optionalItems && new Set(node.optionalItems);
+  const items = node.items.map((item, index) => checkElement(item, optionalItems?.has(index) ?? false, context));
   return { kind: "list", node, type: types.listOf(commonType(items, context)), items, value: foldList(items) };
 }
 

@@ -13,7 +13,8 @@ import type { Element, Invocation, MapTerm, Term } from "./term.ts";
 // `1 + 1` is not folded. Each function gives undefined for a term that is not constant.
 
 export function foldCall(call: Invocation, context: Context): Result | undefined {
-  const [first, second] = call.args;
+  const first = call.args[0];
+  const second = call.args[1];
   if (takesPattern(call.name) && typeof second?.value === "string") {
     const regex = compileRegex(second.value);
     if (regex instanceof CelError) context.report("loading", second.node, regex.message);

@@ -2,7 +2,8 @@ import { CompileError } from "../compile-error.ts";
 import type { Environment } from "../environment.ts";
 import type { Overload } from "../libraries/library.ts";
 import type { Node } from "../tree.ts";
-import { describeType, DYN, ERROR, sameType, type Type } from "../types.ts";
+import { BOOL, describeType, DYN, ERROR, sameType, type Type } from "../types.ts";
+import { resetWork } from "../values/work.ts";
 import type { Declarations } from "./declarations.ts";
 import { Inference } from "./inference.ts";
 import type { Binder, Term } from "./term.ts";
@@ -29,12 +30,20 @@ function entry({ next }: Memo, key: unknown): Memo {
   return memo;
 }
 
+/** The variables of the macros around a node, innermost first. */
+interface Scope {
+  readonly binder: Binder;
+  readonly outer: Scope | undefined;
+  /** Whether the type of any of them is still being inferred. */
+  readonly isOpen: boolean;
+}
+
 /** The state of checking one expression. */
 export class Context {
   readonly inference: Inference = new Inference();
   /** Checks that need the final types. */
   readonly later: (() => void)[] = [];
-  readonly scope: Binder[] = [];
+  scope: Scope | undefined = undefined;
   /** The nodes whose type was not fully known when they were checked, such as `[]`. */
   readonly untyped: Pick<Term, "node" | "type">[] = [];
   slots: number = 0;
@@ -48,8 +57,52 @@ export class Context {
     readonly environment: Environment,
     readonly declarations: Declarations,
     private readonly text: string | undefined,
+    private readonly defers: boolean,
   ) {
     this.memo = entry(RESOLVED, environment);
+  }
+
+  bind(binder: Binder): void {
+    this.scope = { binder, outer: this.scope, isOpen: binder.type.isOpen || this.scope?.isOpen === true };
+  }
+
+  binderOf(name: string): Binder | undefined {
+    let { scope } = this;
+    while (scope && scope.binder.name !== name) scope = scope.outer;
+    return scope?.binder;
+  }
+
+  /**
+   * Checks a condition that an evaluation may never reach, or puts that off. What is around it has the type bool in any
+   * case, so it can affect other types only through a variable whose own is not yet known.
+   */
+  condition(node: Node, check: (node: Node, context: Context) => Term): Term {
+    const { scope, depth, mayMix } = this;
+    if (!this.defers || scope?.isOpen) return check(node, this);
+    const resume = (): Term => {
+      this.scope = scope;
+      this.depth = depth;
+      this.mayMix = mayMix;
+      const outerWork = resetWork();
+      try {
+        const term = check(node, this);
+        if (!this.inference.isAssignable(term.type, BOOL)) this.mismatch("types", node, BOOL, term.type);
+        this.settle();
+        this.throwIfFaulty("loading");
+        return term;
+      } finally {
+        resetWork(outerWork);
+      }
+    };
+    return { kind: "deferred", node, type: BOOL, check: resume };
+  }
+
+  /** Ends the stages before loading, and throws the fault that the server would report of them. */
+  settle(): void {
+    if (this.faults.size === 0 && this.later.length === 0) return;
+    this.throwIfFaulty("macros", "types");
+    for (const validate of this.later.splice(0)) validate();
+    this.throwIfFaulty("literals");
   }
 
   /** Keeps the first fault in the text. */

@@ -1,5 +1,18 @@
 import { AUTHORIZER, RESOURCE_CHECK } from "../libraries/authorizer.ts";
-import { BOOL, DURATION, DYN, INT, listOf, makeType, mapOf, STRING, struct, TIMESTAMP, type Type } from "../types.ts";
+import {
+  BOOL,
+  DURATION,
+  DYN,
+  type Fields,
+  INT,
+  listOf,
+  makeType,
+  mapOf,
+  STRING,
+  struct,
+  TIMESTAMP,
+  type Type,
+} from "../types.ts";
 
 const STRINGS = listOf(STRING);
 const KIND = struct("kubernetes.GroupVersionKind", { group: STRING, version: STRING, kind: STRING });
@@ -58,7 +71,7 @@ export interface Declarations {
   readonly hasParams: boolean;
   readonly hasAuthorizer: boolean;
   /** Undefined in a match condition. */
-  readonly variables: ReadonlyMap<string, Type> | undefined;
+  readonly variables: Fields | undefined;
 }
 
 /** The type of a name that the server binds, or undefined. */

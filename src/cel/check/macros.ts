@@ -7,7 +7,7 @@ import type { Binder, Loop, Term } from "./term.ts";
 // The server rewrites each macro as a fold, and checks that. The same calls are resolved here in the same order, so
 // that types and complaints agree, but the macro stays whole for the planner.
 
-type Check = (node: Node) => Term;
+type Check = (node: Node, context: Context) => Term;
 
 interface Form {
   readonly makes: Loop["makes"];
@@ -19,39 +19,30 @@ const oneVariable = (makes: Form["makes"]): Form => ({ makes, variables: 1, sinc
 const twoVariables = (makes: Form["makes"]): Form => ({ makes, variables: 2, since: comprehensions.since });
 
 /** By name and number of arguments. */
-const FORMS = new Map(
-  Object.entries({
-    "all/2": oneVariable("all"),
-    "exists/2": oneVariable("exists"),
-    "exists_one/2": oneVariable("one"),
-
-    "filter/2": oneVariable("list"),
-    "map/2": oneVariable("list"),
-    "map/3": oneVariable("list"),
-    "all/3": twoVariables("all"),
-    "exists/3": twoVariables("exists"),
-    "exists_one/3": twoVariables("one"),
-    "existsOne/3": twoVariables("one"),
-    "transformList/3": twoVariables("list"),
-    "transformList/4": twoVariables("list"),
-    "transformMap/3": twoVariables("map"),
-    "transformMap/4": twoVariables("map"),
-    "transformMapEntry/3": twoVariables("entries"),
-    "transformMapEntry/4": twoVariables("entries"),
-  }),
-);
+const FORMS = new Map<string, Readonly<Record<number, Form>>>([
+  ["all", { 2: oneVariable("all"), 3: twoVariables("all") }],
+  ["exists", { 2: oneVariable("exists"), 3: twoVariables("exists") }],
+  ["exists_one", { 2: oneVariable("one"), 3: twoVariables("one") }],
+  ["existsOne", { 3: twoVariables("one") }],
+  ["filter", { 2: oneVariable("list") }],
+  ["map", { 2: oneVariable("list"), 3: oneVariable("list") }],
+  ["transformList", { 3: twoVariables("list"), 4: twoVariables("list") }],
+  ["transformMap", { 3: twoVariables("map"), 4: twoVariables("map") }],
+  ["transformMapEntry", { 3: twoVariables("entries"), 4: twoVariables("entries") }],
+]);
 
 /** Undefined if the call is no macro. */
 export function checkMacro(node: Call, context: Context, check: Check): Term | undefined {
   const { target, name, args } = node;
-  const [first, second] = args;
+  const first = args[0];
+  const second = args[1];
   if (!target || !first || !second) return undefined;
   if ((name === "optMap" || name === "optFlatMap") && args.length === 2) {
     return checkOptionalMap(node, checkOptionalTarget(target, context, check), first, second, context, check);
   }
-  const form = FORMS.get(`${name}/${args.length}`);
+  const form = FORMS.get(name)?.[args.length];
   return form && form.since <= context.environment.minor
-    ? checkLoop(node, form, check(target), context, check)
+    ? checkLoop(node, form, check(target, context), context, check)
     : undefined;
 }
 
@@ -89,10 +80,14 @@ function checkLoop(node: Call, { makes, variables }: Form, range: Term, context:
     context.report("macros", node.args[1] ?? node, `duplicate variable name: ${second.name}`);
   }
 
-  context.scope.push(...binders);
+  const { scope } = context;
+  for (const binder of binders) context.bind(binder);
+  const isQuantifier = makes === "all" || makes === "exists";
   // `filter(x, test)` is `map(x, test, x)`.
-  const parts = (node.name === "filter" ? node.args.toReversed() : node.args.slice(variables)).map(check);
-  context.scope.length -= variables;
+  const parts = (node.name === "filter" ? node.args.toReversed() : node.args.slice(variables)).map((part) =>
+    isQuantifier ? context.condition(part, check) : check(part, context),
+  );
+  context.scope = scope;
   const body = parts.pop() ?? range;
   const loop = { kind: "loop" as const, node, type: DYN, makes, range, binders, filter: parts[0], body };
   loop.type = resultType(loop, context);
@@ -108,6 +103,15 @@ function resultType({ node, makes, binders, filter, body }: Loop, context: Conte
   if (makes === "one") {
     context.resolve(node, "_?_:_", [body.type, INT, INT]);
     return BOOL;
+  }
+  // The usual case needs no inference. Before 1.32 it matters that the server does infer.
+  if (
+    makes === "list" &&
+    body.type.key !== undefined &&
+    (!filter || filter.type === BOOL) &&
+    context.environment.minor >= 32
+  ) {
+    return listOf(body.type);
   }
   const collected = makes === "list" ? listOf(inference.unknown()) : mapOf(inference.unknown(), inference.unknown());
   context.untyped.push({ node, type: collected });
@@ -125,7 +129,7 @@ function resultType({ node, makes, binders, filter, body }: Loop, context: Conte
 function checkOptionalTarget(node: Node, context: Context, check: Check): Term {
   const known = context.untyped.length;
   const isNew = context.inference.since();
-  const target = check(node);
+  const target = check(node, context);
   for (const part of context.environment.minor < 32 ? context.untyped.slice(known) : []) {
     if (!isNew(part.type)) continue;
     const why =
@@ -153,9 +157,10 @@ function checkOptionalMap(
     slot: context.slots++,
     isLazy: true,
   };
-  context.scope.push(binder);
-  const body = check(bodyNode);
-  context.scope.pop();
+  const { scope } = context;
+  context.bind(binder);
+  const body = check(bodyNode, context);
+  context.scope = scope;
   const mapped = context.inference.current(body.type);
   const present = isFlat ? mapped : context.resolve(node, "optional.of", [mapped]).type;
   const absent = context.resolve(node, "optional.none", []).type;

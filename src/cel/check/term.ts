@@ -5,7 +5,7 @@ import type { Result } from "../values/value.ts";
 
 /** A checked expression: names are resolved, macros recognised and overloads chosen. */
 export type Term =
-  Constant | Global | Local | Access | Invocation | Logic | Choice | ListTerm | MapTerm | Loop | OptionalMap;
+  Constant | Global | Local | Access | Invocation | Logic | Choice | ListTerm | MapTerm | Loop | OptionalMap | Deferred;
 
 interface Checked {
   readonly node: Node;
@@ -103,4 +103,11 @@ export interface OptionalMap extends Checked {
   readonly target: Term;
   readonly binder: Binder;
   readonly body: Term;
+}
+
+/** A condition that is taken to be sound, and is checked when it is planned. */
+export interface Deferred extends Checked {
+  readonly kind: "deferred";
+  /** Throws a CompileError. */
+  readonly check: () => Term;
 }

@@ -7,6 +7,8 @@ import type { Element, Invocation, Term } from "./term.ts";
 
 // The server's checks of literals, which it makes once the types are sound.
 
+const WITH_LITERALS = new Set(["duration", "timestamp", "matches", "format"]);
+
 /** The items, keys or values of a literal must have one type exactly: dyn does not mix with string. */
 export function validateElements(elements: readonly Element[], context: Context): void {
   const [first] = elements;
@@ -25,6 +27,7 @@ export function validateElements(elements: readonly Element[], context: Context)
 
 export function validateCall(call: Invocation, folded: Result | undefined, context: Context): void {
   const { name, node, args } = call;
+  if (!WITH_LITERALS.has(name)) return;
   const [first, second] = args;
   // The server looks at the first argument in the parentheses, even in `matches(text, pattern)`.
   const written = node.kind === "call" ? node.args[0] : undefined;

@@ -1,5 +1,5 @@
 import { DYN, listOf, STRING } from "../types.ts";
-import { type AnyMap, isMap, keysOf, lookUp } from "../values/collections.ts";
+import { type AnyMap, isMap, isPlainMap, keysOf, lookUp } from "../values/collections.ts";
 import { textOf } from "../values/json.ts";
 import { type Double, formatDouble, formatFixed, isDouble, magnitudeOf, unboxDouble } from "../values/numbers.ts";
 import { compareText, goQuote } from "../values/text.ts";
@@ -40,7 +40,7 @@ const CLAUSES: Readonly<Record<string, Clause>> = {
     ),
     complaint:
       "string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps",
-    write: (value) => (isList(value) || isMap(value) ? nested(value) : plain(value)),
+    write: (value) => (isList(value) || isMap(value) ? outermost(value) : plain(value)),
   },
   d: { takes: WHOLE, complaint: "decimal clause can only be used on integers", write: textOf },
   f: { takes: ["double", "string"], complaint: "fixed-point clause can only be used on doubles", write: fixed },
@@ -62,11 +62,42 @@ function plain(value: Value): string {
   return text;
 }
 
+/** The text of the maps that have been formatted, while they are known not to change. */
+let formatted: Map<Value, string> | undefined;
+
+/**
+ * Runs an action during which no JSON object changes, so that each is formatted once however many expressions ask.
+ * @example whileUnchanged(() => programs.map((program) => program.evaluate({ object })))
+ */
+export function whileUnchanged<T>(action: () => T): T {
+  const outer = formatted;
+  formatted = new Map();
+  try {
+    return action();
+  } finally {
+    formatted = outer;
+  }
+}
+
+/** As `nested`. The maps within a map are not kept, which would take memory at every level. */
+function outermost(value: Value): string {
+  if (isList(value)) return listed(value, outermost);
+  if (!formatted || !isPlainMap(value)) return nested(value);
+  let text = formatted.get(value);
+  if (text === undefined) formatted.set(value, (text = nested(value)));
+  return text;
+}
+
+function listed(list: List, write: (item: Value) => string): string {
+  work(20);
+  return sized(`[${list.map(write).join(", ")}]`);
+}
+
 /** A value inside a list or map is written as a CEL literal. */
 function nested(value: Value): string {
+  if (isList(value)) return listed(value, nested);
   work(20);
   if (typeof value === "string") return sized(goQuote(value));
-  if (isList(value)) return sized(`[${value.map(nested).join(", ")}]`);
   if (isMap(value)) return sized(`{${entries(value).join(", ")}}`);
   if (isDouble(value)) {
     const number = unboxDouble(value);

@@ -59,7 +59,7 @@ export class Regex {
   }
 
   private nativeFor(text: string): RegExp | undefined {
-    return this.native && text.length <= this.native.longestText ? this.native.regExp : undefined;
+    return this.native?.suits(text) ? this.native.regExp : undefined;
   }
 
   private re2For(text: string): RE2JS {

@@ -5,6 +5,8 @@ export interface Translation {
   readonly regExp: RegExp;
   /** Up to this length, a search takes at most STEP_BUDGET steps or linear time. */
   readonly longestText: number;
+  /** Whether it means the same on this text, and is as quick as `longestText` promises. */
+  suits(text: string): boolean;
 }
 
 /** A piece of a pattern. On n characters it can match in at most `ways * n ** degree` ways. */
@@ -15,15 +17,23 @@ interface Piece {
   readonly canBeEmpty: boolean;
   /** Its source without the repeat, if it is a character or a class. */
   readonly character?: string;
+  /** If it is a group that can match in one way at most. */
+  readonly isCertain?: boolean;
+  /** The character that it is, unless it is a class or repeated. */
+  readonly text?: string;
 }
 
 const STEP_BUDGET = 200_000;
 const MOST_WAYS = 2000;
 const LONGEST_PATTERN = 2000;
 const MOST_GROUPS = 40;
+/** A repeated group takes room on the engine's stack for every turn. */
+const LONGEST_TEXT_FOR_GROUPS = 10_000;
 
 const CONTROLS: Readonly<Record<string, string>> = { a: "\x07", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 const CLASSES: Readonly<Record<string, string>> = { d: "0-9", w: "0-9A-Za-z_", s: "\\t\\n\\f\\r " };
+const CATEGORY = /^\\p(?:([CLMNPSZ])|\{(C[cfos]?|L[lmotu]?|M[cen]?|N[dlo]?|P[cdefios]?|S[ckmo]?|Z[lps]?)\})/;
+const NOT_ASCII = /[^\0-\x7f]/;
 /** Patterns are ASCII, so one other character stands for all the rest. */
 const ALPHABET = String.fromCharCode(...Array(129).keys());
 
@@ -39,10 +49,11 @@ const assertion = (source: string): Piece => ({ source, ways: 1, degree: 0, canB
  * @example translate("^[a-z]+$") // { regExp: /^[\x61-\x7a]+$/gu, longestText: Infinity }
  */
 export function translate(pattern: string): Translation | undefined {
-  if (pattern.length > LONGEST_PATTERN || /[^\0-\x7f]/.test(pattern)) return undefined;
+  if (pattern.length > LONGEST_PATTERN || NOT_ASCII.test(pattern)) return undefined;
+  const reader = new Reader(pattern);
   let branches: Piece[][];
   try {
-    branches = new Reader(pattern).whole();
+    branches = reader.whole();
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
@@ -50,8 +61,37 @@ export function translate(pattern: string): Translation | undefined {
   const { source, ways } = either(branches);
   if (ways > MOST_WAYS) return undefined;
   const degree = Math.max(...branches.map((branch) => searchDegree(branch, branches.length === 1)));
-  const longestText = degree <= 1 ? Infinity : (STEP_BUDGET / ways) ** (1 / degree);
-  return { regExp: new RegExp(source, "gu"), longestText };
+  const ceiling = reader.repeatsGroup ? LONGEST_TEXT_FOR_GROUPS : Infinity;
+  const longestText = Math.min(ceiling, degree <= 1 ? Infinity : (STEP_BUDGET / ways) ** (1 / degree));
+  const prefix = branches.length === 1 ? prefixOf(branches[0] ?? []) : "";
+  // One factor of n is for the places where a match can start, and with a prefix those can be counted.
+  const hasFewStarts = (text: string): boolean =>
+    prefix !== "" &&
+    text.length <= ceiling &&
+    occursAtMost(STEP_BUDGET / ways / text.length ** (degree - 1), prefix, text);
+  return {
+    regExp: new RegExp(source, "gu"),
+    longestText,
+    suits: (text) =>
+      (text.length <= longestText || hasFewStarts(text)) && !(reader.hasCategory && NOT_ASCII.test(text)),
+  };
+}
+
+/** The text with which every match starts. */
+function prefixOf(pieces: readonly Piece[]): string {
+  let prefix = "";
+  for (const { text } of pieces) {
+    if (text === undefined) break;
+    prefix += text;
+  }
+  return prefix;
+}
+
+function occursAtMost(times: number, part: string, text: string): boolean {
+  for (let count = 1, at = text.indexOf(part); at >= 0; count++, at = text.indexOf(part, at + 1)) {
+    if (count > times) return false;
+  }
+  return true;
 }
 
 /** A whole search takes about n to this power steps. */
@@ -65,14 +105,25 @@ function searchDegree(pieces: readonly Piece[], isAlone: boolean): number {
     return !(isFixed && piece.degree > 0 && fences(pieces[index - 1], piece) && fences(pieces[index + 1], piece));
   });
   const degree = costly.reduce((sum, piece) => sum + piece.degree, 0);
-  const hasFenced = pieces.slice(0, -1).some((piece) => piece.degree > 0 && !costly.includes(piece));
+  const firstCostly = pieces.findIndex((piece) => piece.degree > 0 && costly.includes(piece));
+  const hasFenced = pieces.slice(firstCostly + 1, -1).some((piece) => piece.degree > 0 && !costly.includes(piece));
   // After a loop that backtracks, a fenced loop can be entered many times at the same place.
   return starts + degree + (degree > 0 && hasFenced ? 1 : 0);
 }
 
 function fences(neighbour: Piece | undefined, loop: Piece): boolean {
   if (neighbour?.character === undefined || loop.character === undefined || neighbour.canBeEmpty) return false;
-  return !new RegExp(`(?=${neighbour.character})${loop.character}`).test(ALPHABET);
+  return !overlap(neighbour.character, loop.character);
+}
+
+const overlap = (a: string, b: string): boolean => new RegExp(`(?=${a})${b}`).test(ALPHABET);
+
+/** Whether each branch is a fixed run of characters, and the first of them tells which branch it is. */
+function areCertain(branches: readonly Piece[][]): boolean {
+  const isFixed = (piece: Piece): boolean => piece.source === piece.character;
+  if (branches.length > 4 || !branches.every((pieces) => pieces.length > 0 && pieces.every(isFixed))) return false;
+  const firsts = branches.map((pieces) => pieces[0]?.source ?? "");
+  return firsts.every((first, index) => firsts.slice(0, index).every((other) => !overlap(first, other)));
 }
 
 function either(branches: readonly Piece[][]): Piece {
@@ -85,6 +136,9 @@ function either(branches: readonly Piece[][]): Piece {
 }
 
 class Reader {
+  repeatsGroup = false;
+  /** Engines know different versions of Unicode, so they agree on a category for ASCII only. */
+  hasCategory = false;
   private at = 0;
   private groups = 0;
 
@@ -110,17 +164,24 @@ class Reader {
     if (this.repeat()) throw UNSUPPORTED;
     if (this.accept("(?:") || this.accept("(")) {
       if (++this.groups > MOST_GROUPS) throw UNSUPPORTED;
-      const group = either(this.branches());
+      const branches = this.branches();
+      const group = either(branches);
       if (!this.accept(")")) throw UNSUPPORTED;
-      return { ...group, source: `(?:${group.source})` };
+      return { ...group, source: `(?:${group.source})`, isCertain: areCertain(branches) };
     }
     if (this.accept("^") || this.accept("\\A")) return assertion("^");
     if (this.accept("$") || this.accept("\\z")) return assertion("$");
+    if (this.accept("\\b")) return assertion("\\b");
+    const category = this.category();
+    if (category !== undefined) return single(`[${category}]`);
     if (this.accept(".")) return single("[^\\n]");
     if (this.accept("[")) return single(this.characterClass());
     const letter = this.pattern[this.at] === "\\" ? this.pattern.charAt(this.at + 1) : "";
     const members = CLASSES[letter.toLowerCase()];
-    if (members === undefined) return single(literal(this.character()));
+    if (members === undefined) {
+      const text = this.character();
+      return { ...single(literal(text)), text };
+    }
     this.at += 2;
     return single(`[${letter < "a" ? "^" : ""}${members}]`);
   }
@@ -129,12 +190,27 @@ class Reader {
     const repeat = this.repeat();
     if (!repeat) return piece;
     const [least, most] = repeat;
-    const source = `${piece.source}{${least},${most === Infinity ? "" : most}}`;
+    const source = `${piece.source}{${least},${most === Infinity ? "" : most}}${this.accept("?") ? "?" : ""}`;
     const canBeEmpty = least === 0;
     // The two engines differ on repeats of what can be empty, and a repeated group can take exponential time.
-    if (piece.canBeEmpty || (piece.character === undefined && most > 1)) throw UNSUPPORTED;
-    if (most === Infinity) return { ...piece, source, canBeEmpty, degree: 1 };
-    return { ...piece, source, canBeEmpty, ways: piece.ways + most - least };
+    if (piece.canBeEmpty) throw UNSUPPORTED;
+    if (piece.character === undefined && most > 1) {
+      if (!piece.isCertain || most !== Infinity || least > 1) throw UNSUPPORTED;
+      this.repeatsGroup = true;
+    }
+    const { character, ways, degree } = piece;
+    if (most === Infinity) return { source, character, canBeEmpty, ways, degree: 1 };
+    return { source, character, canBeEmpty, ways: ways + most - least, degree };
+  }
+
+  /** The ASCII members of a class such as `\p{Lu}`. */
+  private category(): string | undefined {
+    const match = this.pattern.startsWith("\\p", this.at) && CATEGORY.exec(this.pattern.slice(this.at));
+    if (!match) return undefined;
+    this.at += match[0].length;
+    this.hasCategory = true;
+    const members = ALPHABET.slice(0, -1).match(new RegExp(`\\p{${match[1] ?? match[2]}}`, "gu"));
+    return members?.map(literal).join("") ?? "";
   }
 
   private repeat(): [least: number, most: number] | undefined {
@@ -154,6 +230,11 @@ class Reader {
     let source = this.accept("^") ? "[^" : "[";
     do {
       if (this.pattern.startsWith("[:", this.at)) throw UNSUPPORTED;
+      const category = this.category();
+      if (category !== undefined) {
+        source += category;
+        continue;
+      }
       const members = this.pattern[this.at] === "\\" ? CLASSES[this.pattern.charAt(this.at + 1)] : undefined;
       if (members !== undefined) {
         this.at += 2;

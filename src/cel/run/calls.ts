@@ -5,19 +5,37 @@ import type { Cost } from "../libraries/library.ts";
 import { takesPattern, withConstantPattern } from "../libraries/regex.ts";
 import { contentOf, listContains, Optional, unhashable } from "../values/collections.ts";
 import { magnitudeOf } from "../values/numbers.ts";
-import { Bytes, CelError, isList, type List, type Result, TypeValue, type Value } from "../values/value.ts";
+import {
+  Bytes,
+  CelError,
+  isList,
+  type List,
+  type Result,
+  typeName,
+  TypeValue,
+  type Value,
+  NO_OVERLOAD,
+} from "../values/value.ts";
 import { work } from "../values/work.ts";
 import { type Apply, dispatcher } from "./dispatch.ts";
-import type { Frame, Planner, Run } from "./frame.ts";
+import type { Frame } from "./frame.ts";
+import { type Part, type Planner, read, type Run } from "./part.ts";
 
 /** Lists at least this long are indexed when `in` searches them again. */
 const LONG_LIST = 32;
 
 export function planCall(call: Invocation, planner: Planner): Run {
   const { name, overloads } = call;
-  const args = call.args.map((arg) => planner.plan(arg));
-  const [first, second] = args;
   const constant = call.args[1]?.value;
+  const isIdentityTest = (name === "_==_" || name === "_!=_") && isIdentity(call.args[1], planner);
+  if (isIdentityTest && constant instanceof TypeValue) {
+    const subject = typeArgument(call.args[0] as Term, planner);
+    if (subject) return typeTest(planner.plan(subject), constant.name, name === "_==_");
+  }
+  const args = call.args.map((arg) => planner.plan(arg));
+  const first = args[0];
+  const second = args[1];
+  if (first && name === "!_") return not(first);
   const cost = costOf(call, planner.environment);
 
   if (takesPattern(name) && typeof constant === "string") {
@@ -31,9 +49,7 @@ export function planCall(call: Invocation, planner: Planner): Run {
   if (name === "or" || name === "orValue") return fallback(first, second, name === "orValue");
   if (isInList(call) && isList(constant) && constant.every(isSetMember)) return inConstantSet(first, constant);
   if (name === "@in") return membership(first, second, apply, cost);
-  const isEquality = name === "_==_" || name === "_!=_";
-  if (isEquality && isIdentity(call.args[1], planner))
-    return identity(first, constant ?? null, name === "_==_", apply, cost);
+  if (isIdentityTest) return identity(first, constant ?? null, name === "_==_", apply, cost);
   return binary(first, second, apply, cost);
 }
 
@@ -46,20 +62,28 @@ function costOf({ name, overloads }: Invocation, { strictCosts, minor }: Environ
   return (a, b, result) => cost(contentOf(a), contentOf(b), result);
 }
 
-function unary(operand: Run, apply: Apply, cost: Cost | undefined): Run {
+function unary(operand: Part, apply: Apply, cost: Cost | undefined): Run {
   return (frame) => {
-    const value = operand(frame);
+    const value = read(frame, operand);
     const result = value instanceof CelError ? value : apply(value);
     frame.charge(cost ? cost(value, null, result) : 1);
     return result;
   };
 }
 
-/** Both sides are evaluated and the call is charged, even if one fails. */
-function binary(left: Run, right: Run, apply: Apply, cost: Cost | undefined): Run {
+function not(operand: Part): Run {
   return (frame) => {
-    const a = left(frame);
-    const b = right(frame);
+    const value = read(frame, operand);
+    frame.charge(1);
+    return typeof value === "boolean" ? !value : value instanceof CelError ? value : NO_OVERLOAD;
+  };
+}
+
+/** Both sides are evaluated and the call is charged, even if one fails. */
+function binary(left: Part, right: Part, apply: Apply, cost: Cost | undefined): Run {
+  return (frame) => {
+    const a = read(frame, left);
+    const b = read(frame, right);
     if (typeof a === "string") work(a.length >> 6);
     const result = a instanceof CelError ? a : b instanceof CelError ? b : apply(a, b);
     frame.charge(cost ? cost(a, b, result) : 1);
@@ -68,13 +92,13 @@ function binary(left: Run, right: Run, apply: Apply, cost: Cost | undefined): Ru
 }
 
 /** Stops at the first argument that fails. The call is charged only if every argument was reached. */
-function inTurn(args: readonly Run[], apply: Apply, cost: Cost | undefined): Run {
+function inTurn(args: readonly Part[], apply: Apply, cost: Cost | undefined): Run {
   return (frame) => {
     const values: Result[] = [];
     let result: Result | undefined;
     for (const arg of args) {
       if (result !== undefined) return result;
-      const value = arg(frame);
+      const value = read(frame, arg);
       values.push(value);
       if (value instanceof CelError) result = value;
     }
@@ -85,11 +109,11 @@ function inTurn(args: readonly Run[], apply: Apply, cost: Cost | undefined): Run
 }
 
 /** `or` and `orValue` are lazy and free, and pass on whatever is not an optional. */
-function fallback(preferred: Run, alternative: Run, unwraps: boolean): Run {
+function fallback(preferred: Part, alternative: Part, unwraps: boolean): Run {
   return (frame) => {
-    const optional = preferred(frame);
+    const optional = read(frame, preferred);
     if (!(optional instanceof Optional)) return optional;
-    if (optional.value === undefined) return alternative(frame);
+    if (optional.value === undefined) return read(frame, alternative);
     return unwraps ? optional.value : optional;
   };
 }
@@ -102,10 +126,10 @@ function isIdentity(term: Term | undefined, planner: Planner): boolean {
   return value === null || typeof value === "boolean" || value instanceof TypeValue;
 }
 
-/** A short cut for the commonest comparisons, such as `type(x) == map`. */
-function identity(left: Run, constant: Value, whenSame: boolean, apply: Apply, cost: Cost | undefined): Run {
+/** A short cut for the commonest comparisons, such as `name == ''`. */
+function identity(left: Part, constant: Value, whenSame: boolean, apply: Apply, cost: Cost | undefined): Run {
   return (frame) => {
-    const value = left(frame);
+    const value = read(frame, left);
     if (typeof value !== "object" || value === null || value instanceof TypeValue) {
       frame.charge(value === "" ? 0 : 1);
       return (value === constant) === whenSame;
@@ -116,24 +140,40 @@ function identity(left: Run, constant: Value, whenSame: boolean, apply: Apply, c
   };
 }
 
+/** The `x` of `type(x)`, unless the call has to have a result of its own. */
+function typeArgument(term: Term, planner: Planner): Term | undefined {
+  const isCall = term.kind === "invocation" && term.name === "type" && term.value === undefined;
+  return isCall && !planner.observerOf(term.node) ? term.args[0] : undefined;
+}
+
+/** `type(x) == map`, which is two calls. */
+function typeTest(subject: Part, type: string, whenSame: boolean): Run {
+  return (frame) => {
+    const value = read(frame, subject);
+    frame.charge(1);
+    frame.charge(1);
+    return value instanceof CelError ? value : (typeName(value) === type) === whenSame;
+  };
+}
+
 const isSetMember = (item: Value): boolean =>
   typeof item === "string" || typeof item === "boolean" || magnitudeOf(item) !== undefined;
 
 /** The server makes a constant list of scalars a set, and searching it is free. */
-function inConstantSet(operand: Run, list: List): Run {
+function inConstantSet(operand: Part, list: List): Run {
   const members = new Set(list);
   return (frame) => {
-    const value = operand(frame);
+    const value = read(frame, operand);
     if (typeof value === "string") return members.has(value);
     if (value instanceof Bytes) throw unhashable();
     return value instanceof CelError ? value : listContains(list, value);
   };
 }
 
-function membership(left: Run, right: Run, apply: Apply, cost: Cost | undefined): Run {
+function membership(left: Part, right: Part, apply: Apply, cost: Cost | undefined): Run {
   return (frame) => {
-    const item = left(frame);
-    const container = right(frame);
+    const item = read(frame, left);
+    const container = read(frame, right);
     let result: Result;
     if (item instanceof CelError) result = item;
     else if (container instanceof CelError) result = container;

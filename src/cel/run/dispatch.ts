@@ -15,16 +15,19 @@ function hasType(value: Value, type: Type): boolean {
 }
 
 function accepts({ parameters }: Overload, args: readonly Value[]): boolean {
-  return parameters.length === args.length && parameters.every((type, index) => hasType(args[index] ?? null, type));
+  if (parameters.length !== args.length) return false;
+  for (let index = 0; index < args.length; index++)
+    if (!hasType(args[index] ?? null, parameters[index] as Type)) return false;
+  return true;
 }
 
 /** The function to call with the values of the arguments. Where the checker could not choose an overload, it does. */
 export function dispatcher({ name, overloads }: Invocation, environment: Environment): Apply {
-  const [first] = overloads;
+  const first = overloads[0];
   if (first?.checksItself) return first.run as Apply;
   const candidates = overloads.length === 1 ? overloads : (environment.functions.get(name) ?? []);
   return (...args) => {
-    const [subject] = args;
+    const subject = args[0];
     if (typeof subject === "string" || isList(subject)) work(subject.length >> 3);
     for (const overload of candidates) if (accepts(overload, args)) return (overload.run as Apply)(...args);
     return new CelError(`no such overload: ${name}(${args.map(typeName).join(", ")})`);

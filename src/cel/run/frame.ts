@@ -1,7 +1,4 @@
-import type { Term } from "../check/term.ts";
-import type { Environment } from "../environment.ts";
 import type { Permission } from "../libraries/authorizer.ts";
-import type { Node } from "../tree.ts";
 import { Abort, type CelError, type List, type Result, type Value } from "../values/value.ts";
 
 /** What an expression can read. Whatever is left out is null. */
@@ -41,24 +38,4 @@ export class Frame {
   }
 }
 
-/** A planned expression. */
-export type Run = (frame: Frame) => Result;
-
 export type Observer = (value: Value | CelError) => Value | CelError | void;
-
-export interface Planner {
-  readonly environment: Environment;
-  /** Whether parts may be planned when they are first reached. */
-  readonly isLazy: boolean;
-  plan(term: Term): Run;
-  observerOf(node: Node): Observer | undefined;
-}
-
-export function observed(run: Run, observer: Observer | undefined): Run {
-  if (!observer) return run;
-  return (frame) => {
-    const value = run(frame);
-    const replacement = observer(value);
-    return replacement === undefined ? value : replacement;
-  };
-}

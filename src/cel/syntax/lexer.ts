@@ -10,6 +10,13 @@ const QUOTED_NAME = /`[\w.\-/ ]*/y;
 const ESCAPE = /\\(?:[abfnrtv"'\\?`]|[0-3][0-7]{2}|[xX][\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})/y;
 const ESCAPE_START = /\\(?:[0-3][0-7]?|[xX][\da-fA-F]?|u[\da-fA-F]{0,3}|U[\da-fA-F]{0,7})?/y;
 
+/** The tokens that are always one character, by its code. */
+const SINGLES = Array.from({ length: 128 }, (_, code) =>
+  [..."[]{}().,-?:+*/%"].find((each) => each.charCodeAt(0) === code),
+);
+
+/** Reading past the end would make the engine discard its optimised code. */
+const codeAt = (text: string, at: number): number => (at < text.length ? text.charCodeAt(at) : -1);
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const isLetter = (code: number): boolean => (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95;
 
@@ -47,16 +54,18 @@ export class Lexer {
   advance(): void {
     const { source } = this;
     let at = this.end;
-    if (source.charCodeAt(at) === 32) at++;
-    if (source.charCodeAt(at) <= 32 || source[at] === "/") at = this.reach(SPACE, at);
+    let code = codeAt(source, at);
+    while (code === 32 || code === 10) code = codeAt(source, ++at);
+    if (code < 32 || code === 47) code = codeAt(source, (at = this.reach(SPACE, at)));
     this.start = at;
     if (at >= source.length) return this.found("<EOF>", at);
-    const code = source.charCodeAt(at);
     if (isLetter(code)) return this.word();
     if (isDigit(code) || (code === 46 && isDigit(source.charCodeAt(at + 1)))) {
       return this.found("number", this.reach(NUMBER, at));
     }
     if (code === 39 || code === 34) return this.string(at, false);
+    const single = SINGLES[code];
+    if (single) return this.found(single, at + 1);
     this.punctuation(source.charAt(at), source.charAt(at + 1));
   }
 
@@ -73,8 +82,9 @@ export class Lexer {
   private word(): void {
     const { source, start } = this;
     let end = start + 1;
-    while (isLetter(source.charCodeAt(end)) || isDigit(source.charCodeAt(end))) end++;
-    if (end - start <= 2 && this.reach(STRING_OPENING, start) === end + 1) {
+    let code = codeAt(source, end);
+    while (isLetter(code) || isDigit(code)) code = codeAt(source, ++end);
+    if ((code === 39 || code === 34) && this.reach(STRING_OPENING, start) === end + 1) {
       return this.string(end, /r/i.test(source.charAt(end - 1)));
     }
     const word = end - start <= 5 ? source.slice(start, end) : "";
@@ -125,7 +135,7 @@ export class Lexer {
         return end > start + 1 && this.source[end] === "`" ? this.found("quotedName", end + 1) : this.unrecognized(end);
       }
       default:
-        return "[]{}().,-?:+*/%".includes(first) ? this.found(first, start + 1) : this.unrecognized(start);
+        return this.unrecognized(start);
     }
   }
 

@@ -1,6 +1,7 @@
 const SURROGATE = /[\ud800-\udbff]/;
 const UNPRINTABLE = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const NEEDS_CARE = /[^ !#-[\]-~]/;
+const UNLIKE_JSON = /[^ -~\n\t\r]/;
 
 export const SHORT_ESCAPES: Readonly<Record<string, string>> = {
   "\x07": "\\a",
@@ -27,13 +28,18 @@ export function codePointCount(text: string): number {
 /** Orders by code point, as Go does; JavaScript's `<` puts U+10000 and above before U+E000. */
 export function compareText(a: string, b: string): number {
   if (a === b) return 0;
-  if (isNarrow(a) && isNarrow(b)) return a < b ? -1 : 1;
+  const length = Math.min(a.length, b.length);
+  let at = 0;
+  while (at < length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  if (at === length) return a.length < b.length ? -1 : 1;
+  if (a.charCodeAt(at) < 0xd800 && b.charCodeAt(at) < 0xd800) return a.charCodeAt(at) < b.charCodeAt(at) ? -1 : 1;
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }
 
 /** Go's `%q`. */
 export function goQuote(text: string): string {
   if (!NEEDS_CARE.test(text)) return `"${text}"`;
+  if (!UNLIKE_JSON.test(text)) return JSON.stringify(text);
   const escaped = text.replace(UNPRINTABLE, (character) => {
     const code = character.codePointAt(0) ?? 0;
     const [prefix, width] = code < 0x80 ? ["\\x", 2] : code < 0x10000 ? ["\\u", 4] : ["\\U", 8];

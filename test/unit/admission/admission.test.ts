@@ -185,3 +185,22 @@ describe("kinds without a CRD", () => {
     expect(matches("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", { resources: ["*"] })).toBe(false);
   });
 });
+
+describe("a policy that is known to be sound", () => {
+  const options = { isSound: () => true };
+
+  test("is refused with all its faults once a request reaches one", () => {
+    const validations = [{ expression: "object.spec.size < 5 || nope" }, { expression: "true || neither" }];
+    expect(admit({ validations }, { object: thing({ size: 1 }) }, { options }).verdict).toBe("allow");
+    expect(() => admit({ validations }, { object: thing({ size: 9 }) }, { options })).toThrow(/'nope'[^]*'neither'/);
+  });
+
+  test("compiles a long chain of variables", () => {
+    const variables = Array.from({ length: 2000 }, (_, index) => ({
+      name: `v${index}`,
+      expression: index === 0 ? "0" : `variables.v${index - 1} + 1`,
+    }));
+    const validations = [{ expression: "variables.v1999 == 1999" }];
+    expect(admit({ variables, validations }, { object: thing() }, { options }).verdict).toBe("allow");
+  });
+});
