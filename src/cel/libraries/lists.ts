@@ -1,6 +1,7 @@
 import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, TIMESTAMP, type Type, UINT } from "../types.ts";
 import { equals, isMap, keysOf, lookUp } from "../values/collections.ts";
 import { Uint, WholeDouble } from "../values/numbers.ts";
+import { remembering } from "../values/remember.ts";
 import { Duration } from "../values/time.ts";
 import { Bytes, CelError, isList, type List, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
 import { work } from "../values/work.ts";
@@ -44,13 +45,18 @@ function lastIndexOf(list: List, wanted: Value): number {
   return list.findLastIndex((item) => equals(item, wanted) === true);
 }
 
+const LONG_LIST = 32;
+const itemsCost = (list: List): number => list.reduce<number>((total, item) => total + traversalCost(item), 0);
+/** A loop often searches one list at every turn, and pricing the search takes far longer than making it. */
+const longListCost = remembering(itemsCost);
+
 /** Strings count by their bytes and round down, so short ones are free. */
 function traversalCost(value: Result): number {
   if (typeof value === "string") return value.length < 4 ? 0 : Math.trunc(Buffer.byteLength(value) * 0.1);
   if (value instanceof Bytes) return Math.trunc(value.size * 0.1);
   if (isList(value)) {
     work(value.length);
-    return value.reduce<number>((total, item) => total + traversalCost(item), 0);
+    return value.length < LONG_LIST ? itemsCost(value) : longListCost(value);
   }
   if (value instanceof CelError || !isMap(value)) return 1;
   return traversalCost(keysOf(value).flatMap((key) => [key, lookUp(value, key) ?? null]));

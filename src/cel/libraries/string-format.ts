@@ -1,7 +1,8 @@
 import { DYN, listOf, STRING } from "../types.ts";
-import { type AnyMap, isMap, isPlainMap, keysOf, lookUp } from "../values/collections.ts";
+import { type AnyMap, isMap, isPlainMap, keysOf, lookUp, type PlainMap } from "../values/collections.ts";
 import { textOf } from "../values/json.ts";
 import { type Double, formatDouble, formatFixed, isDouble, magnitudeOf, unboxDouble } from "../values/numbers.ts";
+import { remembering } from "../values/remember.ts";
 import { compareText, goQuote } from "../values/text.ts";
 import { Duration, Timestamp } from "../values/time.ts";
 import { Bytes, CelError, isList, type List, type Result, typeName, type Value } from "../values/value.ts";
@@ -62,30 +63,12 @@ function plain(value: Value): string {
   return text;
 }
 
-/** The text of the maps that have been formatted, while they are known not to change. */
-let formatted: Map<Value, string> | undefined;
+const wholeMap = remembering<PlainMap, string>(nested);
 
-/**
- * Runs an action during which no JSON object changes, so that each is formatted once however many expressions ask.
- * @example whileUnchanged(() => programs.map((program) => program.evaluate({ object })))
- */
-export function whileUnchanged<T>(action: () => T): T {
-  const outer = formatted;
-  formatted = new Map();
-  try {
-    return action();
-  } finally {
-    formatted = outer;
-  }
-}
-
-/** As `nested`. The maps within a map are not kept, which would take memory at every level. */
+/** As `nested`. The maps within a map are not remembered, which would take memory at every level. */
 function outermost(value: Value): string {
   if (isList(value)) return listed(value, outermost);
-  if (!formatted || !isPlainMap(value)) return nested(value);
-  let text = formatted.get(value);
-  if (text === undefined) formatted.set(value, (text = nested(value)));
-  return text;
+  return isPlainMap(value) ? wholeMap(value) : nested(value);
 }
 
 function listed(list: List, write: (item: Value) => string): string {

@@ -63,3 +63,11 @@ test("the text of an object is kept only while it is unchanged", () => {
   object.a = "z";
   expect(program.evaluate({ object }).value).toBe('{"a":"z"} [{"a":"z"}]');
 });
+
+test("a long list costs the same at every search", () => {
+  const program = compile("object.all(name, object.indexOf(name) >= 0)");
+  const object = Array.from({ length: 40 }, (_, index) => `a name that has a price ${index}`);
+  const plain = program.evaluate({ object });
+  expect(plain.cost).toBeGreaterThan(40 * 80);
+  expect(whileUnchanged(() => program.evaluate({ object }))).toEqual(plain);
+});
