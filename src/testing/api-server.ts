@@ -1,6 +1,6 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -34,7 +34,13 @@ export interface ApiServer {
   /** The path of a kubeconfig for an administrator. */
   readonly kubeconfig: string;
   /** Sends JSON as an administrator. A string is sent as it is. A PATCH is by default a merge patch. */
-  request(method: string, path: string, body?: Json, contentType?: string): Promise<ApiResponse>;
+  request(
+    method: string,
+    path: string,
+    body?: Json,
+    contentType?: string,
+    headers?: OutgoingHttpHeaders,
+  ): Promise<ApiResponse>;
   /** Creates or replaces a CRD, and waits until its kind is served. */
   installCrd(crd: JsonObject): Promise<void>;
   /** Kills kube-apiserver and starts it again at the same address, with the same objects. */
@@ -146,12 +152,19 @@ class LoopbackServer implements ApiServer {
     await this.#awaitPath("/api/v1/namespaces/default");
   }
 
-  async request(method: string, path: string, body?: Json, contentType?: string): Promise<ApiResponse> {
+  async request(
+    method: string,
+    path: string,
+    body?: Json,
+    contentType?: string,
+    more?: OutgoingHttpHeaders,
+  ): Promise<ApiResponse> {
     // Read each time, as the server only writes it while it starts.
     const ca = readFileSync(this.#certificate);
     const headers = {
       Authorization: `Bearer ${this.#token}`,
       "Content-Type": contentType ?? (method === "PATCH" ? "application/merge-patch+json" : "application/json"),
+      ...more,
     };
     const data = body === undefined || typeof body === "string" ? body : toJson(body);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {

@@ -1,7 +1,3 @@
-import { readFileSync } from "node:fs";
-import type { IncomingMessage } from "node:http";
-import https from "node:https";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isPolicy } from "../admission/index.ts";
 import { labelsOf, nameOf, namespaceOf, objectOf, textOf } from "../admission/metadata.ts";
@@ -28,11 +24,6 @@ export interface ServerReply {
   readonly warnings: readonly string[];
 }
 
-interface Kubeconfig {
-  readonly clusters: [{ cluster: { "certificate-authority": string } }];
-  readonly users: [{ user: { token: string } }];
-}
-
 function collectionOf(kind: Kind, object: JsonObject): string {
   const namespace = kind.scope === "Namespaced" ? `/namespaces/${encodeURIComponent(namespaceOf(object))}` : "";
   return `/${kind.group === "" ? "api" : "apis"}/${textOf(object.apiVersion)}${namespace}/${kind.plural}`;
@@ -43,21 +34,11 @@ const pathOf = (kind: Kind, object: JsonObject): string =>
 
 /** Puts a throwaway server into the state that fixtures assume, and sends them. */
 export class Stage {
-  private readonly agent: https.Agent;
-  private readonly token: string;
   /** What each namespace was last given. */
   private readonly labels = new Map<string, string>();
   private markers = 0;
 
-  constructor(private readonly server: ApiServer) {
-    const { clusters, users } = JSON.parse(readFileSync(server.kubeconfig, "utf8")) as Kubeconfig;
-    this.agent = new https.Agent({ keepAlive: true, ca: readFileSync(clusters[0].cluster["certificate-authority"]) });
-    this.token = users[0].user.token;
-  }
-
-  close(): void {
-    this.agent.destroy();
-  }
+  constructor(private readonly server: ApiServer) {}
 
   /** Fixtures are sent as their own users, since a rule may treat an administrator differently. */
   async letAnyoneWrite(kinds: readonly Kind[]): Promise<void> {
@@ -117,20 +98,19 @@ export class Stage {
     const whole = withMetadata(object, { ...SET_BY_SERVER, resourceVersion, deletionTimestamp });
     const path = stored ? pathOf(kind, object) + (subresource ? `/${subresource}` : "") : collectionOf(kind, object);
     const headers = {
-      Authorization: `Bearer ${this.token}`,
-      "Content-Type": "application/yaml",
       "Impersonate-User": user?.username ?? "vapsmith",
       "Impersonate-Group": [...new Set([...(user?.groups ?? []), "system:authenticated"])],
     };
-    const options = { method: stored ? "PUT" : "POST", agent: this.agent, headers };
-    const body = writeYaml(subresource === "scale" ? scaleOf(whole, kind) : whole);
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      https.request(`${this.server.url}${path}?dryRun=All`, options, resolve).on("error", reject).end(body);
-    });
-    const content = await text(response);
-    const ok = (response.statusCode ?? 500) < 300;
-    const message = ok ? "" : content.startsWith("{") ? textOf((JSON.parse(content) as JsonObject).message) : content;
-    return { ok, message, warnings: (response.headersDistinct.warning ?? []).map(warningText) };
+    const yaml = writeYaml(subresource === "scale" ? scaleOf(whole, kind) : whole);
+    const method = stored ? "PUT" : "POST";
+    const { ok, status, body, warnings } = await this.server.request(
+      method,
+      `${path}?dryRun=All`,
+      yaml,
+      "application/yaml",
+      headers,
+    );
+    return { ok, message: ok ? "" : textOf(body.message) || `status ${status}`, warnings };
   }
 
   /** The server takes policies in order, and bindings in order, so a new pair shows that all before it are in force. */
@@ -175,10 +155,4 @@ export class Stage {
     const path = `${collection}/${encodeURIComponent(nameOf(resource))}?fieldManager=vapsmith&force=true`;
     return this.server.request("PATCH", path, writeYaml(resource), "application/apply-patch+yaml");
   }
-}
-
-/** Node reads headers as Latin-1, and the server sends UTF-8 in the form `299 - "text"`. */
-function warningText(header: string): string {
-  const quoted = Buffer.from(header, "latin1").toString("utf8");
-  return quoted.slice(quoted.indexOf('"') + 1, -1).replace(/\\(.)/gs, "$1");
 }

@@ -65,7 +65,6 @@ export async function replayOn(
     for (const gate of gates) cases.push(...(await replayPack(stage, gate, crds, target)));
     return { ...target, cases, hasCrds: crds.length > 0 };
   } finally {
-    stage.close();
     await server.stop();
   }
 }
