@@ -6,7 +6,7 @@ import { createJudge, type JudgeOptions } from "./judge.ts";
 import { isGenerated, locatePolicyError, type PolicySet } from "./policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";
 import { withFindings } from "./summary.ts";
-import type { ExtraJudge, ObjectResult, Report, ReportedFinding } from "./types.ts";
+import type { ExtraJudge, ExtraVerdict, ObjectResult, Report, ReportedFinding } from "./types.ts";
 
 export interface CheckOptions extends JudgeOptions {
   /** Files or folders with the stored versions. An object that has one there is judged as an update. */
@@ -74,7 +74,7 @@ async function judgeFiles(paths: readonly string[], policies: PolicySet, options
         const oldObject = stored.get(identityOf(object, namespace));
         const namespaceObject = namespaces.get(namespaceOf(object) || namespace);
         const result = judge({ object, oldObject, namespace, namespaceObject });
-        results.push(located(extraJudge ? withFindings(result, await extraJudge(object, result)) : result, entry));
+        results.push(located(extraJudge ? withVerdict(result, await extraJudge(object, result)) : result, entry));
         // As in an apply, the objects that follow a Namespace meet its labels.
         if (object.apiVersion === "v1" && object.kind === "Namespace" && result.verdict !== "deny") {
           namespaces.set(nameOf(object), object);
@@ -107,6 +107,10 @@ async function readStored(paths: readonly string[], namespace: string): Promise<
 function identityOf(object: JsonObject, namespace: string): string {
   const { group, kind } = kindOf(object);
   return [group, kind, namespaceOf(object) || namespace, nameOf(object)].join("/");
+}
+
+function withVerdict(result: ObjectResult, { findings, notChecked }: ExtraVerdict): ObjectResult {
+  return { ...withFindings(result, findings), ...(notChecked.length > 0 && { notChecked }) };
 }
 
 function located(result: ObjectResult, { object, document, path }: SourceObject): ObjectResult {

@@ -25,6 +25,19 @@ export interface ObjectResult {
   /** Some policy covers the object. */
   readonly matched: boolean;
   readonly findings: readonly ReportedFinding[];
+  /** Absent if there is none. */
+  readonly notChecked?: readonly NotChecked[];
+}
+
+/** A part of an object, such as a pod template, on which a further judge gave no verdict. It fails nothing. */
+export interface NotChecked {
+  readonly path: string;
+  readonly reason: string;
+}
+
+export interface ExtraVerdict {
+  readonly findings: readonly ReportedFinding[];
+  readonly notChecked: readonly NotChecked[];
 }
 
 /** The outcome of a run, which every output format starts from. */
@@ -38,4 +51,4 @@ export interface Report {
 }
 
 /** A further source of findings, asked after the policies. An `InputError` that it throws ends the run. */
-export type ExtraJudge = (object: JsonObject, result: ObjectResult) => Promise<readonly ReportedFinding[]>;
+export type ExtraJudge = (object: JsonObject, result: ObjectResult) => Promise<ExtraVerdict>;

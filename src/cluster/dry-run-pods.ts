@@ -1,5 +1,5 @@
 import { kindOf } from "../admission/index.ts";
-import type { ExtraJudge, ObjectResult, ReportedFinding } from "../check/types.ts";
+import type { ExtraJudge, ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../check/types.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import type { Path } from "../manifests/read-yaml.ts";
 import { pathOf } from "../schema/faults.ts";
@@ -11,17 +11,6 @@ import type { ClusterOptions } from "./kubeconfig.ts";
 
 export const POD_RULE = "pod-dry-run";
 
-/** A pod template, or a part of one, on which the server gave no verdict. */
-export interface NotChecked {
-  readonly path: string;
-  readonly reason: string;
-}
-
-export interface PodVerdict {
-  readonly findings: readonly ReportedFinding[];
-  readonly notChecked: readonly NotChecked[];
-}
-
 /** The server allows a chain of webhooks 30 seconds. */
 const TIMEOUT_MS = 35_000;
 const LONGEST_MESSAGE = 300;
@@ -32,7 +21,7 @@ export async function dryRunPods(
   sources: readonly PodSource[],
   object: JsonObject,
   result: ObjectResult,
-): Promise<PodVerdict> {
+): Promise<ExtraVerdict> {
   const findings: ReportedFinding[] = [];
   const notChecked: NotChecked[] = [];
   const skipped = valueAt(object, ["metadata", "annotations", "vapsmith/skip"]);
@@ -65,7 +54,7 @@ async function send(client: Client, namespace: string, pod: JsonObject): Promise
   }
 }
 
-function interpret(reply: Reply | string, built: BuiltPod, object: JsonObject, source: PodSource): PodVerdict {
+function interpret(reply: Reply | string, built: BuiltPod, object: JsonObject, source: PodSource): ExtraVerdict {
   const findings: ReportedFinding[] = [];
   const notChecked: NotChecked[] = [];
   const pass = (reason: string): void => {
@@ -139,9 +128,9 @@ export async function podChecks(
   return {
     namespace: options.namespace ?? client.namespace,
     async extraJudge(object, result) {
-      const { findings, notChecked } = await dryRunPods(client, sources, object, result);
-      for (const each of notChecked) onNote(notCheckedNote(result, each));
-      return findings;
+      const verdict = await dryRunPods(client, sources, object, result);
+      for (const each of verdict.notChecked) onNote(notCheckedNote(result, each));
+      return verdict;
     },
   };
 }

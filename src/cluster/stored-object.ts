@@ -1,14 +1,11 @@
 import { createHash } from "node:crypto";
 import type { ObjectResult } from "../check/types.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
-import type { NotChecked } from "./dry-run-pods.ts";
 
 /** What was found in an object that a cluster holds. */
 export interface StoredResult extends ObjectResult {
   readonly apiVersion: string;
   readonly uid?: string;
-  /** Set where a Pod dry run gave no verdict. */
-  readonly notChecked?: readonly NotChecked[];
 }
 
 /** The server has checked the metadata of what it sends, unlike the rest. */

@@ -1,5 +1,5 @@
 import { summarize } from "../check/summary.ts";
-import type { ObjectResult, Report, ReportedFinding } from "../check/types.ts";
+import type { NotChecked, ObjectResult, Report, ReportedFinding } from "../check/types.ts";
 
 export interface FormatOptions {
   /** For the text format. */
@@ -41,4 +41,8 @@ export function describeSummary(report: Report): string {
     ...(skipped > 0 ? [`${counted(skipped, "other document")} skipped`] : []),
     ...(errors > 0 ? [counted(errors, "error")] : []),
   ].join("; ");
+}
+
+export function describeNotChecked({ path, reason }: NotChecked): string {
+  return `${path} was not checked: ${reason}`;
 }

@@ -6,7 +6,7 @@ import { printableJson } from "./printable.ts";
 const FORMAT = 1;
 
 /** One entry of `results`. Fields that are undefined are left out when it is printed. */
-export function resultAsJson({ file, kind, namespace, name, verdict, findings }: ObjectResult): object {
+export function resultAsJson({ file, kind, namespace, name, verdict, findings, notChecked }: ObjectResult): object {
   return {
     file,
     kind,
@@ -22,6 +22,7 @@ export function resultAsJson({ file, kind, namespace, name, verdict, findings }:
       line: position?.line,
       column: position?.column,
     })),
+    notChecked,
   };
 }
 

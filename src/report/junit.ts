@@ -1,5 +1,12 @@
 import type { ObjectResult, Report } from "../check/types.ts";
-import { describeFinding, describeObject, type FormatOptions, isError, ruleOf } from "./describe.ts";
+import {
+  describeFinding,
+  describeNotChecked,
+  describeObject,
+  type FormatOptions,
+  isError,
+  ruleOf,
+} from "./describe.ts";
 import { oneLine } from "./printable.ts";
 
 export interface TestCase {
@@ -50,14 +57,15 @@ function caseOf(result: ObjectResult, options: FormatOptions): TestCase {
   const gravestFirst = result.findings.toSorted(
     (a, b) => Number(b.severity === "deny") - Number(a.severity === "deny"),
   );
+  const findings = gravestFirst.map((finding) => {
+    const place = finding.position ? `${result.file}:${finding.position.line}:${finding.position.column}: ` : "";
+    return `${place}${finding.severity}: ${describeFinding(finding)} [${ruleOf(finding)}]`;
+  });
   return {
     suite: result.file ?? result.kind,
     name: describeObject(result),
     outcome: result.findings.some((finding) => isError(finding, options)) ? "failure" : "passed",
-    lines: gravestFirst.map((finding) => {
-      const place = finding.position ? `${result.file}:${finding.position.line}:${finding.position.column}: ` : "";
-      return `${place}${finding.severity}: ${describeFinding(finding)} [${ruleOf(finding)}]`;
-    }),
+    lines: [...findings, ...(result.notChecked ?? []).map((each) => `note: ${describeNotChecked(each)}`)],
   };
 }
 

@@ -2,24 +2,38 @@ import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Report } from "../check/types.ts";
 import { type Position, SourceError } from "../manifests/read-yaml.ts";
-import { describeFinding, describeObject, type FormatOptions, isError, ruleOf } from "./describe.ts";
+import {
+  describeFinding,
+  describeNotChecked,
+  describeObject,
+  type FormatOptions,
+  isError,
+  ruleOf,
+} from "./describe.ts";
 import { oneLine, printableJson } from "./printable.ts";
 
 /** SARIF 2.1.0, as code scanning takes it. */
 export function formatSarif({ results, errors = [] }: Report, options: FormatOptions = {}): string {
   const rules = [...new Set(results.flatMap(({ findings }) => findings.map(ruleOf)))].sort();
+  const failures = errors.map((error) => ({
+    level: "error",
+    message: messageOf(error.message),
+    locations: error instanceof SourceError ? [{ physicalLocation: physical(error.file, error.position) }] : undefined,
+  }));
+  const notes = results.flatMap((result) =>
+    (result.notChecked ?? []).map((each) => ({
+      level: "note",
+      message: messageOf(`${describeObject(result)}: ${describeNotChecked(each)}`),
+      locations: result.file === undefined ? undefined : [{ physicalLocation: physical(result.file, undefined) }],
+    })),
+  );
   const run = {
     tool: { driver: { name: "vapsmith", rules: rules.map((id) => ({ id })) } },
     columnKind: "utf16CodeUnits",
     invocations: [
       {
         executionSuccessful: errors.length === 0,
-        toolExecutionNotifications: errors.map((error) => ({
-          level: "error",
-          message: messageOf(error.message),
-          locations:
-            error instanceof SourceError ? [{ physicalLocation: physical(error.file, error.position) }] : undefined,
-        })),
+        toolExecutionNotifications: [...failures, ...notes],
       },
     ],
     results: results.flatMap((result) =>

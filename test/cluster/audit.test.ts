@@ -280,7 +280,7 @@ describe("--dry-run-pods", () => {
       { kubeconfig: await userWith(...roles) },
       (note) => notes.push(note),
     );
-    const findings = await extraJudge(object, {
+    const { findings } = await extraJudge(object, {
       kind: object.kind,
       namespace,
       name: "x",

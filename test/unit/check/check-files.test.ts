@@ -145,9 +145,14 @@ describe("requests", () => {
   });
 
   test("a further judge can add findings, which are placed too", async () => {
-    const extraJudge = async (object) => [{ severity: "deny", path: "spec.size", message: `is ${object.spec.size}` }];
+    const notChecked = [{ path: "spec.pod", reason: "no answer" }];
+    const extraJudge = async (object) => ({
+      findings: [{ severity: "deny", path: "spec.size", message: `is ${object.spec.size}` }],
+      notChecked,
+    });
     expect(await check({ "in/a.yaml": yaml("  size: 1") }, { extraJudge })).toMatchObject({
       findings: ["5:9 deny is 1"],
+      results: [{ notChecked }],
       status: 1,
     });
   });

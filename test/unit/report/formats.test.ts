@@ -199,3 +199,26 @@ test("progress appears on a terminal, after a second, and is wiped", () => {
   expect(writtenTo(true)).toEqual(["\rat 1000\x1b[K", "\rat 1100\x1b[K", "\r\x1b[K"]);
   expect(writtenTo(false)).toEqual([]);
 });
+
+test("a part that was not checked is told, and fails nothing", () => {
+  const notChecked = [{ path: "spec.template", reason: "quota <exceeded>" }];
+  const partial: any = { results: [{ ...report.results[2], notChecked }] };
+  expect(JSON.parse(formatReport(partial, "json")).results[0]).toMatchObject({ verdict: "allow", notChecked });
+  expect(JSON.parse(formatReport(partial, "sarif")).runs[0]).toMatchObject({
+    results: [],
+    invocations: [
+      {
+        executionSuccessful: true,
+        toolExecutionNotifications: [
+          {
+            level: "note",
+            message: { text: expect.stringMatching(/^Pod.*: spec.template was not checked: quota <exceeded>$/) },
+          },
+        ],
+      },
+    ],
+  });
+  const junit = formatReport(partial, "junit");
+  expect(junit).toContain("<system-out>note: spec.template was not checked: quota &#60;exceeded&#62;</system-out>");
+  expect(junit).toContain('failures="0" errors="0"');
+});
