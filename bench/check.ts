@@ -1,51 +1,15 @@
-/** How `vapsmith check` scales, how soon it starts, and how fast it reads YAML. Runs the compiled command. */
+/** How `vapsmith check` scales, how soon it starts, and how it compares with other ways to check. Runs the compiled command. */
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseAllDocuments } from "yaml";
 import { readYaml } from "../src/manifests/read-yaml.ts";
+import { compareWithDryRuns } from "./check-dry-runs.ts";
+import { COMMAND, POLICIES, ROUNDS, workflow, workflows, writeFiles } from "./check-inputs.ts";
+import { compareWithPeers } from "./check-peers.ts";
 
-const COMMAND = fileURLToPath(new URL("../lib/src/cli/main.js", import.meta.url));
-const POLICIES = fileURLToPath(new URL("../dist-manifests", import.meta.url));
 const REPORT_MEMORY = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-const ROUNDS = 3;
-
-/** Every tenth calls a template that does not exist. */
-function workflow(index: number): string {
-  return `apiVersion: argoproj.io/v1alpha1
-kind: Workflow
-metadata:
-  name: export-${index}
-spec:
-  entrypoint: main
-  templates:
-    - name: main
-      dag:
-        tasks:
-          - name: fetch
-            template: run
-            arguments:
-              parameters: [{ name: step, value: fetch-${index} }]
-          - name: send
-            template: ${index % 10 === 9 ? "rnu" : "run"}
-            dependencies: [fetch]
-            arguments:
-              parameters: [{ name: step, value: send-${index} }]
-    - name: run
-      inputs:
-        parameters:
-          - name: step
-      container:
-        image: alpine:3.22
-        command: [sh, -c, "echo {{inputs.parameters.step}}"]
-        resources:
-          limits: { cpu: 500m, memory: 64Mi }
-`;
-}
-
-const workflows = (count: number): string[] => Array.from({ length: count }, (_, index) => workflow(index));
 
 /** The least of some rounds, which is the one that other work disturbed least. */
 function fastest(action: () => unknown): number {
@@ -72,14 +36,13 @@ function check(path: string, count: number): { milliseconds: number; megabytes: 
 }
 
 const LAYOUTS: Record<string, (path: string, texts: readonly string[]) => void> = {
-  "a file each": (path, texts) => {
-    mkdirSync(path);
-    texts.forEach((text, index) => writeFileSync(join(path, `${index}.yaml`), text));
-  },
+  "a file each": writeFiles,
   "one file": (path, texts) => writeFileSync(path, texts.join("---\n")),
 };
 
-export function run(): void {
+/** With `manifests`, only compares that folder with dry runs. */
+export async function run({ manifests }: { manifests?: string }): Promise<void> {
+  if (manifests !== undefined) return compareWithDryRuns(manifests);
   const folder = mkdtempSync(join(tmpdir(), "vapsmith-bench-"));
   try {
     console.log(
@@ -110,6 +73,9 @@ export function run(): void {
     console.log(
       `Reading 1,000 Workflows: ${ours.toFixed(0)} ms, ${(library / ours).toFixed(1)} times as fast as the yaml package.`,
     );
+    compareWithPeers(folder);
+    writeFiles(join(folder, "dry-runs"), workflows(1000));
+    await compareWithDryRuns(join(folder, "dry-runs"));
   } finally {
     rmSync(folder, { recursive: true });
   }
