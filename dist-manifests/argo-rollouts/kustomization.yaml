@@ -5,8 +5,7 @@ sortOptions:
   order: fifo
 resources:
   - vapsmith-argo-rollouts-shape.policy.yaml
-  - vapsmith-argo-rollouts-1.policy.yaml
-  - vapsmith-argo-rollouts-2.policy.yaml
+  - vapsmith-argo-rollouts.policy.yaml
   - vapsmith-argo-rollouts-warnings.policy.yaml
   - vapsmith-argo-rollouts-scale.policy.yaml
   - vapsmith-argo-rollouts-size.policy.yaml

@@ -28,8 +28,8 @@ spec:
     - name: may-have-faults
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        type(object.?spec.?replicas.orValue(null)) == int && type(object.spec) == map &&
-        ![object.spec.replicas].all(replicas, type(replicas) != int || replicas >= 0)
+        has(object.spec) && type(object.spec) == map &&
+        ![object.spec].all(spec, !has(spec.replicas) || type(spec.replicas) != int || type(spec.replicas) != int || [spec.replicas].map(replicas, replicas)[0] >= 0)
   variables:
     - name: sides
       expression: |-
@@ -37,62 +37,55 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: isSmall
-      expression: |-
-        true
     - name: roNonNegative
       expression: |-
-        variables.isSmall || true ?
-         variables.sides.map(side,
-          type(variables.objects[side].?spec.?replicas.orValue(null)) == int && type(variables.objects[side].spec) == map &&
-          [variables.objects[side].spec.replicas].all(replicas, type(replicas) == int && replicas < 0) ?
-           '\nspec.replicas\tis %s; use 0 or more\tro-non-negative'.format([[variables.objects[side].spec.replicas].map(replicas, replicas)[0]]) : '') : ['', '']
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map &&
+         [variables.objects[side].spec].all(spec, [type(spec.?replicas.orValue(null)) == int].all(holds, holds && [holds ? spec.replicas : 0].all(replicas, type(replicas) == int && replicas < 0))) ?
+          '\nspec.replicas\tis %s; use 0 or more\tro-non-negative'.format([[variables.objects[side].spec.replicas].map(replicas, replicas)[0]]) : '')
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, variables.roNonNegative[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         variables.roNonNegative[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

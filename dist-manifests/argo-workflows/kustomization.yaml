@@ -7,6 +7,5 @@ resources:
   - vapsmith-argo-workflows-shape.policy.yaml
   - vapsmith-argo-workflows-1.policy.yaml
   - vapsmith-argo-workflows-2.policy.yaml
-  - vapsmith-argo-workflows-3.policy.yaml
   - vapsmith-argo-workflows-warnings.policy.yaml
   - vapsmith-argo-workflows-size.policy.yaml

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: name-length, entrypoint-required, entrypoint-defined, on-exit-defined, workflow-template-ref-excludes-templates, workflow-template-ref-name, hook-expression-required, pod-gc-strategy, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, depends-syntax, dag-acyclic
+    vapsmith/rules: name-length, entrypoint-required, entrypoint-defined, on-exit-defined, workflow-template-ref-excludes-templates, workflow-template-ref-name, hook-expression-required, pod-gc-strategy, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, depends-syntax, dag-acyclic, task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -60,260 +60,324 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 85 ||
-         size(text) <= 60000 &&
-         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         [double(size(text))].all(characters,
-         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         990.0 + 3500.0 * items + 6.4 * characters + 41.0 * values + 340.0 * items * items + 5.9 * items * characters <= 800000.0)))) ||
-         ![object.kind].all(kind,
-         [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
-          object.?spec.orValue(null)].all(spec,
-         [type(spec.?entrypoint.orValue(0)) == string && type(spec) == map ? spec.entrypoint : ''].all(entrypoint,
-         [entrypoint == ''].all(entrypoint2,
-         [type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map].all(holds,
-         [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
-         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-         [[spec]].all(spec2,
-         [[[[[templates]]]] +
-          ((spec != null ? '%s'.format([spec]) : '').contains('"inline"') ?
-            [templates.map(template,
-              type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-              ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-               (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-               group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates2,
-            [[templates2]] +
-            templates2.map(group,
-             group.map(group2,
-              group2.map(template,
-               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
-                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates2,
-         [type(spec) == map].all(holds2,
-         [templates.filter(template, type(template) == map)].all(templates3,
-         [type(spec.?entrypoint.orValue(0)) == string && type(spec) == map].all(holds3,
-         [type(spec.?onExit.orValue(0)) == string && type(spec) == map].all(holds4,
-         [!holds2].all(holds5,
-         [type(spec.?templates.orValue(0)) != list || type(spec) != map].all(holds6,
-         (type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
-         templates2.all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(template,
-              type(template) != map ||
-              [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
-              [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
-              (!has(template.steps) || type(template.steps) != list ||
-               [('\u0001' +
-                steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group5, group5.join()).join()).split('\u0000')].all(parts,
-               [steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group5, size(group5)).sum() <= 1].all(holds7,
-               steps.all(step,
-                type(step) != list ||
-                step.all(item,
-                type(item) != map ||
-                (!has(item.hooks) || type(item.hooks) != map ||
-                item.hooks.all(key,
-                (type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '') != '' || key == 'exit')) &&
-                [has(item.name) && type(item.name) == string ? item.name : ''].all(name,
-                (name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') ||
-                name.contains('{{') && (!name.matches('{{ *(item|steps|tasks)') || (has(template.name) && type(template.name) == string ? template.name : '') == '') &&
-                name.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
-                (!has(item.name) || type(item.name) != string || holds7 || name == '' || parts.indexOf(name) >= parts.lastIndexOf(name)))))))) &&
-              (has(template.container) && type(template.container) == map ? 1 : 0) + (has(template.script) && type(template.script) == map ? 1 : 0) +
-              (has(template.containerSet) && type(template.containerSet) == map ? 1 : 0) + (has(template.steps) && type(template.steps) == list ? 1 : 0) +
-              (has(template.dag) && type(template.dag) == map ? 1 : 0) + (has(template.resource) && type(template.resource) == map ? 1 : 0) +
-              (has(template.suspend) && type(template.suspend) == map ? 1 : 0) + (has(template.http) && type(template.http) == map ? 1 : 0) +
-              (has(template.data) && type(template.data) == map ? 1 : 0) + (has(template.plugin) && type(template.plugin) == map ? 1 : 0) == 1 &&
-              (type(template.?retryStrategy.?retryPolicy.orValue(0)) != string || type(template.retryStrategy) != map ||
-               template.retryStrategy.retryPolicy.contains('{{') && !((has(template.name) && type(template.name) == string ? template.name : '') in dyn(names)) ||
-               template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) &&
-              (!has(template.parallelism) || type(template.parallelism) != int || has(template.steps) && type(template.steps) == list ||
-               has(template.dag) && type(template.dag) == map) &&
-              ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
-               ([tasks] + steps.filter(step, type(step) == list)).all(group5,
-                group5.all(item,
-                type(item) != map ||
-                [has(item.template) && type(item.template) == string ? item.template : ''].all(template2,
-                [has(item.inline) && type(item.inline) == map].all(holds7,
-                (template2 != '' || has(item.templateRef) && type(item.templateRef) == map || holds7) &&
-                (!has(item.templateRef) || type(item.templateRef) != map ||
-                (has(item.templateRef.name) && type(item.templateRef.name) == string ? item.templateRef.name : '') != '' &&
-                (has(item.templateRef.template) && type(item.templateRef.template) == string ? item.templateRef.template : '') != '') &&
-                (size(has(item.withItems) && type(item.withItems) == list ? item.withItems : []) != 0 ? 1 : 0) +
-                ((has(item.withParam) && type(item.withParam) == string ? item.withParam : '') != '' ? 1 : 0) +
-                (has(item.withSequence) && type(item.withSequence) == map ? 1 : 0) <= 1 &&
-                (item.?withSequence.?count.orValue(null) == null || type(item.withSequence) != map || item.withSequence.?end.orValue(null) == null) &&
-                (!has(item.template) || type(item.template) != string || template2 == '' ||
-                (!has(item.templateRef) || type(item.templateRef) != map) &&
-                (template2.contains('{{') &&
-                (!template2.matches('{{ *(item|steps|tasks)') || (has(template.name) && type(template.name) == string ? template.name : '') == '') ||
-                template2 in dyn(names))) &&
-                [holds7 ? item.inline : dyn(templates3)[?names.indexOf(template2)].orValue(dyn(null))].all(inline,
-                type(inline) != map || !has(inline.inputs) || type(inline.inputs) != map ||
-                (!has(inline.inputs.parameters) || type(inline.inputs.parameters) != list ||
-                inline.inputs.parameters.all(parameter,
-                type(parameter) != map ||
-                (type(item.?arguments.?parameters.orValue(0)) == list && type(item.arguments) == map ? item.arguments.parameters : []).exists(parameter2,
-                type(parameter2) == map &&
-                ((has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') ==
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
-                (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '').contains('{{')) &&
-                (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                !has(parameter2.valueFrom) || type(parameter2.valueFrom) != map)) ||
-                (parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
-                type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
-                (type(item.?arguments.?parameters.orValue(0)) == list && type(item.arguments) == map ? item.arguments.parameters : []).all(parameter2,
-                type(parameter2) != map ||
-                (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') !=
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '')) ||
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) &&
-                (!has(inline.inputs.artifacts) || type(inline.inputs.artifacts) != list ||
-                inline.inputs.artifacts.all(artifact,
-                type(artifact) != map ||
-                (type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map ? item.arguments.artifacts : []).exists(artifact2,
-                type(artifact2) == map &&
-                ((has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '') ==
-                (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
-                (has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '').contains('{{'))) || artifact.?optional.orValue(null) == true ||
-                (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' ||
-                has(artifact.s3) && type(artifact.s3) == map || has(artifact.git) && type(artifact.git) == map ||
-                has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
-                has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map ||
-                has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
-                has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))))) &&
-              (!has(template.dag) || type(template.dag) != map ||
-               size(tasks) != 0 &&
-               (!has(template.dag.target) || type(template.dag.target) != string || template.dag.target == '' || template.dag.target.contains('{{') ||
-                [template.dag.target.split(' ', 13)].all(parts,
-                size(parts) <= 12 &&
-                [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
-                [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds7, parts.all(part, part in dyn(names2) || holds7))))) &&
-               (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-                [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
-                [!tasks.exists(task, type(task) == map && (has(task.depends) && type(task.depends) == string ? task.depends : '') != '')].all(holds7,
-                [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds8,
-                [tasks.filter(task, type(task) == map)].all(tasks2,
-                [!tasks.exists(task, type(task) == map && (has(task.depends) && type(task.depends) == string ? task.depends : '') != '')].all(holds9,
-                tasks.all(task,
-                type(task) != map ||
-                [has(task.name) && type(task.name) == string ? task.name : ''].all(name,
-                [has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []].all(dependencies,
-                [has(task.depends) && type(task.depends) == string ? task.depends : ''].all(depends,
-                (name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') ||
-                name.contains('{{') && (!name.matches('{{ *(item|steps|tasks)') || (has(template.name) && type(template.name) == string ? template.name : '') == '') &&
-                name.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) && (!has(task.continueOn) || type(task.continueOn) != map || holds9) &&
-                [depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')].all(depends2,
-                [depends2.contains('{{')].all(depends3,
-                depends3 ||
-                [depends2.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)].all(matches,
-                size(matches) <= 12 &&
-                [!depends3 ? matches : []].all(matches2,
-                matches.all(match,
-                [match.split('.', 2)].all(parts,
-                [dyn(parts)[?0].orValue('')].all(part,
-                (part in dyn(names2) || holds8) &&
-                (!has(task.depends) || type(task.depends) != string ||
-                dyn(parts)[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed'] ||
-                depends == '') &&
-                (!(dyn(parts)[?1].orValue('') in ['AnySucceeded', 'AllFailed']) ||
-                [dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].all(task2,
-                size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) != 0 ||
-                (type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') != '' ||
-                type(task2.?withSequence.orValue(0)) == map && type(task2) == map || !(part in dyn(names2)) || part in dyn(matches2)))))))))) &&
-                (!has(task.depends) || type(task.depends) != string || depends.trim() == '' || depends.contains('{{') ||
-                (depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') &&
-                [size(depends.split(')', 13))].all(parts, [size(depends.split('(', 13))].all(parts2, parts <= 12 && parts2 <= 12 && parts2 == parts))) &&
-                (!has(task.name) || type(task.name) != string ||
-                (size(tasks) <= 1 || name == '' || names2.indexOf(name) >= names2.lastIndexOf(name)) && (!name.matches('^\\d') || size(dependencies) == 0 && holds7)) &&
-                (!has(task.dependencies) || type(task.dependencies) != list || (holds9 || size(dependencies) == 0) && !('' in dyn(dependencies)))))))))))) &&
-                (size(tasks) <= 200 ?
-                [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
-                tasks.all(task,
-                type(task) != map ||
-                [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
-                (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
-                depends.contains('{{') ||
-                size(depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)) <= 12 &&
-                [names2.indexOf(has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
-                depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13).all(match, names2.indexOf(dyn(match.split('.', 2))[?0].orValue('')) < names3))))) : false)))))))))) &&
-         (templates2 + [[[[(type(spec.?templateDefaults.orValue(0)) == map && type(spec) == map ? [spec.templateDefaults] : []) + (holds2 ? spec2 : [])]]]]).all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4, group4.all(setting, type(setting) != map || !has(setting.plugin) || type(setting.plugin) != map || size(setting.plugin) == 1))))) &&
-         (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
-          (!entrypoint2 || holds) &&
-          (object.?spec.orValue(null) == null || holds5 ||
-           ((holds3 ? [spec.entrypoint] : []) + (holds4 ? [spec.onExit] : [])).all(item,
-            holds6 || type(item) != string ||
-            [dyn(templates3)[?names.indexOf(item)].orValue(dyn(null))].all(template,
-            type(template) != map || !has(template.inputs) || type(template.inputs) != map ||
-            (!has(template.inputs.parameters) || type(template.inputs.parameters) != list ||
-             template.inputs.parameters.all(parameter,
-              type(parameter) != map ||
-              (type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).exists(parameter2,
-               type(parameter2) == map &&
-               ((has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') ==
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
-                (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '').contains('{{')) &&
-               (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                !has(parameter2.valueFrom) || type(parameter2.valueFrom) != map)) ||
-              (parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
-               type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
-              (type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).all(parameter2,
-               type(parameter2) != map ||
-               (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') !=
-               (has(parameter.name) && type(parameter.name) == string ? parameter.name : '')) ||
-              (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) &&
-            (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
-             template.inputs.artifacts.all(artifact,
-              type(artifact) != map ||
-              (type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []).exists(artifact2,
-               type(artifact2) == map &&
-               ((has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '') ==
-                (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
-                (has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '').contains('{{'))) || artifact.?optional.orValue(null) == true ||
-              (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' ||
-              has(artifact.s3) && type(artifact.s3) == map || has(artifact.git) && type(artifact.git) == map ||
-              has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
-              has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map ||
-              has(artifact.azure) && type(artifact.azure) == map || has(artifact.plugin) && type(artifact.plugin) == map ||
-              (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))) &&
-         (object.?spec.orValue(null) == null || holds5 ||
-          (!has(spec.hooks) || type(spec.hooks) != map ||
-           spec.hooks.all(key,
-            (type(spec.hooks[?key].?expression.orValue(0)) == string && type(spec.hooks[key]) == map ? spec.hooks[key].expression : '') != '' || key == 'exit')) &&
-          (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
-           spec.executorPlugins.all(plugin,
-            type(plugin) != map ||
-            (type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') != '' &&
-            size(type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-             type(plugin.spec.sidecar.container) == map ? plugin.spec.sidecar.container.ports : []) != 0 &&
-            type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-            type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map &&
-            has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map &&
-            has(plugin.spec.sidecar.container.securityContext) && type(plugin.spec.sidecar.container.securityContext) == map)) &&
-          (holds6 ||
-           [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names2,
-           [size(templates) <= 1].all(holds7,
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 131 ||
+         size(objectText) <= 60000 &&
+         [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
+         1100.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 63.0 + double(size(objectText)) * 11.0 + items * (4000.0 + items * 120.0 + double(size(objectText)) * 5.7) <= 800000.0)) &&
+        [object.kind].all(kind,
+        (!has(object.metadata) || type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
+        [kind == 'CronWorkflow' ? [has(object.spec) && type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.?spec.orValue(null)].all(spec,
+        [type(spec) == map ? spec : {}].all(spec2,
+        [has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map].all(holds,
+        [has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []].all(templates,
+        ([[has(spec2.arguments) && type(spec2.arguments) == map ? [[spec2.arguments, dyn(false)]] : []]] +
+         templates.map(template,
+          type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+          ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item, type(item) == map && has(item.arguments) && type(item.arguments) == map, [item.arguments, dyn(true)])))).all(group,
+         group.all(group2,
+          group2.all(list2,
+           [list2[0]].all(list3,
+           type(list3) != map ||
+           (!has(list3.parameters) || type(list3.parameters) != list ||
+           [list3.parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
+           list3.parameters.all(parameter,
+           type(parameter) != map ||
+           ((has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
+           list2[1] && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')) &&
+           (!has(parameter.name) || type(parameter.name) != string || holds || size(list3.parameters) <= 1 || parameter.name == '' || names.indexOf(parameter.name) >= names.lastIndexOf(parameter.name)) &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || !list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')) &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
+           (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
+           (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' || has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
+           (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
+           (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
+           (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
+           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '') &&
+           (!has(parameter.enum) || type(parameter.enum) != list ||
+           [parameter.enum.all(item, item == null)].all(holds2,
+           !holds2 &&
+           (holds2 ||
+           (parameter.?value.orValue(null) == null || '%s'.format([parameter.value]) in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
+           list2[1] && ('%s'.format([parameter.value]).contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || !list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')))))))) &&
+           (!has(list3.artifacts) || type(list3.artifacts) != list ||
+           [list3.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names,
+           list3.artifacts.all(artifact,
+           type(artifact) != map ||
+           ((has(artifact.name) && type(artifact.name) == string ? artifact.name : '').matches('^[-\\w]+$') || list2[1] && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')) &&
+           (!has(artifact.name) || type(artifact.name) != string || holds || size(list3.artifacts) <= 1 || artifact.name == '' || names.indexOf(artifact.name) >= names.lastIndexOf(artifact.name)) &&
+           ((has(artifact.from) && type(artifact.from) == string ? artifact.from : '') != '' || has(artifact.s3) && type(artifact.s3) == map || has(artifact.git) && type(artifact.git) == map ||
+           has(artifact.http) && type(artifact.http) == map || has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
+           has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
+           has(artifact.plugin) && type(artifact.plugin) == map) &&
+           (!has(artifact.from) || type(artifact.from) != string || !has(artifact.fromExpression) || type(artifact.fromExpression) != string || artifact.fromExpression == '' || artifact.from == '')))))))) &&
+        [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+        [templates.filter(template, type(template) == map)].all(templates2,
+        (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
+         ((has(spec2.entrypoint) && type(spec2.entrypoint) == string ? spec2.entrypoint : '') != '' || holds) &&
+         (object.?spec.orValue(null) == null || type(spec) != map ||
+          ((has(spec2.entrypoint) && type(spec2.entrypoint) == string ? [spec2.entrypoint] : []) + (has(spec2.onExit) && type(spec2.onExit) == string ? [spec2.onExit] : [])).all(item,
+           !has(spec2.templates) || type(spec2.templates) != list || type(item) != string ||
+           [dyn(templates2)[?names.indexOf(item)].orValue(dyn(null))].all(template,
+           type(template) != map || !has(template.inputs) || type(template.inputs) != map ||
+           (!has(template.inputs.parameters) || type(template.inputs.parameters) != list ||
+           [has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []].all(parameters,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map),
+           has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           [parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].all(holds2,
+           [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
+           template.inputs.parameters.all(parameter,
+           type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2) || holds2 ||
+           (parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
+           has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
+           !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))))))) &&
+           (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
+           [(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names2,
+           [(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []).exists(artifact,
+           type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds2,
+           template.inputs.artifacts.all(artifact,
+           type(artifact) != map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2) || holds2 || artifact.?optional.orValue(null) == true ||
+           (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || has(artifact.s3) && type(artifact.s3) == map ||
+           has(artifact.git) && type(artifact.git) == map || has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
+           has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
+           has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))))) &&
+        (object.?spec.orValue(null) == null ||
+         (templates + ((has(spec2.templateDefaults) && type(spec2.templateDefaults) == map ? [spec2.templateDefaults] : []) + (type(spec) == map ? [spec] : []))).all(setting,
+          type(setting) != map || !has(setting.plugin) || type(setting.plugin) != map || size(setting.plugin) == 1) &&
+         (type(spec) != map ||
+          (!has(spec2.hooks) || type(spec2.hooks) != map ||
+           spec2.hooks.all(key, (type(spec2.hooks[?key].?expression.orValue(0)) == string && type(spec2.hooks[key]) == map ? spec2.hooks[key].expression : '') != '' || key == 'exit')) &&
+          (!has(spec2.templates) || type(spec2.templates) != list ||
            templates.all(template,
-            type(template) != map ||
-            (has(template.name) && type(template.name) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
-            (!has(template.name) || type(template.name) != string || holds7 || template.name == '' ||
-             names2.indexOf(template.name) >= names2.lastIndexOf(template.name)))))) &&
+           type(template) != map ||
+           [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
+           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
+           [has(template.steps) && type(template.steps) == list].all(holds2,
+           (!holds2 ||
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
+           [steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group, size(group)).sum() <= 1].all(holds3,
+           steps.all(step,
+           type(step) != list ||
+           step.all(item,
+           type(item) != map ||
+           (!has(item.hooks) || type(item.hooks) != map ||
+           item.hooks.all(key, (type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '') != '' || key == 'exit')) &&
+           [has(item.name) && type(item.name) == string ? item.name : ''].all(name2,
+           (name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') || name2.contains('{{') && (!name2.matches('{{ *(item|steps|tasks)') || name == '') && name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
+           (!has(item.name) || type(item.name) != string || holds3 || name2 == '' || parts.indexOf(name2) >= parts.lastIndexOf(name2)))))))) && name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
+           (!has(template.name) || type(template.name) != string || size(templates) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
+           [has(template.dag) && type(template.dag) == map].all(holds3,
+           (has(template.container) && type(template.container) == map ? 1 : 0) + (has(template.script) && type(template.script) == map ? 1 : 0) +
+           (has(template.containerSet) && type(template.containerSet) == map ? 1 : 0) + (holds2 ? 1 : 0) + (holds3 ? 1 : 0) + (has(template.resource) && type(template.resource) == map ? 1 : 0) +
+           (has(template.suspend) && type(template.suspend) == map ? 1 : 0) + (has(template.http) && type(template.http) == map ? 1 : 0) + (has(template.data) && type(template.data) == map ? 1 : 0) +
+           (has(template.plugin) && type(template.plugin) == map ? 1 : 0) == 1 &&
+           (!has(template.retryStrategy) || type(template.?retryStrategy.?retryPolicy.orValue(0)) != string || type(template.retryStrategy) != map ||
+           template.retryStrategy.retryPolicy.contains('{{') && !(name in dyn(names)) || template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) &&
+           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
+           (!holds3 && !holds2 ||
+           ([tasks] + steps.filter(step, type(step) == list)).all(group,
+           group.all(item,
+           type(item) != map ||
+           [has(item.template) && type(item.template) == string ? item.template : ''].all(template2,
+           [has(item.inline) && type(item.inline) == map].all(holds4,
+           (template2 != '' || has(item.templateRef) && type(item.templateRef) == map || holds4) &&
+           (!has(item.templateRef) || type(item.templateRef) != map ||
+           (has(item.templateRef.name) && type(item.templateRef.name) == string ? item.templateRef.name : '') != '' &&
+           (has(item.templateRef.template) && type(item.templateRef.template) == string ? item.templateRef.template : '') != '') &&
+           (size(has(item.withItems) && type(item.withItems) == list ? item.withItems : []) != 0 ? 1 : 0) + ((has(item.withParam) && type(item.withParam) == string ? item.withParam : '') != '' ? 1 : 0) +
+           (has(item.withSequence) && type(item.withSequence) == map ? 1 : 0) <= 1 &&
+           (!has(item.withSequence) || item.?withSequence.?count.orValue(null) == null || type(item.withSequence) != map || item.withSequence.?end.orValue(null) == null) &&
+           (!has(item.template) || type(item.template) != string || template2 == '' ||
+           (!has(item.templateRef) || type(item.templateRef) != map) && (template2.contains('{{') && (!template2.matches('{{ *(item|steps|tasks)') || name == '') || template2 in dyn(names))) &&
+           [holds4 ? item.inline : dyn(templates2)[?names.indexOf(template2)].orValue(dyn(null))].all(inline,
+           type(inline) != map || !has(inline.inputs) || type(inline.inputs) != map ||
+           (!has(inline.inputs.parameters) || type(inline.inputs.parameters) != list ||
+           [has(item.arguments) && type(item.?arguments.?parameters.orValue(0)) == list && type(item.arguments) == map ? item.arguments.parameters : []].all(parameters,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map),
+           has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           [parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].all(holds5,
+           [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
+           inline.inputs.parameters.all(parameter,
+           type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2) || holds5 ||
+           (parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
+           has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
+           !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))))))) &&
+           (!has(inline.inputs.artifacts) || type(inline.inputs.artifacts) != list ||
+           [(has(item.arguments) && type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map ? item.arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names2,
+           [(has(item.arguments) && type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map ? item.arguments.artifacts : []).exists(artifact,
+           type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds5,
+           inline.inputs.artifacts.all(artifact,
+           type(artifact) != map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2) || holds5 || artifact.?optional.orValue(null) == true ||
+           (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || has(artifact.s3) && type(artifact.s3) == map ||
+           has(artifact.git) && type(artifact.git) == map || has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
+           has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
+           has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))))))) &&
+           ((has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.parameters] : []) +
+           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.artifacts] : []) +
+           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.parameters] : []) +
+           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.artifacts] : [])).all(parameter,
+           type(parameter) != list || size(parameter) <= 1 ||
+           [parameter.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')].all(names2,
+           parameter.all(item, type(item) != map || !has(item.name) || type(item.name) != string || item.name == '' || names2.indexOf(item.name) >= names2.lastIndexOf(item.name)))) &&
+           [has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
+           (artifacts + (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
+           type(artifact) != map ||
+           ((has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != '' || holds2 || holds3 || has(template.suspend) && type(template.suspend) == map) &&
+           (!has(artifact.path) || type(artifact.path) != string || (artifact.path == '' || !holds2 && !holds3 && (!has(template.suspend) || type(template.suspend) != map)) && !artifact.path.contains('/..'))) &&
+           (artifacts + (has(template.archiveLocation) && type(template.archiveLocation) == map ? [template.archiveLocation] : [])).all(artifact,
+           type(artifact) != map ||
+           (!has(artifact.git) || type(artifact.git) != map || (has(artifact.git.repo) && type(artifact.git.repo) == string ? artifact.git.repo : '') != '') && (!has(artifact.hdfs) || type(artifact.hdfs) != map)) &&
+           (!has(template.initContainers) || type(template.initContainers) != list ||
+           template.initContainers.all(container, type(container) != map || (has(container.name) && type(container.name) == string ? container.name : '') != '')) &&
+           ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
+           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).all(sidecar,
+           type(sidecar) != map || !has(sidecar.name) || type(sidecar.name) != string || !sidecar.name.matches('^wait$') || holds2 || holds3) &&
+           (!holds3 ||
+           size(tasks) != 0 &&
+           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
+           (!has(template.dag.target) || type(template.dag.target) != string || template.dag.target == '' || template.dag.target.contains('{{') ||
+           size(template.dag.target.split(' ', 13)) <= 12 &&
+           [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds4, template.dag.target.split(' ', 13).all(part, part in dyn(names2) || holds4))) &&
+           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds4,
+           [tasks.filter(task, type(task) == map)].all(tasks2,
+           [tasks.map(task, type(task) == map,
+           (has(task.name) && type(task.name) == string ? task.name : '') +
+           ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(names3,
+           [!tasks.exists(task, type(task) == map && (has(task.depends) && type(task.depends) == string ? task.depends : '') != '')].all(holds5,
+           tasks.all(task,
+           type(task) != map ||
+           [has(task.depends) && type(task.depends) == string ? task.depends : ''].all(depends,
+           [depends + ' ' + (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends2,
+           size(depends2.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)) <= 12 &&
+           [has(task.name) && type(task.name) == string ? task.name : ''].all(name2,
+           (name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') || name2.contains('{{') && (!name2.matches('{{ *(item|steps|tasks)') || name == '') && name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
+           (!has(task.continueOn) || type(task.continueOn) != map || holds5) &&
+           (depends2.contains('{{') ||
+           [depends2.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)].all(matches,
+           [!depends2.contains('{{') ? matches : []].all(matches2,
+           matches.all(match,
+           [dyn(match.split('.', 2))[?0].orValue('')].all(part,
+           (part in dyn(names2) || holds4) &&
+           (!has(task.depends) || type(task.depends) != string || dyn(match.split('.', 2))[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed'] ||
+           depends == '') &&
+           (!(dyn(match.split('.', 2))[?1].orValue('') in ['AnySucceeded', 'AllFailed']) ||
+           size([dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].map(task2, type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : [])[0]) != 0 ||
+           [dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].map(task2, type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '')[0] != '' ||
+           [dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].all(task2, type(task2.?withSequence.orValue(0)) == map && type(task2) == map) || !(part in dyn(names2)) || part in dyn(matches2))))))) &&
+           (!has(task.depends) || type(task.depends) != string || depends.trim() == '' || depends.contains('{{') ||
+           (depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(depends.split(')', 13)) <= 12 && size(depends.split('(', 13)) <= 12 &&
+           size(depends.split('(', 13)) == size(depends.split(')', 13))) &&
+           (!has(task.arguments) || type(task.arguments) != map ||
+           [!depends2.contains('{{') ? depends2.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13).map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].all(parts,
+           ((has(task.arguments.parameters) && type(task.arguments.parameters) == list ? task.arguments.parameters : []).map(parameter, type(parameter) == map, parameter.?value.orValue(null)) +
+           (has(task.arguments.artifacts) && type(task.arguments.artifacts) == list ? task.arguments.artifacts : []).map(artifact, type(artifact) == map, artifact.?from.orValue(null))).all(value,
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !(dyn(dyn('%s'.format([value]).split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('') in dyn(names2)) || names3 ||
+           dyn(dyn('%s'.format([value]).split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('') in dyn(parts)))) &&
+           (!has(task.name) || type(task.name) != string ||
+           (size(tasks) <= 1 || name2 == '' || names2.indexOf(name2) >= names2.lastIndexOf(name2)) &&
+           (!name2.matches('^\\d') || size(has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []) == 0 && holds5))))) &&
+           (!has(task.dependencies) || type(task.dependencies) != list || (holds5 || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
+           (size(tasks) <= 200 ?
+           tasks.all(task,
+           type(task) != map ||
+           [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
+           depends.contains('{{') ||
+           size(depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)) <= 12 &&
+           [names2.indexOf(has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
+           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13).all(match, names2.indexOf(dyn(match.split('.', 2))[?0].orValue('')) < names3)))) : false)))) &&
+           (!has(template.inputs) || type(template.inputs) != map ||
+           ((has(template.inputs.parameters) && type(template.inputs.parameters) == list ? template.inputs.parameters : []) + artifacts).all(parameter,
+           type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{') && !(name in dyn(names))) &&
+           (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list || artifacts.all(artifact, type(artifact) != map || !has(artifact.from) || type(artifact.from) != string || artifact.from == ''))))) &&
+           (!has(template.outputs) || type(template.outputs) != map ||
+           ((has(template.outputs.parameters) && type(template.outputs.parameters) == list ? template.outputs.parameters : []) +
+           (has(template.outputs.artifacts) && type(template.outputs.artifacts) == list ? template.outputs.artifacts : [])).all(parameter,
+           type(parameter) != map ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$|[{][{]') &&
+           (!has(parameter.globalName) || type(parameter.globalName) != string || parameter.globalName == '' || parameter.globalName.matches('^[-\\w]+$|[{][{]'))) &&
+           (!has(template.outputs.parameters) || type(template.outputs.parameters) != list ||
+           template.outputs.parameters.all(parameter,
+           type(parameter) != map ||
+           (parameter.?value.orValue(null) != null) != (has(parameter.valueFrom) && type(parameter.valueFrom) == map) &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
+           ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' ? 1 : 0) +
+           ((has(parameter.valueFrom.jqFilter) && type(parameter.valueFrom.jqFilter) == string ? parameter.valueFrom.jqFilter : '') != '' ? 1 : 0) +
+           ((has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '' ? 1 : 0) +
+           ((has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
+           ((has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
+           (has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map ? 1 : 0) == 1 &&
+           ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' ||
+           (!has(template.container) || type(template.container) != map) && (!has(template.script) || type(template.script) != map) && (!has(template.containerSet) || type(template.containerSet) != map)) &&
+           (!has(template.resource) || type(template.resource) != map || (has(parameter.valueFrom.jqFilter) && type(parameter.valueFrom.jqFilter) == string ? parameter.valueFrom.jqFilter : '') != '' ||
+           (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '') &&
+           (!holds2 && !holds3 || (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ||
+           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != ''))))) &&
+           (!has(template.containerSet) || type(template.containerSet) != map) &&
+           (holds2 || holds3 ||
+           (!has(template.parallelism) || type(template.parallelism) != int) &&
+           ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
+           (!has(template.containerSet) || type(template.containerSet) != map) || has(template.suspend) && type(template.suspend) == map || has(template.http) && type(template.http) == map ||
+           has(template.plugin) && type(template.plugin) == map ||
+           [has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].all(containers,
+           [(has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
+           (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []).filter(container,
+           type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '') != '')].all(sidecars,
+           (sidecars.map(sidecar, type(sidecar) == map, sidecar.?name.orValue(null)) +
+           containers.map(container,
+           type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
+           container.?name.orValue(null))).all(name2, type(name2) != string || name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
+           [sidecars.map(sidecar, type(sidecar) == map, has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '')].all(names2,
+           [containers.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names3,
+           sidecars.all(sidecar,
+           type(sidecar) != map ||
+           [has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : ''].all(name2,
+           names2.indexOf(name2) >= names2.lastIndexOf(name2) && !(name2 in dyn(names3)) && (name2 != 'main' || has(template.containerSet) && type(template.containerSet) == map))))))))))))) &&
+           (!has(template.container) || type(template.container) != map || (has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' ||
+           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?container.?image.orValue(0)) == string && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.container) == map ?
+           spec2.templateDefaults.container.image : '') != '') &&
+           (!has(template.script) || type(template.script) != map || (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' ||
+           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?script.?image.orValue(0)) == string && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.script) == map ?
+           spec2.templateDefaults.script.image : '') != ''))) &&
+          (!has(spec2.executorPlugins) || type(spec2.executorPlugins) != list ||
+           spec2.executorPlugins.all(plugin,
+           type(plugin) != map ||
+           (has(plugin.metadata) && type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') != '' &&
+           size(has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
+           plugin.spec.sidecar.container.ports : []) != 0 &&
+           has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+           type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map &&
+           has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map &&
+           has(plugin.spec.sidecar.container.securityContext) && type(plugin.spec.sidecar.container.securityContext) == map)) &&
           (!holds ||
-           (holds6 || size(templates) == 0) &&
-           (has(spec.workflowTemplateRef.name) && type(spec.workflowTemplateRef.name) == string ? spec.workflowTemplateRef.name : '') != '') &&
-          (!has(spec.podGC) || type(spec.podGC) != map ||
-           (!has(spec.podGC.strategy) || type(spec.podGC.strategy) != string ||
-            spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) &&
-           (!has(spec.podGC.labelSelector) || type(spec.podGC.labelSelector) != map)) &&
-          (holds || (!holds3 || entrypoint2 || entrypoint in dyn(names)) && (!holds4 || spec.onExit == '' || spec.onExit in dyn(names))))))))))))))))))))
+           (!has(spec2.templates) || type(spec2.templates) != list || size(templates) == 0) &&
+           (has(spec2.workflowTemplateRef.name) && type(spec2.workflowTemplateRef.name) == string ? spec2.workflowTemplateRef.name : '') != '') &&
+          (!has(spec2.podGC) || type(spec2.podGC) != map ||
+           (!has(spec2.podGC.strategy) || type(spec2.podGC.strategy) != string || spec2.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) &&
+           (!has(spec2.podGC.labelSelector) || type(spec2.podGC.labelSelector) != map)) &&
+          (holds ||
+           (!has(spec2.entrypoint) || type(spec2.entrypoint) != string || spec2.entrypoint == '' || spec2.entrypoint in dyn(names)) &&
+           (!has(spec2.onExit) || type(spec2.onExit) != string || spec2.onExit == '' || spec2.onExit in dyn(names)))) && !objectText.contains('"inline"'))))))))))
   variables:
     - name: options
       expression: |-
@@ -324,1765 +388,1278 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ?
-          (variables.objects[side].?spec.?workflowSpec.orValue(null) != null && type(variables.objects[side].spec) == map ?
-            variables.objects[side].spec.workflowSpec : null) :
-         variables.objects[side].?spec.orValue(null))
-    - name: entrypoint
+         [variables.objects[side]].map(subject,
+         subject.kind == 'CronWorkflow' ? [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : subject.?spec.orValue(null))[0])
+    - name: workflowSpec2
       expression: |-
-        variables.sides.map(side,
-         type(variables.workflowSpec[side].?entrypoint.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
-          variables.workflowSpec[side].entrypoint : '')
-    - name: entrypoint2
-      expression: |-
-        variables.sides.map(side, variables.entrypoint[side] == '')
+        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
     - name: holds
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) == map && type(variables.workflowSpec[side]) == map)
+        variables.sides.map(side, variables.objects[side].kind != 'WorkflowTemplate')
     - name: holds2
       expression: |-
-        variables.sides.map(side, !variables.holds[side])
+        variables.sides.map(side, variables.objects[side].kind != 'ClusterWorkflowTemplate')
     - name: templates
       expression: |-
-        variables.sides.map(side,
-         type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].templates : [])
+        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
     - name: names
       expression: |-
-        variables.sides.map(side,
-         variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+        variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
     - name: templates2
       expression: |-
-        variables.sides.map(side, size(variables.templates[side]))
-    - name: templates3
-      expression: |-
         variables.sides.map(side,
-         [[[[variables.templates[side].map(template,
-              type(template) == map,
-              [dyn(template),
-               dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(variables.templates2[side] <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
-         ((variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [variables.templates[side].map(template,
-             type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-             ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-              (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-               type(step) == list,
-               step.map(item,
-                type(item) == map,
-                [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-              group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+         [variables.templates[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template),
+           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
            templates.map(group,
-            group.map(group2,
-             group2.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-               (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-               group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))
-    - name: holds3
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
+    - name: argumentLists
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side]) == map)
-    - name: holds4
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side].?entrypoint.orValue(0)) == string && type(variables.workflowSpec[side]) == map)
-    - name: holds5
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side].?onExit.orValue(0)) == string && type(variables.workflowSpec[side]) == map)
-    - name: holds6
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map)
+        variables.sides.map(side,
+         [[[[[[type(variables.workflowSpec2[side].?arguments.orValue(0)) == map ?
+           [[dyn([variables.workflowSpec2[side].arguments, dyn('%s.arguments'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]), dyn(false)]] : []]]]]]] +
+         variables.templates2[side].map(group,
+          group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item, type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map, [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 85 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text))].all(characters,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        860.0 + 3600.0 * items + 270.0 * characters + 1100.0 * values + 1.5 * items * characters + 0.2 * characters * characters + 0.2 * characters * values +
-        290.0 * items * items <= 800000.0 &&
-        3300.0 + 6700.0 * items + 490.0 * characters + 1100.0 * values + 1.9 * items * characters + 0.4 * characters * characters + 0.4 * characters * values +
-        290.0 * items * items <= 4000000.0))))
+        size(variables.objectText) <= 41 ||
+        size(variables.objectText) <= 60000 &&
+        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
+        1600.0 + values * 1100.0 + double(size(variables.objectText)) * (270.0 + values * 0.2 + double(size(variables.objectText)) * 0.2) +
+        items * (3500.0 + values * 190.0 + items * 980.0 + double(size(variables.objectText)) * 120.0) <= 800000.0))
     - name: characters
       expression: |-
         double(size(variables.objectText))
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: isModerate
       expression: |-
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: nameLength
       expression: |-
-        variables.isSmall || true ?
-         variables.sides.map(side,
-          type(variables.objects[side].?metadata.?name.orValue(0)) == string && type(variables.objects[side].metadata) == map &&
-          variables.kind[side] != 'CronWorkflow' && size(variables.objects[side].metadata.name) > 63 ?
-           '\nmetadata.name\thas %s characters; shorten it to 63\tname-length'.format([size(variables.objects[side].metadata.name)]) : '') : ['', '']
+        variables.sides.map(side,
+         [variables.objects[side]].map(subject,
+         type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map && subject.kind != 'CronWorkflow' && size(subject.metadata.name) > 63 ?
+          '\nmetadata.name\thas %s characters; shorten it to 63\tname-length'.format([size(subject.metadata.name)]) : '')[0])
     - name: entrypointRequired
       expression: |-
-        variables.isSmall || true ?
-         variables.sides.map(side,
-          variables.entrypoint2[side] && variables.holds2[side] && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' &&
-          !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-           '\n%s.entrypoint\tis required; name the template to start with\tentrypoint-required'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '') : ['', '']
-    - name: sizeOfTemplates
-      expression: |-
-        double(variables.sides.map(side, variables.templates2[side]).sum())
+        variables.sides.map(side,
+         (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '') == '' && type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map &&
+         variables.holds[side] && variables.holds2[side] && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+          '\n%s.entrypoint\tis required; name the template to start with\tentrypoint-required'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '')
     - name: budget2
       expression: |-
-        variables.budget - [56.0 + 24.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget - [56.0 + variables.items * 24.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: entrypointDefined
       expression: |-
         variables.isSmall || variables.budget2 < variables.budget ?
          variables.sides.map(side,
-          variables.objects[side].?spec.orValue(null) != null && variables.holds3[side] && variables.holds4[side] && variables.holds2[side] &&
-          !(variables.entrypoint[side] in dyn(variables.options[?'defaultTemplates'].orValue([]))) && !variables.entrypoint2[side] &&
-          !(variables.entrypoint[side] in dyn(variables.names[side])) ?
-           '\n%s.entrypoint\tno template named "%s"\tentrypoint-defined'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.entrypoint[side]]]) : '') : ['', '']
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          variables.objects[side].?spec.orValue(null) != null && type(variables.workflowSpec[side]) == map && type(workflowSpec.?entrypoint.orValue(0)) == string &&
+          type(workflowSpec.?workflowTemplateRef.orValue(0)) != map &&
+          [workflowSpec.entrypoint].all(entrypoint, !(entrypoint in dyn(variables.options[?'defaultTemplates'].orValue([]))) && entrypoint != '' && !(entrypoint in dyn(variables.names[side]))) ?
+           '\n%s.entrypoint\tno template named "%s"\tentrypoint-defined'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.entrypoint]]) : '')[0]) : ['', '']
     - name: onExitDefined
       expression: |-
         variables.isSmall || variables.budget2 < variables.budget ?
          variables.sides.map(side,
-          variables.objects[side].?spec.orValue(null) != null && variables.holds3[side] && variables.holds5[side] && variables.holds2[side] &&
-          !(variables.workflowSpec[side].onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && variables.workflowSpec[side].onExit != '' &&
-          !(variables.workflowSpec[side].onExit in dyn(variables.names[side])) ?
-           '\n%s.onExit\tno template named "%s"\ton-exit-defined'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].onExit]]) : '') : ['', '']
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          variables.objects[side].?spec.orValue(null) != null && type(variables.workflowSpec[side]) == map && type(workflowSpec.?onExit.orValue(0)) == string &&
+          type(workflowSpec.?workflowTemplateRef.orValue(0)) != map &&
+          [workflowSpec.onExit].all(onExit, !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
+           '\n%s.onExit\tno template named "%s"\ton-exit-defined'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.onExit]]) : '')[0]) : ['', '']
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
-        true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+    - name: costOfValue
+      expression: |-
+        variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()
     - name: budget3
       expression: |-
-        variables.budget2 -
-        [120.0 + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items + 110.0 * variables.sizeOfTemplates].filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: sizeOfTemplates2
+        variables.budget2 - [variables.costOfValue + (160.0 + variables.characters * 0.2 + variables.isFound * (59.0 + variables.items * 310.0))].filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: templatesCount
       expression: |-
-        double(variables.sides.map(side, size(variables.templates3[side])).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
     - name: budget4
       expression: |-
-        variables.budget3 -
-        (variables.budget3 < variables.budget2 ? [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 15.0 * variables.sizeOfTemplates2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: sizeOfTemplates3
+        variables.budget3 - [120.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+    - name: stepsCount
       expression: |-
-        double(variables.sides.map(side, variables.templates3[side].map(template, size(template)).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum())[0]).sum()
     - name: budget5
       expression: |-
-        variables.budget4 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 16.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: sizeOfItems
+        variables.budget4 - [120.0 + variables.templatesCount * 34.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+    - name: tasksCount
       expression: |-
-        double(variables.sides.map(side, variables.templates3[side].map(template, template.map(item, size(item)).sum()).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum())[0]).sum()
     - name: budget6
       expression: |-
-        variables.budget5 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           16.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: sizeOfItems2
+        variables.budget5 - [120.0 + variables.items * 28.0].filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: stepsCount2
       expression: |-
-        double(variables.sides.map(side, variables.templates3[side].map(template, template.map(item, item.map(item2, size(item2)).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum())[0]).sum()
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 16.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: sizeOfItems3
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
+          [140.0 + variables.stepsCount2 * 61.0 + variables.tasksCount * 61.0 + variables.stepsCount * 66.0 + variables.templatesCount * 170.0 +
+           variables.isFound * (36.0 + variables.items * 230.0 + variables.stepsCount2 * 210.0 + variables.tasksCount * 210.0 + variables.stepsCount * 42.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+    - name: costOfCallTemplateDefined
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template, template.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 75.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []].map(steps,
+           double(size(tasks)) * 110.0 + double(size(steps)) * 20.0 + steps.map(step, double(size(type(step) == list ? step : [])) * 110.0).sum() +
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry,
+           double(size(entry)) * 79.0 + entry.map(item5, type(item5[0]) == map, double(size(type(item5[0].?template.orValue(0)) == string ? item5[0].template : '')) * 0.7).sum()).sum())[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 37.0 * variables.sizeOfItems3] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfTasks
+        (variables.budget2 < variables.budget && variables.budget7 < variables.budget6 ?
+          [(variables.costOfCallTemplateDefined + (130.0 + variables.items * 17.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: callTemplateDefined
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.isSmall || variables.budget8 < variables.budget7 ?
+         variables.sides.map(side,
+          variables.templates2[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item,
+           type(item[0]) == map && type(item[0].?template.orValue(0)) == string &&
+           [item[0].template].all(template2,
+           (!template2.contains('{{') || template2.matches('{{ *(item|steps|tasks)') && (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '') &&
+           !(template2 in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template2 != '' && !(template2 in dyn(variables.names[side]))),
+           '\n%s.template\tno template named "%s"\tcall-template-defined'.format([item[1], [item[0].template]])).join()).join()).join()).join()).join()).join()).join()) : ['', '']
     - name: budget9
       expression: |-
-        variables.budget8 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 29.0 * variables.sizeOfItems3] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfSteps
+        variables.budget8 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: dependsLength
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3, item3.map(item4, type(item4[0]) == map, size(type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
     - name: budget10
       expression: |-
-        variables.budget9 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 31.0 * variables.sizeOfItems3 + 20.0 * variables.sizeOfSteps] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: sizeOfSteps2
+        variables.budget9 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: dependenciesLength
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step, size(type(step) == list ? step : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [120.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 36.0 * variables.sizeOfTemplates3 + 34.0 * variables.sizeOfTemplates2 +
-           36.0 * variables.sizeOfItems + 36.0 * variables.sizeOfItems2 + 70.0 * variables.sizeOfItems3 + 26.0 * variables.sizeOfTasks +
-           22.0 * variables.sizeOfSteps + 26.0 * variables.sizeOfSteps2] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: sizeOfTemplates4
+        (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 32.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: dependenciesCount
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?template.orValue(0)) == string ? task.template : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTemplates5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5, type(item5) == map, size(type(item5.?template.orValue(0)) == string ? item5.template : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum())[0]).sum()
     - name: budget12
       expression: |-
         variables.budget11 -
-        (variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
-         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 &&
-         variables.budget11 < variables.budget10 ?
-          [57.0 + 17.0 * variables.sizeOfTemplates2 + 17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems + 17.0 * variables.sizeOfItems2 +
-           92.0 * variables.sizeOfItems3 + 190.0 * variables.sizeOfTasks + 37.0 * variables.sizeOfSteps + 190.0 * variables.sizeOfSteps2 +
-           0.7 * variables.sizeOfTemplates4 + 0.7 * variables.sizeOfTemplates5] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: callTemplateDefined
+        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 ?
+          [140.0 + variables.dependenciesCount * 50.0 + variables.dependenciesLength * 1.4 + variables.dependsLength * 1.3 + variables.tasksCount * 290.0 + variables.templatesCount * 190.0 +
+           variables.isFound * (36.0 + variables.values * 50.0 + variables.characters * 1.4 + variables.tasksCount * 230.0 + variables.items * 470.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: costOfDagAcyclic
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
-         variables.sides.map(side,
-          variables.templates3[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-               ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-                (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-                group5.map(item,
-                type(item[0]) == map && type(item[0].?template.orValue(0)) == string &&
-                [item[0]].all(item2,
-                (!item2.template.contains('{{') ||
-                item2.template.matches('{{ *(item|steps|tasks)') && (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '') &&
-                !(item2.template in dyn(variables.options[?'defaultTemplates'].orValue([]))) && item2.template != '' &&
-                !(item2.template in dyn(variables.names[side]))),
-                '\n%s.template\tno template named "%s"\tcall-template-defined'.format([item[1], [item[0].template]])).join()).join()).join()).join()).join()).join()).join()) : ['', '']
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 240.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [double(size(tasks) <= 200 ? 1 : 0)].map(value,
+           [double(size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0)].map(value2,
+           double(size(tasks)) * (value2 * 900.0 + value * 120.0 + 210.0) + value2 * 1500.0 +
+           [tasks.map(task, type(task) == map, double(size(type(task.?name.orValue(0)) == string ? task.name : ''))).sum() * 0.1 + 12.0].map(names,
+           tasks.map(task, type(task) == map,
+           [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
+           [double(size(dependencies)) * 20.0].map(dependencies2,
+           [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
+           [double(size(depends)) * 1.6].map(depends2,
+           [double(size((depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))].map(matches,
+           value * (matches * names + double(size(tasks)) * (double(size(type(task.?name.orValue(0)) == string ? task.name : '')) * 0.1) + depends2 + dependencies2) +
+           value2 * (matches * 210.0 + depends2 + dependencies2) + matches * 42.0)[0] + depends2)[0])[0] + dependencies2)[0] +
+           dependencies.map(dependency, double(size(type(dependency) == string ? dependency : '')) * (value * 1.7 + value2 * 1.7 + 1.7)).sum())[0]))[0].sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 26.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: sizeOfDepends
+        (variables.budget12 < variables.budget11 ? [(variables.costOfDagAcyclic + (130.0 + variables.items * 21.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: dagAcyclic
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.isSmall || variables.budget13 < variables.budget12 ?
+         variables.sides.map(side,
+          variables.templates2[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
+           [template[0].dag.tasks].all(tasks,
+           !(size(tasks) <= 200 ?
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].all(names,
+           tasks.all(task,
+           type(task) != map ||
+           [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
+           depends.contains('{{') ||
+           [names.indexOf(type(task.?name.orValue(0)) == string ? task.name : '')].all(names2,
+           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(dyn(match.split('.', 2))[?0].orValue('')) < names2))))) : false) &&
+           [size(tasks) > 2 && size(tasks) <= 200 ?
+           [[[[[[[[[[[[[[[[[[[[[[[[tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : '',
+           dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
+           [[tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : '',
+           dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].all(nodes,
+           size(nodes) > 0 && size([nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0]) == size(nodes))),
+           '\n%s.dag.tasks\tdependencies form a cycle among %s\tdag-acyclic'.format([template[1],
+           [[[[[template[0].dag.tasks].map(tasks,
+           size(tasks) > 2 && size(tasks) <= 200 ?
+           [[[[[[[[[[[[[[[[[[[[[[[[tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : '',
+           dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
+           [[tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : '',
+           dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join()) : ['', '']
     - name: budget14
       expression: |-
         variables.budget13 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 26.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: sizeOfDependencies
+        (variables.isModerate && variables.budget3 < variables.budget2 ?
+          [240.0 + variables.characters * 0.2 + variables.items * 40.0 + variables.isFound * (36.0 + variables.characters * 0.2 + variables.items * 76.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: costOfWorkflowTemplateRefExcludesTemplatesAnd22More
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [variables.workflowSpec2[side]].map(workflowSpec,
+         double(size(type(workflowSpec.?podGC.?labelSelector.?matchLabels.orValue(0)) == map && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ? workflowSpec.podGC.labelSelector.matchLabels : {})) *
+         210.0 +
+         (type(workflowSpec.?podGC.?labelSelector.?matchExpressions.orValue(0)) == list && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ?
+           workflowSpec.podGC.labelSelector.matchExpressions : []).map(expression, type(expression) == map,
+          double(size(type(expression.?values.orValue(0)) == list ? expression.values : [])) * 1100.0).sum() +
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map, double(size((type(item4[0].?dag.?target.orValue(0)) == string && type(item4[0].dag) == map ? item4[0].dag.target : '').split(' '))) * 19.0).sum()).sum()).sum()).sum()).sum())[0]).sum()
     - name: budget15
       expression: |-
         variables.budget14 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget14 < variables.budget13 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 28.0 * variables.sizeOfTasks +
-           20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: sizeOfDependencies2
+        (variables.budget2 < variables.budget && variables.budget14 < variables.budget13 ?
+          [variables.costOfWorkflowTemplateRefExcludesTemplatesAnd22More +
+           (930.0 + variables.characters * 3.8 + variables.values * 79.0 + variables.items * 730.0 + variables.isFound * (68.0 + variables.characters * 2.4 + variables.values * 35.0 + variables.items * 1200.0))] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: workflowTemplateRefExcludesTemplatesAnd22More
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.isSmall || variables.budget15 < variables.budget14 ?
+         variables.sides.map(side,
+          [variables.objects[side]].map(subject,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          variables.templates2[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?steps.orValue(0)) == list ? template2.steps : []].map(steps,
+           [type(template2.?steps.orValue(0)) == list].map(holds,
+           [type(template2.?dag.orValue(0)) == map].map(holds2,
+           [type(template2.?name.orValue(0)) == string ? template2.name : ''].map(name,
+           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
+           (holds ?
+           steps.map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           (type(item.?hooks.orValue(0)) == map ?
+           item.hooks.map(key,
+           (type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '') == '' && key != 'exit',
+           '\n%s.steps[%s].hooks.%s.expression\tis required, unless the hook is named "exit"\thook-expression-required'.format([template[1], [item.?name.orValue(step.indexOf(item))], [key]])).join() : '') +
+           ([type(item.?name.orValue(0)) == string ? item.name : ''].all(name2,
+           !name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && (!name2.contains('{{') || name2.matches('{{ *(item|steps|tasks)') && name != '' || !name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$'))) ?
+           '\n%s.steps[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tstep-name'.format([template[1], [item.?name.orValue(step.indexOf(item))], [type(item.?name.orValue(0)) == string ? item.name : '']]) : '')).join()).join() : '') +
+           ([(type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) + (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) + (holds ? 1 : 0) +
+           (holds2 ? 1 : 0) + (type(template2.?resource.orValue(0)) == map ? 1 : 0) + (type(template2.?suspend.orValue(0)) == map ? 1 : 0) + (type(template2.?http.orValue(0)) == map ? 1 : 0) +
+           (type(template2.?data.orValue(0)) == map ? 1 : 0) + (type(template2.?plugin.orValue(0)) == map ? 1 : 0)].all(value, value != 1 && (value != 0 || !(name in dyn(variables.options[?'defaultTemplates'].orValue([]))))) ?
+           '\n%s\thas %s types; give it exactly one of container, script, containerSet, steps, dag, resource, suspend, http, data, plugin\ttemplate-one-type'.format([template[1],
+           (type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) + (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) + (holds ? 1 : 0) +
+           (holds2 ? 1 : 0) + (type(template2.?resource.orValue(0)) == map ? 1 : 0) + (type(template2.?suspend.orValue(0)) == map ? 1 : 0) + (type(template2.?http.orValue(0)) == map ? 1 : 0) +
+           (type(template2.?data.orValue(0)) == map ? 1 : 0) + (type(template2.?plugin.orValue(0)) == map ? 1 : 0)]) : '') +
+           (type(template2.?retryStrategy.?retryPolicy.orValue(0)) == string && type(template2.retryStrategy) == map &&
+           [template2.retryStrategy.retryPolicy].all(policy, (!policy.contains('{{') || name in dyn(variables.names[side])) && !(policy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError'])) ?
+           '\n%s.retryStrategy.retryPolicy\t"%s" is not one of Always, OnFailure, OnError, OnTransientError\tretry-policy'.format([template[1], [template2.retryStrategy.retryPolicy]]) : '') +
+           (type(template2.?parallelism.orValue(null)) == int && !holds && !holds2 ?
+           '\n%s.parallelism\tis only for steps and dag templates; move it to the caller, or use a semaphore\tparallelism-steps-or-dag-only'.format([template[1]]) : '') +
+           (holds2 || holds ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+           steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           [(type(item2.?template.orValue(0)) == string ? item2.template : '') == ''].map(template3,
+           [type(item2.?templateRef.orValue(0)) == map].map(holds3,
+           (template3 && !holds3 && type(item2.?inline.orValue(0)) != map ? '\n%s\truns nothing; set template, templateRef or inline\tcall-target-required'.format([item[1]]) : '') +
+           ((size(type(item2.?withItems.orValue(0)) == list ? item2.withItems : []) != 0 ? 1 : 0) + ((type(item2.?withParam.orValue(0)) == string ? item2.withParam : '') != '' ? 1 : 0) +
+           (type(item2.?withSequence.orValue(0)) == map ? 1 : 0) > 1 ? '\n%s\thas several loops; keep one of withItems, withParam and withSequence\tloop-one-source'.format([item[1]]) : '') +
+           (item2.?withSequence.?count.orValue(null) != null && type(item2.withSequence) == map && item2.withSequence.?end.orValue(null) != null ?
+           '\n%s.withSequence\thas both count and end; remove one\tsequence-count-or-end'.format([item[1]]) : '') +
+           (holds3 ?
+           (type(item2.?template.orValue(0)) == string && !template3 ? '\n%s.template\t"%s" is set beside templateRef; remove one of them\tcall-template-or-ref'.format([item[1], [item2.template]]) : '') +
+           ((type(item2.templateRef.?name.orValue(0)) == string ? item2.templateRef.name : '') == '' || (type(item2.templateRef.?template.orValue(0)) == string ? item2.templateRef.template : '') == '' ?
+           '\n%s.templateRef\tneeds both name and template\tcall-template-ref-fields'.format([item[1]]) : '') : ''))[0])[0])[0]).join()).join() : '') +
+           (holds2 ?
+           (size(tasks) == 0 ? '\n%s.dag\thas no tasks; add one\tdag-not-empty'.format([template[1]]) : '') +
+           (type(template2.dag.?tasks.orValue(0)) == list ?
+           [tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds3,
+           tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : ''].map(name2,
+           [size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []) != 0].map(holds4,
+           (!name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && (!name2.contains('{{') || name2.matches('{{ *(item|steps|tasks)') && name != '' || !name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) ?
+           '\n%s.dag.tasks[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\ttask-name'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [name2]]) : '') +
+           (type(task.?name.orValue(0)) == string && name2.matches('^\\d') && (holds4 || holds3) ?
+           '\n%s.dag.tasks[%s].name\t"%s" starts with a digit, which dependencies cannot; start it with a letter\ttask-name-digit'.format([template[1], [task.name], [name2]]) : '') +
+           (holds3 ?
+           (type(task.?dependencies.orValue(0)) == list && holds4 ?
+           '\n%s.dag.tasks[%s].dependencies\tcannot be used in a DAG that uses depends; write it as depends\tdepends-excludes-dependencies'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : '') +
+           (type(task.?continueOn.orValue(0)) == map ?
+           '\n%s.dag.tasks[%s].continueOn\tcannot be used in a DAG that uses depends; depend on the task\'s .Failed or .Errored instead\tdepends-excludes-continue-on'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : '') : ''))[0])[0]))[0].join() : '') +
+           [type(template2.dag.?target.orValue(0)) == string ? template2.dag.target : ''].map(target,
+           type(template2.dag.?target.orValue(0)) == string && target != '' && !target.contains('{{') ?
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds3,
+           target.split(' ').map(part, !(part in dyn(names)) && holds3, '\n%s.dag.target\tno task named "%s"; separate names by single spaces\tdag-target-defined'.format([template[1], [part]])))[0])[0].join() : '')[0] : ''))[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+          (variables.templates2[side] +
+           [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('%s.templateDefaults'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(setting,
+           type(setting[0]) == map && type(setting[0].?plugin.orValue(0)) == map && size(setting[0].plugin) != 1,
+           '\n%s.plugin\thas %s keys; give it one, the plugin\'s name\tplugin-one-key'.format([setting[1], size(setting[0].plugin)])).join()).join()).join()).join()).join() +
+          (subject.?spec.orValue(null) != null ?
+           (type(variables.workflowSpec[side]) == map ?
+           [type(workflowSpec.?templates.orValue(0)) == list].map(holds,
+           (type(workflowSpec.?hooks.orValue(0)) == map ?
+           workflowSpec.hooks.map(key,
+           (type(workflowSpec.hooks[?key].?expression.orValue(0)) == string && type(workflowSpec.hooks[key]) == map ? workflowSpec.hooks[key].expression : '') == '' && key != 'exit',
+           '\n%s.hooks.%s.expression\tis required, unless the hook is named "exit"\thook-expression-required'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]])).join() : '') +
+           (type(workflowSpec.?executorPlugins.orValue(0)) == list ?
+           workflowSpec.executorPlugins.map(plugin, type(plugin) == map,
+           ((type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') == '' ?
+           '\n%s.executorPlugins[%s].metadata.name\tis required\texecutor-plugin-complete'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.executorPlugins.indexOf(plugin)]]) : '') +
+           (size(type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
+           plugin.spec.sidecar.container.ports : []) == 0 ?
+           '\n%s.executorPlugins[%s].spec.sidecar.container.ports\tis required\texecutor-plugin-complete'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.executorPlugins.indexOf(plugin)]]) : '') +
+           (type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
+           type(plugin.spec.sidecar.container.resources) != map ?
+           '\n%s.executorPlugins[%s].spec.sidecar.container.resources.requests\tis required\texecutor-plugin-complete'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.executorPlugins.indexOf(plugin)]]) : '') +
+           (type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
+           type(plugin.spec.sidecar.container.resources) != map ?
+           '\n%s.executorPlugins[%s].spec.sidecar.container.resources.limits\tis required\texecutor-plugin-complete'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.executorPlugins.indexOf(plugin)]]) : '') +
+           (type(plugin.?spec.?sidecar.?container.?securityContext.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ?
+           '\n%s.executorPlugins[%s].spec.sidecar.container.securityContext\tis required\texecutor-plugin-complete'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.executorPlugins.indexOf(plugin)]]) : '')).join() : '') +
+           (holds ?
+           variables.templates[side].map(template,
+           type(template) == map && !(type(template.?name.orValue(0)) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
+           '\n%s.templates[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\ttemplate-name'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [type(template.?name.orValue(0)) == string ? template.name : '']])).join() : '') +
+           (type(workflowSpec.?podGC.orValue(0)) == map ?
+           [workflowSpec.podGC].map(podGC,
+           (type(podGC.?strategy.orValue(0)) == string && !(podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
+           '\n%s.podGC.strategy\t"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess\tpod-gc-strategy'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [podGC.strategy]]) : '') +
+           (type(podGC.?labelSelector.orValue(0)) == map ?
+           [podGC.labelSelector].map(selector,
+           [type(selector.?matchLabels.orValue(0)) == map ? selector.matchLabels : {}].map(labels,
+           [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions,
+           (labels.map(key, [dyn(key), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]]))]) +
+           expressions.map(expression, type(expression) == map,
+           [type(expression.?key.orValue(0)) == string ? expression.key : '',
+           dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [size(expressions) <= 24 && size('%s'.format([expressions])) <= 4000 ? dyn(expressions.indexOf(expression)) : '…']]))])).map(entry,
+           !entry[0].matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
+           '\n%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tpod-gc-selector'.format([entry[1], [entry[0]]])).join() +
+           ([labels.map(key, [dyn(selector.matchLabels[?key].orValue(dyn(null))), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]]))])] +
+           expressions.map(expression, type(expression) == map,
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).map(value, type(value) == string,
+           [dyn(value),
+           dyn('%s.podGC.labelSelector.matchExpressions[%s].values[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [size(expressions) <= 24 && size('%s'.format([expressions])) <= 4000 ? dyn(expressions.indexOf(expression)) : '…'],
+           [size(expression.values) <= 24 && size('%s'.format([expression.values])) <= 4000 ? dyn(expression.values.indexOf(value)) : '…']]))]))).map(group,
+           group.map(item,
+           type(item[0]) == string && !item[0].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'),
+           '\n%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tpod-gc-selector'.format([item[1], [item[0]]])).join()).join() +
+           (type(selector.?matchExpressions.orValue(0)) == list ?
+           expressions.map(expression,
+           type(expression) == map &&
+           [type(expression.?operator.orValue(0)) == string ? expression.operator : ''].all(operator,
+           [size(type(expression.?values.orValue(0)) == list ? expression.values : []) == 0].all(values, (!(operator in ['In', 'NotIn']) || values) && (!(operator in ['Exists', 'DoesNotExist']) || !values))),
+           '\n%s.podGC.labelSelector.matchExpressions[%s].operator\t"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without\tpod-gc-selector'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [expressions.indexOf(expression)], [type(expression.?operator.orValue(0)) == string ? expression.operator : '']])).join() : ''))[0])[0])[0] : ''))[0] : '') +
+           (type(workflowSpec.?workflowTemplateRef.orValue(0)) == map ?
+           (holds && size(variables.templates[side]) != 0 ?
+           '\n%s.workflowTemplateRef\tcannot stand beside templates; remove them, or call the other object with templateRef\tworkflow-template-ref-excludes-templates'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '') +
+           ((type(workflowSpec.workflowTemplateRef.?name.orValue(0)) == string ? workflowSpec.workflowTemplateRef.name : '') == '' ?
+           '\n%s.workflowTemplateRef.name\tis required\tworkflow-template-ref-name'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '') : ''))[0] : '') : ''))[0])[0]) : ['', '']
     - name: budget16
       expression: |-
         variables.budget15 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget14 < variables.budget13 ?
-          [240.0 + 4.0 * variables.isFound + 4.0 * variables.isFound * variables.items + 72.0 * variables.sizeOfTemplates3 + 68.0 * variables.sizeOfTemplates2 +
-           72.0 * variables.sizeOfItems + 72.0 * variables.sizeOfItems2 + 280.0 * variables.sizeOfItems3 + 54.0 * variables.sizeOfTasks +
-           20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: sizeOfValues
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) > 2 &&
-               size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTasks2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               [size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : [])].map(tasks, tasks * (tasks > 2 && tasks <= 200 ? 1 : 0))[0]).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfValues2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-               (size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0) *
-               tasks.map(task, type(task) == map, size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum())[0]).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfValues3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-               (size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0) *
-               tasks.map(task,
-                type(task) == map,
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum())[0]).sum()).sum()).sum()).sum()).sum()).sum())
+        (variables.isModerate && variables.budget3 < variables.budget2 ? [280.0 + variables.items * 210.0 + variables.isFound * (32.0 + variables.items * 300.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: budget17
       expression: |-
         variables.budget16 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 ?
-          [240.0 + 4.0 * variables.isFound + 4.0 * variables.isFound * variables.items + 72.0 * variables.sizeOfTemplates3 + 68.0 * variables.sizeOfTemplates2 +
-           72.0 * variables.sizeOfItems + 72.0 * variables.sizeOfItems2 + 230.0 * variables.sizeOfItems3 + 140.0 * variables.sizeOfTasks +
-           2.6 * variables.sizeOfDepends + 2.8 * variables.sizeOfDependencies2 + 39.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: sizeOfValues4
+        (variables.isModerate && variables.budget3 < variables.budget2 ? [140.0 + variables.items * 91.0 + variables.isFound * (36.0 + variables.items * 110.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+    - name: costOfDependsSyntaxAnd22More
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-               (size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0) *
-               tasks.map(task, type(task) == map, size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : [])).sum())[0]).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfValues5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-               (size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0) *
-               tasks.map(task,
-                type(task) == map,
-                size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum())[0]).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfMatches
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfValues6
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 790.0 +
+           item3.map(item4, type(item4[0]) == map,
+           ((type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')]) +
+           (type(item4[0].?outputs.?artifacts.orValue(0)) == list && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')])).map(entry, type(entry[0]) == map,
+           [double(size(type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''))].map(path, path * (path * 0.01))[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum()
     - name: budget18
       expression: |-
         variables.budget17 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget14 < variables.budget13 ?
-          [240.0 + 4.0 * variables.isFound + 4.0 * variables.isFound * variables.items + 72.0 * variables.sizeOfTemplates3 + 68.0 * variables.sizeOfTemplates2 +
-           72.0 * variables.sizeOfItems + 72.0 * variables.sizeOfItems2 + 240.0 * variables.sizeOfItems3 + 80.0 * variables.sizeOfTasks +
-           20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: sizeOfTasks3
+        (variables.budget2 < variables.budget && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
+          [variables.costOfDependsSyntaxAnd22More +
+           (420.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+    - name: dependsSyntaxAnd22More
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDepends2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies4
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : [])).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.isSmall || variables.budget18 < variables.budget17 ?
+         variables.sides.map(side,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          variables.templates2[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?container.orValue(0)) == map].map(holds,
+           [type(template2.?script.orValue(0)) == map].map(holds2,
+           [type(template2.?containerSet.orValue(0)) == map].map(holds3,
+           [type(template2.?steps.orValue(0)) == list].map(holds4,
+           [type(template2.?dag.orValue(0)) == map].map(holds5,
+           [type(template2.?name.orValue(0)) == string ? template2.name : ''].map(name,
+           [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
+           [artifacts.map(artifact, type(artifact) == map,
+           [dyn(artifact), dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
+           [(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []).map(artifact, type(artifact) == map,
+           [dyn(artifact), dyn('%s.outputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.outputs.artifacts) <= 24 ? dyn(template2.outputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries2,
+           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
+           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
+           template2.dag.tasks.map(task,
+           type(task) == map && type(task.?depends.orValue(0)) == string &&
+           [task.depends].all(depends,
+           depends.trim() != '' && !depends.contains('{{') && (!(depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(depends.split('(')) != size(depends.split(')')))),
+           '\n%s.dag.tasks[%s].depends\t"%s" is no boolean expression; join tasks with && or ||, and close every bracket\tdepends-syntax'.format([template[1], [task.?name.orValue(template2.dag.tasks.indexOf(task))], [task.depends]])).join() : '') +
+           [type(template2.?suspend.orValue(0)) == map].map(holds6,
+           (entries + entries2).map(entry, type(entry[0]) == map,
+           [type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''].map(path,
+           (path == '' && !holds4 && !holds5 && !holds6 ? '\n%s.path\tis required; say where the file is in the container\tartifact-path-required'.format([entry[1]]) : '') +
+           [entry[0]].map(entry2,
+           type(entry2.?path.orValue(0)) == string ?
+           (path != '' && (holds4 || holds5 || holds6) ? '\n%s.path\tis not for steps, dag or suspend templates; remove it\tartifact-path-leaf-only'.format([entry[1]]) : '') +
+           (path.contains('/..') && [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')].all(part, !(part in ['', '..']) && !dyn(path.split('/..', 2))[?1].orValue('').contains('/' + part + '/')) &&
+           !path.contains('{{') ?
+           '\n%s.path\t"%s" leaves the directory %s; write the path without ".."\tartifact-path-traversal'.format([entry[1], [path], [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')]]) : '') : '')[0])[0]))[0].join() +
+           (entries + (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])).map(entry, type(entry[0]) == map,
+           [entry[0]].map(entry2,
+           (type(entry2.?git.orValue(0)) == map && (type(entry2.git.?repo.orValue(0)) == string ? entry2.git.repo : '') == '' ? '\n%s.git.repo\tis required\tartifact-git-repo'.format([entry[1]]) : '') +
+           (type(entry2.?hdfs.orValue(0)) == map ?
+           [entry2.hdfs].map(hdfs,
+           [type(hdfs.?krbCCacheSecret.orValue(0)) == map].map(holds6,
+           [type(hdfs.?krbKeytabSecret.orValue(0)) == map].map(holds7,
+           (size(type(hdfs.?addresses.orValue(0)) == list ? hdfs.addresses : []) == 0 ? '\n%s.hdfs.addresses\tis required\tartifact-hdfs'.format([entry[1]]) : '') +
+           (!(type(hdfs.?path.orValue(0)) == string ? hdfs.path : '').matches('^/|[{][{]') ?
+           '\n%s.hdfs.path\t"%s" is no absolute path\tartifact-hdfs'.format([entry[1], [type(hdfs.?path.orValue(0)) == string ? hdfs.path : '']]) : '') +
+           ((type(hdfs.?hdfsUser.orValue(0)) == string ? hdfs.hdfsUser : '') == '' && !holds6 && !holds7 ? '\n%s.hdfs.hdfsUser\tis required, or krbCCacheSecret or krbKeytabSecret\tartifact-hdfs'.format([entry[1]]) : '') +
+           ((holds6 || holds7) &&
+           ((type(hdfs.?krbServicePrincipalName.orValue(0)) == string ? hdfs.krbServicePrincipalName : '') == '' || type(hdfs.?krbConfigConfigMap.orValue(0)) != map ||
+           holds7 && ((type(hdfs.?krbUsername.orValue(0)) == string ? hdfs.krbUsername : '') == '' || (type(hdfs.?krbRealm.orValue(0)) == string ? hdfs.krbRealm : '') == '')) ?
+           '\n%s.hdfs\tKerberos needs krbServicePrincipalName and krbConfigConfigMap, and a keytab also krbUsername and krbRealm\tartifact-hdfs'.format([entry[1]]) : ''))[0])[0])[0] : ''))[0]).join() +
+           (type(template2.?initContainers.orValue(0)) == list ?
+           template2.initContainers.map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == '',
+           '\n%s.initContainers[%s].name\tis required\tinit-container-name'.format([template[1], [container.?name.orValue(template2.initContainers.indexOf(container))]])).join() : '') +
+           ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+           containers.map(container, type(container) == map,
+           [dyn(container), dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
+           type(entry[0]) == map && type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && !holds4 && !holds5,
+           '\n%s.name\tArgo keeps "%s" for a container of its own; rename it\treserved-container-name'.format([entry[1], [entry[0].name]])).join() +
+           (holds3 && size(containers) == 0 ? '\n%s.containerSet.containers\tneeds at least one container\tcontainer-set-not-empty'.format([template[1]]) : '') +
+           (type(template2.?inputs.orValue(0)) == map ?
+           ((type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).map(parameter, type(parameter) == map,
+           [dyn(parameter), dyn('%s.inputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.inputs.parameters) <= 24 ? dyn(template2.inputs.parameters.indexOf(parameter)) : '…')]]))]) +
+           entries).map(entry,
+           type(entry[0]) == map && [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name2, !name2.matches('^[-\\w]+$') && (!name2.contains('{{') || name in dyn(variables.names[side]))),
+           '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])).join() +
+           (type(template2.inputs.?artifacts.orValue(0)) == list ?
+           artifacts.map(artifact,
+           type(artifact) == map && type(artifact.?from.orValue(0)) == string && artifact.from != '',
+           '\n%s.inputs.artifacts[%s].from\tis not for inputs; move it to the caller\'s arguments\tinput-artifact-no-from'.format([template[1], [artifact.?name.orValue(artifacts.indexOf(artifact))]])).join() : '') : '') +
+           (type(template2.?outputs.orValue(0)) == map ?
+           [type(template2.outputs.?parameters.orValue(0)) == list ? template2.outputs.parameters : []].map(parameters,
+           (parameters.map(parameter, type(parameter) == map,
+           [dyn(parameter), dyn('%s.outputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(parameters) <= 24 ? dyn(parameters.indexOf(parameter)) : '…')]]))]) + entries2).map(entry, type(entry[0]) == map,
+           [entry[0]].map(entry2,
+           (!(type(entry2.?name.orValue(0)) == string ? entry2.name : '').matches('^[-\\w]+$|[{][{]') ?
+           '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry2.?name.orValue(0)) == string ? entry2.name : '']]) : '') +
+           (type(entry2.?globalName.orValue(0)) == string && [entry2.globalName].all(globalName, globalName != '' && !globalName.matches('^[-\\w]+$|[{][{]')) ?
+           '\n%s.globalName\t"%s" is no valid name; use letters, digits, "-" and "_"\toutput-global-name'.format([entry[1], [entry2.globalName]]) : ''))[0]).join() +
+           (type(template2.outputs.?parameters.orValue(0)) == list ?
+           parameters.map(parameter, type(parameter) == map,
+           [type(parameter.?valueFrom.orValue(0)) == map].map(holds6,
+           ((parameter.?value.orValue(null) != null) == holds6 ?
+           '\n%s.outputs.parameters[%s]\tneeds exactly one of value and valueFrom\toutput-parameter-value'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
+           (holds6 ?
+           [parameter.valueFrom].map(valueFrom,
+           [(type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') == ''].map(path,
+           [(type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') == ''].map(jqFilter,
+           [(type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') == ''].map(jsonPath,
+           [(type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') == ''].map(parameter2,
+           [(type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') == ''].map(expression,
+           ((!path ? 1 : 0) + (!jqFilter ? 1 : 0) + (!jsonPath ? 1 : 0) + (!parameter2 ? 1 : 0) + (!expression ? 1 : 0) + (type(valueFrom.?supplied.orValue(0)) == map ? 1 : 0) != 1 ?
+           '\n%s.outputs.parameters[%s].valueFrom\tneeds exactly one of path, jqFilter, jsonPath, parameter, expression and supplied\toutput-parameter-one-source'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
+           (path && (holds || holds2 || holds3) ?
+           '\n%s.outputs.parameters[%s].valueFrom.path\tis required: containers and scripts give outputs in files\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
+           (type(template2.?resource.orValue(0)) == map && jqFilter && jsonPath ?
+           '\n%s.outputs.parameters[%s].valueFrom\tneeds jsonPath or jqFilter in a resource template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : '') +
+           ((holds4 || holds5) && parameter2 && expression ?
+           '\n%s.outputs.parameters[%s].valueFrom\tneeds parameter or expression in a steps or dag template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(parameters.indexOf(parameter))]]) : ''))[0])[0])[0])[0])[0])[0] : ''))[0]).join() : ''))[0] : '') +
+           (!('image' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+           (!(name in dyn(variables.options[?'defaultTemplates'].orValue([]))) ?
+           (holds && (type(template2.container.?image.orValue(0)) == string ? template2.container.image : '') == '' &&
+           (type(workflowSpec.?templateDefaults.?container.?image.orValue(0)) == string && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.container) == map ?
+           workflowSpec.templateDefaults.container.image : '') == '' ? '\n%s.container.image\tis required\timage-required'.format([template[1]]) : '') +
+           (holds2 && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' &&
+           (type(workflowSpec.?templateDefaults.?script.?image.orValue(0)) == string && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.script) == map ?
+           workflowSpec.templateDefaults.script.image : '') == '' ? '\n%s.script.image\tis required\timage-required'.format([template[1]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+          variables.argumentLists[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(group5,
+           group5.map(group6,
+           group6.map(list2, type(list2[0][0]) == map,
+           [list2[0][0]].map(list3,
+           (type(list3.?parameters.orValue(0)) == list ?
+           list3.parameters.map(parameter, type(parameter) == map,
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
+           [parameter.?value.orValue(null) != null].map(holds,
+           [type(parameter.?valueFrom.orValue(0)) == map].map(holds2,
+           [list2[1] || variables.holds[side] && variables.holds2[side] && !(name in dyn(variables.options[?'defaultParameters'].orValue([])))].map(holds3,
+           (!name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{')) ?
+           '\n%s.parameters[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [name]]) : '') +
+           (!holds && !holds2 && holds3 ?
+           '\n%s.parameters[%s].value\tis required, or valueFrom; default counts only in inputs\targument-value-required'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
+           (holds2 &&
+           [parameter.valueFrom].all(valueFrom,
+           type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
+           (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
+           (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '') ?
+           '\n%s.parameters[%s].valueFrom\tan argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value\targument-value-from'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
+           (type(parameter.?enum.orValue(0)) == list ?
+           [parameter.enum.all(item, item == null)].map(holds4,
+           (holds4 ? '\n%s.parameters[%s].enum\tis empty; list a value, or remove it\targument-enum-not-empty'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
+           (!holds4 ?
+           (holds &&
+           [holds ? '%s'.format([parameter.value]) : ''].all(text,
+           !(text in dyn(parameter.enum.map(item, item != null, '%s'.format([item])))) && (!list2[1] || !text.contains('{{') && !parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) ?
+           '\n%s.parameters[%s].value\t"%s" is not one of %s\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [holds ? '%s'.format([parameter.value]) : ''], [parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]]) : '') +
+           (holds2 && !holds && holds3 ? '\n%s.parameters[%s].value\tis required beside enum\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') : ''))[0] : ''))[0])[0])[0])[0]).join() : '') +
+           (type(list3.?artifacts.orValue(0)) == list ?
+           list3.artifacts.map(artifact, type(artifact) == map,
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
+           [(type(artifact.?from.orValue(0)) == string ? artifact.from : '') == ''].map(from,
+           (!name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{')) ?
+           '\n%s.artifacts[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))], [name]]) : '') +
+           (from && type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?http.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map &&
+           type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map &&
+           type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
+           (list2[1] || variables.holds[side] && variables.holds2[side] && !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))) ?
+           '\n%s.artifacts[%s]\tneeds from, or a location such as s3 or raw\targument-artifact-source'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : '') +
+           (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && !from ?
+           '\n%s.artifacts[%s].fromExpression\tcannot stand beside from; remove one\targument-artifact-from-once'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : ''))[0])[0]).join() : ''))[0]).join()).join()).join()).join()).join()).join()).join())[0]) : ['', '']
     - name: budget19
       expression: |-
         variables.budget18 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 ?
-          [240.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 74.0 * variables.sizeOfTemplates3 + 72.0 * variables.sizeOfTemplates2 +
-           74.0 * variables.sizeOfItems + 74.0 * variables.sizeOfItems2 + 200.0 * variables.sizeOfItems3 + 110.0 * variables.sizeOfTasks +
-           1.3 * variables.sizeOfDepends + 1.4 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: sizeOfValues7
+        (variables.budget16 < variables.budget15 && variables.budget2 < variables.budget ?
+          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1300.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+    - name: costOfTemplateNameUniqueAnd11More
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
+        variables.sides.map(side,
+         [(variables.templates[side].map(template, type(template) == map,
+           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
+           [0.0]).max() +
+          (variables.templates[side].map(template, type(template) == map,
+           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
+           [0.0]).max()].map(texts,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 1200.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [item4[0]].map(item5,
+           [type(item5.?steps.orValue(0)) == list ? item5.steps : []].map(steps,
+           [type(item5.?dag.?tasks.orValue(0)) == list && type(item5.dag) == map ? item5.dag.tasks : []].map(tasks,
+           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2 + 420.0) +
+           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
+           [double(size('%s'.format([tasks]))) * 0.1 + 140.0].map(text,
+           tasks.map(task, type(task) == map,
+           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
+           text))[0].sum() +
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item6, type(item6) == map, [dyn(item6), dyn('')]))).map(entry, double(size(entry)) * texts).sum())[0] +
+           ((type(item5.?inputs.?parameters.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.parameters, dyn('')]] : []) +
+           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.artifacts, dyn('')]] : []) +
+           (type(item5.?outputs.?parameters.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.parameters, dyn('')]] : []) +
+           (type(item5.?outputs.?artifacts.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.artifacts, dyn('')]] : [])).map(item6,
+           [type(item6[0]) == list ? item6[0] : []].map(item7, double(size(item7)) * (double(size('%s'.format([item7]))) * 0.2))[0]).sum() +
+           [(type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
+           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
+           [dyn(container), dyn('')])].map(entries,
+           entries.map(entry, type(entry[0]) == map, double(size(entries)) * (double(size(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')) * 0.2)))[0].sum() +
+           [double(size('%s'.format([steps])))].map(text, steps.map(step, text * (double(size(type(step) == list ? step : [])) * 0.2)))[0].sum())[0])[0]).sum()).sum()).sum()).sum()))[0].sum() +
+         variables.argumentLists[side].map(list2,
+          list2.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4,
+           item4.map(item5,
+           item5.map(item6,
+           [item6[0][0]].map(item7,
+           [type(item7.?parameters.orValue(0)) == list && type(item7) == map ? item7.parameters : []].map(parameters, double(size(parameters)) * (double(size('%s'.format([parameters]))) * 0.2))[0] +
+           [type(item7.?artifacts.orValue(0)) == list && type(item7) == map ? item7.artifacts : []].map(artifacts, double(size(artifacts)) * (double(size('%s'.format([artifacts]))) * 0.2))[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum() +
+         [double(size(variables.templates[side])) * 0.2 +
+          variables.templates2[side].map(template,
            template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0) *
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTasks4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfMatches2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 200 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfNames
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           ([(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+           (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry, double(size(entry))).sum()).sum()).sum()).sum()).sum()).sum() *
+          0.1].map(templates, variables.names[side].map(name, double(size('%s'.format([name]))) * templates))[0].sum()).sum()
     - name: budget20
       expression: |-
         variables.budget19 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget16 < variables.budget15 &&
-         variables.budget17 < variables.budget16 && variables.budget8 < variables.budget7 && variables.budget13 < variables.budget12 &&
-         variables.budget15 < variables.budget14 && variables.budget14 < variables.budget13 && variables.budget18 < variables.budget17 &&
-         variables.budget19 < variables.budget18 ?
-          [57.0 + 17.0 * variables.sizeOfTemplates2 + 17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems + 17.0 * variables.sizeOfItems2 +
-           280.0 * variables.sizeOfItems3 + 1500.0 * variables.sizeOfValues + 900.0 * variables.sizeOfTasks2 + 1.6 * variables.sizeOfValues2 +
-           (1.7 * variables.sizeOfValues3 + 20.0 * variables.sizeOfValues4 + 210.0 * variables.sizeOfValues5 + 210.0 * variables.sizeOfTasks +
-            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies + 42.0 * variables.sizeOfMatches +
-            25.0 * variables.sizeOfValues6) +
-           (120.0 * variables.sizeOfTasks3 + 1.6 * variables.sizeOfDepends2 + 1.7 * variables.sizeOfDependencies3 + 20.0 * variables.sizeOfDependencies4 +
-            0.1 * variables.sizeOfValues7 * variables.sizeOfTasks4 + 12.0 * variables.sizeOfMatches2 + 0.1 * variables.sizeOfMatches2 * variables.sizeOfNames)] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: dagAcyclic
+        (variables.budget19 < variables.budget18 ?
+          [variables.costOfTemplateNameUniqueAnd11More +
+           (1500.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (820.0 + variables.items * 0.2) +
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (870.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: templateNameUniqueAnd11More
       expression: |-
         variables.isSmall || variables.budget20 < variables.budget19 ?
          variables.sides.map(side,
-          variables.templates3[side].map(group,
+          [variables.objects[side]].map(subject,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          [variables.names[side]].map(names4,
+          [variables.options[?'defaultTemplates'].orValue([])].map(options,
+          [variables.templates[side].filter(template, type(template) == map)].map(templates,
+          variables.templates2[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map && type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
-               [template[0]].all(template2,
-               [size(template2.dag.tasks)].all(tasks,
-               [tasks > 2 && tasks <= 200 ?
-                [[[[[[[[[[[[[[[[[[[[[[[[template2.dag.tasks.map(task,
-                type(task) == map,
-                [type(task.?name.orValue(0)) == string ? task.name : '',
-                dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
-                [[template2.dag.tasks.map(task,
-                type(task) == map,
-                [type(task.?name.orValue(0)) == string ? task.name : '',
-                dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].all(nodes,
-               [size(nodes)].all(nodes2,
-               !(tasks <= 200 ?
-                [template2.dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].all(names,
-                template2.dag.tasks.all(task,
-                type(task) != map ||
-                [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
-                depends.contains('{{') ||
-                [names.indexOf(type(task.?name.orValue(0)) == string ? task.name : '')].all(names2,
-                depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(dyn(match.split('.', 2))[?0].orValue('')) < names2))))) : false) &&
-               nodes2 > 0 && size([nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0]) == nodes2)))),
-               '\n%s.dag.tasks\tdependencies form a cycle among %s\tdag-acyclic'.format([template[1],
-                [[[[[template[0]].map(template2,
-                size(template2.dag.tasks) > 2 && size(template2.dag.tasks) <= 200 ?
-                [[[[[[[[[[[[[[[[[[[[[[[[template2.dag.tasks.map(task,
-                type(task) == map,
-                [type(task.?name.orValue(0)) == string ? task.name : '',
-                dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
-                [[template2.dag.tasks.map(task,
-                type(task) == map,
-                [type(task.?name.orValue(0)) == string ? task.name : '',
-                dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join()) : ['', '']
-    - name: sizeOfMatchExpressions
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?podGC.?labelSelector.?matchExpressions.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].podGC) == map && type(variables.workflowSpec[side].podGC.labelSelector) == map ?
-            variables.workflowSpec[side].podGC.labelSelector.matchExpressions : [])).sum())
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?steps.orValue(0)) == list ? template2.steps : []].map(steps,
+           [type(template2.?steps.orValue(0)) == list].map(holds,
+           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
+           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
+           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+           (holds && steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group5, size(group5)).sum() > 1 ?
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group5, group5.join()).join()).split('\u0000')].map(parts,
+           steps.map(step, type(step) == list,
+           step.map(item,
+           type(item) == map && type(item.?name.orValue(0)) == string && [item.name].all(name, name != '' && parts.indexOf(name) < parts.lastIndexOf(name)),
+           '\n%s.steps[%s].name\t"%s" is used more than once\tstep-name-unique'.format([template[1], [item.name], [item.name]])).join()))[0].join() : '') +
+           (type(template2.?dag.orValue(0)) == map || holds ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+           steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           [type(item2.?inline.orValue(0)) == map ? item2.inline : dyn(templates)[?names4.indexOf(type(item2.?template.orValue(0)) == string ? item2.template : '')].orValue(dyn(null))].map(inline,
+           type(inline) == map ?
+           (type(inline.?inputs.orValue(0)) == map ?
+           [!((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(options))].map(holds2,
+           (type(inline.inputs.?parameters.orValue(0)) == list ?
+           [type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.parameters : []].map(parameters,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
+           type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           [!parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
+           (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds3,
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names3,
+           inline.inputs.parameters.map(parameter,
+           type(parameter) == map &&
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
+           !(name in dyn(names2)) && holds3 &&
+           (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
+           name in dyn(names3)) && !name.contains('{{')) && holds2,
+           '\n%s.arguments\tthe template "%s" needs the parameter "%s"; pass it here\tinput-parameter-supplied'.format([item[1], [[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0]], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])))[0])[0])[0])[0].join() : '') +
+           (type(inline.inputs.?artifacts.orValue(0)) == list ?
+           [type(item2.?arguments.?artifacts.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.artifacts : []].map(artifacts,
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names2,
+           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds3,
+           inline.inputs.artifacts.map(artifact,
+           type(artifact) == map &&
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
+           !(name in dyn(names2)) && holds3 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
+           type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && holds2,
+           '\n%s.arguments\tthe template "%s" needs the artifact "%s"; pass it here\tinput-artifact-supplied'.format([item[1], [[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0]], [type(artifact.?name.orValue(0)) == string ? artifact.name : '']])))[0])[0])[0].join() : ''))[0] : '') : '')[0])[0]).join()).join() : '') +
+           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
+           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds2,
+           [tasks.filter(task, type(task) == map)].map(tasks2,
+           tasks.map(task, type(task) == map,
+           [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
+           (type(task.?name.orValue(0)) == string && size(tasks) > 1 && [task.name].all(name, name != '' && names2.indexOf(name) < names2.lastIndexOf(name)) ?
+           '\n%s.dag.tasks[%s].name\t"%s" is used more than once\ttask-name-unique'.format([template[1], [task.name], [task.name]]) : '') +
+           [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
+           [depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')].map(depends2,
+           !depends2.contains('{{') ?
+           [depends2.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches,
+           [!depends2.contains('{{') ? matches : []].map(matches2,
+           matches.map(match,
+           [dyn(match.split('.', 2))[?0].orValue('')].map(part,
+           (!(part in dyn(names2)) && holds2 ? '\n%s.dag.tasks[%s]\tdepends on "%s", which is no task of this DAG\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [part]]) : '') +
+           (type(task.?depends.orValue(0)) == string && !(dyn(match.split('.', 2))[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed']) &&
+           depends != '' ?
+           '\n%s.dag.tasks[%s].depends\t"%s" names no result; use one of Succeeded, Failed, Errored, Skipped, Omitted, Daemoned, AnySucceeded, AllFailed\tdepends-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : '') +
+           (dyn(match.split('.', 2))[?1].orValue('') in ['AnySucceeded', 'AllFailed'] &&
+           [dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].all(task2,
+           size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) == 0 && (type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') == '' &&
+           (type(task2.?withSequence.orValue(0)) != map || type(task2) != map)) && part in dyn(names2) && !(part in dyn(matches2)) ?
+           '\n%s.dag.tasks[%s].depends\t"%s" asks about the items of a task that has no loop; use Succeeded or Failed\tdepends-items-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : ''))[0]))[0])[0].join() : '')[0])[0] +
+           (type(task.?dependencies.orValue(0)) == list && '' in dyn(dependencies) ?
+           '\n%s.dag.tasks[%s].dependencies\thas an empty name; remove it\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : ''))[0]))[0])[0])[0].join() : '') +
+           ((type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
+           (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
+           (type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
+           (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : [])).map(item, type(item[0]) == list && size(item[0]) > 1,
+           [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names2,
+           item[0].map(item2,
+           type(item2) == map && type(item2.?name.orValue(0)) == string && [item2.name].all(name, name != '' && names2.indexOf(name) < names2.lastIndexOf(name)),
+           '\n%s[%s].name\t"%s" is used more than once\tio-name-unique'.format([item[1], [item2.name], [item2.name]])))[0].join()).join() +
+           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ?
+           containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
+           (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
+           '\n%s.containerSet.containers[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tcontainer-set-name'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [name]]) : '') +
+           (type(container.?name.orValue(0)) == string && size(containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           '\n%s.containerSet.containers[%s].name\t"%s" is used more than once\tcontainer-set-name'.format([template[1], [container.name], [name]]) : ''))[0]).join() : '') +
+           [type(template2.?containerSet.orValue(0)) == map].map(holds2,
+           type(template2.?sidecars.orValue(0)) == list || type(template2.?initContainers.orValue(0)) == list || holds2 ?
+           (!holds ?
+           (type(template2.?dag.orValue(0)) != map ?
+           (type(template2.?suspend.orValue(0)) != map ?
+           (type(template2.?http.orValue(0)) != map ?
+           (type(template2.?plugin.orValue(0)) != map ?
+           [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
+           [dyn(container), dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))])].map(entries,
+           (entries.map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
+           containers.map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
+           [dyn(container.?name.orValue(null)), dyn('%s.containerSet.containers[%s].name'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
+           type(entry[0]) == string && !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
+           '\n%s\t"%s" is no container name; use up to 63 lower-case letters, digits and "-"\tsidecar-name'.format([entry[1], [entry[0]]])).join() +
+           [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names2,
+           entries.map(entry,
+           [entry[0]].all(entry2,
+           type(entry2) == map && [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name, names2.indexOf(name) < names2.lastIndexOf(name) || name in dyn(names) || name == 'main' && !holds2)),
+           '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0].join())[0] : '') : '') : '') : '') : '') : '')[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+          variables.argumentLists[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(group5,
+           group5.map(group6,
+           group6.map(list2, type(list2[0][0]) == map,
+           type(workflowSpec.?workflowTemplateRef.orValue(0)) != map ?
+           [list2[0][0]].map(list3,
+           [type(list3.?parameters.orValue(0)) == list ? list3.parameters : []].map(parameters,
+           type(list3.?parameters.orValue(0)) == list && size(parameters) > 1 ?
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           parameters.map(parameter,
+           type(parameter) == map && type(parameter.?name.orValue(0)) == string && [parameter.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           '\n%s.parameters[%s].name\t"%s" is used more than once\targument-name-unique'.format([list2[0][1], [parameter.name], [parameter.name]])))[0].join() : '')[0] +
+           [type(list3.?artifacts.orValue(0)) == list ? list3.artifacts : []].map(artifacts,
+           type(list3.?artifacts.orValue(0)) == list && size(artifacts) > 1 ?
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           artifacts.map(artifact,
+           type(artifact) == map && type(artifact.?name.orValue(0)) == string && [artifact.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           '\n%s.artifacts[%s].name\t"%s" is used more than once\targument-name-unique'.format([list2[0][1], [artifact.name], [artifact.name]])))[0].join() : '')[0])[0] : '').join()).join()).join()).join()).join()).join()).join() +
+          (subject.?spec.orValue(null) != null ?
+           (type(variables.workflowSpec[side]) == map ?
+           [type(workflowSpec.?templates.orValue(0)) == list].map(holds,
+           (holds && size(variables.templates[side]) > 1 ?
+           variables.templates[side].map(template,
+           type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && names4.indexOf(name) < names4.lastIndexOf(name)),
+           '\n%s.templates[%s].name\t"%s" is used more than once\ttemplate-name-unique'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.name], [template.name]])).join() : '') +
+           (variables.holds[side] && variables.holds2[side] ?
+           [type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.parameters : []].map(parameters,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
+           type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           [!parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
+           (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds2,
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           [type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []].map(artifacts,
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names3,
+           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds3,
+           ((type(workflowSpec.?entrypoint.orValue(0)) == string ? [[workflowSpec.entrypoint, dyn('%s.entrypoint'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (type(workflowSpec.?onExit.orValue(0)) == string ? [[workflowSpec.onExit, dyn('%s.onExit'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : [])).map(item, holds,
+           [item[0]].map(item2,
+           type(item2) == string ?
+           [dyn(templates)[?names4.indexOf(item2)].orValue(dyn(null))].map(template,
+           type(template) == map ?
+           (type(template.?inputs.orValue(0)) == map ?
+           [!((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(options))].map(holds4,
+           (type(template.inputs.?parameters.orValue(0)) == list ?
+           template.inputs.parameters.map(parameter,
+           type(parameter) == map &&
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
+           !(name in dyn(names)) && holds2 &&
+           (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
+           name in dyn(names2)) && !name.contains('{{') && holds4 && !(name in dyn(variables.options[?'defaultParameters'].orValue([])))),
+           '\n%s.arguments\tthe template "%s" needs the parameter "%s"; pass it here\tinput-parameter-supplied'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0]],
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join() : '') +
+           (type(template.inputs.?artifacts.orValue(0)) == list ?
+           template.inputs.artifacts.map(artifact,
+           type(artifact) == map &&
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
+           !(name in dyn(names3)) && holds3 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
+           type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{') && holds4 && !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
+           '\n%s.arguments\tthe template "%s" needs the artifact "%s"; pass it here\tinput-artifact-supplied'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0]],
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : '']])).join() : ''))[0] : '') : '')[0] : '')[0]))[0])[0])[0])[0])[0])[0])[0].join() : ''))[0] : '') : ''))[0])[0])[0])[0])[0]) : ['', '']
     - name: budget21
       expression: |-
         variables.budget20 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ?
-          [250.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 0.2 * variables.characters +
-           0.2 * variables.isFound * variables.characters + 1.0 * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 38.0 * variables.sizeOfItems3 + 25.0 * variables.sizeOfMatchExpressions] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: sizeOfParts
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
+          [130.0 + variables.characters * 0.4 + variables.values * 79.0 + variables.dependenciesLength * 22.0 + variables.dependsLength * 21.0 + variables.items * 390.0 +
+           variables.isFound * (36.0 + variables.values * 79.0 + variables.characters * 22.0 + variables.items * 540.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+    - name: costOfTaskArgumentAncestor
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size((type(item4[0].?dag.?target.orValue(0)) == string && type(item4[0].dag) == map ? item4[0].dag.target : '').split(' '))).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfMatchLabels
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?podGC.?labelSelector.?matchLabels.orValue(0)) == map && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].podGC) == map && type(variables.workflowSpec[side].podGC.labelSelector) == map ?
-            variables.workflowSpec[side].podGC.labelSelector.matchLabels : {})).sum())
-    - name: sizeOfValues8
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?podGC.?labelSelector.?matchExpressions.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].podGC) == map && type(variables.workflowSpec[side].podGC.labelSelector) == map ?
-            variables.workflowSpec[side].podGC.labelSelector.matchExpressions : []).map(expression,
-           type(expression) == map,
-           size(type(expression.?values.orValue(0)) == list ? expression.values : [])).sum()).sum())
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [tasks.map(task, type(task) == map,
+           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))).sum() *
+           23.0 +
+           tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
+           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0].map(matches,
+           tasks.map(task, type(task) == map,
+           [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
+           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
+           double(size(matches2)) * 18.0 +
+           (type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : []).map(parameter, type(parameter) == map,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn((parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * matches).sum() +
+           (type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : []).map(artifact, type(artifact) == map,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn((artifact.?from.orValue(null) != null ? '%s'.format([artifact.from]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * matches).sum())[0])[0])[0]))[0])[0])[0].sum()).sum()).sum()).sum()).sum()).sum()).sum()
     - name: budget22
       expression: |-
         variables.budget21 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
-         variables.budget13 < variables.budget12 && variables.budget21 < variables.budget20 ?
-          [730.0 + 79.0 * variables.values + 35.0 * variables.isFound * variables.values + 3.8 * variables.characters +
-           2.4 * variables.isFound * variables.characters + 34.0 * variables.isFound + 68.0 * variables.isFound * variables.items + 170.0 * variables.items +
-           17.0 * variables.sizeOfTemplates2 + 17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems +
-           (17.0 * variables.sizeOfItems2 + 540.0 * variables.sizeOfItems3 + 58.0 * variables.sizeOfSteps + 340.0 * variables.sizeOfSteps2 +
-            490.0 * variables.sizeOfTasks + 1.9 * variables.sizeOfDepends + 19.0 * variables.sizeOfParts + 34.0 * variables.sizeOfTemplates +
-            220.0 * variables.sizeOfMatchLabels + 640.0 * variables.sizeOfMatchExpressions + 1100.0 * variables.sizeOfValues8)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: workflowTemplateRefExcludesTemplatesAnd23More
+        (variables.budget21 < variables.budget20 ?
+          [variables.costOfTaskArgumentAncestor +
+           (130.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0 + variables.isFound * (34.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0))] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+    - name: taskArgumentAncestor
       expression: |-
         variables.isSmall || variables.budget22 < variables.budget21 ?
          variables.sides.map(side,
-          variables.templates3[side].map(group,
+          variables.templates2[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               [type(template2.?steps.orValue(0)) == list].map(holds,
-               [type(template2.?dag.orValue(0)) == map].map(holds2,
-               [type(template2.?name.orValue(0)) == string ? template2.name : ''].map(name,
-               [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-               (holds ?
-                template2.steps.map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                (type(item.?hooks.orValue(0)) == map ?
-                item.hooks.map(key,
-                (type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '') == '' && key != 'exit',
-                '\n%s.steps[%s].hooks.%s.expression\tis required, unless the hook is named "exit"\thook-expression-required'.format([template[1], [item.?name.orValue(step.indexOf(item))], [key]])).join() : '') +
-                ([type(item.?name.orValue(0)) == string ? item.name : ''].all(name2,
-                !name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
-                (!name2.contains('{{') || name2.matches('{{ *(item|steps|tasks)') && name != '' || !name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$'))) ?
-                '\n%s.steps[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tstep-name'.format([template[1], [item.?name.orValue(step.indexOf(item))], [type(item.?name.orValue(0)) == string ? item.name : '']]) : '')).join()).join() : '') +
-               ([(type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) + (holds ? 1 : 0) + (holds2 ? 1 : 0) +
-                (type(template2.?resource.orValue(0)) == map ? 1 : 0) + (type(template2.?suspend.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?http.orValue(0)) == map ? 1 : 0) + (type(template2.?data.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?plugin.orValue(0)) == map ? 1 : 0)].all(value,
-                value != 1 && (value != 0 || !(name in dyn(variables.options[?'defaultTemplates'].orValue([]))))) ?
-                '\n%s\thas %s types; give it exactly one of container, script, containerSet, steps, dag, resource, suspend, http, data, plugin\ttemplate-one-type'.format([template[1],
-                (type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) + (holds ? 1 : 0) + (holds2 ? 1 : 0) +
-                (type(template2.?resource.orValue(0)) == map ? 1 : 0) + (type(template2.?suspend.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?http.orValue(0)) == map ? 1 : 0) + (type(template2.?data.orValue(0)) == map ? 1 : 0) +
-                (type(template2.?plugin.orValue(0)) == map ? 1 : 0)]) : '') +
-               (type(template2.?retryStrategy.?retryPolicy.orValue(0)) == string && type(template2.retryStrategy) == map &&
-                (!template2.retryStrategy.retryPolicy.contains('{{') || name in dyn(variables.names[side])) &&
-                !(template2.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) ?
-                '\n%s.retryStrategy.retryPolicy\t"%s" is not one of Always, OnFailure, OnError, OnTransientError\tretry-policy'.format([template[1], [template2.retryStrategy.retryPolicy]]) : '') +
-               (type(template2.?parallelism.orValue(null)) == int && !holds && !holds2 ?
-                '\n%s.parallelism\tis only for steps and dag templates; move it to the caller, or use a semaphore\tparallelism-steps-or-dag-only'.format([template[1]]) : '') +
-               (holds2 || holds ?
-                ([tasks.map(task,
-                type(task) == map,
-                [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
-                (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-                group5.map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                ((type(item2.?template.orValue(0)) == string ? item2.template : '') == '' && type(item2.?templateRef.orValue(0)) != map &&
-                type(item2.?inline.orValue(0)) != map ? '\n%s\truns nothing; set template, templateRef or inline\tcall-target-required'.format([item[1]]) : '') +
-                ((size(type(item2.?withItems.orValue(0)) == list ? item2.withItems : []) != 0 ? 1 : 0) +
-                ((type(item2.?withParam.orValue(0)) == string ? item2.withParam : '') != '' ? 1 : 0) + (type(item2.?withSequence.orValue(0)) == map ? 1 : 0) > 1 ?
-                '\n%s\thas several loops; keep one of withItems, withParam and withSequence\tloop-one-source'.format([item[1]]) : '') +
-                (item2.?withSequence.?count.orValue(null) != null && type(item2.withSequence) == map && item2.withSequence.?end.orValue(null) != null ?
-                '\n%s.withSequence\thas both count and end; remove one\tsequence-count-or-end'.format([item[1]]) : '') +
-                (type(item2.?templateRef.orValue(0)) == map ?
-                (type(item2.?template.orValue(0)) == string && item2.template != '' ?
-                '\n%s.template\t"%s" is set beside templateRef; remove one of them\tcall-template-or-ref'.format([item[1], [item2.template]]) : '') +
-                ((type(item2.templateRef.?name.orValue(0)) == string ? item2.templateRef.name : '') == '' ||
-                (type(item2.templateRef.?template.orValue(0)) == string ? item2.templateRef.template : '') == '' ?
-                '\n%s.templateRef\tneeds both name and template\tcall-template-ref-fields'.format([item[1]]) : '') : ''))[0]).join()).join() : '') +
-               (holds2 ?
-                (size(tasks) == 0 ? '\n%s.dag\thas no tasks; add one\tdag-not-empty'.format([template[1]]) : '') +
-                (type(template2.dag.?tasks.orValue(0)) == list ?
-                [tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds3,
-                [tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds4,
-                tasks.map(task,
-                type(task) == map,
-                [type(task.?name.orValue(0)) == string ? task.name : ''].map(name2,
-                (!name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
-                (!name2.contains('{{') || name2.matches('{{ *(item|steps|tasks)') && name != '' || !name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) ?
-                '\n%s.dag.tasks[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\ttask-name'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [name2]]) : '') +
-                (type(task.?name.orValue(0)) == string && name2.matches('^\\d') &&
-                (size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []) != 0 || holds3) ?
-                '\n%s.dag.tasks[%s].name\t"%s" starts with a digit, which dependencies cannot; start it with a letter\ttask-name-digit'.format([template[1], [task.name], [name2]]) : '') +
-                (type(task.?depends.orValue(0)) == string &&
-                task.depends.trim() != '' && !task.depends.contains('{{') &&
-                (!(task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(task.depends.split('(')) != size(task.depends.split(')'))) ?
-                '\n%s.dag.tasks[%s].depends\t"%s" is no boolean expression; join tasks with && or ||, and close every bracket\tdepends-syntax'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [task.depends]]) : '') +
-                (holds4 ?
-                (type(task.?dependencies.orValue(0)) == list && size(task.dependencies) != 0 ?
-                '\n%s.dag.tasks[%s].dependencies\tcannot be used in a DAG that uses depends; write it as depends\tdepends-excludes-dependencies'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : '') +
-                (type(task.?continueOn.orValue(0)) == map ?
-                '\n%s.dag.tasks[%s].continueOn\tcannot be used in a DAG that uses depends; depend on the task\'s .Failed or .Errored instead\tdepends-excludes-continue-on'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : '') : ''))[0]))[0])[0].join() : '') +
-                (type(template2.dag.?target.orValue(0)) == string && template2.dag.target != '' && !template2.dag.target.contains('{{') ?
-                [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-                [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds3,
-                template2.dag.target.split(' ').map(part,
-                !(part in dyn(names)) && holds3,
-                '\n%s.dag.target\tno task named "%s"; separate names by single spaces\tdag-target-defined'.format([template[1], [part]])))[0])[0].join() : '') : ''))[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
-          (variables.templates3[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults,
-                dyn('%s.templateDefaults'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-               (variables.holds3[side] ? [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(setting,
-               type(setting[0]) == map && type(setting[0].?plugin.orValue(0)) == map && size(setting[0].plugin) != 1,
-               '\n%s.plugin\thas %s keys; give it one, the plugin\'s name\tplugin-one-key'.format([setting[1], size(setting[0].plugin)])).join()).join()).join()).join()).join() +
-          (variables.objects[side].?spec.orValue(null) != null ?
-            (variables.holds3[side] ?
-              (type(variables.workflowSpec[side].?hooks.orValue(0)) == map ?
-                variables.workflowSpec[side].hooks.map(key,
-                (type(variables.workflowSpec[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec[side].hooks[key]) == map ?
-                variables.workflowSpec[side].hooks[key].expression : '') == '' && key != 'exit',
-                '\n%s.hooks.%s.expression\tis required, unless the hook is named "exit"\thook-expression-required'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]])).join() : '') +
-              (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list ?
-                variables.workflowSpec[side].executorPlugins.map(plugin,
-                type(plugin) == map,
-                ((type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') == '' ?
-                '\n%s.executorPlugins[%s].metadata.name\tis required\texecutor-plugin-complete'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].executorPlugins.indexOf(plugin)]]) : '') +
-                (size(type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-                type(plugin.spec.sidecar.container) == map ? plugin.spec.sidecar.container.ports : []) == 0 ?
-                '\n%s.executorPlugins[%s].spec.sidecar.container.ports\tis required\texecutor-plugin-complete'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].executorPlugins.indexOf(plugin)]]) : '') +
-                (type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
-                type(plugin.spec.sidecar.container) != map || type(plugin.spec.sidecar.container.resources) != map ?
-                '\n%s.executorPlugins[%s].spec.sidecar.container.resources.requests\tis required\texecutor-plugin-complete'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].executorPlugins.indexOf(plugin)]]) : '') +
-                (type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
-                type(plugin.spec.sidecar.container) != map || type(plugin.spec.sidecar.container.resources) != map ?
-                '\n%s.executorPlugins[%s].spec.sidecar.container.resources.limits\tis required\texecutor-plugin-complete'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].executorPlugins.indexOf(plugin)]]) : '') +
-                (type(plugin.?spec.?sidecar.?container.?securityContext.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
-                type(plugin.spec.sidecar.container) != map ?
-                '\n%s.executorPlugins[%s].spec.sidecar.container.securityContext\tis required\texecutor-plugin-complete'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].executorPlugins.indexOf(plugin)]]) : '')).join() : '') +
-              (variables.holds6[side] ?
-                variables.templates[side].map(template,
-                type(template) == map && !(type(template.?name.orValue(0)) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-                '\n%s.templates[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\ttemplate-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))],
-                [type(template.?name.orValue(0)) == string ? template.name : '']])).join() : '') +
-              (type(variables.workflowSpec[side].?podGC.orValue(0)) == map ?
-                (type(variables.workflowSpec[side].podGC.?strategy.orValue(0)) == string &&
-                !(variables.workflowSpec[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
-                '\n%s.podGC.strategy\t"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess\tpod-gc-strategy'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].podGC.strategy]]) : '') +
-                (type(variables.workflowSpec[side].podGC.?labelSelector.orValue(0)) == map ?
-                ((type(variables.workflowSpec[side].podGC.labelSelector.?matchLabels.orValue(0)) == map ? variables.workflowSpec[side].podGC.labelSelector.matchLabels : {}).map(key,
-                [dyn(key), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]]))]) +
-                (type(variables.workflowSpec[side].podGC.labelSelector.?matchExpressions.orValue(0)) == list ?
-                variables.workflowSpec[side].podGC.labelSelector.matchExpressions : []).map(expression,
-                type(expression) == map,
-                [type(expression.?key.orValue(0)) == string ? expression.key : '',
-                dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].podGC.labelSelector.matchExpressions) <= 24 &&
-                size('%s'.format([variables.workflowSpec[side].podGC.labelSelector.matchExpressions])) <= 4000 ?
-                dyn(variables.workflowSpec[side].podGC.labelSelector.matchExpressions.indexOf(expression)) : '…']]))])).map(entry,
-                !entry[0].matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-                '\n%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tpod-gc-selector'.format([entry[1], [entry[0]]])).join() +
-                ([(type(variables.workflowSpec[side].podGC.labelSelector.?matchLabels.orValue(0)) == map ? variables.workflowSpec[side].podGC.labelSelector.matchLabels : {}).map(key,
-                [dyn(variables.workflowSpec[side].podGC.labelSelector.matchLabels[?key].orValue(dyn(null))),
-                dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key]]))])] +
-                (type(variables.workflowSpec[side].podGC.labelSelector.?matchExpressions.orValue(0)) == list ?
-                variables.workflowSpec[side].podGC.labelSelector.matchExpressions : []).map(expression,
-                type(expression) == map,
-                (type(expression.?values.orValue(0)) == list ? expression.values : []).map(value,
-                type(value) == string,
-                [dyn(value),
-                dyn('%s.podGC.labelSelector.matchExpressions[%s].values[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].podGC.labelSelector.matchExpressions) <= 24 &&
-                size('%s'.format([variables.workflowSpec[side].podGC.labelSelector.matchExpressions])) <= 4000 ?
-                dyn(variables.workflowSpec[side].podGC.labelSelector.matchExpressions.indexOf(expression)) : '…'],
-                [size(expression.values) <= 24 && size('%s'.format([expression.values])) <= 4000 ? dyn(expression.values.indexOf(value)) : '…']]))]))).map(group,
-                group.map(item,
-                type(item[0]) == string && !item[0].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'),
-                '\n%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tpod-gc-selector'.format([item[1], [item[0]]])).join()).join() +
-                (type(variables.workflowSpec[side].podGC.labelSelector.?matchExpressions.orValue(0)) == list ?
-                variables.workflowSpec[side].podGC.labelSelector.matchExpressions.map(expression,
-                type(expression) == map &&
-                (!((type(expression.?operator.orValue(0)) == string ? expression.operator : '') in ['In', 'NotIn']) ||
-                size(type(expression.?values.orValue(0)) == list ? expression.values : []) == 0) &&
-                (!((type(expression.?operator.orValue(0)) == string ? expression.operator : '') in ['Exists', 'DoesNotExist']) ||
-                size(type(expression.?values.orValue(0)) == list ? expression.values : []) != 0),
-                '\n%s.podGC.labelSelector.matchExpressions[%s].operator\t"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without\tpod-gc-selector'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [variables.workflowSpec[side].podGC.labelSelector.matchExpressions.indexOf(expression)],
-                [type(expression.?operator.orValue(0)) == string ? expression.operator : '']])).join() : '') : '') : '') +
-              (variables.holds[side] ?
-                (variables.holds6[side] && variables.templates2[side] != 0 ?
-                '\n%s.workflowTemplateRef\tcannot stand beside templates; remove them, or call the other object with templateRef\tworkflow-template-ref-excludes-templates'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '') +
-                ((type(variables.workflowSpec[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec[side].workflowTemplateRef.name : '') == '' ?
-                '\n%s.workflowTemplateRef.name\tis required\tworkflow-template-ref-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '') : '') : '') : '')) : ['', '']
-    - name: sizeOfArtifacts
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.artifacts : [])).sum())
-    - name: budget23
-      expression: |-
-        variables.budget22 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 33.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
-    - name: sizeOfParameters
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget24
-      expression: |-
-        variables.budget23 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 39.0 * variables.sizeOfItems3 + 33.0 * variables.sizeOfTasks] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
-    - name: sizeOfArtifacts2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget25
-      expression: |-
-        variables.budget24 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
-         variables.budget10 < variables.budget9 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 31.0 * variables.sizeOfItems3 + 22.0 * variables.sizeOfSteps +
-           33.0 * variables.sizeOfSteps2] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
-    - name: sizeOfParameters2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?arguments.?parameters.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.parameters : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget26
-      expression: |-
-        variables.budget25 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
-         variables.budget10 < variables.budget9 ?
-          [58.0 + 1.0 * variables.isFound + 1.0 * variables.isFound * variables.items + 18.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfTemplates2 +
-           18.0 * variables.sizeOfItems + 18.0 * variables.sizeOfItems2 + 31.0 * variables.sizeOfItems3 + 22.0 * variables.sizeOfSteps +
-           33.0 * variables.sizeOfSteps2] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
-    - name: sizeOfArtifacts3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?arguments.?artifacts.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters3
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.parameters : [])).sum())
-    - name: budget27
-      expression: |-
-        variables.budget26 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 &&
-         variables.budget23 < variables.budget22 && variables.budget24 < variables.budget23 && variables.budget25 < variables.budget24 ?
-          [1200.0 + 28.0 * variables.items + 7.0 * variables.isFound + 7.0 * variables.isFound * variables.items + 280.0 * variables.sizeOfTemplates2 +
-           280.0 * variables.sizeOfTemplates3 + 280.0 * variables.sizeOfItems + 280.0 * variables.sizeOfItems2 +
-           (540.0 * variables.sizeOfItems3 + 160.0 * variables.sizeOfSteps + 250.0 * variables.sizeOfSteps2 + 300.0 * variables.sizeOfTasks +
-            26.0 * variables.sizeOfParameters + 140.0 * variables.sizeOfTemplates + 26.0 * variables.sizeOfArtifacts2 + 26.0 * variables.sizeOfParameters2)] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
-    - name: sizeOfNames2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5, type(item5) == map, size(type(item5.?name.orValue(0)) == string ? item5.name : '')).sum()).sum()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side, variables.names[side].map(name, size('%s'.format([name]))).sum()).sum())
-    - name: sizeOfParameters4
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?inline.?inputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.inputs) == map ? task.inline.inputs.parameters : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])) + [0]).max()) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                (type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters6
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?inline.?inputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.inputs) == map ? task.inline.inputs.parameters : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfParameters7
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) + [0]).max()).sum())
-    - name: sizeOfNames4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
-             type(parameter) == map,
-             size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
-    - name: sizeOfArtifacts4
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?inline.?inputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.inputs) == map ? task.inline.inputs.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])) + [0]).max()) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                (type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts6
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?inline.?inputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.inputs) == map ? task.inline.inputs.artifacts : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfArtifacts7
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) + [0]).max()).sum())
-    - name: sizeOfNames6
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
-             type(artifact) == map,
-             size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()).sum())
-    - name: sizeOfParameters8
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?inline.?inputs.?parameters.orValue(0)) == list && type(item5.inline) == map && type(item5.inline.inputs) == map ?
-                item5.inline.inputs.parameters : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters9
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                ((type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?arguments.?parameters.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.parameters : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames7
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                (type(item5.?arguments.?parameters.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters10
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                ((type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?inline.?inputs.?parameters.orValue(0)) == list && type(item5.inline) == map && type(item5.inline.inputs) == map ?
-                item5.inline.inputs.parameters : [])) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfArtifacts8
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?inline.?inputs.?artifacts.orValue(0)) == list && type(item5.inline) == map && type(item5.inline.inputs) == map ?
-                item5.inline.inputs.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts9
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                ((type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?arguments.?artifacts.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.artifacts : [])) + [0]).max()) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: budget28
-      expression: |-
-        variables.budget27 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget9 < variables.budget8 &&
-         variables.budget10 < variables.budget9 && variables.budget26 < variables.budget25 && variables.budget8 < variables.budget7 ?
-          [400.0 + 2.0 * variables.isFound + 2.0 * variables.isFound * variables.items + 28.0 * variables.items + 55.0 * variables.sizeOfTemplates3 +
-           53.0 * variables.sizeOfTemplates2 + 55.0 * variables.sizeOfItems + 55.0 * variables.sizeOfItems2 +
-           (110.0 * variables.sizeOfItems3 + 45.0 * variables.sizeOfSteps + 75.0 * variables.sizeOfSteps2 + 26.0 * variables.sizeOfArtifacts3 +
-            26.0 * variables.sizeOfTasks + 24.0 * variables.sizeOfTemplates + 25.0 * variables.sizeOfParameters3 + 25.0 * variables.sizeOfArtifacts)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
-    - name: sizeOfNames8
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                (type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                (type(item5.?arguments.?artifacts.orValue(0)) == list && type(item5.arguments) == map ? item5.arguments.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts10
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates3[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                ((type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step,
-                ((type(step) == list ? step : []).map(item5,
-                type(item5) == map,
-                size(type(item5.?inline.?inputs.?artifacts.orValue(0)) == list && type(item5.inline) == map && type(item5.inline.inputs) == map ?
-                item5.inline.inputs.artifacts : [])) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames9
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates3[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?name.orValue(0)) == string ? task.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTexts2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, size('%s'.format([name]))).sum()).sum())
-    - name: sizeOfNames10
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.parameters : []).map(parameter,
-           type(parameter) == map,
-           size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum())
-    - name: sizeOfNames11
-      expression: |-
-        double(variables.sides.map(side,
-          (type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.artifacts : []).map(artifact,
-           type(artifact) == map,
-           size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum())
-    - name: budget29
-      expression: |-
-        variables.budget28 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 &&
-         variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget27 < variables.budget26 &&
-         variables.budget8 < variables.budget7 && variables.budget23 < variables.budget22 && variables.budget24 < variables.budget23 &&
-         variables.budget25 < variables.budget24 && variables.budget28 < variables.budget27 && variables.budget26 < variables.budget25 &&
-         variables.budget19 < variables.budget18 && variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 &&
-         variables.budget14 < variables.budget13 && variables.budget17 < variables.budget16 ?
-          [670.0 + 0.8 * variables.characters + 0.8 * variables.isFound * variables.characters + 0.2 * variables.items * variables.items +
-           0.8 * variables.isFound * variables.items * variables.items + 75.0 * variables.sizeOfTemplates + 17.0 * variables.sizeOfTemplates2 +
-           17.0 * variables.sizeOfTemplates3 + 17.0 * variables.sizeOfItems + 17.0 * variables.sizeOfItems2 + 340.0 * variables.sizeOfItems3 +
-           (130.0 * variables.sizeOfSteps + 360.0 * variables.sizeOfSteps2 + 0.2 * variables.sizeOfSteps2 * variables.sizeOfNames2 + 570.0 * variables.sizeOfTasks +
-            0.1 * variables.sizeOfTasks * variables.sizeOfTexts + 78.0 * variables.sizeOfParameters4 +
-            72.0 * variables.sizeOfParameters4 * variables.sizeOfParameters5 + 0.3 * variables.sizeOfNames3 * variables.sizeOfParameters6 +
-            78.0 * variables.sizeOfTasks * variables.sizeOfParameters7 + 72.0 * variables.sizeOfParameters7 * variables.sizeOfParameters +
-            0.3 * variables.sizeOfParameters7 * variables.sizeOfNames3) +
-           (0.1 * variables.sizeOfTasks * variables.sizeOfNames4 + 110.0 * variables.sizeOfArtifacts4 +
-            31.0 * variables.sizeOfArtifacts4 * variables.sizeOfArtifacts5 + 0.2 * variables.sizeOfNames5 * variables.sizeOfArtifacts6 +
-            110.0 * variables.sizeOfTasks * variables.sizeOfArtifacts7 + 31.0 * variables.sizeOfArtifacts7 * variables.sizeOfArtifacts2 +
-            0.2 * variables.sizeOfArtifacts7 * variables.sizeOfNames5 + 0.1 * variables.sizeOfTasks * variables.sizeOfNames6 +
-            0.1 * variables.sizeOfSteps2 * variables.sizeOfTexts + 78.0 * variables.sizeOfParameters8 +
-            72.0 * variables.sizeOfParameters8 * variables.sizeOfParameters9) +
-           (0.3 * variables.sizeOfNames7 * variables.sizeOfParameters10 + 78.0 * variables.sizeOfSteps2 * variables.sizeOfParameters7 +
-            72.0 * variables.sizeOfParameters7 * variables.sizeOfParameters2 + 0.3 * variables.sizeOfParameters7 * variables.sizeOfNames7 +
-            0.1 * variables.sizeOfSteps2 * variables.sizeOfNames4 + 110.0 * variables.sizeOfArtifacts8 +
-            31.0 * variables.sizeOfArtifacts8 * variables.sizeOfArtifacts9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfArtifacts10 +
-            110.0 * variables.sizeOfSteps2 * variables.sizeOfArtifacts7 + 31.0 * variables.sizeOfArtifacts7 * variables.sizeOfArtifacts3 +
-            0.2 * variables.sizeOfArtifacts7 * variables.sizeOfNames8) +
-           (0.1 * variables.sizeOfSteps2 * variables.sizeOfNames6 + 0.1 * variables.sizeOfNames9 + 0.2 * variables.sizeOfTasks4 * variables.sizeOfNames9 +
-            1.6 * variables.sizeOfDepends + 1.7 * variables.sizeOfDependencies2 + 20.0 * variables.sizeOfDependencies + 220.0 * variables.sizeOfMatches +
-            0.1 * variables.sizeOfMatches * variables.sizeOfNames + 0.2 * variables.sizeOfTexts2 * variables.sizeOfTemplates + 0.2 * variables.sizeOfTexts +
-            240.0 * variables.sizeOfParameters7) +
-           (120.0 * variables.sizeOfParameters7 * variables.sizeOfParameters3 + 0.6 * variables.sizeOfParameters7 * variables.sizeOfNames10 +
-            0.2 * variables.sizeOfNames4 + 260.0 * variables.sizeOfArtifacts7 + 62.0 * variables.sizeOfArtifacts7 * variables.sizeOfArtifacts +
-            0.4 * variables.sizeOfArtifacts7 * variables.sizeOfNames11 + 0.2 * variables.sizeOfNames6)] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
-    - name: templateNameUniqueAnd7More
-      expression: |-
-        variables.isSmall || variables.budget29 < variables.budget28 ?
-         variables.sides.map(side,
-          [variables.templates[side].filter(template, type(template) == map)].map(templates,
-          variables.templates3[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               [type(template2.?steps.orValue(0)) == list ? template2.steps : []].map(steps,
-               [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-               (type(template2.?steps.orValue(0)) == list &&
-                steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group5, size(group5)).sum() > 1 ?
-                [('\u0001' +
-                steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group5, group5.join()).join()).split('\u0000')].map(parts,
-                steps.map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map && type(item.?name.orValue(0)) == string && item.name != '' && parts.indexOf(item.name) < parts.lastIndexOf(item.name),
-                '\n%s.steps[%s].name\t"%s" is used more than once\tstep-name-unique'.format([template[1], [item.name], [item.name]])).join()))[0].join() : '') +
-               (type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
-                ([tasks.map(task,
-                type(task) == map,
-                [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
-                steps.map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-                group5.map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                [type(item2.?inline.orValue(0)) == map ? item2.inline :
-                dyn(templates)[?variables.names[side].indexOf(type(item2.?template.orValue(0)) == string ? item2.template : '')].orValue(dyn(null))].map(inline,
-                type(inline) == map ?
-                (type(inline.?inputs.orValue(0)) == map ?
-                [!((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([])))].map(holds,
-                (type(inline.inputs.?parameters.orValue(0)) == list ?
-                inline.inputs.parameters.map(parameter,
-                type(parameter) == map &&
-                !(type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.parameters : []).exists(parameter2,
-                type(parameter2) == map &&
-                ((type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') == (type(parameter.?name.orValue(0)) == string ? parameter.name : '') ||
-                (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '').contains('{{')) &&
-                (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                type(parameter2.?valueFrom.orValue(0)) != map)) &&
-                (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
-                (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-                !(type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.parameters : []).all(parameter2,
-                type(parameter2) != map ||
-                (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') != (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))) &&
-                !(type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{') && holds,
-                '\n%s.arguments\tthe template "%s" needs the parameter "%s"; pass it here\tinput-parameter-supplied'.format([item[1], [(type(inline.?name.orValue(0)) == string ? inline.name : '') == '' ? 'inline' : type(inline.?name.orValue(0)) == string ? inline.name : ''],
-                [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join() : '') +
-                (type(inline.inputs.?artifacts.orValue(0)) == list ?
-                inline.inputs.artifacts.map(artifact,
-                type(artifact) == map &&
-                !(type(item2.?arguments.?artifacts.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.artifacts : []).exists(artifact2,
-                type(artifact2) == map &&
-                ((type(artifact2.?name.orValue(0)) == string ? artifact2.name : '') == (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
-                (type(artifact2.?name.orValue(0)) == string ? artifact2.name : '').contains('{{'))) && artifact.?optional.orValue(null) != true &&
-                (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
-                type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map &&
-                type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map &&
-                type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-                !(type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{') && holds,
-                '\n%s.arguments\tthe template "%s" needs the artifact "%s"; pass it here\tinput-artifact-supplied'.format([item[1], [(type(inline.?name.orValue(0)) == string ? inline.name : '') == '' ? 'inline' : type(inline.?name.orValue(0)) == string ? inline.name : ''],
-                [type(artifact.?name.orValue(0)) == string ? artifact.name : '']])).join() : ''))[0] : '') : '')[0])[0]).join()).join() : '') +
-               (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-                [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-                [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
-                [tasks.filter(task, type(task) == map)].map(tasks2,
-                tasks.map(task,
-                type(task) == map,
-                [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
-                (type(task.?name.orValue(0)) == string && size(tasks) > 1 && task.name != '' && names.indexOf(task.name) < names.lastIndexOf(task.name) ?
-                '\n%s.dag.tasks[%s].name\t"%s" is used more than once\ttask-name-unique'.format([template[1], [task.name], [task.name]]) : '') +
-                [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                [!depends.contains('{{')].map(holds2,
-                holds2 ?
-                [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches,
-                [holds2 ? matches : []].map(matches2,
-                matches.map(match,
-                [match.split('.', 2)].map(parts,
-                [dyn(parts)[?0].orValue('')].map(part,
-                [part in dyn(names)].map(part2,
-                [dyn(parts)[?1].orValue('')].map(part3,
-                (!part2 && holds ?
-                '\n%s.dag.tasks[%s]\tdepends on "%s", which is no task of this DAG\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [part]]) : '') +
-                (type(task.?depends.orValue(0)) == string &&
-                !(part3 in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed']) && task.depends != '' ?
-                '\n%s.dag.tasks[%s].depends\t"%s" names no result; use one of Succeeded, Failed, Errored, Skipped, Omitted, Daemoned, AnySucceeded, AllFailed\tdepends-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : '') +
-                (part3 in ['AnySucceeded', 'AllFailed'] &&
-                [dyn(tasks2)[?names.indexOf(part)].orValue(dyn(null))].all(task2,
-                size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) == 0 &&
-                (type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') == '' &&
-                (type(task2.?withSequence.orValue(0)) != map || type(task2) != map) && part2 && !(part in dyn(matches2))) ?
-                '\n%s.dag.tasks[%s].depends\t"%s" asks about the items of a task that has no loop; use Succeeded or Failed\tdepends-items-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : ''))[0])[0])[0])[0]))[0])[0].join() : '')[0])[0] +
-                (type(task.?dependencies.orValue(0)) == list && '' in dyn(dependencies) ?
-                '\n%s.dag.tasks[%s].dependencies\thas an empty name; remove it\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : ''))[0]))[0])[0])[0].join() : ''))[0])[0])[0]).join()).join()).join()).join()).join() +
-          (variables.objects[side].?spec.orValue(null) != null ?
-            (variables.holds3[side] ?
-              (variables.holds6[side] && variables.templates2[side] > 1 ?
-                [variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-                variables.templates[side].map(template,
-                type(template) == map && type(template.?name.orValue(0)) == string && template.name != '' &&
-                names.indexOf(template.name) < names.lastIndexOf(template.name),
-                '\n%s.templates[%s].name\t"%s" is used more than once\ttemplate-name-unique'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.name], [template.name]])))[0].join() : '') +
-              (variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' ?
-                ((variables.holds4[side] ?
-                [[variables.workflowSpec[side].entrypoint, dyn('%s.entrypoint'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-                (variables.holds5[side] ?
-                [[variables.workflowSpec[side].onExit, dyn('%s.onExit'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : [])).map(item,
-                variables.holds6[side],
-                [item[0]].map(item2,
-                type(item2) == string ?
-                [dyn(templates)[?variables.names[side].indexOf(item2)].orValue(dyn(null))].map(template,
-                type(template) == map ?
-                (type(template.?inputs.orValue(0)) == map ?
-                [!((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([])))].map(holds,
-                (type(template.inputs.?parameters.orValue(0)) == list ?
-                template.inputs.parameters.map(parameter,
-                type(parameter) == map &&
-                [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-                !(type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-                variables.workflowSpec[side].arguments.parameters : []).exists(parameter2,
-                type(parameter2) == map &&
-                ((type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') == name ||
-                (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '').contains('{{')) &&
-                (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                type(parameter2.?valueFrom.orValue(0)) != map)) &&
-                (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
-                (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-                !(type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-                variables.workflowSpec[side].arguments.parameters : []).all(parameter2,
-                type(parameter2) != map || (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') != name)) && !name.contains('{{') && holds &&
-                !(name in dyn(variables.options[?'defaultParameters'].orValue([])))),
-                '\n%s.arguments\tthe template "%s" needs the parameter "%s"; pass it here\tinput-parameter-supplied'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [(type(template.?name.orValue(0)) == string ? template.name : '') == '' ? 'inline' : type(template.?name.orValue(0)) == string ? template.name : ''],
-                [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join() : '') +
-                (type(template.inputs.?artifacts.orValue(0)) == list ?
-                template.inputs.artifacts.map(artifact,
-                type(artifact) == map &&
-                !(type(variables.workflowSpec[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-                variables.workflowSpec[side].arguments.artifacts : []).exists(artifact2,
-                type(artifact2) == map &&
-                ((type(artifact2.?name.orValue(0)) == string ? artifact2.name : '') == (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
-                (type(artifact2.?name.orValue(0)) == string ? artifact2.name : '').contains('{{'))) && artifact.?optional.orValue(null) != true &&
-                (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
-                type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map &&
-                type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map &&
-                type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-                !(type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{') && holds &&
-                !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))),
-                '\n%s.arguments\tthe template "%s" needs the artifact "%s"; pass it here\tinput-artifact-supplied'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [(type(template.?name.orValue(0)) == string ? template.name : '') == '' ? 'inline' : type(template.?name.orValue(0)) == string ? template.name : ''],
-                [type(artifact.?name.orValue(0)) == string ? artifact.name : '']])).join() : ''))[0] : '') : '')[0] : '')[0]).join() : '') : '') : ''))[0]) : ['', '']
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+           [template[0].dag.tasks].map(tasks,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [!tasks.map(task, type(task) == map,
+           (type(task.?name.orValue(0)) == string ? task.name : '') +
+           ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
+           tasks.map(task,
+           type(task) == map && type(task.?arguments.orValue(0)) == map,
+           [[(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+           ((type(task.arguments.?parameters.orValue(0)) == list ? task.arguments.parameters : []).map(parameter, type(parameter) == map,
+           [dyn(parameter.?value.orValue(null)),
+           dyn('%s.dag.tasks[%s].arguments.parameters[%s].value'.format([template[1], [[type(task.?name.orValue(0)) == string ? task.name : ''].map(name, type(task.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [parameter.?name.orValue(size(task.arguments.parameters) <= 24 ? dyn(task.arguments.parameters.indexOf(parameter)) : '…')]]))]) +
+           (type(task.arguments.?artifacts.orValue(0)) == list ? task.arguments.artifacts : []).map(artifact, type(artifact) == map,
+           [dyn(artifact.?from.orValue(null)),
+           dyn('%s.dag.tasks[%s].arguments.artifacts[%s].from'.format([template[1], [[type(task.?name.orValue(0)) == string ? task.name : ''].map(name, type(task.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [artifact.?name.orValue(size(task.arguments.artifacts) <= 24 ? dyn(task.arguments.artifacts.indexOf(artifact)) : '…')]]))])).map(entry,
+           entry[0] != null &&
+           ['%s'.format([entry[0]])].all(text,
+           text.startsWith('{{tasks.') &&
+           [dyn(dyn(text.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part,
+           part in dyn(names) && holds && !(part in dyn(parts)) &&
+           !(size(tasks) <= 60 && part in dyn(names) && !(part in dyn(parts)) ?
+           part in dyn(parts) ||
+           size(parts) > 0 &&
+           [tasks.map(task2, type(task2) == map,
+           [type(task2.?name.orValue(0)) == string ? task2.name : '',
+           dyn([(type(task2.?depends.orValue(0)) == string ? task2.depends : '') + ' ' + (type(task2.?dependencies.orValue(0)) == list ? task2.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].all(nodes,
+           [[nodes.map(node, node[0] in dyn(parts), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier,
+           part in dyn(frontier) ||
+           size(frontier) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier2,
+           part in dyn(frontier2) ||
+           size(frontier2) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier2), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier3,
+           part in dyn(frontier3) ||
+           size(frontier3) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier3), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier4,
+           part in dyn(frontier4) ||
+           size(frontier4) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier4), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier5,
+           part in dyn(frontier5) ||
+           size(frontier5) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier5), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier6,
+           part in dyn(frontier6) ||
+           size(frontier6) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier6), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier7,
+           part in dyn(frontier7) ||
+           size(frontier7) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier7), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier8, part in dyn(frontier8) || size(frontier8) > 0))))))))) :
+           part in dyn(names) || part in dyn(parts)))),
+           '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\ttask-argument-ancestor'.format([entry[1], [dyn(dyn('%s'.format([entry[0]]).split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()))[0])[0])[0].join()).join()).join()).join()).join()).join()) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: hasNewShapeFault
       expression: |-
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
-        (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
-         size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
-        [[{'': 8}, {'': 0, 'passwordSecret': 10, 'url': 1, 'usernameSecret': 10},
-          {'': 0, 'accountKeySecret': 10, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 10},
-          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 10, 'repo': 1,
-           'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 10, 'usernameSecret': 10},
-          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 10, 'krbConfigConfigMap': 10, 'krbKeytabSecret': 10,
-           'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1}, {'': 0, 'auth': 10, 'headers': 30, 'saveStreamViaFile': 4, 'url': 1},
-          {'': 0, 'accessKeySecret': 10, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 10, 'secretKeySecret': 10,
-           'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-          {'': 0, 'accessKeySecret': 10, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 10, 'createBucketIfNotPresent': 10, 'encryptionOptions': 10, 'endpoint': 1,
-           'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 10, 'sessionTokenSecret': 10, 'useSDKCreds': 4},
-          {'': 0, 'archive': 10, 'archiveLogs': 4, 'artifactGC': 10, 'artifactory': 109, 'azure': 209, 'deleted': 4, 'from': 1, 'fromExpression': 1, 'gcs': 309,
-           'git': 409, 'globalName': 1, 'hdfs': 509, 'http': 609, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 709, 'path': 1, 'plugin': 809, 'raw': 909,
-           'recurseMode': 4, 's3': 1009, 'subPath': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-          {'': 0, 'configMapKeyRef': 1209, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-          {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 1309},
-          {'': 0, 'artifacts': 1129, 'parameters': 1429}, {'': 1},
-          {'': 0, 'annotations': 1610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 1610, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1,
-           'uid': 1}, {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 6},
-          {'': 0, 'claims': 30, 'limits': 1910, 'requests': 1910},
-          {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 10, 'capabilities': 10, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-           'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 10, 'seccompProfile': 10, 'windowsOptions': 10},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 1829, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 2109,
-           'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
-           'volumeMounts': 30, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 2209}, {'': 0, 'sidecar': 2309},
-          {'': 0, 'metadata': 1709, 'spec': 2409}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-          {'': 0, 'arguments': 1509, 'expression': 1, 'template': 1, 'templateRef': 2609}, {'': 2709}, {'': 0, 'key': 1, 'operator': 1, 'values': 21},
-          {'': 0, 'matchExpressions': 2929, 'matchLabels': 1610}, {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 3009, 'strategy': 1},
-          {'': 0, 'affinity': 10, 'backoff': 10, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-          {'': 0, 'appArmorProfile': 10, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-           'seLinuxOptions': 10, 'seccompProfile': 10, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 30, 'windowsOptions': 10},
-          {'': 0, 'duration': 1, 'retries': 5}, {'': 0, 'containers': 30, 'retryStrategy': 3409, 'volumeMounts': 30}, {'': 0, 'error': 4, 'failed': 4},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1610, 'archiveLocation': 10, 'automountServiceAccountToken': 4, 'container': 2209,
-           'containerSet': 3509, 'daemon': 4, 'dag': 4009, 'data': 4109, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 4209, 'initContainers': 30,
-           'inputs': 1509, 'memoize': 10, 'metadata': 4309, 'metrics': 10, 'name': 1, 'nodeSelector': 1610, 'outputs': 10, 'parallelism': 2,
-           'pendingTimeout': 1, 'plugin': 10, 'podResources': 10, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 4409, 'resourceClaims': 30,
-           'retryStrategy': 3209, 'schedulerName': 1, 'script': 4509, 'securityContext': 3309, 'serviceAccountName': 1, 'sidecars': 30, 'steps': 4731,
-           'suspend': 4809, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30}, {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-          {'': 0, 'arguments': 1509, 'continueOn': 3609, 'dependencies': 21, 'depends': 1, 'hooks': 2810, 'inline': 3709, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 2609, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 3809}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 3929},
-          {'': 0, 'source': 10, 'transformation': 30},
-          {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'annotations': 1610, 'labels': 1610},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 10, 'mergeStrategy': 1, 'setOwnerReference': 4,
-           'successCondition': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 1829, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 2109,
-           'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 30, 'workingDir': 1},
-          {'': 0, 'arguments': 1509, 'continueOn': 3609, 'hooks': 2810, 'inline': 3709, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 2609, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 3809}, {'': 4629}, {'': 0, 'duration': 1}, {'': 0, 'clusterScope': 4, 'name': 1},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 1509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
-           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 2529, 'hooks': 2810,
-           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 1610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 10, 'podGC': 3109, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 10, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 30, 'retryStrategy': 3209, 'schedulerName': 1, 'securityContext': 3309, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10, 'templateDefaults': 3709, 'templates': 3729, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
-           'volumeClaimTemplates': 30, 'volumes': 30, 'workflowMetadata': 10, 'workflowTemplateRef': 4909}, {'': 8, 'spec': 5009},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 10, 'workflowSpec': 5009}, {'': 8, 'spec': 5209}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 5109, 'WorkflowTemplate': 5109, 'ClusterWorkflowTemplate': 5109, 'CronWorkflow': 5309}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject, size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
+        [[{'': 8}, {'':0,'passwordSecret':10,'url':1,'usernameSecret':10}, {'':0,'accountKeySecret':10,'blob':1,'container':1,'endpoint':1,'useSDKCreds':4}, {'':0,'bucket':1,'key':1,'serviceAccountKeySecret':10},
+          {'':0,'branch':1,'depth':2,'disableSubmodules':4,'fetch':51,'insecureIgnoreHostKey':4,'insecureSkipTLS':4,'passwordSecret':10,'repo':1,'revision':1,'singleBranch':4,'sshPrivateKeySecret':10,
+           'usernameSecret':10}, {'':0,'key':1,'name':1,'optional':4},
+          {'':0,'addresses':51,'dataTransferProtection':1,'force':4,'hdfsUser':1,'krbCCacheSecret':509,'krbConfigConfigMap':509,'krbKeytabSecret':509,'krbRealm':1,'krbServicePrincipalName':1,'krbUsername':1,
+           'path':1}, {'':0,'auth':10,'headers':60,'saveStreamViaFile':4,'url':1},
+          {'':0,'accessKeySecret':10,'bucket':1,'createBucketIfNotPresent':4,'endpoint':1,'key':1,'lifecycleRule':10,'secretKeySecret':10,'securityToken':1,'useSDKCreds':4},
+          {'':0,'configuration':1,'connectionTimeoutSeconds':2,'key':1,'name':1}, {'': 0, 'data': 1},
+          {'':0,'accessKeySecret':10,'addressingStyle':1,'bucket':1,'caSecret':10,'createBucketIfNotPresent':10,'encryptionOptions':10,'endpoint':1,'insecure':4,'key':1,'region':1,'roleARN':1,
+           'secretKeySecret':10,'sessionTokenSecret':10,'useSDKCreds':4},
+          {'':0,'archive':10,'archiveLogs':4,'artifactGC':10,'artifactory':109,'azure':209,'deleted':4,'from':1,'fromExpression':1,'gcs':309,'git':409,'globalName':1,'hdfs':609,'http':709,'mode':2,'name':1,
+           'optional':4,'oss':809,'path':1,'plugin':909,'raw':1009,'recurseMode':4,'s3':1109,'subPath':1},
+          {'':0,'configMapKeyRef':509,'default':8,'event':1,'expression':1,'jqFilter':1,'jsonPath':1,'parameter':1,'path':1,'supplied':10},
+          {'':0,'default':8,'description':8,'enum':58,'globalName':1,'name':1,'value':8,'valueFrom':1309}, {'':0,'artifacts':1259,'parameters':1459}, {'': 1},
+          {'':0,'annotations':1610,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':1610,'managedFields':60,'name':1,
+           'namespace':1,'ownerReferences':60,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'': 6},
+          {'':0,'claims':60,'limits':1910,'requests':1910},
+          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':10,'capabilities':10,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':10,
+           'seccompProfile':10,'windowsOptions':10},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':1859,'readinessProbe':10,'resizePolicy':60,'resources':2009,
+           'restartPolicy':1,'restartPolicyRules':60,'securityContext':2109,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,'volumeDevices':60,
+           'volumeMounts':60,'workingDir':1}, {'':0,'automountServiceAccountToken':4,'container':2209}, {'': 0, 'sidecar': 2309}, {'':0,'metadata':1709,'spec':2409},
+          {'':0,'clusterScope':4,'name':1,'template':1}, {'':0,'arguments':1509,'expression':1,'template':1,'templateRef':2609}, {'': 2709}, {'':0,'key':1,'operator':1,'values':51},
+          {'':0,'matchExpressions':2959,'matchLabels':1610}, {'':0,'deleteDelayDuration':1,'labelSelector':3009,'strategy':1}, {'':0,'affinity':10,'backoff':10,'expression':1,'limit':5,'retryPolicy':1},
+          {'':0,'appArmorProfile':10,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':10,'seccompProfile':10,'supplementalGroups':52,
+           'supplementalGroupsPolicy':1,'sysctls':60,'windowsOptions':10},
+          {'':0,'archiveLogs':4,'artifactory':109,'azure':209,'gcs':309,'git':409,'hdfs':609,'http':709,'oss':809,'plugin':909,'raw':1009,'s3':1109},
+          {'':0,'args':51,'command':51,'dependencies':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':1859,'readinessProbe':10,'resizePolicy':60,
+           'resources':2009,'restartPolicy':1,'restartPolicyRules':60,'securityContext':2109,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':60,'workingDir':1}, {'':0,'duration':1,'retries':5}, {'':0,'containers':3559,'retryStrategy':3609,'volumeMounts':60}, {'':0,'error':4,'failed':4},
+          {'':0,'activeDeadlineSeconds':5,'affinity':10,'annotations':1610,'archiveLocation':3409,'automountServiceAccountToken':4,'container':2209,'containerSet':3709,'daemon':4,'dag':4209,'data':4309,
+           'executor':10,'failFast':4,'hostAliases':60,'http':4409,'initContainers':4559,'inputs':1509,'memoize':10,'metadata':4609,'metrics':10,'name':1,'nodeSelector':1610,'outputs':4709,'parallelism':2,
+           'pendingTimeout':1,'plugin':10,'podResources':10,'podSpecPatch':1,'priorityClassName':1,'resource':4809,'resourceClaims':60,'retryStrategy':3209,'schedulerName':1,'script':4909,
+           'securityContext':3309,'serviceAccountName':1,'sidecars':4559,'steps':5161,'suspend':5209,'synchronization':10,'timeout':1,'tolerations':60,'volumes':60},
+          {'':0,'count':5,'end':5,'format':1,'start':5},
+          {'':0,'arguments':1509,'continueOn':3809,'dependencies':51,'depends':1,'hooks':2810,'inline':3909,'name':1,'onExit':1,'template':1,'templateRef':2609,'when':1,'withItems':58,'withParam':1,
+           'withSequence':4009}, {'':0,'failFast':4,'target':1,'tasks':4159}, {'':0,'source':10,'transformation':60},
+          {'':0,'body':1,'bodyFrom':10,'headers':60,'insecureSkipVerify':4,'method':1,'successCondition':1,'timeoutSeconds':2,'url':1},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'mirrorVolumeMounts':4,'name':1,'ports':1859,'readinessProbe':10,'resizePolicy':60,
+           'resources':2009,'restartPolicy':1,'restartPolicyRules':60,'securityContext':2109,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':60,'workingDir':1}, {'':0,'annotations':1610,'labels':1610}, {'':0,'artifacts':1259,'exitCode':1,'parameters':1459,'result':1},
+          {'':0,'action':1,'failureCondition':1,'flags':51,'manifest':1,'manifestFrom':10,'mergeStrategy':1,'setOwnerReference':4,'successCondition':1},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':1859,'readinessProbe':10,'resizePolicy':60,'resources':2009,
+           'restartPolicy':1,'restartPolicyRules':60,'securityContext':2109,'source':1,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':60,'workingDir':1},
+          {'':0,'arguments':1509,'continueOn':3809,'hooks':2810,'inline':3909,'name':1,'onExit':1,'template':1,'templateRef':2609,'when':1,'withItems':58,'withParam':1,'withSequence':4009}, {'': 5059},
+          {'': 0, 'duration': 1}, {'':0,'clusterScope':4,'name':1},
+          {'':0,'activeDeadlineSeconds':2,'affinity':10,'archiveLogs':4,'arguments':1509,'artifactGC':10,'artifactRepositoryRef':10,'automountServiceAccountToken':4,'dnsConfig':10,'dnsPolicy':1,'entrypoint':1,
+           'executor':10,'executorPlugins':2559,'hooks':2810,'hostAliases':60,'hostNetwork':4,'imagePullSecrets':60,'metrics':10,'nodeSelector':1610,'onExit':1,'parallelism':2,'podDisruptionBudget':10,
+           'podGC':3109,'podMetadata':10,'podPriorityClassName':1,'podResources':10,'podSpecPatch':1,'priority':2,'resourceClaims':60,'retryStrategy':3209,'schedulerName':1,'securityContext':3309,
+           'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10,'templateDefaults':3909,'templates':3959,'tolerations':60,'ttlStrategy':10,'volumeClaimGC':10,'volumeClaimTemplates':60,
+           'volumes':60,'workflowMetadata':10,'workflowTemplateRef':5309}, {'': 8, 'spec': 5409},
+          {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':10,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+           'workflowMetadata':10,'workflowSpec':5409}, {'': 8, 'spec': 5609}]].all(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [{'Workflow':5509,'WorkflowTemplate':5509,'ClusterWorkflowTemplate':5509,'CronWorkflow':5709}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
-          type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1 ||
+          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-          t1 % 100 >= 20 && type(v0[k0]) != list ? v0[k0] == null :
-          (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).all(v1,
-           type(v1) in allowed[t1 % 20] &&
-           (t1 < 100 || v1 == null ||
-            v1.all(k1,
-             type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1 ||
-             [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-             t2 % 100 >= 20 && type(v1[k1]) != list ? v1[k1] == null :
-             (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).all(v2,
-              type(v2) in allowed[t2 % 20] &&
-              (t2 < 100 || v2 == null ||
-               v2.all(k2,
-                type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1 ||
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-                t3 % 100 >= 20 && type(v2[k2]) != list ? v2[k2] == null :
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).all(v3,
-                type(v3) in allowed[t3 % 20] &&
-                (t3 < 100 || v3 == null ||
-                v3.all(k3,
-                type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1 ||
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-                t4 % 100 >= 20 && type(v3[k3]) != list ? v3[k3] == null :
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).all(v4,
-                type(v4) in allowed[t4 % 20] &&
-                (t4 < 100 || v4 == null ||
-                v4.all(k4,
-                type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1 ||
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-                t5 % 100 >= 20 && type(v4[k4]) != list ? v4[k4] == null :
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).all(v5,
-                type(v5) in allowed[t5 % 20] &&
-                (t5 < 100 || v5 == null ||
-                v5.all(k5,
-                type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1 ||
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-                t6 % 100 >= 20 && type(v5[k5]) != list ? v5[k5] == null :
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).all(v6,
-                type(v6) in allowed[t6 % 20] &&
-                (t6 < 100 || v6 == null ||
-                v6.all(k6,
-                type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1 ||
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-                t7 % 100 >= 20 && type(v6[k6]) != list ? v6[k6] == null :
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).all(v7,
-                type(v7) in allowed[t7 % 20] &&
-                (t7 < 100 || v7 == null ||
-                v7.all(k7,
-                type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1 ||
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-                t8 % 100 >= 20 && type(v7[k7]) != list ? v7[k7] == null :
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).all(v8,
-                type(v8) in allowed[t8 % 20] &&
-                (t8 < 100 || v8 == null ||
-                v8.all(k8,
-                type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1 ||
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-                t9 % 100 >= 20 && type(v8[k8]) != list ? v8[k8] == null :
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).all(v9,
-                type(v9) in allowed[t9 % 20] &&
-                (t9 < 100 || v9 == null ||
-                v9.all(k9,
-                type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-                t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10, type(v10) in allowed[t10 % 20])))))))))))))))))))))))))))))))))))))))) ==
-         (subject != object)))))
-    - name: faults
+          (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? (t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]) : dyn([b''])).all(v1,
+           t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? (t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]) : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? (t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]) : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? (t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]) : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? (t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]) : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? (t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]) : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? (t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]) : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? (t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]) : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? (t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]) : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
+           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? (t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]) : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+           type(v1) in allowed[t1 % 50])))) == (subject != object)))))
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
       expression: |-
         variables.sides.map(side,
-         (variables.nameLength[side] + variables.entrypointRequired[side] + variables.entrypointDefined[side] + variables.onExitDefined[side] +
-          variables.callTemplateDefined[side] + variables.dagAcyclic[side] + variables.workflowTemplateRefExcludesTemplatesAnd23More[side] +
-          variables.templateNameUniqueAnd7More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         (variables.nameLength[side] + variables.entrypointRequired[side] + variables.entrypointDefined[side] + variables.onExitDefined[side] + variables.callTemplateDefined[side] + variables.dagAcyclic[side] +
+          variables.workflowTemplateRefExcludesTemplatesAnd22More[side] + variables.dependsSyntaxAnd22More[side] + variables.templateNameUniqueAnd11More[side] + variables.taskArgumentAncestor[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+    - name: faults
+      expression: |-
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0 || variables.hasNewShapeFault

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit
+    vapsmith/rules: container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -58,290 +58,279 @@ spec:
   matchConditions:
     - name: may-have-faults
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
+        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] ||
+         object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 488 ||
-         size(text) <= 60000 &&
-         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         [double(size(text))].all(characters, 1700.0 + 2.6 * characters + 2600.0 * items + 52.0 * values + 1.2 * items * characters <= 800000.0)))) ||
-         ![object.kind].all(kind,
-         [kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
-          object.?spec.orValue(null)].all(spec,
-         [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
-         [[spec]].all(spec2,
-         [[[[[templates]]]] +
-          ((spec != null ? '%s'.format([spec]) : '').contains('"inline"') ?
-            [templates.map(template,
-              type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-              ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-               (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-               group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates2,
-            [[templates2]] +
-            templates2.map(group,
-             group.map(group2,
-              group2.map(template,
-               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
-                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates2,
-         [type(spec) == map].all(holds,
-         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-         [(type(spec.?templateDefaults.?container.?image.orValue(0)) == string && type(spec) == map && type(spec.templateDefaults) == map &&
-           type(spec.templateDefaults.container) == map ? spec.templateDefaults.container.image : '') != ''].all(holds2,
-         [(type(spec.?templateDefaults.?script.?image.orValue(0)) == string && type(spec) == map && type(spec.templateDefaults) == map &&
-           type(spec.templateDefaults.script) == map ? spec.templateDefaults.script.image : '') != ''].all(holds3,
-         templates2.all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(template,
-              type(template) != map ||
-              (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-               [template.dag.tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
-               [template.dag.tasks.map(task,
-                type(task) == map,
-                (has(task.name) && type(task.name) == string ? task.name : '') +
-                ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
-                (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(names3,
-               template.dag.tasks.all(task,
-                type(task) != map || !has(task.arguments) || type(task.arguments) != map ||
-                [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
-                (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
-                [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)].all(matches,
-                [size(matches) <= 12].all(matches2,
-                [!depends.contains('{{') ? matches.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].all(parts,
-                ((has(task.arguments.parameters) && type(task.arguments.parameters) == list ? task.arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                parameter.?value.orValue(null)) +
-                (has(task.arguments.artifacts) && type(task.arguments.artifacts) == list ? task.arguments.artifacts : []).map(artifact, type(artifact) == map, artifact.?from.orValue(null))).all(value,
-                value == null ||
-                ['%s'.format([value])].all(text,
-                [dyn(dyn(text.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part,
-                !text.startsWith('{{tasks.') || !(part in dyn(names2)) || names3 || matches2 && part in dyn(parts)))))))))))) &&
-              ((type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.parameters] : []) +
-               (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.artifacts] : []) +
-               (type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.parameters] : []) +
-               (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.artifacts] : [])).all(parameter,
-               type(parameter) != list || size(parameter) <= 1 ||
-               [parameter.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')].all(names2,
-               parameter.all(item,
-                type(item) != map || !has(item.name) || type(item.name) != string || item.name == '' || names2.indexOf(item.name) >= names2.lastIndexOf(item.name)))) &&
-              [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
-              [(!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               (!has(template.suspend) || type(template.suspend) != map)].all(holds4,
-              [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
-              [has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []].all(sidecars,
-              (artifacts + (type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
-               type(artifact) != map ||
-               ((has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != '' || has(template.steps) && type(template.steps) == list ||
-                has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map) &&
-               (!has(artifact.path) || type(artifact.path) != string || (artifact.path == '' || holds4) && !artifact.path.contains('/..'))) &&
-              (artifacts + (has(template.archiveLocation) && type(template.archiveLocation) == map ? [template.archiveLocation] : [])).all(artifact,
-               type(artifact) != map ||
-               (!has(artifact.git) || type(artifact.git) != map || (has(artifact.git.repo) && type(artifact.git.repo) == string ? artifact.git.repo : '') != '') &&
-               (!has(artifact.hdfs) || type(artifact.hdfs) != map)) &&
-              (!has(template.script) || type(template.script) != map ||
-               (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' || holds3) &&
-              (!has(template.initContainers) || type(template.initContainers) != list ||
-               containers.all(container, type(container) != map || (has(container.name) && type(container.name) == string ? container.name : '') != '')) &&
-              (sidecars + (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).all(sidecar,
-               type(sidecar) != map || !has(sidecar.name) || type(sidecar.name) != string || !sidecar.name.matches('^wait$') ||
-               has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map) &&
-              (!has(template.podResources) || type(template.podResources) != map ||
-               (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
-              (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
-               (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) &&
-               (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-               (!has(template.plugin) || type(template.plugin) != map)) &&
-              (((has(template.container) && type(template.container) == map ? [template.container] : []) +
-                (has(template.script) && type(template.script) == map ? [template.script] : []) + sidecars + containers +
-                (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item,
-                type(item) == map,
-                has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
-               [type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group5,
-               group5.all(item, type(item) != map || (has(item.mountPath) && type(item.mountPath) == string ? item.mountPath : '') != '')) &&
-              (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' || holds4) &&
-              (!has(template.containerSet) || type(template.containerSet) != map) &&
-              (!has(template.resource) || type(template.resource) != map ||
-               ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '') in
-                ['get', 'create', 'apply', 'delete', 'replace', 'patch'] ||
-                (has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').contains('{{')) &&
-               ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').matches('^(get|delete)$|[{][{]') ||
-                ((has(template.resource.manifest) && type(template.resource.manifest) == string ? template.resource.manifest : '') != '') !=
-                (has(template.resource.manifestFrom) && type(template.resource.manifestFrom) == map)) &&
-               (type(template.resource.?manifestFrom.?artifact.orValue(0)) != map || type(template.resource.manifestFrom) != map)) &&
-              (!has(template.inputs) || type(template.inputs) != map ||
-               [!((has(template.name) && type(template.name) == string ? template.name : '') in dyn(names))].all(holds5,
-               ((has(template.inputs.parameters) && type(template.inputs.parameters) == list ? template.inputs.parameters : []) + artifacts).all(parameter,
-                type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{') && holds5)) &&
-               (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
-                artifacts.all(artifact, type(artifact) != map || !has(artifact.from) || type(artifact.from) != string || artifact.from == ''))) &&
-              (!has(template.outputs) || type(template.outputs) != map ||
-               ((has(template.outputs.parameters) && type(template.outputs.parameters) == list ? template.outputs.parameters : []) +
-                (has(template.outputs.artifacts) && type(template.outputs.artifacts) == list ? template.outputs.artifacts : [])).all(parameter,
-                type(parameter) != map ||
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$|[{][{]') &&
-                (!has(parameter.globalName) || type(parameter.globalName) != string || parameter.globalName == '' || parameter.globalName.matches('^[-\\w]+$|[{][{]'))) &&
-               (!has(template.outputs.parameters) || type(template.outputs.parameters) != list ||
-                [(!has(template.container) || type(template.container) != map) && (!has(template.script) || type(template.script) != map) &&
-                (!has(template.containerSet) || type(template.containerSet) != map)].all(holds5,
-                template.outputs.parameters.all(parameter,
-                type(parameter) != map ||
-                (parameter.?value.orValue(null) != null) != (has(parameter.valueFrom) && type(parameter.valueFrom) == map) &&
-                (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
-                ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' ? 1 : 0) +
-                ((has(parameter.valueFrom.jqFilter) && type(parameter.valueFrom.jqFilter) == string ? parameter.valueFrom.jqFilter : '') != '' ? 1 : 0) +
-                ((has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '' ? 1 : 0) +
-                ((has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
-                ((has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
-                (has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map ? 1 : 0) == 1 &&
-                ((has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') != '' || holds5) &&
-                (!has(template.resource) || type(template.resource) != map ||
-                (has(parameter.valueFrom.jqFilter) && type(parameter.valueFrom.jqFilter) == string ? parameter.valueFrom.jqFilter : '') != '' ||
-                (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '') &&
-                ((!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) ||
-                (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ||
-                (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != '')))))) &&
-              (!has(template.container) || type(template.container) != map ||
-               ((has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' || holds2) &&
-               (size((has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
-                size(artifacts.map(artifact, type(artifact) == map, 1)) <= 1 ||
-                [(has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, mount.?mountPath.orValue(null)) +
-                artifacts.map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
-                [mountPaths.filter(mountPath, type(mountPath) == string)].all(mountPaths2,
-                mountPaths.all(mountPath, type(mountPath) != string || mountPath == '' || mountPaths2.indexOf(mountPath) >= mountPaths2.lastIndexOf(mountPath)))))) &&
-              (!has(template.timeout) || type(template.timeout) != string || (template.timeout == '' || holds4) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
-              ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
-               (!has(template.containerSet) || type(template.containerSet) != map) || has(template.steps) && type(template.steps) == list ||
-               has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
-               has(template.http) && type(template.http) == map || has(template.plugin) && type(template.plugin) == map ||
-               [sidecars + containers.filter(container, type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '') != '')].all(sidecars2,
-               (sidecars2.map(sidecar, type(sidecar) == map, sidecar.?name.orValue(null)) +
-                (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container,
-                type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-                container.?name.orValue(null))).all(name,
-                type(name) != string || name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
-               [sidecars2.map(sidecar, type(sidecar) == map, has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '')].all(names2,
-               [(type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container,
-                type(container) == map,
-                has(container.name) && type(container.name) == string ? container.name : '')].all(names3,
-               sidecars2.all(sidecar,
-                type(sidecar) != map ||
-                names2.indexOf(has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') >=
-                names2.lastIndexOf(has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') &&
-                !((has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '') in dyn(names3)) &&
-                (sidecar.?name.orValue(null) != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))))))) &&
-         ([[[[[[type(spec.?arguments.orValue(0)) == map && type(spec) == map ? [[spec.arguments, dyn(false)]] : []]]]]]] +
-          templates2.map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group5,
-                group5.map(item, type(item) == map && has(item.arguments) && type(item.arguments) == map, [item.arguments, dyn(true)])))))))).all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(group5,
-              group5.all(group6,
-               group6.all(list2,
-                [list2[0]].all(list3,
-                type(list3) != map ||
-                (!has(list3.parameters) || type(list3.parameters) != list ||
-                [list3.parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-                [!list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')].all(holds2,
-                list3.parameters.all(parameter,
-                type(parameter) != map ||
-                [has(parameter.name) && type(parameter.name) == string ? parameter.name : ''].all(name,
-                (name.matches('^[-\\w]+$') || list2[1] && name.contains('{{')) &&
-                (!has(parameter.name) || type(parameter.name) != string || type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map ||
-                size(list3.parameters) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
-                (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || holds2) &&
-                (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
-                (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
-                (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' ||
-                has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
-                (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
-                (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
-                (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
-                (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '') &&
-                (!has(parameter.enum) || type(parameter.enum) != list ||
-                [parameter.enum.all(item, item == null)].all(holds3,
-                !holds3 &&
-                (holds3 ||
-                (parameter.?value.orValue(null) == null ||
-                ['%s'.format([parameter.value])].all(text,
-                text in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
-                list2[1] && (text.contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{'))))) &&
-                (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || holds2))))))))) &&
-                (!has(list3.artifacts) || type(list3.artifacts) != list ||
-                [list3.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names,
-                list3.artifacts.all(artifact,
-                type(artifact) != map ||
-                [has(artifact.name) && type(artifact.name) == string ? artifact.name : ''].all(name,
-                (name.matches('^[-\\w]+$') || list2[1] && name.contains('{{')) &&
-                (!has(artifact.name) || type(artifact.name) != string || type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map ||
-                size(list3.artifacts) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
-                ((has(artifact.from) && type(artifact.from) == string ? artifact.from : '') != '' || has(artifact.s3) && type(artifact.s3) == map ||
-                has(artifact.git) && type(artifact.git) == map || has(artifact.http) && type(artifact.http) == map ||
-                has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
-                has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map ||
-                has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
-                has(artifact.plugin) && type(artifact.plugin) == map) &&
-                (!has(artifact.from) || type(artifact.from) != string || !has(artifact.fromExpression) || type(artifact.fromExpression) != string ||
-                artifact.fromExpression == '' || artifact.from == ''))))))))))))) &&
-         (templates2 + [[[[(type(spec.?templateDefaults.orValue(0)) == map && type(spec) == map ? [spec.templateDefaults] : []) + (holds ? spec2 : [])]]]]).all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(setting,
-              type(setting) != map ||
-              (((has(setting.container) && type(setting.container) == map ? [setting.container] : []) +
-                (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
-                (has(setting.sidecars) && type(setting.sidecars) == list ? setting.sidecars : []) +
-                (has(setting.initContainers) && type(setting.initContainers) == list ? setting.initContainers : []) +
-                (type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null)) +
-               (has(setting.podResources) && type(setting.podResources) == map ? [setting.podResources] : [])).all(resource,
-               type(resource) != map ||
-               ((has(resource.requests) && type(resource.requests) == map ? [resource.requests] : []) +
-                (has(resource.limits) && type(resource.limits) == map ? [resource.limits] : [])).all(request2,
-                type(request2) != map ||
-                request2.all(key,
-                request2[?key].orValue(dyn(null)) == null ||
-                ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
-              (!has(setting.podResources) || type(setting.podResources) != map)))))) &&
-         (object.?spec.orValue(null) == null || !holds ||
-          (!has(spec.volumeClaimTemplates) || type(spec.volumeClaimTemplates) != list ||
-           spec.volumeClaimTemplates.all(template,
-            type(template) != map ||
-            (type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
-             ((has(template.spec.resources.requests) && type(template.spec.resources.requests) == map ? [template.spec.resources.requests] : []) +
-              (has(template.spec.resources.limits) && type(template.spec.resources.limits) == map ? [template.spec.resources.limits] : [])).all(request2,
-              type(request2) != map ||
-              request2.all(key,
-               request2[?key].orValue(dyn(null)) == null ||
-               ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))) &&
-            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
-          (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
-           spec.executorPlugins.all(plugin,
-            type(plugin) != map ||
-            type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map ||
-            type(plugin.spec.sidecar.container) != map ||
-            [plugin.spec.sidecar.container.resources].map(resources,
-            (has(resources.requests) && type(resources.requests) == map ? [resources.requests] : []) +
-            (has(resources.limits) && type(resources.limits) == map ? [resources.limits] : []))[0].all(request2,
-             type(request2) != map ||
-             request2.all(key,
-              request2[?key].orValue(dyn(null)) == null ||
-              ['%s'.format([request2[key]]).trim()].all(text, !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text))))))))))))))
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 56 ||
+         size(objectText) <= 60000 &&
+         [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
+         [double(size(objectText.findAll('{{.*?}}').join()))].all(matched3,
+         [double(size(objectText.split('{{')))].all(markers2,
+         [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
+         4500.0 + matched3 * 29.0 + double(size(objectText)) * 26.0 + values * 1600.0 + markers2 * (2600.0 + values * 84.0 + double(size(objectText)) * 3.0) +
+         items * (2600.0 + matched3 * 0.6 + markers2 * 520.0 + items + double(size(objectText)) * 0.2) <= 800000.0))))) &&
+        [object.kind].all(kind,
+        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
+        [kind == 'CronWorkflow'].all(kind2,
+        (!kind2 ||
+         (!has(object.metadata) || type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || size(object.metadata.name) <= 52) &&
+         (size(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) != 0 || (has(spec.schedule) && type(spec.schedule) == string ? spec.schedule : '') != '') &&
+         (!has(object.spec) || type(object.spec) != map ||
+          (!has(spec.schedules) || type(spec.schedules) != list || !has(spec.schedule) || type(spec.schedule) != string || spec.schedule == '' || size(spec.schedules) == 0) &&
+          [(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) + (has(spec.schedule) && type(spec.schedule) == string && spec.schedule != '' ? [spec.schedule] : [])].all(schedules,
+          [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].all(value,
+          schedules.map(schedule, type(schedule) == string, schedule.matches('^(CRON_)?TZ=') ? dyn(schedule.split(' ', 2))[?1].orValue('').trim() : schedule).all(schedule,
+           [size(schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13))].all(matches,
+           matches <= 12 &&
+           (matches == 5 && !schedule.startsWith('@') || schedule in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly'] ||
+           schedule.startsWith('@every ') && dyn(schedule.split(' ', 2))[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
+           size(schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13)) <= 12 &&
+           schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13).all(match,
+           [match.split('-', 2)].all(parts,
+           (dyn(parts)[?0].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?0].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?0].orValue('')) : 0) :
+           type(value[?dyn(parts)[?0].orValue('')].orValue(dyn(null))) == int ? value[dyn(parts)[?0].orValue('')] : 0) <=
+           (dyn(parts)[?1].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?1].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?1].orValue('')) : 0) :
+           type(value[?dyn(parts)[?1].orValue('')].orValue(dyn(null))) == int ? value[dyn(parts)[?1].orValue('')] : 0) ||
+           !dyn(parts)[?1].orValue('').matches('^[-+]?[0-9]+$') && type(value[?dyn(parts)[?1].orValue('')].orValue(dyn(null))) != int)) &&
+           (matches != 5 || schedule.startsWith('@') ||
+           [schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13)].all(matches2,
+           (dyn(matches2)[?0].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+           (dyn(matches2)[?1].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+           (dyn(matches2)[?2].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+           (dyn(matches2)[?3].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
+           (dyn(matches2)[?4].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$')))))) &&
+          ((has(spec.timezone) && type(spec.timezone) == string ? [spec.timezone] : []) +
+           schedules.map(schedule, type(schedule) == string && schedule.matches('^(CRON_)?TZ='), dyn(dyn(schedule.split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue(''))).all(item, item in ['', 'UTC', 'Local'])) &&
+          (!has(spec.concurrencyPolicy) || type(spec.concurrencyPolicy) != string || spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
+          (!has(spec.startingDeadlineSeconds) || type(spec.startingDeadlineSeconds) != int || spec.startingDeadlineSeconds >= 0) &&
+          (!has(spec.when) || type(spec.when) != string ||
+           spec.when.findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, part.contains('{{') || part.startsWith('cronworkflow.') || part.startsWith('=')))))) &&
+        (object.?spec.orValue(null) == null ||
+         [kind2 ? spec.?workflowSpec.orValue(null) : object.spec].all(spec2,
+         [type(spec2) == map ? spec2 : {}].all(spec3,
+         [has(spec3.templates) && type(spec3.templates) == list ? spec3.templates : []].all(templates,
+         (templates + ((has(spec3.templateDefaults) && type(spec3.templateDefaults) == map ? [spec3.templateDefaults] : []) + (type(spec2) == map ? [spec2] : []))).all(setting,
+          type(setting) != map ||
+          (((has(setting.container) && type(setting.container) == map ? [setting.container] : []) + (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
+           (has(setting.sidecars) && type(setting.sidecars) == list ? setting.sidecars : []) + (has(setting.initContainers) && type(setting.initContainers) == list ? setting.initContainers : []) +
+           (has(setting.containerSet) && type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null)) +
+           (has(setting.podResources) && type(setting.podResources) == map ? [setting.podResources] : [])).all(resource,
+           type(resource) != map ||
+           ((has(resource.requests) && type(resource.requests) == map ? [resource.requests] : []) + (has(resource.limits) && type(resource.limits) == map ? [resource.limits] : [])).all(request2,
+           type(request2) != map ||
+           request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
+          (!has(setting.podResources) || type(setting.podResources) != map) &&
+          ((has(setting.timeout) && type(setting.timeout) == string ? [setting.timeout] : []) + (has(setting.pendingTimeout) && type(setting.pendingTimeout) == string ? [setting.pendingTimeout] : []) +
+           (has(setting.suspend) && type(setting.?suspend.?duration.orValue(0)) == string && type(setting.suspend) == map ? [setting.suspend.duration] : []) +
+           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
+           [setting.retryStrategy.backoff.duration] : []) +
+           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
+           [setting.retryStrategy.backoff.maxDuration] : []) +
+           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
+           [setting.retryStrategy.backoff.cap] : [])).all(item,
+           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
+          (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
+           setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{')) &&
+          (has(setting.steps) && type(setting.steps) == list || has(setting.dag) && type(setting.dag) == map || has(setting.suspend) && type(setting.suspend) == map || has(setting.http) && type(setting.http) == map ||
+           has(setting.plugin) && type(setting.plugin) == map ||
+           ((has(setting.metadata) && type(setting.?metadata.?labels.orValue(0)) == map && type(setting.metadata) == map ? [setting.metadata.labels] : []) +
+           (has(setting.nodeSelector) && type(setting.nodeSelector) == map ? [setting.nodeSelector] : [])).all(label,
+           type(label) != map ||
+           label.all(key,
+           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
+           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))))) &&
+         ((has(spec3.podMetadata) && type(spec3.?podMetadata.?labels.orValue(0)) == map && type(spec3.podMetadata) == map ? [spec3.podMetadata.labels] : []) +
+          (has(spec3.workflowMetadata) && type(spec3.?workflowMetadata.?labels.orValue(0)) == map && type(spec3.workflowMetadata) == map ? [spec3.workflowMetadata.labels] : []) +
+          (kind2 && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : [])).all(label,
+          type(label) != map ||
+          label.all(key,
+           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
+           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))) &&
+         (!objectText.contains('{{') || !(type(spec2) == map ? '%s'.format([spec2]) : '').matches('tasks\\.[^.]*\\.status')) &&
+         (type(spec2) != map ||
+          (!has(spec3.templates) || type(spec3.templates) != list ||
+           [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+           [templates.filter(template, type(template) == map)].all(templates2,
+           [(has(spec3.arguments) && type(spec3.?arguments.?parameters.orValue(0)) == list && type(spec3.arguments) == map ? spec3.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           ['%s'.format([spec2]).contains('"templateRef":{')].all(text,
+           [('\u0001' +
+           templates.map(template, type(template) == map,
+           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter, type(parameter) == map,
+           '\u0000' + (has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
+           [templates.map(template, type(template) == map,
+           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter, type(parameter) == map,
+           has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : '')).map(group, group.join()).join().contains('{{')].all(groups,
+           [('\u0001' +
+           templates.map(template, type(template) == map,
+           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
+           '\u0000' + (has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : ''))).map(group, group.join()).join()).split('\u0000')].all(parts2,
+           [templates.map(template, type(template) == map,
+           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
+           has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : '')).map(group, group.join()).join().contains('{{')].all(groups2,
+           [!objectText.contains('{{')].all(holds,
+           templates.all(template,
+           type(template) != map ||
+           (!has(template.podResources) || type(template.podResources) != map || (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
+           [has(template.dag) && type(template.dag) == map].all(holds2,
+           (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
+           (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
+           (!has(template.plugin) || type(template.plugin) != map)) &&
+           (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
+           (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
+           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
+           [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
+           group.all(item, type(item) != map || (has(item.mountPath) && type(item.mountPath) == string ? item.mountPath : '') != '')) &&
+           [has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
+           (!has(template.container) || type(template.container) != map ||
+           size((has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
+           size(artifacts.map(artifact, type(artifact) == map, 1)) <= 1 ||
+           [(has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, mount.?mountPath.orValue(null)) +
+           artifacts.map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
+           [mountPaths.filter(mountPath, type(mountPath) == string)].all(mountPaths2,
+           mountPaths.all(mountPath, type(mountPath) != string || mountPath == '' || mountPaths2.indexOf(mountPath) >= mountPaths2.lastIndexOf(mountPath))))) &&
+           (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' ||
+           (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map)) &&
+           (!has(template.metrics) || type(template.?metrics.?prometheus.orValue(0)) != list || type(template.metrics) != map ||
+           template.metrics.prometheus.all(prometheu,
+           type(prometheu) != map ||
+           (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
+           (!has(prometheu.labels) || type(prometheu.labels) != list ||
+           prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
+           (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
+           ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) + (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
+           (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
+           (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
+           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) &&
+           (holds ||
+           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
+           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
+           [has(template.steps) && type(template.steps) == list].all(holds3,
+           [steps.filter(step, type(step) == list)].all(steps2,
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts3,
+           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
+           [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds4,
+           [tasks.filter(task, type(task) == map)].all(tasks2,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values,
+           [steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (has(item.name) && type(item.name) == string ? item.name : '').contains('{{')))].all(holds5,
+           ((holds2 || holds3 ? ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
+           [[dyn([dyn(holds3 || holds2 ? template.?outputs.orValue(null) : template),
+           dyn(holds3 || holds2 ? (has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (has(template.inputs) && type(template.inputs) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((has(template.name) && type(template.name) == string ? template.name : '') == (has(spec3.entrypoint) && type(spec3.entrypoint) == string ? spec3.entrypoint : '') && kind != 'WorkflowTemplate' &&
+           kind != 'ClusterWorkflowTemplate' && size(has(spec3.arguments) && type(spec3.?arguments.?artifacts.orValue(0)) == list && type(spec3.arguments) == map ? spec3.arguments.artifacts : []) == 0 ?
+           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           artifacts.map(artifact, type(artifact) == map, has(artifact.path) && type(artifact.path) == string ? artifact.path : '').join('\n')))]),
+           dyn([dyn(template.?dag.orValue(null)), has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
+           group.all(item,
+           [(type(item[0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0]) == map && type(item[0].inline) == map && type(item[0].inline.inputs) == map ? item[0].inline.inputs.parameters : []).map(parameter, type(parameter) == map,
+           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values2,
+           [parts3.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '')].all(parts4,
+           (item[1] + '}}').findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           [dyn(part.split('.', 2))[?1].orValue('')].all(part2,
+           [dyn(part2.split('.', 2))[?0].orValue('')].all(part3,
+           (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' || part.contains('{{') ||
+           (!part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names2) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json') &&
+           (!part.startsWith('workflow.outputs.') || !(dyn(dyn(part2.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('') in ['parameters', 'artifacts']) || text ||
+           [dyn(part2.split('.', 2))[?1].orValue('').split('.', 2)].all(parts5, dyn(parts5)[?0].orValue('') == 'parameters' && (dyn(parts5)[?1].orValue('') in dyn(parts) || groups)) ||
+           [dyn(part2.split('.', 2))[?1].orValue('').split('.', 2)].all(parts5, dyn(parts5)[?0].orValue('') == 'artifacts' && (dyn(parts5)[?1].orValue('') in dyn(parts2) || groups2))) &&
+           (!part.startsWith('workflow.') ||
+           (!(part3 in ['labels', 'annotations']) ||
+           [kind2 ? spec.?workflowMetadata.orValue(null) : object.?metadata.orValue(null)].all(metadata,
+           metadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part3]) == map) ||
+           has(spec3.workflowMetadata) && spec3.?workflowMetadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(spec3.workflowMetadata) == map &&
+           type(spec3.workflowMetadata[part3]) == map ||
+           part3 == 'labels' &&
+           has(spec3.workflowMetadata) && type(spec3.?workflowMetadata.?labelsFrom[?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(0))) == map && type(spec3.workflowMetadata) == map &&
+           type(spec3.workflowMetadata.labelsFrom) == map || dyn(part2.split('.', 2))[?1].orValue('') in ['', 'json'] || dyn(part2.split('.', 2))[?1].orValue('').startsWith('workflows.argoproj.io/')) &&
+           (part != 'workflow.priority' || has(spec3.priority) && type(spec3.priority) == int) && (part != 'workflow.failures' || (has(spec3.onExit) && type(spec3.onExit) == string ? spec3.onExit : '') != ''))) &&
+           (part.contains('{{') ||
+           (!part.startsWith('inputs.') || part in dyn(values) || part.startsWith('inputs.artifacts.') || part == 'inputs.parameters' || part in dyn(values2)) &&
+           (!part.startsWith('inputs.artifacts.') ||
+           artifacts.exists(artifact,
+           type(artifact) == map &&
+           (part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
+           part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' && (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
+           (!part.startsWith('pod.') ||
+           part == 'pod.name' && !holds3 && !holds2 && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
+           (!has(template.plugin) || type(template.plugin) != map)) &&
+           (!part.startsWith('item.') ||
+           ([type(item[0]) == map ? [item[0]] : []] + steps2).exists(group2,
+           group2.exists(item2,
+           type(item2) == map &&
+           ((has(item2.withParam) && type(item2.withParam) == string ? item2.withParam : '') != '' ||
+           (has(item2.withItems) && type(item2.withItems) == list ? item2.withItems : []).exists(withItem,
+           withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('['))))))) &&
+           (!part.startsWith('workflow.') || part3 in ['parameters', 'labels', 'annotations'] || part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
+           part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
+           (part3.startsWith('name') ||
+           [dyn(part2.split('.', 2))[?1].orValue('')].all(part4,
+           (!part.startsWith('steps.') ||
+           part3 in dyn(parts3) &&
+           ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' ||
+           (parts3.indexOf(part3) < 0 ? parts3.indexOf(part3) : parts3.indexOf(part3) - 1) < (parts4 < 0 ? parts4 : parts4 - 1) ||
+           part3 == (type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') &&
+           (part4 == 'status' || type(item[0].?hooks.?exit.orValue(0)) == map && type(item[0]) == map && type(item[0].hooks) == map ||
+           (type(item[0].?onExit.orValue(0)) == string && type(item[0]) == map ? item[0].onExit : '') != '')) || holds5) && (!part.startsWith('tasks.') || part3 in dyn(names3) || holds4) &&
+           [holds2 ? dyn(tasks2)[?names3.indexOf(part3)].orValue(dyn(null)) :
+           dyn(dyn(steps.map(step, type(step) == list, step.filter(item2, type(item2) == map && (has(item2.name) && type(item2.name) == string ? item2.name : '') == part3)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task,
+           type(task) != map || !part.startsWith('') || !part.startsWith('steps.') && !part.startsWith('tasks.') || part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
+           [has(task.inline) && type(task.inline) == map ? task.inline : dyn(templates2)[?names.indexOf(has(task.template) && type(task.template) == string ? task.template : '')].orValue(dyn(null))].all(inline,
+           (type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
+           type(parameter) == map &&
+           (part4 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) ||
+           (type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
+           type(artifact) == map &&
+           (part4 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))) ||
+           part4 in ['outputs.result', 'exitCode'] &&
+           (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map || type(inline.?data.orValue(0)) == map && type(inline) == map ||
+           type(inline.?http.orValue(0)) == map && type(inline) == map || type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
+           (type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
+           type(container) == map &&
+           (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
+           size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != ''))) ||
+           part4 == 'outputs.parameters' &&
+           (size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != '') ||
+           part4 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
+           type(inline) != map && part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))))))))))))))))))))))) &&
+           (!has(template.containerSet) || type(template.containerSet) != map) &&
+           (!has(template.resource) || type(template.resource) != map ||
+           ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '') in ['get', 'create', 'apply', 'delete', 'replace', 'patch'] ||
+           (has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').contains('{{')) &&
+           ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').matches('^(get|delete)$|[{][{]') ||
+           ((has(template.resource.manifest) && type(template.resource.manifest) == string ? template.resource.manifest : '') != '') !=
+           (has(template.resource.manifestFrom) && type(template.resource.manifestFrom) == map)) &&
+           (!has(template.resource.manifestFrom) || type(template.resource.?manifestFrom.?artifact.orValue(0)) != map || type(template.resource.manifestFrom) != map)) &&
+           (!has(template.timeout) || type(template.timeout) != string ||
+           (template.timeout == '' || (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map)) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
+           (template.?activeDeadlineSeconds.orValue(null) == null ||
+           (!has(template.steps) || type(template.steps) != list) && !holds2 && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')))))))))))))) &&
+          (!has(spec3.volumeClaimTemplates) || type(spec3.volumeClaimTemplates) != list ||
+           spec3.volumeClaimTemplates.all(template,
+           type(template) != map ||
+           (!has(template.spec) || type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
+           ((has(template.spec.resources.requests) && type(template.spec.resources.requests) == map ? [template.spec.resources.requests] : []) +
+           (has(template.spec.resources.limits) && type(template.spec.resources.limits) == map ? [template.spec.resources.limits] : [])).all(request2,
+           type(request2) != map ||
+           request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
+           (has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
+          (!has(spec3.executorPlugins) || type(spec3.executorPlugins) != list ||
+           spec3.executorPlugins.all(plugin,
+           type(plugin) != map ||
+           !has(plugin.spec) || type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
+           ((has(plugin.spec.sidecar.container.resources.requests) && type(plugin.spec.sidecar.container.resources.requests) == map ? [plugin.spec.sidecar.container.resources.requests] : []) +
+           (has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map ? [plugin.spec.sidecar.container.resources.limits] : [])).all(request2,
+           type(request2) != map ||
+           request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))))))) &&
+         !objectText.contains('"inline"'))))))
   variables:
     - name: options
       expression: |-
@@ -355,1539 +344,1187 @@ spec:
     - name: kind
       expression: |-
         variables.sides.map(side, variables.objects[side].kind)
+    - name: spec
+      expression: |-
+        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
     - name: workflowSpec
       expression: |-
-        variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ?
-          (variables.objects[side].?spec.?workflowSpec.orValue(null) != null && type(variables.objects[side].spec) == map ?
-            variables.objects[side].spec.workflowSpec : null) :
-         variables.objects[side].?spec.orValue(null))
+        variables.sides.map(side, variables.kind[side] == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
+    - name: workflowSpec2
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
     - name: templates
       expression: |-
-        variables.sides.map(side,
-         type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].templates : [])
+        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
     - name: templates2
       expression: |-
         variables.sides.map(side,
-         [[[[variables.templates[side].map(template,
-              type(template) == map,
-              [dyn(template),
-               dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
-         ((variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [variables.templates[side].map(template,
-             type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-             ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-              (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-               type(step) == list,
-               step.map(item,
-                type(item) == map,
-                [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-              group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+         [variables.kind[side]].map(kind,
+         [variables.templates[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
            templates.map(group,
-            group.map(group2,
-             group2.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-               (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-               group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))
-    - name: argumentLists
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+    - name: entries
       expression: |-
         variables.sides.map(side,
-         [[[[[[type(variables.workflowSpec[side].?arguments.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[dyn([variables.workflowSpec[side].arguments, dyn('%s.arguments'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]),
-                dyn(false)]] : []]]]]]] +
-         variables.templates2[side].map(group,
-          group.map(group2,
-           group2.map(group3,
-            group3.map(group4,
-             group4.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-               (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-               group5.map(item,
-                type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map,
-                [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
+         [variables.spec[side]].map(spec,
+         (type(spec.?schedules.orValue(0)) == list ? spec.schedules : []).map(schedule, type(schedule) == string,
+          [dyn(schedule), dyn('spec.schedules[%s]'.format([[size(spec.schedules) <= 24 && size('%s'.format([spec.schedules])) <= 4000 ? dyn(spec.schedules.indexOf(schedule)) : '…']]))]) +
+         (type(spec.?schedule.orValue(0)) == string && spec.schedule != '' ? [[spec.schedule, dyn('spec.schedule')]] : []))[0])
+    - name: schedules
+      expression: |-
+        variables.sides.map(side,
+         variables.entries[side].map(entry, type(entry[0]) == string, [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 25 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text))].all(characters,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        4100.0 + 2900.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
-        190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
-        6200.0 + 6800.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
-        190.0 * items * values + 0.2 * characters * values <= 4000000.0))))
+        size(variables.objectText) <= 35 ||
+        size(variables.objectText) <= 60000 &&
+        [double(size(variables.objectText.findAll('{{.*?}}').join()))].all(matched4,
+        [double(size(variables.objectText.split('{{')))].all(markers3,
+        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
+        11000.0 + matched4 * 24.0 + markers3 * 2900.0 + values * (1600.0 + markers3 * 150.0) + double(size(variables.objectText)) * (140.0 + values * 0.2 + markers3 * 88.0) +
+        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + items + double(size(variables.objectText)) * 1.2) <= 800000.0))))
     - name: characters
       expression: |-
         double(size(variables.objectText))
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
+    - name: markers
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
+    - name: matched
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
     - name: isModerate
       expression: |-
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: isFound
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
+    - name: cronNameLength
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
-        true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        variables.sides.map(side,
+         [variables.objects[side]].map(subject,
+         type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map && variables.kind[side] == 'CronWorkflow' && size(subject.metadata.name) > 52 ?
+          '\nmetadata.name\thas %s characters; shorten it to 52\tcron-name-length'.format([size(subject.metadata.name)]) : '')[0])
+    - name: costOfValue
+      expression: |-
+        variables.sides.map(side, double(size(type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : [])) * 530.0).sum()
     - name: budget2
       expression: |-
-        variables.budget -
-        (variables.isModerate ?
-          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget - [variables.costOfValue + 140.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+    - name: schedulesCount
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec, double(type(spec.?schedules.orValue(0)) == map ? size(spec.schedules) : size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : [])))[0]).sum()
     - name: budget3
       expression: |-
-        variables.budget2 -
-        (variables.isModerate && variables.budget2 < variables.budget ?
-          [290.0 + 32.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 210.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        variables.budget2 - (variables.budget2 < variables.budget ? [90.0 + variables.schedulesCount * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: costOfValue2
+      expression: |-
+        variables.sides.map(side, double(size(variables.entries[side])) * 45.0 + variables.entries[side].map(entry, double(size(type(entry[0]) == string ? entry[0] : '')) * 0.6).sum()).sum()
     - name: budget4
       expression: |-
-        variables.budget3 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [130.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: sizeOfItems
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template, template.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+        variables.budget3 - (variables.budget3 < variables.budget2 ? [variables.costOfValue2 + 56.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: budget5
       expression: |-
-        variables.budget4 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [130.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 37.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: sizeOfArtifacts
+        variables.budget4 - (variables.budget4 < variables.budget3 ? [110.0 + variables.characters * 0.4 + variables.schedulesCount * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+    - name: costOfCronScheduleSyntax
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         double(size(variables.schedules[side])) * 440.0 +
+         variables.schedules[side].map(schedule, double(size(schedule[0].findAll('[^\\s\\v\\x85\\pZ]+'))) * 28.0 + double(size('%s'.format([schedule[0]]))) * 20.0).sum()).sum()
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [260.0 + 72.0 * variables.isFound + 150.0 * variables.isFound * variables.items + 35.0 * variables.items + 78.0 * variables.sizeOfItems +
-           35.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: sizeOfPaths
+        (variables.budget5 < variables.budget4 ? [(variables.costOfCronScheduleSyntax + 71.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: cronScheduleSyntax
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?path.orValue(0)) == string ? artifact.path : '') * size(type(artifact.?path.orValue(0)) == string ? artifact.path : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfPaths2
+        variables.isSmall || variables.budget6 < variables.budget5 ?
+         variables.sides.map(side,
+          type(variables.objects[side].?spec.orValue(0)) == map && variables.kind[side] == 'CronWorkflow' ?
+           variables.schedules[side].map(schedule,
+           [schedule[0].findAll('[^\\s\\v\\x85\\pZ]+')].map(matches,
+           ((size(matches) != 5 || schedule[0].startsWith('@')) && !(schedule[0] in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly']) &&
+           (!schedule[0].startsWith('@every ') || !dyn(schedule[0].split(' ', 2))[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) ?
+           '\n%s\t"%s" is neither five fields (minute, hour, day, month, weekday) nor a descriptor such as @daily or @every 1h\tcron-schedule-syntax'.format([schedule[1], [schedule[0]]]) : '') +
+           (size(matches) == 5 ?
+           (!schedule[0].startsWith('@') ?
+           [matches.map(match, [dyn(match), dyn(schedule[1])])].map(entries,
+           (!(dyn(entries)[?0].orValue([dyn(''), dyn('')])[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           '\n%s\t"%s" in "%s" is no minute (0-59)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?0].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : '') +
+           (!(dyn(entries)[?1].orValue([dyn(''), dyn('')])[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           '\n%s\t"%s" in "%s" is no hour (0-23)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?1].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : '') +
+           (!(dyn(entries)[?2].orValue([dyn(''), dyn('')])[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           '\n%s\t"%s" in "%s" is no day of the month (1-31)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?2].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : '') +
+           (!(dyn(entries)[?3].orValue([dyn(''), dyn('')])[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           '\n%s\t"%s" in "%s" is no month (1-12)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?3].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : '') +
+           (!(dyn(entries)[?4].orValue([dyn(''), dyn('')])[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           '\n%s\t"%s" in "%s" is no day of the week (0-6, from Sunday)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?4].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : ''))[0] : '') : ''))[0]).join() : '') : ['', '']
+    - name: isFound
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?outputs.?artifacts.orValue(0)) == list && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?path.orValue(0)) == string ? artifact.path : '') * size(type(artifact.?path.orValue(0)) == string ? artifact.path : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 &&
-         variables.budget6 < variables.budget5 ?
-          [490.0 + 68.0 * variables.isFound + 350.0 * variables.isFound * variables.items + 350.0 * variables.items + 1.6 * variables.characters +
-           1.6 * variables.isFound * variables.characters + 52.0 * variables.values + 52.0 * variables.isFound * variables.values +
-           580.0 * variables.sizeOfItems + 530.0 * variables.sizeOfArtifacts + 0.01 * variables.sizeOfPaths + 0.01 * variables.sizeOfPaths2] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: argumentNameAnd17More
-      expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
-         variables.sides.map(side,
-          variables.argumentLists[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(group5,
-               group5.map(group6,
-                group6.map(list2,
-                type(list2[0][0]) == map,
-                [variables.kind[side] != 'WorkflowTemplate'].map(holds,
-                [variables.kind[side] != 'ClusterWorkflowTemplate'].map(holds2,
-                [list2[0][0]].map(list3,
-                (type(list3.?parameters.orValue(0)) == list ?
-                list3.parameters.map(parameter,
-                type(parameter) == map,
-                [parameter.?value.orValue(null) != null].map(holds3,
-                [list2[1] ||
-                holds && holds2 && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))].map(holds4,
-                (!(type(parameter.?name.orValue(0)) == string ? parameter.name : '').matches('^[-\\w]+$') &&
-                (!list2[1] || !(type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{')) ?
-                '\n%s.parameters[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']]) : '') +
-                (!holds3 && type(parameter.?valueFrom.orValue(0)) != map && holds4 ?
-                '\n%s.parameters[%s].value\tis required, or valueFrom; default counts only in inputs\targument-value-required'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
-                (type(parameter.?valueFrom.orValue(0)) == map &&
-                (type(parameter.valueFrom.?configMapKeyRef.orValue(0)) != map &&
-                (type(parameter.valueFrom.?event.orValue(0)) == string ? parameter.valueFrom.event : '') == '' &&
-                type(parameter.valueFrom.?supplied.orValue(0)) != map ||
-                (type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') +
-                (type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') +
-                (type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') +
-                (type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') != '') ?
-                '\n%s.parameters[%s].valueFrom\tan argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value\targument-value-from'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
-                (type(parameter.?enum.orValue(0)) == list ?
-                [parameter.enum.all(item, item == null)].map(holds5,
-                (holds5 ?
-                '\n%s.parameters[%s].enum\tis empty; list a value, or remove it\targument-enum-not-empty'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
-                (!holds5 ?
-                (holds3 &&
-                [holds3 ? '%s'.format([parameter.value]) : ''].all(text,
-                !(text in dyn(parameter.enum.map(item, item != null, '%s'.format([item])))) &&
-                (!list2[1] || !text.contains('{{') && !parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) ?
-                '\n%s.parameters[%s].value\t"%s" is not one of %s\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [holds3 ? '%s'.format([parameter.value]) : ''],
-                [parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]]) : '') +
-                (type(parameter.?valueFrom.orValue(0)) == map && !holds3 && holds4 ?
-                '\n%s.parameters[%s].value\tis required beside enum\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') : ''))[0] : ''))[0])[0]).join() : '') +
-                (type(list3.?artifacts.orValue(0)) == list ?
-                list3.artifacts.map(artifact,
-                type(artifact) == map,
-                (!(type(artifact.?name.orValue(0)) == string ? artifact.name : '').matches('^[-\\w]+$') &&
-                (!list2[1] || !(type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{')) ?
-                '\n%s.artifacts[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))], [type(artifact.?name.orValue(0)) == string ? artifact.name : '']]) : '') +
-                ((type(artifact.?from.orValue(0)) == string ? artifact.from : '') == '' && type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map &&
-                type(artifact.?http.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
-                type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map &&
-                type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-                (list2[1] ||
-                holds && holds2 && !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([])))) ?
-                '\n%s.artifacts[%s]\tneeds from, or a location such as s3 or raw\targument-artifact-source'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : '') +
-                (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '' ?
-                '\n%s.artifacts[%s].fromExpression\tcannot stand beside from; remove one\targument-artifact-from-once'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : '')).join() : ''))[0])[0])[0]).join()).join()).join()).join()).join()).join()).join() +
-          [variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-          variables.templates2[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               [(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                [dyn(artifact),
-                dyn('%s.inputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.inputs.artifacts) <= 24 ? dyn(template2.inputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
-               [(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                [dyn(artifact),
-                dyn('%s.outputs.artifacts[%s]'.format([template[1], [artifact.?name.orValue(size(template2.outputs.artifacts) <= 24 ? dyn(template2.outputs.artifacts.indexOf(artifact)) : '…')]]))])].map(entries2,
-               [type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map].map(holds,
-               (entries + entries2).map(entry,
-                type(entry[0]) == map,
-                [type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''].map(path,
-                (path == '' && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map ?
-                '\n%s.path\tis required; say where the file is in the container\tartifact-path-required'.format([entry[1]]) : '') +
-                [entry[0]].map(entry2,
-                type(entry2.?path.orValue(0)) == string ?
-                (path != '' && holds ? '\n%s.path\tis not for steps, dag or suspend templates; remove it\tartifact-path-leaf-only'.format([entry[1]]) : '') +
-                (path.contains('/..') &&
-                [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')].all(part,
-                !(part in ['', '..']) && !dyn(path.split('/..', 2))[?1].orValue('').contains('/' + part + '/') && !path.contains('{{')) ?
-                '\n%s.path\t"%s" leaves the directory %s; write the path without ".."\tartifact-path-traversal'.format([entry[1], [path], [dyn((path + '/').find('[^/]*/[.][.]/').split('/', 2))[?0].orValue('')]]) : '') : '')[0])[0]))[0].join() +
-               (entries + (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])).map(entry,
-                type(entry[0]) == map,
-                [entry[0]].map(entry2,
-                (type(entry2.?git.orValue(0)) == map && (type(entry2.git.?repo.orValue(0)) == string ? entry2.git.repo : '') == '' ?
-                '\n%s.git.repo\tis required\tartifact-git-repo'.format([entry[1]]) : '') +
-                (type(entry2.?hdfs.orValue(0)) == map ?
-                [entry2.hdfs].map(hdfs,
-                (size(type(hdfs.?addresses.orValue(0)) == list ? hdfs.addresses : []) == 0 ? '\n%s.hdfs.addresses\tis required\tartifact-hdfs'.format([entry[1]]) : '') +
-                (!(type(hdfs.?path.orValue(0)) == string ? hdfs.path : '').matches('^/|[{][{]') ?
-                '\n%s.hdfs.path\t"%s" is no absolute path\tartifact-hdfs'.format([entry[1], [type(hdfs.?path.orValue(0)) == string ? hdfs.path : '']]) : '') +
-                ((type(hdfs.?hdfsUser.orValue(0)) == string ? hdfs.hdfsUser : '') == '' && type(hdfs.?krbCCacheSecret.orValue(0)) != map &&
-                type(hdfs.?krbKeytabSecret.orValue(0)) != map ?
-                '\n%s.hdfs.hdfsUser\tis required, or krbCCacheSecret or krbKeytabSecret\tartifact-hdfs'.format([entry[1]]) : '') +
-                ((type(hdfs.?krbCCacheSecret.orValue(0)) == map || type(hdfs.?krbKeytabSecret.orValue(0)) == map) &&
-                ((type(hdfs.?krbServicePrincipalName.orValue(0)) == string ? hdfs.krbServicePrincipalName : '') == '' || type(hdfs.?krbConfigConfigMap.orValue(0)) != map ||
-                type(hdfs.?krbKeytabSecret.orValue(0)) == map &&
-                ((type(hdfs.?krbUsername.orValue(0)) == string ? hdfs.krbUsername : '') == '' || (type(hdfs.?krbRealm.orValue(0)) == string ? hdfs.krbRealm : '') == '')) ?
-                '\n%s.hdfs\tKerberos needs krbServicePrincipalName and krbConfigConfigMap, and a keytab also krbUsername and krbRealm\tartifact-hdfs'.format([entry[1]]) : ''))[0] : ''))[0]).join() +
-               (type(template2.?inputs.orValue(0)) == map ?
-                ((type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).map(parameter,
-                type(parameter) == map,
-                [dyn(parameter),
-                dyn('%s.inputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.inputs.parameters) <= 24 ? dyn(template2.inputs.parameters.indexOf(parameter)) : '…')]]))]) +
-                entries).map(entry,
-                type(entry[0]) == map && !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$') &&
-                (!(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').contains('{{') ||
-                (type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(names)),
-                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])).join() +
-                (type(template2.inputs.?artifacts.orValue(0)) == list ?
-                template2.inputs.artifacts.map(artifact,
-                type(artifact) == map && type(artifact.?from.orValue(0)) == string && artifact.from != '',
-                '\n%s.inputs.artifacts[%s].from\tis not for inputs; move it to the caller\'s arguments\tinput-artifact-no-from'.format([template[1], [artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]])).join() : '') : '') +
-               (type(template2.?outputs.orValue(0)) == map ?
-                ((type(template2.outputs.?parameters.orValue(0)) == list ? template2.outputs.parameters : []).map(parameter,
-                type(parameter) == map,
-                [dyn(parameter),
-                dyn('%s.outputs.parameters[%s]'.format([template[1], [parameter.?name.orValue(size(template2.outputs.parameters) <= 24 ? dyn(template2.outputs.parameters.indexOf(parameter)) : '…')]]))]) +
-                entries2).map(entry,
-                type(entry[0]) == map,
-                [entry[0]].map(entry2,
-                (!(type(entry2.?name.orValue(0)) == string ? entry2.name : '').matches('^[-\\w]+$|[{][{]') ?
-                '\n%s.name\t"%s" is no valid name; use letters, digits, "-" and "_"\tio-name'.format([entry[1], [type(entry2.?name.orValue(0)) == string ? entry2.name : '']]) : '') +
-                (type(entry2.?globalName.orValue(0)) == string && entry2.globalName != '' && !entry2.globalName.matches('^[-\\w]+$|[{][{]') ?
-                '\n%s.globalName\t"%s" is no valid name; use letters, digits, "-" and "_"\toutput-global-name'.format([entry[1], [entry2.globalName]]) : ''))[0]).join() +
-                (type(template2.outputs.?parameters.orValue(0)) == list ?
-                [type(template2.?container.orValue(0)) == map || type(template2.?script.orValue(0)) == map || type(template2.?containerSet.orValue(0)) == map].map(holds,
-                template2.outputs.parameters.map(parameter,
-                type(parameter) == map,
-                ((parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map) ?
-                '\n%s.outputs.parameters[%s]\tneeds exactly one of value and valueFrom\toutput-parameter-value'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
-                (type(parameter.?valueFrom.orValue(0)) == map ?
-                (((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') != '' ? 1 : 0) +
-                ((type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') != '' ? 1 : 0) +
-                (type(parameter.valueFrom.?supplied.orValue(0)) == map ? 1 : 0) != 1 ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds exactly one of path, jqFilter, jsonPath, parameter, expression and supplied\toutput-parameter-one-source'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
-                ((type(parameter.valueFrom.?path.orValue(0)) == string ? parameter.valueFrom.path : '') == '' && holds ?
-                '\n%s.outputs.parameters[%s].valueFrom.path\tis required: containers and scripts give outputs in files\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
-                (type(template2.?resource.orValue(0)) == map && (type(parameter.valueFrom.?jqFilter.orValue(0)) == string ? parameter.valueFrom.jqFilter : '') == '' &&
-                (type(parameter.valueFrom.?jsonPath.orValue(0)) == string ? parameter.valueFrom.jsonPath : '') == '' ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds jsonPath or jqFilter in a resource template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') +
-                ((type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map) &&
-                (type(parameter.valueFrom.?parameter.orValue(0)) == string ? parameter.valueFrom.parameter : '') == '' &&
-                (type(parameter.valueFrom.?expression.orValue(0)) == string ? parameter.valueFrom.expression : '') == '' ?
-                '\n%s.outputs.parameters[%s].valueFrom\tneeds parameter or expression in a steps or dag template\toutput-parameter-source-type'.format([template[1], [parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]]) : '') : '')))[0].join() : '') : ''))[0])[0])[0]).join()).join()).join()).join()))[0].join()) : ['', '']
+        (variables.isModerate ? [190.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: budget8
       expression: |-
         variables.budget7 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [320.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfItems2
+        (variables.budget2 < variables.budget && variables.budget7 < variables.budget6 ?
+          [1600.0 + variables.items * 290.0 + variables.characters * 0.7 + variables.values * 78.0 + variables.isFound * (72.0 + variables.items * 380.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: costOfContainerSetDependencyDefinedAnd26More
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
-               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
+        variables.sides.map(side,
+         [variables.workflowSpec2[side]].map(workflowSpec,
+         [variables.spec[side]].map(spec,
+         [(type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
+          variables.entries[side].map(entry, type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='), [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])].map(entry,
+         double(size(entry)) * 1500.0 + double(size(type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : [])) * 1300.0 +
+         double(size(type(workflowSpec.?executorPlugins.orValue(0)) == list ? workflowSpec.executorPlugins : [])) * 1300.0 + entry.map(item, double(size('%s'.format([item[0]]))) * 140.0).sum())[0] +
+         [double(size(type(workflowSpec.?podSpecPatch.orValue(0)) == string ? workflowSpec.podSpecPatch : '')) * 0.2 +
+          double(size(type(workflowSpec.?templateDefaults.?podSpecPatch.orValue(0)) == string && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.podSpecPatch : '')) * 0.1 + 1000.0].map(patch,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * patch +
+           item3.map(item4, type(item4[0]) == map, double(size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])) * 480.0).sum()).sum()).sum()).sum()))[0].sum() +
+         (variables.templates2[side] +
+          [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('')]] : []) +
+           (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
+          setting.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 1900.0 +
+           item3.map(item4, type(item4[0]) == map,
+           double(size([item4[0]].map(item5,
+           ((type(item5.?container.orValue(0)) == map ? [[item5.container, dyn('')]] : []) + (type(item5.?script.orValue(0)) == map ? [[item5.script, dyn('')]] : []) +
+           (type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
+           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
+           (type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []).map(container, type(container) == map, [dyn(container), dyn('')])).map(item6, type(item6[0]) == map, [dyn(item6[0].?resources.orValue(null)), dyn('')]) +
+           (type(item5.?podResources.orValue(0)) == map ? [[item5.podResources, dyn('')]] : []))[0])) * 310.0).sum()).sum()).sum()).sum()).sum() +
+         ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ? [[workflowSpec.podMetadata.labels, dyn('')]] : []) +
+          (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ? [[workflowSpec.workflowMetadata.labels, dyn('')]] : []) +
+          (variables.kind[side] == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+           [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
+          [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
     - name: budget9
       expression: |-
         variables.budget8 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget8 < variables.budget7 ?
-          [1300.0 + 110.0 * variables.isFound + 220.0 * variables.isFound * variables.items + 95.0 * variables.sizeOfItems2] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfPodSpecPatch
+        (variables.budget8 < variables.budget7 ?
+          [variables.costOfContainerSetDependencyDefinedAnd26More +
+           (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: containerSetDependencyDefinedAnd26More
       expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].podSpecPatch : '')).sum())
-    - name: sizeOfPodSpecPatch2
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '')).sum())
-    - name: sizeOfSidecars
-      expression: |-
-        double(variables.sides.map(side,
+        variables.isSmall || variables.budget9 < variables.budget8 ?
+         variables.sides.map(side,
+          [variables.spec[side]].map(spec,
+          [variables.kind[side]].map(kind,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          variables.templates2[side].map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?steps.orValue(0)) == list].map(holds,
+           [type(template2.?dag.orValue(0)) == map].map(holds2,
+           [type(template2.?suspend.orValue(0)) == map].map(holds3,
+           [type(template2.?http.orValue(0)) == map].map(holds4,
+           [type(template2.?plugin.orValue(0)) == map].map(holds5,
+           [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
+           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
+           (type(template2.?podResources.orValue(0)) == map && (holds4 || holds5) ? '\n%s.podResources\tis not for http or plugin templates; remove it\tpod-resources-type'.format([template[1]]) : '') +
+           (type(template2.?resourceClaims.orValue(0)) == list && size(template2.resourceClaims) != 0 && (holds || holds2 || holds3 || holds4 || holds5) ?
+           '\n%s.resourceClaims\tis only for templates that make a pod\tresource-claims-type'.format([template[1]]) : '') +
+           [(type(template2.?podSpecPatch.orValue(0)) == string ? template2.podSpecPatch : '') + (type(workflowSpec.?podSpecPatch.orValue(0)) == string ? workflowSpec.podSpecPatch : '') +
+           (type(workflowSpec.?templateDefaults.?podSpecPatch.orValue(0)) == string && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.podSpecPatch : '') == ''].map(patch,
+           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
+           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [dyn(container), dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
+           containers.map(container, type(container) == map,
+           [dyn(container), dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(item, type(item[0]) == map,
+           (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
+           [dyn(mount), dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
+           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
+           [dyn(mount),
+           dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
+           group5.map(item,
+           type(item[0]) == map && (type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '') == '' && patch && !holds && !holds2 && !holds3 && !holds4 && !holds5,
+           '\n%s.mountPath\tis required\tvolume-mount-path'.format([item[1]])).join()))[0].join() +
+           (type(template2.?pendingTimeout.orValue(0)) == string && template2.pendingTimeout != '' && (holds || holds2 || holds3) ?
+           '\n%s.pendingTimeout\tis not for steps, dag or suspend templates\tpending-timeout-leaf-only'.format([template[1]]) : '') +
+           (type(template2.?metrics.?prometheus.orValue(0)) == list && type(template2.metrics) == map ?
+           template2.metrics.prometheus.map(prometheu, type(prometheu) == map,
+           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
+           '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tmetric-name'.format([template[1], [prometheu.?name.orValue(template2.metrics.prometheus.indexOf(prometheu))], [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
+           (type(prometheu.?labels.orValue(0)) == list ?
+           prometheu.labels.map(label,
+           type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tmetric-name'.format([template[1], [prometheu.?name.orValue(template2.metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)], [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
+           ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
+           '\n%s.metrics.prometheus[%s].help\tis required\tmetric-help'.format([template[1], [prometheu.?name.orValue(template2.metrics.prometheus.indexOf(prometheu))]]) : '') +
+           ((type(prometheu.?gauge.orValue(0)) == map ?
+           [[prometheu.gauge,
+           dyn('%s.metrics.prometheus[%s].gauge'.format([template[1], [prometheu.?name.orValue(size(template2.metrics.prometheus) <= 24 ? dyn(template2.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           (type(prometheu.?counter.orValue(0)) == map ?
+           [[prometheu.counter,
+           dyn('%s.metrics.prometheus[%s].counter'.format([template[1], [prometheu.?name.orValue(size(template2.metrics.prometheus) <= 24 ? dyn(template2.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           (type(prometheu.?histogram.orValue(0)) == map ?
+           [[prometheu.histogram,
+           dyn('%s.metrics.prometheus[%s].histogram'.format([template[1], [prometheu.?name.orValue(size(template2.metrics.prometheus) <= 24 ? dyn(template2.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
+           type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
+           '\n%s.value\tis required\tmetric-value'.format([item[1]])).join() +
+           (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
+           prometheu.gauge.value.contains('resourcesDuration.') ?
+           '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tmetric-realtime-resources'.format([template[1], [prometheu.?name.orValue(template2.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') +
+           (type(template2.?resource.orValue(0)) == map ?
+           [template2.resource].map(resource,
+           [type(resource.?action.orValue(0)) == string ? resource.action : ''].map(action,
+           (!(action in ['get', 'create', 'apply', 'delete', 'replace', 'patch']) && !action.contains('{{') ?
+           '\n%s.resource.action\t"%s" is not one of get, create, apply, delete, replace, patch\tresource-action'.format([template[1], [action]]) : '') +
+           (!action.matches('^(get|delete)$|[{][{]') ?
+           (((type(resource.?manifest.orValue(0)) == string ? resource.manifest : '') != '') == (type(resource.?manifestFrom.orValue(0)) == map) ?
+           '\n%s.resource\tneeds exactly one of manifest and manifestFrom\tresource-manifest-once'.format([template[1]]) : '') +
+           (type(resource.?manifestFrom.?artifact.orValue(0)) == map && type(resource.manifestFrom) == map &&
+           [type(resource.manifestFrom.artifact.?name.orValue(0)) == string ? resource.manifestFrom.artifact.name : ''].all(name,
+           !name.contains('{{') && !artifacts.exists(artifact, type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, name2 == name || name2.contains('{{')))) ?
+           '\n%s.resource.manifestFrom.artifact.name\tno input artifact named "%s"\tresource-manifest-artifact'.format([template[1], [type(resource.manifestFrom.artifact.?name.orValue(0)) == string ? resource.manifestFrom.artifact.name : '']]) : '') : ''))[0])[0] : '') +
+           (type(template2.?containerSet.orValue(0)) == map ?
+           [!containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds6,
+           (type(template2.containerSet.?containers.orValue(0)) == list ?
+           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+           containers.map(container,
+           type(container) == map && type(container.?dependencies.orValue(0)) == list,
+           container.dependencies.map(dependency,
+           type(dependency) == string && !(dependency in dyn(names)) && !dependency.contains('{{') && holds6,
+           '\n%s.containerSet.containers[%s].dependencies[%s]\tno container named "%s"\tcontainer-set-dependency-defined'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [container.dependencies.indexOf(dependency)], [dependency]])).join()))[0].join() : '') +
+           ((size(artifacts) != 0 || size(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []) != 0 ||
+           size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) &&
+           !containers.exists(container, type(container) == map && container.?name.orValue(null) == 'main') && holds6 ?
+           '\n%s.containerSet.containers\tneeds a container named "main", which holds the artifacts and outputs\tcontainer-set-main'.format([template[1]]) : ''))[0] : '') +
+           (type(template2.?timeout.orValue(0)) == string ?
+           (template2.timeout != '' && (holds || holds2 || holds3) ? '\n%s.timeout\tis not for steps, dag or suspend templates\ttimeout-leaf-only'.format([template[1]]) : '') +
+           (template2.timeout.matches('^[-+]?[0-9]+$') ? '\n%s.timeout\t"%s" has no unit; add s, m or h\ttimeout-has-unit'.format([template[1], [template2.timeout]]) : '') : '') +
+           [template2.?activeDeadlineSeconds.orValue(null) != null].map(holds6,
+           holds6 ?
+           (holds || holds2 ? '\n%s.activeDeadlineSeconds\tis not for steps or dag templates; set it on the spec, or on the templates that run\tdeadline-not-on-steps-or-dag'.format([template[1]]) : '') +
+           (!(holds6 ? '%s'.format([template2.activeDeadlineSeconds]) : '').matches('^([+]?[0-9]+|-0+)$|[{][{]') ?
+           '\n%s.activeDeadlineSeconds\t"%s" is no number of seconds\tdeadline-value'.format([template[1], [holds6 ? '%s'.format([template2.activeDeadlineSeconds]) : '']]) : '') : '')[0])[0])[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
           (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
-               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3, item3.map(item4, type(item4[0]) == map, size(type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfInitContainers
+           [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('%s.templateDefaults'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(setting, type(setting[0]) == map,
+           [setting[0]].map(setting2,
+           [type(setting2.?podResources.orValue(0)) == map].map(holds,
+           (((type(setting2.?container.orValue(0)) == map ? [[setting2.container, dyn('%s.container'.format([setting[1]]))]] : []) +
+           (type(setting2.?script.orValue(0)) == map ? [[setting2.script, dyn('%s.script'.format([setting[1]]))]] : []) +
+           (type(setting2.?sidecars.orValue(0)) == list ? setting2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([setting[1], [sidecar.?name.orValue(size(setting2.sidecars) <= 24 ? dyn(setting2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+           (type(setting2.?initContainers.orValue(0)) == list ? setting2.initContainers : []).map(container, type(container) == map,
+           [dyn(container), dyn('%s.initContainers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.initContainers) <= 24 ? dyn(setting2.initContainers.indexOf(container)) : '…')]]))]) +
+           (type(setting2.?containerSet.?containers.orValue(0)) == list && type(setting2.containerSet) == map ? setting2.containerSet.containers : []).map(container, type(container) == map,
+           [dyn(container),
+           dyn('%s.containerSet.containers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.containerSet.containers) <= 24 ? dyn(setting2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item, type(item[0]) == map, [dyn(item[0].?resources.orValue(null)), dyn('%s.resources'.format([item[1]]))]) +
+           (holds ? [[setting2.podResources, dyn('%s.podResources'.format([setting[1]]))]] : [])).map(entry, type(entry[0]) == map,
+           [entry[0]].map(entry2,
+           (type(entry2.?requests.orValue(0)) == map ? [[entry2.requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
+           (type(entry2.?limits.orValue(0)) == map ? [[entry2.limits, dyn('%s.limits'.format([entry[1]]))]] : []))[0].map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           item2.map(key,
+           [item2[?key].orValue(dyn(null)) != null].all(holds2, holds2 && [(holds2 ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
+           '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() +
+           ((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
+           (type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
+           (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ? [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : [])).map(item,
+           type(item[0]) == string && [item[0]].all(item2, !item2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item2.matches('^([-+]?[0-9]+)?$|[{][{]')),
+           '\n%s\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([item[1], [item[0]]])).join() +
+           (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map &&
+           [setting2.memoize.maxAge].all(maxAge, maxAge != '' && !maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !maxAge.contains('{{')) ?
+           '\n%s.memoize.maxAge\t"%s" is no duration, such as 90s or 1h30m; days have no unit\tduration-syntax'.format([setting[1], [setting2.memoize.maxAge]]) : '') +
+           (type(setting2.?steps.orValue(0)) != list && type(setting2.?dag.orValue(0)) != map && type(setting2.?suspend.orValue(0)) != map && type(setting2.?http.orValue(0)) != map &&
+           type(setting2.?plugin.orValue(0)) != map ?
+           ((type(setting2.?metadata.?labels.orValue(0)) == map && type(setting2.metadata) == map ? [[setting2.metadata.labels, dyn('%s.metadata.labels'.format([setting[1]]))]] : []) +
+           (type(setting2.?nodeSelector.orValue(0)) == map ? [[setting2.nodeSelector, dyn('%s.nodeSelector'.format([setting[1]]))]] : [])).map(item, type(item[0]) == map,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
+           '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
+           '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() : '') +
+           (holds ?
+           [setting2.podResources].map(resources,
+           (type(resources.?claims.orValue(0)) == list && size(resources.claims) != 0 ? '\n%s.podResources.claims\tis not for a whole pod; move it to a container\tpod-resources-names'.format([setting[1]]) : '') +
+           ((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item, type(item[0]) == map,
+           item[0].map(key, !key.matches('^(cpu$|memory$|hugepages-)'), '\n%s.%s\t"%s" is not for a whole pod; move it to a container\tpod-resources-names'.format([item[1], [key], [key]])).join()).join())[0] : ''))[0])[0]).join()).join()).join()).join()).join() +
+          (kind == 'CronWorkflow' ?
+           [size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : []) == 0].map(schedules,
+           [(type(spec.?schedule.orValue(0)) == string ? spec.schedule : '') == ''].map(schedule,
+           (schedules && schedule ? '\nspec.schedules\tneeds at least one schedule\tcron-schedule-required' : '') +
+           (type(variables.objects[side].?spec.orValue(0)) == map ?
+           (type(spec.?schedules.orValue(0)) == list && type(spec.?schedule.orValue(0)) == string && !schedule && !schedules ?
+           '\nspec.schedule\tcannot stand beside schedules; move it into that list\tcron-schedule-exclusive' : '') +
+           ((type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
+           variables.entries[side].map(entry, type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='), [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])).map(item,
+           !(item[0] in ['', 'UTC', 'Local']) &&
+           !item[0].matches('^(posix/|right/)?((CET|CST6CDT|Cuba|EET|EST|EST5EDT|Egypt|Eire|Factory|GB|GB-Eire|GMT|GMT[+]0|GMT-0|GMT0|Greenwich|HST|Hongkong|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|MET|MST|MST7MDT|NZ|NZ-CHAT|Navajo|PRC|PST8PDT|Poland|Portugal|ROC|ROK|Singapore|Turkey|UCT|UTC|Universal|W-SU|WET|Zulu)|Africa/(Abidjan|Accra|Addis_Ababa|Algiers|Asmara|Asmera|Bamako|Bangui|Banjul|Bissau|Blantyre|Brazzaville|Bujumbura|Cairo|Casablanca|Ceuta|Conakry|Dakar|Dar_es_Salaam|Djibouti|Douala|El_Aaiun|Freetown|Gaborone|Harare|Johannesburg|Juba|Kampala|Khartoum|Kigali|Kinshasa|Lagos|Libreville|Lome|Luanda|Lubumbashi|Lusaka|Malabo|Maputo|Maseru|Mbabane|Mogadishu|Monrovia|Nairobi|Ndjamena|Niamey|Nouakchott|Ouagadougou|Porto-Novo|Sao_Tome|Timbuktu|Tripoli|Tunis|Windhoek)|America/(Adak|Anchorage|Anguilla|Antigua|Araguaina|Aruba|Asuncion|Atikokan|Atka|Bahia|Bahia_Banderas|Barbados|Belem|Belize|Blanc-Sablon|Boa_Vista|Bogota|Boise|Buenos_Aires|Cambridge_Bay|Campo_Grande|Cancun|Caracas|Catamarca|Cayenne|Cayman|Chicago|Chihuahua|Ciudad_Juarez|Coral_Harbour|Cordoba|Costa_Rica|Coyhaique|Creston|Cuiaba|Curacao|Danmarkshavn|Dawson|Dawson_Creek|Denver|Detroit|Dominica|Edmonton|Eirunepe|El_Salvador|Ensenada|Fort_Nelson|Fort_Wayne|Fortaleza|Glace_Bay|Godthab|Goose_Bay|Grand_Turk|Grenada|Guadeloupe|Guatemala|Guayaquil|Guyana|Halifax|Havana|Hermosillo|Indianapolis|Inuvik|Iqaluit|Jamaica|Jujuy|Juneau|Knox_IN|Kralendijk|La_Paz|Lima|Los_Angeles|Louisville|Lower_Princes|Maceio|Managua|Manaus|Marigot|Martinique|Matamoros|Mazatlan|Mendoza|Menominee|Merida|Metlakatla|Mexico_City|Miquelon|Moncton|Monterrey|Montevideo|Montreal|Montserrat|Nassau|New_York|Nipigon|Nome|Noronha|Nuuk|Ojinaga|Panama|Pangnirtung|Paramaribo|Phoenix|Port-au-Prince|Port_of_Spain|Porto_Acre|Porto_Velho|Puerto_Rico|Punta_Arenas|Rainy_River|Rankin_Inlet|Recife|Regina|Resolute|Rio_Branco|Rosario|Santa_Isabel|Santarem|Santiago|Santo_Domingo|Sao_Paulo|Scoresbysund|Shiprock|Sitka|St_Barthelemy|St_Johns|St_Kitts|St_Lucia|St_Thomas|St_Vincent|Swift_Current|Tegucigalpa|Thule|Thunder_Bay|Tijuana|Toronto|Tortola|Vancouver|Virgin|Whitehorse|Winnipeg|Yakutat|Yellowknife)|America/Argentina/(Buenos_Aires|Catamarca|ComodRivadavia|Cordoba|Jujuy|La_Rioja|Mendoza|Rio_Gallegos|Salta|San_Juan|San_Luis|Tucuman|Ushuaia)|America/Indiana/(Indianapolis|Knox|Marengo|Petersburg|Tell_City|Vevay|Vincennes|Winamac)|America/Kentucky/(Louisville|Monticello)|America/North_Dakota/(Beulah|Center|New_Salem)|Antarctica/(Casey|Davis|DumontDUrville|Macquarie|Mawson|McMurdo|Palmer|Rothera|South_Pole|Syowa|Troll|Vostok)|Arctic/(Longyearbyen)|Asia/(Aden|Almaty|Amman|Anadyr|Aqtau|Aqtobe|Ashgabat|Ashkhabad|Atyrau|Baghdad|Bahrain|Baku|Bangkok|Barnaul|Beirut|Bishkek|Brunei|Calcutta|Chita|Choibalsan|Chongqing|Chungking|Colombo|Dacca|Damascus|Dhaka|Dili|Dubai|Dushanbe|Famagusta|Gaza|Harbin|Hebron|Ho_Chi_Minh|Hong_Kong|Hovd|Irkutsk|Istanbul|Jakarta|Jayapura|Jerusalem|Kabul|Kamchatka|Karachi|Kashgar|Kathmandu|Katmandu|Khandyga|Kolkata|Krasnoyarsk|Kuala_Lumpur|Kuching|Kuwait|Macao|Macau|Magadan|Makassar|Manila|Muscat|Nicosia|Novokuznetsk|Novosibirsk|Omsk|Oral|Phnom_Penh|Pontianak|Pyongyang|Qatar|Qostanay|Qyzylorda|Rangoon|Riyadh|Saigon|Sakhalin|Samarkand|Seoul|Shanghai|Singapore|Srednekolymsk|Taipei|Tashkent|Tbilisi|Tehran|Tel_Aviv|Thimbu|Thimphu|Tokyo|Tomsk|Ujung_Pandang|Ulaanbaatar|Ulan_Bator|Urumqi|Ust-Nera|Vientiane|Vladivostok|Yakutsk|Yangon|Yekaterinburg|Yerevan)|Atlantic/(Azores|Bermuda|Canary|Cape_Verde|Faeroe|Faroe|Jan_Mayen|Madeira|Reykjavik|South_Georgia|St_Helena|Stanley)|Australia/(ACT|Adelaide|Brisbane|Broken_Hill|Canberra|Currie|Darwin|Eucla|Hobart|LHI|Lindeman|Lord_Howe|Melbourne|NSW|North|Perth|Queensland|South|Sydney|Tasmania|Victoria|West|Yancowinna)|Brazil/(Acre|DeNoronha|East|West)|Canada/(Atlantic|Central|Eastern|Mountain|Newfoundland|Pacific|Saskatchewan|Yukon)|Chile/(Continental|EasterIsland)|Etc/(GMT|GMT[+]0|GMT[+]1|GMT[+]10|GMT[+]11|GMT[+]12|GMT[+]2|GMT[+]3|GMT[+]4|GMT[+]5|GMT[+]6|GMT[+]7|GMT[+]8|GMT[+]9|GMT-0|GMT-1|GMT-10|GMT-11|GMT-12|GMT-13|GMT-14|GMT-2|GMT-3|GMT-4|GMT-5|GMT-6|GMT-7|GMT-8|GMT-9|GMT0|Greenwich|UCT|UTC|Universal|Zulu)|Europe/(Amsterdam|Andorra|Astrakhan|Athens|Belfast|Belgrade|Berlin|Bratislava|Brussels|Bucharest|Budapest|Busingen|Chisinau|Copenhagen|Dublin|Gibraltar|Guernsey|Helsinki|Isle_of_Man|Istanbul|Jersey|Kaliningrad|Kiev|Kirov|Kyiv|Lisbon|Ljubljana|London|Luxembourg|Madrid|Malta|Mariehamn|Minsk|Monaco|Moscow|Nicosia|Oslo|Paris|Podgorica|Prague|Riga|Rome|Samara|San_Marino|Sarajevo|Saratov|Simferopol|Skopje|Sofia|Stockholm|Tallinn|Tirane|Tiraspol|Ulyanovsk|Uzhgorod|Vaduz|Vatican|Vienna|Vilnius|Volgograd|Warsaw|Zagreb|Zaporozhye|Zurich)|Indian/(Antananarivo|Chagos|Christmas|Cocos|Comoro|Kerguelen|Mahe|Maldives|Mauritius|Mayotte|Reunion)|Mexico/(BajaNorte|BajaSur|General)|Pacific/(Apia|Auckland|Bougainville|Chatham|Chuuk|Easter|Efate|Enderbury|Fakaofo|Fiji|Funafuti|Galapagos|Gambier|Guadalcanal|Guam|Honolulu|Johnston|Kanton|Kiritimati|Kosrae|Kwajalein|Majuro|Marquesas|Midway|Nauru|Niue|Norfolk|Noumea|Pago_Pago|Palau|Pitcairn|Pohnpei|Ponape|Port_Moresby|Rarotonga|Saipan|Samoa|Tahiti|Tarawa|Tongatapu|Truk|Wake|Wallis|Yap)|US/(Alaska|Aleutian|Arizona|Central|East-Indiana|Eastern|Hawaii|Indiana-Starke|Michigan|Mountain|Pacific|Samoa))$'),
+           '\n%s\tno time zone named "%s"; use an IANA name, such as Europe/Paris\tcron-timezone'.format([item[1], [item[0]]])).join() +
+           (type(spec.?concurrencyPolicy.orValue(0)) == string && !(spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) ?
+           '\nspec.concurrencyPolicy\t"%s" is not one of Allow, Forbid, Replace\tcron-concurrency-policy'.format([[spec.concurrencyPolicy]]) : '') +
+           (type(spec.?startingDeadlineSeconds.orValue(null)) == int && spec.startingDeadlineSeconds < 0 ?
+           '\nspec.startingDeadlineSeconds\t%s is negative\tcron-starting-deadline'.format([spec.startingDeadlineSeconds]) : '') : ''))[0])[0] : '') +
+          (variables.objects[side].?spec.orValue(null) != null ?
+           ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ?
+           [[workflowSpec.podMetadata.labels, dyn('%s.podMetadata.labels'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ?
+           [[workflowSpec.workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, type(item[0]) == map,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
+           '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
+           '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [item[0][key]]]) : '')).join()).join() +
+           (type(variables.workflowSpec[side]) == map ?
+           (type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ?
+           workflowSpec.volumeClaimTemplates.map(template, type(template) == map,
+           (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
+           [template.spec.resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ?
+           [[resources.requests,
+           dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ?
+           [[resources.limits,
+           dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))]] : []))[0].map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           item2.map(key,
+           [item2[?key].orValue(dyn(null)) != null].all(holds, holds && [(holds ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
+           '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
+           ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
+           '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
+           (type(workflowSpec.?executorPlugins.orValue(0)) == list ?
+           workflowSpec.executorPlugins.map(plugin,
+           type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
+           [plugin.spec.sidecar.container.resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ?
+           [[resources.requests,
+           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [size(workflowSpec.executorPlugins) <= 24 && size('%s'.format([workflowSpec.executorPlugins])) <= 4000 ? dyn(workflowSpec.executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ?
+           [[resources.limits,
+           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [size(workflowSpec.executorPlugins) <= 24 && size('%s'.format([workflowSpec.executorPlugins])) <= 4000 ? dyn(workflowSpec.executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           item2.map(key,
+           [item2[?key].orValue(dyn(null)) != null].all(holds, holds && [(holds ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
+           '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : ''))[0])[0])[0]) : ['', '']
+    - name: isFound2
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
-               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfContainers
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+    - name: templatesCount
       expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults, dyn('')]] : []) +
-               (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn('')]] : [])]]]]).map(setting,
-           setting.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeClaimTemplates
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
-    - name: sizeOfExecutorPlugins
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].executorPlugins : [])).sum())
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget9 < variables.budget8 &&
-         variables.budget5 < variables.budget4 && variables.budget8 < variables.budget7 ?
-          [700.0 + 68.0 * variables.isFound + 280.0 * variables.isFound * variables.items + 280.0 * variables.items + 1.5 * variables.characters +
-           1.5 * variables.isFound * variables.characters + 84.0 * variables.values + 84.0 * variables.isFound * variables.values +
-           1100.0 * variables.sizeOfItems +
-           (0.2 * variables.sizeOfItems * variables.sizeOfPodSpecPatch + 0.1 * variables.sizeOfItems * variables.sizeOfPodSpecPatch2 +
-            37.0 * variables.sizeOfArtifacts + 1700.0 * variables.sizeOfItems2 + 500.0 * variables.sizeOfSidecars + 500.0 * variables.sizeOfInitContainers +
-            500.0 * variables.sizeOfContainers + 1300.0 * variables.sizeOfVolumeClaimTemplates + 1300.0 * variables.sizeOfExecutorPlugins)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: imageRequiredAnd17More
+        (variables.budget7 < variables.budget6 && variables.budget4 < variables.budget3 ?
+          [560.0 + variables.values * 24.0 + variables.markers * 190.0 + variables.characters * 3.6 + variables.items * 650.0 + variables.templatesCount * 2000.0 +
+           variables.isFound * (36.0 + variables.items * 220.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: costOfContainerSetMountUniqueAnd15More
       expression: |-
-        variables.isSmall || variables.budget10 < variables.budget9 ?
-         variables.sides.map(side,
-          [(type(variables.workflowSpec[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.container) == map ?
-             variables.workflowSpec[side].templateDefaults.container.image : '') == ''].map(image,
-          [(type(variables.workflowSpec[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-            type(variables.workflowSpec[side].templateDefaults) == map && type(variables.workflowSpec[side].templateDefaults.script) == map ?
-             variables.workflowSpec[side].templateDefaults.script.image : '') == ''].map(image2,
-          variables.templates2[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               [type(template2.?steps.orValue(0)) == list].map(holds,
-               [type(template2.?dag.orValue(0)) == map].map(holds2,
-               [holds || holds2 || type(template2.?suspend.orValue(0)) == map].map(holds3,
-               [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-               [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))])].map(entries,
-               [containers.map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])].map(entries2,
-               (type(template2.?initContainers.orValue(0)) == list ?
-                template2.initContainers.map(container,
-                type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == '',
-                '\n%s.initContainers[%s].name\tis required\tinit-container-name'.format([template[1], [container.?name.orValue(template2.initContainers.indexOf(container))]])).join() : '') +
-               (entries + entries2).map(entry,
-                type(entry[0]) == map && type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && !holds && !holds2,
-                '\n%s.name\tArgo keeps "%s" for a container of its own; rename it\treserved-container-name'.format([entry[1], [entry[0].name]])).join() +
-               (type(template2.?podResources.orValue(0)) == map && (type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
-                '\n%s.podResources\tis not for http or plugin templates; remove it\tpod-resources-type'.format([template[1]]) : '') +
-               (type(template2.?resourceClaims.orValue(0)) == list && size(template2.resourceClaims) != 0 &&
-                (holds || holds2 || type(template2.?suspend.orValue(0)) == map || type(template2.?http.orValue(0)) == map || type(template2.?plugin.orValue(0)) == map) ?
-                '\n%s.resourceClaims\tis only for templates that make a pod\tresource-claims-type'.format([template[1]]) : '') +
-               [(type(template2.?podSpecPatch.orValue(0)) == string ? template2.podSpecPatch : '') +
-                (type(variables.workflowSpec[side].?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map ?
-                variables.workflowSpec[side].podSpecPatch : '') +
-                (type(variables.workflowSpec[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec[side]) == map &&
-                type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.podSpecPatch : '') == ''].map(patch,
-               (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-                (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) + entries +
-                (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
-                entries2).map(item,
-                type(item[0]) == map,
-                (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
-                [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
-                group5.map(item,
-                type(item[0]) == map && (type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '') == '' && patch && !holds && !holds2 &&
-                type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map,
-                '\n%s.mountPath\tis required\tvolume-mount-path'.format([item[1]])).join()))[0].join() +
-               (type(template2.?pendingTimeout.orValue(0)) == string && template2.pendingTimeout != '' && holds3 ?
-                '\n%s.pendingTimeout\tis not for steps, dag or suspend templates\tpending-timeout-leaf-only'.format([template[1]]) : '') +
-               (type(template2.?containerSet.orValue(0)) == map ?
-                (size(containers) == 0 ? '\n%s.containerSet.containers\tneeds at least one container\tcontainer-set-not-empty'.format([template[1]]) : '') +
-                (type(template2.containerSet.?containers.orValue(0)) == list ?
-                [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-                [!containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds4,
-                containers.map(container,
-                type(container) == map && type(container.?dependencies.orValue(0)) == list,
-                container.dependencies.map(dependency,
-                type(dependency) == string && !(dependency in dyn(names)) && !dependency.contains('{{') && holds4,
-                '\n%s.containerSet.containers[%s].dependencies[%s]\tno container named "%s"\tcontainer-set-dependency-defined'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [container.dependencies.indexOf(dependency)], [dependency]])).join()))[0])[0].join() : '') +
-                ((size(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []) != 0 ||
-                size(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []) != 0 ||
-                size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) &&
-                !containers.exists(container, type(container) == map && container.?name.orValue(null) == 'main') &&
-                !containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{')) ?
-                '\n%s.containerSet.containers\tneeds a container named "main", which holds the artifacts and outputs\tcontainer-set-main'.format([template[1]]) : '') : '') +
-               (type(template2.?resource.orValue(0)) == map ?
-                (!((type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '') in ['get', 'create', 'apply', 'delete', 'replace', 'patch']) &&
-                !(type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '').contains('{{') ?
-                '\n%s.resource.action\t"%s" is not one of get, create, apply, delete, replace, patch\tresource-action'.format([template[1], [type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '']]) : '') +
-                (!(type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '').matches('^(get|delete)$|[{][{]') ?
-                (((type(template2.resource.?manifest.orValue(0)) == string ? template2.resource.manifest : '') != '') ==
-                (type(template2.resource.?manifestFrom.orValue(0)) == map) ?
-                '\n%s.resource\tneeds exactly one of manifest and manifestFrom\tresource-manifest-once'.format([template[1]]) : '') +
-                (type(template2.resource.?manifestFrom.?artifact.orValue(0)) == map && type(template2.resource.manifestFrom) == map &&
-                !(type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '').contains('{{') &&
-                !(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).exists(artifact,
-                type(artifact) == map &&
-                ((type(artifact.?name.orValue(0)) == string ? artifact.name : '') ==
-                (type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '') ||
-                (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))) ?
-                '\n%s.resource.manifestFrom.artifact.name\tno input artifact named "%s"\tresource-manifest-artifact'.format([template[1], [type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : '']]) : '') : '') : '') +
-               (type(template2.?timeout.orValue(0)) == string ?
-                (template2.timeout != '' && holds3 ? '\n%s.timeout\tis not for steps, dag or suspend templates\ttimeout-leaf-only'.format([template[1]]) : '') +
-                (template2.timeout.matches('^[-+]?[0-9]+$') ?
-                '\n%s.timeout\t"%s" has no unit; add s, m or h\ttimeout-has-unit'.format([template[1], [template2.timeout]]) : '') : '') +
-               (!('image' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-                (!((type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ?
-                (type(template2.?container.orValue(0)) == map && (type(template2.container.?image.orValue(0)) == string ? template2.container.image : '') == '' && image ?
-                '\n%s.container.image\tis required\timage-required'.format([template[1]]) : '') +
-                (type(template2.?script.orValue(0)) == map && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' && image2 ?
-                '\n%s.script.image\tis required\timage-required'.format([template[1]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()))[0])[0].join() +
-          (variables.templates2[side] +
-           [[[[(type(variables.workflowSpec[side].?templateDefaults.orValue(0)) == map && type(variables.workflowSpec[side]) == map ?
-                [[variables.workflowSpec[side].templateDefaults,
-                dyn('%s.templateDefaults'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-               (type(variables.workflowSpec[side]) == map ?
-                [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(setting,
-               type(setting[0]) == map,
-               [setting[0]].map(setting2,
-               (((type(setting2.?container.orValue(0)) == map ? [[setting2.container, dyn('%s.container'.format([setting[1]]))]] : []) +
-                (type(setting2.?script.orValue(0)) == map ? [[setting2.script, dyn('%s.script'.format([setting[1]]))]] : []) +
-                (type(setting2.?sidecars.orValue(0)) == list ? setting2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([setting[1], [sidecar.?name.orValue(size(setting2.sidecars) <= 24 ? dyn(setting2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                (type(setting2.?initContainers.orValue(0)) == list ? setting2.initContainers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.initContainers) <= 24 ? dyn(setting2.initContainers.indexOf(container)) : '…')]]))]) +
-                (type(setting2.?containerSet.?containers.orValue(0)) == list && type(setting2.containerSet) == map ? setting2.containerSet.containers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([setting[1], [container.?name.orValue(size(setting2.containerSet.containers) <= 24 ? dyn(setting2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item,
-                type(item[0]) == map,
-                [dyn(item[0].?resources.orValue(null)), dyn('%s.resources'.format([item[1]]))]) +
-                (type(setting2.?podResources.orValue(0)) == map ? [[setting2.podResources, dyn('%s.podResources'.format([setting[1]]))]] : [])).map(entry,
-                type(entry[0]) == map,
-                [entry[0]].map(entry2,
-                (type(entry2.?requests.orValue(0)) == map ? [[entry2.requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
-                (type(entry2.?limits.orValue(0)) == map ? [[entry2.limits, dyn('%s.limits'.format([entry[1]]))]] : []))[0].map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() +
-               (type(setting2.?podResources.orValue(0)) == map ?
-                (type(setting2.podResources.?claims.orValue(0)) == list && size(setting2.podResources.claims) != 0 ?
-                '\n%s.podResources.claims\tis not for a whole pod; move it to a container\tpod-resources-names'.format([setting[1]]) : '') +
-                ((type(setting2.podResources.?requests.orValue(0)) == map ? [[setting2.podResources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
-                (type(setting2.podResources.?limits.orValue(0)) == map ? [[setting2.podResources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item,
-                type(item[0]) == map,
-                item[0].map(key,
-                !key.matches('^(cpu$|memory$|hugepages-)'),
-                '\n%s.%s\t"%s" is not for a whole pod; move it to a container\tpod-resources-names'.format([item[1], [key], [key]])).join()).join() : ''))[0]).join()).join()).join()).join()).join() +
-          (variables.objects[side].?spec.orValue(null) != null ?
-            (type(variables.workflowSpec[side]) == map ?
-              (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list ?
-                variables.workflowSpec[side].volumeClaimTemplates.map(template,
-                type(template) == map,
-                (type(template.?spec.?resources.orValue(0)) == map && type(template.spec) == map ?
-                ((type(template.spec.resources.?requests.orValue(0)) == map ?
-                [[template.spec.resources.requests,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
-                (type(template.spec.resources.?limits.orValue(0)) == map ?
-                [[template.spec.resources.limits,
-                dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))]] : [])).map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
-                ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
-                '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
-              (type(variables.workflowSpec[side].?executorPlugins.orValue(0)) == list ?
-                variables.workflowSpec[side].executorPlugins.map(plugin,
-                type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map &&
-                type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
-                [plugin.spec.sidecar.container.resources].map(resources,
-                (type(resources.?requests.orValue(0)) == map ?
-                [[resources.requests,
-                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
-                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
-                (type(resources.?limits.orValue(0)) == map ?
-                [[resources.limits,
-                dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].executorPlugins) <= 24 && size('%s'.format([variables.workflowSpec[side].executorPlugins])) <= 4000 ?
-                dyn(variables.workflowSpec[side].executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                item2.map(key,
-                item2[?key].orValue(dyn(null)) != null && ['%s'.format([item2[key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
-                '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : '')) : ['', '']
+        variables.sides.map(side,
+         [variables.workflowSpec2[side]].map(workflowSpec,
+         [variables.templates[side]].map(templates,
+         variables.isFound2 * (double(size(templates)) * 1100.0) +
+         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
+         [variables.kind[side] != 'WorkflowTemplate'].map(holds,
+         [variables.kind[side] != 'ClusterWorkflowTemplate'].map(holds2,
+         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
+           [0.0]).max()].map(texts,
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts2, double(size('%s'.format([artifacts2]))) * 0.3 + double(size(artifacts2)) * 42.0)[0]) +
+           [0.0]).max()].map(texts2,
+         [(templates.map(template, type(template) == map,
+           [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
+           [0.0]).max()].map(texts3,
+         [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, double(size('%s'.format([name])))).sum() * 0.1].map(texts4,
+         templates.map(template, type(template) == map,
+          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts2,
+          [[type(template.?dag.orValue(0)) == map].map(holds3,
+           [type(template.?steps.orValue(0)) == list].map(holds4,
+           (holds3 || holds4 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
+           dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && artifacts ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           artifacts2.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+          [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
+          [double(size('%s'.format([artifacts2]))) * 0.2].map(text,
+          [double(size('%s'.format([steps]))) * 0.1].map(text2,
+          [double(size('%s'.format([tasks]))) * 0.1].map(text3,
+          [steps2 * 170.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 58.0 + double(size(artifacts2)) * 53.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts3].map(steps3,
+          entries.map(entry,
+           variables.isFound2 * (double(size(entry)) * (text2 + 210.0)) +
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
+           variables.isFound2 * (double(size(matches)) * (steps3 + double(size(withItems)) * 23.0 + text + text2 + text3 + texts4 + 970.0)) +
+           withItems.map(withItem, variables.isFound2 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
+           [double(size(artifacts2)) * 0.2 + steps2 * 0.1 + double(size(withItems)) * 0.1 + 7.8].map(artifacts3, matches.map(match, variables.isFound2 * (double(size('%s'.format([match]))) * artifacts3)))[0].sum())[0])[0]).sum()))[0])[0])[0])[0])[0].sum() +
+          [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
+          [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
+          steps.map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
+           variables.isFound2 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound2 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0])[0]))[0])[0])[0])[0])[0])[0])[0])[0].sum() +
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [item4[0]].map(item5,
+           [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
+           [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
+           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
+           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum() +
+         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0])[0]).sum()
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [3300.0 + 740.0 * variables.isFound + 1500.0 * variables.isFound * variables.items + 150.0 * variables.items + 730.0 * variables.sizeOfItems +
-           26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: sizeOfNames
+        (variables.budget10 < variables.budget9 ?
+          [variables.costOfContainerSetMountUniqueAnd15More +
+           (450.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 + variables.items * 310.0 + variables.isFound * (34.0 + variables.items * 340.0) +
+           variables.isFound2 * (930.0 + variables.isFound * 270.0 + variables.characters * (4.3 + variables.isFound * 2.9) + variables.items * (260.0 + variables.items * 0.2 + variables.isFound * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: containerSetMountUniqueAnd15More
       expression: |-
-        double(variables.sides.map(side,
-          variables.argumentLists[side].map(list2,
-           list2.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                (type(item6[0][0].?parameters.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].parameters : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters
+        variables.isSmall || variables.budget11 < variables.budget10 ?
+         variables.sides.map(side,
+          [variables.spec[side]].map(spec,
+          [variables.templates[side]].map(templates3,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          [variables.templates2[side]].map(templates2,
+          [variables.kind[side]].map(kind2,
+          [kind2 == 'CronWorkflow'].map(kind,
+          templates2.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []].map(mounts,
+           type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map && size(mounts) > 1 ?
+           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           mounts.map(mount,
+           type(mount) == map && type(mount.?mountPath.orValue(0)) == string && [mount.mountPath].all(mountPath, mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath)),
+           '\n%s.containerSet.volumeMounts[%s].mountPath\t"%s" is used more than once\tcontainer-set-mount-unique'.format([template[1], [mount.?name.orValue(mounts.indexOf(mount))], [mount.mountPath]])))[0].join() : '')[0] +
+           [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
+           [type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []].map(mounts,
+           type(template2.?container.orValue(0)) == map && size(mounts.map(mount, type(mount) == map, 1)) + size(artifacts.map(artifact, type(artifact) == map, 1)) > 1 ?
+           [mounts.map(mount, type(mount) == map,
+           [dyn(mount.?mountPath.orValue(null)), dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], [mount.?name.orValue(size(mounts) <= 24 ? dyn(mounts.indexOf(mount)) : '…')]]))]) +
+           artifacts.map(artifact, type(artifact) == map,
+           [dyn(artifact.?path.orValue(null)), dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
+           [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
+           entries.map(entry,
+           type(entry[0]) == string && [entry[0]].all(entry2, entry2 != '' && entries2.indexOf(entry2) < entries2.lastIndexOf(entry2)),
+           '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join() : '')[0])[0])[0]).join()).join()).join()).join()).join() +
+          [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
+          text.contains('{{') ?
+           (variables.objects[side].?spec.orValue(null) != null && type(workflowSpec.?templates.orValue(0)) == list ?
+           [templates3.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
+           [[dyn(null), dyn('')]].map(entry,
+           [templates3.filter(template, type(template) == map)].map(templates,
+           [(type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           [kind ? spec.?workflowMetadata.orValue(null) : variables.objects[side].?metadata.orValue(null)].map(metadata,
+           [!text.contains('"templateRef":{')].map(holds,
+           [('\u0001' +
+           templates2.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map,
+           '\u0000' + (type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : ''))))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts,
+           [!templates2.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : '')))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds2,
+           [('\u0001' +
+           templates2.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map,
+           '\u0000' + (type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : ''))))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts2,
+           [!templates2.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : '')))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds3,
+           templates3.map(template, type(template) == map,
+           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+           [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+           [type(template.?dag.orValue(0)) == map].map(holds4,
+           [type(template.?steps.orValue(0)) == list].map(holds5,
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts3,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names3,
+           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds6,
+           [tasks.filter(task, type(task) == map)].map(tasks2,
+           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters,
+           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts,
+           [steps.map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entries,
+           [parameters.map(parameter, type(parameter) == map, 'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values,
+           [!steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds7,
+           ((holds4 || holds5 ?
+           ([tasks.map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] + entries).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds5 || holds4 ? outputs : template),
+           dyn(holds5 || holds4 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))]),
+           dyn([dyn(holds5 || holds4 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           parameters.map(parameter, type(parameter) == map, parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && kind2 != 'WorkflowTemplate' &&
+           kind2 != 'ClusterWorkflowTemplate' && size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0 ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           artifacts.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn(holds5 || holds4 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('%s.templates[%s].dag'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))]),
+           dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
+           dyn('%s.templates[%s].dag.target'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))])])]]).map(group,
+           group.map(item,
+           [item[0][0]].map(item2,
+           [(type(item2.?inline.?inputs.?parameters.orValue(0)) == list && type(item2) == map && type(item2.inline) == map && type(item2.inline.inputs) == map ? item2.inline.inputs.parameters : []).map(parameter, type(parameter) == map,
+           'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values2,
+           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
+           [[parts3.indexOf(name)].map(parts4, parts4 < 0 ? parts4 : parts4 - 1)[0]].map(parts4,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
+           [dyn(part.split('.', 2))[?1].orValue('')].map(part2,
+           [dyn(part2.split('.', 2))[?0].orValue('')].map(part3,
+           [dyn(part2.split('.', 2))[?1].orValue('')].map(part4,
+           (kind2 != 'WorkflowTemplate' ?
+           (kind2 != 'ClusterWorkflowTemplate' ?
+           (!part.contains('{{') ?
+           (part.startsWith('workflow.parameters.') &&
+           [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part5, !(part5 in dyn(names2)) && !(part5 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part5 != 'json') ?
+           '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('workflow.outputs.') &&
+           [dyn(part4.split('.', 2))[?0].orValue('')].all(part5,
+           part5 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds &&
+           (part5 != 'parameters' || !(dyn(part4.split('.', 2))[?1].orValue('') in dyn(parts)) && holds2) && (part5 != 'artifacts' || !(dyn(part4.split('.', 2))[?1].orValue('') in dyn(parts2)) && holds3)) ?
+           '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part4.split('.', 2))[?0].orValue('')]]) : '') +
+           (part.startsWith('workflow.') ?
+           (part3 in ['labels', 'annotations'] && (metadata[?part3][?part4].orValue(dyn(null)) == null || type(metadata) != map || type(metadata[part3]) != map) &&
+           (workflowSpec.?workflowMetadata[?part3][?part4].orValue(dyn(null)) == null || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata[part3]) != map) &&
+           (part3 != 'labels' || type(workflowSpec.?workflowMetadata.?labelsFrom[?part4].orValue(dyn(0))) != map || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata.labelsFrom) != map) &&
+           !(part4 in ['', 'json']) && !part4.startsWith('workflows.argoproj.io/') && !(part4 in dyn(variables.options[?'defaultMetadata'].orValue([]))) ?
+           '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [part3]]) : '') +
+           (part == 'workflow.priority' && type(workflowSpec.?priority.orValue(null)) != int && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+           '\n%s\t{{workflow.priority}} is known only if the workflow sets priority\tvar-workflow-conditional'.format([item[1][1]]) : '') +
+           (part == 'workflow.failures' && (type(workflowSpec.?onExit.orValue(0)) == string ? workflowSpec.onExit : '') == '' && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+           '\n%s\t{{workflow.failures}} is known only if the workflow sets onExit\tvar-workflow-conditional'.format([item[1][1]]) : '') : '') : '') : '') : '') +
+           (!part.contains('{{') ?
+           (part.startsWith('inputs.') && !(part in dyn(values)) && !part.startsWith('inputs.artifacts.') && part != 'inputs.parameters' && !(part in dyn(values2)) ?
+           '\n%s\t{{%s}} names no input of the template; declare it under inputs.parameters\tvar-input-parameter'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('inputs.artifacts.') &&
+           !artifacts.exists(artifact,
+           type(artifact) == map &&
+           ['inputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(value,
+           part == value || part == value + '.path' && (type(artifact.?path.orValue(0)) == string ? artifact.path : '') != '')) ?
+           '\n%s\t{{%s}} names no input artifact of the template, or a path that it lacks; declare it under inputs.artifacts\tvar-input-artifact'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('pod.') && (part != 'pod.name' || holds5 || holds4 || type(template.?suspend.orValue(0)) == map || type(template.?http.orValue(0)) == map || type(template.?plugin.orValue(0)) == map) ?
+           '\n%s\t{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod\tvar-pod-name'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('item.') &&
+           !([type(item2) == map ? [item[0]] : []] + entries).exists(group2,
+           group2.exists(item3,
+           type(item3[0]) == map &&
+           ((type(item3[0].?withParam.orValue(0)) == string ? item3[0].withParam : '') != '' ||
+           (type(item3[0].?withItems.orValue(0)) == list ? item3[0].withItems : []).exists(withItem,
+           withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('[')))))) ?
+           '\n%s\t{{%s}} names no key of an item; add it to withItems, or loop with withParam\tvar-item'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('workflow.') && !(part3 in ['parameters', 'labels', 'annotations']) && !(part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures']) &&
+           !part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)') ?
+           '\n%s\t{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times\tvar-workflow-known'.format([item[1][1], [part]]) : '') +
+           (!part3.startsWith('name') ?
+           (part.startsWith('steps.') &&
+           (!(part3 in dyn(parts3)) ||
+           name != '' && [parts3.indexOf(part3)].map(parts5, parts5 < 0 ? parts5 : parts5 - 1)[0] >= parts4 &&
+           (part3 != name ||
+           part4 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
+           (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') == '')) && holds7 ?
+           '\n%s\t{{%s}} names no earlier step of the template\tvar-step-defined'.format([item[1][1], [part]]) : '') +
+           (part.startsWith('tasks.') && !(part3 in dyn(names3)) && holds6 ? '\n%s\t{{%s}} names no task of the template\tvar-task-defined'.format([item[1][1], [part]]) : '') +
+           ([holds4 ? dyn(tasks2)[?names3.indexOf(part3)].orValue(dyn(null)) :
+           dyn(dyn(steps.map(step, type(step) == list,
+           step.map(item3,
+           type(item3) == map && (type(item3.?name.orValue(0)) == string ? item3.name : '') == part3,
+           [dyn(item3),
+           dyn('%s.templates[%s].steps[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name2, type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…')[0]],
+           [item3.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item3)) : '…')]]))])).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(entry)[0]].all(task,
+           type(task) == map && part.startsWith('') && (part.startsWith('steps.') || part.startsWith('tasks.')) && !(part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
+           [type(task.?inline.orValue(0)) == map ? task.inline : dyn(templates)[?names.indexOf(type(task.?template.orValue(0)) == string ? task.template : '')].orValue(dyn(null))].all(inline,
+           !(type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
+           type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name2, part4 == 'outputs.parameters.' + name2 || name2.contains('{{'))) &&
+           !(type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
+           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, part4 == 'outputs.artifacts.' + name2 || name2.contains('{{'))) &&
+           [size(type(task.?withItems.orValue(0)) == list ? task.withItems : []) == 0].all(withItems,
+           [(type(task.?withParam.orValue(0)) == string ? task.withParam : '') == ''].all(withParam,
+           (!(part4 in ['outputs.result', 'exitCode']) ||
+           (type(inline.?container.orValue(0)) != map || type(inline) != map) && (type(inline.?script.orValue(0)) != map || type(inline) != map) && (type(inline.?data.orValue(0)) != map || type(inline) != map) &&
+           (type(inline.?http.orValue(0)) != map || type(inline) != map) && (type(inline.?plugin.orValue(0)) != map || type(inline) != map) &&
+           !(type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
+           type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name2, name2 == 'main' || name2.contains('{{')) || !withItems || !withParam))) &&
+           (part4 != 'outputs.parameters' || withItems && withParam))) && (part4 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
+           (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
+           !part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))) ?
+           '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part4], [part3]]) : '') : '') : ''))[0])[0])[0])[0]))[0])[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') : '')[0] +
+          (kind ?
+           (type(variables.objects[side].?spec.orValue(0)) == map ?
+           [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].map(value,
+           variables.schedules[side].map(schedule,
+           schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+').map(match,
+           [match.split('-', 2)].all(parts,
+           [dyn(parts)[?1].orValue('')].all(part,
+           [dyn(parts)[?0].orValue('')].map(part2, part2.matches('^[-+]?[0-9]+$') ? (part2.matches('^[-+]?0*[0-9]{1,18}$') ? int(part2) : 0) : type(value[?part2].orValue(dyn(null))) == int ? value[part2] : 0)[0] >
+           (part.matches('^[-+]?[0-9]+$') ? (part.matches('^[-+]?0*[0-9]{1,18}$') ? int(part) : 0) : type(value[?part].orValue(dyn(null))) == int ? value[part] : 0) &&
+           (part.matches('^[-+]?[0-9]+$') || type(value[?part].orValue(dyn(null))) == int))),
+           '\n%s\tthe range %s starts after it ends; split it in two, such as 22-23,0-5 or sat,sun\tcron-range-order'.format([schedule[1], [match]])).join()))[0].join() +
+           (type(spec.?when.orValue(0)) == string ?
+           spec.when.findAll('{{.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.startsWith('cronworkflow.') && !part.startsWith('=')),
+           '\nspec.when\t{{%s}} is not known before a workflow exists; use the cronworkflow variables\tcron-when-variable'.format([[dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() : '') : '') : ''))[0])[0])[0])[0])[0])[0]) : ['', '']
+    - name: isFound3
       expression: |-
-        double(variables.sides.map(side,
-          (variables.argumentLists[side].map(list2,
-            (list2.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                (item4.map(item5,
-                (item5.map(item6, size(type(item6[0][0].?parameters.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].parameters : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.argumentLists[side].map(list2,
-           list2.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                (type(item6[0][0].?artifacts.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.argumentLists[side].map(list2,
-            (list2.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                (item4.map(item5,
-                (item5.map(item6, size(type(item6[0][0].?artifacts.orValue(0)) == list && type(item6[0][0]) == map ? item6[0][0].artifacts : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?inputs.?parameters.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.parameters : null) == list ?
-                (item4[0].?inputs.?parameters.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.parameters : null) : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?inputs.?parameters.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.parameters : null) == list ?
-                (item4[0].?inputs.?parameters.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.parameters : null) : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames4
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) == list ?
-                (item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) == list ?
-                (item4[0].?inputs.?artifacts.orValue(null) != null && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : null) : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames5
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?outputs.?parameters.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.parameters : null) == list ?
-                (item4[0].?outputs.?parameters.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.parameters : null) : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?outputs.?parameters.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.parameters : null) == list ?
-                (item4[0].?outputs.?parameters.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.parameters : null) : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames6
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) == list ?
-                (item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) == list ?
-                (item4[0].?outputs.?artifacts.orValue(null) != null && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : null) : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfMountPaths
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : []).map(mount,
-                type(mount) == map,
-                size(type(mount.?mountPath.orValue(null)) == string ? mount.?mountPath.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeMounts
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?container.?volumeMounts.orValue(0)) == list && type(item4[0].container) == map ? item4[0].container.volumeMounts : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfPaths3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?path.orValue(null)) == string ? artifact.?path.orValue(null) : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : [])) + [0]).max()) + [0]).max()) +
-               [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames7
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfContainers2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfMountPaths2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : []).map(mount,
-                type(mount) == map,
-                size(type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfVolumeMounts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                size(type(item4[0].?containerSet.?volumeMounts.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.volumeMounts : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+        !(size(variables.objectText) <= 1200000) ||
+        true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
     - name: budget12
       expression: |-
-        variables.budget11 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [530.0 + 150.0 * variables.isFound + 300.0 * variables.isFound * variables.items + 26.0 * variables.items + 120.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: sizeOfNames8
+        variables.budget11 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: dependsLength
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                size(type(sidecar.?name.orValue(0)) == string ? sidecar.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfSidecars2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3, (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?sidecars.orValue(0)) == list ? item4[0].sidecars : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames9
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : []).map(container,
-                type(container) == map,
-                size(type(container.?name.orValue(0)) == string ? container.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfInitContainers2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?initContainers.orValue(0)) == list ? item4[0].initContainers : [])) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
     - name: budget13
       expression: |-
-        variables.budget12 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 && variables.budget4 < variables.budget3 &&
-         variables.budget5 < variables.budget4 && variables.budget12 < variables.budget11 ?
-          [560.0 + 68.0 * variables.isFound + 330.0 * variables.isFound * variables.items + 330.0 * variables.items + 1.1 * variables.characters +
-           1.1 * variables.isFound * variables.characters + 0.2 * variables.sizeOfNames * variables.sizeOfParameters +
-           0.2 * variables.sizeOfNames2 * variables.sizeOfArtifacts2 + 1200.0 * variables.sizeOfItems +
-           (0.2 * variables.sizeOfNames3 * variables.sizeOfParameters2 + 0.2 * variables.sizeOfNames4 * variables.sizeOfArtifacts3 +
-            0.2 * variables.sizeOfNames5 * variables.sizeOfParameters3 + 0.2 * variables.sizeOfNames6 * variables.sizeOfArtifacts4 +
-            180.0 * variables.sizeOfArtifacts + 0.2 * variables.sizeOfMountPaths * variables.sizeOfVolumeMounts +
-            0.2 * variables.sizeOfVolumeMounts * variables.sizeOfPaths3 + 0.2 * variables.sizeOfMountPaths * variables.sizeOfArtifacts5 +
-            0.2 * variables.sizeOfPaths3 * variables.sizeOfArtifacts5) +
-           (1.8 * variables.sizeOfNames7 + 0.2 * variables.sizeOfNames7 * variables.sizeOfContainers2 +
-            0.2 * variables.sizeOfMountPaths2 * variables.sizeOfVolumeMounts2 + 0.2 * variables.sizeOfNames8 * variables.sizeOfSidecars2 +
-            0.2 * variables.sizeOfSidecars2 * variables.sizeOfNames9 + 0.2 * variables.sizeOfNames8 * variables.sizeOfInitContainers2 +
-            0.2 * variables.sizeOfNames9 * variables.sizeOfInitContainers2)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: argumentNameUniqueAnd5More
+        variables.budget12 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: dependsLength2
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
-         variables.sides.map(side,
-          [type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) != map || type(variables.workflowSpec[side]) != map].map(holds,
-          variables.argumentLists[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(group5,
-               group5.map(group6,
-                group6.map(list2,
-                type(list2[0][0]) == map,
-                holds ?
-                [list2[0][0]].map(list3,
-                [type(list3.?parameters.orValue(0)) == list ? list3.parameters : []].map(parameters,
-                type(list3.?parameters.orValue(0)) == list && size(parameters) > 1 ?
-                [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-                parameters.map(parameter,
-                type(parameter) == map && type(parameter.?name.orValue(0)) == string && parameter.name != '' &&
-                names.indexOf(parameter.name) < names.lastIndexOf(parameter.name),
-                '\n%s.parameters[%s].name\t"%s" is used more than once\targument-name-unique'.format([list2[0][1], [parameter.name], [parameter.name]])))[0].join() : '')[0] +
-                [type(list3.?artifacts.orValue(0)) == list ? list3.artifacts : []].map(artifacts,
-                type(list3.?artifacts.orValue(0)) == list && size(artifacts) > 1 ?
-                [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-                artifacts.map(artifact,
-                type(artifact) == map && type(artifact.?name.orValue(0)) == string && artifact.name != '' &&
-                names.indexOf(artifact.name) < names.lastIndexOf(artifact.name),
-                '\n%s.artifacts[%s].name\t"%s" is used more than once\targument-name-unique'.format([list2[0][1], [artifact.name], [artifact.name]])))[0].join() : '')[0])[0] : '').join()).join()).join()).join()).join()).join()))[0].join() +
-          variables.templates2[side].map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-               ((type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ?
-                [[template2.inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
-                (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ?
-                [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
-                (type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ?
-                [[template2.outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
-                (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ?
-                [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : [])).map(item,
-                type(item[0]) == list && size(item[0]) > 1,
-                [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names,
-                item[0].map(item2,
-                type(item2) == map && type(item2.?name.orValue(0)) == string && item2.name != '' && names.indexOf(item2.name) < names.lastIndexOf(item2.name),
-                '\n%s[%s].name\t"%s" is used more than once\tio-name-unique'.format([item[1], [item2.name], [item2.name]])))[0].join()).join() +
-               [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
-               [type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []].map(mounts,
-               type(template2.?container.orValue(0)) == map &&
-               size(mounts.map(mount, type(mount) == map, 1)) + size(artifacts.map(artifact, type(artifact) == map, 1)) > 1 ?
-                [mounts.map(mount,
-                type(mount) == map,
-                [dyn(mount.?mountPath.orValue(null)),
-                dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], [mount.?name.orValue(size(mounts) <= 24 ? dyn(mounts.indexOf(mount)) : '…')]]))]) +
-                artifacts.map(artifact,
-                type(artifact) == map,
-                [dyn(artifact.?path.orValue(null)),
-                dyn('%s.inputs.artifacts[%s].path'.format([template[1], [artifact.?name.orValue(size(artifacts) <= 24 ? dyn(artifacts.indexOf(artifact)) : '…')]]))])].map(entries,
-                [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
-                entries.map(entry,
-                type(entry[0]) == string && entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
-                '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join() : '')[0])[0] +
-               (type(template2.?containerSet.orValue(0)) == map ?
-                (type(template2.containerSet.?containers.orValue(0)) == list ?
-                [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-                containers.map(container,
-                type(container) == map,
-                [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
-                (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
-                '\n%s.containerSet.containers[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tcontainer-set-name'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [name]]) : '') +
-                (type(container.?name.orValue(0)) == string && size(containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-                '\n%s.containerSet.containers[%s].name\t"%s" is used more than once\tcontainer-set-name'.format([template[1], [container.name], [name]]) : ''))[0]))[0].join() : '') +
-                [type(template2.containerSet.?volumeMounts.orValue(0)) == list ? template2.containerSet.volumeMounts : []].map(mounts,
-                type(template2.containerSet.?volumeMounts.orValue(0)) == list && size(mounts) > 1 ?
-                [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-                mounts.map(mount,
-                type(mount) == map && type(mount.?mountPath.orValue(0)) == string && mount.mountPath != '' &&
-                mountPaths.indexOf(mount.mountPath) < mountPaths.lastIndexOf(mount.mountPath),
-                '\n%s.containerSet.volumeMounts[%s].mountPath\t"%s" is used more than once\tcontainer-set-mount-unique'.format([template[1], [mount.?name.orValue(mounts.indexOf(mount))], [mount.mountPath]])))[0].join() : '')[0] : '') +
-               (type(template2.?sidecars.orValue(0)) == list || type(template2.?initContainers.orValue(0)) == list || type(template2.?containerSet.orValue(0)) == map ?
-                (type(template2.?steps.orValue(0)) != list ?
-                (type(template2.?dag.orValue(0)) != map ?
-                (type(template2.?suspend.orValue(0)) != map ?
-                (type(template2.?http.orValue(0)) != map ?
-                (type(template2.?plugin.orValue(0)) != map ?
-                [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
-                type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))])].map(entries,
-                (entries.map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
-                containers.map(container,
-                type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-                [dyn(container.?name.orValue(null)),
-                dyn('%s.containerSet.containers[%s].name'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
-                type(entry[0]) == string && !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
-                '\n%s\t"%s" is no container name; use up to 63 lower-case letters, digits and "-"\tsidecar-name'.format([entry[1], [entry[0]]])).join() +
-                [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-                [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-                entries.map(entry,
-                [entry[0]].all(entry2,
-                type(entry2) == map &&
-                [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
-                names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map)),
-                '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0])[0].join())[0] : '') : '') : '') : '') : '') : ''))[0])[0]).join()).join()).join()).join()).join()) : ['', '']
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
     - name: budget14
       expression: |-
-        variables.budget13 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 ?
-          [1600.0 + 450.0 * variables.isFound + 890.0 * variables.isFound * variables.items + 330.0 * variables.items + 2.8 * variables.characters +
-           2.8 * variables.isFound * variables.characters + 59.0 * variables.values + 59.0 * variables.isFound * variables.values +
-           590.0 * variables.sizeOfItems] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: sizeOfMatches
+        variables.budget13 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: dependenciesLength
       expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters4
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfTasks
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4, type(item4[0]) == map, size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : [])) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfDepends
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?depends.orValue(0)) == string ? task.depends : '')).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfParameters5
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : [])).sum()) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfDependencies
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, size(type(dependency) == string ? dependency : '')).sum()).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies2
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : [])).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfMatches2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))).sum()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfArtifacts6
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])).sum() *
-               (size(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []) <= 60 ? 1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfArtifacts7
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task,
-                type(task) == map,
-                size(type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : [])).sum()) + [0]).max()) +
-                [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()).sum())
-    - name: sizeOfNames10
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template,
-           template.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               type(item4[0]) == map,
-               (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size(type(container.?name.orValue(0)) == string ? container.name : '')).sum() *
-               (size(type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []) <= 200 ?
-                1 : 0)).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfDependencies3
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates2[side].map(template,
-            (template.map(item,
-              (item.map(item2,
-                (item2.map(item3,
-                (item3.map(item4,
-                type(item4[0]) == map,
-                (type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []).map(container,
-                type(container) == map,
-                size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])).sum()) + [0]).max()) + [0]).max()) + [0]).max()) + [0]).max()) +
-           [0]).max()).sum())
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
     - name: budget15
       expression: |-
-        variables.budget14 -
-        (variables.isModerate && variables.budget2 < variables.budget && variables.budget4 < variables.budget3 && variables.budget14 < variables.budget13 &&
-         variables.budget11 < variables.budget10 ?
-          [130.0 + 34.0 * variables.isFound + 620.0 * variables.isFound * variables.items + 450.0 * variables.items + 2.4 * variables.characters +
-           2.4 * variables.isFound * variables.characters + 120.0 * variables.values + 120.0 * variables.isFound * variables.values +
-           370.0 * variables.sizeOfItems + 18.0 * variables.sizeOfMatches + 490.0 * variables.sizeOfParameters4 +
-           450.0 * variables.sizeOfTasks * variables.sizeOfParameters4 +
-           (6.4 * variables.sizeOfDepends * variables.sizeOfParameters5 + 6.5 * variables.sizeOfParameters5 * variables.sizeOfDependencies +
-            25.0 * variables.sizeOfParameters5 * variables.sizeOfDependencies2 + 23.0 * variables.sizeOfParameters4 * variables.sizeOfMatches2 +
-            490.0 * variables.sizeOfArtifacts6 + 450.0 * variables.sizeOfTasks * variables.sizeOfArtifacts6 +
-            6.4 * variables.sizeOfDepends * variables.sizeOfArtifacts7 + 6.5 * variables.sizeOfDependencies * variables.sizeOfArtifacts7 +
-            25.0 * variables.sizeOfDependencies2 * variables.sizeOfArtifacts7 + 23.0 * variables.sizeOfMatches2 * variables.sizeOfArtifacts6 +
-            0.1 * variables.sizeOfContainers2 * variables.sizeOfNames10 + 0.1 * variables.sizeOfNames10 * variables.sizeOfDependencies3)] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: taskArgumentAncestorAnd1More
+        variables.budget14 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: dependenciesLength2
       expression: |-
-        variables.isSmall || variables.budget15 < variables.budget14 ?
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget7 < variables.budget6 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 &&
+         variables.budget15 < variables.budget14 ?
+          [280.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength2 * 40.0 + variables.dependenciesLength * 41.0 + variables.dependsLength2 * 40.0 + variables.dependsLength * 41.0 +
+           variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount * 2000.0 +
+           variables.isFound * (36.0 + variables.items * 200.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: costOfContainerSetAcyclicAnd1More
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec2[side]].map(workflowSpec,
+         variables.isFound2 * (variables.isFound3 * (double(size(variables.templates[side])) * 790.0)) +
+         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
+         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         variables.templates[side].map(template, type(template) == map,
+          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+          [[type(template.?dag.orValue(0)) == map].map(holds,
+           [type(template.?steps.orValue(0)) == list].map(holds2,
+           (holds || holds2 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
+           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && artifacts ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [entries.map(entry,
+           entry.map(item,
+           [[[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0)))[0].sum()).sum()).sum()].map(values,
+          tasks.map(task, type(task) == map,
+           variables.isFound2 *
+           (variables.isFound3 *
+           (values *
+           (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
+           23.0)))))[0].sum() +
+          [double(size('%s'.format([tasks])))].map(text,
+          [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
+           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
+          entries.map(entry,
+           variables.isFound2 * (variables.isFound3 * (double(size(entry)) * 160.0)) +
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
+           variables.isFound2 * (variables.isFound3 * (text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0)) +
+           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
+           matches.map(match,
+           variables.isFound2 *
+           (variables.isFound3 *
+           (double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * dependencies))))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() +
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
+           [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
+           [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
+           double(size(containers)) * text + value * 370.0 +
+           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum())[0]).sum()
+    - name: budget17
+      expression: |-
+        variables.budget16 -
+        (variables.budget16 < variables.budget15 ?
+          [variables.costOfContainerSetAcyclicAnd1More +
+           (280.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
+           variables.isFound3 *
+           (2.2 + variables.characters * 0.2 + variables.isFound2 * (21.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+    - name: containerSetAcyclicAnd1More
+      expression: |-
+        variables.isSmall || variables.budget17 < variables.budget16 ?
          variables.sides.map(side,
+          [variables.kind[side]].map(kind,
+          [variables.templates[side]].map(templates,
+          [variables.workflowSpec2[side]].map(workflowSpec,
           variables.templates2[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-                [template2.dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-                [!template2.dag.tasks.map(task,
-                type(task) == map,
-                (type(task.?name.orValue(0)) == string ? task.name : '') +
-                ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
-                template2.dag.tasks.map(task,
-                type(task) == map && type(task.?arguments.orValue(0)) == map,
-                [[(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' +
-                (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
-                ((type(task.arguments.?parameters.orValue(0)) == list ? task.arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                [dyn(parameter.?value.orValue(null)),
-                dyn('%s.dag.tasks[%s].arguments.parameters[%s].value'.format([template[1], [type(task.?name.orValue(0)) == string && size(task.name) <= 253 ? task.name : '…'],
-                [parameter.?name.orValue(size(task.arguments.parameters) <= 24 ? dyn(task.arguments.parameters.indexOf(parameter)) : '…')]]))]) +
-                (type(task.arguments.?artifacts.orValue(0)) == list ? task.arguments.artifacts : []).map(artifact,
-                type(artifact) == map,
-                [dyn(artifact.?from.orValue(null)),
-                dyn('%s.dag.tasks[%s].arguments.artifacts[%s].from'.format([template[1], [type(task.?name.orValue(0)) == string && size(task.name) <= 253 ? task.name : '…'],
-                [artifact.?name.orValue(size(task.arguments.artifacts) <= 24 ? dyn(task.arguments.artifacts.indexOf(artifact)) : '…')]]))])).map(entry,
-                entry[0] != null &&
-                ['%s'.format([entry[0]])].all(text,
-                [dyn(dyn(text.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part,
-                text.startsWith('{{tasks.') && part in dyn(names) && holds && !(part in dyn(parts)) &&
-                !(size(template2.dag.tasks) <= 60 ?
-                part in dyn(parts) ||
-                size(parts) > 0 &&
-                [template2.dag.tasks.map(task2,
-                type(task2) == map,
-                [type(task2.?name.orValue(0)) == string ? task2.name : '',
-                dyn([(type(task2.?depends.orValue(0)) == string ? task2.depends : '') + ' ' +
-                (type(task2.?dependencies.orValue(0)) == list ? task2.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-                !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0])])].all(nodes,
-                [[nodes.map(node, node[0] in dyn(parts), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier,
-                part in dyn(frontier) ||
-                size(frontier) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier2,
-                part in dyn(frontier2) ||
-                size(frontier2) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier2), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier3,
-                part in dyn(frontier3) ||
-                size(frontier3) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier3), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier4,
-                part in dyn(frontier4) ||
-                size(frontier4) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier4), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier5,
-                part in dyn(frontier5) ||
-                size(frontier5) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier5), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier6,
-                part in dyn(frontier6) ||
-                size(frontier6) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier6), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier7,
-                part in dyn(frontier7) ||
-                size(frontier7) > 0 &&
-                [[nodes.map(node, node[0] in dyn(frontier7), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier8, part in dyn(frontier8) || size(frontier8) > 0))))))))) : true))),
-                '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\ttask-argument-ancestor'.format([entry[1], [dyn(dyn('%s'.format([entry[0]]).split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()))[0])[0].join() : '') +
-               (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map &&
-                [size(template2.containerSet.containers)].all(containers,
-                [containers > 2 && containers <= 200 ?
-                [[[[[[template2.containerSet.containers.map(container,
-                type(container) == map,
-                [type(container.?name.orValue(0)) == string ? container.name : '',
-                dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
-                [[template2.containerSet.containers.map(container,
-                type(container) == map,
-                [type(container.?name.orValue(0)) == string ? container.name : '',
-                dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].all(nodes,
-                [size(nodes)].all(nodes2,
-                !(containers <= 200 ?
-                [template2.containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].all(names,
-                template2.containerSet.containers.all(container,
-                type(container) != map ||
-                [names.indexOf(type(container.?name.orValue(0)) == string ? container.name : '')].all(names2,
-                (type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).all(dependency,
-                type(dependency) != string || names.indexOf(dependency) < names2)))) : false) && nodes2 > 0 &&
-                size([nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0]) == nodes2))) ?
-                '\n%s.containerSet.containers\tdependencies form a cycle among %s\tcontainer-set-acyclic'.format([template[1],
-                [[[[size(template2.containerSet.containers) > 2 && size(template2.containerSet.containers) <= 200 ?
-                [[[[[[template2.containerSet.containers.map(container,
-                type(container) == map,
-                [type(container.?name.orValue(0)) == string ? container.name : '',
-                dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
-                [[template2.containerSet.containers.map(container,
-                type(container) == map,
-                [type(container.?name.orValue(0)) == string ? container.name : '',
-                dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
-                [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]]) : ''))[0]).join()).join()).join()).join()).join()) : ['', '']
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map &&
+           [template[0].containerSet.containers].all(containers,
+           !(size(containers) <= 200 ?
+           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].all(names,
+           containers.all(container,
+           type(container) != map ||
+           [names.indexOf(type(container.?name.orValue(0)) == string ? container.name : '')].all(names2,
+           (type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).all(dependency, type(dependency) != string || names.indexOf(dependency) < names2)))) : false) &&
+           [size(containers) > 2 && size(containers) <= 200 ?
+           [[[[[[containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : '', dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
+           [[containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : '', dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].all(nodes,
+           size(nodes) > 0 && size([nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0]) == size(nodes))),
+           '\n%s.containerSet.containers\tdependencies form a cycle among %s\tcontainer-set-acyclic'.format([template[1],
+           [[[[[template[0].containerSet.containers].map(containers,
+           size(containers) > 2 && size(containers) <= 200 ?
+           [[[[[[containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : '', dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0] :
+           [[containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : '', dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0]].map(nodes,
+           [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join() +
+          [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
+          text.matches('tasks\\.[^.]*\\.status') ?
+           (text.contains('{{') ?
+           (variables.objects[side].?spec.orValue(null) != null && type(workflowSpec.?templates.orValue(0)) == list ?
+           templates.map(template, type(template) == map,
+           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [tasks.filter(task, type(task) == map)].map(tasks2,
+           [!tasks.map(task, type(task) == map,
+           (type(task.?name.orValue(0)) == string ? task.name : '') +
+           ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
+           [type(template.?dag.orValue(0)) == map].map(holds2,
+           [type(template.?steps.orValue(0)) == list].map(holds3,
+           (holds2 || holds3 ?
+           ([tasks.map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds3 || holds2 ? outputs : template),
+           dyn(holds3 || holds2 ? '%s.templates[%s].outputs'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
+           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && kind != 'WorkflowTemplate' &&
+           kind != 'ClusterWorkflowTemplate' && size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0 ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn(holds3 || holds2 ? '%s.templates[%s].outputs'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)),
+           dyn('%s.templates[%s].dag'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
+           dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
+           dyn('%s.templates[%s].dag.target'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])]])[0])[0].map(group,
+           group.map(item,
+           [[[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map &&
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           !part.contains('{{') && part.startsWith('tasks.') &&
+           [dyn(part.split('.', 2))[?1].orValue('').split('.', 2)].all(parts2,
+           dyn(parts2)[?1].orValue('') == 'status' &&
+           [dyn(parts2)[?0].orValue('')].all(part2,
+           !part2.startsWith('name') && ![dyn(tasks2)[?names.indexOf(part2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) && part2 in dyn(names) && holds &&
+           !(part2 in dyn(parts)) &&
+           !(size(tasks) <= 60 && part2 in dyn(names) && !(part2 in dyn(parts)) ?
+           part2 in dyn(parts) ||
+           size(parts) > 0 &&
+           [tasks.map(task, type(task) == map,
+           [type(task.?name.orValue(0)) == string ? task.name : '',
+           dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match2, dyn(match2.split('.', 2))[?0].orValue('')) : [])[0])])].all(nodes,
+           [[nodes.map(node, node[0] in dyn(parts), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier,
+           part2 in dyn(frontier) ||
+           size(frontier) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier2,
+           part2 in dyn(frontier2) ||
+           size(frontier2) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier2), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier3,
+           part2 in dyn(frontier3) ||
+           size(frontier3) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier3), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier4,
+           part2 in dyn(frontier4) ||
+           size(frontier4) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier4), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier5,
+           part2 in dyn(frontier5) ||
+           size(frontier5) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier5), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier6,
+           part2 in dyn(frontier6) ||
+           size(frontier6) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier6), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier7,
+           part2 in dyn(frontier7) ||
+           size(frontier7) > 0 &&
+           [[nodes.map(node, node[0] in dyn(frontier7), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier8, part2 in dyn(frontier8) || size(frontier8) > 0))))))))) :
+           part2 in dyn(names) || part2 in dyn(parts))))),
+           '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\tvar-task-status'.format([item[1][1], [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()).join()))[0])[0])[0])[0].join()).join() : '') : '') : '')[0])[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: hasNewShapeFault
       expression: |-
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
-        (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
-         size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
-        [[{'': 8}, {'': 0, 'passwordSecret': 10, 'url': 1, 'usernameSecret': 10},
-          {'': 0, 'accountKeySecret': 10, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-          {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 10},
-          {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 10, 'repo': 1,
-           'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 10, 'usernameSecret': 10}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-          {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 509, 'krbConfigConfigMap': 509,
-           'krbKeytabSecret': 509, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-          {'': 0, 'auth': 10, 'headers': 30, 'saveStreamViaFile': 4, 'url': 1},
-          {'': 0, 'accessKeySecret': 10, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 10, 'secretKeySecret': 10,
-           'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-          {'': 0, 'accessKeySecret': 10, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 10, 'createBucketIfNotPresent': 10, 'encryptionOptions': 10, 'endpoint': 1,
-           'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 10, 'sessionTokenSecret': 10, 'useSDKCreds': 4},
-          {'': 0, 'archive': 10, 'archiveLogs': 4, 'artifactGC': 10, 'artifactory': 109, 'azure': 209, 'deleted': 4, 'from': 1, 'fromExpression': 1, 'gcs': 309,
-           'git': 409, 'globalName': 1, 'hdfs': 609, 'http': 709, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 809, 'path': 1, 'plugin': 909, 'raw': 1009,
-           'recurseMode': 4, 's3': 1109, 'subPath': 1},
-          {'': 0, 'configMapKeyRef': 509, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-          {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 1309},
-          {'': 0, 'artifacts': 1229, 'parameters': 1429}, {'': 1},
-          {'': 0, 'annotations': 1610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-           'generation': 2, 'labels': 1610, 'managedFields': 30, 'name': 1, 'namespace': 1, 'ownerReferences': 30, 'resourceVersion': 1, 'selfLink': 1,
-           'uid': 1}, {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 1829, 'limits': 1910, 'requests': 1910},
-          {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
-           'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30,
-           'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 2209}, {'': 0, 'sidecar': 2309},
-          {'': 0, 'metadata': 1709, 'spec': 2409}, {'': 10}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-          {'': 0, 'archiveLogs': 4, 'artifactory': 109, 'azure': 209, 'gcs': 309, 'git': 409, 'hdfs': 609, 'http': 709, 'oss': 809, 'plugin': 909, 'raw': 1009,
-           's3': 1109},
-          {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30,
-           'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'containers': 2929, 'retryStrategy': 10, 'volumeMounts': 2129},
-          {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 10, 'annotations': 1610, 'archiveLocation': 2809, 'automountServiceAccountToken': 4, 'container': 2209,
-           'containerSet': 3009, 'daemon': 4, 'dag': 3309, 'data': 10, 'executor': 10, 'failFast': 4, 'hostAliases': 30, 'http': 3409, 'initContainers': 3529,
-           'inputs': 1509, 'memoize': 10, 'metadata': 3609, 'metrics': 10, 'name': 1, 'nodeSelector': 1610, 'outputs': 3709, 'parallelism': 2,
-           'pendingTimeout': 1, 'plugin': 10, 'podResources': 2009, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 3909, 'resourceClaims': 2729,
-           'retryStrategy': 10, 'schedulerName': 1, 'script': 4009, 'securityContext': 10, 'serviceAccountName': 1, 'sidecars': 3529, 'steps': 4231,
-           'suspend': 4309, 'synchronization': 10, 'timeout': 1, 'tolerations': 30, 'volumes': 30},
-          {'': 0, 'arguments': 1509, 'continueOn': 10, 'dependencies': 21, 'depends': 1, 'hooks': 2610, 'inline': 3109, 'name': 1, 'onExit': 1, 'template': 1,
-           'templateRef': 10, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 3229},
-          {'': 0, 'body': 1, 'bodyFrom': 10, 'headers': 30, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10,
-           'mirrorVolumeMounts': 4, 'name': 1, 'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1,
-           'restartPolicyRules': 30, 'securityContext': 10, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-           'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1}, {'': 0, 'annotations': 1610, 'labels': 1610},
-          {'': 0, 'artifacts': 1229, 'exitCode': 1, 'parameters': 1429, 'result': 1}, {'': 0, 'artifact': 1209},
-          {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 3809, 'mergeStrategy': 1, 'setOwnerReference': 4,
-           'successCondition': 1},
-          {'': 0, 'args': 21, 'command': 21, 'env': 30, 'envFrom': 30, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 10, 'livenessProbe': 10, 'name': 1,
-           'ports': 30, 'readinessProbe': 10, 'resizePolicy': 30, 'resources': 2009, 'restartPolicy': 1, 'restartPolicyRules': 30, 'securityContext': 10,
-           'source': 1, 'startupProbe': 10, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-           'volumeDevices': 30, 'volumeMounts': 2129, 'workingDir': 1},
-          {'': 0, 'arguments': 1509, 'continueOn': 10, 'hooks': 2610, 'inline': 3109, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 10, 'when': 1,
-           'withItems': 28, 'withParam': 1, 'withSequence': 10}, {'': 4129}, {'': 0, 'duration': 1}, {'': 0, 'limits': 1910, 'requests': 1910},
-          {'': 0, 'accessModes': 21, 'dataSource': 10, 'dataSourceRef': 10, 'resources': 4409, 'selector': 10, 'storageClassName': 1,
-           'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 1709, 'spec': 4509, 'status': 8},
-          {'': 0, 'clusterScope': 4, 'name': 1},
-          {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 10, 'archiveLogs': 4, 'arguments': 1509, 'artifactGC': 10, 'artifactRepositoryRef': 10,
-           'automountServiceAccountToken': 4, 'dnsConfig': 10, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 10, 'executorPlugins': 2529, 'hooks': 2610,
-           'hostAliases': 30, 'hostNetwork': 4, 'imagePullSecrets': 30, 'metrics': 10, 'nodeSelector': 1610, 'onExit': 1, 'parallelism': 2,
-           'podDisruptionBudget': 10, 'podGC': 10, 'podMetadata': 10, 'podPriorityClassName': 1, 'podResources': 2009, 'podSpecPatch': 1, 'priority': 2,
-           'resourceClaims': 2729, 'retryStrategy': 10, 'schedulerName': 1, 'securityContext': 10, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-           'synchronization': 10, 'templateDefaults': 3109, 'templates': 3129, 'tolerations': 30, 'ttlStrategy': 10, 'volumeClaimGC': 10,
-           'volumeClaimTemplates': 4629, 'volumes': 30, 'workflowMetadata': 10, 'workflowTemplateRef': 4709}, {'': 8, 'spec': 4809},
-          {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 10,
-           'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 10, 'workflowSpec': 4809}, {'': 8, 'spec': 5009}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-        [{'Workflow': 4909, 'WorkflowTemplate': 4909, 'ClusterWorkflowTemplate': 4909, 'CronWorkflow': 5109}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject, size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
+        [[{'': 8}, {'':0,'auth':10,'headers':60,'saveStreamViaFile':4,'url':1}, {'':0,'configuration':1,'connectionTimeoutSeconds':2,'key':1,'name':1},
+          {'':0,'archive':10,'archiveLogs':4,'artifactGC':10,'artifactory':10,'azure':10,'deleted':4,'from':1,'fromExpression':1,'gcs':10,'git':10,'globalName':1,'hdfs':10,'http':109,'mode':2,'name':1,
+           'optional':4,'oss':10,'path':1,'plugin':209,'raw':10,'recurseMode':4,'s3':10,'subPath':1}, {'':0,'default':8,'description':8,'enum':58,'globalName':1,'name':1,'value':8,'valueFrom':10},
+          {'':0,'artifacts':359,'parameters':459}, {'': 1},
+          {'':0,'annotations':610,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':610,'managedFields':60,'name':1,'namespace':1,
+           'ownerReferences':60,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'name':1,'request':1}, {'': 6}, {'':0,'claims':859,'limits':910,'requests':910},
+          {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':60,'readinessProbe':10,'resizePolicy':60,'resources':1009,
+           'restartPolicy':1,'restartPolicyRules':60,'securityContext':10,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,'volumeDevices':60,
+           'volumeMounts':1159,'workingDir':1}, {'':0,'automountServiceAccountToken':4,'container':1209}, {'': 0, 'sidecar': 1309}, {'':0,'metadata':709,'spec':1409},
+          {'':0,'arguments':509,'expression':1,'template':1,'templateRef':10}, {'': 1609}, {'': 0, 'value': 1}, {'':0,'operation':1,'realtime':4,'value':1}, {'':0,'buckets':58,'value':1},
+          {'':0,'key':1,'value':1}, {'':0,'counter':1809,'gauge':1909,'help':1,'histogram':2009,'labels':2159,'name':1,'when':1}, {'': 0, 'prometheus': 2259}, {'':0,'annotations':610,'labels':610},
+          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1}, {'':0,'cap':1,'duration':1,'factor':5,'maxDuration':1},
+          {'':0,'affinity':10,'backoff':2609,'expression':1,'limit':5,'retryPolicy':1},
+          {'':0,'args':51,'command':51,'dependencies':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':60,'readinessProbe':10,'resizePolicy':60,
+           'resources':1009,'restartPolicy':1,'restartPolicyRules':60,'securityContext':10,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':1159,'workingDir':1}, {'':0,'duration':1,'retries':5}, {'':0,'containers':2859,'retryStrategy':2909,'volumeMounts':1159},
+          {'':0,'activeDeadlineSeconds':5,'affinity':10,'annotations':610,'archiveLocation':10,'automountServiceAccountToken':4,'container':1209,'containerSet':3009,'daemon':4,'dag':3309,'data':3409,
+           'executor':10,'failFast':4,'hostAliases':60,'http':3509,'initContainers':3659,'inputs':509,'memoize':3709,'metadata':2409,'metrics':2309,'name':1,'nodeSelector':610,'outputs':3809,'parallelism':2,
+           'pendingTimeout':1,'plugin':10,'podResources':1009,'podSpecPatch':1,'priorityClassName':1,'resource':4009,'resourceClaims':2559,'retryStrategy':2709,'schedulerName':1,'script':4109,
+           'securityContext':10,'serviceAccountName':1,'sidecars':3659,'steps':4361,'suspend':4409,'synchronization':10,'timeout':1,'tolerations':60,'volumes':60},
+          {'':0,'arguments':509,'continueOn':10,'dependencies':51,'depends':1,'hooks':1710,'inline':3109,'name':1,'onExit':1,'template':1,'templateRef':10,'when':1,'withItems':58,'withParam':1,'withSequence':10},
+          {'':0,'failFast':4,'target':1,'tasks':3259}, {'':0,'source':10,'transformation':60},
+          {'':0,'body':1,'bodyFrom':10,'headers':60,'insecureSkipVerify':4,'method':1,'successCondition':1,'timeoutSeconds':2,'url':1},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'mirrorVolumeMounts':4,'name':1,'ports':60,'readinessProbe':10,'resizePolicy':60,
+           'resources':1009,'restartPolicy':1,'restartPolicyRules':60,'securityContext':10,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':1159,'workingDir':1}, {'':0,'cache':10,'key':1,'maxAge':1}, {'':0,'artifacts':359,'exitCode':1,'parameters':459,'result':1}, {'': 0, 'artifact': 309},
+          {'':0,'action':1,'failureCondition':1,'flags':51,'manifest':1,'manifestFrom':3909,'mergeStrategy':1,'setOwnerReference':4,'successCondition':1},
+          {'':0,'args':51,'command':51,'env':60,'envFrom':60,'image':1,'imagePullPolicy':1,'lifecycle':10,'livenessProbe':10,'name':1,'ports':60,'readinessProbe':10,'resizePolicy':60,'resources':1009,
+           'restartPolicy':1,'restartPolicyRules':60,'securityContext':10,'source':1,'startupProbe':10,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':60,'volumeMounts':1159,'workingDir':1},
+          {'':0,'arguments':509,'continueOn':10,'hooks':1710,'inline':3109,'name':1,'onExit':1,'template':1,'templateRef':10,'when':1,'withItems':58,'withParam':1,'withSequence':10}, {'': 4259},
+          {'': 0, 'duration': 1}, {'':0,'limits':910,'requests':910},
+          {'':0,'accessModes':51,'dataSource':10,'dataSourceRef':10,'resources':4509,'selector':10,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+          {'':0,'apiVersion':1,'kind':1,'metadata':709,'spec':4609,'status':8}, {'': 0, 'expression': 1}, {'': 4809}, {'':0,'annotations':610,'labels':610,'labelsFrom':4910},
+          {'':0,'activeDeadlineSeconds':2,'affinity':10,'archiveLogs':4,'arguments':509,'artifactGC':10,'artifactRepositoryRef':10,'automountServiceAccountToken':4,'dnsConfig':10,'dnsPolicy':1,'entrypoint':1,
+           'executor':10,'executorPlugins':1559,'hooks':1710,'hostAliases':60,'hostNetwork':4,'imagePullSecrets':60,'metrics':2309,'nodeSelector':610,'onExit':1,'parallelism':2,'podDisruptionBudget':10,
+           'podGC':10,'podMetadata':2409,'podPriorityClassName':1,'podResources':1009,'podSpecPatch':1,'priority':2,'resourceClaims':2559,'retryStrategy':2709,'schedulerName':1,'securityContext':10,
+           'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10,'templateDefaults':3109,'templates':3159,'tolerations':60,'ttlStrategy':10,'volumeClaimGC':10,'volumeClaimTemplates':4759,
+           'volumes':60,'workflowMetadata':5009,'workflowTemplateRef':10}, {'': 8, 'spec': 5109},
+          {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':10,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+           'workflowMetadata':709,'workflowSpec':5109}, {'': 8, 'spec': 5309}]].all(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [{'Workflow':5209,'WorkflowTemplate':5209,'ClusterWorkflowTemplate':5209,'CronWorkflow':5409}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
          v0.all(k0,
-          type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1 ||
+          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-          t1 % 100 >= 20 && type(v0[k0]) != list ? v0[k0] == null :
-          (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).all(v1,
-           type(v1) in allowed[t1 % 20] &&
-           (t1 < 100 || v1 == null ||
-            v1.all(k1,
-             type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1 ||
-             [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-             t2 % 100 >= 20 && type(v1[k1]) != list ? v1[k1] == null :
-             (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).all(v2,
-              type(v2) in allowed[t2 % 20] &&
-              (t2 < 100 || v2 == null ||
-               v2.all(k2,
-                type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1 ||
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-                t3 % 100 >= 20 && type(v2[k2]) != list ? v2[k2] == null :
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).all(v3,
-                type(v3) in allowed[t3 % 20] &&
-                (t3 < 100 || v3 == null ||
-                v3.all(k3,
-                type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1 ||
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-                t4 % 100 >= 20 && type(v3[k3]) != list ? v3[k3] == null :
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).all(v4,
-                type(v4) in allowed[t4 % 20] &&
-                (t4 < 100 || v4 == null ||
-                v4.all(k4,
-                type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1 ||
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-                t5 % 100 >= 20 && type(v4[k4]) != list ? v4[k4] == null :
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).all(v5,
-                type(v5) in allowed[t5 % 20] &&
-                (t5 < 100 || v5 == null ||
-                v5.all(k5,
-                type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1 ||
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-                t6 % 100 >= 20 && type(v5[k5]) != list ? v5[k5] == null :
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).all(v6,
-                type(v6) in allowed[t6 % 20] &&
-                (t6 < 100 || v6 == null ||
-                v6.all(k6,
-                type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1 ||
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-                t7 % 100 >= 20 && type(v6[k6]) != list ? v6[k6] == null :
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).all(v7,
-                type(v7) in allowed[t7 % 20] &&
-                (t7 < 100 || v7 == null ||
-                v7.all(k7,
-                type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1 ||
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-                t8 % 100 >= 20 && type(v7[k7]) != list ? v7[k7] == null :
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).all(v8,
-                type(v8) in allowed[t8 % 20] &&
-                (t8 < 100 || v8 == null ||
-                v8.all(k8,
-                type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1 ||
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-                t9 % 100 >= 20 && type(v8[k8]) != list ? v8[k8] == null :
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).all(v9,
-                type(v9) in allowed[t9 % 20] &&
-                (t9 < 100 || v9 == null ||
-                v9.all(k9,
-                type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-                t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10, type(v10) in allowed[t10 % 20])))))))))))))))))))))))))))))))))))))))) ==
-         (subject != object)))))
-    - name: faults
+          (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? (t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]) : dyn([b''])).all(v1,
+           t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? (t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]) : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? (t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]) : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? (t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]) : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? (t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]) : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? (t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]) : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? (t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]) : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? (t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]) : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? (t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]) : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
+           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? (t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]) : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+           type(v1) in allowed[t1 % 50])))) == (subject != object)))))
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
       expression: |-
         variables.sides.map(side,
-         (variables.argumentNameAnd17More[side] + variables.imageRequiredAnd17More[side] + variables.argumentNameUniqueAnd5More[side] +
-          variables.taskArgumentAncestorAnd1More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.containerSetDependencyDefinedAnd26More[side] + variables.containerSetMountUniqueAnd15More[side] +
+          variables.containerSetAcyclicAnd1More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+    - name: faults
+      expression: |-
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0 || variables.hasNewShapeFault

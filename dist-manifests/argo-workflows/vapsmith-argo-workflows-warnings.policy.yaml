@@ -60,210 +60,106 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 80 ||
-         size(text) <= 60000 &&
-         [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
-         [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
-         [double(size(text.split('{{')))].all(markers4,
-         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         [double(size(text))].all(characters,
-         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-         840.0 + 840.0 * items + 0.9 * characters + 210.0 * values + 0.1 * characters * values + 160.0 * items * values + 85.0 * items * items +
-         0.3 * items * characters + 2900.0 * markers4 + 4.2 * matched5 + 26.0 * matched6 <= 800000.0))))))) ||
-         ![object.kind == 'CronWorkflow' ? (object.?spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) :
-          object.?spec.orValue(null)].all(spec,
-         [type(spec.?workflowTemplateRef.orValue(0)) == map && type(spec) == map].all(holds,
-         [object.kind == 'WorkflowTemplate'].all(kind,
-         [object.kind == 'ClusterWorkflowTemplate'].all(kind2,
-         [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
-         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-         [[spec]].all(spec2,
-         [[[[[templates]]]] +
-          ((spec != null ? '%s'.format([spec]) : '').contains('"inline"') ?
-            [templates.map(template,
-              type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-              ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-               (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-               group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))].map(templates2,
-            [[templates2]] +
-            templates2.map(group,
-             group.map(group2,
-              group2.map(template,
-               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group3,
-                group3.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline))))))[0] : [])].all(templates2,
-         [type(spec) == map].all(holds2,
-         [!holds2].all(holds3,
-         [type(spec.?templates.orValue(0)) != list || type(spec) != map].all(holds4,
-         [templates.filter(template, type(template) == map)].all(templates3,
-         (templates2.map(group,
-           group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
-               [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-               (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)))))) +
-          [[[[[[!holds && !kind && !kind2 && holds2 ? spec2 : []]]]]]]).all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(group5,
-              group5.all(group6,
-               group6.all(item,
-                type(item) != map || !has(item.hooks) || type(item.hooks) != map ||
-                [item.hooks].all(hooks,
-                hooks.all(key,
-                [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''].all(template,
-                (type(hooks[?key].?template.orValue(0)) != string || type(hooks[key]) != map || template.contains('{{') || template == '' || template in dyn(names)) &&
-                (object.?spec.orValue(null) == null || holds3 || holds4 ||
-                [dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].all(template2,
-                type(template2) != map || !has(template2.inputs) || type(template2.inputs) != map ||
-                key == 'exit' &&
-                size(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []) == 0 &&
-                size(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.artifacts : []) == 0 ||
-                ((has(template2.inputs.parameters) && type(template2.inputs.parameters) == list ? template2.inputs.parameters : []).filter(parameter,
-                type(parameter) == map &&
-                !(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []).exists(parameter2,
-                type(parameter2) == map &&
-                ((has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') ==
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
-                (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '').contains('{{')) &&
-                (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                !has(parameter2.valueFrom) || type(parameter2.valueFrom) != map)) &&
-                (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
-                (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-                !(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []).all(parameter2,
-                type(parameter2) != map ||
-                (has(parameter2.name) && type(parameter2.name) == string ? parameter2.name : '') !=
-                (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))) &&
-                !(has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')) +
-                (has(template2.inputs.artifacts) && type(template2.inputs.artifacts) == list ? template2.inputs.artifacts : []).filter(artifact,
-                type(artifact) == map &&
-                !(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.artifacts : []).exists(artifact2,
-                type(artifact2) == map &&
-                ((has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '') ==
-                (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
-                (has(artifact2.name) && type(artifact2.name) == string ? artifact2.name : '').contains('{{'))) && artifact.?optional.orValue(null) != true &&
-                (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
-                (!has(artifact.s3) || type(artifact.s3) != map) && (!has(artifact.git) || type(artifact.git) != map) &&
-                (!has(artifact.artifactory) || type(artifact.artifactory) != map) && (!has(artifact.hdfs) || type(artifact.hdfs) != map) &&
-                (!has(artifact.raw) || type(artifact.raw) != map) && (!has(artifact.oss) || type(artifact.oss) != map) &&
-                (!has(artifact.gcs) || type(artifact.gcs) != map) && (!has(artifact.azure) || type(artifact.azure) != map) &&
-                (!has(artifact.plugin) || type(artifact.plugin) != map) &&
-                !(has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))).all(parameter, type(parameter) != map)))))))))))))) &&
-         [(((type(spec.?volumes.orValue(0)) == list && type(spec) == map ? spec.volumes : []) +
-            (type(spec.?templateDefaults.?volumes.orValue(0)) == list && type(spec) == map && type(spec.templateDefaults) == map ? spec.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
-           (type(spec.?volumeClaimTemplates.orValue(0)) == list && type(spec) == map ? spec.volumeClaimTemplates : []).map(template,
-            type(template) == map,
-            template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
-         templates2.all(group,
-          group.all(group2,
-           group2.all(group3,
-            group3.all(group4,
-             group4.all(template,
-              type(template) != map ||
-              ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
-               ([type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-                (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group5,
-                group5.all(item,
-                type(item) != map ||
-                (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
-                (type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
-                item.arguments.parameters.all(parameter,
-                type(parameter) != map ||
-                ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
-              (type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-               template.dag.tasks.all(task,
-                type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
-                task.hooks.all(key,
-                (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
-              (type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
-               template.inputs.parameters.all(parameter,
-                type(parameter) != map ||
-                ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-              (holds || kind || kind2 ||
-               [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume,
-                type(volume) == map,
-                has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
-               (((has(template.container) && type(template.container) == map ? [template.container] : []) +
-                (has(template.script) && type(template.script) == map ? [template.script] : []) +
-                (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
-                (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
-                (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item,
-                type(item) == map,
-                has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
-                [type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group5,
-                group5.all(item,
-                type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) ||
-                (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))))))) &&
-         (object.?spec.orValue(null) == null || holds3 ||
-          (type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
-           spec.arguments.parameters.all(parameter,
-            type(parameter) != map ||
-            ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-          (type(spec.?metrics.?prometheus.orValue(0)) != list || type(spec.metrics) != map ||
-           spec.metrics.prometheus.all(prometheu,
-            type(prometheu) != map ||
-            (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
-            (!has(prometheu.labels) || type(prometheu.labels) != list ||
-             prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
-            (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
-            ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) +
-             (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
-             (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item,
-             type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
-            (type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map ||
-             !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string || !prometheu.gauge.realtime ||
-             !prometheu.gauge.value.contains('resourcesDuration.')))) &&
-          [(type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter,
-            type(parameter) == map,
-            has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-          (holds || kind || kind2 ||
-           spec.all(key,
-            spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
-            '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
-             [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-             [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2,
-             part.contains('{{') || !part.startsWith('workflow.parameters.') || part2 in dyn(names2) || part2 == 'json'))))) &&
-          (holds4 ||
-           templates.all(template,
-            type(template) != map ||
-            ['%s'.format([template])].all(text,
-            text.findAll('{{.*?}}').all(match,
-             [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-             part.contains('{{') || !(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-             !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
-            [type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
-             text.contains('"inline":{')].all(holds5,
-            [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
-              type(parameter) == map,
-              has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
-            text.findAll('{{ *=.*?}}').all(match,
-             [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-             part.contains('{{') || part.contains('let ') ||
-             size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
-             part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
-              (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-               !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-              !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
-              [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].all(part2,
-              [dyn(part2.split('-', 2))[?0].orValue('')].all(part3,
-              (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
-               [dyn(part2), dyn(part3)].exists(item, match2.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
-               part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') || (match2.startsWith('inputs') ? holds5 : kind || kind2)) &&
-              (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(part2 in dyn(names3)) ||
-               (match2.startsWith('inputs') ? part3 in dyn(names3) : part3 in dyn(names2) || part3 == 'json'))))))))))))))))))))))))))
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 423 ||
+         size(objectText) <= 60000 &&
+         [double(size(objectText.split('{{')))].all(markers1,
+         430.0 + double(size(objectText.findAll('{{ *=.*?}}').join())) * 14.0 + double(size(objectText.findAll('{{.*?}}').join())) * 4.2 + markers1 * 3100.0 +
+         double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 31.0 +
+         double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 560.0 +
+         double(size(objectText)) * (0.9 + markers1 * 0.1) <= 800000.0)) &&
+        [object.kind].all(kind,
+        [kind == 'CronWorkflow' ? [has(object.spec) && type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.?spec.orValue(null)].all(spec,
+        [type(spec) == map ? spec : {}].all(spec2,
+        ((has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+          type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+          [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+          (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)) +
+         [[(!has(spec2.workflowTemplateRef) || type(spec2.workflowTemplateRef) != map) && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(spec) == map ? [spec] : []]]).all(group,
+         group.all(group2, group2.all(item, type(item) != map || !has(item.hooks) || type(item.hooks) != map))) &&
+        (object.?spec.orValue(null) == null ||
+         (!objectText.contains('{{') || has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
+          [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
+          spec2.all(key,
+           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
+           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           part.contains('{{') || !part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json'))))) &&
+         (type(spec) != map ||
+          (!has(spec2.templates) || type(spec2.templates) != list ||
+           [spec2.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+           [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           [!objectText.contains('{{')].all(holds,
+           [(((has(spec2.volumes) && type(spec2.volumes) == list ? spec2.volumes : []) +
+           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?volumes.orValue(0)) == list && type(spec2.templateDefaults) == map ? spec2.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
+           (has(spec2.volumeClaimTemplates) && type(spec2.volumeClaimTemplates) == list ? spec2.volumeClaimTemplates : []).map(template, type(template) == map,
+           has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names3,
+           spec2.templates.all(template,
+           type(template) != map ||
+           ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
+           group.all(item,
+           type(item) != map ||
+           (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
+           (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
+           item.arguments.parameters.all(parameter,
+           type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
+           (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+           template.dag.tasks.all(task,
+           type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
+           task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
+           (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
+           template.inputs.parameters.all(parameter,
+           type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
+           (has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
+           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names4,
+           (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
+           (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
+           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
+           [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
+           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names4) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3))))) &&
+           (holds ||
+           '%s'.format([template]).findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           part.contains('{{') || !(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
+           ['%s'.format([template])].all(text,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names4,
+           text.findAll('{{ *=.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           part.contains('{{') || part.contains('let ') ||
+           size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
+           [has(spec2.templateDefaults) && type(spec2.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.inputs) == map ||
+           text.contains('"inline":{')].all(holds2,
+           [part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds3,
+           part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
+           (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
+           !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
+           (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
+           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2, [dyn(part2), dyn(dyn(part2.split('-', 2))[?0].orValue(''))])[0].exists(item, match2.startsWith('inputs') ? item in dyn(names4) : item in dyn(names2) || item == 'json') ||
+           holds3 || (match2.startsWith('inputs') ? holds2 : kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')) &&
+           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+') in dyn(names4)) ||
+           (match2.startsWith('inputs') ? dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names4) :
+           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names2) ||
+           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') == 'json')))))))))))))))) &&
+          (!has(spec2.arguments) || type(spec2.?arguments.?parameters.orValue(0)) != list || type(spec2.arguments) != map ||
+           spec2.arguments.parameters.all(parameter,
+           type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
+          (!has(spec2.metrics) || type(spec2.?metrics.?prometheus.orValue(0)) != list || type(spec2.metrics) != map ||
+           spec2.metrics.prometheus.all(prometheu,
+           type(prometheu) != map ||
+           (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
+           (!has(prometheu.labels) || type(prometheu.labels) != list ||
+           prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
+           (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
+           ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) + (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
+           (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
+           (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
+           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.'))))) && !objectText.contains('"inline"'))))))
   variables:
     - name: options
       expression: |-
@@ -280,120 +176,90 @@ spec:
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ?
-          (variables.objects[side].?spec.?workflowSpec.orValue(null) != null && type(variables.objects[side].spec) == map ?
-            variables.objects[side].spec.workflowSpec : null) :
+         variables.kind[side] == 'CronWorkflow' ? [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] :
          variables.objects[side].?spec.orValue(null))
-    - name: holds
+    - name: workflowSpec2
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side].?workflowTemplateRef.orValue(0)) != map || type(variables.workflowSpec[side]) != map)
-    - name: holds2
-      expression: |-
-        variables.sides.map(side, variables.holds[side] && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate')
+        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
     - name: templates
       expression: |-
-        variables.sides.map(side,
-         type(variables.workflowSpec[side].?templates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].templates : [])
+        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
     - name: names
       expression: |-
-        variables.sides.map(side,
-         variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+        variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
     - name: templates2
       expression: |-
         variables.sides.map(side,
-         [[[[variables.templates[side].map(template,
-              type(template) == map,
-              [dyn(template),
-               dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])]]]] +
-         ((variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [variables.templates[side].map(template,
-             type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-             ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-              (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-               type(step) == list,
-               step.map(item,
-                type(item) == map,
-                [dyn(item),
-                dyn('%s.templates[%s].steps[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'],
-                [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-              group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+         [variables.kind[side]].map(kind,
+         [variables.templates[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
            templates.map(group,
-            group.map(group2,
-             group2.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-               (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-               group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))
-    - name: holds3
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side]) == map)
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
     - name: parameters
       expression: |-
         variables.sides.map(side,
-         type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-         type(variables.workflowSpec[side].arguments) == map ? variables.workflowSpec[side].arguments.parameters : [])
+         type(variables.workflowSpec2[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.parameters : [])
     - name: entries
       expression: |-
         variables.sides.map(side,
+         [variables.kind[side]].map(kind,
          variables.templates2[side].map(group,
           group.map(group2,
            group2.map(group3,
-            group3.map(group4,
-             group4.map(template,
-              type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-              [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-              (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step,
-               type(step) == list,
-               step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
-         [[[[[[variables.holds[side] && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && variables.holds3[side] ?
-                [[dyn(variables.workflowSpec[side]), dyn(variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
+         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(variables.workflowSpec[side]) == map ?
+           [[dyn(variables.workflowSpec[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])[0])
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 87 ||
-        size(text) <= 60000 &&
-        [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
-        [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
-        [double(size(text.split('{{')))].all(markers4,
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text))].all(characters,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 800000.0 &&
-        2200.0 + 2400.0 * items + 0.9 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 4000000.0)))))))
+        size(variables.objectText) <= 80 ||
+        size(variables.objectText) <= 60000 &&
+        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
+        710.0 + double(size(variables.objectText.findAll('{{ *=.*?}}').join())) * 480.0 + double(size(variables.objectText.findAll('{{.*?}}').join())) * 4.2 +
+        double(size(variables.objectText.split('{{'))) * 690.0 + double(size(variables.objectText)) * 0.9 + items * 1300.0 + values * (500.0 + items * 200.0 + double(size(variables.objectText)) * 0.4) <=
+        800000.0))
     - name: characters
       expression: |-
         double(size(variables.objectText))
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: markers
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
@@ -408,508 +274,324 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
-        true in variables.sides.map(side, (variables.workflowSpec[side] != null ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
     - name: budget2
       expression: |-
         variables.budget -
-        (variables.isModerate ?
-          [120.0 + 110.0 * variables.items + 0.2 * variables.characters + 59.0 * variables.isFound + 310.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ? [190.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.isModerate && variables.budget2 < variables.budget ?
-          [260.0 + 32.0 * variables.isFound + 180.0 * variables.isFound * variables.items + 110.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [300.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
-        variables.budget3 - (variables.isModerate ? [56.0 + 24.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget3 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [280.0 + 36.0 * variables.isFound + 70.0 * variables.isFound * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: sizeOfVolumeClaimTemplates
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-            variables.workflowSpec[side].volumeClaimTemplates : [])).sum())
-    - name: sizeOfItems
-      expression: |-
-        double(variables.sides.map(side,
-          variables.templates2[side].map(template, template.map(item, item.map(item2, item2.map(item3, size(item3)).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfPrometheus
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.workflowSpec[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-           type(variables.workflowSpec[side].metrics) == map ? variables.workflowSpec[side].metrics.prometheus : [])).sum())
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [600.0 + 68.0 * variables.isFound + 320.0 * variables.isFound * variables.items + 290.0 * variables.items + 99.0 * variables.values +
-           99.0 * variables.isFound * variables.values + 0.6 * variables.characters + 0.1 * variables.isFound * variables.characters +
-           570.0 * variables.sizeOfVolumeClaimTemplates + 580.0 * variables.sizeOfItems + 480.0 * variables.sizeOfPrometheus] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
+          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: hookTemplateDefinedAnd4More
       expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
+        variables.isSmall || variables.budget5 < variables.budget4 ?
          variables.sides.map(side,
+          [variables.kind[side]].map(kind,
+          [variables.workflowSpec2[side]].map(workflowSpec,
           variables.entries[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(group5,
-               group5.map(group6,
-                group6.map(item,
-                type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
-                [item[0]].map(item2,
-                item2.hooks.map(key,
-                type(item2.hooks[?key].?template.orValue(0)) == string && type(item2.hooks[key]) == map &&
-                !item2.hooks[key].template.contains('{{') && !(item2.hooks[key].template in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
-                item2.hooks[key].template != '' && !(item2.hooks[key].template in dyn(variables.names[side])),
-                '\n%s.hooks.%s.template\tno template named "%s"\thook-template-defined'.format([item[1], [key], [item2.hooks[key].template]])))[0].join()).join()).join()).join()).join()).join()).join()).join() +
-          [((type(variables.workflowSpec[side].?volumes.orValue(0)) == list && type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side].volumes : []).map(volume,
-             type(volume) == map,
-             [dyn(volume),
-              dyn('%s.volumes[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [volume.?name.orValue(size(variables.workflowSpec[side].volumes) <= 24 ? dyn(variables.workflowSpec[side].volumes.indexOf(volume)) : '…')]]))]) +
-            (type(variables.workflowSpec[side].?templateDefaults.?volumes.orValue(0)) == list && type(variables.workflowSpec[side]) == map &&
-             type(variables.workflowSpec[side].templateDefaults) == map ? variables.workflowSpec[side].templateDefaults.volumes : []).map(volume,
-             type(volume) == map,
-             [dyn(volume),
-              dyn('%s.templateDefaults.volumes[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [volume.?name.orValue(size(variables.workflowSpec[side].templateDefaults.volumes) <= 24 ? dyn(variables.workflowSpec[side].templateDefaults.volumes.indexOf(volume)) : '…')]]))])).map(entry,
-            type(entry[0]) == map,
-            [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
-           (type(variables.workflowSpec[side].?volumeClaimTemplates.orValue(0)) == list && type(variables.workflowSpec[side]) == map ?
-             variables.workflowSpec[side].volumeClaimTemplates : []).map(template,
-            type(template) == map,
-            [template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null,
-             dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [size(variables.workflowSpec[side].volumeClaimTemplates) <= 24 && size('%s'.format([variables.workflowSpec[side].volumeClaimTemplates])) <= 4000 ?
-                dyn(variables.workflowSpec[side].volumeClaimTemplates.indexOf(template)) : '…']]))])].map(names,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(group5,
+           group5.map(group6,
+           group6.map(item,
+           type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
+           [item[0]].map(item2,
+           item2.hooks.map(key,
+           type(item2.hooks[?key].?template.orValue(0)) == string && type(item2.hooks[key]) == map &&
+           [item2.hooks[key].template].all(template,
+           !template.contains('{{') && !(template in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template != '' && !(template in dyn(variables.names[side]))),
+           '\n%s.hooks.%s.template\tno template named "%s"\thook-template-defined'.format([item[1], [key], [item2.hooks[key].template]])))[0].join()).join()).join()).join()).join()).join()).join()).join() +
+          [((type(workflowSpec.?volumes.orValue(0)) == list ? workflowSpec.volumes : []).map(volume, type(volume) == map,
+           [dyn(volume),
+           dyn('%s.volumes[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.volumes) <= 24 ? dyn(workflowSpec.volumes.indexOf(volume)) : '…')]]))]) +
+           (type(workflowSpec.?templateDefaults.?volumes.orValue(0)) == list && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.volumes : []).map(volume, type(volume) == map,
+           [dyn(volume),
+           dyn('%s.templateDefaults.volumes[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.templateDefaults.volumes) <= 24 ? dyn(workflowSpec.templateDefaults.volumes.indexOf(volume)) : '…')]]))])).map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
+           (type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : []).map(template, type(template) == map,
+           [template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null,
+           dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))])].map(names,
           [names.map(volumeName, type(volumeName[0]) == string, volumeName[0])].map(names2,
           [!names.exists(volumeName, type(volumeName[0]) == string && volumeName[0].contains('{{'))].map(holds,
           variables.templates2[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(template,
-               type(template[0]) == map,
-               [template[0]].map(template2,
-               (type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
-                ([(type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []).map(task,
-                type(task) == map,
-                [dyn(task),
-                dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template2.dag.tasks) <= 24 ? dyn(template2.dag.tasks.indexOf(task)) : '…')]]))])] +
-                (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step,
-                type(step) == list,
-                step.map(item,
-                type(item) == map,
-                [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-                group5.map(item,
-                type(item[0]) == map,
-                [item[0]].map(item2,
-                (type(item2.?onExit.orValue(0)) == string &&
-                !item2.onExit.contains('{{') && !(item2.onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && item2.onExit != '' &&
-                !(item2.onExit in dyn(variables.names[side])) ? '\n%s.onExit\tno template named "%s"\thook-template-defined'.format([item[1], [item2.onExit]]) : '') +
-                (type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ?
-                item2.arguments.parameters.map(parameter,
-                type(parameter) == map,
-                ['value', 'default'].map(item3,
-                parameter[?item3].orValue(dyn(null)) != null && (type(parameter[item3]) == list || type(parameter[item3]) == map),
-                '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([item[1], [parameter.?name.orValue(item2.arguments.parameters.indexOf(parameter))], [item3]])).join()).join() : ''))[0]).join()).join() : '') +
-               (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-                template2.dag.tasks.map(task,
-                type(task) == map && type(task.?hooks.orValue(0)) == map,
-                task.hooks.map(key,
-                (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
-                '\n%s.dag.tasks[%s].hooks.%s.expression\tis missing; only the hook named exit needs none\ttask-hook-expression'.format([template[1], [task.?name.orValue(template2.dag.tasks.indexOf(task))], [key]])).join()).join() : '') +
-               (type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ?
-                template2.inputs.parameters.map(parameter,
-                type(parameter) == map,
-                ['value', 'default'].map(item,
-                parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-                '\n%s.inputs.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([template[1], [parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))], [item]])).join()).join() : '') +
-               (variables.holds2[side] ?
-                [(type(template2.?volumes.orValue(0)) == list ? template2.volumes : []).map(volume,
-                type(volume) == map,
-                type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
-                [!(type(template2.?volumes.orValue(0)) == list ? template2.volumes : []).exists(volume,
-                type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
-                (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-                (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-                (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar,
-                type(sidecar) == map,
-                [dyn(sidecar),
-                dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-                (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
-                (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container,
-                type(container) == map,
-                [dyn(container),
-                dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(template2.containerSet.containers) <= 24 ? dyn(template2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item,
-                type(item[0]) == map,
-                (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
-                [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount,
-                type(mount) == map,
-                [dyn(mount),
-                dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
-                group5.map(item,
-                type(item[0]) == map &&
-                [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name,
-                !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map &&
-                type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map &&
-                !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
-                '\n%s.name\tno volume named "%s" in volumes or volumeClaimTemplates\tvolume-defined'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join()))[0])[0].join() : ''))[0]).join()).join()).join()).join()))[0])[0])[0].join() +
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           [template[0]].map(template2,
+           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
+           (type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+           (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           (type(item2.?onExit.orValue(0)) == string &&
+           [item2.onExit].all(onExit, !onExit.contains('{{') && !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
+           '\n%s.onExit\tno template named "%s"\thook-template-defined'.format([item[1], [item2.onExit]]) : '') +
+           (type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ?
+           item2.arguments.parameters.map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item3,
+           parameter[?item3].orValue(dyn(null)) != null && (type(parameter[item3]) == list || type(parameter[item3]) == map),
+           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([item[1], [parameter.?name.orValue(item2.arguments.parameters.indexOf(parameter))], [item3]])).join()).join() : ''))[0]).join()).join() : '') +
+           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
+           tasks.map(task,
+           type(task) == map && type(task.?hooks.orValue(0)) == map,
+           task.hooks.map(key,
+           (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
+           '\n%s.dag.tasks[%s].hooks.%s.expression\tis missing; only the hook named exit needs none\ttask-hook-expression'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [key]])).join()).join() : '') +
+           (type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ?
+           template2.inputs.parameters.map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item,
+           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+           '\n%s.inputs.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([template[1], [parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))], [item]])).join()).join() : '') +
+           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' ?
+           [type(template2.?volumes.orValue(0)) == list ? template2.volumes : []].map(volumes,
+           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
+           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
+           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
+           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [dyn(container), dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
+           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
+           [dyn(container),
+           dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(template2.containerSet.containers) <= 24 ? dyn(template2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item, type(item[0]) == map,
+           (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
+           [dyn(mount), dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
+           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
+           [dyn(mount),
+           dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
+           group5.map(item,
+           type(item[0]) == map &&
+           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name,
+           !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map &&
+           type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
+           '\n%s.name\tno volume named "%s" in volumes or volumeClaimTemplates\tvolume-defined'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join()))[0])[0])[0].join() : ''))[0])[0]).join()).join()).join()).join()))[0])[0])[0].join() +
           (variables.objects[side].?spec.orValue(null) != null ?
-            (variables.holds3[side] ?
-              (type(variables.workflowSpec[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].arguments) == map ?
-                variables.parameters[side].map(parameter,
-                type(parameter) == map,
-                ['value', 'default'].map(item,
-                parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-                '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
-              (type(variables.workflowSpec[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec[side].metrics) == map ?
-                variables.workflowSpec[side].metrics.prometheus.map(prometheu,
-                type(prometheu) == map,
-                (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-                '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))],
-                [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
-                (type(prometheu.?labels.orValue(0)) == list ?
-                prometheu.labels.map(label,
-                type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
-                '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
-                [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
-                ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
-                '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))]]) : '') +
-                ((type(prometheu.?gauge.orValue(0)) == map ?
-                [[prometheu.gauge,
-                dyn('%s.metrics.prometheus[%s].gauge'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-                (type(prometheu.?counter.orValue(0)) == map ?
-                [[prometheu.counter,
-                dyn('%s.metrics.prometheus[%s].counter'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-                (type(prometheu.?histogram.orValue(0)) == map ?
-                [[prometheu.histogram,
-                dyn('%s.metrics.prometheus[%s].histogram'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(size(variables.workflowSpec[side].metrics.prometheus) <= 24 ? dyn(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
-                type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
-                '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
-                (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string &&
-                prometheu.gauge.realtime && prometheu.gauge.value.contains('resourcesDuration.') ?
-                '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [prometheu.?name.orValue(variables.workflowSpec[side].metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : '')) : ['', '']
-    - name: sizeOfTemplates
+           (type(variables.workflowSpec[side]) == map ?
+           (type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ?
+           variables.parameters[side].map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item,
+           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
+           (type(workflowSpec.?metrics.?prometheus.orValue(0)) == list && type(workflowSpec.metrics) == map ?
+           workflowSpec.metrics.prometheus.map(prometheu, type(prometheu) == map,
+           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
+           '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
+           (type(prometheu.?labels.orValue(0)) == list ?
+           prometheu.labels.map(label,
+           type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
+           [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
+           ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
+           '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '') +
+           ((type(prometheu.?gauge.orValue(0)) == map ?
+           [[prometheu.gauge,
+           dyn('%s.metrics.prometheus[%s].gauge'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           (type(prometheu.?counter.orValue(0)) == map ?
+           [[prometheu.counter,
+           dyn('%s.metrics.prometheus[%s].counter'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           (type(prometheu.?histogram.orValue(0)) == map ?
+           [[prometheu.histogram,
+           dyn('%s.metrics.prometheus[%s].histogram'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
+           type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
+           '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
+           (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
+           prometheu.gauge.value.contains('resourcesDuration.') ?
+           '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : ''))[0])[0]) : ['', '']
+    - name: isFound2
       expression: |-
-        double(variables.sides.map(side, size(variables.templates[side])).sum())
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+    - name: budget6
+      expression: |-
+        variables.budget5 -
+        (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 ?
+          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: costOfHookInputsSuppliedAnd5More
+      expression: |-
+        variables.sides.map(side,
+         [variables.templates[side]].map(templates,
+         [(templates.map(template, type(template) == map,
+           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
+           [0.0]).max() +
+          (templates.map(template, type(template) == map,
+           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
+           [0.0]).max() +
+          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) * 17.0) + [0.0]).max() +
+          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) * 17.0) + [0.0]).max() +
+          variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
+         variables.entries[side].map(entry,
+          entry.map(item,
+           item.map(item2,
+           item2.map(item3, item3.map(item4, item4.map(item5, item5.map(item6, type(item6[0]) == map, double(size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})) * texts).sum()).sum()).sum()).sum()).sum()).sum()))[0].sum() +
+         templates.map(template,
+          (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
+           variables.isFound2 *
+           (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ?
-          [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: sizeOfHooks
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           entry.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5, item5.map(item6, type(item6[0]) == map, size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget8
-      expression: |-
-        variables.budget7 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
-          [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 49.0 * variables.sizeOfHooks] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: sizeOfParameters
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           entry.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                type(item6[0]) == map,
-                (type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {}).map(hook,
-                size(type(item6[0].hooks[?hook].?arguments.?parameters.orValue(0)) == list && type(item6[0].hooks[hook]) == map && type(item6[0].hooks[hook].arguments) == map ?
-                item6[0].hooks[hook].arguments.parameters : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget9
-      expression: |-
-        variables.budget8 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 ?
-          [270.0 + 36.0 * variables.isFound + 72.0 * variables.isFound * variables.items + 36.0 * variables.items + 49.0 * variables.sizeOfHooks] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: sizeOfArtifacts
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           entry.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                type(item6[0]) == map,
-                (type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {}).map(hook,
-                size(type(item6[0].hooks[?hook].?arguments.?artifacts.orValue(0)) == list && type(item6[0].hooks[hook]) == map && type(item6[0].hooks[hook].arguments) == map ?
-                item6[0].hooks[hook].arguments.artifacts : [])).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 &&
-         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [100.0 * variables.items + 830.0 + 72.0 * variables.isFound + 150.0 * variables.isFound * variables.items + 140.0 * variables.sizeOfTemplates +
-           110.0 * variables.sizeOfHooks + 26.0 * variables.sizeOfParameters + 26.0 * variables.sizeOfArtifacts] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: sizeOfTexts
-      expression: |-
-        double(variables.sides.map(side, variables.names[side].map(name, size('%s'.format([name]))).sum()).sum())
-    - name: sizeOfParameters2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) + [0]).max()).sum())
-    - name: sizeOfNames
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           entry.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                type(item6[0]) == map,
-                (type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {}).map(hook,
-                (type(item6[0].hooks[?hook].?arguments.?parameters.orValue(0)) == list && type(item6[0].hooks[hook]) == map && type(item6[0].hooks[hook].arguments) == map ?
-                item6[0].hooks[hook].arguments.parameters : []).map(parameter,
-                type(parameter) == map,
-                size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfNames2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
-             type(parameter) == map,
-             size(type(parameter.?name.orValue(0)) == string ? parameter.name : '')).sum()) + [0]).max()).sum())
-    - name: sizeOfArtifacts2
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) + [0]).max()).sum())
-    - name: sizeOfNames3
-      expression: |-
-        double(variables.sides.map(side,
-          variables.entries[side].map(entry,
-           entry.map(item,
-            item.map(item2,
-             item2.map(item3,
-              item3.map(item4,
-               item4.map(item5,
-                item5.map(item6,
-                type(item6[0]) == map,
-                (type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {}).map(hook,
-                (type(item6[0].hooks[?hook].?arguments.?artifacts.orValue(0)) == list && type(item6[0].hooks[hook]) == map && type(item6[0].hooks[hook].arguments) == map ?
-                item6[0].hooks[hook].arguments.artifacts : []).map(artifact,
-                type(artifact) == map,
-                size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum()).sum())
-    - name: sizeOfNames4
-      expression: |-
-        double(variables.sides.map(side,
-          (variables.templates[side].map(template,
-            type(template) == map,
-            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact,
-             type(artifact) == map,
-             size(type(artifact.?name.orValue(0)) == string ? artifact.name : '')).sum()) + [0]).max()).sum())
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget7 < variables.budget6 &&
-         variables.budget10 < variables.budget9 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [430.0 + 34.0 * variables.isFound + 120.0 * variables.isFound * variables.items + 86.0 * variables.items + 48.0 * variables.values +
-           0.6 * variables.characters + 680.0 * variables.markers + 4.2 * variables.matched + 470.0 * variables.matched2 + 1200.0 * variables.sizeOfTemplates +
-           (250.0 * variables.sizeOfHooks + 0.2 * variables.sizeOfTexts * variables.sizeOfHooks + 120.0 * variables.sizeOfParameters2 * variables.sizeOfHooks +
-            72.0 * variables.sizeOfParameters2 * variables.sizeOfParameters + 0.3 * variables.sizeOfParameters2 * variables.sizeOfNames +
-            0.1 * variables.sizeOfNames2 * variables.sizeOfHooks + 140.0 * variables.sizeOfArtifacts2 * variables.sizeOfHooks +
-            31.0 * variables.sizeOfArtifacts2 * variables.sizeOfArtifacts + 0.2 * variables.sizeOfArtifacts2 * variables.sizeOfNames3 +
-            0.1 * variables.sizeOfNames4 * variables.sizeOfHooks)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        (variables.budget6 < variables.budget5 ?
+          [variables.costOfHookInputsSuppliedAnd5More +
+           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
+           variables.isFound2 * (110.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: hookInputsSuppliedAnd5More
       expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
+        variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
-          [variables.templates[side].filter(template, type(template) == map)].map(templates,
+          [variables.kind[side]].map(kind,
+          [variables.workflowSpec[side]].map(workflowSpec2,
+          [variables.templates[side]].map(templates2,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          [type(workflowSpec.?templates.orValue(0)) == list].map(holds,
+          [templates2.filter(template, type(template) == map)].map(templates,
           variables.entries[side].map(group,
            group.map(group2,
-            group2.map(group3,
-             group3.map(group4,
-              group4.map(group5,
-               group5.map(group6,
-                group6.map(item,
-                type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
-                [item[0]].map(item2,
-                [item2.hooks].map(hooks,
-                hooks.map(key,
-                variables.objects[side].?spec.orValue(null) != null && variables.holds3[side] && type(variables.workflowSpec[side].?templates.orValue(0)) == list &&
-                [dyn(templates)[?variables.names[side].indexOf(type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '')].orValue(dyn(null))].all(template,
-                type(template) == map && type(template.?inputs.orValue(0)) == map &&
-                (key != 'exit' ||
-                size(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []) != 0 ||
-                size(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.artifacts : []) != 0) &&
-                !((type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '') in
-                dyn(variables.options[?'defaultTemplates'].orValue([])))),
-                [dyn(templates)[?variables.names[side].indexOf(type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '')].orValue(dyn(null))].map(template,
-                (type(template.inputs.?parameters.orValue(0)) == list ? template.inputs.parameters : []).filter(parameter,
-                type(parameter) == map &&
-                !(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []).exists(parameter2,
-                type(parameter2) == map &&
-                ((type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') == (type(parameter.?name.orValue(0)) == string ? parameter.name : '') ||
-                (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '').contains('{{')) &&
-                (parameter2.?value.orValue(null) != null || type(parameter2.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter2.valueFrom) == map ||
-                type(parameter2.?valueFrom.orValue(0)) != map)) &&
-                (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
-                (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-                !(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.parameters : []).all(parameter2,
-                type(parameter2) != map ||
-                (type(parameter2.?name.orValue(0)) == string ? parameter2.name : '') != (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))) &&
-                !(type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{')) +
-                (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
-                type(artifact) == map &&
-                !(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ?
-                hooks[key].arguments.artifacts : []).exists(artifact2,
-                type(artifact2) == map &&
-                ((type(artifact2.?name.orValue(0)) == string ? artifact2.name : '') == (type(artifact.?name.orValue(0)) == string ? artifact.name : '') ||
-                (type(artifact2.?name.orValue(0)) == string ? artifact2.name : '').contains('{{'))) && artifact.?optional.orValue(null) != true &&
-                (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
-                type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map &&
-                type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map &&
-                type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-                !(type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{')))[0].map(parameter,
-                type(parameter) == map,
-                '\n%s.hooks.%s.arguments\tthe template "%s" needs the input "%s"; pass it here\thook-inputs-supplied'.format([item[1], [key], [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''],
-                [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join()))[0])[0].join()).join()).join()).join()).join()).join()).join()))[0].join() +
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(group5,
+           group5.map(group6,
+           group6.map(item,
+           type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
+           [item[0]].map(item2,
+           [item2.hooks].map(hooks,
+           hooks.map(key,
+           variables.objects[side].?spec.orValue(null) != null && type(workflowSpec2) == map && holds &&
+           [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''].all(template,
+           [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].all(template2,
+           type(template2) == map && type(template2.?inputs.orValue(0)) == map &&
+           (key != 'exit' || size(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.parameters : []) != 0 ||
+           size(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.artifacts : []) != 0) &&
+           !(template in dyn(variables.options[?'defaultTemplates'].orValue([]))))),
+           [dyn(templates)[?variables.names[side].indexOf(type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '')].orValue(dyn(null))].map(template,
+           [type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.parameters : []].map(parameters,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
+           type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           [!parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
+           (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds2,
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           (type(template.inputs.?parameters.orValue(0)) == list ? template.inputs.parameters : []).filter(parameter,
+           type(parameter) == map &&
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
+           !(name in dyn(names)) && holds2 &&
+           (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
+           name in dyn(names2)) && !name.contains('{{'))))[0])[0])[0])[0] +
+           [type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.artifacts : []].map(artifacts,
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds2,
+           (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
+           type(artifact) == map &&
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
+           !(name in dyn(names)) && holds2 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
+           type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter, type(parameter) == map,
+           '\n%s.hooks.%s.arguments\tthe template "%s" needs the input "%s"; pass it here\thook-inputs-supplied'.format([item[1], [key], [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join()))[0])[0].join()).join()).join()).join()).join()).join()).join()))[0].join() +
           (variables.objects[side].?spec.orValue(null) != null ?
-            (variables.holds3[side] ?
-              [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-              (variables.holds2[side] ?
-                variables.workflowSpec[side].map(key,
-                variables.workflowSpec[side][?key].orValue(dyn(null)) != null && key != 'templates',
-                '%s'.format([variables.workflowSpec[side][key]]).findAll('{{.*?}}').map(match,
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-                [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2,
-                !part.contains('{{') && part.startsWith('workflow.parameters.') && !(part2 in dyn(names)) &&
-                !(part2 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part2 != 'json')),
-                '\n%s.%s\t{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters\tspec-variable'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key],
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join()).join() : '') +
-              (type(variables.workflowSpec[side].?templates.orValue(0)) == list ?
-                variables.templates[side].map(template,
-                type(template) == map,
-                ['%s'.format([template])].map(text,
-                text.findAll('{{.*?}}').map(match,
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-                !part.contains('{{') && dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
-                part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
-                '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))],
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
-                [type(variables.workflowSpec[side].?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(variables.workflowSpec[side].templateDefaults) == map &&
-                type(variables.workflowSpec[side].templateDefaults.inputs) == map || text.contains('"inline":{')].map(holds,
-                [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter,
-                type(parameter) == map,
-                type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-                text.findAll('{{ *=.*?}}').map(match,
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.contains('let ')),
-                [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-                [!part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].map(holds2,
-                part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?').map(match2,
-                [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2,
-                [dyn(part2.split('-', 2))[?0].orValue('')].map(part3,
-                (dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
-                match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
-                match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') ?
-                '\n%s.templates[%s]\t"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks\texpression-root-typo'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [match2]]) : '') +
-                (match2.matches('^(inputs|workflow)\\.parameters[.[]') &&
-                ![dyn([dyn(part2),
-                dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))]),
-                dyn([dyn(part3),
-                dyn('%s.templates[%s]'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-                [template.?name.orValue(size(variables.templates[side]) <= 24 ? dyn(variables.templates[side].indexOf(template)) : '…')]]))])].exists(item,
-                match2.startsWith('inputs') ? item[0] in dyn(names2) :
-                item[0] in dyn(names) || item[0] in dyn(variables.options[?'defaultParameters'].orValue([])) || item[0] == 'json') && holds2 &&
-                !(match2.startsWith('inputs') ? holds : variables.kind[side] == 'WorkflowTemplate' || variables.kind[side] == 'ClusterWorkflowTemplate') ?
-                '\n%s.templates[%s]\t"%s" is no declared parameter, so %s is never resolved in {{= }}\texpression-parameter-defined'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [part2],
-                [match2]]) : '') +
-                (match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') &&
-                (match2.startsWith('inputs') ? part2 in dyn(names2) :
-                part2 in dyn(names) || part2 in dyn(variables.options[?'defaultParameters'].orValue([])) || part2 == 'json') &&
-                !(match2.startsWith('inputs') ? part3 in dyn(names2) :
-                part3 in dyn(names) || part3 in dyn(variables.options[?'defaultParameters'].orValue([])) || part3 == 'json') ?
-                '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([variables.kind[side] == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(variables.templates[side].indexOf(template))], [match2],
-                [part2]]) : ''))[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0] : '') : '')) : ['', '']
+           ((type(workflowSpec2) == map ? '%s'.format([workflowSpec2]) : '').contains('{{') ?
+           [variables.options[?'defaultParameters'].orValue([])].map(options,
+           [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' ?
+           workflowSpec.map(key,
+           workflowSpec2[?key].orValue(dyn(null)) != null && key != 'templates',
+           '%s'.format([workflowSpec2[key]]).findAll('{{.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           !part.contains('{{') && part.startsWith('workflow.parameters.') && [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2, !(part2 in dyn(names)) && !(part2 in dyn(options)) && part2 != 'json')),
+           '\n%s.%s\t{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters\tspec-variable'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join()).join() : '') +
+           (holds ?
+           templates2.map(template, type(template) == map,
+           ['%s'.format([template])].map(text,
+           text.findAll('{{.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           !part.contains('{{') && dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
+           part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
+           '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
+           [type(workflowSpec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.inputs) == map ||
+           text.contains('"inline":{')].map(holds2,
+           [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           text.findAll('{{ *=.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.contains('let ')),
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
+           [!part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].map(holds3,
+           part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?').map(match2,
+           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2,
+           [match2.startsWith('inputs')].map(match3,
+           [dyn(part2.split('-', 2))[?0].orValue('')].map(part3,
+           (dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
+           match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
+           match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') ?
+           '\n%s.templates[%s]\t"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks\texpression-root-typo'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2]]) : '') +
+           (match2.matches('^(inputs|workflow)\\.parameters[.[]') &&
+           ![dyn([dyn(part2), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
+           dyn([dyn(part3), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])].exists(item,
+           match3 ? item[0] in dyn(names2) : item[0] in dyn(names) || item[0] in dyn(options) || item[0] == 'json') && holds3 &&
+           !(match3 ? holds2 : kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate') ?
+           '\n%s.templates[%s]\t"%s" is no declared parameter, so %s is never resolved in {{= }}\texpression-parameter-defined'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [part2], [match2]]) : '') +
+           (match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') && (match3 ? part2 in dyn(names2) : part2 in dyn(names) || part2 in dyn(options) || part2 == 'json') &&
+           !(match3 ? part3 in dyn(names2) : part3 in dyn(names) || part3 in dyn(options) || part3 == 'json') ?
+           '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2], [part2]]) : ''))[0])[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0])[0] : '') : ''))[0])[0])[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, (variables.hookTemplateDefinedAnd4More[side] + variables.hookInputsSuppliedAnd5More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         (variables.hookTemplateDefinedAnd4More[side] + variables.hookInputsSuppliedAnd5More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

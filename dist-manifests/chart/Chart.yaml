@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+27a4d0a151a8"
+version: "1.0.0+b640fe0b764c"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -5,7 +5,6 @@ sortOptions:
   order: fifo
 resources:
   - vapsmith-elasticsearch-shape.policy.yaml
-  - vapsmith-elasticsearch-1.policy.yaml
-  - vapsmith-elasticsearch-2.policy.yaml
+  - vapsmith-elasticsearch.policy.yaml
   - vapsmith-elasticsearch-warnings.policy.yaml
   - vapsmith-elasticsearch-size.policy.yaml

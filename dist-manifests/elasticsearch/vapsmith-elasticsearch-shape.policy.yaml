@@ -40,177 +40,133 @@ spec:
     - name: may-have-faults
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 10000 || size(text) <= 60000 && [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 80.0 * values <= 800000.0)) ||
-         ![[{'': 8}, {'': 1}, {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-           {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-           {'': 0, 'annotations': 110, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-            'generation': 2, 'labels': 110, 'managedFields': 229, 'name': 1, 'namespace': 1, 'ownerReferences': 329, 'resourceVersion': 1, 'selfLink': 1,
-            'uid': 1}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 529, 'matchFields': 529},
-           {'': 0, 'preference': 609, 'weight': 2}, {'': 0, 'nodeSelectorTerms': 629},
-           {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 729, 'requiredDuringSchedulingIgnoredDuringExecution': 809},
-           {'': 0, 'matchExpressions': 529, 'matchLabels': 110},
-           {'': 0, 'labelSelector': 1009, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 1009, 'namespaces': 21, 'topologyKey': 1},
-           {'': 0, 'podAffinityTerm': 1109, 'weight': 2},
-           {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 1229, 'requiredDuringSchedulingIgnoredDuringExecution': 1129},
-           {'': 0, 'nodeAffinity': 909, 'podAffinity': 1309, 'podAntiAffinity': 1309}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-           {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-           {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-           {'': 0, 'configMapKeyRef': 1509, 'fieldRef': 1609, 'fileKeyRef': 1709, 'resourceFieldRef': 1809, 'secretKeyRef': 1509},
-           {'': 0, 'name': 1, 'value': 1, 'valueFrom': 1909}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 2109, 'prefix': 1, 'secretRef': 2109},
-           {'': 0, 'command': 21}, {'': 0, 'name': 1, 'value': 1}, {'': 0, 'host': 1, 'httpHeaders': 2429, 'path': 1, 'port': 5, 'scheme': 1},
-           {'': 0, 'seconds': 2}, {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 2309, 'httpGet': 2509, 'sleep': 2609, 'tcpSocket': 2709},
-           {'': 0, 'postStart': 2809, 'preStop': 2809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-           {'': 0, 'exec': 2309, 'failureThreshold': 2, 'grpc': 3009, 'httpGet': 2509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-            'tcpSocket': 2709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-           {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-           {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 3429, 'limits': 3510, 'requests': 3510}, {'': 0, 'operator': 1, 'values': 22},
-           {'': 0, 'action': 1, 'exitCodes': 3709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-           {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-           {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-           {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 3909, 'capabilities': 4009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-            'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 4109, 'seccompProfile': 3909, 'windowsOptions': 4209},
-           {'': 0, 'devicePath': 1, 'name': 1},
-           {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-           {'': 0, 'args': 21, 'command': 21, 'env': 2029, 'envFrom': 2229, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 2909, 'livenessProbe': 3109, 'name': 1,
-            'ports': 3229, 'readinessProbe': 3109, 'resizePolicy': 3329, 'resources': 3609, 'restartPolicy': 1, 'restartPolicyRules': 3829,
-            'securityContext': 4309, 'startupProbe': 3109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-            'volumeDevices': 4429, 'volumeMounts': 4529, 'workingDir': 1}, {'': 0, 'nameservers': 21, 'options': 2429, 'searches': 21},
-           {'': 0, 'args': 21, 'command': 21, 'env': 2029, 'envFrom': 2229, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 2909, 'livenessProbe': 3109, 'name': 1,
-            'ports': 3229, 'readinessProbe': 3109, 'resizePolicy': 3329, 'resources': 3609, 'restartPolicy': 1, 'restartPolicyRules': 3829,
-            'securityContext': 4309, 'startupProbe': 3109, 'stdin': 4, 'stdinOnce': 4, 'targetContainerName': 1, 'terminationMessagePath': 1,
-            'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 4429, 'volumeMounts': 4529, 'workingDir': 1}, {'': 0, 'hostnames': 21, 'ip': 1},
-           {'': 0, 'name': 1}, {'': 0, 'conditionType': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-           {'': 0, 'appArmorProfile': 3909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-            'seLinuxOptions': 4109, 'seccompProfile': 3909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2429, 'windowsOptions': 4209},
-           {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1},
-           {'': 0, 'labelSelector': 1009, 'matchLabelKeys': 21, 'maxSkew': 2, 'minDomains': 2, 'nodeAffinityPolicy': 1, 'nodeTaintsPolicy': 1, 'topologyKey': 1,
-            'whenUnsatisfiable': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-           {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-           {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 5009, 'user': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 5009, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-           {'': 0, 'defaultMode': 2, 'items': 6129, 'name': 1, 'optional': 4},
-           {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 5009, 'readOnly': 4, 'volumeAttributes': 110},
-           {'': 0, 'fieldRef': 1609, 'mode': 2, 'path': 1, 'resourceFieldRef': 1809}, {'': 0, 'defaultMode': 2, 'items': 6429},
-           {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-           {'': 0, 'limits': 3510, 'requests': 3510},
-           {'': 0, 'accessModes': 21, 'dataSource': 6709, 'dataSourceRef': 6809, 'resources': 6909, 'selector': 1009, 'storageClassName': 1,
-            'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 409, 'spec': 7009}, {'': 0, 'volumeClaimTemplate': 7109},
-           {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-           {'': 0, 'driver': 1, 'fsType': 1, 'options': 110, 'readOnly': 4, 'secretRef': 5009}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-           {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-           {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-           {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-            'readOnly': 4, 'secretRef': 5009, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-           {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'labelSelector': 1009, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 6129, 'name': 1, 'optional': 4},
-           {'': 0, 'items': 6429},
-           {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1},
-           {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-           {'': 0, 'clusterTrustBundle': 8609, 'configMap': 8709, 'downwardAPI': 8809, 'podCertificate': 8909, 'secret': 8709, 'serviceAccountToken': 9009},
-           {'': 0, 'defaultMode': 2, 'sources': 9129}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-           {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 5009, 'user': 1},
-           {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 5009, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-            'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 6129, 'optional': 4, 'secretName': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 5009, 'volumeName': 1, 'volumeNamespace': 1},
-           {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-           {'': 0, 'awsElasticBlockStore': 5609, 'azureDisk': 5709, 'azureFile': 5809, 'cephfs': 5909, 'cinder': 6009, 'configMap': 6209, 'csi': 6309,
-            'downwardAPI': 6509, 'emptyDir': 6609, 'ephemeral': 7209, 'fc': 7309, 'flexVolume': 7409, 'flocker': 7509, 'gcePersistentDisk': 7609,
-            'gitRepo': 7709, 'glusterfs': 7809, 'hostPath': 7909, 'image': 8009, 'iscsi': 8109, 'name': 1, 'nfs': 8209, 'persistentVolumeClaim': 8309,
-            'photonPersistentDisk': 8409, 'portworxVolume': 8509, 'projected': 9209, 'quobyte': 9309, 'rbd': 9409, 'scaleIO': 9509, 'secret': 9609,
-            'storageos': 9709, 'vsphereVolume': 9809},
-           {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1409, 'automountServiceAccountToken': 4, 'containers': 4629, 'dnsConfig': 4709, 'dnsPolicy': 1,
-            'enableServiceLinks': 4, 'ephemeralContainers': 4829, 'hostAliases': 4929, 'hostIPC': 4, 'hostNetwork': 4, 'hostPID': 4, 'hostUsers': 4,
-            'hostname': 1, 'hostnameOverride': 1, 'imagePullSecrets': 5029, 'initContainers': 4629, 'nodeName': 1, 'nodeSelector': 110, 'os': 5009,
-            'overhead': 3510, 'preemptionPolicy': 1, 'priority': 2, 'priorityClassName': 1, 'readinessGates': 5129, 'resourceClaims': 5229, 'resources': 3609,
-            'restartPolicy': 1, 'runtimeClassName': 1, 'schedulerName': 1, 'schedulingGates': 5029, 'securityContext': 5309, 'serviceAccount': 1,
-            'serviceAccountName': 1, 'setHostnameAsFQDN': 4, 'shareProcessNamespace': 4, 'subdomain': 1, 'terminationGracePeriodSeconds': 2,
-            'tolerations': 5429, 'topologySpreadConstraints': 5529, 'volumes': 9929}, {'': 0, 'metadata': 409, 'spec': 10009}, {'': 8, 'podTemplate': 10109},
-           {'': 8, 'nodeSets': 10229}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
-         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)],
-           [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-         [{'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)].all(t0,
-         [dyn(object)].all(subject,
-         [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
-         v0.all(k0,
-          type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1 ||
-          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-          t1 % 100 >= 20 && type(v0[k0]) != list ? v0[k0] == null :
-          (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).all(v1,
-           type(v1) in allowed[t1 % 20] &&
-           (t1 < 100 || v1 == null ||
-            v1.all(k1,
-             type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1 ||
-             [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-             t2 % 100 >= 20 && type(v1[k1]) != list ? v1[k1] == null :
-             (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).all(v2,
-              type(v2) in allowed[t2 % 20] &&
-              (t2 < 100 || v2 == null ||
-               v2.all(k2,
-                type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1 ||
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-                t3 % 100 >= 20 && type(v2[k2]) != list ? v2[k2] == null :
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).all(v3,
-                type(v3) in allowed[t3 % 20] &&
-                (t3 < 100 || v3 == null ||
-                v3.all(k3,
-                type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1 ||
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-                t4 % 100 >= 20 && type(v3[k3]) != list ? v3[k3] == null :
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).all(v4,
-                type(v4) in allowed[t4 % 20] &&
-                (t4 < 100 || v4 == null ||
-                v4.all(k4,
-                type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1 ||
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-                t5 % 100 >= 20 && type(v4[k4]) != list ? v4[k4] == null :
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).all(v5,
-                type(v5) in allowed[t5 % 20] &&
-                (t5 < 100 || v5 == null ||
-                v5.all(k5,
-                type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1 ||
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-                t6 % 100 >= 20 && type(v5[k5]) != list ? v5[k5] == null :
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).all(v6,
-                type(v6) in allowed[t6 % 20] &&
-                (t6 < 100 || v6 == null ||
-                v6.all(k6,
-                type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1 ||
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-                t7 % 100 >= 20 && type(v6[k6]) != list ? v6[k6] == null :
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).all(v7,
-                type(v7) in allowed[t7 % 20] &&
-                (t7 < 100 || v7 == null ||
-                v7.all(k7,
-                type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1 ||
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-                t8 % 100 >= 20 && type(v7[k7]) != list ? v7[k7] == null :
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).all(v8,
-                type(v8) in allowed[t8 % 20] &&
-                (t8 < 100 || v8 == null ||
-                v8.all(k8,
-                type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1 ||
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-                t9 % 100 >= 20 && type(v8[k8]) != list ? v8[k8] == null :
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).all(v9,
-                type(v9) in allowed[t9 % 20] &&
-                (t9 < 100 || v9 == null ||
-                v9.all(k9,
-                type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-                t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11, type(v11) in allowed[t11 % 20])))))))))))))))))))))))))))))))))))))))))))))))))
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 10000 || size(objectText) <= 60000 && double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 <= 800000.0) &&
+        [[{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+          {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
+           'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
+          {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
+          {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
+          {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
+          {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+          {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
+          {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
+          {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
+          {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
+          {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+          {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+          {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+          {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
+           'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
+          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
+           'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
+          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
+          {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
+           'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
+          {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
+          {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+          {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+          {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
+          {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+          {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
+          {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+          {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
+          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+          {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
+          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+          {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
+          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
+          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+          {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
+          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+          {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
+           'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
+           'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
+          {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
+           'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
+           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
+           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
+           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [{'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)].all(subject,
+        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        v0.all(k0,
+         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
+         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
+         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
+          t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
+           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10,
+           t10 >= 100 && type(v10) == map ?
+           v10.all(k10,
+           type(v10[k10]) == string ? rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
+           (t11 % 100 < 50 || v10[k10] == null ? [v10[k10]] : type(v10[k10]) == list ? v10[k10] : dyn([b''])).all(v11, type(v11) in allowed[t11 % 50]))) :
+           type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+          type(v1) in allowed[t1 % 50])))))))))
   variables:
     - name: options
       expression: |-
@@ -226,10 +182,7 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 4705 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
+        size(variables.objectText) <= 4705 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 170.0 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -238,115 +191,79 @@ spec:
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-
-        [{'': 8}, {'': 1}, {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-         {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-         {'': 0, 'annotations': 110, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-          'generation': 2, 'labels': 110, 'managedFields': 229, 'name': 1, 'namespace': 1, 'ownerReferences': 329, 'resourceVersion': 1, 'selfLink': 1,
-          'uid': 1}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 529, 'matchFields': 529},
-         {'': 0, 'preference': 609, 'weight': 2}, {'': 0, 'nodeSelectorTerms': 629},
-         {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 729, 'requiredDuringSchedulingIgnoredDuringExecution': 809},
-         {'': 0, 'matchExpressions': 529, 'matchLabels': 110},
-         {'': 0, 'labelSelector': 1009, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 1009, 'namespaces': 21, 'topologyKey': 1},
-         {'': 0, 'podAffinityTerm': 1109, 'weight': 2},
-         {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 1229, 'requiredDuringSchedulingIgnoredDuringExecution': 1129},
-         {'': 0, 'nodeAffinity': 909, 'podAffinity': 1309, 'podAntiAffinity': 1309}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-         {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-         {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-         {'': 0, 'configMapKeyRef': 1509, 'fieldRef': 1609, 'fileKeyRef': 1709, 'resourceFieldRef': 1809, 'secretKeyRef': 1509},
-         {'': 0, 'name': 1, 'value': 1, 'valueFrom': 1909}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 2109, 'prefix': 1, 'secretRef': 2109},
-         {'': 0, 'command': 21}, {'': 0, 'name': 1, 'value': 1}, {'': 0, 'host': 1, 'httpHeaders': 2429, 'path': 1, 'port': 5, 'scheme': 1},
-         {'': 0, 'seconds': 2}, {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 2309, 'httpGet': 2509, 'sleep': 2609, 'tcpSocket': 2709},
-         {'': 0, 'postStart': 2809, 'preStop': 2809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-         {'': 0, 'exec': 2309, 'failureThreshold': 2, 'grpc': 3009, 'httpGet': 2509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-          'tcpSocket': 2709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-         {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-         {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 3429, 'limits': 3510, 'requests': 3510}, {'': 0, 'operator': 1, 'values': 22},
-         {'': 0, 'action': 1, 'exitCodes': 3709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-         {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-         {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-         {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 3909, 'capabilities': 4009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-          'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 4109, 'seccompProfile': 3909, 'windowsOptions': 4209},
-         {'': 0, 'devicePath': 1, 'name': 1},
-         {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-         {'': 0, 'args': 21, 'command': 21, 'env': 2029, 'envFrom': 2229, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 2909, 'livenessProbe': 3109, 'name': 1,
-          'ports': 3229, 'readinessProbe': 3109, 'resizePolicy': 3329, 'resources': 3609, 'restartPolicy': 1, 'restartPolicyRules': 3829,
-          'securityContext': 4309, 'startupProbe': 3109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-          'volumeDevices': 4429, 'volumeMounts': 4529, 'workingDir': 1}, {'': 0, 'nameservers': 21, 'options': 2429, 'searches': 21},
-         {'': 0, 'args': 21, 'command': 21, 'env': 2029, 'envFrom': 2229, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 2909, 'livenessProbe': 3109, 'name': 1,
-          'ports': 3229, 'readinessProbe': 3109, 'resizePolicy': 3329, 'resources': 3609, 'restartPolicy': 1, 'restartPolicyRules': 3829,
-          'securityContext': 4309, 'startupProbe': 3109, 'stdin': 4, 'stdinOnce': 4, 'targetContainerName': 1, 'terminationMessagePath': 1,
-          'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 4429, 'volumeMounts': 4529, 'workingDir': 1}, {'': 0, 'hostnames': 21, 'ip': 1},
-         {'': 0, 'name': 1}, {'': 0, 'conditionType': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-         {'': 0, 'appArmorProfile': 3909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-          'seLinuxOptions': 4109, 'seccompProfile': 3909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2429, 'windowsOptions': 4209},
-         {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1},
-         {'': 0, 'labelSelector': 1009, 'matchLabelKeys': 21, 'maxSkew': 2, 'minDomains': 2, 'nodeAffinityPolicy': 1, 'nodeTaintsPolicy': 1, 'topologyKey': 1,
-          'whenUnsatisfiable': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4}, {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-         {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 5009, 'user': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 5009, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-         {'': 0, 'defaultMode': 2, 'items': 6129, 'name': 1, 'optional': 4},
-         {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 5009, 'readOnly': 4, 'volumeAttributes': 110},
-         {'': 0, 'fieldRef': 1609, 'mode': 2, 'path': 1, 'resourceFieldRef': 1809}, {'': 0, 'defaultMode': 2, 'items': 6429},
-         {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-         {'': 0, 'limits': 3510, 'requests': 3510},
-         {'': 0, 'accessModes': 21, 'dataSource': 6709, 'dataSourceRef': 6809, 'resources': 6909, 'selector': 1009, 'storageClassName': 1,
-          'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 409, 'spec': 7009}, {'': 0, 'volumeClaimTemplate': 7109},
-         {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-         {'': 0, 'driver': 1, 'fsType': 1, 'options': 110, 'readOnly': 4, 'secretRef': 5009}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-         {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-         {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-         {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-          'readOnly': 4, 'secretRef': 5009, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-         {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'labelSelector': 1009, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 6129, 'name': 1, 'optional': 4},
-         {'': 0, 'items': 6429},
-         {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1},
-         {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-         {'': 0, 'clusterTrustBundle': 8609, 'configMap': 8709, 'downwardAPI': 8809, 'podCertificate': 8909, 'secret': 8709, 'serviceAccountToken': 9009},
-         {'': 0, 'defaultMode': 2, 'sources': 9129}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-         {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 5009, 'user': 1},
-         {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 5009, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-          'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 6129, 'optional': 4, 'secretName': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 5009, 'volumeName': 1, 'volumeNamespace': 1},
-         {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-         {'': 0, 'awsElasticBlockStore': 5609, 'azureDisk': 5709, 'azureFile': 5809, 'cephfs': 5909, 'cinder': 6009, 'configMap': 6209, 'csi': 6309,
-          'downwardAPI': 6509, 'emptyDir': 6609, 'ephemeral': 7209, 'fc': 7309, 'flexVolume': 7409, 'flocker': 7509, 'gcePersistentDisk': 7609, 'gitRepo': 7709,
-          'glusterfs': 7809, 'hostPath': 7909, 'image': 8009, 'iscsi': 8109, 'name': 1, 'nfs': 8209, 'persistentVolumeClaim': 8309,
-          'photonPersistentDisk': 8409, 'portworxVolume': 8509, 'projected': 9209, 'quobyte': 9309, 'rbd': 9409, 'scaleIO': 9509, 'secret': 9609,
-          'storageos': 9709, 'vsphereVolume': 9809},
-         {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1409, 'automountServiceAccountToken': 4, 'containers': 4629, 'dnsConfig': 4709, 'dnsPolicy': 1,
-          'enableServiceLinks': 4, 'ephemeralContainers': 4829, 'hostAliases': 4929, 'hostIPC': 4, 'hostNetwork': 4, 'hostPID': 4, 'hostUsers': 4,
-          'hostname': 1, 'hostnameOverride': 1, 'imagePullSecrets': 5029, 'initContainers': 4629, 'nodeName': 1, 'nodeSelector': 110, 'os': 5009,
-          'overhead': 3510, 'preemptionPolicy': 1, 'priority': 2, 'priorityClassName': 1, 'readinessGates': 5129, 'resourceClaims': 5229, 'resources': 3609,
-          'restartPolicy': 1, 'runtimeClassName': 1, 'schedulerName': 1, 'schedulingGates': 5029, 'securityContext': 5309, 'serviceAccount': 1,
-          'serviceAccountName': 1, 'setHostnameAsFQDN': 4, 'shareProcessNamespace': 4, 'subdomain': 1, 'terminationGracePeriodSeconds': 2, 'tolerations': 5429,
-          'topologySpreadConstraints': 5529, 'volumes': 9929}, {'': 0, 'metadata': 409, 'spec': 10009}, {'': 8, 'podTemplate': 10109},
-         {'': 8, 'nodeSets': 10229}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]
+        [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+         {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+         {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
+          'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
+         {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
+         {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
+         {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
+         {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+         {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
+         {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
+         {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
+         {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
+         {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+         {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+         {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+         {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+         {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
+          'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+         {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+          'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+          'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
+         {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+          'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
+          'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
+         {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
+         {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
+          'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
+         {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
+         {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+         {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+         {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
+         {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+         {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
+         {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+         {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+         {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+         {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+         {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
+         {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+         {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
+         {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+         {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
+         {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
+         {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+         {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
+         {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+         {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
+          'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
+          'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
+         {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
+          'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
+          'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
+          'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
+          'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]
     - name: allowedTypes
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]
+        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+         [dyn(null_type)]]
     - name: shapeWork
       expression: |-
-        variables.sides.map(side,
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
+        variables.sides.map(side, [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}), dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
     - name: budget2
       expression: |-
-        variables.budget -
-        (size(variables.objectText) <= 1200000 ? [variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ?
-          [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?
@@ -357,177 +274,136 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
+           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: describedShapeFaults
       expression: |-
         variables.sides.map(side,
          variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
           [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 20].map(code,
+          [int(parts[1]) % 50].map(code,
           code == 0 ? '' :
-          code == 13 ? '' :
-          '\n%s\texpected %s, got %s\t%s'.format([path,
-            ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map',
-             '', 'a list', ''][code],
-            parts[5].startsWith('a ') ? parts[5] :
-            parts[5].startsWith('["') ? '"' + parts[5] + '"' :
-            (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
-            'pod-field-types']))[0])[0]).join())
+          code >= 13 ? '' :
+          '\n%s\texpected %s, got %s\t%s'.format([path, ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][code],
+           parts[5].startsWith('a ') ? parts[5] :
+           parts[5].startsWith('["') ? '"' + parts[5] + '"' : (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
+           'pod-field-types']))[0])[0]).join())
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

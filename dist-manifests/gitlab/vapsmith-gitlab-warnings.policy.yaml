@@ -30,47 +30,44 @@ spec:
     - name: may-have-faults
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-         size(text) <= 347478 || size(text) <= 60000 && [double(size(text))].all(characters, 810.0 + 2.3 * characters <= 800000.0)) ||
-         has(object.spec) && type(object.spec) == map && has(object.spec.chart) && type(object.spec.chart) == map &&
-         has(object.spec.chart.version) && type(object.spec.chart.version) == string &&
-         ![object.spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-         [dyn(parts)[?0].orValue(0)].all(part,
-         [dyn(parts)[?1].orValue(0)].all(part2,
-         [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (object.spec.chart.version.matches('^[^+]*-') ? 0 : 1)].all(rank,
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(objectText,
+        size(objectText) <= 347497 &&
+        (!has(object.spec) || type(object.spec) != map ||
+         [object.spec].all(spec,
+         !has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
+         [spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+         [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (spec.chart.version.matches('^[^+]*-') ? 0 : 1)].all(rank,
          (oldObject == null ||
-          object.spec.chart.version ==
-          (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-            oldObject.spec.chart.version : '') || object.spec.chart.version == '' ||
-          [(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-            (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-              oldObject.spec.chart.version : '') :
-           type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version,
+          [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec2,
+          spec.chart.version == (has(spec2.chart) && type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '') || spec.chart.version == '' ||
+          [(has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
+           (has(spec2.chart) && type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '') :
+           has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version,
           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts2,
-          [dyn(parts2)[?0].orValue(0)].all(part3,
-          part3 < 4 ||
-          [dyn(parts2)[?1].orValue(0)].all(part4,
-          [((part3 * 100000 + part4) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank2,
-          (rank <= rank2 || part2 <= (part == part3 ? (part4 > 4503599627370496 ? 4503599627370496 : part4 < -4503599627370496 ? -4503599627370496 : part4) + 1 : 0) ||
+          [dyn(parts2)[?0].orValue(0)].all(part,
+          part < 4 ||
+          [((part * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank2,
+          (rank <= rank2 ||
+           dyn(parts)[?1].orValue(0) <=
+           (dyn(parts)[?0].orValue(0) == part ?
+           (dyn(parts2)[?1].orValue(0) > 4503599627370496 ? 4503599627370496 : dyn(parts2)[?1].orValue(0) < -4503599627370496 ? -4503599627370496 : dyn(parts2)[?1].orValue(0)) + 1 : 0) ||
            rank >
            [(rank2 < 100002000000 ? '5.10' :
-             rank2 < 120002200000 ? '6.11' :
-             rank2 < 140000600000 ? '7.3' :
-             rank2 < 140001400000 ? '7.7' :
-             rank2 < 140002200000 ? '7.11' :
-             rank2 < 160000600000 ? '8.3' :
-             rank2 < 160001000000 ? '8.5' :
-             rank2 < 160001600000 ? '8.8' :
-             rank2 < 160002200000 ? '8.11' :
-             ['%s'.format([part3]) + '.'].map(text,
-             part4 < 2 ? text + '2' :
-             part4 < 5 ? text + '5' :
-             part4 < 8 ? text + '8' :
-             part4 < 11 ? text + '11' :
-             '%s'.format([(part3 > 4503599627370496 ? 4503599627370496 : part3 < -4503599627370496 ? -4503599627370496 : part3) + 1]) + '.2')[0]) + '.99999'].map(value,
+           rank2 < 120002200000 ? '6.11' :
+           rank2 < 140000600000 ? '7.3' :
+           rank2 < 140001400000 ? '7.7' :
+           rank2 < 140002200000 ? '7.11' :
+           rank2 < 160000600000 ? '8.3' :
+           rank2 < 160001000000 ? '8.5' :
+           rank2 < 160001600000 ? '8.8' :
+           rank2 < 160002200000 ? '8.11' :
+           dyn(parts2)[?1].orValue(0) < 2 ? '%s'.format([part]) + '.' + '2' :
+           dyn(parts2)[?1].orValue(0) < 5 ? '%s'.format([part]) + '.' + '5' :
+           dyn(parts2)[?1].orValue(0) < 8 ? '%s'.format([part]) + '.' + '8' :
+           dyn(parts2)[?1].orValue(0) < 11 ? '%s'.format([part]) + '.' + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2') +
+           '.99999'].map(value,
            [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
-           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0]) &&
-          rank >= rank2)))))) && rank < 100000000000)))))
+           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0]) && rank >= rank2)))))) && rank < 100000000000)))))
   variables:
     - name: options
       expression: |-
@@ -86,12 +83,8 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 6129 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text))].all(characters,
-        1300.0 + 2.3 * characters + 130.0 * values <= 800000.0 && 1300.0 + 2.3 * characters + 130.0 * values <= 4000000.0)))
+        size(variables.objectText) <= 6129 ||
+        size(variables.objectText) <= 60000 && 1400.0 + double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 130.0 + double(size(variables.objectText)) * 2.3 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -106,18 +99,10 @@ spec:
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: sizeOfGitlab
-      expression: |-
-        double(variables.sides.map(side,
-          size([[type(variables.objects[side].?spec.?chart.?values.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-             type(variables.objects[side].spec.chart) == map ? variables.objects[side].spec.chart.values : {}].map(values,
-            type(values.?gitlab.orValue(0)) == map && type(values) == map ? values.gitlab : {})[0]].map(gitlab, type(gitlab) == map ? gitlab : {})[0])).sum())
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: budget2
       expression: |-
-        variables.budget -
-        (variables.isModerate ? [1300.0 + 2.3 * variables.characters + 66.0 * variables.values + 130.0 * variables.sizeOfGitlab] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget - (variables.isModerate ? [1400.0 + variables.values * 130.0 + variables.characters * 2.3] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: glUpgradeOneMinorAnd3More
       expression: |-
         variables.isSmall || variables.budget2 < variables.budget ?
@@ -125,122 +110,108 @@ spec:
           type(variables.objects[side].?spec.orValue(0)) == map ?
            [variables.objects[side].spec].map(spec,
            type(spec.?chart.orValue(0)) == map ?
-            [spec.chart].map(chart,
-            type(chart.?version.orValue(0)) == string ?
-             [chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-             [dyn(parts)[?0].orValue(0)].map(part,
-             [dyn(parts)[?1].orValue(0)].map(part2,
-             [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (chart.version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-             [type(chart.?values.orValue(0)) == map].map(holds,
-             holds ?
-              [holds ? chart.values : {}].map(values,
-              type(values) == map ?
-               [type(values.?gitlab.orValue(0)) == map].map(holds2,
-               holds2 ?
-                [holds2 ? values.gitlab : {}].map(gitlab,
-                type(gitlab) == map ?
-                (rank >= 100000000000 && rank < 180002200000 ?
-                gitlab.map(key,
-                ['extraVolumes', 'extraVolumeMounts'].map(item,
-                gitlab[?key][?item].orValue(dyn(null)) != null && type(gitlab[key]) == map && !(gitlab[key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) &&
-                type(gitlab[key][item]) != string,
-                '\nspec.chart.values.gitlab.%s.%s\tis expected as text; put | after the colon\tgl-extra-volumes-text'.format([[key], [item]])).join()).join() : '') +
-                (type(gitlab.?webservice.orValue(0)) == map ?
-                (type(gitlab.webservice.?deployments.orValue(0)) == map ?
-                (rank >= 100000000000 ?
-                (gitlab.webservice.?enabled.orValue(null) != false ?
-                [gitlab.webservice.deployments].map(deployments,
-                (gitlab.webservice.?service.?type.orValue(null) != null && type(gitlab.webservice.service) == map && gitlab.webservice.service.type == 'LoadBalancer' &&
-                size(deployments) > 1 ?
-                '\nspec.chart.values.gitlab.webservice.service.type\tis LoadBalancer for several deployments; set it in each deployment that needs one\tgl-webservice-load-balancer' : '') +
-                deployments.map(key,
-                deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map &&
-                deployments[key].service.type == 'LoadBalancer' &&
-                (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null ||
-                deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
-                '\nspec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges\tis expected for a LoadBalancer\tgl-webservice-load-balancer'.format([[key]])).join())[0] : '') : '') : '') : '') : '')[0] : '')[0] : '')[0] : '')[0] +
-             (oldObject != null ?
-               (side != 1 ?
-                [type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-                oldObject.spec.chart.version : ''].map(version,
-                chart.version != version ?
-                (chart.version != '' ?
-                [(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ? version :
-                type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2,
-                [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-                [dyn(parts2)[?0].orValue(0)].map(part3,
-                part3 >= 4 ?
-                [dyn(parts2)[?1].orValue(0)].map(part4,
-                [((part3 * 100000 + part4) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank2,
-                (rank > rank2 && part2 > (part == part3 ? (part4 > 4503599627370496 ? 4503599627370496 : part4 < -4503599627370496 ? -4503599627370496 : part4) + 1 : 0) &&
-                rank <=
-                [(rank2 < 100002000000 ? '5.10' :
-                rank2 < 120002200000 ? '6.11' :
-                rank2 < 140000600000 ? '7.3' :
-                rank2 < 140001400000 ? '7.7' :
-                rank2 < 140002200000 ? '7.11' :
-                rank2 < 160000600000 ? '8.3' :
-                rank2 < 160001000000 ? '8.5' :
-                rank2 < 160001600000 ? '8.8' :
-                rank2 < 160002200000 ? '8.11' :
-                ['%s'.format([part3]) + '.'].map(text,
-                part4 < 2 ? text + '2' :
-                part4 < 5 ? text + '5' :
-                part4 < 8 ? text + '8' :
-                part4 < 11 ? text + '11' :
-                '%s'.format([(part3 > 4503599627370496 ? 4503599627370496 : part3 < -4503599627370496 ? -4503599627370496 : part3) + 1]) + '.2')[0]) + '.99999'].map(value,
-                [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
-                (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 +
-                (value.matches('^[^+]*-') ? 0 : 1))[0] ?
-                '\nspec.chart.version\tgoing from %s to %s crosses several minor versions, which needs downtime\tgl-upgrade-one-minor'.format([[version2], [chart.version]]) : '') +
-                (rank < rank2 ?
-                '\nspec.chart.version\t%s is below the running %s; a downgrade needs a backup from that version\tgl-downgrade'.format([[chart.version], [version2]]) : ''))[0])[0] : '')[0])[0])[0] : '') : '')[0] : '') : ''))[0])[0])[0])[0] : '')[0] : '')[0] : '') : ['', '']
+           [spec.chart].map(chart,
+           type(chart.?version.orValue(0)) == string ?
+           [chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+           [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (chart.version.matches('^[^+]*-') ? 0 : 1)].map(rank,
+           [type(chart.?values.orValue(0)) == map].map(holds,
+           holds ?
+           [holds ? chart.values : {}].map(values,
+           type(values) == map ?
+           [type(values.?gitlab.orValue(0)) == map].map(holds2,
+           holds2 ?
+           [holds2 ? values.gitlab : {}].map(gitlab,
+           type(gitlab) == map ?
+           (rank >= 100000000000 && rank < 180002200000 ?
+           gitlab.map(key,
+           ['extraVolumes', 'extraVolumeMounts'].map(item,
+           gitlab[?key][?item].orValue(dyn(null)) != null && type(gitlab[key]) == map && !(gitlab[key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(gitlab[key][item]) != string,
+           '\nspec.chart.values.gitlab.%s.%s\tis expected as text; put | after the colon\tgl-extra-volumes-text'.format([[key], [item]])).join()).join() : '') +
+           (type(gitlab.?webservice.orValue(0)) == map ?
+           [gitlab.webservice].map(webservice,
+           type(webservice.?deployments.orValue(0)) == map ?
+           (rank >= 100000000000 ?
+           (webservice.?enabled.orValue(null) != false ?
+           [webservice.deployments].map(deployments,
+           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && webservice.service.type == 'LoadBalancer' && size(deployments) > 1 ?
+           '\nspec.chart.values.gitlab.webservice.service.type\tis LoadBalancer for several deployments; set it in each deployment that needs one\tgl-webservice-load-balancer' : '') +
+           deployments.map(key,
+           deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && deployments[key].service.type == 'LoadBalancer' &&
+           (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null || deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
+           '\nspec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges\tis expected for a LoadBalancer\tgl-webservice-load-balancer'.format([[key]])).join())[0] : '') : '') : '')[0] : '') : '')[0] : '')[0] : '')[0] : '')[0] +
+           (oldObject != null ?
+           (side != 1 ?
+           [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec2, type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '')[0]].map(version,
+           chart.version != version ?
+           (chart.version != '' ?
+           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].map(version2,
+           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
+           [dyn(parts2)[?0].orValue(0)].map(part,
+           part >= 4 ?
+           [dyn(parts2)[?1].orValue(0)].map(part2,
+           [((part * 100000 + part2) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank2,
+           (rank > rank2 && dyn(parts)[?1].orValue(0) > (dyn(parts)[?0].orValue(0) == part ? (part2 > 4503599627370496 ? 4503599627370496 : part2 < -4503599627370496 ? -4503599627370496 : part2) + 1 : 0) &&
+           rank <=
+           [(rank2 < 100002000000 ? '5.10' :
+           rank2 < 120002200000 ? '6.11' :
+           rank2 < 140000600000 ? '7.3' :
+           rank2 < 140001400000 ? '7.7' :
+           rank2 < 140002200000 ? '7.11' :
+           rank2 < 160000600000 ? '8.3' :
+           rank2 < 160001000000 ? '8.5' :
+           rank2 < 160001600000 ? '8.8' :
+           rank2 < 160002200000 ? '8.11' :
+           ['%s'.format([part]) + '.'].map(text,
+           part2 < 2 ? text + '2' :
+           part2 < 5 ? text + '5' :
+           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0]) + '.99999'].map(value,
+           [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
+           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0] ?
+           '\nspec.chart.version\tgoing from %s to %s crosses several minor versions, which needs downtime\tgl-upgrade-one-minor'.format([[version2], [chart.version]]) : '') +
+           (rank < rank2 ? '\nspec.chart.version\t%s is below the running %s; a downgrade needs a backup from that version\tgl-downgrade'.format([[chart.version], [version2]]) : ''))[0])[0] : '')[0])[0])[0] : '') : '')[0] : '') : ''))[0])[0] : '')[0] : '')[0] : '') : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, variables.glUpgradeOneMinorAnd3More[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         variables.glUpgradeOneMinorAnd3More[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

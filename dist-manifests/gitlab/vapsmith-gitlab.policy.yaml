@@ -30,17 +30,16 @@ spec:
     - name: may-have-faults
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 727059 || size(text) <= 60000 && [double(size(text))].all(characters, 240.0 + 1.1 * characters <= 800000.0)) ||
-         ![type(object.?spec.?chart.?version.orValue(0)) == string && type(object.spec) == map && type(object.spec.chart) == map ? object.spec.chart.version : ''].all(version,
-         version != '' &&
-         (!has(object.spec) || type(object.spec) != map || !has(object.spec.chart) || type(object.spec.chart) != map ||
-          !has(object.spec.chart.version) || type(object.spec.chart.version) != string ||
-          [[version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-           (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank,
-          rank < 120002000000 && rank < 120000800000 && rank < 100000400000 && rank < 160000000000 && rank < 100000000000 && version == '' && rank < 200000000000 &&
-          rank < 140000000000 && rank < 140000400000 && (rank >= 180002200000 || rank < 100001200000 && rank < 120000600000) && rank < 100001000000 &&
-          rank < 120000000000 && rank < 120000400000 && rank < 120002200000))))
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        size(objectText) <= 727046 &&
+        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
+        [has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : ''].all(version,
+        version != '' &&
+        (!has(object.spec) || type(object.spec) != map || !has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
+         [[version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank,
+         rank < 120002000000 && rank < 120000800000 && rank < 100000400000 && rank < 160000000000 && rank < 100000000000 && version == '' && rank < 200000000000 && rank < 140000000000 && rank < 140000400000 &&
+         (rank >= 180002200000 || rank < 100001200000 && rank < 120000600000) && rank < 100001000000 && rank < 120000000000 && rank < 120000400000 && rank < 120002200000)))))
   variables:
     - name: options
       expression: |-
@@ -51,925 +50,658 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
+    - name: spec
+      expression: |-
+        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
     - name: version
       expression: |-
-        variables.sides.map(side,
-         type(variables.objects[side].?spec.?chart.?version.orValue(0)) == string && type(variables.objects[side].spec) == map &&
-         type(variables.objects[side].spec.chart) == map ? variables.objects[side].spec.chart.version : '')
-    - name: version2
-      expression: |-
-        variables.sides.map(side, variables.version[side] == '')
+        variables.sides.map(side, [variables.spec[side]].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0])
     - name: versionParts
       expression: |-
-        variables.sides.map(side,
-         variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
-    - name: versionPart
-      expression: |-
-        variables.sides.map(side, dyn(variables.versionParts[side])[?0].orValue(0))
+        variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
     - name: versionRank
       expression: |-
         variables.sides.map(side,
-         ((variables.versionPart[side] * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) *
-         2 + (variables.version[side].matches('^[^+]*-') ? 0 : 1))
-    - name: versionRank2
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 100000000000)
+         ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
+         (variables.version[side].matches('^[^+]*-') ? 0 : 1))
     - name: holds
       expression: |-
-        variables.sides.map(side,
-         type(variables.objects[side].?spec.?chart.?values.orValue(0)) == map && type(variables.objects[side].spec) == map &&
-         type(variables.objects[side].spec.chart) == map)
+        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
     - name: chartValues
       expression: |-
-        variables.sides.map(side, variables.holds[side] ? variables.objects[side].spec.chart.values : {})
-    - name: settings
-      expression: |-
-        variables.sides.map(side,
-         ['gitlab.sidekiq.metrics.enabled', 'gitlab.toolbox.enabled', 'global.gitaly.enabled', 'global.minio.enabled', 'global.pages.objectStore.enabled',
-          'global.praefect.replaceInternalGitaly', 'global.psql.password.useSecret', 'nginx-ingress.enabled', 'postgresql.install', 'redis.install',
-          'registry.enabled', 'gitlab.gitaly.gpgSigning.enabled', 'gitlab.gitlab-shell.config.proxyProtocol', 'gitlab.gitlab-shell.metrics.enabled',
-          'gitlab.sidekiq.queueSelector', 'gitlab.toolbox.persistence.enabled', 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled',
-          'global.appConfig.ciSecureFiles.enabled', 'global.appConfig.duoAuth.enabled', 'global.appConfig.gitlab_docs.enabled',
-          'global.appConfig.incomingEmail.enabled', 'global.appConfig.object_store.enabled', 'global.appConfig.sentry.enabled',
-          'global.appConfig.serviceDeskEmail.enabled', 'global.geo.enabled', 'global.geo.registry.replication.enabled', 'global.gitaly.tls.enabled',
-          'global.grafana.enabled', 'global.pages.enabled', 'global.praefect.enabled', 'global.smtp.starttls_auto', 'global.smtp.tls',
-          'global.spamcheck.enabled', 'global.workhorse.tls.enabled', 'haproxy.install', 'nginx-ingress.rbac.scope', 'registry.database.enabled',
-          'registry.debug.tls.enabled', 'registry.redis.cache.enabled', 'registry.reporting.sentry.enabled', 'registry.tls.enabled', 'traefik.install',
-          'gitlab.gitaly.gpgSigning.key', 'gitlab.gitaly.gpgSigning.secret', 'gitlab.gitlab-shell.sshDaemon', 'gitlab.toolbox.backups.objectStorage.config',
-          'gitlab.toolbox.backups.objectStorage.config.secret', 'global.appConfig.ciSecureFiles.connection', 'global.appConfig.duoAuth.hostname',
-          'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey', 'global.appConfig.incomingEmail.clientId',
-          'global.appConfig.incomingEmail.tenantId', 'global.appConfig.sentry.clientside_dsn', 'global.appConfig.sentry.dsn', 'global.geo.psql.host',
-          'global.geo.psql.password.secret', 'global.geo.registry.replication.primaryApiUrl', 'global.gitaly.external', 'global.gitaly.host',
-          'global.gitaly.internal.names', 'global.pages.objectStore.connection', 'global.praefect.virtualStorages', 'global.psql.host',
-          'global.psql.load_balancing', 'global.psql.main.host', 'global.psql.main.password.secret', 'global.psql.password.file', 'global.psql.password.secret',
-          'global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable', 'global.redis.host',
-          'global.redis.redisYmlOverride', 'nginx-ingress.controller.extraArgs.force-namespace-isolation', 'registry.debug.tls.secretName',
-          'registry.redis.cache.host', 'registry.redis.cache.sentinels', 'registry.reporting.sentry.dsn', 'registry.storage.secret', 'registry.tls.secretName',
-          'gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password',
-          'gitlab.gitlab-exporter.psql.password', 'gitlab.migrations.psql.password', 'certmanager-issuer.image', 'certmanager.createCustomResource',
-          'gitlab.gitaly.enabled', 'gitlab.gitaly.serviceName', 'gitlab.kas.privateApi.tls', 'gitlab.sidekiq.cluster', 'gitlab.sidekiq.cron_jobs',
-          'gitlab.sidekiq.negateQueues', 'gitlab.sidekiq.updateStrategy', 'gitlab.task-runner', 'gitlab.webservice.ldap', 'gitlab.webservice.omniauth',
-          'global.appConfig.extra.piwikSiteId', 'global.appConfig.extra.piwikUrl', 'global.busybox', 'global.imagePullPolicy', 'global.psql.pool',
-          'redis-ha.enabled', 'redis.enabled', 'registry.httpSecret', 'registry.maxReplicas', 'registry.minReplicas', 'registry.notifications',
-          'registry.updateStrategy', 'shared-secrets.image', 'minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled',
-          'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled', 'minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image',
-          'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
-          'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image',
-          'gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue',
-          'gitlab.sidekiq.hpa.targetAverageValue', 'gitlab.webservice.hpa.targetAverageValue', 'registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour',
-          'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
-          'gitlab.mailroom.hpa.behaviour'].map(item,
-          [dyn(item),
-           dyn([[item.split('.')].map(parts,
-             [size(parts)].map(parts2,
-             [[[[[[parts2 > 0 ?
-                (variables.chartValues[side][?dyn(parts)[?0].orValue('')].orValue(dyn(null)) != null && type(variables.chartValues[side]) == map ?
-                variables.chartValues[side][dyn(parts)[?0].orValue('')] : null) :
-                variables.chartValues[side]].map(value,
-                parts2 > 1 ? (value[?dyn(parts)[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?1].orValue('')] : null) : value)[0]].map(value,
-                parts2 > 2 ? (value[?dyn(parts)[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?2].orValue('')] : null) : value)[0]].map(value,
-                parts2 > 3 ? (value[?dyn(parts)[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?3].orValue('')] : null) : value)[0]].map(value,
-               parts2 > 4 ? (value[?dyn(parts)[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?4].orValue('')] : null) : value)[0]].map(value,
-              parts2 > 5 ? (value[?dyn(parts)[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?5].orValue('')] : null) : value)[0]].map(value,
-             parts2 > 6 ? (value[?dyn(parts)[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
-            [value != null].map(holds,
-            holds && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (value == true ? 'true' : type(value) == string ? 'text' : 'filled') :
-            value == false ? 'false' : holds ? 'empty' : 'absent')[0])[0])]))
-    - name: falseSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
-    - name: versionRank3
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 200000000000)
-    - name: filledSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] in ['true', 'text', 'filled'], setting[0]))
+        variables.sides.map(side, variables.holds[side] ? variables.spec[side].chart.values : {})
     - name: holds2
       expression: |-
         variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map && type(variables.chartValues[side]) == map)
     - name: global
       expression: |-
         variables.sides.map(side, variables.holds2[side] ? variables.chartValues[side].global : {})
+    - name: settings
+      expression: |-
+        variables.sides.map(side,
+         [variables.chartValues[side]].map(chartValues,
+         ['gitlab.sidekiq.metrics.enabled', 'gitlab.toolbox.enabled', 'global.gitaly.enabled', 'global.minio.enabled', 'global.pages.objectStore.enabled', 'global.praefect.replaceInternalGitaly',
+          'global.psql.password.useSecret', 'nginx-ingress.enabled', 'postgresql.install', 'redis.install', 'registry.enabled', 'gitlab.gitaly.gpgSigning.enabled', 'gitlab.gitlab-shell.config.proxyProtocol',
+          'gitlab.gitlab-shell.metrics.enabled', 'gitlab.sidekiq.queueSelector', 'gitlab.toolbox.persistence.enabled', 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled',
+          'global.appConfig.ciSecureFiles.enabled', 'global.appConfig.duoAuth.enabled', 'global.appConfig.gitlab_docs.enabled', 'global.appConfig.incomingEmail.enabled', 'global.appConfig.object_store.enabled',
+          'global.appConfig.sentry.enabled', 'global.appConfig.serviceDeskEmail.enabled', 'global.geo.enabled', 'global.geo.registry.replication.enabled', 'global.gitaly.tls.enabled', 'global.grafana.enabled',
+          'global.pages.enabled', 'global.praefect.enabled', 'global.smtp.starttls_auto', 'global.smtp.tls', 'global.spamcheck.enabled', 'global.workhorse.tls.enabled', 'haproxy.install',
+          'nginx-ingress.rbac.scope', 'registry.database.enabled', 'registry.debug.tls.enabled', 'registry.redis.cache.enabled', 'registry.reporting.sentry.enabled', 'registry.tls.enabled', 'traefik.install',
+          'gitlab.gitaly.gpgSigning.key', 'gitlab.gitaly.gpgSigning.secret', 'gitlab.gitlab-shell.sshDaemon', 'gitlab.toolbox.backups.objectStorage.config', 'gitlab.toolbox.backups.objectStorage.config.secret',
+          'global.appConfig.ciSecureFiles.connection', 'global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey',
+          'global.appConfig.incomingEmail.clientId', 'global.appConfig.incomingEmail.tenantId', 'global.appConfig.sentry.clientside_dsn', 'global.appConfig.sentry.dsn', 'global.geo.psql.host',
+          'global.geo.psql.password.secret', 'global.geo.registry.replication.primaryApiUrl', 'global.gitaly.external', 'global.gitaly.host', 'global.gitaly.internal.names',
+          'global.pages.objectStore.connection', 'global.praefect.virtualStorages', 'global.psql.host', 'global.psql.load_balancing', 'global.psql.main.host', 'global.psql.main.password.secret',
+          'global.psql.password.file', 'global.psql.password.secret', 'global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable', 'global.redis.host',
+          'global.redis.redisYmlOverride', 'nginx-ingress.controller.extraArgs.force-namespace-isolation', 'registry.debug.tls.secretName', 'registry.redis.cache.host', 'registry.redis.cache.sentinels',
+          'registry.reporting.sentry.dsn', 'registry.storage.secret', 'registry.tls.secretName', 'gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password',
+          'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password', 'gitlab.migrations.psql.password', 'certmanager-issuer.image', 'certmanager.createCustomResource',
+          'gitlab.gitaly.enabled', 'gitlab.gitaly.serviceName', 'gitlab.kas.privateApi.tls', 'gitlab.sidekiq.cluster', 'gitlab.sidekiq.cron_jobs', 'gitlab.sidekiq.negateQueues', 'gitlab.sidekiq.updateStrategy',
+          'gitlab.task-runner', 'gitlab.webservice.ldap', 'gitlab.webservice.omniauth', 'global.appConfig.extra.piwikSiteId', 'global.appConfig.extra.piwikUrl', 'global.busybox', 'global.imagePullPolicy',
+          'global.psql.pool', 'redis-ha.enabled', 'redis.enabled', 'registry.httpSecret', 'registry.maxReplicas', 'registry.minReplicas', 'registry.notifications', 'registry.updateStrategy',
+          'shared-secrets.image', 'minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled', 'minio.init.image',
+          'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
+          'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image', 'gitlab.gitlab-pages.hpa.targetAverageValue',
+          'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue', 'gitlab.webservice.hpa.targetAverageValue', 'registry.hpa.behaviour',
+          'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
+          'gitlab.mailroom.hpa.behaviour'].map(item,
+          [dyn(item),
+           dyn([[item.split('.')].map(parts,
+           [size(parts)].map(parts2,
+           [[[[[[parts2 > 0 ? (chartValues[?dyn(parts)[?0].orValue('')].orValue(dyn(null)) != null && type(chartValues) == map ? chartValues[dyn(parts)[?0].orValue('')] : null) : chartValues].map(value,
+           parts2 > 1 ? (value[?dyn(parts)[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?1].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 2 ? (value[?dyn(parts)[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?2].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 3 ? (value[?dyn(parts)[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?3].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 4 ? (value[?dyn(parts)[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?4].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 5 ? (value[?dyn(parts)[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?5].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 6 ? (value[?dyn(parts)[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
+           value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (value == true ? 'true' : type(value) == string ? 'text' : 'filled') :
+           value == false ? 'false' : value != null ? 'empty' : 'absent')[0])]))[0])
+    - name: falseSettings
+      expression: |-
+        variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
+    - name: filledSettings
+      expression: |-
+        variables.sides.map(side, variables.settings[side].map(setting, setting[1] in ['true', 'text', 'filled'], setting[0]))
     - name: trueOrAbsentSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] in ['true', 'absent'], setting[0]))
     - name: writtenSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] != 'absent', setting[0]))
-    - name: holds3
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] < 180002200000)
-    - name: holds4
-      expression: |-
-        variables.sides.map(side, !variables.versionRank3[side])
     - name: trueSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'true', setting[0]))
-    - name: versionRank4
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 140000000000)
-    - name: versionRank5
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 140000400000)
-    - name: versionRank6
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 160000000000)
-    - name: holds5
-      expression: |-
-        variables.sides.map(side, !variables.versionRank6[side])
-    - name: versionRank7
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 100001200000)
-    - name: holds6
+    - name: holds3
       expression: |-
         variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map && type(variables.chartValues[side]) == map)
     - name: gitlab
       expression: |-
-        variables.sides.map(side, variables.holds6[side] ? variables.chartValues[side].gitlab : {})
-    - name: versionRank8
+        variables.sides.map(side, variables.holds3[side] ? variables.chartValues[side].gitlab : {})
+    - name: holds4
       expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 100001000000)
-    - name: versionRank9
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 120000000000)
-    - name: versionRank10
-      expression: |-
-        variables.sides.map(side, variables.versionRank[side] >= 120000400000)
-    - name: holds7
-      expression: |-
-        variables.sides.map(side, type(variables.chartValues[side]) == map)
-    - name: holds8
-      expression: |-
-        variables.sides.map(side, type(variables.global[side]) == map)
-    - name: holds9
-      expression: |-
-        variables.sides.map(side, type(variables.global[side].?appConfig.orValue(0)) == map && type(variables.global[side]) == map)
-    - name: holds10
-      expression: |-
-        variables.sides.map(side, type(variables.gitlab[side]) == map)
+        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 640 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        [double(size(text))].all(characters,
-        69000.0 + 1.2 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 800000.0 &&
-        100000.0 + 2.7 * characters + 720.0 * items + 600.0 * values + 0.2 * items * characters + 0.2 * characters * values <= 4000000.0))))
+        size(variables.objectText) <= 647 ||
+        size(variables.objectText) <= 60000 &&
+        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
+        65000.0 + values * 580.0 + items * 730.0 + double(size(variables.objectText)) * (1.2 + values * 0.2 + items * 0.2) <= 800000.0))
     - name: characters
       expression: |-
         double(size(variables.objectText))
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: values
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: isModerate
       expression: |-
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: glVersionRequiredAnd1More
       expression: |-
-        variables.isSmall || true ?
-         variables.sides.map(side,
-          (variables.version2[side] ? '\nspec.chart.version\tis required; set a chart version that the operator bundles\tgl-version-required' : '') +
-          (type(variables.objects[side].?spec.?chart.?version.orValue(0)) == string && type(variables.objects[side].spec) == map &&
-           type(variables.objects[side].spec.chart) == map && size(variables.options[?'chartVersions'].orValue([])) != 0 && !variables.version2[side] &&
-           !(variables.version[side] in dyn(variables.options[?'chartVersions'].orValue([]))) ?
-            '\nspec.chart.version\tthe operator does not bundle chart %s; use one of %s\tgl-version-supported'.format([[variables.version[side]], [variables.options[?'chartVersions'].orValue([]).join(', ')]]) : '')) : ['', '']
+        variables.sides.map(side,
+         [variables.version[side]].map(version,
+         (version == '' ? '\nspec.chart.version\tis required; set a chart version that the operator bundles\tgl-version-required' : '') +
+         (type(variables.objects[side].?spec.orValue(0)) == map && variables.holds4[side] && size(variables.options[?'chartVersions'].orValue([])) != 0 && version != '' &&
+          !(version in dyn(variables.options[?'chartVersions'].orValue([]))) ?
+           '\nspec.chart.version\tthe operator does not bundle chart %s; use one of %s\tgl-version-supported'.format([[version], [variables.options[?'chartVersions'].orValue([]).join(', ')]]) : ''))[0])
     - name: budget2
       expression: |-
-        variables.budget - (variables.isModerate ? [69000.0] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget - (variables.isModerate ? [130.0 + variables.characters * 0.9] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
-        variables.budget2 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        variables.budget2 - (variables.budget2 < variables.budget ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
-        variables.budget3 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget3 - (variables.isModerate ? [65000.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: budget5
       expression: |-
-        variables.budget4 - (variables.isModerate ? [0.9 * variables.characters + 130.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget4 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: budget6
       expression: |-
-        variables.budget5 -
-        (variables.isModerate && variables.budget5 < variables.budget4 ? [84.0 + 0.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        variables.budget5 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: budget7
       expression: |-
-        variables.budget6 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        variables.budget6 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: budget8
       expression: |-
-        variables.budget7 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget7 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: budget9
       expression: |-
-        variables.budget8 -
-        (variables.isModerate && variables.budget2 < variables.budget ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        variables.budget8 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget6 < variables.budget5 &&
-         variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [5300.0 + 1.2 * variables.characters] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        (variables.budget3 < variables.budget2 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
+         variables.budget9 < variables.budget8 ? [5800.0 + variables.characters * 1.2] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: glVersionFloorAnd14More
       expression: |-
         variables.isSmall || variables.budget10 < variables.budget9 ?
          variables.sides.map(side,
+          [variables.version[side]].map(version3,
+          [variables.global[side]].map(global,
+          [variables.chartValues[side]].map(chartValues,
+          [variables.trueOrAbsentSettings[side]].map(trueOrAbsentSettings,
+          [variables.gitlab[side]].map(gitlab,
+          [variables.trueSettings[side]].map(trueSettings,
+          [variables.filledSettings[side]].map(filledSettings,
+          [variables.versionRank[side]].map(versionRank,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.objects[side].spec.?chart.orValue(0)) == map ?
-             (type(variables.objects[side].spec.chart.?version.orValue(0)) == string ?
-               ['global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank3[side]].map(holds,
-               [!('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side]))].map(holds2,
-               (variables.versionRank5[side] && variables.holds5[side] && 'global.appConfig.ciSecureFiles.enabled' in dyn(variables.trueSettings[side]) &&
-                'global.minio.enabled' in dyn(variables.falseSettings[side]) &&
-                !('global.appConfig.ciSecureFiles.connection' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.appConfig.ciSecureFiles.connection\tis required without MinIO\tgl-storage-secure-files' : '') +
-               (variables.versionRank7[side] && variables.holds3[side] &&
-                [(variables.gitlab[side].?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(variables.gitlab[side]) == map &&
-                type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
-                type(variables.gitlab[side].toolbox.backups.objectStorage) == map ? variables.gitlab[side].toolbox.backups.objectStorage.backend : null) == 'gcs'].all(backend,
-                backend && variables.holds5[side] ||
-                !backend && ('gitlab.toolbox.backups.objectStorage.config' in dyn(variables.filledSettings[side]) || holds && holds2)) &&
-                'gitlab.toolbox.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
-                !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret\tis required for backups to an external object store\tgl-backup-secret' : '') +
-               (variables.holds[side] ?
-                (variables.holds7[side] &&
-                variables.chartValues[side].?postgresql.?image.?tag.orValue(null) != null && type(variables.chartValues[side].postgresql) == map &&
-                type(variables.chartValues[side].postgresql.image) == map && variables.versionRank4[side] && variables.holds3[side] &&
-                ['%s'.format([variables.chartValues[side].postgresql.image.tag])].all(text,
-                text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && variables.versionRank[side] >= 180000000000) ?
-                '\nspec.chart.values.postgresql.image.tag\tPostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later\tgl-psql-version'.format([['%s'.format([variables.chartValues[side].postgresql.image.tag])]]) : '') +
-                (variables.holds2[side] ?
-                (variables.holds8[side] ?
-                (type(variables.global[side].?geo.orValue(0)) == map ?
-                (variables.global[side].geo.?role.orValue(null) != null ?
-                (variables.versionRank2[side] ?
-                ('global.geo.enabled' in dyn(variables.trueSettings[side]) ?
-                (variables.global[side].geo.role == 'secondary' ?
-                ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item,
-                !(item in dyn(variables.filledSettings[side])),
-                '\nspec.chart.values.%s\tis required on a Geo secondary\tgl-geo'.format([[item]])).join() +
-                ('global.geo.registry.replication.enabled' in dyn(variables.trueSettings[side]) &&
-                !('global.geo.registry.replication.primaryApiUrl' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.geo.registry.replication.primaryApiUrl\tis required to replicate the registry\tgl-geo' : '') : '') : '') : '') : '') : '') : '') : '') : '') +
-               (variables.versionRank2[side] ?
-                [variables.holds4[side] && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side])].map(holds3,
-                (('redis.install' in dyn(variables.falseSettings[side]) || variables.versionRank3[side]) &&
-                !('global.redis.redisYmlOverride' in dyn(variables.filledSettings[side])) && !('global.redis.host' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.redis.host\tis required without the bundled Redis\tgl-redis-host' : '') +
-                ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
-                [(variables.global[side].?appConfig[?item].?enabled.orValue(null) != null && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-                variables.global[side].appConfig[item].enabled : null) == true ||
-                item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
-                (variables.global[side].?appConfig[?item].?enabled.orValue(null) == null || type(variables.global[side]) != map ||
-                type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map)].map(holds4,
-                [(variables.global[side].?appConfig[?item].?connection.orValue(null) != null && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-                variables.global[side].appConfig[item].connection : null) in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]].map(connection,
-                (holds && holds2 && holds4 &&
-                (variables.global[side].?appConfig[?item].?connection.orValue(null) == null || type(variables.global[side]) != map ||
-                type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map || connection) ?
-                '\nspec.chart.values.global.appConfig.%s.connection\tis required without MinIO; or enable global.appConfig.object_store\tgl-storage-per-type'.format([[item]]) : '') +
-                (variables.holds[side] ?
-                (variables.holds2[side] ?
-                (variables.holds8[side] ?
-                (variables.holds9[side] ?
-                (type(variables.global[side].appConfig[?item].orValue(dyn(0))) == map ?
-                ('global.appConfig.object_store.enabled' in dyn(variables.trueSettings[side]) ?
-                (holds4 ?
-                (variables.global[side].appConfig[item].?connection.orValue(null) != null && !connection ?
-                '\nspec.chart.values.global.appConfig.%s.connection\tmust be left out when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') +
-                (variables.global[side].appConfig[item].?bucket.orValue(null) != null && variables.global[side].appConfig[item].bucket == '' ?
-                '\nspec.chart.values.global.appConfig.%s.bucket\tmust not be empty when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') : '') : '') : '') : '') : '') : '') : ''))[0])[0]).join() +
-                (variables.holds3[side] ?
-                ('global.geo.enabled' in dyn(variables.trueSettings[side]) ?
-                ['global.psql.host', 'global.psql.password.secret'].map(item,
-                !(item in dyn(variables.filledSettings[side])),
-                '\nspec.chart.values.%s\tis required with Geo\tgl-geo'.format([[item]])).join() : '') +
-                ('redis.install' in dyn(variables.trueOrAbsentSettings[side]) ?
-                ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item,
-                item in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict'.format([[item]])).join() +
-                (variables.versionRank[side] >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.global.redis.redisYmlOverride\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict' : '') : '') : '') +
-                ('global.psql.password.useSecret' in dyn(variables.falseSettings[side]) ?
-                (!['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password',
-                'gitlab.gitlab-exporter.psql.password', 'gitlab.migrations.psql.password'].exists(item, item in dyn(variables.filledSettings[side])) ?
-                (!('global.psql.password.file' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.psql.password.file\tis required when useSecret is false\tgl-psql-password-file' : '') +
-                (holds3 ?
-                '\nspec.chart.values.global.psql.password.useSecret\tcannot be false with the bundled PostgreSQL; set postgresql.install to false\tgl-psql-password-file' : '') : '') : '') +
-                ('global.psql.load_balancing' in dyn(variables.filledSettings[side]) ?
-                ((type(variables.global[side].?psql.?load_balancing.?hosts.orValue(0)) != list || type(variables.global[side]) != map ||
-                type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) &&
-                (type(variables.global[side].?psql.?load_balancing.?discover.orValue(0)) != map || type(variables.global[side]) != map ||
-                type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) ?
-                '\nspec.chart.values.global.psql.load_balancing\tneeds a list under hosts or a map under discover\tgl-psql-load-balancing' : '') +
-                (holds3 ? '\nspec.chart.values.global.psql.load_balancing\tneeds an external database; set postgresql.install to false\tgl-psql-load-balancing' : '') : ''))[0] : '') +
-               (variables.versionRank3[side] ?
-                ['postgresql.install', 'redis.install', 'global.minio.enabled', 'global.spamcheck.enabled'].map(item,
-                item in dyn(variables.trueSettings[side]),
-                '\nspec.chart.values.%s\tis true, but the chart no longer bundles this service\tgl-bundled-services-removed'.format([[item]])).join() +
-                (!('global.psql.main.host' in dyn(variables.filledSettings[side])) && !('global.psql.host' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.psql.host\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
-                (!('global.psql.main.password.secret' in dyn(variables.filledSettings[side])) && !('global.psql.password.secret' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.psql.password.secret\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
-                ('registry.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('registry.storage.secret' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.registry.storage.secret\tis required, as the chart no longer bundles MinIO\tgl-external-services-required' : '') +
-                ('global.pages.enabled' in dyn(variables.trueSettings[side]) && 'global.pages.objectStore.enabled' in dyn(variables.trueOrAbsentSettings[side]) && holds2 &&
-                !('global.pages.objectStore.connection' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.pages.objectStore.connection\tis required, as the chart no longer bundles MinIO\tgl-storage-pages' : '') : '') +
-               (!variables.version2[side] ?
-                (variables.versionPart[side] < 4 ?
-                '\nspec.chart.version\tno operator bundles chart %s; give the chart\'s version, not the operator\'s\tgl-version-floor'.format([[variables.version[side]]]) : '') +
-                (oldObject != null && side != 1 &&
-                variables.version[side] !=
-                (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-                oldObject.spec.chart.version : '') &&
-                [(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-                (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-                oldObject.spec.chart.version : '') :
-                type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version,
-                [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-                [dyn(parts)[?0].orValue(0)].all(part,
-                part >= 4 &&
-                variables.versionRank[side] >
-                [[dyn(parts)[?1].orValue(0)].map(part2,
-                [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-                rank < 100002000000 ? '5.10' :
-                rank < 120002200000 ? '6.11' :
-                rank < 140000600000 ? '7.3' :
-                rank < 140001400000 ? '7.7' :
-                rank < 140002200000 ? '7.11' :
-                rank < 160000600000 ? '8.3' :
-                rank < 160001000000 ? '8.5' :
-                rank < 160001600000 ? '8.8' :
-                rank < 160002200000 ? '8.11' :
-                ['%s'.format([part]) + '.'].map(text,
-                part2 < 2 ? text + '2' :
-                part2 < 5 ? text + '5' :
-                part2 < 8 ? text + '8' :
-                part2 < 11 ? text + '11' :
-                '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] +
-                '.99999'].map(value,
-                [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-                (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 +
-                (value.matches('^[^+]*-') ? 0 : 1))[0]))) ?
-                '\nspec.chart.version\tgoing from %s to %s skips a required stop; upgrade to the latest %s.x first\tgl-upgrade-required-stop'.format([[(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-                (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-                oldObject.spec.chart.version : '') :
-                type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''],
-                [variables.version[side]],
-                [[(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-                (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ?
-                oldObject.spec.chart.version : '') :
-                type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
-                [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-                [dyn(parts)[?0].orValue(0)].map(part,
-                [dyn(parts)[?1].orValue(0)].map(part2,
-                [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-                rank < 100002000000 ? '5.10' :
-                rank < 120002200000 ? '6.11' :
-                rank < 140000600000 ? '7.3' :
-                rank < 140001400000 ? '7.7' :
-                rank < 140002200000 ? '7.11' :
-                rank < 160000600000 ? '8.3' :
-                rank < 160001000000 ? '8.5' :
-                rank < 160001600000 ? '8.8' :
-                rank < 160002200000 ? '8.11' :
-                ['%s'.format([part]) + '.'].map(text,
-                part2 < 2 ? text + '2' :
-                part2 < 5 ? text + '5' :
-                part2 < 8 ? text + '8' :
-                part2 < 11 ? text + '11' :
-                '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0])[0]]]) : '') : ''))[0])[0] : '') : '') : '') : ['', '']
-    - name: sizeOfVirtualStorages
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
-           type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : [])).sum())
-    - name: sizeOfNames
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
-           type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : [])).sum())
-    - name: sizeOfExternal
-      expression: |-
-        double(variables.sides.map(side,
-          size(type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side]) == map && type(variables.global[side].gitaly) == map ?
-            variables.global[side].gitaly.external : [])).sum())
+           (type(variables.spec[side].?chart.orValue(0)) == map ?
+           (variables.holds4[side] ?
+           [versionRank >= 200000000000].map(rank,
+           ['global.minio.enabled' in dyn(variables.falseSettings[side]) || rank].map(holds,
+           [!('global.appConfig.object_store.enabled' in dyn(filledSettings))].map(holds2,
+           (versionRank >= 140000400000 && versionRank < 160000000000 && 'global.appConfig.ciSecureFiles.enabled' in dyn(trueSettings) && 'global.minio.enabled' in dyn(variables.falseSettings[side]) &&
+           !('global.appConfig.ciSecureFiles.connection' in dyn(filledSettings)) ? '\nspec.chart.values.global.appConfig.ciSecureFiles.connection\tis required without MinIO\tgl-storage-secure-files' : '') +
+           (versionRank >= 100001200000 && versionRank < 180002200000 &&
+           [(gitlab.?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(gitlab) == map && type(gitlab.toolbox) == map && type(gitlab.toolbox.backups) == map &&
+           type(gitlab.toolbox.backups.objectStorage) == map ? gitlab.toolbox.backups.objectStorage.backend : null) == 'gcs'].all(backend,
+           backend && versionRank < 160000000000 || !backend && ('gitlab.toolbox.backups.objectStorage.config' in dyn(filledSettings) || holds && holds2)) && 'gitlab.toolbox.enabled' in dyn(trueOrAbsentSettings) &&
+           !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(filledSettings)) ?
+           '\nspec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret\tis required for backups to an external object store\tgl-backup-secret' : '') +
+           (variables.holds[side] ?
+           (type(chartValues) == map &&
+           [chartValues.?postgresql.?image.?tag.orValue(null) != null && type(chartValues.postgresql) == map && type(chartValues.postgresql.image) == map].all(holds3,
+           holds3 && versionRank >= 140000000000 && versionRank < 180002200000 &&
+           [holds3 ? '%s'.format([chartValues.postgresql.image.tag]) : ''].all(text, text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && versionRank >= 180000000000)) ?
+           '\nspec.chart.values.postgresql.image.tag\tPostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later\tgl-psql-version'.format([['%s'.format([chartValues.postgresql.image.tag])]]) : '') +
+           (variables.holds2[side] ?
+           (type(global) == map ?
+           (type(global.?geo.orValue(0)) == map ?
+           (global.geo.?role.orValue(null) != null ?
+           (versionRank >= 100000000000 ?
+           ('global.geo.enabled' in dyn(trueSettings) ?
+           (global.geo.role == 'secondary' ?
+           ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required on a Geo secondary\tgl-geo'.format([[item]])).join() +
+           ('global.geo.registry.replication.enabled' in dyn(trueSettings) && !('global.geo.registry.replication.primaryApiUrl' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.geo.registry.replication.primaryApiUrl\tis required to replicate the registry\tgl-geo' : '') : '') : '') : '') : '') : '') : '') : '') : '') +
+           (versionRank >= 100000000000 ?
+           [!rank && 'postgresql.install' in dyn(trueOrAbsentSettings)].map(holds3,
+           (('redis.install' in dyn(variables.falseSettings[side]) || rank) && !('global.redis.redisYmlOverride' in dyn(filledSettings)) && !('global.redis.host' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.redis.host\tis required without the bundled Redis\tgl-redis-host' : '') +
+           ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
+           [(global.?appConfig[?item].?enabled.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].enabled : null) == true ||
+           item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
+           (global.?appConfig[?item].?enabled.orValue(null) == null || type(global) != map || type(global.appConfig) != map || type(global.appConfig[item]) != map)].map(holds4,
+           [(global.?appConfig[?item].?connection.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].connection : null) in
+           [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]].map(connection,
+           [global.?appConfig[?item].?connection.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map].map(holds5,
+           (holds && holds2 && holds4 && (!holds5 || connection) ?
+           '\nspec.chart.values.global.appConfig.%s.connection\tis required without MinIO; or enable global.appConfig.object_store\tgl-storage-per-type'.format([[item]]) : '') +
+           (variables.holds[side] ?
+           (variables.holds2[side] ?
+           (type(global) == map ?
+           (type(global.?appConfig.orValue(0)) == map ?
+           (type(global.appConfig[?item].orValue(dyn(0))) == map ?
+           ('global.appConfig.object_store.enabled' in dyn(trueSettings) ?
+           (holds4 ?
+           (holds5 && !connection ? '\nspec.chart.values.global.appConfig.%s.connection\tmust be left out when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') +
+           (global.appConfig[item].?bucket.orValue(null) != null && global.appConfig[item].bucket == '' ?
+           '\nspec.chart.values.global.appConfig.%s.bucket\tmust not be empty when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') : '') : '') : '') : '') : '') : '') : ''))[0])[0])[0]).join() +
+           (versionRank < 180002200000 ?
+           ('global.geo.enabled' in dyn(trueSettings) ?
+           ['global.psql.host', 'global.psql.password.secret'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required with Geo\tgl-geo'.format([[item]])).join() : '') +
+           ('redis.install' in dyn(trueOrAbsentSettings) ?
+           ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item, item in dyn(variables.writtenSettings[side]),
+           '\nspec.chart.values.%s\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict'.format([[item]])).join() +
+           (versionRank >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
+           '\nspec.chart.values.global.redis.redisYmlOverride\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict' : '') : '') : '') +
+           ('global.psql.password.useSecret' in dyn(variables.falseSettings[side]) ?
+           (!['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password',
+           'gitlab.migrations.psql.password'].exists(item, item in dyn(filledSettings)) ?
+           (!('global.psql.password.file' in dyn(filledSettings)) ? '\nspec.chart.values.global.psql.password.file\tis required when useSecret is false\tgl-psql-password-file' : '') +
+           (holds3 ? '\nspec.chart.values.global.psql.password.useSecret\tcannot be false with the bundled PostgreSQL; set postgresql.install to false\tgl-psql-password-file' : '') : '') : '') +
+           ('global.psql.load_balancing' in dyn(filledSettings) ?
+           ((type(global.?psql.?load_balancing.?hosts.orValue(0)) != list || type(global) != map || type(global.psql) != map || type(global.psql.load_balancing) != map) &&
+           (type(global.?psql.?load_balancing.?discover.orValue(0)) != map || type(global) != map || type(global.psql) != map || type(global.psql.load_balancing) != map) ?
+           '\nspec.chart.values.global.psql.load_balancing\tneeds a list under hosts or a map under discover\tgl-psql-load-balancing' : '') +
+           (holds3 ? '\nspec.chart.values.global.psql.load_balancing\tneeds an external database; set postgresql.install to false\tgl-psql-load-balancing' : '') : ''))[0] : '') +
+           (rank ?
+           ['postgresql.install', 'redis.install', 'global.minio.enabled', 'global.spamcheck.enabled'].map(item, item in dyn(trueSettings),
+           '\nspec.chart.values.%s\tis true, but the chart no longer bundles this service\tgl-bundled-services-removed'.format([[item]])).join() +
+           (!('global.psql.main.host' in dyn(filledSettings)) && !('global.psql.host' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.psql.host\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
+           (!('global.psql.main.password.secret' in dyn(filledSettings)) && !('global.psql.password.secret' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.psql.password.secret\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
+           ('registry.enabled' in dyn(trueOrAbsentSettings) && !('registry.storage.secret' in dyn(filledSettings)) ?
+           '\nspec.chart.values.registry.storage.secret\tis required, as the chart no longer bundles MinIO\tgl-external-services-required' : '') +
+           ('global.pages.enabled' in dyn(trueSettings) && 'global.pages.objectStore.enabled' in dyn(trueOrAbsentSettings) && holds2 && !('global.pages.objectStore.connection' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.pages.objectStore.connection\tis required, as the chart no longer bundles MinIO\tgl-storage-pages' : '') : '') +
+           (version3 != '' ?
+           (dyn(variables.versionParts[side])[?0].orValue(0) < 4 ? '\nspec.chart.version\tno operator bundles chart %s; give the chart\'s version, not the operator\'s\tgl-version-floor'.format([[version3]]) : '') +
+           (oldObject != null && side != 1 &&
+           [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0]].all(version,
+           version3 != version &&
+           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].all(version2,
+           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+           [dyn(parts)[?0].orValue(0)].all(part,
+           part >= 4 &&
+           versionRank >
+           [[dyn(parts)[?1].orValue(0)].map(part2,
+           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank2,
+           rank2 < 100002000000 ? '5.10' :
+           rank2 < 120002200000 ? '6.11' :
+           rank2 < 140000600000 ? '7.3' :
+           rank2 < 140001400000 ? '7.7' :
+           rank2 < 140002200000 ? '7.11' :
+           rank2 < 160000600000 ? '8.3' :
+           rank2 < 160001000000 ? '8.5' :
+           rank2 < 160001600000 ? '8.8' :
+           rank2 < 160002200000 ? '8.11' :
+           ['%s'.format([part]) + '.'].map(text,
+           part2 < 2 ? text + '2' :
+           part2 < 5 ? text + '5' :
+           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] + '.99999'].map(value,
+           [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
+           (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])))) ?
+           '\nspec.chart.version\tgoing from %s to %s skips a required stop; upgrade to the latest %s.x first\tgl-upgrade-required-stop'.format([[[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
+           version == '' ? [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0] : version)[0]],
+           [version3],
+           [[[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
+           version == '' ? [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0] : version)[0]].map(version,
+           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+           [dyn(parts)[?0].orValue(0)].map(part,
+           [dyn(parts)[?1].orValue(0)].map(part2,
+           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank2,
+           rank2 < 100002000000 ? '5.10' :
+           rank2 < 120002200000 ? '6.11' :
+           rank2 < 140000600000 ? '7.3' :
+           rank2 < 140001400000 ? '7.7' :
+           rank2 < 140002200000 ? '7.11' :
+           rank2 < 160000600000 ? '8.3' :
+           rank2 < 160001000000 ? '8.5' :
+           rank2 < 160001600000 ? '8.8' :
+           rank2 < 160002200000 ? '8.11' :
+           ['%s'.format([part]) + '.'].map(text,
+           part2 < 2 ? text + '2' :
+           part2 < 5 ? text + '5' :
+           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0])[0]]]) : '') : ''))[0])[0])[0] : '') : '') : '')[0])[0])[0])[0])[0])[0])[0])[0]) : ['', '']
     - name: budget11
       expression: |-
         variables.budget10 -
-        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 ?
-          [370.0 + 37.0 * variables.sizeOfVirtualStorages + 32.0 * variables.sizeOfNames + 37.0 * variables.sizeOfExternal] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: sizeOfStorageNames
+        (variables.budget6 < variables.budget5 && variables.budget5 < variables.budget4 && variables.budget9 < variables.budget8 ? [560.0 + variables.values * 81.0 + variables.items * 86.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: costOfGlToolboxReplicasAnd15More
       expression: |-
-        double(variables.sides.map(side,
-          size([!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
-           [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds2,
-           [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds3,
-           [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-           ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
-             (type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
-              type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : []).map(storage,
-              storage != null,
-              [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
-           ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ?
-             entries : []) +
-           ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-            holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-           (holds && holds2 && holds3 ?
-             (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
-              type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
-              name != null,
-              [dyn(type(name) == string ? name : ''), dyn('')]) : []))[0])[0] +
-           (holds ?
-             (type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side]) == map && type(variables.global[side].gitaly) == map ?
-               variables.global[side].gitaly.external : []).map(item,
-              item != null,
-              [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '', dyn('')]) : []))[0])).sum())
+        variables.sides.map(side,
+         [variables.global[side]].map(global,
+         [type(global.?gitaly.?internal.?names.orValue(0)) == list && type(global) == map && type(global.gitaly) == map && type(global.gitaly.internal) == map ? global.gitaly.internal.names : []].map(names,
+         double(size(names)) * 540.0 +
+         [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
+          ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(value,
+          [!value || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds2,
+          [['default'].map(item, [dyn(item), dyn('')])].map(entries,
+          (value ?
+           (type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global) == map && type(global.praefect) == map ? global.praefect.virtualStorages : []).map(storage, storage != null,
+           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
+          (value && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
+          ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
+           holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
+          (holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 ? names.map(name, name != null, [dyn(type(name) == string ? name : ''), dyn('')]) : []))[0])[0] +
+          (holds ?
+           (type(global.?gitaly.?external.orValue(0)) == list && type(global) == map && type(global.gitaly) == map ? global.gitaly.external : []).map(item, item != null, [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '', dyn('')]) : []))[0]].map(names2,
+         names2.map(name, name[0]).map(name, double(size(names2)) * (double(size('%s'.format([name]))) * 0.2)))[0].sum())[0])[0]).sum()
     - name: budget12
       expression: |-
         variables.budget11 -
-        (variables.isModerate && variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 &&
-         variables.budget11 < variables.budget10 ?
-          [28.0 * variables.items + 430.0 + 28.0 * variables.values + 37.0 * variables.sizeOfVirtualStorages + 32.0 * variables.sizeOfNames +
-           37.0 * variables.sizeOfExternal + 15.0 * variables.sizeOfStorageNames] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: sizeOfTexts
+        (variables.budget8 < variables.budget7 && variables.budget7 < variables.budget6 && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 ?
+          [variables.costOfGlToolboxReplicasAnd15More + (4100.0 + variables.values * 39.0 + variables.items * 720.0 + variables.characters * 0.3)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: glToolboxReplicasAnd15More
       expression: |-
-        double(variables.sides.map(side,
-          [!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
-          [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds2,
-          [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds3,
-          [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-          ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
-            (type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
-             type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : []).map(storage,
-             storage != null,
-             [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
-          ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ?
-            entries : []) +
-          ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-           holds && holds2 && holds3 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-          (holds && holds2 && holds3 ?
-            (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
-             type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
-             name != null,
-             [dyn(type(name) == string ? name : ''), dyn('')]) : []))[0])[0] +
-          (holds ?
-            (type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side]) == map && type(variables.global[side].gitaly) == map ?
-              variables.global[side].gitaly.external : []).map(item,
-             item != null,
-             [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '', dyn('')]) : []))[0].map(name, name[0]).map(name, size('%s'.format([name]))).sum()).sum())
+        variables.isSmall || variables.budget12 < variables.budget11 ?
+         variables.sides.map(side,
+          [variables.gitlab[side]].map(gitlab,
+          [variables.filledSettings[side]].map(filledSettings,
+          [variables.versionRank[side]].map(versionRank,
+          [variables.trueSettings[side]].map(trueSettings,
+          [variables.global[side]].map(global,
+          type(variables.objects[side].?spec.orValue(0)) == map ?
+           (type(variables.spec[side].?chart.orValue(0)) == map ?
+           (variables.holds4[side] ?
+           [type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global) == map && type(global.praefect) == map ? global.praefect.virtualStorages : []].map(storages,
+           ['global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side])].map(value,
+           ['nginx-ingress.enabled' in dyn(trueSettings) || versionRank < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side])].map(holds,
+           (versionRank >= 140000400000 ?
+           ['haproxy', 'traefik'].map(item, item + '.install' in dyn(trueSettings),
+           (holds ? '\nspec.chart.values.%s\tcannot be true beside NGINX; set nginx-ingress.enabled to false\tgl-ingress-one'.format([[item + '.install']]) : '') +
+           ((type(global.?ingress.?class.orValue(0)) == string && type(global) == map && type(global.ingress) == map ? global.ingress.class : '') != item ?
+           '\nspec.chart.values.global.ingress.class\tmust be "%s" when %s is true\tgl-ingress-one'.format([[item], [item + '.install']]) : '')).join() : '') +
+           (versionRank >= 140000000000 && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(trueSettings) && !('global.workhorse.tls.enabled' in dyn(filledSettings)) ?
+           '\nspec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled\tneeds global.workhorse.tls.enabled\tgl-workhorse-exporter-tls' : '') +
+           (versionRank >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(trueSettings) &&
+           !(type(global.?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig.gitlab_docs) == map ? global.appConfig.gitlab_docs.host : '').matches('^https?://') ?
+           '\nspec.chart.values.global.appConfig.gitlab_docs.host\t"%s" must start with http:// or https://\tgl-docs-host'.format([[type(global.?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig.gitlab_docs) == map ? global.appConfig.gitlab_docs.host : '']]) : '') +
+           (versionRank >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(trueSettings) ?
+           ['global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey'].map(item, !(item in dyn(filledSettings)),
+           '\nspec.chart.values.%s\tis required when Duo authentication is on\tgl-duo-auth'.format([[item]])).join() : '') +
+           (variables.holds[side] ?
+           (variables.holds2[side] ?
+           (type(global) == map ?
+           (type(global.?smtp.?openssl_verify_mode.orValue(0)) == string && type(global.smtp) == map && versionRank >= 100000000000 &&
+           !(global.smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
+           '\nspec.chart.values.global.smtp.openssl_verify_mode\t"%s" is none of none, peer, client_once, fail_if_no_peer_cert\tgl-smtp'.format([[global.smtp.openssl_verify_mode]]) : '') +
+           (type(global.?appConfig.?omniauth.?providers.orValue(0)) == list && type(global.appConfig) == map && type(global.appConfig.omniauth) == map && versionRank >= 120002200000 ?
+           global.appConfig.omniauth.providers.map(provider, provider != null,
+           (type(provider) == map ? provider : {}).map(key,
+           !(provider.?secret.orValue(null) != null ? key in ['secret', 'key'] : key in ['name', 'label', 'icon'] || key == 'key' && provider.?name.orValue(null) == null),
+           '\nspec.chart.values.global.appConfig.omniauth.providers[%s].%s\tis not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon\tgl-omniauth-provider'.format([[global.appConfig.omniauth.providers.indexOf(provider)], [key]])).join()).join() : '') +
+           (versionRank >= 100000000000 ?
+           (type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global.praefect) == map && 'global.praefect.enabled' in dyn(trueSettings) && value ?
+           storages.map(storage, storage != null,
+           ('global.gitaly.tls.enabled' in dyn(trueSettings) && (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || storage.tlsSecretName in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
+           '\nspec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName\tis required for Gitaly TLS\tgl-praefect'.format([[storages.indexOf(storage)]]) : '') +
+           (versionRank >= 120001800000 &&
+           [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].all(factor,
+           factor < 0 ||
+           factor >
+           (storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1)) ?
+           '\nspec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor\t%s is not between 1 and gitalyReplicas (%s)\tgl-praefect'.format([[storages.indexOf(storage)], type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
+           storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1]) : '')).join() : '') +
+           (global.?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(global.appConfig) == map && type(global.appConfig.incomingEmail) == map &&
+           'global.appConfig.incomingEmail.enabled' in dyn(trueSettings) && global.appConfig.incomingEmail.inboxMethod == 'microsoft_graph' ?
+           ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item, !(item in dyn(filledSettings)),
+           '\nspec.chart.values.%s\tis required by microsoft_graph\tgl-mail-delivery'.format([[item]])).join() : '') : '') : '') : '') +
+           (variables.holds3[side] ?
+           (type(gitlab) == map ?
+           ([gitlab.?toolbox.?replicas.orValue(null) != null && type(gitlab.toolbox) == map].all(holds2,
+           holds2 && versionRank >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(trueSettings) && (holds2 ? (type(gitlab.toolbox.replicas) == int ? gitlab.toolbox.replicas : 0) : 1) > 1) ?
+           '\nspec.chart.values.gitlab.toolbox.replicas\t%s replicas cannot share one volume; use 1, or turn persistence off\tgl-toolbox-replicas'.format([type(gitlab.toolbox.replicas) == int ? gitlab.toolbox.replicas : 0]) : '') +
+           (gitlab[?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(gitlab['gitlab-shell']) == map && type(gitlab['gitlab-shell'].config) == map && versionRank >= 120000000000 &&
+           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(trueSettings) && gitlab['gitlab-shell'].config.proxyPolicy == 'reject' ?
+           '\nspec.chart.values.gitlab.gitlab-shell.config.proxyPolicy\tcannot be "reject" with proxyProtocol, as no connection would be accepted\tgl-shell-options' : '') : '') : '') : '') +
+           (versionRank >= 100000000000 ?
+           ['global.gitaly.enabled' in dyn(variables.falseSettings[side])].map(value2,
+           [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds2,
+           ['global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(value3,
+           ['global.appConfig.serviceDeskEmail.enabled' in dyn(trueSettings)].map(value4,
+           (value2 && !('global.gitaly.external' in dyn(filledSettings)) ? '\nspec.chart.values.global.gitaly.external\tmust list a storage when global.gitaly.enabled is false\tgl-gitaly-external' : '') +
+           (holds && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
+           '\nspec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation\tis no longer an argument of NGINX; remove it\tgl-nginx-options' : '') +
+           ('nginx-ingress.rbac.scope' in dyn(trueSettings) && versionRank >= 100001200000 ? '\nspec.chart.values.nginx-ingress.rbac.scope\tmust be false; NGINX needs its ClusterRole\tgl-nginx-options' : '') +
+           ('global.smtp.tls' in dyn(trueSettings) && 'global.smtp.starttls_auto' in dyn(trueSettings) && versionRank >= 140000400000 ?
+           '\nspec.chart.values.global.smtp.tls\tcannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto\tgl-smtp' : '') +
+           ['incomingEmail', 'serviceDeskEmail'].map(item,
+           (variables.holds[side] && type(variables.chartValues[side]) == map && variables.holds2[side] && type(global) == map &&
+           type(global.?appConfig[?item].?deliveryMethod.orValue(0)) == string && type(global.appConfig) == map && type(global.appConfig[item]) == map && versionRank >= 100001600000 &&
+           !(global.appConfig[item].deliveryMethod in ['', 'sidekiq', 'webhook']) ?
+           '\nspec.chart.values.global.appConfig.%s.deliveryMethod\t"%s" is neither sidekiq nor webhook\tgl-mail-delivery'.format([[item], [global.appConfig[item].deliveryMethod]]) : '') +
+           (value4 &&
+           !(type(global.?appConfig[?item].?address.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].address : '').contains('+%{key}@') ?
+           '\nspec.chart.values.global.appConfig.%s.address\t"%s" needs +%%{key} before the @ for Service Desk\tgl-service-desk'.format([[item],
+           [type(global.?appConfig[?item].?address.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].address : '']]) : '')).join() +
+           (value4 && !('global.appConfig.incomingEmail.enabled' in dyn(filledSettings)) ? '\nspec.chart.values.global.appConfig.incomingEmail.enabled\tmust be true for Service Desk\tgl-service-desk' : '') +
+           ('global.appConfig.sentry.enabled' in dyn(trueSettings) && !('global.appConfig.sentry.clientside_dsn' in dyn(filledSettings)) && !('global.appConfig.sentry.dsn' in dyn(filledSettings)) ?
+           '\nspec.chart.values.global.appConfig.sentry.dsn\tis required, unless clientside_dsn is set\tgl-sentry-dsn' : '') +
+           ('registry.reporting.sentry.enabled' in dyn(trueSettings) && !('registry.reporting.sentry.dsn' in dyn(filledSettings)) ?
+           '\nspec.chart.values.registry.reporting.sentry.dsn\tis required when Sentry is on\tgl-sentry-dsn' : '') +
+           (!value2 || 'global.gitaly.external' in dyn(filledSettings) ?
+           [[!('global.gitaly.host' in dyn(filledSettings))].map(holds3,
+           ['global.praefect.enabled' in dyn(filledSettings)].map(value5,
+           [['default'].map(item, [dyn(item), dyn('')])].map(entries,
+           (value5 ?
+           storages.map(storage, storage != null,
+           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '',
+           dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([[size(storages) <= 24 && size('%s'.format([storages])) <= 4000 ? dyn(storages.indexOf(storage)) : '…']]))]) : []) +
+           (value5 && holds2 ? entries : []) +
+           ('global.gitaly.host' in dyn(filledSettings) || holds3 && !value2 && (!value5 || value3) && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
+           (holds3 && !value2 && (!value5 || value3) ?
+           (type(global.?gitaly.?internal.?names.orValue(0)) == list && type(global) == map && type(global.gitaly) == map && type(global.gitaly.internal) == map ? global.gitaly.internal.names : []).map(name, name != null,
+           [dyn(type(name) == string ? name : ''),
+           dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([[size(global.gitaly.internal.names) <= 24 && size('%s'.format([global.gitaly.internal.names])) <= 4000 ? dyn(global.gitaly.internal.names.indexOf(name)) : '…']]))]) : []))[0] +
+           (holds3 ?
+           (type(global.?gitaly.?external.orValue(0)) == list && type(global) == map && type(global.gitaly) == map ? global.gitaly.external : []).map(item, item != null,
+           [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '',
+           dyn('spec.chart.values.global.gitaly.external[%s].name'.format([[size(global.gitaly.external) <= 24 && size('%s'.format([global.gitaly.external])) <= 4000 ? dyn(global.gitaly.external.indexOf(item)) : '…']]))]) : []))[0]].map(names,
+           [names.map(name, name[0])].map(names2,
+           (!('default' in dyn(names2)) ? '\nspec.chart.values.global.gitaly\tno storage is named "default"; GitLab needs one\tgl-gitaly-storage-names' : '') +
+           names.map(name,
+           name[0] != '' && names2.indexOf(name[0]) < names2.lastIndexOf(name[0]),
+           '\nspec.chart.values.global.gitaly\tseveral internal, external or virtual storages are named "%s"\tgl-gitaly-storage-names'.format([[name[0]]])).join())[0])[0] : '') +
+           ('global.praefect.enabled' in dyn(trueSettings) ?
+           (value ?
+           (value3 && (holds2 || storages.exists(storage, storage != null && (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null) == 'default')) ?
+           '\nspec.chart.values.global.praefect.virtualStorages\tneeds names other than "default" when replaceInternalGitaly is false\tgl-praefect' : '') +
+           ('global.gitaly.tls.enabled' in dyn(trueSettings) && holds2 ? '\nspec.chart.values.global.praefect.virtualStorages\tmust be listed, each with a tlsSecretName, when Gitaly uses TLS\tgl-praefect' : '') : '') : ''))[0])[0])[0])[0] : '') +
+           (versionRank >= 120002000000 ?
+           ('gitlab.gitaly.gpgSigning.enabled' in dyn(trueSettings) && value ?
+           ['gitlab.gitaly.gpgSigning.secret', 'gitlab.gitaly.gpgSigning.key'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required to sign commits\tgl-gitaly-signing'.format([[item]])).join() : '') +
+           (versionRank >= 120000000000 && 'gitlab.gitlab-shell.metrics.enabled' in dyn(trueSettings) &&
+           (gitlab[?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(gitlab) == map && type(gitlab['gitlab-shell']) == map ? gitlab['gitlab-shell'].sshDaemon : null) != 'gitlab-sshd' &&
+           ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || versionRank < 200000000000) ?
+           '\nspec.chart.values.gitlab.gitlab-shell.metrics.enabled\tneeds sshDaemon "gitlab-sshd"; OpenSSH has no metrics\tgl-shell-options' : '') : ''))[0])[0])[0] : '') : '') : '')[0])[0])[0])[0])[0]) : ['', '']
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.isModerate && variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 &&
-         variables.budget4 < variables.budget3 && variables.budget9 < variables.budget8 && variables.budget3 < variables.budget2 &&
-         variables.budget11 < variables.budget10 && variables.budget12 < variables.budget11 ?
-          [3800.0 + 0.3 * variables.characters + 23.0 * variables.items + 24.0 * variables.values + 660.0 * variables.sizeOfVirtualStorages +
-           540.0 * variables.sizeOfNames + 540.0 * variables.sizeOfExternal + 54.0 * variables.sizeOfStorageNames +
-           0.2 * variables.sizeOfStorageNames * variables.sizeOfTexts] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: glToolboxReplicasAnd15More
+        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
+          [6800.0 + variables.values * 30.0 + variables.items * 210.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: glWebserviceTimingAnd15More
       expression: |-
         variables.isSmall || variables.budget13 < variables.budget12 ?
          variables.sides.map(side,
+          [variables.writtenSettings[side]].map(writtenSettings,
+          [variables.global[side]].map(global,
+          [variables.filledSettings[side]].map(filledSettings,
+          [variables.trueSettings[side]].map(trueSettings,
+          [variables.gitlab[side]].map(gitlab,
+          [variables.chartValues[side]].map(chartValues,
+          [variables.versionRank[side]].map(versionRank,
           type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.objects[side].spec.?chart.orValue(0)) == map ?
-             (type(variables.objects[side].spec.chart.?version.orValue(0)) == string ?
-               [type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side]) == map &&
-                type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : []].map(storages,
-               ['nginx-ingress.enabled' in dyn(variables.trueSettings[side]) ||
-                variables.holds3[side] && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side])].map(holds,
-               (variables.versionRank5[side] ?
-                ['haproxy', 'traefik'].map(item,
-                item + '.install' in dyn(variables.trueSettings[side]),
-                (holds ? '\nspec.chart.values.%s\tcannot be true beside NGINX; set nginx-ingress.enabled to false\tgl-ingress-one'.format([[item + '.install']]) : '') +
-                ((type(variables.global[side].?ingress.?class.orValue(0)) == string && type(variables.global[side]) == map && type(variables.global[side].ingress) == map ?
-                variables.global[side].ingress.class : '') != item ?
-                '\nspec.chart.values.global.ingress.class\tmust be "%s" when %s is true\tgl-ingress-one'.format([[item], [item + '.install']]) : '')).join() : '') +
-               (variables.versionRank4[side] && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(variables.trueSettings[side]) &&
-                !('global.workhorse.tls.enabled' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled\tneeds global.workhorse.tls.enabled\tgl-workhorse-exporter-tls' : '') +
-               (variables.versionRank10[side] && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) &&
-                !(type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
-                variables.global[side].appConfig.gitlab_docs.host : '').matches('^https?://') ?
-                '\nspec.chart.values.global.appConfig.gitlab_docs.host\t"%s" must start with http:// or https://\tgl-docs-host'.format([[type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
-                variables.global[side].appConfig.gitlab_docs.host : '']]) : '') +
-               (variables.versionRank[side] >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(variables.trueSettings[side]) ?
-                ['global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey'].map(item,
-                !(item in dyn(variables.filledSettings[side])),
-                '\nspec.chart.values.%s\tis required when Duo authentication is on\tgl-duo-auth'.format([[item]])).join() : '') +
-               (variables.holds[side] ?
-                (variables.holds2[side] ?
-                (variables.holds8[side] ?
-                (variables.holds7[side] ?
-                (type(variables.global[side].?smtp.?openssl_verify_mode.orValue(0)) == string && type(variables.global[side].smtp) == map && variables.versionRank2[side] &&
-                !(variables.global[side].smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
-                '\nspec.chart.values.global.smtp.openssl_verify_mode\t"%s" is none of none, peer, client_once, fail_if_no_peer_cert\tgl-smtp'.format([[variables.global[side].smtp.openssl_verify_mode]]) : '') +
-                (type(variables.global[side].?appConfig.?omniauth.?providers.orValue(0)) == list && type(variables.global[side].appConfig) == map &&
-                type(variables.global[side].appConfig.omniauth) == map && variables.versionRank[side] >= 120002200000 ?
-                variables.global[side].appConfig.omniauth.providers.map(provider,
-                provider != null,
-                (type(provider) == map ? provider : {}).map(key,
-                !(provider.?secret.orValue(null) != null ? key in ['secret', 'key'] :
-                key in ['name', 'label', 'icon'] || key == 'key' && provider.?name.orValue(null) == null),
-                '\nspec.chart.values.global.appConfig.omniauth.providers[%s].%s\tis not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon\tgl-omniauth-provider'.format([[variables.global[side].appConfig.omniauth.providers.indexOf(provider)], [key]])).join()).join() : '') : '') +
-                (variables.versionRank2[side] ?
-                (type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map &&
-                'global.praefect.enabled' in dyn(variables.trueSettings[side]) && 'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
-                storages.map(storage,
-                storage != null,
-                ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) &&
-                (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || storage.tlsSecretName in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
-                '\nspec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName\tis required for Gitaly TLS\tgl-praefect'.format([[storages.indexOf(storage)]]) : '') +
-                (variables.versionRank[side] >= 120001800000 &&
-                ((type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0) < 0 ||
-                (type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0) >
-                (storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ?
-                ((type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0) == 0 ? 2147483648 :
-                type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0) : 1)) ?
-                '\nspec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor\t%s is not between 1 and gitalyReplicas (%s)\tgl-praefect'.format([[storages.indexOf(storage)],
-                type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
-                storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ?
-                ((type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0) == 0 ? 2147483648 :
-                type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0) : 1]) : '')).join() : '') +
-                (variables.global[side].?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(variables.global[side].appConfig) == map &&
-                type(variables.global[side].appConfig.incomingEmail) == map && 'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) &&
-                variables.global[side].appConfig.incomingEmail.inboxMethod == 'microsoft_graph' ?
-                ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item,
-                !(item in dyn(variables.filledSettings[side])),
-                '\nspec.chart.values.%s\tis required by microsoft_graph\tgl-mail-delivery'.format([[item]])).join() : '') : '') : '') : '') +
-                (variables.holds6[side] ?
-                (variables.holds10[side] ?
-                (variables.gitlab[side].?toolbox.?replicas.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && variables.versionRank8[side] &&
-                'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) &&
-                (type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0) > 1 ?
-                '\nspec.chart.values.gitlab.toolbox.replicas\t%s replicas cannot share one volume; use 1, or turn persistence off\tgl-toolbox-replicas'.format([type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0]) : '') +
-                (variables.gitlab[side][?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map &&
-                type(variables.gitlab[side]['gitlab-shell'].config) == map && variables.versionRank9[side] &&
-                'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) &&
-                variables.gitlab[side]['gitlab-shell'].config.proxyPolicy == 'reject' ?
-                '\nspec.chart.values.gitlab.gitlab-shell.config.proxyPolicy\tcannot be "reject" with proxyProtocol, as no connection would be accepted\tgl-shell-options' : '') : '') : '') : '') +
-               (variables.versionRank2[side] ?
-                [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds2,
-                ('global.gitaly.enabled' in dyn(variables.falseSettings[side]) && !('global.gitaly.external' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.gitaly.external\tmust list a storage when global.gitaly.enabled is false\tgl-gitaly-external' : '') +
-                (holds && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation\tis no longer an argument of NGINX; remove it\tgl-nginx-options' : '') +
-                ('nginx-ingress.rbac.scope' in dyn(variables.trueSettings[side]) && variables.versionRank7[side] ?
-                '\nspec.chart.values.nginx-ingress.rbac.scope\tmust be false; NGINX needs its ClusterRole\tgl-nginx-options' : '') +
-                ('global.smtp.tls' in dyn(variables.trueSettings[side]) && 'global.smtp.starttls_auto' in dyn(variables.trueSettings[side]) &&
-                variables.versionRank5[side] ?
-                '\nspec.chart.values.global.smtp.tls\tcannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto\tgl-smtp' : '') +
-                ['incomingEmail', 'serviceDeskEmail'].map(item,
-                (variables.holds[side] && variables.holds7[side] && variables.holds2[side] && variables.holds8[side] &&
-                type(variables.global[side].?appConfig[?item].?deliveryMethod.orValue(0)) == string && type(variables.global[side].appConfig) == map &&
-                type(variables.global[side].appConfig[item]) == map && variables.versionRank[side] >= 100001600000 &&
-                !(variables.global[side].appConfig[item].deliveryMethod in ['', 'sidekiq', 'webhook']) ?
-                '\nspec.chart.values.global.appConfig.%s.deliveryMethod\t"%s" is neither sidekiq nor webhook\tgl-mail-delivery'.format([[item], [variables.global[side].appConfig[item].deliveryMethod]]) : '') +
-                ('global.appConfig.serviceDeskEmail.enabled' in dyn(variables.trueSettings[side]) &&
-                !(type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-                variables.global[side].appConfig[item].address : '').contains('+%{key}@') ?
-                '\nspec.chart.values.global.appConfig.%s.address\t"%s" needs +%%{key} before the @ for Service Desk\tgl-service-desk'.format([[item],
-                [type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side]) == map &&
-                type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-                variables.global[side].appConfig[item].address : '']]) : '')).join() +
-                ('global.appConfig.serviceDeskEmail.enabled' in dyn(variables.trueSettings[side]) &&
-                !('global.appConfig.incomingEmail.enabled' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.appConfig.incomingEmail.enabled\tmust be true for Service Desk\tgl-service-desk' : '') +
-                ('global.appConfig.sentry.enabled' in dyn(variables.trueSettings[side]) &&
-                !('global.appConfig.sentry.clientside_dsn' in dyn(variables.filledSettings[side])) &&
-                !('global.appConfig.sentry.dsn' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.global.appConfig.sentry.dsn\tis required, unless clientside_dsn is set\tgl-sentry-dsn' : '') +
-                ('registry.reporting.sentry.enabled' in dyn(variables.trueSettings[side]) && !('registry.reporting.sentry.dsn' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.registry.reporting.sentry.dsn\tis required when Sentry is on\tgl-sentry-dsn' : '') +
-                [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds3,
-                holds3 || 'global.gitaly.external' in dyn(variables.filledSettings[side]) ?
-                [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds4,
-                [!('global.praefect.enabled' in dyn(variables.filledSettings[side])) || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds5,
-                [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-                ('global.praefect.enabled' in dyn(variables.filledSettings[side]) ?
-                storages.map(storage,
-                storage != null,
-                [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '',
-                dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([[size(storages) <= 24 && size('%s'.format([storages])) <= 4000 ? dyn(storages.indexOf(storage)) : '…']]))]) : []) +
-                ('global.praefect.enabled' in dyn(variables.filledSettings[side]) && holds2 ? entries : []) +
-                ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-                holds4 && holds3 && holds5 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-                (holds4 && holds3 && holds5 ?
-                (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side]) == map &&
-                type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ? variables.global[side].gitaly.internal.names : []).map(name,
-                name != null,
-                [dyn(type(name) == string ? name : ''),
-                dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([[size(variables.global[side].gitaly.internal.names) <= 24 && size('%s'.format([variables.global[side].gitaly.internal.names])) <= 4000 ?
-                dyn(variables.global[side].gitaly.internal.names.indexOf(name)) : '…']]))]) : []))[0] +
-                (holds4 ?
-                (type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side]) == map && type(variables.global[side].gitaly) == map ?
-                variables.global[side].gitaly.external : []).map(item,
-                item != null,
-                [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '',
-                dyn('spec.chart.values.global.gitaly.external[%s].name'.format([[size(variables.global[side].gitaly.external) <= 24 && size('%s'.format([variables.global[side].gitaly.external])) <= 4000 ?
-                dyn(variables.global[side].gitaly.external.indexOf(item)) : '…']]))]) : []))[0]].map(names,
-                (!('default' in dyn(names.map(name, name[0]))) ?
-                '\nspec.chart.values.global.gitaly\tno storage is named "default"; GitLab needs one\tgl-gitaly-storage-names' : '') +
-                [names.map(name, name[0])].map(names2,
-                names.map(name,
-                name[0] != '' && names2.indexOf(name[0]) < names2.lastIndexOf(name[0]),
-                '\nspec.chart.values.global.gitaly\tseveral internal, external or virtual storages are named "%s"\tgl-gitaly-storage-names'.format([[name[0]]])))[0].join())[0] : '')[0] +
-                ('global.praefect.enabled' in dyn(variables.trueSettings[side]) ?
-                ('global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
-                ('global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side]) &&
-                (holds2 || storages.exists(storage, storage != null && (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null) == 'default')) ?
-                '\nspec.chart.values.global.praefect.virtualStorages\tneeds names other than "default" when replaceInternalGitaly is false\tgl-praefect' : '') +
-                ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) && holds2 ?
-                '\nspec.chart.values.global.praefect.virtualStorages\tmust be listed, each with a tlsSecretName, when Gitaly uses TLS\tgl-praefect' : '') : '') : ''))[0] : '') +
-               (variables.versionRank[side] >= 120002000000 ?
-                ('gitlab.gitaly.gpgSigning.enabled' in dyn(variables.trueSettings[side]) && 'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
-                ['gitlab.gitaly.gpgSigning.secret', 'gitlab.gitaly.gpgSigning.key'].map(item,
-                !(item in dyn(variables.filledSettings[side])),
-                '\nspec.chart.values.%s\tis required to sign commits\tgl-gitaly-signing'.format([[item]])).join() : '') +
-                (variables.versionRank9[side] && 'gitlab.gitlab-shell.metrics.enabled' in dyn(variables.trueSettings[side]) &&
-                (variables.gitlab[side][?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(variables.gitlab[side]) == map &&
-                type(variables.gitlab[side]['gitlab-shell']) == map ? variables.gitlab[side]['gitlab-shell'].sshDaemon : null) != 'gitlab-sshd' &&
-                ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || variables.holds4[side]) ?
-                '\nspec.chart.values.gitlab.gitlab-shell.metrics.enabled\tneeds sshDaemon "gitlab-sshd"; OpenSSH has no metrics\tgl-shell-options' : '') : ''))[0])[0] : '') : '') : '') : ['', '']
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.isModerate && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget4 < variables.budget3 &&
-         variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ? [6400.0 + 200.0 * variables.items + 38.0 * variables.values] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: glWebserviceTimingAnd15More
-      expression: |-
-        variables.isSmall || variables.budget14 < variables.budget13 ?
-         variables.sides.map(side,
-          type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.objects[side].spec.?chart.orValue(0)) == map ?
-             (variables.holds[side] && variables.holds7[side] && variables.holds6[side] && variables.holds10[side] &&
-              type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ?
-               [variables.gitlab[side].sidekiq.?timeout.orValue(null) != null ?
-                (type(variables.gitlab[side].sidekiq.timeout) == int ? variables.gitlab[side].sidekiq.timeout : 0) :
-                variables.versionRank8[side] ? 25 : 5].map(timeout,
-               [variables.gitlab[side].sidekiq.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.gitlab[side].sidekiq.deployment) == map ?
-                ((type(variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds : 0) == 0 ? 2147483648 :
-                type(variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds : 0) : 30].map(value,
-               variables.gitlab[side].sidekiq.pods.map(pod,
-                type(variables.objects[side].spec.chart.?version.orValue(0)) == string,
-                pod != null ?
-                (variables.versionRank6[side] ?
-                {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
-                type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-                '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-in-8'.format([[variables.gitlab[side].sidekiq.pods.indexOf(pod)], [key],
-                [type({'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(0))) ==
-                string ? {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[key] : '']])).join() : '') +
-                (pod.?queues.orValue(null) != null && type(pod) == map ?
-                (variables.versionRank2[side] ?
-                (type(pod.queues) != string ?
-                '\nspec.chart.values.gitlab.sidekiq.pods[%s].queues\tmust be one string; join the queues with commas\tgl-sidekiq-queues'.format([[variables.gitlab[side].sidekiq.pods.indexOf(pod)]]) : '') +
-                (pod.?negateQueues.orValue(null) != null && variables.holds5[side] ?
-                '\nspec.chart.values.gitlab.sidekiq.pods[%s].negateQueues\tcannot stand beside queues; keep one\tgl-sidekiq-queues'.format([[variables.gitlab[side].sidekiq.pods.indexOf(pod)]]) : '') : '') : '') +
-                (variables.versionRank2[side] ?
-                ((pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
-                (pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-                ((type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0) == 0 ? 2147483648 :
-                type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0) : value) ?
-                '\nspec.chart.values.gitlab.sidekiq.pods[%s]\ttimeout (%s) exceeds terminationGracePeriodSeconds (%s)\tgl-sidekiq-timeout'.format([[variables.gitlab[side].sidekiq.pods.indexOf(pod)],
-                pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
-                pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-                ((type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0) == 0 ? 2147483648 :
-                type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0) : value]) : '') +
-                {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
-                type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-                '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[variables.gitlab[side].sidekiq.pods.indexOf(pod)], [key],
-                [type({'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) == string ?
-                {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[key] : '']])).join() : '') : ''))[0])[0].join() : '') +
-             (type(variables.objects[side].spec.chart.?version.orValue(0)) == string ?
-               (variables.versionRank[side] >= 120000600000 && variables.holds3[side] && 'registry.redis.cache.enabled' in dyn(variables.trueSettings[side]) &&
-                !('registry.database.enabled' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.registry.database.enabled\tmust be true for the Redis cache\tgl-registry-redis' : '') +
-               (variables.versionRank[side] >= 100000400000 && 'global.imagePullPolicy' in dyn(variables.filledSettings[side]) ?
-                '\nspec.chart.values.global.imagePullPolicy\tis no longer a setting; remove it\tgl-removed-pull-policy' : '') +
-               (variables.versionRank8[side] && 'gitlab.task-runner' in dyn(variables.filledSettings[side]) ?
-                '\nspec.chart.values.gitlab.task-runner\tis no longer a setting; use gitlab.toolbox\tgl-removed-task-runner' : '') +
-               (variables.versionRank4[side] && 'global.grafana.enabled' in dyn(variables.trueSettings[side]) ?
-                '\nspec.chart.values.global.grafana.enabled\tis true, but the chart no longer bundles this service\tgl-removed-grafana' : '') +
-               (variables.holds[side] ?
-                (type(variables.chartValues[side].?registry.?database.?sslmode.orValue(0)) == string && type(variables.chartValues[side]) == map &&
-                type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.database) == map && variables.versionRank2[side] &&
-                (variables.versionRank6[side] || 'registry.database.enabled' in dyn(variables.trueSettings[side])) &&
-                !(variables.chartValues[side].registry.database.sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
-                '\nspec.chart.values.registry.database.sslmode\t"%s" is none of disable, allow, prefer, require, verify-ca, verify-full\tgl-registry-options'.format([[variables.chartValues[side].registry.database.sslmode]]) : '') +
-                (variables.holds6[side] && variables.holds10[side] && type(variables.gitlab[side].?sidekiq.orValue(0)) == map && variables.versionRank9[side] &&
-                'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
-                (variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
-                (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807) ==
-                (variables.gitlab[side].sidekiq.?health_checks.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.health_checks) == map ?
-                ((type(variables.gitlab[side].sidekiq.health_checks.port) == int ? variables.gitlab[side].sidekiq.health_checks.port : 0) == 0 ? 2147483648 :
-                type(variables.gitlab[side].sidekiq.health_checks.port) == int ? variables.gitlab[side].sidekiq.health_checks.port : 0) : 3808) ?
-                '\nspec.chart.values.gitlab.sidekiq.metrics.port\t%s is also health_checks.port; use different ports\tgl-sidekiq-ports'.format([variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
-                (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807]) : '') +
-                (variables.holds7[side] ?
-                (type(variables.chartValues[side].?registry.?storage.orValue(0)) == map && type(variables.chartValues[side].registry) == map &&
-                variables.versionRank2[side] ?
-                variables.chartValues[side].registry.storage.map(key,
-                variables.chartValues[side].registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
-                '\nspec.chart.values.registry.storage.%s\tbelongs in the Secret that storage.secret names\tgl-removed-forms'.format([[key]])).join() : '') +
-                (variables.holds2[side] ?
-                (variables.holds8[side] ?
-                (variables.versionRank2[side] &&
-                (type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ?
-                variables.global[side].appConfig.maxRequestDurationSeconds : 0) >=
-                (variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-                ((type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0) == 0 ? 2147483648 :
-                type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0) : 60) ?
-                '\nspec.chart.values.global.appConfig.maxRequestDurationSeconds\t%s must be below global.webservice.workerTimeout (%s)\tgl-webservice-timing'.format([type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ?
-                variables.global[side].appConfig.maxRequestDurationSeconds : 0,
-                variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-                ((type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0) == 0 ? 2147483648 :
-                type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0) : 60]) : '') +
-                (variables.holds9[side] ?
-                (type(variables.global[side].appConfig.?ldap.?servers.orValue(0)) == map && type(variables.global[side].appConfig.ldap) == map &&
-                variables.versionRank2[side] ?
-                variables.global[side].appConfig.ldap.servers.map(key,
-                type(variables.global[side].appConfig.ldap.servers[?key].?password.orValue(0)) == string &&
-                type(variables.global[side].appConfig.ldap.servers[key]) == map,
-                '\nspec.chart.values.global.appConfig.ldap.servers.%s.password\tcannot be text; name a Secret with secret and key\tgl-removed-forms'.format([[key]])).join() : '') +
-                (type(variables.global[side].appConfig.?sidekiq.orValue(0)) == map ?
-                (variables.versionRank2[side] ?
-                (variables.global[side].appConfig.sidekiq.?routingRules.orValue(null) != null &&
-                !(variables.global[side].appConfig.sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) &&
-                type(variables.global[side].appConfig.sidekiq.routingRules) != list ?
-                '\nspec.chart.values.global.appConfig.sidekiq.routingRules\tmust be a list of [query, queue] pairs\tgl-sidekiq-routing' : '') +
-                (type(variables.global[side].appConfig.sidekiq.?routingRules.orValue(0)) == list ?
-                variables.global[side].appConfig.sidekiq.routingRules.map(rule,
-                rule != null &&
-                (size(type(rule) == list ? rule : []) < 2 || size(type(rule) == list ? rule : []) > 3 ||
-                !(type(rule) == list ? rule : []).all(item, item == null || type(item) == string)),
-                '\nspec.chart.values.global.appConfig.sidekiq.routingRules[%s]\tmust be a list of strings: [query, queue] or [query, queue, shard]\tgl-sidekiq-routing'.format([[variables.global[side].appConfig.sidekiq.routingRules.indexOf(rule)]])).join() : '') : '') : '') : '') : '') : '') +
-                (variables.holds6[side] ?
-                (variables.holds10[side] ?
-                (type(variables.gitlab[side].?webservice.orValue(0)) == map ?
-                (variables.versionRank2[side] ?
-                ((variables.gitlab[side].webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(variables.gitlab[side].webservice.shutdown) == map ?
-                (type(variables.gitlab[side].webservice.shutdown.blackoutSeconds) == int ? variables.gitlab[side].webservice.shutdown.blackoutSeconds : 0) : 10) >
-                (variables.gitlab[side].webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null &&
-                type(variables.gitlab[side].webservice.deployment) == map ?
-                ((type(variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds : 0) == 0 ? 2147483648 :
-                type(variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds : 0) : 30) ?
-                '\nspec.chart.values.gitlab.webservice.shutdown.blackoutSeconds\t%s must not exceed deployment.terminationGracePeriodSeconds (%s)\tgl-webservice-timing'.format([variables.gitlab[side].webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(variables.gitlab[side].webservice.shutdown) == map ?
-                (type(variables.gitlab[side].webservice.shutdown.blackoutSeconds) == int ? variables.gitlab[side].webservice.shutdown.blackoutSeconds : 0) : 10,
-                variables.gitlab[side].webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null &&
-                type(variables.gitlab[side].webservice.deployment) == map ?
-                ((type(variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds : 0) == 0 ? 2147483648 :
-                type(variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds) == int ?
-                variables.gitlab[side].webservice.deployment.terminationGracePeriodSeconds : 0) : 30]) : '') +
-                (variables.gitlab[side].webservice.?webServer.orValue(null) != null && variables.gitlab[side].webservice.webServer == 'unicorn' ?
-                '\nspec.chart.values.gitlab.webservice.webServer\tUnicorn is gone; use "puma"\tgl-removed-forms' : '') : '') : '') : '') : '') : '') : '') +
-               (variables.versionRank2[side] ?
-                ('registry.notifications' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.registry.notifications\thas moved to global.registry.notifications\tgl-registry-options' : '') +
-                (variables.versionRank8[side] && variables.holds4[side] ?
-                ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item,
-                item in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; use global.minio.enabled\tgl-removed-local-settings'.format([[item]])).join() : '') +
-                {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it',
-                'gitlab.gitaly.enabled': 'use global.gitaly.enabled', 'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName',
-                'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-                'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap',
-                'gitlab.webservice.omniauth': 'use global.appConfig.omniauth', 'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas',
-                'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key,
-                key in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
-                [type({'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it',
-                'gitlab.gitaly.enabled': 'use global.gitaly.enabled', 'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName',
-                'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-                'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap',
-                'gitlab.webservice.omniauth': 'use global.appConfig.omniauth', 'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas',
-                'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(0))) == string ?
-                {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it',
-                'gitlab.gitaly.enabled': 'use global.gitaly.enabled', 'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName',
-                'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-                'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap',
-                'gitlab.webservice.omniauth': 'use global.appConfig.omniauth', 'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas',
-                'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[key] : '']])).join() +
-                {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl',
-                'registry.httpSecret': 'name a Secret in global.registry.httpSecret', 'registry.updateStrategy': 'use deployment.strategy'}.map(key,
-                key in dyn(variables.filledSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
-                [type({'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl',
-                'registry.httpSecret': 'name a Secret in global.registry.httpSecret', 'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) ==
-                string ?
-                {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl',
-                'registry.httpSecret': 'name a Secret in global.registry.httpSecret', 'registry.updateStrategy': 'use deployment.strategy'}[key] : '']])).join() +
-                [variables.settings[side].map(setting, setting[1] == 'text', setting[0])].map(settings,
-                ['minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image',
-                'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image', 'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image',
-                'gitlab.mailroom.init.image', 'gitlab.migrations.init.image'].map(item,
-                item in dyn(settings) && variables.versionRank8[side],
-                '\nspec.chart.values.%s\tcannot be text; give repository and tag\tgl-removed-forms'.format([[item]])))[0].join() +
-                (variables.holds3[side] ?
-                ['redis.enabled', 'redis-ha.enabled'].map(item,
-                item in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; use redis.install\tgl-removed-redis-enabled'.format([[item]])).join() : '') : '') +
-               (variables.versionRank6[side] ?
-                ('global.busybox' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.global.busybox\tis no longer a setting; use global.gitlabBase\tgl-removed-in-8' : '') +
-                ('gitlab.kas.privateApi.tls' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.gitlab.kas.privateApi.tls\tis no longer a setting; use global.kas.tls\tgl-removed-in-8' : '') +
-                ('gitlab.sidekiq.negateQueues' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.gitlab.sidekiq.negateQueues\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') +
-                ((variables.versionRank[side] >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(variables.trueSettings[side])) &&
-                'gitlab.sidekiq.queueSelector' in dyn(variables.writtenSettings[side]) ?
-                '\nspec.chart.values.gitlab.sidekiq.queueSelector\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') : '') +
-               (variables.versionRank[side] >= 120000800000 ?
-                (variables.versionRank[side] >= 120000600000 && variables.holds3[side] && 'registry.redis.cache.enabled' in dyn(variables.trueSettings[side]) &&
-                'registry.redis.cache.sentinels' in dyn(variables.filledSettings[side]) && !('registry.redis.cache.host' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.registry.redis.cache.host\tis required with sentinels; give the name of the master\tgl-registry-redis' : '') +
-                ('registry.tls.enabled' in dyn(variables.trueSettings[side]) &&
-                (variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side]) == map &&
-                type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ? variables.global[side].hosts.registry.protocol : null) !=
-                'https' ? '\nspec.chart.values.global.hosts.registry.protocol\tmust be "https" with registry.tls.enabled\tgl-registry-tls' : '') +
-                ('registry.debug.tls.enabled' in dyn(variables.trueSettings[side]) &&
-                (!('registry.tls.enabled' in dyn(variables.filledSettings[side])) || !('registry.tls.secretName' in dyn(variables.filledSettings[side]))) &&
-                !('registry.debug.tls.secretName' in dyn(variables.filledSettings[side])) ?
-                '\nspec.chart.values.registry.debug.tls.secretName\tis required, unless registry.tls is enabled and has a secretName\tgl-registry-tls' : '') : '') +
-               (variables.versionRank10[side] ?
-                ['gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue',
-                'gitlab.sidekiq.hpa.targetAverageValue', 'gitlab.webservice.hpa.targetAverageValue'].map(item,
-                item in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; use hpa.cpu.targetAverageValue\tgl-removed-hpa-keys'.format([[item]])).join() +
-                ['registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour',
-                'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour', 'gitlab.mailroom.hpa.behaviour'].map(item,
-                item in dyn(variables.writtenSettings[side]),
-                '\nspec.chart.values.%s\tis no longer a setting; use hpa.behavior\tgl-removed-hpa-keys'.format([[item]])).join() : '') : '') : '') : '') : ['', '']
+           (type(variables.spec[side].?chart.orValue(0)) == map ?
+           [versionRank >= 100000000000].map(rank,
+           [versionRank >= 160000000000].map(rank2,
+           [versionRank >= 100001000000].map(rank3,
+           (variables.holds[side] && type(chartValues) == map && variables.holds3[side] && type(gitlab) == map && type(gitlab.?sidekiq.?pods.orValue(0)) == list && type(gitlab.sidekiq) == map ?
+           [gitlab.sidekiq].map(sidekiq,
+           [sidekiq.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(sidekiq.deployment) == map ?
+           [type(sidekiq.deployment.terminationGracePeriodSeconds) == int ? sidekiq.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
+           [sidekiq.?timeout.orValue(null) != null ? (type(sidekiq.timeout) == int ? sidekiq.timeout : 0) : rank3 ? 25 : 5].map(timeout,
+           sidekiq.pods.map(pod, variables.holds4[side],
+           pod != null ?
+           (rank2 ?
+           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
+           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
+           '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-in-8'.format([[sidekiq.pods.indexOf(pod)], [key],
+           [type({'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(0))) == string ?
+           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[key] : '']])).join() : '') +
+           (pod.?queues.orValue(null) != null && type(pod) == map ?
+           (rank ?
+           (type(pod.queues) != string ? '\nspec.chart.values.gitlab.sidekiq.pods[%s].queues\tmust be one string; join the queues with commas\tgl-sidekiq-queues'.format([[sidekiq.pods.indexOf(pod)]]) : '') +
+           (pod.?negateQueues.orValue(null) != null && !rank2 ?
+           '\nspec.chart.values.gitlab.sidekiq.pods[%s].negateQueues\tcannot stand beside queues; keep one\tgl-sidekiq-queues'.format([[sidekiq.pods.indexOf(pod)]]) : '') : '') : '') +
+           (rank ?
+           ((pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
+           (pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value) ?
+           '\nspec.chart.values.gitlab.sidekiq.pods[%s]\ttimeout (%s) exceeds terminationGracePeriodSeconds (%s)\tgl-sidekiq-timeout'.format([[sidekiq.pods.indexOf(pod)], pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
+           pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value]) : '') +
+           {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
+           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
+           '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[sidekiq.pods.indexOf(pod)], [key],
+           [type({'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) == string ? {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[key] : '']])).join() : '') : ''))[0])[0])[0].join() : '') +
+           (variables.holds4[side] ?
+           ['registry.redis.cache.enabled' in dyn(trueSettings)].map(value,
+           (versionRank >= 120000600000 && versionRank < 180002200000 && value && !('registry.database.enabled' in dyn(filledSettings)) ?
+           '\nspec.chart.values.registry.database.enabled\tmust be true for the Redis cache\tgl-registry-redis' : '') +
+           (versionRank >= 100000400000 && 'global.imagePullPolicy' in dyn(filledSettings) ? '\nspec.chart.values.global.imagePullPolicy\tis no longer a setting; remove it\tgl-removed-pull-policy' : '') +
+           (rank3 && 'gitlab.task-runner' in dyn(filledSettings) ? '\nspec.chart.values.gitlab.task-runner\tis no longer a setting; use gitlab.toolbox\tgl-removed-task-runner' : '') +
+           (versionRank >= 140000000000 && 'global.grafana.enabled' in dyn(trueSettings) ? '\nspec.chart.values.global.grafana.enabled\tis true, but the chart no longer bundles this service\tgl-removed-grafana' : '') +
+           (variables.holds[side] ?
+           (type(chartValues.?registry.?database.?sslmode.orValue(0)) == string && type(chartValues) == map && type(chartValues.registry) == map && type(chartValues.registry.database) == map && rank &&
+           (rank2 || 'registry.database.enabled' in dyn(trueSettings)) && !(chartValues.registry.database.sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
+           '\nspec.chart.values.registry.database.sslmode\t"%s" is none of disable, allow, prefer, require, verify-ca, verify-full\tgl-registry-options'.format([[chartValues.registry.database.sslmode]]) : '') +
+           (variables.holds3[side] && type(gitlab) == map && type(gitlab.?sidekiq.orValue(0)) == map && versionRank >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
+           (gitlab.sidekiq.?metrics.?port.orValue(null) != null && type(gitlab.sidekiq.metrics) == map ? (type(gitlab.sidekiq.metrics.port) == int ? gitlab.sidekiq.metrics.port : 0) : 3807) ==
+           (gitlab.sidekiq.?health_checks.?port.orValue(null) != null && type(gitlab.sidekiq.health_checks) == map ?
+           [type(gitlab.sidekiq.health_checks.port) == int ? gitlab.sidekiq.health_checks.port : 0].map(port, port == 0 ? 2147483648 : port)[0] : 3808) ?
+           '\nspec.chart.values.gitlab.sidekiq.metrics.port\t%s is also health_checks.port; use different ports\tgl-sidekiq-ports'.format([gitlab.sidekiq.?metrics.?port.orValue(null) != null && type(gitlab.sidekiq.metrics) == map ? (type(gitlab.sidekiq.metrics.port) == int ? gitlab.sidekiq.metrics.port : 0) : 3807]) : '') +
+           (type(chartValues) == map ?
+           (type(chartValues.?registry.?storage.orValue(0)) == map && type(chartValues.registry) == map && rank ?
+           chartValues.registry.storage.map(key,
+           chartValues.registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
+           '\nspec.chart.values.registry.storage.%s\tbelongs in the Secret that storage.secret names\tgl-removed-forms'.format([[key]])).join() : '') +
+           (variables.holds2[side] ?
+           (type(global) == map ?
+           (rank &&
+           (type(global.?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(global.appConfig) == map ? global.appConfig.maxRequestDurationSeconds : 0) >=
+           (global.?webservice.?workerTimeout.orValue(null) != null && type(global.webservice) == map ?
+           [type(global.webservice.workerTimeout) == int ? global.webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60) ?
+           '\nspec.chart.values.global.appConfig.maxRequestDurationSeconds\t%s must be below global.webservice.workerTimeout (%s)\tgl-webservice-timing'.format([type(global.?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(global.appConfig) == map ? global.appConfig.maxRequestDurationSeconds : 0,
+           global.?webservice.?workerTimeout.orValue(null) != null && type(global.webservice) == map ?
+           [type(global.webservice.workerTimeout) == int ? global.webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60]) : '') +
+           (type(global.?appConfig.orValue(0)) == map ?
+           [global.appConfig].map(appConfig,
+           (type(appConfig.?ldap.?servers.orValue(0)) == map && type(appConfig.ldap) == map && rank ?
+           appConfig.ldap.servers.map(key,
+           type(appConfig.ldap.servers[?key].?password.orValue(0)) == string && type(appConfig.ldap.servers[key]) == map,
+           '\nspec.chart.values.global.appConfig.ldap.servers.%s.password\tcannot be text; name a Secret with secret and key\tgl-removed-forms'.format([[key]])).join() : '') +
+           (type(appConfig.?sidekiq.orValue(0)) == map ?
+           (rank ?
+           [type(appConfig.sidekiq.?routingRules.orValue(0)) == list].map(holds,
+           (appConfig.sidekiq.?routingRules.orValue(null) != null && !(appConfig.sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !holds ?
+           '\nspec.chart.values.global.appConfig.sidekiq.routingRules\tmust be a list of [query, queue] pairs\tgl-sidekiq-routing' : '') +
+           (holds ?
+           appConfig.sidekiq.routingRules.map(rule,
+           rule != null && [type(rule) == list ? rule : []].all(rule2, size(rule2) < 2 || size(rule2) > 3 || !rule2.all(item, item == null || type(item) == string)),
+           '\nspec.chart.values.global.appConfig.sidekiq.routingRules[%s]\tmust be a list of strings: [query, queue] or [query, queue, shard]\tgl-sidekiq-routing'.format([[appConfig.sidekiq.routingRules.indexOf(rule)]])).join() : ''))[0] : '') : ''))[0] : '') : '') : '') +
+           (variables.holds3[side] ?
+           (type(gitlab) == map ?
+           (type(gitlab.?webservice.orValue(0)) == map ?
+           (rank ?
+           [gitlab.webservice].map(webservice,
+           ((webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10) >
+           (webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
+           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30) ?
+           '\nspec.chart.values.gitlab.webservice.shutdown.blackoutSeconds\t%s must not exceed deployment.terminationGracePeriodSeconds (%s)\tgl-webservice-timing'.format([webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10,
+           webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
+           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30]) : '') +
+           (webservice.?webServer.orValue(null) != null && webservice.webServer == 'unicorn' ? '\nspec.chart.values.gitlab.webservice.webServer\tUnicorn is gone; use "puma"\tgl-removed-forms' : ''))[0] : '') : '') : '') : '') : '') : '') +
+           (rank ?
+           ('registry.notifications' in dyn(writtenSettings) ? '\nspec.chart.values.registry.notifications\thas moved to global.registry.notifications\tgl-registry-options' : '') +
+           (rank3 && versionRank < 200000000000 ?
+           ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item, item in dyn(writtenSettings),
+           '\nspec.chart.values.%s\tis no longer a setting; use global.minio.enabled\tgl-removed-local-settings'.format([[item]])).join() : '') +
+           {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
+           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key, key in dyn(writtenSettings),
+           '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
+           [type({'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
+           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(0))) ==
+           string ?
+           {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
+           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[key] : '']])).join() +
+           {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}.map(key, key in dyn(filledSettings),
+           '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
+           [type({'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) == string ?
+           {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}[key] : '']])).join() +
+           [variables.settings[side].map(setting, setting[1] == 'text', setting[0])].map(settings,
+           ['minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
+           'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image'].map(item, item in dyn(settings) && rank3,
+           '\nspec.chart.values.%s\tcannot be text; give repository and tag\tgl-removed-forms'.format([[item]])))[0].join() +
+           (versionRank < 180002200000 ?
+           ['redis.enabled', 'redis-ha.enabled'].map(item, item in dyn(writtenSettings), '\nspec.chart.values.%s\tis no longer a setting; use redis.install\tgl-removed-redis-enabled'.format([[item]])).join() : '') : '') +
+           (rank2 ?
+           ('global.busybox' in dyn(writtenSettings) ? '\nspec.chart.values.global.busybox\tis no longer a setting; use global.gitlabBase\tgl-removed-in-8' : '') +
+           ('gitlab.kas.privateApi.tls' in dyn(writtenSettings) ? '\nspec.chart.values.gitlab.kas.privateApi.tls\tis no longer a setting; use global.kas.tls\tgl-removed-in-8' : '') +
+           ('gitlab.sidekiq.negateQueues' in dyn(writtenSettings) ? '\nspec.chart.values.gitlab.sidekiq.negateQueues\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') +
+           ((versionRank >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(trueSettings)) && 'gitlab.sidekiq.queueSelector' in dyn(writtenSettings) ?
+           '\nspec.chart.values.gitlab.sidekiq.queueSelector\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') : '') +
+           (versionRank >= 120000800000 ?
+           (versionRank >= 120000600000 && versionRank < 180002200000 && value && 'registry.redis.cache.sentinels' in dyn(filledSettings) && !('registry.redis.cache.host' in dyn(filledSettings)) ?
+           '\nspec.chart.values.registry.redis.cache.host\tis required with sentinels; give the name of the master\tgl-registry-redis' : '') +
+           ('registry.tls.enabled' in dyn(trueSettings) &&
+           (global.?hosts.?registry.?protocol.orValue(null) != null && type(global) == map && type(global.hosts) == map && type(global.hosts.registry) == map ? global.hosts.registry.protocol : null) != 'https' ?
+           '\nspec.chart.values.global.hosts.registry.protocol\tmust be "https" with registry.tls.enabled\tgl-registry-tls' : '') +
+           ('registry.debug.tls.enabled' in dyn(trueSettings) && (!('registry.tls.enabled' in dyn(filledSettings)) || !('registry.tls.secretName' in dyn(filledSettings))) &&
+           !('registry.debug.tls.secretName' in dyn(filledSettings)) ? '\nspec.chart.values.registry.debug.tls.secretName\tis required, unless registry.tls is enabled and has a secretName\tgl-registry-tls' : '') : '') +
+           (versionRank >= 120000400000 ?
+           ['gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue',
+           'gitlab.webservice.hpa.targetAverageValue'].map(item, item in dyn(writtenSettings),
+           '\nspec.chart.values.%s\tis no longer a setting; use hpa.cpu.targetAverageValue\tgl-removed-hpa-keys'.format([[item]])).join() +
+           ['registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
+           'gitlab.mailroom.hpa.behaviour'].map(item, item in dyn(writtenSettings),
+           '\nspec.chart.values.%s\tis no longer a setting; use hpa.behavior\tgl-removed-hpa-keys'.format([[item]])).join() : ''))[0] : ''))[0])[0])[0] : '') : '')[0])[0])[0])[0])[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: faults
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
       expression: |-
         variables.sides.map(side,
-         (variables.glVersionRequiredAnd1More[side] + variables.glVersionFloorAnd14More[side] + variables.glToolboxReplicasAnd15More[side] +
-          variables.glWebserviceTimingAnd15More[side]).replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+         (variables.glVersionRequiredAnd1More[side] + variables.glVersionFloorAnd14More[side] + variables.glToolboxReplicasAnd15More[side] + variables.glWebserviceTimingAnd15More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+    - name: faults
+      expression: |-
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

@@ -181,11 +181,8 @@ const argPlaceholder = rule({
               const isKnown = anyOf(
                 name.eq("experiment.availableAt"),
                 name.eq("experiment.finishedAt").and(isSet(duration)),
-                templates.some((template) =>
-                  anyOf(
-                    name.eq(text`templates.${template.name}.podTemplateHash`),
-                    name.eq(text`templates.${template.name}.replicaset.name`),
-                  ),
+                ...["podTemplateHash", "replicaset.name"].map((field) =>
+                  name.in(templates.map((template) => text`templates.${template.name}.${field}`)),
                 ),
               );
               return check(

@@ -30,20 +30,17 @@ const hasLocation = ({ s3, git, http, artifactory, hdfs, raw, oss, gcs, azure, p
   anyOf(isSet(http.url), ...[s3, git, artifactory, hdfs, raw, oss, gcs, azure, plugin].map(has));
 
 /** A name with a tag in it may become any name. */
-const mayBe = (name: Str, wanted: Str): Bool => anyOf(name.eq(wanted), hasTag(name));
+const mayBeAmong = (name: Str, names: List<Str>): Bool => anyOf(name.in(names), names.some(hasTag));
+
+const namesOf = (items: List<{ readonly name: Str }>): List<Str> => items.map(({ name }) => name);
 
 /** The input parameters of `callee` that get no value. An argument replaces the input's own value and default. */
 export const parametersLacking = (callee: Template, { parameters }: Arguments): List<Parameter> =>
   callee.inputs.parameters.filter((input) =>
     not(
       // An argument with no source at all is left to argument-value-required.
-      parameters.some((given) =>
-        allOf(mayBe(given.name, input.name), anyOf(hasValue(given), not(has(given.valueFrom)))),
-      ),
-      allOf(
-        anyOf(has(input.default), hasValue(input)),
-        parameters.every(({ name }) => name.neq(input.name)),
-      ),
+      mayBeAmong(input.name, namesOf(parameters.filter((given) => anyOf(hasValue(given), not(has(given.valueFrom)))))),
+      allOf(anyOf(has(input.default), hasValue(input)), not(input.name.in(namesOf(parameters)))),
       hasTag(input.name),
     ),
   );
@@ -51,12 +48,7 @@ export const parametersLacking = (callee: Template, { parameters }: Arguments): 
 /** The input artifacts of `callee` that are needed and come from nowhere. */
 export const artifactsLacking = (callee: Template, { artifacts }: Arguments): List<Artifact> =>
   callee.inputs.artifacts.filter((input) =>
-    not(
-      artifacts.some(({ name }) => mayBe(name, input.name)),
-      input.optional,
-      hasLocation(input),
-      hasTag(input.name),
-    ),
+    not(mayBeAmong(input.name, namesOf(artifacts)), input.optional, hasLocation(input), hasTag(input.name)),
   );
 
 /** Checks the inputs of whatever is called: by a step or task, or as the entrypoint or exit handler. */

@@ -11,6 +11,8 @@ import {
   passes,
   rule,
   text,
+  textOf,
+  unlessSurelyValid,
   when,
   type Bool,
   type List,
@@ -22,7 +24,7 @@ import { mayBeTask, taskNamed, waitsFor } from "./dependencies.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { DAGTask, Template } from "./shapes.generated.ts";
 import { passing, prints, returning } from "./tag-samples.ts";
-import { afterSecondWord, eachTag, secondWord } from "./tags.ts";
+import { afterSecondWord, eachTag, secondWord, whereTagged } from "./tags.ts";
 import { hasTag, workflowSpecs, type Call } from "./workflow.ts";
 
 // Tags such as `steps.build.outputs.result`, which read from another step or task.
@@ -123,10 +125,16 @@ const varTaskStatus = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec, context) =>
-    eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
-      when(
-        allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
-        waitsFor(call as DAGTask, secondWord(tag), dag),
+    whereTagged(
+      spec,
+      unlessSurelyValid(
+        not(textOf(spec).matches(/tasks\.[^.]*\.status/)),
+        eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
+          when(
+            allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
+            waitsFor(call as DAGTask, secondWord(tag), dag),
+          ),
+        ),
       ),
     ),
   fixtures: [
@@ -142,6 +150,14 @@ const varTaskStatus = rule({
       withTasks({ name: "a", hooks: { exit: { template: "run", ...passing("{{tasks.a.status}}") } } }),
     ),
     passes("another field", withTasks({ name: "a" }, { name: "c", when: "{{tasks.a.id}} != {{workflow.status}}" })),
+    passes(
+      "another field beside a status",
+      withTasks(
+        { name: "a" },
+        { name: "b" },
+        { name: "c", depends: "b", when: "{{tasks.a.id}} != {{tasks.b.status}}" },
+      ),
+    ),
     passes(
       "a name that Argo does not look up",
       withTasks({ name: "names" }, { name: "c", when: "{{tasks.names.status}} != a" }),

@@ -19,7 +19,7 @@ import { allCalls, namesTemplate, templateNamed } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
 import { container, run, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, isSelfContained, workflowSpecs, type Call } from "./workflow.ts";
+import { allTemplates, hasTag, isSelfContained, whereUsed, workflowSpecs, type Call } from "./workflow.ts";
 
 // Argo's validator does not follow hooks, so these faults show only when a hook fires.
 
@@ -83,26 +83,29 @@ const hookInputsSupplied = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     hookOwners(spec, context).each(({ hooks }) =>
-      hooks.each((hook, event) => {
-        const callee = templateNamed(hook.template, spec);
-        // An exit hook without arguments gets those of the workflow.
-        const inherits = allOf(
-          event.eq("exit"),
-          not(isSet(hook.arguments.parameters), isSet(hook.arguments.artifacts)),
-        );
-        return unless(
-          anyOf(inherits, hook.template.in(defaultTemplates)),
-          parametersLacking(callee, hook.arguments)
-            .concat(artifactsLacking(callee, hook.arguments))
-            .each(({ name }) =>
-              check(
-                false,
-                msg`the template "${hook.template}" needs the input "${name}"; pass it here`,
-                hook.arguments,
+      whereUsed(
+        hooks,
+        hooks.each((hook, event) => {
+          const callee = templateNamed(hook.template, spec);
+          // An exit hook without arguments gets those of the workflow.
+          const inherits = allOf(
+            event.eq("exit"),
+            not(isSet(hook.arguments.parameters), isSet(hook.arguments.artifacts)),
+          );
+          return unless(
+            anyOf(inherits, hook.template.in(defaultTemplates)),
+            parametersLacking(callee, hook.arguments)
+              .concat(artifactsLacking(callee, hook.arguments))
+              .each(({ name }) =>
+                check(
+                  false,
+                  msg`the template "${hook.template}" needs the input "${name}"; pass it here`,
+                  hook.arguments,
+                ),
               ),
-            ),
-        );
-      }),
+          );
+        }),
+      ),
     ),
   fixtures: [
     flags(

@@ -24,6 +24,9 @@ export const tagsIn = (source: Str, pattern: RegExp = /{{.*?}}/): List<Str> =>
     .map((tag) => tag.after("{{").before("}}").trim())
     .filter((tag) => not(hasTag(tag)));
 
+/** Checks that have nothing to say about a spec without tags. */
+export const whereTagged = (spec: WorkflowSpec, checks: Check): Check => when(hasTag(textOf(spec)), checks);
+
 /** Where a tag stands. The body of an inline template belongs to its call, and Argo resolves it in that scope. */
 export interface Scope {
   readonly template: Template;
@@ -78,9 +81,12 @@ export const eachTag = (
   prefix: string,
   checks: (tag: Str, scope: Scope) => Checks,
 ): Check =>
-  spec.templates.each((template) =>
-    placesIn(template, spec, context).each(({ call, source }) =>
-      // Argo refuses one of its own tags that is left open, whether or not later braces happen to close it.
-      tagsIn(source.plus("}}")).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+  whereTagged(
+    spec,
+    spec.templates.each((template) =>
+      placesIn(template, spec, context).each(({ call, source }) =>
+        // Argo refuses one of its own tags that is left open, whether or not later braces happen to close it.
+        tagsIn(source.plus("}}")).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+      ),
     ),
   );

@@ -23,9 +23,9 @@ import {
 import { cronWorkflow, withSteps, workflow, workflowTemplate } from "./samples.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { printing, prints, specPrinting } from "./tag-samples.ts";
-import { tagsIn } from "./tags.ts";
+import { tagsIn, whereTagged } from "./tags.ts";
 import { isWorkflowParameter } from "./workflow-variables.ts";
-import { CronWorkflow, isLibrary, isSelfContained, workflowSpecs } from "./workflow.ts";
+import { CronWorkflow, hasTag, isLibrary, isSelfContained, workflowSpecs } from "./workflow.ts";
 
 // Tags that Argo's validator passes over, and that stay as text or fail once the workflow runs.
 
@@ -42,7 +42,7 @@ const specVariable = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     when(
-      isSelfContained(spec, context),
+      allOf(hasTag(textOf(spec)), isSelfContained(spec, context)),
       untyped(spec)
         .asDict()
         .each((field, key) =>
@@ -82,7 +82,10 @@ const specVariable = rule({
 });
 
 const eachTemplateTag = (spec: WorkflowSpec, checks: (tag: Str, template: Template) => Checks): Check =>
-  spec.templates.each((template) => tagsIn(textOf(template)).each((tag) => checks(tag, template)));
+  whereTagged(
+    spec,
+    spec.templates.each((template) => tagsIn(textOf(template)).each((tag) => checks(tag, template))),
+  );
 
 /** Other tools' tags are welcome, so a wrong root counts only before what Argo's own would have. */
 const WRONG_ROOTS = ["input", "output", "step", "task", "workflows", "arguments"];
@@ -124,11 +127,14 @@ const eachVariable = (
   spec: WorkflowSpec,
   checks: (variable: Str, expression: Str, template: Template) => Checks,
 ): Check =>
-  spec.templates.each((template) =>
-    tagsIn(textOf(template), /{{ *=.*?}}/).each((tag) =>
-      unless(
-        tag.contains("let "),
-        tag.findAll(TOKEN).each((variable) => checks(variable, tag, template)),
+  whereTagged(
+    spec,
+    spec.templates.each((template) =>
+      tagsIn(textOf(template), /{{ *=.*?}}/).each((tag) =>
+        unless(
+          tag.contains("let "),
+          tag.findAll(TOKEN).each((variable) => checks(variable, tag, template)),
+        ),
       ),
     ),
   );

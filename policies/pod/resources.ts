@@ -28,7 +28,6 @@ const quantitySyntax: PodRule = {
   id: "pod-quantity-syntax",
   description: "A request or limit is a quantity that is not negative.",
   source: "ValidateResourceQuantityValue",
-  essential: true,
   check: (pod) =>
     eachAmount(pod, (amount) =>
       // Parsing is dear, and nearly every amount is written in one of the usual ways.
@@ -66,7 +65,6 @@ const requestWithinLimit: PodRule = {
   id: "pod-request-within-limit",
   description: "A container requests no more CPU, memory or ephemeral storage than its limit.",
   source: "ValidateResourceRequirements",
-  essential: true,
   check: ({ containers, options: { resourceOverride }, place, context }) => {
     if (resourceOverride === undefined) {
       return containers.each(({ resources: { requests, limits } }) =>

@@ -20,9 +20,9 @@ const PRECEDENCE: Readonly<Record<BinaryOperator, number>> = {
   "%": 6,
 };
 
-const WIDTH = 150;
+const WIDTH = 200;
 /** Indentation counts against the size of a policy, so it is one space a level and has an end. */
-const DEEPEST_INDENT = 8;
+const DEEPEST_INDENT = 3;
 const MACROS = ["all", "exists", "exists_one", "map", "filter"];
 
 /** CEL text, broken over lines where it is long, with no more parentheses than it needs. */
@@ -91,6 +91,12 @@ function layOut(node: Node, render: Render, lineBreak: Break): string {
         lineBreak,
       )}]`;
     case "map":
+      if (isTable(node))
+        return `{${filled(
+          node.entries.map(({ key, value }) => `${render(key, 1)}:${render(value, 1)}`),
+          lineBreak,
+          "",
+        )}}`;
       return `{${filled(
         node.entries.map(({ key, value, optional }) => `${optional ? "?" : ""}${render(key, 1)}: ${render(value, 1)}`),
         lineBreak,
@@ -109,19 +115,27 @@ function argumentsOf({ name, target, args }: Call, render: Render, lineBreak: Br
   // A macro over a list of one only names a value, so what follows is not a level deeper.
   const deeper = target.kind === "list" && target.items.length === 1 ? 0 : 1;
   const texts = rest.map((inner) => render(inner, deeper));
-  const isShort = texts.join().length <= WIDTH / 3;
-  return [render(variable, 0), ...texts].join(`,${isShort ? " " : lineBreak(deeper)}`);
+  const isShort = texts.join().length <= WIDTH / 2;
+  // A short filter stays on the line of its variable.
+  const gap = (index: number): string =>
+    isShort || (index < texts.length - 1 && (texts[index]?.length ?? 0) <= WIDTH / 4) ? " " : lineBreak(deeper);
+  return texts.reduce((line, text, index) => `${line},${gap(index)}${text}`, render(variable, 0));
 }
+
+/** Names and numbers that only the code reads, of which a policy may have thousands. */
+const isTable = ({ entries }: Node & { kind: "map" }): boolean =>
+  entries.length > 2 &&
+  entries.every(({ value, optional }) => !optional && value.kind === "literal" && value.type === "int");
 
 function fitsAfter(before: string, next: string): boolean {
   return before.length - before.lastIndexOf("\n") + next.length <= WIDTH && !next.includes("\n");
 }
 
 /** As many items on a line as fit. */
-function filled(items: readonly string[], lineBreak: Break): string {
-  if (lineBreak === undefined) return items.join(", ");
+function filled(items: readonly string[], lineBreak: Break, space = " "): string {
+  if (lineBreak === undefined) return items.join(`,${space}`);
   return items.reduce(
-    (text, item, index) => (index === 0 ? item : `${text},${fitsAfter(text, item) ? " " : lineBreak(1)}${item}`),
+    (text, item, index) => (index === 0 ? item : `${text},${fitsAfter(text, item) ? space : lineBreak(1)}${item}`),
     "",
   );
 }

@@ -1,11 +1,10 @@
 import { binary, chain, listOf, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Unit } from "./cost/extent.ts";
-import { LONGEST_COUNTED, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
+
+import { LONGEST_COUNTED, VARIABLE_BUDGET, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
 import { SIDES, type Variables } from "./variables.ts";
 
-/** 80% of what the server allows one expression or variable. */
-export const VARIABLE_BUDGET = 800_000;
 /** The server allows a binding 10,000,000, and evaluates its variables twice: for the verdict and for the message. */
 export const POLICY_BUDGET = 4_000_000;
 
@@ -22,6 +21,9 @@ const TEXT_THAT_HALVES_THE_BUDGET = 1_200_000;
 export class Budget {
   private readonly totals = new Map<Unit, Node>();
 
+  /** What a grant cannot be without. */
+  private readonly implied = new Map<Node, ReadonlySet<Node>>();
+  private readonly parts = new Map<Node, readonly Node[]>();
   private left: Node;
   /** The object is not so large that only essential work is done. */
   readonly isModerate: Node;
@@ -30,9 +32,9 @@ export class Budget {
     private readonly variables: Variables,
     private readonly text: Node,
     units: readonly Unit[],
-    amount: number,
   ) {
-    for (const unit of new Set<Unit>(["text", ...units])) {
+    const counted = new Set<Unit>(["text", "values", "items", ...units]);
+    for (const unit of counted) {
       const count =
         unit === "text"
           ? countIn(this.text, unit)
@@ -43,10 +45,11 @@ export class Budget {
       snippet`${this.total(unit)} <= ${number(MODERATE[unit])} * double(size(${SIDES}))`;
     this.isModerate = variables.add("isModerate", chain("&&", [isWithin("text"), isWithin("items")]));
     const share = snippet`(${this.total("text")} / ${number(TEXT_THAT_HALVES_THE_BUDGET)})`;
-    const rate = units.reduce((sum, unit) => sum + costOfCounting(unit), 0);
+    const rate = [...counted].reduce((sum, unit) => sum + costOfCounting(unit), 0);
+
     this.left = variables.add(
       "budget",
-      snippet`${number(amount)} / (1.0 + ${share} * ${share}) - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,
+      snippet`${number(POLICY_BUDGET)} / (1.0 + ${share} * ${share}) - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,
     );
   }
 
@@ -63,11 +66,34 @@ export class Budget {
   /** True if the work is granted. Its cost is above 0, and it is not even priced unless all that it `needs` is. */
   grant(cost: Node, needs: readonly Node[] = [], limit = VARIABLE_BUDGET): Node {
     const before = this.left;
-    const price = needs.length === 0 ? listOf([cost]) : snippet`${chain("&&", needs)} ? [${cost}] : []`;
+    const condition = this.allOf(needs);
+    const price = condition.kind === "literal" ? listOf([cost]) : snippet`${condition} ? [${cost}] : []`;
     this.left = this.variables.add(
       "budget",
       snippet`${before} - ${price}.filter(cost, cost <= [${number(limit)}, ${before}].min()).sum()`,
     );
-    return binary(this.left, "<", before);
+    return this.implying(binary(this.left, "<", before), needs);
+  }
+
+  /** True if all these grants are, in as few words as can be. */
+  allOf(grants: readonly Node[]): Node {
+    const open = [...new Set(grants.flatMap((grant) => this.parts.get(grant) ?? [grant]))];
+    const needed = open.filter((grant) => !open.some((other) => this.implied.get(other)?.has(grant)));
+    const all = chain("&&", needed);
+    if (needed.length !== 1) this.parts.set(all, needed);
+    return all;
+  }
+
+  /** What these grants took of the budget. */
+  spentOn(grants: readonly Node[]): Node[] {
+    return [...new Set(grants)].flatMap((grant) =>
+      this.implied.has(grant) && grant.kind === "binary" ? [binary(grant.right, "-", grant.left)] : [],
+    );
+  }
+
+  private implying(grant: Node, needs: readonly Node[]): Node {
+    const direct = needs.flatMap((need) => this.parts.get(need) ?? [need]);
+    this.implied.set(grant, new Set(direct.flatMap((need) => [need, ...(this.implied.get(need) ?? [])])));
+    return grant;
   }
 }

@@ -1,13 +1,14 @@
 import { chain, data, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Kind } from "../schema/shape.ts";
-import { FALSE, root } from "../terms/build.ts";
+import { isTextSearch, needleOf } from "../terms/search.ts";
+import { FALSE, constant, method, not, rebuild, root } from "../terms/build.ts";
 import { all, mapTerms, passes, termsOf } from "../terms/plan.ts";
 import { approximate, replacer, subterms } from "../terms/rewrite.ts";
 import { arg, type Term } from "../terms/term.ts";
-import { VARIABLE_BUDGET } from "./budget.ts";
+
 import { costOf } from "./cost/cost-of.ts";
-import { inTotals } from "./cost/extent.ts";
+import { extentOf, inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
 import { VALUES, extentOfCost, isWithin, longestText, partsOf, textOfParts, typical } from "./cost/totals.ts";
 import { withFewPieces } from "./few-pieces.ts";
@@ -23,7 +24,7 @@ import { WALK_COST, type Walker } from "./walker/index.ts";
 /** A match condition can read neither variables nor the Namespace. */
 const UNKNOWN_IN_GATE = [root("options"), root("namespaceObject")];
 
-const SCOPE = Scope.of(new Map());
+const { name: TEXT, scope: SCOPE } = Scope.of(new Map()).name(root("objectText"), "objectText");
 
 /** True if the object surely has no fault. False if it may have one, or is too large to tell in one expression. */
 export function isSurelyValid(
@@ -31,37 +32,43 @@ export function isSurelyValid(
   walkers: readonly Walker[],
 ): { node: Node; longestText: number } {
   const plan = mapTerms(all(planned.map(({ gate }) => gate)), replacer(new Map([[root("isOld"), FALSE]])));
-  const holds = withFewPieces(approximate(passes(optimize(plan)), UNKNOWN_IN_GATE, false));
-  if (holds === FALSE) return { node: data(false), longestText: 0 };
+  const exact = withFewPieces(approximate(passes(optimize(plan)), UNKNOWN_IN_GATE, false));
+  if (exact === FALSE) return { node: data(false), longestText: 0 };
+  const holds = searchingObjectText(exact);
   const lowering = new Lowering();
   const rules = lowering.lower(holds, SCOPE);
   const extent = extentOfCost(costOf(rules, lowering.origins));
-  const bounds = [
-    {
-      bound: inTotals(extent).plus(Polynomial.of(WALK_COST.perValueInGate * walkers.length, VALUES)),
-      limit: VARIABLE_BUDGET,
-    },
-  ];
-  const sides =
-    holds.free.has(root("oldObject")) && readsBelow(holds, root("oldObject")) ? ["object", "oldObject"] : ["object"];
-  const isSmall = isWithin(
-    bounds,
-    textOfParts(
-      partsOf(
-        [extent],
-        walkers.flatMap(({ fields }) => fields),
-        sides,
-      ),
-    ),
+  const walks = Polynomial.of(WALK_COST.perValueInGate * walkers.length, VALUES);
+  const bound = inTotals(extent).plus(walks);
+  const searched = [...subterms(exact)].filter(isTextSearch).map((search) => extentOf("text", arg(search, 0)));
+  const sides = readsBelow(holds, root("oldObject")) ? ["object", "oldObject"] : ["object"];
+  const parts = partsOf(
+    [extent, ...searched],
+    walkers.flatMap(({ fields }) => fields),
+    sides,
   );
+  const isSmall = isWithin(bound, TEXT);
   const tests = [isSmall, ...walkers.map((walker) => walker.fits(snippet`[dyn(object)]`)), rules];
+  const node = chain(
+    "&&",
+    tests.filter((test) => test.kind !== "literal" || !test.value),
+  );
   return {
-    node: chain(
-      "&&",
-      tests.filter((test) => test.kind !== "literal" || !test.value),
-    ),
-    longestText: longestText(bounds, typical),
+    node: isSmall.kind === "literal" ? node : snippet`[${textOfParts(parts)}].all(${TEXT}, ${node})`,
+    longestText: longestText(bound, typical),
   };
+}
+
+/** A condition that implies this one: what the object's text lacks, no part has. That text is at hand in a gate. */
+function searchingObjectText(condition: Term): Term {
+  const needle = condition.op === "not" ? needleOf(arg(condition, 0)) : undefined;
+  if (needle !== undefined) return not(method(root("objectText"), "contains", constant(needle)));
+  const isMonotonic = (index: number): boolean =>
+    condition.op === "and" || condition.op === "or" || (condition.op === "loop" && index === 3);
+  return rebuild(
+    condition,
+    condition.args.map((inner, index) => (isMonotonic(index) ? searchingObjectText(inner) : inner)),
+  );
 }
 
 const readsBelow = (subject: Term, parent: Term): boolean =>

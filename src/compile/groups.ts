@@ -1,7 +1,8 @@
 import type { ExpressionRule } from "../rules/rule.ts";
-import { EMPTY_LIST, EMPTY_TEXT, TRUE, choose, concat, loop, method } from "../terms/build.ts";
+import { EMPTY_LIST, EMPTY_TEXT, TRUE, and, choose, concat, loop, method } from "../terms/build.ts";
 import { identifierFrom } from "../terms/names.ts";
 import { all, termsOf, type Plan } from "../terms/plan.ts";
+import { isTextSearch } from "../terms/search.ts";
 import { arg, type Term } from "../terms/term.ts";
 import { optimize } from "./optimize.ts";
 import type { Group } from "./search.ts";
@@ -23,8 +24,16 @@ export function faultsOf(plan: Plan): Term {
       return plan.finding;
     case "all":
       return concat(plan.plans.map(faultsOf));
-    case "when":
-      return choose(plan.condition, faultsOf(plan.plan), EMPTY_TEXT);
+    case "when": {
+      // A search of the object that finds nothing also takes the work below it off the price.
+      const conditions = plan.condition.op === "and" ? plan.condition.args : [plan.condition];
+      const searches = conditions.filter(isTextSearch);
+      const rest = and(...conditions.filter((condition) => !searches.includes(condition)));
+      return searches.reduce(
+        (inner, search) => choose(search, inner, EMPTY_TEXT, "bound"),
+        choose(rest, faultsOf(plan.plan), EMPTY_TEXT),
+      );
+    }
     case "each": {
       const [condition, body] = plan.plan.step === "when" ? [plan.plan.condition, plan.plan.plan] : [TRUE, plan.plan];
       return method(loop("map", plan.source, plan.variable, condition, faultsOf(body)), "join");

@@ -5,12 +5,13 @@ import { IS_UPDATE, contextOf, isOfKind, subjectOf } from "../rules/context.ts";
 import { firstPath } from "../rules/expr.ts";
 import type { Pack } from "../rules/pack.ts";
 import type { ExpressionRule } from "../rules/rule.ts";
-import { Site } from "../rules/site.ts";
+import { Site, UNKNOWN_PLACE } from "../rules/site.ts";
 import { targetsOf } from "../rules/target.ts";
 import { trace, withTrace, type Trace } from "../rules/trace.ts";
 import type { Kind } from "../schema/shape.ts";
-import { FALSE, TRUE, and, not, or, root } from "../terms/build.ts";
-import { termsOf, when, type Plan } from "../terms/plan.ts";
+import { EMPTY_TEXT, FALSE, TRUE, and, not, or, root } from "../terms/build.ts";
+import { withCanonicalLoops } from "../terms/canonical.ts";
+import { all, termsOf, when, type Plan } from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
 
 /** Runs a rule's function, for a policy that matches the kinds `universe`. */
@@ -28,14 +29,14 @@ export function planOfRule(
       return planOf(check(subject, contextOf(targets, universe)), firstPath(subject));
     });
     refuseUnused(rule.id, trace());
-    return made;
+    return all([when(or(...trace().rare), { step: "report", finding: EMPTY_TEXT }), made]);
   });
   const readsOld = termsOf(plan).some(({ free }) => free.has(root("oldObject")));
   const wanted = operations ?? (readsOld ? ["UPDATE"] : ["CREATE", "UPDATE"]);
   const operation = wanted.includes("CREATE") ? (wanted.includes("UPDATE") ? TRUE : not(IS_UPDATE)) : IS_UPDATE;
   // A rule about a change cannot be put to the old object, which would be compared with itself.
   const side = readsOld && !wanted.includes("CREATE") ? not(root("isOld")) : TRUE;
-  return when(and(isOfKind(rule.kinds, universe), operation, side), plan);
+  return when(and(isOfKind(rule.kinds, universe), operation, side), withCanonicalLoops(plan));
 }
 
 /** True for the objects that the pack does not judge. */
@@ -56,7 +57,8 @@ function guarding<R>(id: string, declared: Site, action: () => R): R {
   try {
     return action();
   } catch (error) {
-    if (error instanceof InputError) throw error;
+    if (error instanceof InputError)
+      throw error.place === UNKNOWN_PLACE ? new InputError(declared.toString(), error.problem, error.remedy) : error;
     const thrown = new Site(error instanceof Error ? error : undefined);
     const place = error instanceof Error && thrown.positions().length > 0 ? thrown : declared;
     throw new InputError(

@@ -1,3 +1,4 @@
+import { groupBy } from "../group-by.ts";
 import { KIND } from "../rules/context.ts";
 import { FALSE, NULL, TRUE, and, is, loop } from "../terms/build.ts";
 import { all, each, when, type Plan } from "../terms/plan.ts";
@@ -129,7 +130,7 @@ function locationsIn(subject: Term): Map<Term, JsonType | "any"> {
   for (const inner of subterms(subject)) {
     if (inner.op !== "is" && inner.op !== "read" && inner.op !== "field") continue;
     const [location, type] = [arg(inner, 0), inner.op === "field" ? "map" : inner.type];
-    if (location.op !== "root" && location.op !== "constant")
+    if (!["root", "constant", "read"].includes(location.op))
       types.set(location, (types.get(location) ?? type) === type ? type : "any");
   }
   // Unlike a field, a computed value can also be used without being read.
@@ -138,14 +139,4 @@ function locationsIn(subject: Term): Map<Term, JsonType | "any"> {
     inner.args.forEach((part, index) => (isLook && index === 0) || types.delete(part));
   }
   return types;
-}
-
-function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
-  const groups = new Map<Key, [Item, ...Item[]]>();
-  for (const item of items) {
-    const members = groups.get(keyOf(item));
-    if (members === undefined) groups.set(keyOf(item), [item]);
-    else members.push(item);
-  }
-  return groups;
 }

@@ -18,8 +18,16 @@ export interface CompiledPolicy {
   readonly kinds: readonly Kind[];
   /** The ValidatingAdmissionPolicy. If the pack has site lists, its first variable is `options`. */
   readonly resource: JsonObject;
-  /** A sentence on the size up to which a valid object passes in one pass. */
-  readonly reach: string;
+  /** A notice has none. */
+  readonly reach?: Reach;
+}
+
+/** How large an object a policy can take, in characters of JSON. */
+export interface Reach {
+  /** About this much of a typical valid object passes in one pass. */
+  readonly onePass: number;
+  /** True if no rule is skipped for the size of this object. */
+  checksAll(object: JsonObject, oldObject?: JsonObject): boolean;
 }
 
 export interface CompiledPack {

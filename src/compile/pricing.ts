@@ -1,13 +1,28 @@
-import { chain, data, snippet } from "../cel/snippet.ts";
+import { snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import { nameOf } from "../terms/names.ts";
+import { root } from "../terms/build.ts";
+
 import type { Term } from "../terms/term.ts";
 import type { Budget } from "./budget.ts";
-import { inTotals, isCondition, type Extent } from "./cost/extent.ts";
+import {
+  inTotals,
+  isCondition,
+  productOf,
+  withoutRare,
+  type Amount,
+  type Extent,
+  type Total,
+  type Unit,
+} from "./cost/extent.ts";
+import { coarse, forecastOf, type Product } from "./cost/forecast.ts";
+import { amountAt, dearPlaces, nameOfPlace } from "./cost/places.ts";
 import { Polynomial, type Monomial } from "./cost/polynomial.ts";
 import type { Cost, Size } from "./cost/sizes.ts";
-import { extentOfCost, formula, typical, type Bound } from "./cost/totals.ts";
+import { extentOfCost, formula, number, typical, type Bound } from "./cost/totals.ts";
 import { forEachSide, type Variables } from "./variables.ts";
+
+// A price has three parts, each tighter and longer to write than the one before: totals of the whole object, amounts at
+// the places where a unit is dear, and a forecast that goes through the object's lists as the rules will.
 
 /** Some lowered work, for one side. */
 export interface Piece {
@@ -15,165 +30,176 @@ export interface Piece {
   readonly cost: Cost;
   /** The shared terms that it reads. */
   readonly needs: readonly Term[];
+  /** It gives the lines of faults. */
+  readonly reports?: true;
 }
 
-/**
- * How closely a price is worked out. The parts of a cost that its totals would put above `least`, in a typical object
- * of `text` characters, go by the real sizes. That is tighter, but each size takes room in the policy.
- */
+/** In a typical object of `text` characters, the part of a price that goes by totals is to stay within `byTotals`. */
 export interface Care {
   readonly text: number;
-  readonly least: number;
-  /** How many sizes are paid for as one piece of work. */
-  readonly together: number;
+  readonly byTotals: number;
 }
 
-export const ESSENTIAL: Care = { text: 420_000, least: 90_000, together: 4 };
-export const ORDINARY: Care = { text: 50_000, least: 300_000, together: 20 };
+export const ESSENTIAL: Care = { text: 420_000, byTotals: 180_000 };
+export const ORDINARY: Care = { text: 30_000, byTotals: 600_000 };
+
+/**
+ * An essential rule is priced closely, and on objects large enough for thousands of faults. Overrunning on their messages
+ * refuses a new object that had it coming, but would also refuse the update that mends an old one.
+ */
+const WITH_MESSAGES = 4;
 
 const NEGLIGIBLE_COST = 2000;
 
-/** A variable to put in a price. */
+/** A number that a policy works out, if that is granted. */
 interface Known {
-  readonly key: string;
   readonly node: Node;
+  readonly isGranted?: Node;
+}
+
+export interface Work {
+  readonly shared: ReadonlyMap<Term, Piece>;
+  /** Searches of the object's text that seldom find anything. */
+  readonly rare: ReadonlySet<Term>;
+  /** Lowers a term that only counts, in which some roots stand for these nodes. */
+  lowerCount(subject: Term, known?: ReadonlyMap<Term, Node>): Piece;
 }
 
 /** Asks the budget for pieces of work, at prices that a policy can work out. */
 export class Pricing {
-  private readonly grants = new Map<Term, Node>();
-  private readonly measures = new Map<Term, { node: Node; isGranted: Node } | "pending">();
-  private readonly conditions = new Map<Term, Node>();
+  /** All that has to be evaluated to know the prices. */
+  private readonly overhead = new Set<Piece>();
+  private readonly grants = new Map<Piece, Node>();
+
+  private readonly known = new Map<Unit, Known>();
 
   constructor(
     private readonly variables: Variables,
     private readonly budget: Budget,
-    private readonly shared: ReadonlyMap<Term, Piece>,
-    /** Lowers a term that only counts. */
-    private readonly lowerCount: (subject: Term) => Piece,
+    private readonly work: Work,
   ) {}
 
   /** True if the piece, and all that it needs, is granted. */
-  grant({ cost, needs }: Omit<Piece, "node">, care: Care): Node {
-    const implied = needs.flatMap((subject) => this.shared.get(subject)?.needs ?? []);
-    const needed = needs
-      .filter((subject) => !implied.includes(subject))
-      .map((subject) => this.grantShared(subject, care));
-    const open = (nodes: readonly Node[]): Node[] => [...new Set(nodes)].filter(({ kind }) => kind !== "literal");
-    if ((cost.constant ?? Infinity) <= NEGLIGIBLE_COST) return chain("&&", open(needed));
-
-    if (care === ORDINARY) needed.unshift(this.budget.isModerate);
-    const dear = new Set(cost.monomials.filter((part) => isDear(part, care)));
-    this.measure(
-      [...dear].flatMap(({ factors }) => factors),
-      care,
-    );
-    const byMeasures = new Map<string, { measures: Known[]; rest: Monomial<Size>[] }>();
-    for (const part of cost.monomials) {
-      const measures: Known[] = [];
-      const factors = part.factors.filter(({ key, exact, isRough }) => {
-        const measure = isRough ? undefined : this.measures.get(exact);
-        if (measure === undefined || measure === "pending" || !(dear.has(part) || part.factors.length === 1))
-          return true;
-        measures.push({ key, node: measure.node });
-        needed.push(measure.isGranted);
-        return false;
-      });
-      const key = measures.map((measure) => measure.key).join();
-      const entry = byMeasures.get(key) ?? { measures, rest: [] };
-      entry.rest.push({ coefficient: part.coefficient, factors });
-      byMeasures.set(key, entry);
-    }
-    const parts = [...byMeasures.values()].map(({ measures, rest }) =>
-      this.inTotals(extentOfCost(new Polynomial(rest))).times(Polynomial.of(1, ...measures)),
-    );
-    return this.budget.grant(
-      formula(Polynomial.sum(parts), ({ node }) => node),
-      open(needed),
-    );
-  }
-
-  private grantShared(subject: Term, care: Care): Node {
-    const piece = this.shared.get(subject);
-    const isGranted = this.grants.get(subject) ?? (piece ? this.grant(piece, care) : data(true));
-    this.grants.set(subject, isGranted);
+  grant(piece: Piece, care: Care, name = "value"): Node {
+    const isGranted = this.grants.get(piece) ?? this.ask(piece, care, name);
+    this.grants.set(piece, isGranted);
     return isGranted;
   }
 
-  /** Declares a variable for each size that has none yet, summed over both sides.  */
-  private measure(sizes: readonly Size[], care: Care): void {
-    const wanted = [
-      ...new Set(
-        sizes
-          .filter(({ exact, isRough }) => !isRough && !exact.needsGuard && !this.measures.has(exact))
-          .map(({ exact }) => exact),
-      ),
+  /** The grants of all that is evaluated to know the prices. */
+  get grantsOfOverhead(): Node[] {
+    return [...this.overhead].flatMap((piece) => this.grants.get(piece) ?? []);
+  }
+
+  private ask(piece: Piece, care: Care, name: string): Node {
+    const needed = this.neededBy(piece).map((inner) => this.grant(inner, care));
+    if ((piece.cost.constant ?? Infinity) <= NEGLIGIBLE_COST) return this.budget.allOf(needed);
+    if (care === ORDINARY) needed.unshift(this.budget.isModerate);
+
+    const dear = this.overhead.has(piece) ? [] : dearParts(piece.cost, care, this.work.rare);
+    const rest = extentOfCost(new Polynomial(piece.cost.monomials.filter((part) => !dear.includes(part))));
+    const bound = this.inTotals(this.overhead.has(piece) ? this.withMeasures(rest, care) : rest);
+    const forecast = dear.length > 0 ? [this.declare(`costOf${capital(name)}`, this.forecast(dear, care), care)] : [];
+    const used = [
+      ...bound.monomials.flatMap(({ factors }) => factors.map((total) => this.totalOf(total))),
+      ...forecast,
     ];
-    const pieces = wanted.map((exact) => ({ exact, ...this.lowerCount(exact) }));
-    const declare = (some: typeof pieces): void => {
-      for (const { exact } of some) this.measures.set(exact, "pending");
-      const isGranted = this.grant(
-        { cost: Polynomial.sum(some.map(({ cost }) => cost)), needs: [...new Set(some.flatMap(({ needs }) => needs))] },
-        care,
-      );
-      for (const { exact, node } of some) {
-        const name = nameOf(exact);
-        const variable = this.variables.add(
-          `sizeOf${name.charAt(0).toUpperCase()}${name.slice(1)}`,
-          snippet`double(${forEachSide(node)}.sum())`,
-        );
-        this.measures.set(exact, { node: variable, isGranted });
-      }
-    };
-    // The price of one size may depend on another, such as the length of the list that it is summed over.
-    const pricedBy = new Set(
-      pieces.flatMap(({ cost }) => cost.monomials.flatMap(({ factors }) => factors.map(({ exact }) => exact))),
+    const price = forecast.reduce(
+      (sum, { node }) => snippet`${node} + ${sum}`,
+      formula(bound, (total) => this.totalOf(total).node),
     );
-    const first = pieces.filter(({ exact }) => pricedBy.has(exact)).sort((a, b) => a.exact.id - b.exact.id);
-    for (const piece of first) if (!this.measures.has(piece.exact)) declare([piece]);
-    const rest = pieces.filter(({ exact }) => !this.measures.has(exact));
-    for (let start = 0; start < rest.length; start += care.together) declare(rest.slice(start, start + care.together));
+    const hasMessages = care === ESSENTIAL && piece.reports;
+    const whole = hasMessages ? snippet`(${price}) * (oldObject == null ? 1.0 : ${number(WITH_MESSAGES)})` : price;
+    return this.budget.grant(whole, [...needed, ...used.flatMap(({ isGranted }) => isGranted ?? [])]);
   }
 
-  private inTotals(extent: Extent): Polynomial<Known> {
-    const conditions = new Map(
-      extent.monomials.flatMap(({ factors }) => factors.filter(isCondition).map(({ unit, base }) => [unit, base])),
-    );
-    const known = ({ key }: Bound["monomials"][number]["factors"][number]): Known => {
-      const condition = conditions.get(key);
-      return { key, node: condition ? this.holding(condition) : this.budget.total(key) };
-    };
+  /** The same extent, in which each dear amount stands for itself and not for a total. */
+  private withMeasures(extent: Extent, care: Care): Extent {
+    const common = withoutRare(extent, this.work.rare);
+
+    const units = new Map<string, Unit>();
+    for (const amounts of dearPlaces(common, care.text, care.byTotals)) {
+      const count = forecastOf(amounts.map((amount) => ({ coefficient: 1, sizes: [amountAt(amount)], known: [] })));
+      const unit: Unit = `measured ${count.id}`;
+      if (!this.known.has(unit))
+        this.known.set(unit, this.declare(nameOfPlace(amounts[0]), this.work.lowerCount(count), care));
+      for (const { key } of amounts) units.set(key, unit);
+    }
+
+    const measured = (amount: Amount): Amount => ({ ...amount, unit: units.get(amount.key) ?? amount.unit });
     return new Polynomial(
-      inTotals(extent, "kept").monomials.map(({ coefficient, factors }) => ({
-        coefficient,
-        factors: factors.map(known),
-      })),
+      extent.monomials.map(({ coefficient, factors }) => ({ coefficient, factors: factors.map(measured) })),
     );
   }
 
-  /** 1.0 if a search of the object's text finds something, and otherwise 0.0. */
-  private holding(condition: Term): Node {
-    const node =
-      this.conditions.get(condition) ??
-      this.variables.add(
-        "isFound",
-        snippet`!(${this.budget.isCountable}) || true in ${forEachSide(this.lowerCount(condition).node)} ? 1.0 : 0.0`,
-      );
-    this.conditions.set(condition, node);
-    return node;
+  private declare(name: string, count: Piece, care: Care): Known {
+    this.noteOverhead(count);
+    const isGranted = this.grant(count, care);
+    return { node: this.variables.add(name, snippet`${forEachSide(count.node)}.sum()`), isGranted };
+  }
+
+  private neededBy({ needs }: Piece): Piece[] {
+    return needs.flatMap((subject) => this.work.shared.get(subject) ?? []);
+  }
+
+  private noteOverhead(piece: Piece): void {
+    this.overhead.add(piece);
+    for (const inner of this.neededBy(piece)) this.noteOverhead(inner);
+  }
+
+  private forecast(parts: readonly Monomial<Size>[], care: Care): Piece {
+    const known = new Map<Term, Node>();
+    const termOf = (total: Total): Term => {
+      const subject = root(`total ${total.key}`);
+      known.set(subject, this.totalOf(total).node);
+      return subject;
+    };
+    const products = parts.flatMap(({ coefficient, factors }): Product[] => {
+      const rough = productOf(factors.filter(({ isRough }) => isRough).map(({ extent }) => extent));
+      return this.inTotals(rough).monomials.map((totals) => ({
+        coefficient: coefficient * totals.coefficient,
+        sizes: factors
+          .filter(({ isRough }) => !isRough)
+          .map(({ exact }) => (care === ESSENTIAL || coefficient >= 1 ? exact : coarse(exact))),
+        known: totals.factors.map(termOf),
+      }));
+    });
+    return this.work.lowerCount(forecastOf(products), known);
+  }
+
+  private inTotals(extent: Extent): Bound {
+    for (const { unit, base } of extent.monomials.flatMap(({ factors }) => factors.filter(isCondition))) {
+      if (this.known.has(unit)) continue;
+      const search = this.work.lowerCount(base);
+      this.noteOverhead(search);
+      const isFound = snippet`!(${this.budget.isCountable}) || true in ${forEachSide(search.node)} ? 1.0 : 0.0`;
+      this.known.set(unit, { node: this.variables.add("isFound", isFound) });
+    }
+    return inTotals(extent, "kept");
+  }
+
+  private totalOf({ key }: Total): Known {
+    return this.known.get(key) ?? { node: this.budget.total(key) };
   }
 }
 
-const totals = new WeakMap<Extent, Bound>();
+const capital = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 
-function isDear({ coefficient, factors }: Monomial<Size>, { text, least }: Care): boolean {
-  const typicalOf = ({ extent }: Size): number => {
-    const bound = totals.get(extent) ?? inTotals(extent);
-    totals.set(extent, bound);
-    return bound.evaluate(({ key }) => text * typical(key));
-  };
-  // Work that a search of the whole object rules out is rare, and not worth measuring unless it is worse than linear.
-  const isRare = ({ extent }: Size): boolean => extent.monomials.every((part) => part.factors.some(isCondition));
-  if (factors.length <= 2 && factors.some((size) => size.isRough && isRare(size))) return false;
-  return factors.reduce((price, size) => price * typicalOf(size), coefficient) >= least;
+const typicalPrice = (extent: Extent, { text }: Care): number =>
+  inTotals(extent).evaluate(({ key }) => text * typical(key));
+
+/** The fewest parts of a cost to forecast, so that totals do for the rest. */
+function dearParts(cost: Cost, care: Care, rare: ReadonlySet<Term>): Monomial<Size>[] {
+  const parts = cost.monomials
+    .filter(({ factors }) => factors.some(({ isRough }) => !isRough))
+    .map((part) => ({ part, extent: withoutRare(extentOfCost(new Polynomial([part])), rare) }))
+    .map((entry) => ({ ...entry, price: typicalPrice(entry.extent, care) }))
+    .sort((a, b) => b.price - a.price);
+  let [low, high] = [0, parts.length];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    const rest = Polynomial.sum(parts.slice(middle).map(({ extent }) => extent));
+    [low, high] = typicalPrice(rest, care) <= care.byTotals ? [low, middle] : [middle + 1, high];
+  }
+  return parts.slice(0, low).map(({ part }) => part);
 }

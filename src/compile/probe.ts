@@ -1,6 +1,6 @@
-import { CelError, DYN, compile, toJson, type Activation, type Program, type Value } from "../cel/index.ts";
+import { CelError, toJson, type Activation, type Value } from "../cel/index.ts";
 import { print } from "../cel/print.ts";
-import { data } from "../cel/snippet.ts";
+
 import type { Node } from "../cel/tree.ts";
 import type { Pack } from "../rules/pack.ts";
 import type { ExpressionRule } from "../rules/rule.ts";
@@ -11,10 +11,11 @@ import type { Term } from "../terms/term.ts";
 import { FINDINGS_VARIABLE } from "./finding.ts";
 import { faultsOf } from "./groups.ts";
 import { planOfRule } from "./instantiate.ts";
+import { evaluatorOf } from "./local-variables.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { optimize } from "./optimize.ts";
-import { OPTIONS_VARIABLE } from "./options.ts";
+
 import { SEARCH_SCOPE } from "./search.ts";
 import { Variables, forEachSide, ofThisSide, variable } from "./variables.ts";
 import { declareVerdict } from "./verdict.ts";
@@ -56,8 +57,6 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
   const variables = new Variables();
   const faults = variables.add("ruleFaults", forEachSide(lowering.lower(faultsOf(plan), SEARCH_SCOPE)));
   declareVerdict(variables, { sources: [ofThisSide(faults)], severity: "deny" });
-  const declared = new Map(variables.neededBy([variable(FINDINGS_VARIABLE)]).map(({ name, value }) => [name, value]));
-  const types = new Map([OPTIONS_VARIABLE, ...declared.keys()].map((name) => [name, DYN]));
   const conditionAt = (node: Node): Condition | undefined => {
     const origin: Term | undefined = lowering.origins.get(node);
     return origin?.op === "mark" && typeof origin.mark === "number" ? conditions[origin.mark] : undefined;
@@ -68,24 +67,16 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
     const condition = conditionAt(node);
     return condition && ((value) => (typeof value === "boolean" && observer ? observer(condition, value) : value));
   };
-  const programs = new Map<string, Program>();
+  const evaluate = evaluatorOf(variables, variable(FINDINGS_VARIABLE), observe);
   const used = new Set([...lowering.origins.keys()].map(conditionAt));
   return {
     conditions: conditions.filter((condition) => used.has(condition)),
     run({ siteLists = {}, ...request }, given) {
       observer = given;
-      const values = new Map<string, Value | CelError>([
-        [OPTIONS_VARIABLE, { ...Object.fromEntries(pack.siteLists.map(({ name }) => [name, []])), ...siteLists }],
-      ]);
-      const valueOf = (name: string): Value | CelError => {
-        if (values.has(name)) return values.get(name) ?? null;
-        const program = programs.get(name) ?? compile(declared.get(name) ?? data(null), { variables: types, observe });
-        programs.set(name, program);
-        const { value, error } = program.evaluate({ ...request, variable: valueOf }, { costLimit: Infinity });
-        values.set(name, error ?? value);
-        return error ?? value;
-      };
-      const findings = valueOf(FINDINGS_VARIABLE);
+      const findings = evaluate(request, {
+        ...Object.fromEntries(pack.siteLists.map(({ name }) => [name, []])),
+        ...siteLists,
+      });
       return findings instanceof CelError
         ? undefined
         : (toJson(findings) as string[][]).map(([path, message]) => `${path}: ${message}`);

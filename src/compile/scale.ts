@@ -1,6 +1,7 @@
 import { IS_UPDATE } from "../rules/context.ts";
+import { fieldOf } from "../rules/locate.ts";
 import type { Kind } from "../schema/shape.ts";
-import { TRUE, ZERO, choose, field, is, read, root } from "../terms/build.ts";
+import { TRUE, ZERO, choose, is, read, root } from "../terms/build.ts";
 import { NOTHING, all, each, mapTerms, termsOf, when, type Plan } from "../terms/plan.ts";
 import { approximate, replacer } from "../terms/rewrite.ts";
 import type { Term } from "../terms/term.ts";
@@ -11,7 +12,8 @@ const SIDES = [
 ];
 const OBJECTS = SIDES.map(({ object }) => object);
 
-const at = (object: Term, path: readonly string[]): Term => path.reduce((parent, name) => field(parent, name), object);
+const at = (object: Term, path: readonly string[]): Term =>
+  path.reduce((parent, name) => fieldOf(parent, name), object);
 
 /**
  * What a plan can still tell of a write to `/scale`. The object is then a Scale, which has the replicas and nothing else

@@ -1,16 +1,28 @@
 import { chain, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import { root } from "../terms/build.ts";
+import { EMPTY_LIST, root } from "../terms/build.ts";
 import { nameOf } from "../terms/names.ts";
-import type { Term } from "../terms/term.ts";
-import { Budget, VARIABLE_BUDGET } from "./budget.ts";
+
+import { subterms } from "../terms/rewrite.ts";
+import { arg, term, type Term } from "../terms/term.ts";
+import { Budget, POLICY_BUDGET } from "./budget.ts";
 import { costOf } from "./cost/cost-of.ts";
 import { inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import { VALUES, extentOfCost, isWithin, partsOf, textOfParts, unitsIn, type Bound } from "./cost/totals.ts";
+import {
+  VALUES,
+  VARIABLE_BUDGET,
+  extentOfCost,
+  isWithin,
+  partsOf,
+  textOfParts,
+  unitsIn,
+  type Bound,
+} from "./cost/totals.ts";
+import { COST_OF_ALIAS, withAliases } from "./lower/alias.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
-import { sharedTerms } from "./lower/share.ts";
+import { sharedTerms, type Naming } from "./lower/share.ts";
 import { OPTIONS_VARIABLE } from "./options.ts";
 import { ESSENTIAL, ORDINARY, Pricing, type Piece } from "./pricing.ts";
 import { SMALL_VARIABLE } from "./size-guard.ts";
@@ -32,78 +44,88 @@ export interface Search {
   readonly hint?: (parts: Node) => Node;
   /** Nothing was skipped for the size of the object. */
   readonly isComplete: Node;
-  /** Within these, everything runs unpriced. */
-  readonly limits: readonly { bound: Bound; limit: number }[];
+  /** The same, by the prices alone. */
+  readonly isGranted: Node;
+  /** While this is within one variable's budget, everything runs unpriced. */
+  readonly bound: Bound;
+  /** Together, the most that it cost to work out the prices. */
+  readonly overhead: readonly Node[];
   /** The parts of the objects whose size counts. */
   readonly parts: readonly Node[];
 }
 
+const OBJECT = ofThisSide(OBJECTS);
 const ROOTS = new Map<Term, Node>([
-  [root("object"), ofThisSide(OBJECTS)],
+  [root("object"), OBJECT],
   [root("options"), variable(OPTIONS_VARIABLE)],
   [root("isOld"), snippet`${SIDE} == 1`],
 ]);
+const AS_VARIABLE: Naming = { aim: "size", declaration: { steps: 60, text: 140 }, use: { steps: 3, text: 16 } };
 export const SEARCH_SCOPE = Scope.of(ROOTS);
 
 /** Declares the variables that find faults, each under a guard that is derived from what it can cost. */
-export function declareSearch(
-  variables: Variables,
-  groups: readonly Group[],
-  walkers: readonly Walker[],
-  amount: number,
-): Search {
+export function declareSearch(variables: Variables, groups: readonly Group[], walkers: readonly Walker[]): Search {
   const nodes = new Map(ROOTS);
-  const lowerPiece = (subject: Term, withoutPaths = false): Piece => {
-    const lowering = new Lowering({ withoutPaths, isTerse: true });
-    const node = lowering.lower(subject, Scope.of(nodes));
+  const reads = new Map([[OBJECT, "subject"]]);
+  const lowerPiece = (subject: Term, known?: ReadonlyMap<Term, Node>): Piece => {
+    const lowering = new Lowering({ withoutPaths: known !== undefined, isTerse: true });
+    const node = lowering.lower(subject, Scope.of(new Map([...nodes, ...(known ?? [])])));
+    const aliased = withAliases(node, reads);
     return {
-      node,
-      cost: costOf(node, lowering.origins).plus(50),
+      node: aliased.node,
+      cost: costOf(node, lowering.origins).plus(50 + COST_OF_ALIAS * aliased.count),
       needs: [...lowering.named].filter((named) => shared.has(named)),
     };
   };
   const shared = new Map<Term, Piece>();
-  for (const subject of sharedTerms(
-    groups.map(({ faults }) => faults),
+  for (const { subject } of sharedTerms(
+    term(
+      { op: "list" },
+      groups.map(({ faults }) => faults),
+    ),
     SEARCH_SCOPE,
-  ).terms) {
+    AS_VARIABLE,
+  )) {
     const piece = lowerPiece(subject);
     shared.set(subject, piece);
-    nodes.set(subject, ofThisSide(variables.add(nameOf(subject), forEachSide(piece.node))));
+    const read = ofThisSide(variables.add(nameOf(subject), forEachSide(piece.node)));
+    nodes.set(subject, read);
+    reads.set(read, nameOf(subject));
   }
-  const work = groups.map((group) => ({ ...group, ...lowerPiece(group.faults) }));
+  const work = groups.map((group) => ({ ...lowerPiece(group.faults), ...group, reports: true as const }));
 
   const extents = [...shared.values(), ...work].map(({ cost }) => extentOfCost(cost));
   const walkBounds = walkers.map(() => Polynomial.of(WALK_COST.perValue, VALUES));
-  const bounds = [
-    {
-      bound: [...extents.map((extent) => inTotals(extent)), ...walkBounds].reduce(
-        (a, b) => a.max(b),
-        new Polynomial<typeof VALUES>(),
-      ),
-      limit: VARIABLE_BUDGET,
-    },
-    { bound: Polynomial.sum([inTotals(Polynomial.sum(extents)), ...walkBounds]), limit: amount },
-  ];
+  const whole = Polynomial.sum([inTotals(Polynomial.sum(extents)), ...walkBounds]);
+  const bound = [...extents.map((extent) => inTotals(extent)), ...walkBounds].reduce(
+    (a, b) => a.max(b),
+    whole.times(VARIABLE_BUDGET / POLICY_BUDGET),
+  );
   const parts = partsOf(
     extents,
     walkers.flatMap(({ fields }) => fields),
     ["object", "oldObject"],
   );
   const text = variables.add("objectText", textOfParts(parts));
-  const small = variables.add(SMALL_VARIABLE, isWithin(bounds, text));
-  const budget = new Budget(
-    variables,
-    text,
-    [...new Set([...unitsIn(...bounds.map(({ bound }) => bound)), VALUES.key, "items" as const])],
-    amount,
-  );
-  const pricing = new Pricing(variables, budget, shared, (subject) => lowerPiece(subject, true));
+  const small = variables.add(SMALL_VARIABLE, isWithin(bound, text));
+  const budget = new Budget(variables, text, unitsIn(bound));
+  const pricing = new Pricing(variables, budget, {
+    shared,
+    rare: rareSearchesIn(groups),
+    lowerCount: (subject, known = new Map()) => lowerPiece(subject, known),
+  });
 
   const granted: Node[] = [];
   const guarded = (name: string, faults: Node, isGranted: Node): Node => {
     granted.push(isGranted);
-    return ofThisSide(variables.add(name, snippet`${small} || ${isGranted} ? ${forEachSide(faults)} : ['', '']`));
+    return ofThisSide(
+      variables.add(
+        name,
+        isGranted.kind === "literal"
+          ? forEachSide(faults)
+          : snippet`${small} || ${isGranted} ? ${forEachSide(faults)} : ['', '']`,
+      ),
+    );
   };
   const walks = walkers.map((walker) => {
     const { parts: walkParts, describe, hint, costOfSplitting } = walker.declare(variables);
@@ -116,21 +138,30 @@ export function declareSearch(
     return {
       source: ofThisSide(variables.add("describedShapeFaults", forEachSide(describe(chain("+", lines))))),
       hint,
+      isSplit,
     };
   });
   const sources = work.map((group) =>
-    guarded(group.name, group.node, pricing.grant(group, group.isEssential ? ESSENTIAL : ORDINARY)),
+    guarded(group.name, group.node, pricing.grant(group, group.isEssential ? ESSENTIAL : ORDINARY, group.name)),
   );
+  const isGranted = budget.allOf(granted);
   return {
     sources: [...walks.map(({ source }) => source), ...sources],
     hint: hintOf(walks.map(({ hint }) => hint)),
-    isComplete: snippet`${small} || ${chain(
-      "&&",
-      granted.filter(({ kind }) => kind !== "literal"),
-    )}`,
-    limits: bounds,
+    isComplete: snippet`${small} || ${isGranted}`,
+    isGranted,
+    bound,
+    overhead: budget.spentOn([...pricing.grantsOfOverhead, ...walks.map(({ isSplit }) => isSplit)]),
     parts,
   };
+}
+
+/** The conditions of `onlyIf`. */
+function rareSearchesIn(groups: readonly Group[]): Set<Term> {
+  const lists = [...subterms(...groups.map(({ faults }) => faults))].filter(
+    (subject) => subject.op === "choose" && subject.purpose === "bound" && arg(subject, 2) === EMPTY_LIST,
+  );
+  return new Set(lists.map((list) => arg(list, 0)));
 }
 
 function hintOf(hints: readonly (((parts: Node) => Node) | undefined)[]): Search["hint"] {

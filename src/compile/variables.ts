@@ -1,4 +1,5 @@
-import { childrenOf, identifier, snippet } from "../cel/snippet.ts";
+import { print } from "../cel/print.ts";
+import { childrenOf, identifier, mapChildren, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { RESERVED } from "./lower/scope.ts";
 
@@ -22,6 +23,8 @@ function nameRead(node: Node): string | undefined {
 /** The variables of a policy, in the order that they are declared in. */
 export class Variables {
   private readonly declared = new Map<string, Node>();
+  private readonly adopted = new Map<Variables, Map<string, Node>>();
+  private readonly names = new Map<string, string>();
 
   constructor() {
     this.add("sides", snippet`oldObject == null ? [0] : [0, 1]`);
@@ -30,11 +33,25 @@ export class Variables {
 
   /** Declares a variable under this name, or a numbered one like it, and returns the node that reads it. */
   add(wanted: string, value: Node): Node {
+    const text = print(value);
+    const known = this.names.get(text);
+    if (known !== undefined) return variable(known);
     let name = wanted;
     for (let suffix = 2; this.declared.has(name) || RESERVED.has(name) || name === "options"; suffix++)
       name = `${wanted}${suffix}`;
     this.declared.set(name, value);
+    this.names.set(text, name);
     return variable(name);
+  }
+
+  /** Declares the variables of another policy that an expression needs, and returns the expression as it reads here. */
+  adopt(other: Variables, expression: Node): Node {
+    const adopted = this.adopted.get(other) ?? new Map<string, Node>();
+    this.adopted.set(other, adopted);
+    const renamed = (node: Node): Node => adopted.get(nameRead(node) ?? "") ?? mapChildren(node, renamed);
+    for (const { name, value } of other.neededBy([expression]))
+      if (!adopted.has(name)) adopted.set(name, this.add(name.replace(/\d+$/, ""), renamed(value)));
+    return renamed(expression);
   }
 
   /** The variables that these expressions need. The server sets up every variable of a policy for every request. */

@@ -1,4 +1,4 @@
-import { chain, data, snippet } from "../cel/snippet.ts";
+import { chain, data, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { FINDINGS_VARIABLE, MOST_FINDINGS, NEW_FAULTS_VARIABLE, SKIP_ANNOTATION } from "./finding.ts";
 import { forEachSide, type Variables } from "./variables.ts";
@@ -8,6 +8,10 @@ import { forEachSide, type Variables } from "./variables.ts";
 
 export const FIRST_FAULTS_VARIABLE = "firstFaults";
 
+export const MOST_LINES_VARIABLE = "mostLines";
+
+/** More would cost too much to compare. */
+const MOST_FAULTS = 1000;
 const LONGEST_VALUE = 80;
 const LONGEST_PATH = 240;
 const LONGEST_MESSAGE = 500;
@@ -39,12 +43,17 @@ export function declareVerdict(
   variables: Variables,
   { sources, severity, skipped, hint, standsDown }: VerdictOptions,
 ): { expression: Node; message: Node } {
-  const isKept = skipped ? snippet`fault != '' && !(fault.split('\t')[2] in dyn(${skipped}))` : snippet`fault != ''`;
-  const faults = variables.add(
-    "faults",
-    forEachSide(snippet`(${chain("+", sources)}).replace('[[null]]', '[[""]]').split('\n').filter(fault, ${isKept})`),
+  const most = variables.add(MOST_LINES_VARIABLE, data(MOST_FAULTS + 2));
+  const pieces = variables.add(
+    "faultLines",
+    forEachSide(snippet`(${chain("+", sources)}).replace('[[null]]', '[[""]]').split('\n', ${most})`),
   );
-  const newFaults = declareRatchet(variables, faults);
+  // What is past the limit stays in one piece.
+  const isRest = snippet`fault.contains('\n')`;
+  const isSkipped = skipped ? [snippet`fault.split('\t')[2] in dyn(${skipped})`] : [];
+  const isKept = negate(chain("||", [snippet`fault == ''`, isRest, ...isSkipped]));
+  const faults = variables.add("faults", snippet`${pieces}.map(all, all.filter(fault, ${isKept}))`);
+  const newFaults = declareRatchet(variables, faults, snippet`${pieces}[1].exists(fault, ${isRest})`);
   const positions = variables.add("positions", data(Array.from({ length: MOST_FINDINGS }, (_, index) => index)));
   const first = variables.add(
     FIRST_FAULTS_VARIABLE,
@@ -77,13 +86,13 @@ export function declareVerdict(
 }
 
 /** A fault is old if the old object has it as often, wherever in its lists. Go writes an absent name as "", so that counts as none. */
-function declareRatchet(variables: Variables, faults: Node): Node {
+function declareRatchet(variables: Variables, faults: Node, hasUnseenOldFaults: Node): Node {
   const keyOf = (fault: Node): Node =>
     snippet`${fault}.matches('\\[\\[([0-9]|"")') ? ${fault}.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : ${fault}`;
   const keys = variables.add("faultKeys", snippet`${faults}.map(all, all.map(fault, ${keyOf(snippet`fault`)}))`);
   return variables.add(
     NEW_FAULTS_VARIABLE,
-    snippet`oldObject == null ? ${faults}[0] : ${faults}[0].filter(fault, [${keyOf(snippet`fault`)}].all(key,
+    snippet`oldObject == null ? ${faults}[0] : ${hasUnseenOldFaults} ? [] : ${faults}[0].filter(fault, [${keyOf(snippet`fault`)}].all(key,
       !(key in dyn(${keys}[1])) || size(${keys}[0]) + size(${keys}[1]) <= ${2 * MOST_FAULTS_COUNTED} &&
         size(${keys}[0].filter(other, other == key)) > size(${keys}[1].filter(other, other == key))))`,
   );

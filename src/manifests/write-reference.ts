@@ -49,11 +49,10 @@ export function referenceOf({ pack, rules, policies }: CompiledPack): string {
       id: markdownCell(id),
       reason: markdownCell(reason),
     })),
-    policies: policies.map(({ name, role, kinds, reach }) => ({
+    policies: policies.map(({ name, role, kinds }) => ({
       name,
       role,
       kinds: namesOf(kinds),
-      reach: markdownCell(reach),
     })),
   });
 }

@@ -5,7 +5,7 @@ import { findConfig, loadBundledProject, loadProject } from "../project/load.ts"
 import { textOfFinding } from "../testing/expectation.ts";
 import type { CaseResult } from "../testing/gate.ts";
 import { joinParagraphs } from "./fixtures.ts";
-import { formatUsage } from "./headroom.ts";
+import { formatSize, formatUsage } from "./headroom.ts";
 import { print } from "./print-project.ts";
 import { oneLine, printable } from "./printable.ts";
 import { formatTable } from "./table.ts";
@@ -46,7 +46,7 @@ export function formatExplanation({ pack, rule, alsoIn, flagged, passed, cel, he
     "Dearest expression": formatUsage(headroom.expression),
     "Match conditions": formatUsage(headroom.matchConditions),
     Validations: formatUsage(headroom.total),
-    Reach: headroom.policy.reach,
+    "One pass up to": headroom.policy.reach && formatSize(headroom.policy.reach.onePass),
   };
   return joinParagraphs([
     [`${pack.name}/${rule.id}`, `  ${oneLine(rule.description)}`],

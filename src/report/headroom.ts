@@ -1,6 +1,6 @@
 import type { GateResult } from "../testing/gate.ts";
 import { headroomOf, type Usage } from "../testing/headroom.ts";
-import { oneLine } from "./printable.ts";
+import { checkedSizesOf } from "../testing/reach.ts";
 import { formatTable } from "./table.ts";
 
 export function formatUsage({ used, limit }: Usage): string {
@@ -20,9 +20,19 @@ export function formatCosts(gates: readonly GateResult[]): string[] {
   return rows.length === 0 ? [] : formatTable([header, ...rows], 1);
 }
 
-/** The size up to which each policy checks everything. */
+/** The sizes up to which each policy takes one pass, and checks everything. */
 export function formatReach(gates: readonly GateResult[]): string[] {
-  const policies = gates.flatMap(({ built }) => built.emitted.policies).filter(({ role }) => role !== "notice");
-  const rows = policies.map(({ name, reach }) => [name, oneLine(reach)]);
-  return rows.length === 0 ? [] : formatTable([["Policy", "Reach"], ...rows]);
+  const rows = gates.flatMap((gate) =>
+    gate.built.emitted.policies.flatMap((policy) => {
+      if (policy.reach === undefined) return [];
+      const checked = checkedSizesOf(policy, gate);
+      const sizes = [policy.reach.onePass, checked?.create, checked?.update];
+      return [[policy.name, ...sizes.map((size) => (size === undefined ? "-" : formatSize(size)))]];
+    }),
+  );
+  const header = ["Policy", "One pass up to", "Every rule up to", "In an update"];
+  return rows.length === 0 ? [] : formatTable([header, ...rows], 1);
 }
+
+export const formatSize = (characters: number): string =>
+  `${(characters / 1000).toLocaleString("en-US", { maximumSignificantDigits: 2 })} KB`;

@@ -31,8 +31,8 @@ import { ANY, locate, stepInto } from "./locate.ts";
 import { Int, Num } from "./numbers.ts";
 import { Str, textTerm, type Text } from "./str.ts";
 
-export const textAt = (location: Term): Term =>
-  choose(is(location, "any"), formatted(read(location, "any")), EMPTY_TEXT);
+export const textAt = (location: Term, type: "any" | "map" | "list" = "any"): Term =>
+  choose(is(location, type), formatted(read(location, "any")), EMPTY_TEXT);
 
 /** A value whose type is not fixed by its shape. */
 abstract class Dynamic extends Expr {

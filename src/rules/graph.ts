@@ -120,13 +120,19 @@ export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<
             depth === 0 ? TRUE : mayReach(stepBack(pairs(), frontier), depth - 1),
           ),
         );
+      const isDirect = new Bool({ term: operator(textTerm(wanted), "in", edgesOf(node)) });
+      const isNode = operator(
+        textTerm(wanted),
+        "in",
+        flat(nodes, (other) => textTerm(name(other))),
+      );
+      // The price of a rule counts only the searches that get past their bound.
       const searched = terms.choose(
-        isAtMost(ANCESTOR_SEARCH.mostNodes),
+        terms.and(isAtMost(ANCESTOR_SEARCH.mostNodes), isNode, terms.not(termOf(isDirect))),
         mayReach(edgesOf(node), ANCESTOR_SEARCH.depth),
-        TRUE,
+        terms.or(isNode, termOf(isDirect)),
         "bound",
       );
-      const isDirect = new Bool({ term: operator(textTerm(wanted), "in", edgesOf(node)) });
       return unlessSurelyValid(isDirect, check(atom(searched, firstPath(wanted)), message));
     },
   };

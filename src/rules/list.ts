@@ -23,7 +23,7 @@ import {
   type Sequence,
 } from "./sequence.ts";
 import { Str, textTerm, type Text } from "./str.ts";
-import { refuse, trace, withVariable, type Trace } from "./trace.ts";
+import { assumingRare, refuse, trace, withVariable, type Trace } from "./trace.ts";
 
 const { constant, method, operator } = terms;
 
@@ -87,10 +87,13 @@ export class List<out T> extends Expr {
     return union<T | U>([this, ...others]);
   }
 
-  /** The same list if the condition holds, and otherwise an empty one. */
+  /**
+   * The same list if the condition holds, and otherwise an empty one. A condition of the form `textOf(spec).contains("…")`
+   * is taken to be rare: objects that meet it go the slower way, and the others pay nothing for the list.
+   */
   onlyIf(condition: Condition): List<T> {
     const test = conditionTerm(condition);
-    return this.derive((fold, body) => fold.when(test, sequenceOf(this)(fold, body)));
+    return this.derive((fold, body) => fold.when(assumingRare(test), sequenceOf(this)(fold, body)));
   }
 
   /** Has the list computed once, however many rules read it, in a variable of this name. */

@@ -1,7 +1,7 @@
 import type { ObjectShape, Shape } from "../schema/shape.ts";
 import { suggestionFor } from "../schema/suggest.ts";
-import { apply, choose, double, field, is, or, read } from "../terms/build.ts";
-import type { Term } from "../terms/term.ts";
+import { apply, choose, constant, double, field, is, or, read } from "../terms/build.ts";
+import { arg, type Term } from "../terms/term.ts";
 import { Bool, atom } from "./bool.ts";
 import { locatedDict } from "./dict.ts";
 import { IntOrString, Quantity, Unknown, textAt } from "./dynamic.ts";
@@ -67,6 +67,18 @@ export function stepInto(path: Path | undefined, key: Text): Path | undefined {
   return path && [...path, typeof key === "string" ? { to: "field", name: key } : { to: "key", key: textTerm(key) }];
 }
 
+/**
+ * Most reads go through the object's spec, or through what a rule's targets select in its place. That is made a map once,
+ * empty if need be, so that no read has to test it.
+ */
+export function fieldOf(where: Term, name: string): Term {
+  const isOfRoot = [...where.free].every(({ op }) => op === "root");
+  const isTop =
+    where.op === "choose" ||
+    (where.op === "field" && arg(where, 0).op === "root" && arg(where, 1) === constant("spec"));
+  return field(isOfRoot && isTop ? read(where, "map") : where, name);
+}
+
 // The proxy follows the shape at run time, since a misspelt field would otherwise make a rule that never fires.
 function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
   return new Proxy(
@@ -78,7 +90,7 @@ function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
         const fieldShape = shape.fields.get(name);
         if (fieldShape === undefined)
           return refuse(`${shape.name} has no field "${name}"`, suggestionFor(name, [...shape.fields.keys()]));
-        const value = locate(field(where, name), fieldShape, stepInto(inner.path, name)) as { [INNER]: Inner };
+        const value = locate(fieldOf(where, name), fieldShape, stepInto(inner.path, name)) as { [INNER]: Inner };
         if (value instanceof Str || value instanceof Int) expectUse(value[INNER].term);
         return value;
       },

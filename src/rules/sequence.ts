@@ -12,6 +12,7 @@ import {
   operator,
   size,
 } from "../terms/build.ts";
+import { isTextSearch } from "../terms/search.ts";
 import { arg, term, type Term } from "../terms/term.ts";
 import { withVariable } from "./trace.ts";
 
@@ -67,10 +68,7 @@ export function materialize<T>(sequence: Sequence<T>, encode: (item: T) => Term,
   );
   const { term: value, depth } = whole.depth === 0 ? deepen(whole, 1) : whole;
   // A search of the whole object that can empty a list is worth knowing when its cost is bounded.
-  const isBound =
-    whole.condition.op === "call" &&
-    whole.condition.name === "contains" &&
-    [...whole.condition.free].every(({ op }) => op === "root");
+  const isBound = isTextSearch(whole.condition);
   return { term: choose(whole.condition, value, EMPTY_LIST, isBound ? "bound" : undefined), depth };
 }
 
@@ -79,8 +77,9 @@ export function deepen({ term: value, depth }: Nested, wanted: number): Nested {
 }
 
 export function concatenate(parts: readonly Nested[]): Nested {
-  const depth = Math.max(1, ...parts.map((part) => part.depth));
-  const lists = parts.filter((part) => part.term !== EMPTY_LIST).map((part) => deepen(part, depth).term);
+  const filled = parts.filter((part) => part.term !== EMPTY_LIST);
+  const depth = Math.max(1, ...filled.map((part) => part.depth));
+  const lists = filled.map((part) => deepen(part, depth).term);
   const join = (left: Term, right: Term): Term =>
     left.op === "list" && right.op === "list"
       ? term({ op: "list" }, [...left.args, ...right.args])

@@ -4,6 +4,8 @@ import { fileURLToPath } from "node:url";
 const OWN_SOURCE = fileURLToPath(new URL("..", import.meta.url));
 const FRAME = /^\s+at (?:.*? \()?(?:async )?((?:file:\/\/|\/|[A-Za-z]:\\).*?):(\d+):(\d+)\)?$/;
 
+export const UNKNOWN_PLACE = "(unknown place)";
+
 export interface Position {
   readonly file: string;
   readonly line: number;
@@ -27,6 +29,6 @@ export class Site {
 
   toString(): string {
     const [position] = this.positions();
-    return position === undefined ? "(unknown place)" : `${relative(process.cwd(), position.file)}:${position.line}`;
+    return position === undefined ? UNKNOWN_PLACE : `${relative(process.cwd(), position.file)}:${position.line}`;
   }
 }

@@ -1,4 +1,6 @@
 import { InputError } from "../errors.ts";
+import { FALSE } from "../terms/build.ts";
+import { isTextSearch } from "../terms/search.ts";
 import { nameOf, singular } from "../terms/names.ts";
 import { term, type Term } from "../terms/term.ts";
 import { Site } from "./site.ts";
@@ -15,9 +17,18 @@ export interface Trace {
   /** Values that must end up in the rule, and where they were made. */
   readonly made: Map<object, Site>;
   readonly used: Set<object>;
+  /** Conditions that a gate takes to be false. */
+  readonly rare: Set<Term>;
 }
 
-const idle = (): Trace => ({ rule: "", purpose: "gate", open: new Set(), made: new Map(), used: new Set() });
+const idle = (): Trace => ({
+  rule: "",
+  purpose: "gate",
+  open: new Set(),
+  made: new Map(),
+  used: new Set(),
+  rare: new Set(),
+});
 
 let current = idle();
 
@@ -39,6 +50,13 @@ export function withTrace<R>(settings: Pick<Trace, "rule" | "purpose" | "interce
 /** Notes a value that is a mistake to leave unused. */
 export function expectUse(value: object): void {
   if (current.purpose === "findings" && !current.made.has(value)) current.made.set(value, new Site());
+}
+
+/** In a gate, a search of the object's text is left to the slower way if it finds anything. */
+export function assumingRare(condition: Term): Term {
+  if (current.purpose !== "gate" || !isTextSearch(condition)) return condition;
+  current.rare.add(condition);
+  return FALSE;
 }
 
 /** Loops over one list share their variable unless one is within the other. That is what lets rules be fused. */

@@ -5,7 +5,7 @@ import { Dict } from "./dict.ts";
 import { Unknown, textAt } from "./dynamic.ts";
 import { INNER, describe, firstPath, innerOf, isValue, termOf, type Inner, type Location } from "./expr.ts";
 import { List, listOf, type Lifted } from "./list.ts";
-import { ANY, locate, presenceOf } from "./locate.ts";
+import { ANY, locate, presence, presenceOf } from "./locate.ts";
 import { mergeShapes } from "./merge-shapes.ts";
 import { Int, Num } from "./numbers.ts";
 import { textOfPath, type Path } from "./path.ts";
@@ -68,7 +68,9 @@ export function untyped(field: object): Unknown {
  */
 export function textOf(field: object): Str {
   const { location, path } = locationOf(field, "textOf");
-  return new Str({ term: textAt(location.term), path });
+  const isThere = presence(location.term, location.shape);
+  const type = isThere.op === "is" && (isThere.type === "map" || isThere.type === "list") ? isThere.type : "any";
+  return new Str({ term: textAt(location.term, type), path });
 }
 
 /** `fallback` where the field is absent. @example withDefault(spec.revisionHistoryLimit, 10) */

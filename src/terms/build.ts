@@ -37,20 +37,24 @@ export const ZERO: Readonly<Record<JsonType | "any", Term>> = {
   any: NULL,
 };
 
+/** A value of any type stands for the location that it was read from. */
+const placeOf = (value: Term): Term => (value.op === "read" && value.type === "any" ? arg(value, 0) : value);
+
 export function field(parent: Term, key: Term | string): Term {
   if (parent.op === "constant" && (parent === NULL || parent === ZERO.map)) return NULL;
-  return term({ op: "field" }, [parent, typeof key === "string" ? constant(key) : key]);
+  return term({ op: "field" }, [placeOf(parent), typeof key === "string" ? constant(key) : key]);
 }
 
 export function is(location: Term, type: JsonType | "any"): Term {
   if (location.op === "constant")
     return constant(type === "any" ? location !== NULL : typeOfConstant(location) === type);
-  return term({ op: "is", type }, [location]);
+  if (location.op === "read" && location.type === type && type !== "any") return TRUE;
+  return term({ op: "is", type }, [placeOf(location)]);
 }
 
 export function read(location: Term, type: JsonType | "any"): Term {
   if (location.op === "constant") return is(location, type) === TRUE ? location : ZERO[type];
-  return type === "any" && location.op !== "field" ? location : term({ op: "read", type }, [location]);
+  return type === "any" && location.op !== "field" ? location : term({ op: "read", type }, [placeOf(location)]);
 }
 
 function typeOfConstant({ value, isDouble }: Term & { op: "constant" }): JsonType | "null" {

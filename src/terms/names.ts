@@ -8,6 +8,12 @@ export function suggestName(subject: Term, name: string): Term {
   return subject;
 }
 
+/** Passes the suggestion for a term on to what it was rewritten as. */
+export function keepName(original: Term, rewritten: Term): Term {
+  const hint = hints.get(original);
+  return hint === undefined ? rewritten : suggestName(rewritten, hint);
+}
+
 /** A word for what a term holds. */
 export function nameOf(subject: Term): string {
   const hint = hints.get(subject);

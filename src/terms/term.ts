@@ -7,7 +7,16 @@ export type JsonType = "string" | "int" | "double" | "bool" | "list" | "map";
 
 /** `isOld` is true while the old object is judged in place of the new one, to learn which faults it already had. */
 export type RootName =
-  "object" | "oldObject" | "request" | "namespaceObject" | "options" | "isOld" | "replicas" | "oldReplicas";
+  | "object"
+  | "oldObject"
+  | "request"
+  | "namespaceObject"
+  | "options"
+  | "isOld"
+  | "objectText"
+  | "replicas"
+  | "oldReplicas"
+  | `total ${string}`;
 
 export type Form =
   | { readonly op: "constant"; readonly value: Constant; readonly isDouble?: true }

@@ -61,7 +61,9 @@ test("init, build and build --check, in a CommonJS package", () => {
   expect(built.stdout).toMatch(
     /^Policy +Bytes +Dearest expression.*\nvapsmith-example +[\d,]+ \(\d%\) +[\d,]+ \(<1%\)/,
   );
-  expect(built.stdout).toMatch(/\nPolicy +Reach\nvapsmith-example +\S/);
+  expect(built.stdout).toMatch(
+    /\nPolicy +One pass up to +Every rule up to +In an update\nvapsmith-example +[\d,.]+ KB/,
+  );
   expect(vapsmith(folder, "build", "--check")).toMatchObject({ status: 0 });
 
   const before = contentOf(join(folder, "dist-manifests"));

@@ -25,17 +25,41 @@ describe.each(shipped.packs)("$name", (pack) => {
     .filter(({ subresource, siteLists }) => !subresource && !siteLists);
   const submissions = fixtures.map((fixture) => submissionOf(fixture, kinds));
 
+  const valid = submissions.filter((_, index) => fixtures[index].findings.length === 0 && !fixtures[index].despite);
+  const requests = fc.constantFrom(...valid).chain((submission) =>
+    fc.tuple(grown(submission.object), fc.boolean()).map(([object, isUpdate]) => {
+      const old = isUpdate ? { ...object, spec: { ...object.spec, changed: null } } : undefined;
+      return requestOf({ ...submission, object, old });
+    }),
+  );
+
+  test("the size warning comes exactly when a rule is skipped", { timeout: 3_600_000 }, () => {
+    const [notices, others] = [true, false].map((wanted) =>
+      policies().policies.filter(({ role }) => (role === "notice") === wanted),
+    );
+    const admission = admissionOf({ policies: notices });
+    const outcomes = new Set();
+    for (const request of fc.sample(requests, { seed: SEED, numRuns: 2 * RUNS })) {
+      const { object, oldObject } = request;
+      const { verdict, spending } = admission.admit(request);
+      const isJudged = spending.length > 0 && !JSON.stringify(object.metadata).includes("ownerReferences");
+      if (!isJudged) continue;
+      const isSkipped = others.some(
+        ({ name, kinds, reach }) =>
+          !name.endsWith("-scale") &&
+          kinds.some(({ kind }) => kind === object.kind) &&
+          !reach.checksAll(object, oldObject),
+      );
+      expect(verdict, JSON.stringify(object).slice(0, 2000)).toBe(isSkipped ? "warn" : "allow");
+      outcomes.add(verdict);
+    }
+    expect(outcomes.size).toBe(2);
+  });
+
   test("the costliest valid object that a search finds stays below 80% of every limit", { timeout: 3_600_000 }, () => {
     const admission = admissionOf(policies());
     const lifted = policies().policies.map((policy) => ({ ...policy, resource: liftSizeGuards(policy.resource) }));
     const unlimited = admissionOf({ policies: lifted }, { unlimited: true });
-    const valid = submissions.filter((_, index) => fixtures[index].findings.length === 0 && !fixtures[index].despite);
-    const requests = fc.constantFrom(...valid).chain((submission) =>
-      fc.tuple(grown(submission.object), fc.boolean()).map(([object, isUpdate]) => {
-        const old = isUpdate ? { ...object, spec: { ...object.spec, changed: null } } : undefined;
-        return requestOf({ ...submission, object, old });
-      }),
-    );
     let highest = 0;
     for (const request of fc.sample(requests, { seed: SEED, numRuns: RUNS })) {
       const { spending, errors } = answerOf(admission.admit(request));

@@ -102,6 +102,7 @@ function costOfCall(call: Term & { op: "call" }): Cost {
       // Objects also hold numbers, which cost 1 each and may take three characters.
       return traversal(textIn(first), second.op === "variable" && first.op === "read" ? 3.4 : 1);
     case "sum":
+    case "max":
       return countOf(first).plus(1);
     case "==":
       return costOfEquality(first, second);

@@ -1,11 +1,12 @@
-import { EMPTY_LIST, root } from "../../terms/build.ts";
+import { EMPTY_LIST, EMPTY_TEXT, root } from "../../terms/build.ts";
 import { arg, type Constant, type Term } from "../../terms/term.ts";
 import { Polynomial, type Monomial } from "./polynomial.ts";
 
 // How large a computed value can be, in terms of how much the object holds at each of its paths.
 
 /** List items that are objects or lists; items and entries of any kind; characters; occurrences of a marker; characters within the matches of a pattern that starts with one; or 1 if a condition holds. */
-export type Unit = "items" | "values" | "text" | `marker ${string}` | `matched ${string}` | `holds ${number}`;
+export type Unit =
+  "items" | "values" | "text" | `marker ${string}` | `matched ${string}` | `holds ${number}` | `measured ${string}`;
 
 /** How many units there are at a path below the object, or below a loop's variable. `[]` stands for every item. */
 export interface Amount {
@@ -19,7 +20,9 @@ export interface Amount {
 
 export type Extent = Polynomial<Amount>;
 
-const EACH = "[]";
+export const EACH = "[]";
+/** Every entry of a map. */
+const ENTRY = "{}";
 /** In place of a path: the amount may lie at any. */
 export const ANYWHERE = "*";
 const NUMBER_TEXT = 20;
@@ -28,6 +31,13 @@ const OUTSIDE = { count: 200, text: 10_000 };
 
 const isCount = (unit: Unit): boolean => unit === "items" || unit === "values";
 const fixed = (value: number): Extent => Polynomial.of(value);
+const anywhere = (unit: Unit): Amount => ({
+  key: `${unit} anywhere`,
+  unit,
+  base: root("object"),
+  path: [ANYWHERE],
+  place: ANYWHERE,
+});
 const known = new Map<string, Extent>();
 let measured = 0;
 
@@ -48,6 +58,7 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
       return fixed(amountIn(subject.value, unit, path));
     case "root":
       if (subject.name === "oldObject") return extentOf(unit, root("object"), path);
+      if (subject.name === "objectText") return Polynomial.of(1, anywhere(unit));
       if (subject.name !== "object") return fixed(unit === "text" ? OUTSIDE.text : OUTSIDE.count);
       return unit === "marker \0"
         ? fixed(0)
@@ -58,7 +69,7 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
       const name = arg(subject, 1);
       // In a loop over a map, the key stands for the whole entry.
       if (name.op === "variable" && name.source.args[0] === arg(subject, 0)) return extentOf(unit, name, path);
-      return within(0, name.op === "constant" ? `.${name.value as string}` : EACH);
+      return within(0, name.op === "constant" ? `.${name.value as string}` : ENTRY);
     }
     case "read":
       return subject.type === "int" || subject.type === "bool" ? ofNumber(unit) : within(0);
@@ -70,7 +81,8 @@ function measure(unit: Unit, subject: Term, path: readonly string[], key: string
       return within(0, EACH).max(within(2));
     case "choose": {
       const condition = arg(subject, 0);
-      if (subject.purpose !== "bound" || arg(subject, 2) !== EMPTY_LIST) return within(1).max(within(2));
+      if (subject.purpose !== "bound" || ![EMPTY_LIST, EMPTY_TEXT].includes(arg(subject, 2)))
+        return within(1).max(within(2));
       return within(1).times(holding(condition));
     }
     case "list":
@@ -101,6 +113,10 @@ export function holding(condition: Term): Extent {
 }
 
 export const isCondition = ({ unit }: Amount): boolean => unit.startsWith("holds");
+
+/** The extent in an object in which none of these searches finds anything. */
+export const withoutRare = (extent: Extent, rare: ReadonlySet<Term>): Extent =>
+  new Polynomial(extent.monomials.filter(({ factors }) => !factors.some(({ base }) => rare.has(base))));
 
 const ofNumber = (unit: Unit): Extent => fixed(unit === "text" ? NUMBER_TEXT : 0);
 
@@ -193,19 +209,20 @@ function amountIn(value: Constant, unit: Unit, path: readonly string[]): number 
     : text.split(unit.slice("marker ".length)).length - 1;
 }
 
+const isMap = (source: Term): boolean => source.op === "read" && source.type === "map";
+
 /** The unit in which the rounds of a loop are counted: `items` if it only works on objects and lists. */
 export function unitOfRounds(loop: Term): Unit {
   const variable = arg(loop, 1);
   const isContainer = (subject: Term): boolean =>
-    ((subject.op === "is" && (subject.type === "map" || subject.type === "list")) ||
+    (((subject.op === "is" || subject.op === "read") && (subject.type === "map" || subject.type === "list")) ||
       subject.op === "loop" ||
       subject.op === "field") &&
     (subject.args[0] === variable ||
       (subject.args[0]?.op === "call" && subject.args[0].name === "[]" && subject.args[0].args[0] === variable));
   const mentions = (subject: Term): boolean =>
     subject.free.has(variable) && (isContainer(subject) || subject.args.some(mentions));
-  const isOverMap = arg(loop, 0).op === "read" && (arg(loop, 0) as Term & { op: "read" }).type === "map";
-  return !isOverMap && loop.args.slice(2).some(mentions) ? "items" : "values";
+  return !isMap(arg(loop, 0)) && loop.args.slice(2).some(mentions) ? "items" : "values";
 }
 
 /**
@@ -215,7 +232,9 @@ export function unitOfRounds(loop: Term): Unit {
 export function sumOver(loop: Term, extent: Extent, unit = unitOfRounds(loop)): Extent {
   const [source, variable] = [arg(loop, 0), arg(loop, 1)];
   const total = (amount: Amount): Extent =>
-    amount.base === variable ? extentOf(amount.unit, source, [EACH, ...amount.path]) : Polynomial.of(1, amount);
+    amount.base === variable
+      ? extentOf(amount.unit, source, [isMap(source) ? ENTRY : EACH, ...amount.path])
+      : Polynomial.of(1, amount);
   return Polynomial.sum(
     extent.monomials.map(({ coefficient, factors }) => {
       const rounds = factors.some(({ base }) => base === variable) ? fixed(1) : extentOf(unit, source);
@@ -245,11 +264,9 @@ function mergePaths(extent: Extent): Extent {
   const conditions = new Map(
     ofObject.flatMap(({ factors }) => factors.filter(isCondition).map((amount) => [amount.unit, amount])),
   );
-  const anywhere = ({ key: unit }: Total): Amount =>
-    conditions.get(unit) ?? { key: `${unit} anywhere`, unit, base: root("object"), path: [ANYWHERE], place: ANYWHERE };
   const totals = inTotals(new Polynomial(ofObject), "kept").monomials.map(({ coefficient, factors }) => ({
     coefficient,
-    factors: factors.map(anywhere),
+    factors: factors.map(({ key: unit }) => conditions.get(unit) ?? anywhere(unit)),
   }));
   return new Polynomial([...totals, ...extent.monomials.filter((monomial) => !isOfObject(monomial))]);
 }
@@ -298,11 +315,11 @@ function highestWeight(
     else sharing.push(member);
   }
   const weights = [...byPath].map(([path, sharing]) => ({ path, weight: highestWeight(sharing, position + 1) }));
-  const anywhere = weights.find(({ path }) => path === ANYWHERE);
-  const located = weights.filter((entry) => entry !== anywhere);
+  const unplaced = weights.find(({ path }) => path === ANYWHERE);
+  const located = weights.filter((entry) => entry !== unplaced);
   const withParents = ({ path }: { path: string }): number =>
     located.reduce((sum, other) => sum + (path.startsWith(other.path) ? other.weight : 0), 0);
   return (
-    (anywhere?.weight ?? 0) + Math.max(0, ...located.map((own) => (isCount(unit) ? own.weight : withParents(own))))
+    (unplaced?.weight ?? 0) + Math.max(0, ...located.map((own) => (isCount(unit) ? own.weight : withParents(own))))
   );
 }

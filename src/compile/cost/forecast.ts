@@ -1,34 +1,67 @@
-import { TRUE, apply, component, double, is, loop, method, operator } from "../../terms/build.ts";
-import { subterms } from "../../terms/rewrite.ts";
+import { apply, double, formatted, loop, method, operator, rebuild, size } from "../../terms/build.ts";
 import { arg, type Term } from "../../terms/term.ts";
+import { roundedUp } from "./totals.ts";
 
 export interface Product {
   readonly coefficient: number;
-  readonly factors: readonly Term[];
+  /** Sizes, of which one that is a sum over a list lends the product its loop. */
+  readonly sizes: readonly Term[];
+  /** Doubles. */
+  readonly known: readonly Term[];
 }
 
-/** A double that is the sum of these products of sizes. Sums over one list share a loop. */
+/** A double that is the sum of these products. It visits each list once, however many of them go by it. */
 export function forecastOf(products: readonly Product[]): Term {
-  const alike = new Map<string, { others: readonly Term[]; rounds?: Term; inner: Product[] }>();
-  for (const { coefficient, factors } of products) {
-    const carrier = factors.filter(isSum).sort((a, b) => b.id - a.id)[0];
-    const others = factors.filter((_, index) => carrier === undefined || index !== factors.indexOf(carrier));
-    const rounds = carrier && arg(carrier, 0);
-    const key = [
-      rounds ? `${arg(rounds, 0).id} ${arg(rounds, 1).id}` : "",
-      ...others.map(({ id }) => id).sort(),
-    ].join();
-    const entry = alike.get(key) ?? { others, rounds, inner: [] };
-    entry.inner.push({ coefficient, factors: rounds ? factorsOf(arg(rounds, 3)) : [] });
-    alike.set(key, entry);
+  const flat: Product[] = [];
+  const loops = new Map<Term, { rounds: Term; inner: Product[] }>();
+  for (const { coefficient, sizes, known } of products) {
+    const [carrier] = sizes.filter(isSum).sort((a, b) => b.id - a.id);
+    const others = sizes.filter((_, index) => carrier === undefined || index !== sizes.indexOf(carrier));
+    const outside = [...known, ...others.map(asDouble)];
+    if (carrier === undefined) {
+      flat.push({ coefficient, sizes: [], known: outside });
+      continue;
+    }
+    const rounds = arg(carrier, 0);
+    const entry = loops.get(arg(rounds, 1)) ?? { rounds, inner: [] };
+    entry.inner.push({ coefficient, sizes: factorsOf(arg(rounds, 3)), known: outside });
+    // Items that only some of the sums leave out are counted in all.
+    if (arg(rounds, 2).op === "constant") entry.rounds = rounds;
+    loops.set(arg(rounds, 1), entry);
   }
-  const summands = [...alike.values()].map(({ others, rounds, inner }) => {
-    const first = rounds
-      ? sumOver(rounds, forecastOf(inner))
-      : double(roundedUp(inner.reduce((sum, { coefficient }) => sum + coefficient, 0)));
-    return others.reduce((product, factor) => operator(product, "*", apply("double", factor)), first);
-  });
-  return summands.reduce((sum, summand) => operator(sum, "+", summand));
+  const sums = [...loops.values()].map(({ rounds, inner }) =>
+    method(loop("map", arg(rounds, 0), arg(rounds, 1), arg(rounds, 2), forecastOf(inner)), "sum"),
+  );
+  return sumOf([...factored(flat), ...sums]);
+}
+
+const isText = (value: Term): boolean =>
+  (value.op === "read" && value.type === "string") || (value.op === "call" && value.name === "format");
+
+/** A size at least as large, in fewer words: the text of a whole list stands for that of a field of its items. */
+export function coarse(subject: Term): Term {
+  if (subject.op !== "call" && subject.op !== "loop") return subject;
+  const inner = rebuild(
+    subject,
+    subject.args.map((part, index) => (subject.op === "loop" && index < 3 ? part : coarse(part))),
+  );
+  if (!isSum(inner) || arg(inner, 0).op !== "loop") return inner;
+  const [list, variable, body] = [arg(arg(inner, 0), 0), arg(arg(inner, 0), 1), arg(arg(inner, 0), 3)];
+  const text = body.op === "call" && body.name === "size" ? arg(body, 0) : undefined;
+  const isOfItem = text !== undefined && isText(text) && isWithin(text, variable);
+  return isOfItem && list.op === "read" && list.type === "list" ? size(formatted(list)) : inner;
+}
+
+/** The value is a part of the item, or the text of one. */
+function isWithin(value: Term, item: Term): boolean {
+  if (value.op === "call" && value.name === "format") return isWithin(arg(arg(value, 1), 0), item);
+  return value === item || ((value.op === "read" || value.op === "field") && isWithin(arg(value, 0), item));
+}
+
+/** A sum that is a factor of another product gets a loop of its own. */
+function asDouble(amount: Term): Term {
+  if (isSum(amount)) return forecastOf([{ coefficient: 1, sizes: [amount], known: [] }]);
+  return amount.op === "call" && amount.name === "max" ? amount : apply("double", amount);
 }
 
 const isSum = (subject: Term): boolean => subject.op === "call" && subject.name === "sum";
@@ -36,20 +69,27 @@ const isSum = (subject: Term): boolean => subject.op === "call" && subject.name 
 const factorsOf = (subject: Term): Term[] =>
   subject.op === "call" && subject.name === "*" ? subject.args.flatMap(factorsOf) : [subject];
 
-function sumOver(rounds: Term, body: Term): Term {
-  const variable = arg(rounds, 1);
-  return apply("double", method(loop("map", arg(rounds, 0), variable, isObject(variable, body), body), "sum"));
-}
+const sumOf = ([first = double(0), ...rest]: readonly Term[]): Term =>
+  rest.reduce((sum, summand) => operator(sum, "+", summand), first);
 
-/** Testing once that an item is an object spares each read of its fields the test. */
-function isObject(variable: Term, body: Term): Term {
-  const parents = [...subterms(body)].filter(({ op }) => op === "field").map((location) => arg(location, 0));
-  const parent = [variable, component(variable, 0)].find((candidate) => parents.includes(candidate));
-  return parent === undefined ? TRUE : is(parent, "map");
-}
-
-/** To two digits. */
-export function roundedUp(value: number): number {
-  const step = 10 ** (Math.floor(Math.log10(value || 1)) - 1);
-  return Number((Math.ceil(value / step - 1e-9) * step).toPrecision(3));
+/** Summands in which the most common factor is written once. */
+function factored(products: readonly Product[]): Term[] {
+  const factors = products.flatMap(({ known }) => [...new Set(known)]);
+  const uses = (factor: Term): number => factors.filter((other) => other === factor).length;
+  const [common] = [...new Set(factors)].sort((a, b) => uses(b) - uses(a));
+  if (common === undefined)
+    return products.length === 0
+      ? []
+      : [double(roundedUp(products.reduce((sum, { coefficient }) => sum + coefficient, 0)))];
+  const having = products
+    .filter(({ known }) => known.includes(common))
+    .map((product) => ({
+      ...product,
+      known: product.known.filter((_, index) => index !== product.known.indexOf(common)),
+    }));
+  const rest = sumOf(factored(having));
+  return [
+    rest === double(1) ? common : operator(common, "*", rest),
+    ...factored(products.filter(({ known }) => !known.includes(common))),
+  ];
 }

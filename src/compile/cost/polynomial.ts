@@ -59,6 +59,16 @@ export class Polynomial<F extends Keyed> {
     );
   }
 
+  /** This is `quotient` times the factor, plus `rest`. */
+  dividedBy({ key }: F): { quotient: Polynomial<F>; rest: Polynomial<F> } {
+    const [quotient, rest]: [Monomial<F>[], Monomial<F>[]] = [[], []];
+    for (const { coefficient, factors } of this.monomials) {
+      const position = factors.findIndex((factor) => factor.key === key);
+      (position < 0 ? rest : quotient).push({ coefficient, factors: factors.filter((_, index) => index !== position) });
+    }
+    return { quotient: new Polynomial(quotient), rest: new Polynomial(rest) };
+  }
+
   /** At least as large as either. */
   max(other: Polynomial<F>): Polynomial<F> {
     const larger = new Map(this.byKey);

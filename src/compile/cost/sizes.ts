@@ -4,6 +4,7 @@ import {
   choose,
   component,
   constant,
+  double,
   formatted,
   is,
   method,
@@ -17,14 +18,16 @@ import { arg, term, type Term } from "../../terms/term.ts";
 import {
   extentOf,
   holding,
+  isCondition,
   markerOf,
-  productOf,
   sumOver,
   unitOfRounds,
   unitWithin,
   type Extent,
   type Unit,
 } from "./extent.ts";
+import { coarse, forecastOf } from "./forecast.ts";
+import { extentOfCost } from "./totals.ts";
 import { Polynomial } from "./polynomial.ts";
 
 // The sizes that costs depend on. Whatever a rule computes, they are put in terms of the object's own lists and strings,
@@ -36,7 +39,7 @@ export interface Size {
   /** An int. */
   readonly exact: Term;
   readonly extent: Extent;
-  /** It is most of some total of the object, so there is little to gain by working it out. */
+  /** It is known from the totals of the object, or cannot be worked out. */
   readonly isRough: boolean;
   /** The same size with a variable replaced. */
   readonly where: (variable: Term, value: Term) => Cost;
@@ -47,11 +50,21 @@ type Combine = "sum" | "max";
 
 export const fixedCost = (cost: number): Cost => Polynomial.of(cost);
 
-function sizeFrom(exact: Term, extent: Extent, unit: string, where: Size["where"], isRough = false): Cost {
+function sizeFrom(exact: Term, extent: Extent, unit: string, where: Size["where"]): Cost {
   return extent.constant === undefined
-    ? Polynomial.of(1, { key: `${exact.id}${unit}`, exact, extent, isRough, where })
+    ? Polynomial.of(1, {
+        key: `${exact.id}${unit}`,
+        exact,
+        extent,
+        isRough: exact.needsGuard || (isRare({ extent }) && !dependsOnLoop(exact)),
+        where,
+      })
     : fixedCost(extent.constant);
 }
+
+/** It is fixed unless a search of the whole object finds something. */
+export const isRare = ({ extent }: Pick<Size, "extent">): boolean =>
+  extent.monomials.every(({ factors }) => factors.length === 0 || factors.some(isCondition));
 
 const replaced = (subject: Term, from: Term, to: Term): Term => replacer(new Map([[from, to]]))(subject);
 
@@ -102,10 +115,9 @@ export const countOf = (list: Term, unit: Unit = "values"): Cost =>
 /** The length of a string, or of any other value as text. */
 export const textIn = (value: Term): Cost => amountIn(value, "text");
 
-function amountIn(value: Term, unit: Unit, isRough = unit !== "text", isEntry = false): Cost {
-  return remembered(`${value.id} ${unit} ${isRough} ${isEntry}`, () => {
-    const inner = (part: Term): Cost =>
-      amountIn(part, unit, isRough || (value.op === "call" && value.name === "format"));
+function amountIn(value: Term, unit: Unit, isEntry = false): Cost {
+  return remembered(`${value.id} ${unit} ${isEntry}`, () => {
+    const inner = (part: Term): Cost => amountIn(part, unit);
     const extent = extentOf(unit, value);
     if (extent.constant !== undefined) return fixedCost(extent.constant);
     const chosen = throughChoice(value, inner);
@@ -137,16 +149,16 @@ function amountIn(value: Term, unit: Unit, isRough = unit !== "text", isEntry = 
       value.op === "read" && value.type === "string"
         ? value
         : formatted(value.op === "read" ? read(first, "any") : read(value, "any"));
-    // Other units than text are rough, so their exact form only tells them apart.
-    const exact = unit === "text" ? size(text) : size(operator(text, "+", constant(unit)));
-    return sizeFrom(
-      exact,
-      extent,
-      unit,
-      (variable, other) => amountIn(replaced(value, variable, other), unit, isRough, isOwnEntry),
-      isRough,
+    return sizeFrom(amountOf(text, unit), extent, unit, (variable, other) =>
+      amountIn(replaced(value, variable, other), unit, isOwnEntry),
     );
   });
+}
+
+function amountOf(text: Term, unit: Unit): Term {
+  const argument = constant(unit.slice(unit.indexOf(" ") + 1));
+  if (unit.startsWith("marker")) return operator(size(method(text, "split", argument)), "-", constant(1));
+  return size(unit.startsWith("matched") ? method(method(text, "findAll", argument), "join") : text);
 }
 
 /** 1 if the condition holds, and otherwise 0. */
@@ -181,8 +193,7 @@ function over(list: Term, combine: Combine, unit: Unit, costOf: (item: Term) => 
     return count === 0 ? fixedCost(0) : costOf(constant(longest)).times(combine === "sum" ? count : 1);
   }
   if (list.op === "mark") return within(arg(list, 0));
-  if (list.op === "call" && (list.name === "findAll" || list.name === "split"))
-    return overPieces(list, combine, costOf);
+  if (isFineCut(list)) return overPieces(list, combine, costOf);
   if (list.op === "loop" && (dependsOnLoop(list) || arg(list, 3) === arg(list, 1))) {
     const [variable, body] = [arg(list, 1), arg(list, 3)];
     return over(arg(list, 0), combine, unitOfRounds(list) === "items" ? "items" : unit, (value) =>
@@ -191,56 +202,69 @@ function over(list: Term, combine: Combine, unit: Unit, costOf: (item: Term) => 
   }
   if (dependsOnLoop(list) || list.op === "item") {
     if (list.op === "list") return together(list.args.map(costOf));
-    if (list.op === "call" && list.name === "+") return together(list.args.map(within));
+    if (list.op === "call" && list.name === "+" && !(isPlain(list) && hasOneVariable(list)))
+      return together(list.args.map(within));
     const chosen = throughChoice(list, within);
     if (chosen !== undefined) return chosen;
   }
   return withItem(list, (variable) => {
-    const combined = (own: readonly Size[], how: Combine): Cost => {
-      if (own.length === 0 && how === "max") return fixedCost(1);
-      const where: Size["where"] = (outer, value) =>
-        over(replaced(list, outer, value), how, unit, (item) =>
-          costWhere(costWhere(Polynomial.of(1, ...own), outer, value), variable, item),
-        );
-      if (own.length === 0) return sizeFrom(size(list), extentOf(unit, list), unit, where);
-      const product = own.map(({ exact }) => exact).reduce((a, b) => operator(a, "*", b));
-      const values = term({ op: "loop", macro: "map" }, [list, variable, isObject(variable, product), product]);
-      const exact = how === "sum" ? method(values, "sum") : method(operator(values, "+", constant([0])), "max");
-      const extent = productOf(own.map((factor) => factor.extent));
-      const isIndicator = how === "max" && extent.constant !== undefined;
-      return sizeFrom(
-        exact,
-        isIndicator ? extent : sumOver(values, extent, unit),
-        unit,
-        where,
-        own.some(({ isRough }) => isRough),
-      );
-    };
+    const isOwn = ({ exact }: Size): boolean => exact.free.has(variable);
+    const parts = new Map<string, { others: Cost; own: Cost }>();
+    costOf(variable).monomials.forEach(({ coefficient, factors }, index) => {
+      const [own, others] = [factors.filter(isOwn), factors.filter((factor) => !isOwn(factor))];
+      // Sums stay apart, so that the cheap ones can go by totals. What counts as in the dearest item takes one look.
+      const isPeak = combine === "max" && own.length > 0;
+      const key = isPeak ? others.map((factor) => factor.key).join() : `#${index}`;
+      parts.set(key, {
+        others: Polynomial.of(isPeak ? 1 : coefficient, ...others),
+        own: Polynomial.of(isPeak ? coefficient : 1, ...own).plus(parts.get(key)?.own ?? 0),
+      });
+    });
     return Polynomial.sum(
-      costOf(variable).monomials.map(({ coefficient, factors }) => {
-        const own = factors.filter(({ exact }) => exact.free.has(variable));
-        // A sum of products is at most the sum of one factor times the largest of the rest, and few such sizes serve many sums.
-        const rough = own.filter(({ isRough }) => isRough);
-        const isSummed = (factor: Size): boolean => factor === outermost(own) || factor.exact.op === "choose";
-        const sums =
-          rough.length > 0 ? rough.map((factor) => [factor]) : combine === "sum" ? [own.filter(isSummed)] : [];
-        const rest = own.filter((factor) => !sums.flat().includes(factor));
-        const parts = [...sums.map((summed) => combined(summed, "sum")), combined(rest, "max")];
-        return Polynomial.product([
-          Polynomial.of(coefficient, ...factors.filter((factor) => !own.includes(factor))),
-          ...parts,
-        ]);
-      }),
+      [...parts.values()].map(({ others, own }) => others.times(overItems({ list, variable, unit }, own, combine))),
     );
   });
 }
 
-/** The factor to sum: best one that is a sum already, and never a mere condition. */
-function outermost(factors: readonly Size[]): Size {
-  const rank = ({ exact }: Size): number =>
-    exact.op !== "call" ? 0 : exact.name === "sum" ? 3 : exact.name === "size" ? 2 : 1;
-  return factors.reduce((best, factor) => (rank(factor) > rank(best) ? factor : best));
+/** One size for a whole list: the sum of a product of its items' sizes, or the most that a cost comes to for one item. */
+function overItems(loop: { list: Term; variable: Term; unit: Unit }, own: Cost, how: Combine): Cost {
+  const { list, variable, unit } = loop;
+  const where: Size["where"] = (outer, value) =>
+    over(replaced(list, outer, value), how, unit, (item) => costWhere(costWhere(own, outer, value), variable, item));
+  const sizes = own.monomials.flatMap(({ factors }) => factors);
+  if (sizes.length === 0) return how === "max" ? own : sizeFrom(size(list), extentOf(unit, list), unit, where);
+  const body =
+    how === "sum"
+      ? sizes.map(({ exact }) => exact).reduce((a, b) => operator(a, "*", b))
+      : forecastOf(
+          own.monomials.map(({ coefficient, factors }) => ({
+            coefficient,
+            sizes: factors.map(({ exact }) => (coefficient < 1 ? coarse(exact) : exact)),
+            known: [],
+          })),
+        );
+  const values = term({ op: "loop", macro: "map" }, [list, variable, isObject(variable, body), body]);
+  const exact =
+    how === "sum" ? method(values, "sum") : method(operator(values, "+", term({ op: "list" }, [double(0)])), "max");
+  const extent = extentOfCost(own);
+  const isIndicator = how === "max" && extent.constant !== undefined;
+  return sizeFrom(exact, isIndicator ? extent : sumOver(values, extent, unit), unit, where);
 }
+
+/** It takes no search to put together, so a policy can go through it as it is. */
+const isPlain = (list: Term): boolean =>
+  [...subterms(list)].every(
+    (inner) => (inner.op !== "item" || isFineCut(arg(inner, 0))) && !inner.needsGuard && !isPiece(inner),
+  );
+
+const hasOneVariable = ({ free }: Term): boolean => [...free].filter(({ op }) => op === "variable").length === 1;
+
+const isPiece = (subject: Term): boolean =>
+  subject.op === "variable" && (isFineCut(subject.source) || isPiece(subject.source));
+
+/** A string is cut into pieces, and not just at a marker, so there may be one for every character. */
+const isFineCut = (list: Term): list is Term & { op: "call" } =>
+  list.op === "call" && (list.name === "split" || (list.name === "findAll" && markerOf(list) === undefined));
 
 /** Testing once that an item is an object spares each read of its fields the test. */
 function isObject(variable: Term, body: Term): Term {
@@ -269,7 +293,9 @@ function withItem(list: Term, action: (variable: Term) => Cost): Cost {
 function overPieces(pieces: Term & { op: "call" }, combine: Combine, costOf: (item: Term) => Cost): Cost {
   return withItem(pieces, (piece) =>
     Polynomial.sum(
-      costOf(piece).monomials.map(({ coefficient, factors }) => {
+      costOf(piece).monomials.map(({ coefficient, factors: all }) => {
+        // A condition on a piece is taken to hold.
+        const factors = all.filter(({ exact }) => exact.op !== "choose" || !exact.free.has(piece));
         const isLinear = factors.some(
           ({ exact, extent }) => exact.free.has(piece) && extent.monomials.every((part) => part.factors.length > 0),
         );
@@ -285,12 +311,6 @@ function countOfPieces(pieces: Term & { op: "call" }): Cost {
   const marker = markerOf(pieces);
   if (extent.constant !== undefined) return fixedCost(extent.constant);
   if (marker !== undefined) return amountIn(source, marker).plus(pieces.name === "split" ? 1 : 0);
-  if (!isDirect(source)) return textIn(source).plus(1);
+  if (!isPlain(source)) return textIn(source).plus(1);
   return sizeFrom(size(pieces), extent, "values", (variable, value) => countOf(replaced(pieces, variable, value)));
-}
-
-/** It is made from the object without a search, and without a piece of another string. */
-function isDirect(subject: Term): boolean {
-  if (subject.op === "variable") return subject.source.op !== "call" || subject.source.name === "[]";
-  return subject.op !== "item" && !subject.needsGuard && subject.args.every(isDirect);
 }

@@ -1,8 +1,8 @@
-import { binary, chain, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
+import { binary, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { ANYWHERE, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
 
-import { Polynomial } from "./polynomial.ts";
+import { Polynomial, type Keyed } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
 
 // The totals of an object are counted in its text, which `format` makes at next to no cost. Strings that look like JSON
@@ -12,25 +12,27 @@ export type Bound = Polynomial<Total>;
 
 export const VALUES: Total = { key: "values" };
 
+/** 80% of what the server allows one expression or variable. */
+export const VARIABLE_BUDGET = 800_000;
+
 export const extentOfCost = (cost: Cost): Extent =>
   Polynomial.sum(
     cost.monomials.map(({ coefficient, factors }) => productOf(factors.map(({ extent }) => extent)).times(coefficient)),
   );
 
-export function countIn(text: Node, unit: Unit, isShort = false): Node {
-  if (unit === "text") return snippet`double(size(${text}))`;
-  if (unit.startsWith("matched")) return snippet`double(size(${text}.findAll(${patternOf(unit)}).join()))`;
-  // A pattern is charged less, but splitting is many times faster.
-  if (unit === "values")
-    return isShort
-      ? snippet`double(size(${text}.replace('[', ',').replace('{', ',').split(',')))`
-      : snippet`double(size(${text}.findAll('[[{,]')))`;
-  if (unit === "items" && isShort) {
-    return snippet`double(size(${text}.replace('[', ' ').split(' {')) + size(${text}.split('], [')) + size(${text}.split('[[')) + size(${text}.split('null')) - 4)`;
-  }
-  if (unit === "items") return snippet`double(size(${text}.findAll('[[ ][{n]|][],]')))`;
-  return snippet`double(size(${text}.split(${unit.slice("marker ".length)})))`;
+/** A pattern is charged less than splitting, but takes many times as long, so a short text is split. */
+function count(text: Node, unit: Unit, isShort: boolean): Node {
+  if (unit === "text") return snippet`size(${text})`;
+  if (unit.startsWith("matched")) return snippet`size(${text}.findAll(${patternOf(unit)}).join())`;
+  if (unit.startsWith("marker")) return snippet`size(${text}.split(${unit.slice("marker ".length)}))`;
+  if (!isShort) return snippet`size(${text}.findAll(${unit === "values" ? "[[{,]" : "[[ ][{n]|][],]"}))`;
+  return unit === "values"
+    ? snippet`size(${text}.replace('[', ',').replace('{', ',').split(','))`
+    : snippet`size(${text}.replace('[', ' ').split(' {')) + size(${text}.split('], [')) + size(${text}.split('[[')) + size(${text}.split('null')) - 4`;
 }
+
+export const countIn = (text: Node, unit: Unit, isShort = false): Node =>
+  snippet`double(${count(text, unit, isShort)})`;
 
 /** What `countIn` costs for each character of the text. */
 export function costOfCounting(unit: Unit): number {
@@ -47,26 +49,29 @@ export const unitsIn = (...bounds: readonly Bound[]): Unit[] => [
   ...new Set(bounds.flatMap(({ monomials }) => monomials.flatMap(({ factors }) => factors.map(({ key }) => key)))),
 ];
 
-export function formula<F extends { key: string }>(polynomial: Polynomial<F>, nodeOf: (factor: F) => Node): Node {
-  const terms = polynomial.monomials.map(({ coefficient, factors }) =>
-    factors.map(nodeOf).reduce((a, b) => binary(a, "*", b), number(coefficient)),
-  );
-  return terms.length === 0 ? number(0) : chain("+", terms);
+/** The polynomial as a double, with the most common factor written once. */
+export function formula<F extends Keyed>(polynomial: Polynomial<F>, nodeOf: (factor: F) => Node): Node {
+  const { monomials } = polynomial;
+  const uses = ({ key }: F): number =>
+    monomials.filter(({ factors }) => factors.some((other) => other.key === key)).length;
+  const [common] = monomials.flatMap(({ factors }) => factors).sort((a, b) => uses(b) - uses(a));
+  if (common === undefined) return number(polynomial.constant ?? 0);
+  const { quotient, rest } = polynomial.dividedBy(common);
+  const product = quotient.constant === 1 ? nodeOf(common) : binary(nodeOf(common), "*", formula(quotient, nodeOf));
+  return rest.constant === 0 ? product : binary(formula(rest, nodeOf), "+", product);
 }
 
-/** A double, rounded up to two digits. */
-export function number(value: number): Node {
+/** To two digits. */
+export function roundedUp(value: number): number {
   const step = 10 ** (Math.floor(Math.log10(value || 1)) - 1);
-  return { kind: "literal", type: "double", value: Number((Math.ceil(value / step - 1e-9) * step).toPrecision(3)) };
+  return Number((Math.ceil(value / step - 1e-9) * step).toPrecision(3));
 }
 
-/** The largest text for which `fits` holds, given how many of each unit a character brings. */
-export function longestText(
-  bounds: readonly { bound: Bound; limit: number }[],
-  density: (unit: Unit) => number,
-): number {
-  const fits = (length: number): boolean =>
-    bounds.every(({ bound, limit }) => bound.evaluate(({ key }) => length * density(key)) <= limit);
+export const number = (value: number): Node => ({ kind: "literal", type: "double", value: roundedUp(value) });
+
+/** The longest text that keeps a bound within one variable's budget, given how many of each unit a character brings. */
+export function longestText(bound: Bound, density: (unit: Unit) => number): number {
+  const fits = (length: number): boolean => bound.evaluate(({ key }) => length * density(key)) <= VARIABLE_BUDGET;
   let [low, high] = [0, LONGEST_COUNTED];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
@@ -85,26 +90,25 @@ export const typical = (unit: Unit): number =>
 
 export const textOfParts = (parts: readonly Node[]): Node => snippet`'%s'.format([${listOf(parts)}])`;
 
-/** True if every bound is within its limit, for the object whose text this is. */
-export function isWithin(bounds: readonly { bound: Bound; limit: number }[], objectText: Node): Node {
-  const units = unitsIn(...bounds.map(({ bound }) => bound));
-  if (units.length === 0) return data(bounds.every(({ bound, limit }) => (bound.constant ?? 0) <= limit));
-  const text = identifier("text");
+/** True if the bound is within one variable's budget, for the object whose text this is. */
+export function isWithin(bound: Bound, text: Node): Node {
+  if (bound.constant !== undefined) return data(bound.constant <= VARIABLE_BUDGET);
+  const units = unitsIn(bound).filter((unit) => unit !== "text");
+  const isInSeveral = (unit: Unit): boolean =>
+    bound.monomials.flatMap(({ factors }) => factors).filter(({ key }) => key === unit).length > 1;
+  const named: Unit[] = units.filter(isInSeveral);
   const nameOf = (unit: Unit): Node =>
-    identifier(nameOfTotal(unit) + (unit.includes(" ") ? units.indexOf(unit) + 1 : ""));
-  const tests = bounds.map(({ bound, limit }) =>
-    binary(
-      formula(bound, ({ key }) => nameOf(key)),
-      "<=",
-      number(limit),
-    ),
-  );
-  const counted = units.reduce(
+    identifier(nameOfTotal(unit) + (unit.includes(" ") ? named.indexOf(unit) + 1 : ""));
+  const total = ({ key }: Total): Node => (named.includes(key) ? nameOf(key) : countIn(text, key, true));
+  const isAffordable = named.reduce(
     (inner, unit) => snippet`[${countIn(text, unit, true)}].all(${nameOf(unit)}, ${inner})`,
-    chain("&&", tests),
+    binary(formula(bound, total), "<=", number(VARIABLE_BUDGET)),
   );
-  return snippet`[${objectText}].all(text,
-    size(text) <= ${longestText(bounds, densest)} || size(text) <= ${LONGEST_QUICKLY_COUNTED} && ${counted})`;
+  const byTotals = snippet`size(${text}) <= ${LONGEST_QUICKLY_COUNTED} && ${isAffordable}`;
+  const sure = longestText(bound, densest);
+  return sure >= LONGEST_QUICKLY_COUNTED
+    ? snippet`size(${text}) <= ${sure}`
+    : snippet`size(${text}) <= ${sure} || ${byTotals}`;
 }
 
 const LONGEST_QUICKLY_COUNTED = 60_000;

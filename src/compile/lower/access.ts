@@ -23,6 +23,7 @@ export class Access {
     }
     // `.?` fails only on a list. The tests of the parents come last, as `&&` absorbs that failure and most fields are absent.
     return chain("&&", [
+      ...(this.isTerse ? [] : this.presenceOfFirstStep(unsure[0])),
       test(this.orElse(location, data(type === "any" || type === "int" ? null : 0))),
       ...unsure.map((parent) => hasType(this.direct(parent), "map")),
     ]);
@@ -47,6 +48,12 @@ export class Access {
       then: this.direct(location),
       otherwise: fallback,
     };
+  }
+
+  /** Nothing takes the server fewer steps than `has`. */
+  private presenceOfFirstStep(location: Term | undefined): Node[] {
+    const step = location?.op === "field" ? this.direct(location) : undefined;
+    return step?.kind === "select" ? [callOn(undefined, "has", step)] : [];
   }
 
   private orElse(location: Term, fallback: Node): Node {

@@ -1,11 +1,11 @@
 import { binary, callOn, chain, data, identifier, listOf, negate, splice } from "../../cel/snippet.ts";
 import type { BinaryOperator, Node } from "../../cel/tree.ts";
-import { TRUE, ZERO, and, or, read } from "../../terms/build.ts";
+import { TRUE, ZERO, read } from "../../terms/build.ts";
 import { nameOf } from "../../terms/names.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import { Access } from "./access.ts";
 import type { Scope } from "./scope.ts";
-import { baseOf, sharedTerms } from "./share.ts";
+import { baseOf, localNaming, sharedTerms, type Shared } from "./share.ts";
 
 export interface LoweringOptions {
   /** Prefer short text to the last bit of speed. */
@@ -25,48 +25,36 @@ export class Lowering {
   lower(subject: Term, scope: Scope): Node {
     const named = scope.nodeOf(subject);
     if (named !== undefined) return (this.named.add(subject), named);
-    const { terms, firstOperand } = this.sharedIn(subject, scope);
-    if (terms.length === 0) return this.lowerForm(subject, scope);
-    if ((subject.op === "and" || subject.op === "or") && firstOperand > 0) {
-      // The operands before the first use may settle the matter, so the values are named after them.
-      const [join, isAnd] = [subject.op === "and" ? and : or, subject.op === "and"];
-      const [before, rest] = [join(...subject.args.slice(0, firstOperand)), join(...subject.args.slice(firstOperand))];
-      return binary(this.lower(before, scope), isAnd ? "&&" : "||", this.lower(rest, scope.given(before, isAnd)));
-    }
-    return this.lowerNaming(terms, subject, scope);
+    if (subject.op === "and" || subject.op === "or")
+      return this.lowerJunction(subject, [...subject.args.keys()], this.sharedIn(subject, scope), scope);
+    const names =
+      subject.op === "read" || subject.op === "is"
+        ? repeatedBase(subject, scope)
+        : this.sharedIn(subject, scope).map((shared) => shared.subject);
+    return this.naming(names, scope, isCondition(subject), (inner) => this.lowerForm(subject, inner));
   }
 
-  private sharedIn(subject: Term, scope: Scope): ReturnType<typeof sharedTerms> {
-    const { isTerse } = this.options;
-    const none = { terms: [], firstOperand: 0 };
-    if (subject.op === "read" || subject.op === "is") {
-      const base = baseOf(arg(subject, 0));
-      const isComputed =
-        base.op === "choose" || base.op === "item" || (base.op === "call" && baseOf(arg(base, 0)).op === "item");
-      const isRepeated = base !== arg(subject, 0) || subject.op === "read";
-      return isComputed && isRepeated && !base.needsGuard && !scope.nodeOf(base)
-        ? { terms: [base], firstOperand: 0 }
-        : none;
-    }
-    if (subject.args.length < 2 || subject.op === "fieldOr") return none;
-    if (subject.op === "loop")
-      return scope.nodeOf(arg(subject, 1)) ? none : sharedTerms(subject.args, scope, { repeated: [2, 3], isTerse });
-    return sharedTerms(
-      subject.op === "choose" && subject.purpose === "bound" ? [arg(subject, 0), arg(subject, 2)] : subject.args,
-      scope,
-      { isTerse },
-    );
+  private sharedIn(subject: Term, scope: Scope): Shared[] {
+    const isApart = subject.args.length < 2 || subject.op === "fieldOr" || subject.op === "field";
+    return isApart ? [] : sharedTerms(subject, scope, localNaming(this.options.isTerse ? "size" : "speed"));
   }
 
   // CEL has no `let`, but a macro over a list of one value does the same.
-  private lowerNaming([first, ...rest]: readonly Term[], subject: Term, outer: Scope): Node {
-    if (first === undefined) return this.lowerForm(subject, outer);
-    const value = listOf([this.lower(first, outer)]);
+  private naming(
+    [first, ...rest]: readonly Term[],
+    outer: Scope,
+    isBoolean: boolean,
+    body: (scope: Scope) => Node,
+  ): Node {
+    if (first === undefined) return body(outer);
+    const node = this.lower(first, outer);
+    if (node.kind === "literal" || node.kind === "identifier") return this.naming(rest, outer, isBoolean, body);
+    const value = listOf([node]);
     const { name, scope } = outer.name(first, lastWord(nameOf(first)));
-    const body = this.lowerNaming(rest, subject, scope);
-    return isCondition(subject)
-      ? callOn(value, "all", name, body)
-      : { kind: "index", operand: callOn(value, "map", name, body), index: data(0) };
+    const inner = this.naming(rest, scope, isBoolean, body);
+    return isBoolean
+      ? callOn(value, "all", name, inner)
+      : { kind: "index", operand: callOn(value, "map", name, inner), index: data(0) };
   }
 
   private lowerForm(subject: Term, scope: Scope): Node {
@@ -94,7 +82,7 @@ export class Lowering {
         return this.negated(inner(0));
       case "and":
       case "or":
-        return this.lowerJunction(subject, scope);
+        return this.lower(subject, scope);
       case "choose": {
         const test = arg(subject, 0);
         const [condition, then, otherwise] = [
@@ -145,15 +133,29 @@ export class Lowering {
     return origin !== undefined && opposite.kind === "binary" ? this.from(origin, opposite) : opposite;
   }
 
-  private lowerJunction(subject: Term, outer: Scope): Node {
+  /** A value is named just for the operands that need it, as those before may settle the matter. */
+  private lowerJunction(subject: Term, positions: readonly number[], shared: readonly Shared[], outer: Scope): Node {
     const isAnd = subject.op === "and";
     const operands: Node[] = [];
-    let scope = outer;
-    for (const operand of subject.args) {
-      const node = this.lower(operand, scope);
+    let [scope, rest] = [outer, positions];
+    for (let first = rest[0]; first !== undefined; first = rest[0]) {
+      const now = shared.filter((use) => use.first === first);
+      const last = endOfUses(shared, first);
+      const run = rest.filter((position) => position <= last);
+      const later = shared.filter((use) => !now.includes(use));
+      const node =
+        now.length === 0
+          ? this.lower(arg(subject, first), scope)
+          : this.naming(
+              now.map((use) => use.subject),
+              scope,
+              true,
+              (inner) => this.lowerJunction(subject, run, later, inner),
+            );
       if (node.kind !== "literal" || this.origins.has(node)) operands.push(node);
       else if (node.value !== isAnd) return node;
-      scope = scope.given(operand, isAnd);
+      for (const position of run) scope = scope.given(arg(subject, position), isAnd);
+      rest = rest.slice(run.length);
     }
     return chain(isAnd ? "&&" : "||", operands);
   }
@@ -204,6 +206,24 @@ export class Lowering {
       isFilter ? callOn(range, "filter", name, ...tests) : callOn(range, subject.macro, name, ...tests, value),
     );
   }
+}
+
+/** The last operand that needs a value which is named at `first`, or within the reach of such a name. */
+function endOfUses(shared: readonly Shared[], first: number, last = first): number {
+  const end = Math.max(last, ...shared.filter((use) => use.first >= first && use.first <= last).map((use) => use.last));
+  return end === last ? end : endOfUses(shared, first, end);
+}
+
+/** A guarded read mentions its starting point several times, so one that is computed gets a name. */
+function repeatedBase(subject: Term, scope: Scope): Term[] {
+  const base = baseOf(arg(subject, 0));
+  const isComputed =
+    base.op === "choose" ||
+    (base.op === "read" && scope.typeAt(arg(base, 0)) !== base.type) ||
+    base.op === "item" ||
+    (base.op === "call" && baseOf(arg(base, 0)).op === "item");
+  const isRepeated = base !== arg(subject, 0) || subject.op === "read";
+  return isComputed && isRepeated && !base.needsGuard && !scope.nodeOf(base) ? [base] : [];
 }
 
 /** A local name is written often, and its loop says the rest. */

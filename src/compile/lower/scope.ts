@@ -13,6 +13,8 @@ const DECLARED = `bool bytes double duration dyn int list map null_type optional
   /\s+/,
 );
 
+export const isFreeName = (name: string): boolean => !RESERVED.has(name) && !DECLARED.includes(name);
+
 /** What is at hand at one place in an expression: named values, and the types that guards have established. */
 export class Scope {
   private constructor(
@@ -37,7 +39,7 @@ export class Scope {
   }
 
   typeAt(location: Term): JsonType | "any" | undefined {
-    return this.types.get(location);
+    return location.op === "read" && location.type !== "any" ? location.type : this.types.get(location);
   }
 
   /** All that the term depends on is at hand. */

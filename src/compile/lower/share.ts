@@ -1,147 +1,144 @@
-import { nameOf } from "../../terms/names.ts";
+import { EMPTY_LIST, EMPTY_TEXT } from "../../terms/build.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
+import { Scales, type Weight } from "./weigh.ts";
 
-/** Naming a value takes a list and a loop, which cost about this much. */
-const COST_OF_NAMING = 18;
-/** A long path is named if that saves this many characters. */
-const TEXT_OF_NAMING = 120;
+/** What a name is to save: time on the objects that most people write, or text and the time of the largest ones. */
+export type Aim = "speed" | "size";
+
+/** What it takes to give a value a name, and to use the name. */
+export interface Naming {
+  readonly aim: Aim;
+  readonly declaration: Omit<Weight, "loops">;
+  readonly use: Omit<Weight, "loops">;
+}
+
+/** A list of one value, and a loop over it. */
+export const localNaming = (aim: Aim): Naming => ({
+  aim,
+  declaration: { steps: 14, text: 26 },
+  use: { steps: 1, text: 8 },
+});
+
+/** Even for speed, so much text is not written twice. */
+const MOST_REPEATED_TEXT = 400;
+const SELDOM = 0.2;
 const SEVERAL = -1;
 
 interface Use {
+  /** How often the term is written. */
   count: number;
+  /** How often it is evaluated, at a guess. */
+  runs: number;
   /** The operand that it stands in, or SEVERAL. */
   operand: number;
-  firstOperand: number;
+  first: number;
+  last: number;
 }
 
 export interface Shared {
-  /** Each comes after those that it is made of. */
-  readonly terms: readonly Term[];
-  /** The first operand that needs any of them. */
-  readonly firstOperand: number;
+  readonly subject: Term;
+  /** The first and the last argument that need it. */
+  readonly first: number;
+  readonly last: number;
 }
 
 /**
- * The terms to compute once before these operands: those that several of them hold, and those that `repeated` operands,
- * the body of a loop, would compute in every round. Whatever only one operand holds is left to it, so that a term is
- * named as late as can be.
+ * The terms to compute once before the arguments of `parent`: those that several of them hold, and those that the body
+ * of a loop would compute in every round. Whatever only one argument holds is left to it, so that a term is named as
+ * late as can be. Each comes after those that it is made of.
  */
-export function sharedTerms(
-  operands: readonly Term[],
-  scope: Scope,
-  { repeated = [], isTerse = false }: { repeated?: readonly number[]; isTerse?: boolean } = {},
-): Shared {
+export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[] {
   const uses = new Map<Term, Use>();
-  const note = (subject: Term, { count, operand, firstOperand }: Use): void => {
+  const note = (subject: Term, added: Use): void => {
     const use = uses.get(subject);
-    if (use === undefined) return void uses.set(subject, { count, operand, firstOperand });
-    use.count += count;
-    use.operand = use.operand === operand ? operand : SEVERAL;
-    use.firstOperand = Math.min(use.firstOperand, firstOperand);
+    if (use === undefined) return void uses.set(subject, added);
+    use.count += added.count;
+    use.runs += added.runs;
+    use.operand = use.operand === added.operand ? use.operand : SEVERAL;
+    use.first = Math.min(use.first, added.first);
+    use.last = Math.max(use.last, added.last);
   };
-  operands.forEach((subject, index) => note(subject, { count: 1, operand: index, firstOperand: index }));
+  for (const index of movableArguments(parent, scope))
+    note(arg(parent, index), { count: 1, runs: chanceOf(parent, index), operand: index, first: index, last: index });
+
+  const isShort = parent.op === "loop" && isWrittenOut(arg(parent, 0));
+  const isRepeated = ({ operand }: Use): boolean => parent.op === "loop" && (operand > 0 || operand === SEVERAL);
+  const isWorthIt = (subject: Term, use: Use, scales: Scales): boolean => {
+    const { steps, text, loops } = scales.weigh(subject);
+    const { aim, declaration, use: name } = naming;
+    const savedText = use.count * (text - name.text) - text - declaration.text;
+    const savedSteps = (runs: number): number => runs * (steps - name.steps) - steps - declaration.steps;
+    if (subject.op === "field") return savedText > (aim === "size" ? 0 : MOST_REPEATED_TEXT / 2);
+    // A loop within a loop takes quadratic time, so it stays only where it is hardly ever reached.
+    const isNested = isRepeated(use) && loops > 0 && !isShort;
+    if (aim === "speed")
+      return savedSteps(use.runs) > 0 || savedText > MOST_REPEATED_TEXT || (isNested && use.runs >= SELDOM);
+    return savedText > 0 || isNested || ((isRepeated(use) || use.count > 1) && savedSteps(2) > 0);
+  };
 
   const chosen: Term[] = [];
-  let firstOperand = operands.length;
+  const scales = new Scales(scope);
   // A term's id is higher than those of its arguments, so each is reached after all that hold it.
-  for (const subject of reachable(operands, scope).sort((a, b) => b.id - a.id)) {
+  for (const subject of reachable([...uses.keys()], scope).sort((a, b) => b.id - a.id)) {
     let use = uses.get(subject);
     if (use === undefined) continue;
-    const { count, operand } = use;
-    const isWorthIt = (): boolean => {
-      if (subject.op === "field")
-        return (
-          operand === SEVERAL &&
-          scope.typeAt(subject) === "map" &&
-          count * (lengthOf(subject, scope) - lengthOfKey(subject)) >= TEXT_OF_NAMING
-        );
-      const saving = weightIn(subject, scope) - 1;
-      return operand === SEVERAL
-        ? (count - 1) * saving >= COST_OF_NAMING * (isTerse ? 0.6 : 1)
-        : saving >= COST_OF_NAMING;
-    };
-    if ((operand === SEVERAL || repeated.includes(operand)) && isMovable(subject, scope) && isWorthIt()) {
+    if ((use.operand === SEVERAL || isRepeated(use)) && isMovable(subject, scope) && isWorthIt(subject, use, scales)) {
       chosen.unshift(subject);
-      firstOperand = Math.min(firstOperand, use.firstOperand);
-      use = { count: 1, operand: operands.length + chosen.length, firstOperand: use.firstOperand };
+      use = { ...use, count: 1, runs: 1, operand: SEVERAL - chosen.length };
     }
-    for (const inner of partsOf(subject, scope)) note(inner, use);
+    for (const index of movableArguments(subject, scope))
+      note(arg(subject, index), { ...use, runs: use.runs * chanceOf(subject, index) });
     // A guarded read names its starting point up to three times.
-    if (subject.op === "read" || subject.op === "is") note(baseOf(arg(subject, 0)), { ...use, count: 2 * use.count });
+    if (subject.op === "read" || subject.op === "is") note(baseOf(arg(subject, 0)), { ...use });
   }
-  return { terms: chosen, firstOperand };
+  // What is made of named parts may have become too light to need a name of its own.
+  const lighter = new Scales(scope, new Set(chosen));
+  return chosen.flatMap((subject) => {
+    const use = uses.get(subject);
+    return use && isWorthIt(subject, use, lighter) ? [{ subject, first: use.first, last: use.last }] : [];
+  });
+}
+
+/** How often an argument is evaluated when the term is. The rules of a gate hold, and their exceptions seldom apply. */
+function chanceOf({ op, args }: Term, index: number): number {
+  if (op === "loop") return index === 0 || args.slice(0, 1).every(isWrittenOut) ? 1 : 2;
+  if (op === "choose") return index === 0 ? 1 : 0.5;
+  const isOfItem = (test: Term): boolean =>
+    test.op === "not" && arg(test, 0).op === "is" && arg(arg(test, 0), 0).op !== "field";
+  return op === "or" ? Math.max(0.25, 0.5 ** args.slice(0, index).filter((test) => !isOfItem(test)).length) : 1;
+}
+
+/** A list of a few fields. */
+function isWrittenOut(list: Term): boolean {
+  if (list.op === "choose") return list.args.slice(1).every(isWrittenOut);
+  return list.op === "call" && list.name === "+"
+    ? list.args.every(isWrittenOut)
+    : list.op === "list" || list === EMPTY_LIST;
 }
 
 export function baseOf(location: Term): Term {
   return location.op === "field" ? baseOf(arg(location, 0)) : location;
 }
 
-const lengthOfKey = (location: Term): number => nameOf(location).length + 1;
-
-function lengthOf(location: Term, scope: Scope): number {
-  if (location.op === "root") return 24;
-  return location.op === "field" && !scope.nodeOf(location)
-    ? lengthOf(arg(location, 0), scope) + lengthOfKey(location)
-    : 10;
-}
-
 function isMovable(subject: Term, scope: Scope): boolean {
-  return (
-    subject.op !== "mark" &&
-    subject.op !== "constant" &&
-    !subject.needsGuard &&
-    scope.covers(subject) &&
-    !scope.nodeOf(subject)
-  );
+  if (subject.op === "mark" || subject.needsGuard || !scope.covers(subject) || scope.nodeOf(subject)) return false;
+  // The server prepares a pattern, or a list that is searched, only where it is written out.
+  if (subject.op === "constant") return typeof subject.value === "object" && !Array.isArray(subject.value);
+  return subject.op !== "field" || scope.typeAt(subject) === "map";
 }
 
-function partsOf(subject: Term, scope: Scope): readonly Term[] {
+/** The positions of the arguments out of which terms can be moved. */
+function movableArguments(subject: Term, scope: Scope): number[] {
   if (scope.nodeOf(subject) || (subject.op === "mark" && typeof subject.mark === "string")) return [];
   // A bound limits the cost only while the work stays under its condition.
-  if (subject.op === "choose" && subject.purpose === "bound") return [arg(subject, 0), arg(subject, 2)];
+  if (subject.op === "choose" && subject.purpose === "bound" && arg(subject, 2) !== EMPTY_TEXT) return [0, 2];
   // Within a loop that binds a variable anew, the same term means another value.
-  return subject.op === "loop" && scope.nodeOf(arg(subject, 1)) ? [arg(subject, 0)] : subject.args;
+  return subject.op === "loop" && scope.nodeOf(arg(subject, 1)) ? [0] : subject.args.map((_, index) => index);
 }
 
 function reachable(operands: readonly Term[], scope: Scope): Term[] {
   const found = new Set(operands);
-  for (const subject of found) for (const inner of partsOf(subject, scope)) found.add(inner);
+  for (const subject of found) for (const index of movableArguments(subject, scope)) found.add(arg(subject, index));
   return [...found];
-}
-
-const weights = new WeakMap<Term, number>();
-const DEAR_CALLS = ["matches", "find", "findAll", "format", "split", "replace", "join", "indexOf", "lastIndexOf"];
-
-function weightIn(subject: Term, scope: Scope): number {
-  const isSettled = (subject.op === "read" || subject.op === "is") && scope.typeAt(arg(subject, 0)) === subject.type;
-  return isSettled
-    ? 1
-    : weightOf(subject, (inner) => (scope.nodeOf(inner) || scope.nodeOf(baseOf(inner)) ? 1 : undefined));
-}
-
-/** Roughly what a term costs each time. `known` may price an argument otherwise. */
-function weightOf(subject: Term, known?: (inner: Term) => number | undefined): number {
-  const cached = known === undefined ? weights.get(subject) : undefined;
-  if (cached !== undefined) return cached;
-  const own = {
-    constant: 0,
-    root: 1,
-    variable: 1,
-    field: 1,
-    is: 3,
-    read: 5,
-    list: 10,
-    loop: 30,
-    item: 3,
-    fieldOr: 1,
-    cel: 10,
-  }[subject.op as string];
-  const call = subject.op === "call" && DEAR_CALLS.includes(subject.name) ? 12 : 1;
-  const weight = Math.min(
-    1000,
-    subject.args.reduce((sum, inner) => sum + (known?.(inner) ?? weightOf(inner)), own ?? call),
-  );
-  if (known === undefined) weights.set(subject, weight);
-  return weight;
 }

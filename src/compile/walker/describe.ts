@@ -20,7 +20,7 @@ export function describeFaults(
   );
   const retired = describe(
     phrases.length > 0 ? ids.retired : undefined,
-    (id) => snippet`'\n%s\tunknown field, %s\t%s'.format([path, ${data(phrases)}[int(parts[1]) / ${ROW}], ${id}])`,
+    (id) => snippet`'\n%s\tunknown field, %s\t%s'.format([path, ${data(phrases)}[code - ${codeOf("retired")}], ${id}])`,
   );
   // Formatting a list gives a fraction six decimals.
   const got = snippet`parts[5].startsWith('a ') ? parts[5] : parts[5].startsWith('["') ? '"' + parts[5] + '"' :
@@ -31,7 +31,7 @@ export function describeFaults(
   );
   return snippet`${lines}.split('\n').map(line, line != '', line.split('\t')).map(parts,
     [parts[0].replace('.[""]', '').substring(1)].map(path, [int(parts[1]) % ${LIST}].map(code,
-      code == ${codeOf("unknown")} ? ${unknown} : code == ${codeOf("retired")} ? ${retired} : ${wrongType})[0])[0]).join()`;
+      code == ${codeOf("unknown")} ? ${unknown} : code >= ${codeOf("retired")} ? ${retired} : ${wrongType})[0])[0]).join()`;
 }
 
 const LONGEST_NAME = 64;

@@ -6,7 +6,7 @@ import { forEachSide, ofThisSide, OBJECTS, type Variables } from "../variables.t
 import { describeFaults, hintFor } from "./describe.ts";
 import { limitedShapes } from "./limit.ts";
 import { splitOf, type Split } from "./split.ts";
-import { ALLOWED_TYPES, Tables } from "./tables.ts";
+import { Tables } from "./tables.ts";
 import { fitsShape, shapeFaults } from "./walk.ts";
 
 /** Maps nested deeper than this are admitted unchecked. */
@@ -80,8 +80,8 @@ export class Walker {
 
   /** True if each of the objects has no fault, of whatever kind. */
   fits(objects: Node, combine: (fits: Node) => Node = (fits) => fits): Node {
-    const fits = snippet`[${this.checkedPart(snippet`subject`)}].all(v0, ${fitsShape(this.levels)})`;
-    return snippet`[${this.tables.node}].all(rows, [${ALLOWED_TYPES}].all(allowed, [${this.byKind(({ id }) => id, 0)}].all(t0,
+    const fits = snippet`[${this.checkedPart(snippet`subject`)}].all(v0, ${fitsShape(this.tables, this.levels)})`;
+    return snippet`[${this.tables.node}].all(rows, [${this.tables.allowedTypes}].all(allowed, [${this.byKind(({ id }) => id, 0)}].all(t0,
       ${objects}.all(subject, ${combine(fits)}))))`;
   }
 
@@ -92,11 +92,11 @@ export class Walker {
     costOfSplitting: (values: Node, text: Node) => Node;
   } {
     const rows = variables.add("shapeRows", this.tables.node);
-    const allowed = variables.add("allowedTypes", ALLOWED_TYPES);
+    const allowed = variables.add("allowedTypes", this.tables.allowedTypes);
     const parts = this.declareWork(variables).map(({ work, cost }) => ({
       cost,
       faults: snippet`[${rows}].map(rows, [${allowed}].map(allowed, ${ofThisSide(work)}.map(piece,
-        [piece[0]].map(v0, [int(piece[1])].map(t0, ${shapeFaults(this.levels)})[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]`,
+        [piece[0]].map(v0, [int(piece[1])].map(t0, ${shapeFaults(this.tables, this.levels)})[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]`,
     }));
     const { unknown } = this.ids;
     return {
@@ -107,7 +107,7 @@ export class Walker {
           ? undefined
           : (fault) => snippet`${fault}[2] == ${unknown} ? ${hintFor(fault, rows)} : ''`,
       costOfSplitting: (values, text) =>
-        snippet`${text} + 80.0 * [${values}, ${{ kind: "literal", type: "double", value: CHUNK * CHUNK }}].min()`,
+        snippet`1.6 * ${text} + 80.0 * [${values}, ${{ kind: "literal", type: "double", value: CHUNK * CHUNK }}].min()`,
     };
   }
 
@@ -172,7 +172,7 @@ export class Walker {
     // The first share holds the whole object, but does not walk its main list.
     const own = declared(first);
     const commas = (value: Node): Node => snippet`size('%s'.format([${value}]).split(', '))`;
-    const rests = snippet`${commas(forEachSide(subject))} - ${commas(list)} + 20`;
+    const rests = variables.add("otherValues", snippet`${commas(forEachSide(subject))} - ${commas(list)} + 20`);
     const cost = snippet`${list}.all(items, size(items) == 0) ? ${own.cost} :
       ${costOfWalking(snippet`${own.work}.map(work, work[size(work) - 1])`)} + double(${3 * WALK_COST.perValue} * (${rests}))`;
     return [{ work: own.work, cost }, ...chunks.map(declared)];

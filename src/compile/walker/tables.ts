@@ -1,14 +1,14 @@
-import { data, listOf, snippet } from "../../cel/snippet.ts";
+import { data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import type { Shape } from "../../schema/shape.ts";
 
 // A shape as tables of numbers, which the server builds once, when it compiles the policy.
 //
-// A type id is `row * 100 + code`, plus 20 if the value is a list of such values. The code says which CEL types are
+// A type id is `row * 100 + code`, plus 50 if the value is a list of such values. The code says which CEL types are
 // allowed. A row maps each field's name to a type id, and '' to the id for any other name. Row 0 has nothing to look into.
 
 export const ROW = 100;
-export const LIST = 20;
+export const LIST = 50;
 
 /** What each code allows besides null, and how a finding words that. */
 const CODES = {
@@ -27,16 +27,15 @@ const CODES = {
   wrapped: { types: ["map"], words: "" },
   /** Stands in for the id of a list where the value is none. */
   list: { types: [], words: "a list" },
-  /** Its row is the position of the phrase that says which version has the field. */
+  /** The first of a run of codes, one for each phrase that says which version has the field. */
   retired: { types: [], words: "" },
 } as const;
 
 export const codeOf = (name: keyof typeof CODES): number => Object.keys(CODES).indexOf(name);
 
-export const ALLOWED_TYPES: Node = listOf(
-  Object.values(CODES).map(({ types }) =>
-    listOf([...types, "null_type"].map((name) => snippet`dyn(${{ kind: "identifier", name }})`)),
-  ),
+/** The ids that allow a string. */
+export const STRING_IDS: Node = data(
+  Object.values(CODES).flatMap(({ types }, code) => ((types as readonly string[]).includes("string") ? [code] : [])),
 );
 export const EXPECTED_WORDS: Node = data(Object.values(CODES).map(({ words }) => words));
 
@@ -59,13 +58,23 @@ export class Tables {
     return data(this.rows);
   }
 
+  /** For each code, its CEL types. */
+  get allowedTypes(): Node {
+    const codes = [...Object.values(CODES), ...this.phrases.slice(1).map(() => CODES.retired)];
+    return listOf(
+      codes.map(({ types }) => listOf([...types, "null_type"].map((name) => snippet`dyn(${identifier(name)})`))),
+    );
+  }
+
+  get hasListsOfLists(): boolean {
+    return this.rows.some((row) => Object.values(row).some((id) => id % LIST === codeOf("wrapped")));
+  }
+
   /** How many maps deep the walk from these ids can go, up to `limit`. */
   depthFrom(ids: readonly number[], limit: number): number {
     let depth = 0;
     for (let level = new Set(ids); depth < limit; depth++) {
-      const rows = [...level]
-        .filter((id) => id >= ROW && id % LIST !== codeOf("retired"))
-        .map((id) => this.rows[Math.floor(id / ROW)] ?? {});
+      const rows = [...level].filter((id) => id >= ROW).map((id) => this.rows[Math.floor(id / ROW)] ?? {});
       if (rows.length === 0) break;
       level = new Set(rows.flatMap((row) => Object.values(row)));
     }
@@ -97,7 +106,7 @@ export class Tables {
     if (shape.kind !== "object") return {};
     const retired = [...(shape.retired ?? [])].map(([name, phrase]): [string, number] => {
       if (!this.phrases.includes(phrase)) this.phrases.push(phrase);
-      return [name, this.phrases.indexOf(phrase) * ROW + codeOf("retired")];
+      return [name, this.phrases.indexOf(phrase) + codeOf("retired")];
     });
     const fields = [...shape.fields].map(([name, field]): [string, number] => [name, this.idOf(field)]);
     return Object.fromEntries([["", codeOf(shape.open ? "any" : "unknown")], ...fields, ...retired]);

@@ -25,7 +25,7 @@ function sized(count: number, isValid = false) {
   return widget({ parts: isValid ? parts : [...parts, { name: "last", weight: 10 }], spares: parts });
 }
 
-const NOTICE = "(object): so large that some rules may have been skipped; `vapsmith check --no-limits` runs them all";
+const NOTICE = "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all";
 
 test("only the rule that would overrun is skipped, with a warning", () => {
   const admission = admissionOf(compilePack(packOf([light, hasSpare])));
@@ -38,6 +38,40 @@ test("only the rule that would overrun is skipped, with a warning", () => {
     "warn",
   ]);
 });
+
+test("the warning starts at the very size at which the rule is skipped", () => {
+  const admission = admissionOf(compilePack(packOf([hasSpare])));
+  const answers = [60, 100, 140, 180, 220, 260].map((count) => linesOf(admission.admit({ object: sized(count) })));
+  expect(new Set(answers.map((lines) => lines.join()))).toEqual(new Set(["spec.spares: has no spare", NOTICE]));
+});
+
+const heavy = (count: number) =>
+  widget({ parts: Array.from({ length: count }, (_, index) => ({ name: `p${index}`, weight: 10 })) });
+
+test.each([900, 1500, 3000, 6000])("an object with %i old faults can be changed, and mended", (count) => {
+  const admission = admissionOf(compilePack(packOf([light])));
+  const changed = heavy(count);
+  changed.spec.parts.pop();
+  for (const object of [changed, sized(count, true)])
+    expect(admission.admit({ object, oldObject: heavy(count) }).verdict).not.toBe("deny");
+});
+
+test("a new object with thousands of faults is told the first", () => {
+  const [failure] = admissionOf(compilePack(packOf([light]))).admit({ object: heavy(3000) }).failures;
+  expect(failure.message).toMatch(/^spec.parts\[p0\].weight: is 10 \[light\]; .*; and 950 more$/);
+});
+
+test.each([900_000, 1_000_000, 1_150_000, 1_300_000])(
+  "pricing the walk of %i characters does not overrun",
+  (length) => {
+    const parts = Array.from({ length: 100 }, () => ({ name: "x".repeat(length / 100) }));
+    const { verdict, spending } = admissionOf(compilePack(packOf(shapeRules(Widget)))).admit({
+      object: widget({ steps: [{ parts }] }),
+    });
+    expect(verdict).not.toBe("deny");
+    expect(Math.max(...spending.map(({ dearest }) => dearest.cost))).toBeLessThan(810_000);
+  },
+);
 
 test("a pack can deny what it cannot check, and only that", () => {
   const admission = admissionOf(compilePack(packOf([light, hasSpare], { oversize: "deny" })));

@@ -70,158 +70,126 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 10000 || size(text) <= 60000 && [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 80.0 * values <= 800000.0)) ||
-         ![[{'': 8}, {'': 1}, {'': 8, 'labels': 110, 'annotations': 110}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-           {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1}, {'': 0, 'name': 1},
-           {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 609, 'user': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 609, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-           {'': 0, 'defaultMode': 2, 'items': 929, 'name': 1, 'optional': 4},
-           {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 609, 'readOnly': 4, 'volumeAttributes': 110}, {'': 0, 'apiVersion': 1, 'fieldPath': 1},
-           {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1}, {'': 0, 'fieldRef': 1209, 'mode': 2, 'path': 1, 'resourceFieldRef': 1309},
-           {'': 0, 'defaultMode': 2, 'items': 1429}, {'': 0, 'medium': 1, 'sizeLimit': 6},
-           {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-           {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-           {'': 0, 'annotations': 110, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-            'generation': 2, 'labels': 110, 'managedFields': 1729, 'name': 1, 'namespace': 1, 'ownerReferences': 1829, 'resourceVersion': 1, 'selfLink': 1,
-            'uid': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1}, {'': 6},
-           {'': 0, 'limits': 2210, 'requests': 2210}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 2429, 'matchLabels': 110},
-           {'': 0, 'accessModes': 21, 'dataSource': 2009, 'dataSourceRef': 2109, 'resources': 2309, 'selector': 2509, 'storageClassName': 1,
-            'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 1909, 'spec': 2609}, {'': 0, 'volumeClaimTemplate': 2709},
-           {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-           {'': 0, 'driver': 1, 'fsType': 1, 'options': 110, 'readOnly': 4, 'secretRef': 609}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-           {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-           {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-           {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-            'readOnly': 4, 'secretRef': 609, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-           {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'labelSelector': 2509, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 929, 'name': 1, 'optional': 4},
-           {'': 0, 'items': 1429},
-           {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1},
-           {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-           {'': 0, 'clusterTrustBundle': 4209, 'configMap': 4309, 'downwardAPI': 4409, 'podCertificate': 4509, 'secret': 4309, 'serviceAccountToken': 4609},
-           {'': 0, 'defaultMode': 2, 'sources': 4729}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-           {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 609, 'user': 1},
-           {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 609, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-            'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 929, 'optional': 4, 'secretName': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 609, 'volumeName': 1, 'volumeNamespace': 1},
-           {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-           {'': 0, 'awsElasticBlockStore': 309, 'azureDisk': 409, 'azureFile': 509, 'cephfs': 709, 'cinder': 809, 'configMap': 1009, 'csi': 1109,
-            'downwardAPI': 1509, 'emptyDir': 1609, 'ephemeral': 2809, 'fc': 2909, 'flexVolume': 3009, 'flocker': 3109, 'gcePersistentDisk': 3209,
-            'gitRepo': 3309, 'glusterfs': 3409, 'hostPath': 3509, 'image': 3609, 'iscsi': 3709, 'name': 1, 'nfs': 3809, 'persistentVolumeClaim': 3909,
-            'photonPersistentDisk': 4009, 'portworxVolume': 4109, 'projected': 4809, 'quobyte': 4909, 'rbd': 5009, 'scaleIO': 5109, 'secret': 5209,
-            'storageos': 5309, 'vsphereVolume': 5409}, {'': 8, 'limits': 2210, 'requests': 2210}, {'': 8, 'resources': 5609},
-           {'': 8, 'volumes': 5529, 'containers': 5729, 'initContainers': 5729}, {'': 8, 'metadata': 209, 'spec': 5809}, {'': 8, 'template': 5909},
-           {'': 8, 'spec': 6009}, {'': 8, 'templates': 6029}, {'': 8, 'spec': 6209}, {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6529},
-           {'': 8, 'spec': 6609}]].all(rows,
-         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)],
-           [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-         [{'Rollout': 6109, 'Experiment': 6309, 'AnalysisRun': 6709, 'AnalysisTemplate': 6709, 'ClusterAnalysisTemplate': 6709}[?string(dyn(object).kind)].orValue(0)].all(t0,
-         [dyn(object)].all(subject,
-         [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
-         v0.all(k0,
-          type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1 ||
-          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-          t1 % 100 >= 20 && type(v0[k0]) != list ? v0[k0] == null :
-          (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).all(v1,
-           type(v1) in allowed[t1 % 20] &&
-           (t1 < 100 || v1 == null ||
-            v1.all(k1,
-             type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1 ||
-             [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-             t2 % 100 >= 20 && type(v1[k1]) != list ? v1[k1] == null :
-             (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).all(v2,
-              type(v2) in allowed[t2 % 20] &&
-              (t2 < 100 || v2 == null ||
-               v2.all(k2,
-                type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1 ||
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-                t3 % 100 >= 20 && type(v2[k2]) != list ? v2[k2] == null :
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).all(v3,
-                type(v3) in allowed[t3 % 20] &&
-                (t3 < 100 || v3 == null ||
-                v3.all(k3,
-                type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1 ||
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-                t4 % 100 >= 20 && type(v3[k3]) != list ? v3[k3] == null :
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).all(v4,
-                type(v4) in allowed[t4 % 20] &&
-                (t4 < 100 || v4 == null ||
-                v4.all(k4,
-                type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1 ||
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-                t5 % 100 >= 20 && type(v4[k4]) != list ? v4[k4] == null :
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).all(v5,
-                type(v5) in allowed[t5 % 20] &&
-                (t5 < 100 || v5 == null ||
-                v5.all(k5,
-                type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1 ||
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-                t6 % 100 >= 20 && type(v5[k5]) != list ? v5[k5] == null :
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).all(v6,
-                type(v6) in allowed[t6 % 20] &&
-                (t6 < 100 || v6 == null ||
-                v6.all(k6,
-                type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1 ||
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-                t7 % 100 >= 20 && type(v6[k6]) != list ? v6[k6] == null :
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).all(v7,
-                type(v7) in allowed[t7 % 20] &&
-                (t7 < 100 || v7 == null ||
-                v7.all(k7,
-                type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1 ||
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-                t8 % 100 >= 20 && type(v7[k7]) != list ? v7[k7] == null :
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).all(v8,
-                type(v8) in allowed[t8 % 20] &&
-                (t8 < 100 || v8 == null ||
-                v8.all(k8,
-                type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1 ||
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-                t9 % 100 >= 20 && type(v8[k8]) != list ? v8[k8] == null :
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).all(v9,
-                type(v9) in allowed[t9 % 20] &&
-                (t9 < 100 || v9 == null ||
-                v9.all(k9,
-                type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-                t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11,
-                type(v11) in allowed[t11 % 20] &&
-                (t11 < 100 || v11 == null ||
-                v11.all(k11,
-                type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1 ||
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-                t12 % 100 >= 20 && type(v11[k11]) != list ? v11[k11] == null :
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).all(v12,
-                type(v12) in allowed[t12 % 20] &&
-                (t12 < 100 || v12 == null ||
-                v12.all(k12,
-                type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1 ||
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-                t13 % 100 >= 20 && type(v12[k12]) != list ? v12[k12] == null :
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).all(v13,
-                type(v13) in allowed[t13 % 20] &&
-                (t13 < 100 || v13 == null ||
-                v13.all(k13,
-                type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1 ||
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-                t14 % 100 >= 20 && type(v13[k13]) != list ? v13[k13] == null :
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).all(v14, type(v14) in allowed[t14 % 20])))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 10000 || size(objectText) <= 60000 && double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 <= 800000.0) &&
+        [[{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
+          {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
+          {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
+          {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':609,'readOnly':4,'volumeAttributes':110}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'containerName':1,'divisor':6,'resource':1},
+          {'':0,'fieldRef':1209,'mode':2,'path':1,'resourceFieldRef':1309}, {'':0,'defaultMode':2,'items':1459}, {'':0,'medium':1,'sizeLimit':6},
+          {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1}, {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':1759,'name':1,
+           'namespace':1,'ownerReferences':1859,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiGroup':1,'kind':1,'name':1}, {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'': 6},
+          {'':0,'limits':2210,'requests':2210}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':2459,'matchLabels':110},
+          {'':0,'accessModes':51,'dataSource':2009,'dataSourceRef':2109,'resources':2309,'selector':2509,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+          {'':0,'metadata':1909,'spec':2609}, {'': 0, 'volumeClaimTemplate': 2709}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':609}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':609,'targetPortal':1},
+          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+          {'':0,'labelSelector':2509,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':959,'name':1,'optional':4}, {'': 0, 'items': 1459},
+          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+          {'':0,'clusterTrustBundle':4209,'configMap':4309,'downwardAPI':4409,'podCertificate':4509,'secret':4309,'serviceAccountToken':4609}, {'':0,'defaultMode':2,'sources':4759},
+          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':609,'user':1},
+          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':609,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+          {'':0,'defaultMode':2,'items':959,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeName':1,'volumeNamespace':1},
+          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+          {'':0,'awsElasticBlockStore':309,'azureDisk':409,'azureFile':509,'cephfs':709,'cinder':809,'configMap':1009,'csi':1109,'downwardAPI':1509,'emptyDir':1609,'ephemeral':2809,'fc':2909,'flexVolume':3009,
+           'flocker':3109,'gcePersistentDisk':3209,'gitRepo':3309,'glusterfs':3409,'hostPath':3509,'image':3609,'iscsi':3709,'name':1,'nfs':3809,'persistentVolumeClaim':3909,'photonPersistentDisk':4009,
+           'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
+          {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
+          {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]].all(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)].all(subject,
+        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        v0.all(k0,
+         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
+         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
+         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
+          t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
+           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10,
+           t10 >= 100 && type(v10) == map ?
+           v10.all(k10,
+           type(v10[k10]) == string ? rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
+           (t11 % 100 < 50 || v10[k10] == null ? [v10[k10]] : type(v10[k10]) == list ? v10[k10] : dyn([b''])).all(v11,
+           t11 >= 100 && type(v11) == map ?
+           v11.all(k11,
+           type(v11[k11]) == string ? rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
+           (t12 % 100 < 50 || v11[k11] == null ? [v11[k11]] : type(v11[k11]) == list ? v11[k11] : dyn([b''])).all(v12,
+           t12 >= 100 && type(v12) == map ?
+           v12.all(k12,
+           type(v12[k12]) == string ? rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
+           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13,
+           t13 >= 100 && type(v13) == map ?
+           v13.all(k13,
+           type(v13[k13]) == string ? rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
+           (t14 % 100 < 50 || v13[k13] == null ? [v13[k13]] : type(v13[k13]) == list ? v13[k13] : dyn([b''])).all(v14, type(v14) in allowed[t14 % 50]))) :
+           type(v13) in allowed[t13 % 50]))) :
+           type(v12) in allowed[t12 % 50]))) :
+           type(v11) in allowed[t11 % 50]))) :
+           type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+          type(v1) in allowed[t1 % 50])))))))))
   variables:
     - name: sides
       expression: |-
@@ -234,10 +202,7 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 4705 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
+        size(variables.objectText) <= 4705 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 170.0 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -246,73 +211,54 @@ spec:
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-
-        [{'': 8}, {'': 1}, {'': 8, 'labels': 110, 'annotations': 110}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4}, {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-         {'': 0, 'name': 1}, {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 609, 'user': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 609, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-         {'': 0, 'defaultMode': 2, 'items': 929, 'name': 1, 'optional': 4},
-         {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 609, 'readOnly': 4, 'volumeAttributes': 110}, {'': 0, 'apiVersion': 1, 'fieldPath': 1},
-         {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1}, {'': 0, 'fieldRef': 1209, 'mode': 2, 'path': 1, 'resourceFieldRef': 1309},
-         {'': 0, 'defaultMode': 2, 'items': 1429}, {'': 0, 'medium': 1, 'sizeLimit': 6},
-         {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-         {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-         {'': 0, 'annotations': 110, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-          'generation': 2, 'labels': 110, 'managedFields': 1729, 'name': 1, 'namespace': 1, 'ownerReferences': 1829, 'resourceVersion': 1, 'selfLink': 1,
-          'uid': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1}, {'': 6},
-         {'': 0, 'limits': 2210, 'requests': 2210}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 2429, 'matchLabels': 110},
-         {'': 0, 'accessModes': 21, 'dataSource': 2009, 'dataSourceRef': 2109, 'resources': 2309, 'selector': 2509, 'storageClassName': 1,
-          'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 1909, 'spec': 2609}, {'': 0, 'volumeClaimTemplate': 2709},
-         {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-         {'': 0, 'driver': 1, 'fsType': 1, 'options': 110, 'readOnly': 4, 'secretRef': 609}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-         {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-         {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-         {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-          'readOnly': 4, 'secretRef': 609, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-         {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'labelSelector': 2509, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 929, 'name': 1, 'optional': 4},
-         {'': 0, 'items': 1429},
-         {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1},
-         {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-         {'': 0, 'clusterTrustBundle': 4209, 'configMap': 4309, 'downwardAPI': 4409, 'podCertificate': 4509, 'secret': 4309, 'serviceAccountToken': 4609},
-         {'': 0, 'defaultMode': 2, 'sources': 4729}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-         {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 609, 'user': 1},
-         {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 609, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-          'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 929, 'optional': 4, 'secretName': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 609, 'volumeName': 1, 'volumeNamespace': 1},
-         {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-         {'': 0, 'awsElasticBlockStore': 309, 'azureDisk': 409, 'azureFile': 509, 'cephfs': 709, 'cinder': 809, 'configMap': 1009, 'csi': 1109,
-          'downwardAPI': 1509, 'emptyDir': 1609, 'ephemeral': 2809, 'fc': 2909, 'flexVolume': 3009, 'flocker': 3109, 'gcePersistentDisk': 3209, 'gitRepo': 3309,
-          'glusterfs': 3409, 'hostPath': 3509, 'image': 3609, 'iscsi': 3709, 'name': 1, 'nfs': 3809, 'persistentVolumeClaim': 3909,
-          'photonPersistentDisk': 4009, 'portworxVolume': 4109, 'projected': 4809, 'quobyte': 4909, 'rbd': 5009, 'scaleIO': 5109, 'secret': 5209,
-          'storageos': 5309, 'vsphereVolume': 5409}, {'': 8, 'limits': 2210, 'requests': 2210}, {'': 8, 'resources': 5609},
-         {'': 8, 'volumes': 5529, 'containers': 5729, 'initContainers': 5729}, {'': 8, 'metadata': 209, 'spec': 5809}, {'': 8, 'template': 5909},
-         {'': 8, 'spec': 6009}, {'': 8, 'templates': 6029}, {'': 8, 'spec': 6209}, {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6529},
-         {'': 8, 'spec': 6609}]
+        [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
+         {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
+         {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
+         {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':609,'readOnly':4,'volumeAttributes':110}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'containerName':1,'divisor':6,'resource':1},
+         {'':0,'fieldRef':1209,'mode':2,'path':1,'resourceFieldRef':1309}, {'':0,'defaultMode':2,'items':1459}, {'':0,'medium':1,'sizeLimit':6},
+         {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1}, {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+         {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':1759,'name':1,
+          'namespace':1,'ownerReferences':1859,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiGroup':1,'kind':1,'name':1}, {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'': 6},
+         {'':0,'limits':2210,'requests':2210}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':2459,'matchLabels':110},
+         {'':0,'accessModes':51,'dataSource':2009,'dataSourceRef':2109,'resources':2309,'selector':2509,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+         {'':0,'metadata':1909,'spec':2609}, {'': 0, 'volumeClaimTemplate': 2709}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+         {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':609}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+         {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+         {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':609,'targetPortal':1},
+         {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+         {'':0,'labelSelector':2509,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':959,'name':1,'optional':4}, {'': 0, 'items': 1459},
+         {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+         {'':0,'clusterTrustBundle':4209,'configMap':4309,'downwardAPI':4409,'podCertificate':4509,'secret':4309,'serviceAccountToken':4609}, {'':0,'defaultMode':2,'sources':4759},
+         {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':609,'user':1},
+         {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':609,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+         {'':0,'defaultMode':2,'items':959,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeName':1,'volumeNamespace':1},
+         {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+         {'':0,'awsElasticBlockStore':309,'azureDisk':409,'azureFile':509,'cephfs':709,'cinder':809,'configMap':1009,'csi':1109,'downwardAPI':1509,'emptyDir':1609,'ephemeral':2809,'fc':2909,'flexVolume':3009,
+          'flocker':3109,'gcePersistentDisk':3209,'gitRepo':3309,'glusterfs':3409,'hostPath':3509,'image':3609,'iscsi':3709,'name':1,'nfs':3809,'persistentVolumeClaim':3909,'photonPersistentDisk':4009,
+          'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
+         {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
+         {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]
     - name: allowedTypes
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]
+        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+         [dyn(null_type)]]
     - name: shapeWork
       expression: |-
         variables.sides.map(side,
          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Rollout': 6109, 'Experiment': 6309, 'AnalysisRun': 6709, 'AnalysisTemplate': 6709, 'ClusterAnalysisTemplate': 6709}[?string(dyn(object).kind)].orValue(0)),
-           dyn('')]])
+           dyn({'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
     - name: budget2
       expression: |-
-        variables.budget -
-        (size(variables.objectText) <= 1200000 ? [variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ?
-          [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?
@@ -323,210 +269,157 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) :
-                t11 < 100 || v11 == null ? '' :
-                v11.map(k11,
-                !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1),
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 20 && type(v11[k11]) != list ? 12 : t).map(t12,
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
-                [!(type(v12) in allowed[t12 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])]) :
-                t12 < 100 || v12 == null ? '' :
-                v12.map(k12,
-                !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1),
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 20 && type(v12[k12]) != list ? 12 : t).map(t13,
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
-                [!(type(v13) in allowed[t13 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])]) :
-                t13 < 100 || v13 == null ? '' :
-                v13.map(k13,
-                !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1),
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 20 && type(v13[k13]) != list ? 12 : t).map(t14,
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
-                [!(type(v14) in allowed[t14 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t14 % 100 < 20 || t14 % 20 == 11 ? '\n.%s'.format([[k13]]) :
-                '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : v13[k13].indexOf(v14)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t13 % 100 < 20 || t13 % 20 == 11 ? '\n.%s'.format([[k12]]) :
-                '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : v12[k12].indexOf(v13)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t12 % 100 < 20 || t12 % 20 == 11 ? '\n.%s'.format([[k11]]) :
-                '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : v11[k11].indexOf(v12)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
+           [t11 >= 100 && type(v11) == map ?
+           v11.map(k11,
+           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
+           (t12 % 100 < 50 ? [v11[k11]] : v11[k11]).map(v12,
+           [t12 >= 100 && type(v12) == map ?
+           v12.map(k12,
+           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
+           (t13 % 100 < 50 ? [v12[k12]] : v12[k12]).map(v13,
+           [t13 >= 100 && type(v13) == map ?
+           v13.map(k13,
+           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
+           (t14 % 100 < 50 ? [v13[k13]] : v13[k13]).map(v14,
+           [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
+           lines.replace('\n', t14 % 100 < 50 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
+           lines.replace('\n', t13 % 100 < 50 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
+           lines.replace('\n', t12 % 100 < 50 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: describedShapeFaults
       expression: |-
         variables.sides.map(side,
          variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
           [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 20].map(code,
+          [int(parts[1]) % 50].map(code,
           code == 0 ? '' :
-          code == 13 ? '' :
-          '\n%s\texpected %s, got %s\t%s'.format([path,
-            ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map',
-             '', 'a list', ''][code],
-            parts[5].startsWith('a ') ? parts[5] :
-            parts[5].startsWith('["') ? '"' + parts[5] + '"' :
-            (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
-            'pod-field-types']))[0])[0]).join())
+          code >= 13 ? '' :
+          '\n%s\texpected %s, got %s\t%s'.format([path, ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][code],
+           parts[5].startsWith('a ') ? parts[5] :
+           parts[5].startsWith('["') ? '"' + parts[5] + '"' : (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
+           'pod-field-types']))[0])[0]).join())
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0], parts[1]].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

@@ -60,290 +60,220 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (!['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(text,
-         size(text) <= 10000 || size(text) <= 60000 && [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 80.0 * values <= 800000.0)) ||
-         ![[{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
-           {'': 0, 'nodeSelectorTerms': 229},
-           {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
-           {'': 0, 'matchExpressions': 129, 'matchLabels': 610},
-           {'': 0, 'labelSelector': 709, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 709, 'namespaces': 21, 'topologyKey': 1},
-           {'': 0, 'podAffinityTerm': 809, 'weight': 2},
-           {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 929, 'requiredDuringSchedulingIgnoredDuringExecution': 829},
-           {'': 0, 'nodeAffinity': 509, 'podAffinity': 1009, 'podAntiAffinity': 1009}, {'': 0, 'compressionLevel': 2},
-           {'': 0, 'none': 10, 'tar': 1209, 'zip': 10}, {'': 0, 'annotations': 610, 'labels': 610},
-           {'': 0, 'podMetadata': 1409, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-           {'': 0, 'passwordSecret': 1609, 'url': 1, 'usernameSecret': 1609},
-           {'': 0, 'accountKeySecret': 1609, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-           {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 1609},
-           {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 1609,
-            'repo': 1, 'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 1609, 'usernameSecret': 1609},
-           {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 1609, 'krbConfigConfigMap': 1609,
-            'krbKeytabSecret': 1609, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-           {'': 0, 'passwordSecret': 1609, 'usernameSecret': 1609}, {'': 0, 'clientCertSecret': 1609, 'clientKeySecret': 1609}, {'': 0, 'key': 1, 'value': 1},
-           {'': 0, 'clientIDSecret': 1609, 'clientSecretSecret': 1609, 'endpointParams': 2429, 'scopes': 21, 'tokenURLSecret': 1609},
-           {'': 0, 'basicAuth': 2209, 'clientCert': 2309, 'oauth2': 2509}, {'': 0, 'name': 1, 'value': 1},
-           {'': 0, 'auth': 2609, 'headers': 2729, 'saveStreamViaFile': 4, 'url': 1}, {'': 0, 'markDeletionAfterDays': 2, 'markInfrequentAccessAfterDays': 2},
-           {'': 0, 'accessKeySecret': 1609, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 2909, 'secretKeySecret': 1609,
-            'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-           {'': 0, 'objectLocking': 4}, {'': 0, 'enableEncryption': 4, 'kmsEncryptionContext': 1, 'kmsKeyId': 1, 'serverSideCustomerKeySecret': 1609},
-           {'': 0, 'accessKeySecret': 1609, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 1609, 'createBucketIfNotPresent': 3309, 'encryptionOptions': 3409,
-            'endpoint': 1, 'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 1609, 'sessionTokenSecret': 1609, 'useSDKCreds': 4},
-           {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
-            'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
-            'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-           {'': 0, 'configMapKeyRef': 1609, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-           {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 3709},
-           {'': 0, 'artifacts': 3629, 'parameters': 3829},
-           {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1},
-           {'': 0, 'configMap': 1, 'key': 1}, {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
-           {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-           {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-           {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-            'generation': 2, 'labels': 610, 'managedFields': 4429, 'name': 1, 'namespace': 1, 'ownerReferences': 4529, 'resourceVersion': 1, 'selfLink': 1,
-            'uid': 1}, {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-           {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-           {'': 0, 'configMapKeyRef': 1609, 'fieldRef': 4709, 'fileKeyRef': 4809, 'resourceFieldRef': 4909, 'secretKeyRef': 1609},
-           {'': 0, 'name': 1, 'value': 1, 'valueFrom': 5009}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 5209, 'prefix': 1, 'secretRef': 5209},
-           {'': 0, 'command': 21}, {'': 0, 'host': 1, 'httpHeaders': 2729, 'path': 1, 'port': 5, 'scheme': 1}, {'': 0, 'seconds': 2},
-           {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 5409, 'httpGet': 5509, 'sleep': 5609, 'tcpSocket': 5709},
-           {'': 0, 'postStart': 5809, 'preStop': 5809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-           {'': 0, 'exec': 5409, 'failureThreshold': 2, 'grpc': 6009, 'httpGet': 5509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-            'tcpSocket': 5709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-           {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-           {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 6429, 'limits': 6510, 'requests': 6510}, {'': 0, 'operator': 1, 'values': 22},
-           {'': 0, 'action': 1, 'exitCodes': 6709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-           {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-           {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-           {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 6909, 'capabilities': 7009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-            'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 7109, 'seccompProfile': 6909, 'windowsOptions': 7209},
-           {'': 0, 'devicePath': 1, 'name': 1},
-           {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-           {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-            'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-            'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-            'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
-           {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-           {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-           {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 28, 'value': 1},
-           {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
-           {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
-           {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-           {'': 0, 'nodeAntiAffinity': 10}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-           {'': 0, 'affinity': 9309, 'backoff': 9409, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-           {'': 0, 'appArmorProfile': 6909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-            'seLinuxOptions': 7109, 'seccompProfile': 6909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2729, 'windowsOptions': 7209},
-           {'': 0, 'database': 4, 'name': 1, 'namespace': 1}, {'': 0, 'key': 1}, {'': 0, 'configMapKeyRef': 1609, 'database': 9809, 'namespace': 1},
-           {'': 0, 'mutex': 9709, 'mutexes': 9729, 'semaphore': 9909, 'semaphores': 9929},
-           {'': 0, 'archiveLogs': 4, 'artifactory': 1709, 'azure': 1809, 'gcs': 1909, 'git': 2009, 'hdfs': 2109, 'http': 2809, 'oss': 3009, 'plugin': 3109,
-            'raw': 3209, 's3': 3509},
-           {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909,
-            'livenessProbe': 6109, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-            'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-            'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-           {'': 0, 'containers': 10229, 'retryStrategy': 10309, 'volumeMounts': 7529}, {'': 0, 'error': 4, 'failed': 4},
-           {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 1109, 'annotations': 610, 'archiveLocation': 10109, 'automountServiceAccountToken': 4, 'container': 7609,
-            'containerSet': 10409, 'daemon': 4, 'dag': 10909, 'data': 11209, 'executor': 4309, 'failFast': 4, 'hostAliases': 8329, 'http': 11609,
-            'initContainers': 11729, 'inputs': 3909, 'memoize': 11909, 'metadata': 1409, 'metrics': 8909, 'name': 1, 'nodeSelector': 610, 'outputs': 12009,
-            'parallelism': 2, 'pendingTimeout': 1, 'plugin': 10, 'podResources': 6609, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 12209,
-            'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'script': 12309, 'securityContext': 9609, 'serviceAccountName': 1,
-            'sidecars': 11729, 'steps': 12531, 'suspend': 12609, 'synchronization': 10009, 'timeout': 1, 'tolerations': 12729, 'volumes': 17129},
-           {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-           {'': 0, 'arguments': 3909, 'continueOn': 10509, 'dependencies': 21, 'depends': 1, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1,
-            'templateRef': 8009, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 10829},
-           {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'': 0, 'source': 11009, 'transformation': 11129}, {'': 0, 'bytes': 1},
-           {'': 0, 'secretKeyRef': 1609}, {'': 0, 'name': 1, 'value': 1, 'valueFrom': 11409},
-           {'': 0, 'body': 1, 'bodyFrom': 11309, 'headers': 11529, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-           {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109,
-            'mirrorVolumeMounts': 4, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-            'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-            'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'configMap': 1609},
-           {'': 0, 'cache': 11809, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 3629, 'exitCode': 1, 'parameters': 3829, 'result': 1},
-           {'': 0, 'artifact': 3609},
-           {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 12109, 'mergeStrategy': 1, 'setOwnerReference': 4,
-            'successCondition': 1},
-           {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-            'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-            'securityContext': 7309, 'source': 1, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1,
-            'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1},
-           {'': 0, 'arguments': 3909, 'continueOn': 10509, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 8009, 'when': 1,
-            'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 12429}, {'': 0, 'duration': 1},
-           {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1},
-           {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4},
-           {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-           {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 8409, 'user': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-           {'': 0, 'defaultMode': 2, 'items': 13329, 'name': 1, 'optional': 4},
-           {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 8409, 'readOnly': 4, 'volumeAttributes': 610},
-           {'': 0, 'fieldRef': 4709, 'mode': 2, 'path': 1, 'resourceFieldRef': 4909}, {'': 0, 'defaultMode': 2, 'items': 13629},
-           {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-           {'': 0, 'limits': 6510, 'requests': 6510},
-           {'': 0, 'accessModes': 21, 'dataSource': 13909, 'dataSourceRef': 14009, 'resources': 14109, 'selector': 709, 'storageClassName': 1,
-            'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 4609, 'spec': 14209}, {'': 0, 'volumeClaimTemplate': 14309},
-           {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-           {'': 0, 'driver': 1, 'fsType': 1, 'options': 610, 'readOnly': 4, 'secretRef': 8409}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-           {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-           {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-           {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-            'readOnly': 4, 'secretRef': 8409, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-           {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-           {'': 0, 'labelSelector': 709, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 13329, 'name': 1, 'optional': 4},
-           {'': 0, 'items': 13629},
-           {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1,
-            'userAnnotations': 610}, {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-           {'': 0, 'clusterTrustBundle': 15809, 'configMap': 15909, 'downwardAPI': 16009, 'podCertificate': 16109, 'secret': 15909, 'serviceAccountToken': 16209},
-           {'': 0, 'defaultMode': 2, 'sources': 16329}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-           {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 8409, 'user': 1},
-           {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 8409, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-            'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 13329, 'optional': 4, 'secretName': 1},
-           {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeName': 1, 'volumeNamespace': 1},
-           {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-           {'': 0, 'awsElasticBlockStore': 12809, 'azureDisk': 12909, 'azureFile': 13009, 'cephfs': 13109, 'cinder': 13209, 'configMap': 13409, 'csi': 13509,
-            'downwardAPI': 13709, 'emptyDir': 13809, 'ephemeral': 14409, 'fc': 14509, 'flexVolume': 14609, 'flocker': 14709, 'gcePersistentDisk': 14809,
-            'gitRepo': 14909, 'glusterfs': 15009, 'hostPath': 15109, 'image': 15209, 'iscsi': 15309, 'name': 1, 'nfs': 15409, 'persistentVolumeClaim': 15509,
-            'photonPersistentDisk': 15609, 'portworxVolume': 15709, 'projected': 16409, 'quobyte': 16509, 'rbd': 16609, 'scaleIO': 16709, 'secret': 16809,
-            'storageos': 16909, 'vsphereVolume': 17009}, {'': 0, 'secondsAfterCompletion': 2, 'secondsAfterFailure': 2, 'secondsAfterSuccess': 2},
-           {'': 0, 'strategy': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 4609, 'spec': 14209, 'status': 8}, {'': 11109},
-           {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 17510}, {'': 0, 'clusterScope': 4, 'name': 1},
-           {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-            'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-            'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-            'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-            'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-            'synchronization': 10009, 'templateDefaults': 10609, 'templates': 8, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-            'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 17809},
-           {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-            'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-            'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-            'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-            'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-            'synchronization': 10009, 'templateDefaults': 10609, 'templates': 10629, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-            'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 18009},
-           {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-            'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 17809}, {'': 8, 'spec': 18209},
-           {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-            'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 18009}, {'': 8, 'spec': 18409}]].all(rows,
-         [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-           [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-           [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)],
-           [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]].all(allowed,
-         [{'Workflow': 18109, 'WorkflowTemplate': 18109, 'ClusterWorkflowTemplate': 18109, 'CronWorkflow': 18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
-         [dyn(object)].all(subject,
-         [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
-         v0.all(k0,
-          type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1 ||
-          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-          t1 % 100 >= 20 && type(v0[k0]) != list ? v0[k0] == null :
-          (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).all(v1,
-           type(v1) in allowed[t1 % 20] &&
-           (t1 < 100 || v1 == null ||
-            v1.all(k1,
-             type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1 ||
-             [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-             t2 % 100 >= 20 && type(v1[k1]) != list ? v1[k1] == null :
-             (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).all(v2,
-              type(v2) in allowed[t2 % 20] &&
-              (t2 < 100 || v2 == null ||
-               v2.all(k2,
-                type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1 ||
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-                t3 % 100 >= 20 && type(v2[k2]) != list ? v2[k2] == null :
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).all(v3,
-                type(v3) in allowed[t3 % 20] &&
-                (t3 < 100 || v3 == null ||
-                v3.all(k3,
-                type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1 ||
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-                t4 % 100 >= 20 && type(v3[k3]) != list ? v3[k3] == null :
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).all(v4,
-                type(v4) in allowed[t4 % 20] &&
-                (t4 < 100 || v4 == null ||
-                v4.all(k4,
-                type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1 ||
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-                t5 % 100 >= 20 && type(v4[k4]) != list ? v4[k4] == null :
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).all(v5,
-                type(v5) in allowed[t5 % 20] &&
-                (t5 < 100 || v5 == null ||
-                v5.all(k5,
-                type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1 ||
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-                t6 % 100 >= 20 && type(v5[k5]) != list ? v5[k5] == null :
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).all(v6,
-                type(v6) in allowed[t6 % 20] &&
-                (t6 < 100 || v6 == null ||
-                v6.all(k6,
-                type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1 ||
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-                t7 % 100 >= 20 && type(v6[k6]) != list ? v6[k6] == null :
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).all(v7,
-                type(v7) in allowed[t7 % 20] &&
-                (t7 < 100 || v7 == null ||
-                v7.all(k7,
-                type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1 ||
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-                t8 % 100 >= 20 && type(v7[k7]) != list ? v7[k7] == null :
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).all(v8,
-                type(v8) in allowed[t8 % 20] &&
-                (t8 < 100 || v8 == null ||
-                v8.all(k8,
-                type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1 ||
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-                t9 % 100 >= 20 && type(v8[k8]) != list ? v8[k8] == null :
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).all(v9,
-                type(v9) in allowed[t9 % 20] &&
-                (t9 < 100 || v9 == null ||
-                v9.all(k9,
-                type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1 ||
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-                t10 % 100 >= 20 && type(v9[k9]) != list ? v9[k9] == null :
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).all(v10,
-                type(v10) in allowed[t10 % 20] &&
-                (t10 < 100 || v10 == null ||
-                v10.all(k10,
-                type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1 ||
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-                t11 % 100 >= 20 && type(v10[k10]) != list ? v10[k10] == null :
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).all(v11,
-                type(v11) in allowed[t11 % 20] &&
-                (t11 < 100 || v11 == null ||
-                v11.all(k11,
-                type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1 ||
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-                t12 % 100 >= 20 && type(v11[k11]) != list ? v11[k11] == null :
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).all(v12,
-                type(v12) in allowed[t12 % 20] &&
-                (t12 < 100 || v12 == null ||
-                v12.all(k12,
-                type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1 ||
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-                t13 % 100 >= 20 && type(v12[k12]) != list ? v12[k12] == null :
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).all(v13,
-                type(v13) in allowed[t13 % 20] &&
-                (t13 < 100 || v13 == null ||
-                v13.all(k13,
-                type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1 ||
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-                t14 % 100 >= 20 && type(v13[k13]) != list ? v13[k13] == null :
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).all(v14,
-                type(v14) in allowed[t14 % 20] &&
-                (t14 < 100 || v14 == null ||
-                v14.all(k14,
-                type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1 ||
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
-                t15 % 100 >= 20 && type(v14[k14]) != list ? v14[k14] == null :
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).all(v15,
-                type(v15) in allowed[t15 % 20] &&
-                (t15 < 100 || v15 == null ||
-                v15.all(k15,
-                type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1 ||
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
-                t16 % 100 >= 20 && type(v15[k15]) != list ? v15[k15] == null :
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).all(v16, type(v16) in allowed[t16 % 20])))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
+        (size(objectText) <= 10000 || size(objectText) <= 60000 && double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 <= 800000.0) &&
+        [[{'': 8}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':159,'matchFields':159}, {'':0,'preference':209,'weight':2}, {'': 0, 'nodeSelectorTerms': 259},
+          {'':0,'preferredDuringSchedulingIgnoredDuringExecution':359,'requiredDuringSchedulingIgnoredDuringExecution':409}, {'': 1}, {'':0,'matchExpressions':159,'matchLabels':610},
+          {'':0,'labelSelector':709,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':709,'namespaces':51,'topologyKey':1}, {'':0,'podAffinityTerm':809,'weight':2},
+          {'':0,'preferredDuringSchedulingIgnoredDuringExecution':959,'requiredDuringSchedulingIgnoredDuringExecution':859}, {'':0,'nodeAffinity':509,'podAffinity':1009,'podAntiAffinity':1009},
+          {'': 0, 'compressionLevel': 2}, {'':0,'none':10,'tar':1209,'zip':10}, {'':0,'annotations':610,'labels':610}, {'':0,'podMetadata':1409,'serviceAccountName':1,'strategy':1},
+          {'':0,'key':1,'name':1,'optional':4}, {'':0,'passwordSecret':1609,'url':1,'usernameSecret':1609}, {'':0,'accountKeySecret':1609,'blob':1,'container':1,'endpoint':1,'useSDKCreds':4},
+          {'':0,'bucket':1,'key':1,'serviceAccountKeySecret':1609},
+          {'':0,'branch':1,'depth':2,'disableSubmodules':4,'fetch':51,'insecureIgnoreHostKey':4,'insecureSkipTLS':4,'passwordSecret':1609,'repo':1,'revision':1,'singleBranch':4,'sshPrivateKeySecret':1609,
+           'usernameSecret':1609},
+          {'':0,'addresses':51,'dataTransferProtection':1,'force':4,'hdfsUser':1,'krbCCacheSecret':1609,'krbConfigConfigMap':1609,'krbKeytabSecret':1609,'krbRealm':1,'krbServicePrincipalName':1,'krbUsername':1,
+           'path':1}, {'':0,'passwordSecret':1609,'usernameSecret':1609}, {'':0,'clientCertSecret':1609,'clientKeySecret':1609}, {'':0,'key':1,'value':1},
+          {'':0,'clientIDSecret':1609,'clientSecretSecret':1609,'endpointParams':2459,'scopes':51,'tokenURLSecret':1609}, {'':0,'basicAuth':2209,'clientCert':2309,'oauth2':2509}, {'':0,'name':1,'value':1},
+          {'':0,'auth':2609,'headers':2759,'saveStreamViaFile':4,'url':1}, {'':0,'markDeletionAfterDays':2,'markInfrequentAccessAfterDays':2},
+          {'':0,'accessKeySecret':1609,'bucket':1,'createBucketIfNotPresent':4,'endpoint':1,'key':1,'lifecycleRule':2909,'secretKeySecret':1609,'securityToken':1,'useSDKCreds':4},
+          {'':0,'configuration':1,'connectionTimeoutSeconds':2,'key':1,'name':1}, {'': 0, 'data': 1}, {'': 0, 'objectLocking': 4},
+          {'':0,'enableEncryption':4,'kmsEncryptionContext':1,'kmsKeyId':1,'serverSideCustomerKeySecret':1609},
+          {'':0,'accessKeySecret':1609,'addressingStyle':1,'bucket':1,'caSecret':1609,'createBucketIfNotPresent':3309,'encryptionOptions':3409,'endpoint':1,'insecure':4,'key':1,'region':1,'roleARN':1,
+           'secretKeySecret':1609,'sessionTokenSecret':1609,'useSDKCreds':4},
+          {'':0,'archive':1309,'archiveLogs':4,'artifactGC':1509,'artifactory':1709,'azure':1809,'deleted':4,'from':1,'fromExpression':1,'gcs':1909,'git':2009,'globalName':1,'hdfs':2109,'http':2809,'mode':2,
+           'name':1,'optional':4,'oss':3009,'path':1,'plugin':3109,'raw':3209,'recurseMode':4,'s3':3509,'subPath':1},
+          {'':0,'configMapKeyRef':1609,'default':8,'event':1,'expression':1,'jqFilter':1,'jsonPath':1,'parameter':1,'path':1,'supplied':10},
+          {'':0,'default':8,'description':8,'enum':58,'globalName':1,'name':1,'value':8,'valueFrom':3709}, {'':0,'artifacts':3659,'parameters':3859},
+          {'':0,'forceFinalizerRemoval':4,'podMetadata':1409,'podSpecPatch':1,'serviceAccountName':1,'strategy':1}, {'':0,'configMap':1,'key':1}, {'':0,'nameservers':51,'options':2759,'searches':51},
+          {'': 0, 'serviceAccountName': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+          {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+          {'':0,'annotations':610,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':610,'managedFields':4459,'name':1,
+           'namespace':1,'ownerReferences':4559,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+          {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1609,'fieldRef':4709,'fileKeyRef':4809,'resourceFieldRef':4909,'secretKeyRef':1609},
+          {'':0,'name':1,'value':1,'valueFrom':5009}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':5209,'prefix':1,'secretRef':5209}, {'': 0, 'command': 51},
+          {'':0,'host':1,'httpHeaders':2759,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':5409,'httpGet':5509,'sleep':5609,'tcpSocket':5709},
+          {'':0,'postStart':5809,'preStop':5809,'stopSignal':1}, {'':0,'port':2,'service':1},
+          {'':0,'exec':5409,'failureThreshold':2,'grpc':6009,'httpGet':5509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':5709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+          {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+          {'':0,'claims':6459,'limits':6510,'requests':6510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':6709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+          {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':6909,'capabilities':7009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':7109,
+           'seccompProfile':6909,'windowsOptions':7209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+          {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,'resizePolicy':6359,
+           'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'':0,'automountServiceAccountToken':4,'container':7609}, {'': 0, 'sidecar': 7709}, {'':0,'metadata':4609,'spec':7809},
+          {'':0,'clusterScope':4,'name':1,'template':1}, {'':0,'arguments':3909,'expression':1,'template':1,'templateRef':8009}, {'': 8109}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1},
+          {'': 0, 'value': 1}, {'':0,'operation':1,'realtime':4,'value':1}, {'':0,'buckets':58,'value':1}, {'':0,'counter':8509,'gauge':8609,'help':1,'histogram':8709,'labels':2459,'name':1,'when':1},
+          {'': 0, 'prometheus': 8859}, {'':0,'maxUnavailable':5,'minAvailable':5,'selector':709,'unhealthyPodEvictionPolicy':1}, {'':0,'deleteDelayDuration':1,'labelSelector':709,'strategy':1},
+          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1}, {'': 0, 'nodeAntiAffinity': 10}, {'':0,'cap':1,'duration':1,'factor':5,'maxDuration':1},
+          {'':0,'affinity':9309,'backoff':9409,'expression':1,'limit':5,'retryPolicy':1},
+          {'':0,'appArmorProfile':6909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':7109,'seccompProfile':6909,
+           'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2759,'windowsOptions':7209}, {'':0,'database':4,'name':1,'namespace':1}, {'': 0, 'key': 1},
+          {'':0,'configMapKeyRef':1609,'database':9809,'namespace':1}, {'':0,'mutex':9709,'mutexes':9759,'semaphore':9909,'semaphores':9959},
+          {'':0,'archiveLogs':4,'artifactory':1709,'azure':1809,'gcs':1909,'git':2009,'hdfs':2109,'http':2809,'oss':3009,'plugin':3109,'raw':3209,'s3':3509},
+          {'':0,'args':51,'command':51,'dependencies':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,
+           'resizePolicy':6359,'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,
+           'terminationMessagePolicy':1,'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'':0,'duration':1,'retries':5}, {'':0,'containers':10259,'retryStrategy':10309,'volumeMounts':7559},
+          {'':0,'error':4,'failed':4},
+          {'':0,'activeDeadlineSeconds':5,'affinity':1109,'annotations':610,'archiveLocation':10109,'automountServiceAccountToken':4,'container':7609,'containerSet':10409,'daemon':4,'dag':10909,'data':11209,
+           'executor':4309,'failFast':4,'hostAliases':8359,'http':11609,'initContainers':11759,'inputs':3909,'memoize':11909,'metadata':1409,'metrics':8909,'name':1,'nodeSelector':610,'outputs':12009,
+           'parallelism':2,'pendingTimeout':1,'plugin':10,'podResources':6609,'podSpecPatch':1,'priorityClassName':1,'resource':12209,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,
+           'script':12309,'securityContext':9609,'serviceAccountName':1,'sidecars':11759,'steps':12561,'suspend':12609,'synchronization':10009,'timeout':1,'tolerations':12759,'volumes':17159},
+          {'':0,'count':5,'end':5,'format':1,'start':5},
+          {'':0,'arguments':3909,'continueOn':10509,'dependencies':51,'depends':1,'hooks':8210,'inline':10609,'name':1,'onExit':1,'template':1,'templateRef':8009,'when':1,'withItems':58,'withParam':1,
+           'withSequence':10709}, {'':0,'failFast':4,'target':1,'tasks':10859}, {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'':0,'source':11009,'transformation':11159}, {'': 0, 'bytes': 1},
+          {'': 0, 'secretKeyRef': 1609}, {'':0,'name':1,'value':1,'valueFrom':11409},
+          {'':0,'body':1,'bodyFrom':11309,'headers':11559,'insecureSkipVerify':4,'method':1,'successCondition':1,'timeoutSeconds':2,'url':1},
+          {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'mirrorVolumeMounts':4,'name':1,'ports':6259,'readinessProbe':6109,
+           'resizePolicy':6359,'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,
+           'terminationMessagePolicy':1,'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'': 0, 'configMap': 1609}, {'':0,'cache':11809,'key':1,'maxAge':1},
+          {'':0,'artifacts':3659,'exitCode':1,'parameters':3859,'result':1}, {'': 0, 'artifact': 3609},
+          {'':0,'action':1,'failureCondition':1,'flags':51,'manifest':1,'manifestFrom':12109,'mergeStrategy':1,'setOwnerReference':4,'successCondition':1},
+          {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,'resizePolicy':6359,
+           'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'source':1,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,
+           'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1},
+          {'':0,'arguments':3909,'continueOn':10509,'hooks':8210,'inline':10609,'name':1,'onExit':1,'template':1,'templateRef':8009,'when':1,'withItems':58,'withParam':1,'withSequence':10709}, {'': 12459},
+          {'': 0, 'duration': 1}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1},
+          {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+          {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':8409,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':8409,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+          {'':0,'defaultMode':2,'items':13359,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':8409,'readOnly':4,'volumeAttributes':610},
+          {'':0,'fieldRef':4709,'mode':2,'path':1,'resourceFieldRef':4909}, {'':0,'defaultMode':2,'items':13659}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+          {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':6510,'requests':6510},
+          {'':0,'accessModes':51,'dataSource':13909,'dataSourceRef':14009,'resources':14109,'selector':709,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+          {'':0,'metadata':4609,'spec':14209}, {'': 0, 'volumeClaimTemplate': 14309}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+          {'':0,'driver':1,'fsType':1,'options':610,'readOnly':4,'secretRef':8409}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':8409,'targetPortal':1},
+          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+          {'':0,'labelSelector':709,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':13359,'name':1,'optional':4}, {'': 0, 'items': 13659},
+          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1,'userAnnotations':610}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+          {'':0,'clusterTrustBundle':15809,'configMap':15909,'downwardAPI':16009,'podCertificate':16109,'secret':15909,'serviceAccountToken':16209}, {'':0,'defaultMode':2,'sources':16359},
+          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':8409,'user':1},
+          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':8409,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+          {'':0,'defaultMode':2,'items':13359,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':8409,'volumeName':1,'volumeNamespace':1},
+          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+          {'':0,'awsElasticBlockStore':12809,'azureDisk':12909,'azureFile':13009,'cephfs':13109,'cinder':13209,'configMap':13409,'csi':13509,'downwardAPI':13709,'emptyDir':13809,'ephemeral':14409,'fc':14509,
+           'flexVolume':14609,'flocker':14709,'gcePersistentDisk':14809,'gitRepo':14909,'glusterfs':15009,'hostPath':15109,'image':15209,'iscsi':15309,'name':1,'nfs':15409,'persistentVolumeClaim':15509,
+           'photonPersistentDisk':15609,'portworxVolume':15709,'projected':16409,'quobyte':16509,'rbd':16609,'scaleIO':16709,'secret':16809,'storageos':16909,'vsphereVolume':17009},
+          {'':0,'secondsAfterCompletion':2,'secondsAfterFailure':2,'secondsAfterSuccess':2}, {'': 0, 'strategy': 1}, {'':0,'apiVersion':1,'kind':1,'metadata':4609,'spec':14209,'status':8}, {'': 11109},
+          {'':0,'annotations':610,'labels':610,'labelsFrom':17510}, {'':0,'clusterScope':4,'name':1},
+          {'':0,'activeDeadlineSeconds':2,'affinity':1109,'archiveLogs':4,'arguments':3909,'artifactGC':4009,'artifactRepositoryRef':4109,'automountServiceAccountToken':4,'dnsConfig':4209,'dnsPolicy':1,
+           'entrypoint':1,'executor':4309,'executorPlugins':7959,'hooks':8210,'hostAliases':8359,'hostNetwork':4,'imagePullSecrets':8459,'metrics':8909,'nodeSelector':610,'onExit':1,'parallelism':2,
+           'podDisruptionBudget':9009,'podGC':9109,'podMetadata':1409,'podPriorityClassName':1,'podResources':6609,'podSpecPatch':1,'priority':2,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,
+           'securityContext':9609,'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10009,'templateDefaults':10609,'templates':8,'tolerations':12759,'ttlStrategy':17209,'volumeClaimGC':17309,
+           'volumeClaimTemplates':17459,'volumes':17159,'workflowMetadata':17609,'workflowTemplateRef':17709}, {'': 8, 'spec': 17809},
+          {'':0,'activeDeadlineSeconds':2,'affinity':1109,'archiveLogs':4,'arguments':3909,'artifactGC':4009,'artifactRepositoryRef':4109,'automountServiceAccountToken':4,'dnsConfig':4209,'dnsPolicy':1,
+           'entrypoint':1,'executor':4309,'executorPlugins':7959,'hooks':8210,'hostAliases':8359,'hostNetwork':4,'imagePullSecrets':8459,'metrics':8909,'nodeSelector':610,'onExit':1,'parallelism':2,
+           'podDisruptionBudget':9009,'podGC':9109,'podMetadata':1409,'podPriorityClassName':1,'podResources':6609,'podSpecPatch':1,'priority':2,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,
+           'securityContext':9609,'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10009,'templateDefaults':10609,'templates':10659,'tolerations':12759,'ttlStrategy':17209,
+           'volumeClaimGC':17309,'volumeClaimTemplates':17459,'volumes':17159,'workflowMetadata':17609,'workflowTemplateRef':17709}, {'': 8, 'spec': 18009},
+          {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':11109,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+           'workflowMetadata':4609,'workflowSpec':17809}, {'': 8, 'spec': 18209},
+          {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':11109,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+           'workflowMetadata':4609,'workflowSpec':18009}, {'': 8, 'spec': 18409}]].all(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [{'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)].all(subject,
+        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        v0.all(k0,
+         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
+         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
+         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? (t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]) : dyn([b''])).all(v1,
+          t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? (t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]) : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? (t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]) : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? (t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]) : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? (t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]) : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? (t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]) : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? (t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]) : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? (t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]) : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? (t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]) : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
+           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? (t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]) : dyn([b''])).all(v10,
+           t10 >= 100 && type(v10) == map ?
+           v10.all(k10,
+           type(v10[k10]) == string ? rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
+           (t11 % 100 < 50 || v10[k10] == null ? [v10[k10]] : type(v10[k10]) == list ? (t11 % 50 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]) : dyn([b''])).all(v11,
+           t11 >= 100 && type(v11) == map ?
+           v11.all(k11,
+           type(v11[k11]) == string ? rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
+           (t12 % 100 < 50 || v11[k11] == null ? [v11[k11]] : type(v11[k11]) == list ? (t12 % 50 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]) : dyn([b''])).all(v12,
+           t12 >= 100 && type(v12) == map ?
+           v12.all(k12,
+           type(v12[k12]) == string ? rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
+           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? (t13 % 50 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]) : dyn([b''])).all(v13,
+           t13 >= 100 && type(v13) == map ?
+           v13.all(k13,
+           type(v13[k13]) == string ? rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
+           (t14 % 100 < 50 || v13[k13] == null ? [v13[k13]] : type(v13[k13]) == list ? (t14 % 50 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]) : dyn([b''])).all(v14,
+           t14 >= 100 && type(v14) == map ?
+           v14.all(k14,
+           type(v14[k14]) == string ? rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
+           (t15 % 100 < 50 || v14[k14] == null ? [v14[k14]] : type(v14[k14]) == list ? (t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]) : dyn([b''])).all(v15,
+           t15 >= 100 && type(v15) == map ?
+           v15.all(k15,
+           type(v15[k15]) == string ? rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
+           (t16 % 100 < 50 || v15[k15] == null ? [v15[k15]] : type(v15[k15]) == list ? (t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]) : dyn([b''])).all(v16, type(v16) in allowed[t16 % 50]))) :
+           type(v15) in allowed[t15 % 50]))) :
+           type(v14) in allowed[t14 % 50]))) :
+           type(v13) in allowed[t13 % 50]))) :
+           type(v12) in allowed[t12 % 50]))) :
+           type(v11) in allowed[t11 % 50]))) :
+           type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+          type(v1) in allowed[t1 % 50])))))))))
   variables:
     - name: options
       expression: |-
@@ -359,10 +289,7 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        [variables.objectText].all(text,
-        size(text) <= 4705 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values, 170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0))
+        size(variables.objectText) <= 4705 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 170.0 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -371,178 +298,127 @@ spec:
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: budget
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) -
-        (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
     - name: shapeRows
       expression: |-
-        [{'': 8}, {'': 0, 'key': 1, 'operator': 1, 'values': 21}, {'': 0, 'matchExpressions': 129, 'matchFields': 129}, {'': 0, 'preference': 209, 'weight': 2},
-         {'': 0, 'nodeSelectorTerms': 229},
-         {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 329, 'requiredDuringSchedulingIgnoredDuringExecution': 409}, {'': 1},
-         {'': 0, 'matchExpressions': 129, 'matchLabels': 610},
-         {'': 0, 'labelSelector': 709, 'matchLabelKeys': 21, 'mismatchLabelKeys': 21, 'namespaceSelector': 709, 'namespaces': 21, 'topologyKey': 1},
-         {'': 0, 'podAffinityTerm': 809, 'weight': 2},
-         {'': 0, 'preferredDuringSchedulingIgnoredDuringExecution': 929, 'requiredDuringSchedulingIgnoredDuringExecution': 829},
-         {'': 0, 'nodeAffinity': 509, 'podAffinity': 1009, 'podAntiAffinity': 1009}, {'': 0, 'compressionLevel': 2},
-         {'': 0, 'none': 10, 'tar': 1209, 'zip': 10}, {'': 0, 'annotations': 610, 'labels': 610},
-         {'': 0, 'podMetadata': 1409, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'key': 1, 'name': 1, 'optional': 4},
-         {'': 0, 'passwordSecret': 1609, 'url': 1, 'usernameSecret': 1609},
-         {'': 0, 'accountKeySecret': 1609, 'blob': 1, 'container': 1, 'endpoint': 1, 'useSDKCreds': 4},
-         {'': 0, 'bucket': 1, 'key': 1, 'serviceAccountKeySecret': 1609},
-         {'': 0, 'branch': 1, 'depth': 2, 'disableSubmodules': 4, 'fetch': 21, 'insecureIgnoreHostKey': 4, 'insecureSkipTLS': 4, 'passwordSecret': 1609,
-          'repo': 1, 'revision': 1, 'singleBranch': 4, 'sshPrivateKeySecret': 1609, 'usernameSecret': 1609},
-         {'': 0, 'addresses': 21, 'dataTransferProtection': 1, 'force': 4, 'hdfsUser': 1, 'krbCCacheSecret': 1609, 'krbConfigConfigMap': 1609,
-          'krbKeytabSecret': 1609, 'krbRealm': 1, 'krbServicePrincipalName': 1, 'krbUsername': 1, 'path': 1},
-         {'': 0, 'passwordSecret': 1609, 'usernameSecret': 1609}, {'': 0, 'clientCertSecret': 1609, 'clientKeySecret': 1609}, {'': 0, 'key': 1, 'value': 1},
-         {'': 0, 'clientIDSecret': 1609, 'clientSecretSecret': 1609, 'endpointParams': 2429, 'scopes': 21, 'tokenURLSecret': 1609},
-         {'': 0, 'basicAuth': 2209, 'clientCert': 2309, 'oauth2': 2509}, {'': 0, 'name': 1, 'value': 1},
-         {'': 0, 'auth': 2609, 'headers': 2729, 'saveStreamViaFile': 4, 'url': 1}, {'': 0, 'markDeletionAfterDays': 2, 'markInfrequentAccessAfterDays': 2},
-         {'': 0, 'accessKeySecret': 1609, 'bucket': 1, 'createBucketIfNotPresent': 4, 'endpoint': 1, 'key': 1, 'lifecycleRule': 2909, 'secretKeySecret': 1609,
-          'securityToken': 1, 'useSDKCreds': 4}, {'': 0, 'configuration': 1, 'connectionTimeoutSeconds': 2, 'key': 1, 'name': 1}, {'': 0, 'data': 1},
-         {'': 0, 'objectLocking': 4}, {'': 0, 'enableEncryption': 4, 'kmsEncryptionContext': 1, 'kmsKeyId': 1, 'serverSideCustomerKeySecret': 1609},
-         {'': 0, 'accessKeySecret': 1609, 'addressingStyle': 1, 'bucket': 1, 'caSecret': 1609, 'createBucketIfNotPresent': 3309, 'encryptionOptions': 3409,
-          'endpoint': 1, 'insecure': 4, 'key': 1, 'region': 1, 'roleARN': 1, 'secretKeySecret': 1609, 'sessionTokenSecret': 1609, 'useSDKCreds': 4},
-         {'': 0, 'archive': 1309, 'archiveLogs': 4, 'artifactGC': 1509, 'artifactory': 1709, 'azure': 1809, 'deleted': 4, 'from': 1, 'fromExpression': 1,
-          'gcs': 1909, 'git': 2009, 'globalName': 1, 'hdfs': 2109, 'http': 2809, 'mode': 2, 'name': 1, 'optional': 4, 'oss': 3009, 'path': 1, 'plugin': 3109,
-          'raw': 3209, 'recurseMode': 4, 's3': 3509, 'subPath': 1},
-         {'': 0, 'configMapKeyRef': 1609, 'default': 8, 'event': 1, 'expression': 1, 'jqFilter': 1, 'jsonPath': 1, 'parameter': 1, 'path': 1, 'supplied': 10},
-         {'': 0, 'default': 8, 'description': 8, 'enum': 28, 'globalName': 1, 'name': 1, 'value': 8, 'valueFrom': 3709},
-         {'': 0, 'artifacts': 3629, 'parameters': 3829},
-         {'': 0, 'forceFinalizerRemoval': 4, 'podMetadata': 1409, 'podSpecPatch': 1, 'serviceAccountName': 1, 'strategy': 1}, {'': 0, 'configMap': 1, 'key': 1},
-         {'': 0, 'nameservers': 21, 'options': 2729, 'searches': 21}, {'': 0, 'serviceAccountName': 1},
-         {'': 0, 'apiVersion': 1, 'fieldsType': 1, 'fieldsV1': 10, 'manager': 1, 'operation': 1, 'subresource': 1, 'time': 1},
-         {'': 0, 'apiVersion': 1, 'blockOwnerDeletion': 4, 'controller': 4, 'kind': 1, 'name': 1, 'uid': 1},
-         {'': 0, 'annotations': 610, 'creationTimestamp': 1, 'deletionGracePeriodSeconds': 2, 'deletionTimestamp': 1, 'finalizers': 21, 'generateName': 1,
-          'generation': 2, 'labels': 610, 'managedFields': 4429, 'name': 1, 'namespace': 1, 'ownerReferences': 4529, 'resourceVersion': 1, 'selfLink': 1,
-          'uid': 1}, {'': 0, 'apiVersion': 1, 'fieldPath': 1}, {'': 0, 'key': 1, 'optional': 4, 'path': 1, 'volumeName': 1},
-         {'': 0, 'containerName': 1, 'divisor': 6, 'resource': 1},
-         {'': 0, 'configMapKeyRef': 1609, 'fieldRef': 4709, 'fileKeyRef': 4809, 'resourceFieldRef': 4909, 'secretKeyRef': 1609},
-         {'': 0, 'name': 1, 'value': 1, 'valueFrom': 5009}, {'': 0, 'name': 1, 'optional': 4}, {'': 0, 'configMapRef': 5209, 'prefix': 1, 'secretRef': 5209},
-         {'': 0, 'command': 21}, {'': 0, 'host': 1, 'httpHeaders': 2729, 'path': 1, 'port': 5, 'scheme': 1}, {'': 0, 'seconds': 2},
-         {'': 0, 'host': 1, 'port': 5}, {'': 0, 'exec': 5409, 'httpGet': 5509, 'sleep': 5609, 'tcpSocket': 5709},
-         {'': 0, 'postStart': 5809, 'preStop': 5809, 'stopSignal': 1}, {'': 0, 'port': 2, 'service': 1},
-         {'': 0, 'exec': 5409, 'failureThreshold': 2, 'grpc': 6009, 'httpGet': 5509, 'initialDelaySeconds': 2, 'periodSeconds': 2, 'successThreshold': 2,
-          'tcpSocket': 5709, 'terminationGracePeriodSeconds': 2, 'timeoutSeconds': 2},
-         {'': 0, 'containerPort': 2, 'hostIP': 1, 'hostPort': 2, 'name': 1, 'protocol': 1}, {'': 0, 'resourceName': 1, 'restartPolicy': 1},
-         {'': 0, 'name': 1, 'request': 1}, {'': 6}, {'': 0, 'claims': 6429, 'limits': 6510, 'requests': 6510}, {'': 0, 'operator': 1, 'values': 22},
-         {'': 0, 'action': 1, 'exitCodes': 6709}, {'': 0, 'localhostProfile': 1, 'type': 1}, {'': 0, 'add': 21, 'drop': 21},
-         {'': 0, 'level': 1, 'role': 1, 'type': 1, 'user': 1},
-         {'': 0, 'gmsaCredentialSpec': 1, 'gmsaCredentialSpecName': 1, 'hostProcess': 4, 'runAsUserName': 1},
-         {'': 0, 'allowPrivilegeEscalation': 4, 'appArmorProfile': 6909, 'capabilities': 7009, 'privileged': 4, 'procMount': 1, 'readOnlyRootFilesystem': 4,
-          'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxOptions': 7109, 'seccompProfile': 6909, 'windowsOptions': 7209},
-         {'': 0, 'devicePath': 1, 'name': 1},
-         {'': 0, 'mountPath': 1, 'mountPropagation': 1, 'name': 1, 'readOnly': 4, 'recursiveReadOnly': 1, 'subPath': 1, 'subPathExpr': 1},
-         {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-          'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-          'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1, 'tty': 4,
-          'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'automountServiceAccountToken': 4, 'container': 7609},
-         {'': 0, 'sidecar': 7709}, {'': 0, 'metadata': 4609, 'spec': 7809}, {'': 0, 'clusterScope': 4, 'name': 1, 'template': 1},
-         {'': 0, 'arguments': 3909, 'expression': 1, 'template': 1, 'templateRef': 8009}, {'': 8109}, {'': 0, 'hostnames': 21, 'ip': 1}, {'': 0, 'name': 1},
-         {'': 0, 'value': 1}, {'': 0, 'operation': 1, 'realtime': 4, 'value': 1}, {'': 0, 'buckets': 28, 'value': 1},
-         {'': 0, 'counter': 8509, 'gauge': 8609, 'help': 1, 'histogram': 8709, 'labels': 2429, 'name': 1, 'when': 1}, {'': 0, 'prometheus': 8829},
-         {'': 0, 'maxUnavailable': 5, 'minAvailable': 5, 'selector': 709, 'unhealthyPodEvictionPolicy': 1},
-         {'': 0, 'deleteDelayDuration': 1, 'labelSelector': 709, 'strategy': 1}, {'': 0, 'name': 1, 'resourceClaimName': 1, 'resourceClaimTemplateName': 1},
-         {'': 0, 'nodeAntiAffinity': 10}, {'': 0, 'cap': 1, 'duration': 1, 'factor': 5, 'maxDuration': 1},
-         {'': 0, 'affinity': 9309, 'backoff': 9409, 'expression': 1, 'limit': 5, 'retryPolicy': 1},
-         {'': 0, 'appArmorProfile': 6909, 'fsGroup': 2, 'fsGroupChangePolicy': 1, 'runAsGroup': 2, 'runAsNonRoot': 4, 'runAsUser': 2, 'seLinuxChangePolicy': 1,
-          'seLinuxOptions': 7109, 'seccompProfile': 6909, 'supplementalGroups': 22, 'supplementalGroupsPolicy': 1, 'sysctls': 2729, 'windowsOptions': 7209},
-         {'': 0, 'database': 4, 'name': 1, 'namespace': 1}, {'': 0, 'key': 1}, {'': 0, 'configMapKeyRef': 1609, 'database': 9809, 'namespace': 1},
-         {'': 0, 'mutex': 9709, 'mutexes': 9729, 'semaphore': 9909, 'semaphores': 9929},
-         {'': 0, 'archiveLogs': 4, 'artifactory': 1709, 'azure': 1809, 'gcs': 1909, 'git': 2009, 'hdfs': 2109, 'http': 2809, 'oss': 3009, 'plugin': 3109,
-          'raw': 3209, 's3': 3509},
-         {'': 0, 'args': 21, 'command': 21, 'dependencies': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909,
-          'livenessProbe': 6109, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-          'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-          'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'duration': 1, 'retries': 5},
-         {'': 0, 'containers': 10229, 'retryStrategy': 10309, 'volumeMounts': 7529}, {'': 0, 'error': 4, 'failed': 4},
-         {'': 0, 'activeDeadlineSeconds': 5, 'affinity': 1109, 'annotations': 610, 'archiveLocation': 10109, 'automountServiceAccountToken': 4, 'container': 7609,
-          'containerSet': 10409, 'daemon': 4, 'dag': 10909, 'data': 11209, 'executor': 4309, 'failFast': 4, 'hostAliases': 8329, 'http': 11609,
-          'initContainers': 11729, 'inputs': 3909, 'memoize': 11909, 'metadata': 1409, 'metrics': 8909, 'name': 1, 'nodeSelector': 610, 'outputs': 12009,
-          'parallelism': 2, 'pendingTimeout': 1, 'plugin': 10, 'podResources': 6609, 'podSpecPatch': 1, 'priorityClassName': 1, 'resource': 12209,
-          'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'script': 12309, 'securityContext': 9609, 'serviceAccountName': 1,
-          'sidecars': 11729, 'steps': 12531, 'suspend': 12609, 'synchronization': 10009, 'timeout': 1, 'tolerations': 12729, 'volumes': 17129},
-         {'': 0, 'count': 5, 'end': 5, 'format': 1, 'start': 5},
-         {'': 0, 'arguments': 3909, 'continueOn': 10509, 'dependencies': 21, 'depends': 1, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1,
-          'templateRef': 8009, 'when': 1, 'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 0, 'failFast': 4, 'target': 1, 'tasks': 10829},
-         {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'': 0, 'source': 11009, 'transformation': 11129}, {'': 0, 'bytes': 1},
-         {'': 0, 'secretKeyRef': 1609}, {'': 0, 'name': 1, 'value': 1, 'valueFrom': 11409},
-         {'': 0, 'body': 1, 'bodyFrom': 11309, 'headers': 11529, 'insecureSkipVerify': 4, 'method': 1, 'successCondition': 1, 'timeoutSeconds': 2, 'url': 1},
-         {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109,
-          'mirrorVolumeMounts': 4, 'name': 1, 'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1,
-          'restartPolicyRules': 6829, 'securityContext': 7309, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1,
-          'terminationMessagePolicy': 1, 'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1}, {'': 0, 'configMap': 1609},
-         {'': 0, 'cache': 11809, 'key': 1, 'maxAge': 1}, {'': 0, 'artifacts': 3629, 'exitCode': 1, 'parameters': 3829, 'result': 1}, {'': 0, 'artifact': 3609},
-         {'': 0, 'action': 1, 'failureCondition': 1, 'flags': 21, 'manifest': 1, 'manifestFrom': 12109, 'mergeStrategy': 1, 'setOwnerReference': 4,
-          'successCondition': 1},
-         {'': 0, 'args': 21, 'command': 21, 'env': 5129, 'envFrom': 5329, 'image': 1, 'imagePullPolicy': 1, 'lifecycle': 5909, 'livenessProbe': 6109, 'name': 1,
-          'ports': 6229, 'readinessProbe': 6109, 'resizePolicy': 6329, 'resources': 6609, 'restartPolicy': 1, 'restartPolicyRules': 6829,
-          'securityContext': 7309, 'source': 1, 'startupProbe': 6109, 'stdin': 4, 'stdinOnce': 4, 'terminationMessagePath': 1, 'terminationMessagePolicy': 1,
-          'tty': 4, 'volumeDevices': 7429, 'volumeMounts': 7529, 'workingDir': 1},
-         {'': 0, 'arguments': 3909, 'continueOn': 10509, 'hooks': 8210, 'inline': 10609, 'name': 1, 'onExit': 1, 'template': 1, 'templateRef': 8009, 'when': 1,
-          'withItems': 28, 'withParam': 1, 'withSequence': 10709}, {'': 12429}, {'': 0, 'duration': 1},
-         {'': 0, 'effect': 1, 'key': 1, 'operator': 1, 'tolerationSeconds': 2, 'value': 1}, {'': 0, 'fsType': 1, 'partition': 2, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'cachingMode': 1, 'diskName': 1, 'diskURI': 1, 'fsType': 1, 'kind': 1, 'readOnly': 4}, {'': 0, 'readOnly': 4, 'secretName': 1, 'shareName': 1},
-         {'': 0, 'monitors': 21, 'path': 1, 'readOnly': 4, 'secretFile': 1, 'secretRef': 8409, 'user': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeID': 1}, {'': 0, 'key': 1, 'mode': 2, 'path': 1},
-         {'': 0, 'defaultMode': 2, 'items': 13329, 'name': 1, 'optional': 4},
-         {'': 0, 'driver': 1, 'fsType': 1, 'nodePublishSecretRef': 8409, 'readOnly': 4, 'volumeAttributes': 610},
-         {'': 0, 'fieldRef': 4709, 'mode': 2, 'path': 1, 'resourceFieldRef': 4909}, {'': 0, 'defaultMode': 2, 'items': 13629},
-         {'': 0, 'medium': 1, 'sizeLimit': 6}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1}, {'': 0, 'apiGroup': 1, 'kind': 1, 'name': 1, 'namespace': 1},
-         {'': 0, 'limits': 6510, 'requests': 6510},
-         {'': 0, 'accessModes': 21, 'dataSource': 13909, 'dataSourceRef': 14009, 'resources': 14109, 'selector': 709, 'storageClassName': 1,
-          'volumeAttributesClassName': 1, 'volumeMode': 1, 'volumeName': 1}, {'': 0, 'metadata': 4609, 'spec': 14209}, {'': 0, 'volumeClaimTemplate': 14309},
-         {'': 0, 'fsType': 1, 'lun': 2, 'readOnly': 4, 'targetWWNs': 21, 'wwids': 21},
-         {'': 0, 'driver': 1, 'fsType': 1, 'options': 610, 'readOnly': 4, 'secretRef': 8409}, {'': 0, 'datasetName': 1, 'datasetUUID': 1},
-         {'': 0, 'fsType': 1, 'partition': 2, 'pdName': 1, 'readOnly': 4}, {'': 0, 'directory': 1, 'repository': 1, 'revision': 1},
-         {'': 0, 'endpoints': 1, 'path': 1, 'readOnly': 4}, {'': 0, 'path': 1, 'type': 1}, {'': 0, 'pullPolicy': 1, 'reference': 1},
-         {'': 0, 'chapAuthDiscovery': 4, 'chapAuthSession': 4, 'fsType': 1, 'initiatorName': 1, 'iqn': 1, 'iscsiInterface': 1, 'lun': 2, 'portals': 21,
-          'readOnly': 4, 'secretRef': 8409, 'targetPortal': 1}, {'': 0, 'path': 1, 'readOnly': 4, 'server': 1}, {'': 0, 'claimName': 1, 'readOnly': 4},
-         {'': 0, 'fsType': 1, 'pdID': 1}, {'': 0, 'fsType': 1, 'readOnly': 4, 'volumeID': 1},
-         {'': 0, 'labelSelector': 709, 'name': 1, 'optional': 4, 'path': 1, 'signerName': 1}, {'': 0, 'items': 13329, 'name': 1, 'optional': 4},
-         {'': 0, 'items': 13629},
-         {'': 0, 'certificateChainPath': 1, 'credentialBundlePath': 1, 'keyPath': 1, 'keyType': 1, 'maxExpirationSeconds': 2, 'signerName': 1,
-          'userAnnotations': 610}, {'': 0, 'audience': 1, 'expirationSeconds': 2, 'path': 1},
-         {'': 0, 'clusterTrustBundle': 15809, 'configMap': 15909, 'downwardAPI': 16009, 'podCertificate': 16109, 'secret': 15909, 'serviceAccountToken': 16209},
-         {'': 0, 'defaultMode': 2, 'sources': 16329}, {'': 0, 'group': 1, 'readOnly': 4, 'registry': 1, 'tenant': 1, 'user': 1, 'volume': 1},
-         {'': 0, 'fsType': 1, 'image': 1, 'keyring': 1, 'monitors': 21, 'pool': 1, 'readOnly': 4, 'secretRef': 8409, 'user': 1},
-         {'': 0, 'fsType': 1, 'gateway': 1, 'protectionDomain': 1, 'readOnly': 4, 'secretRef': 8409, 'sslEnabled': 4, 'storageMode': 1, 'storagePool': 1,
-          'system': 1, 'volumeName': 1}, {'': 0, 'defaultMode': 2, 'items': 13329, 'optional': 4, 'secretName': 1},
-         {'': 0, 'fsType': 1, 'readOnly': 4, 'secretRef': 8409, 'volumeName': 1, 'volumeNamespace': 1},
-         {'': 0, 'fsType': 1, 'storagePolicyID': 1, 'storagePolicyName': 1, 'volumePath': 1},
-         {'': 0, 'awsElasticBlockStore': 12809, 'azureDisk': 12909, 'azureFile': 13009, 'cephfs': 13109, 'cinder': 13209, 'configMap': 13409, 'csi': 13509,
-          'downwardAPI': 13709, 'emptyDir': 13809, 'ephemeral': 14409, 'fc': 14509, 'flexVolume': 14609, 'flocker': 14709, 'gcePersistentDisk': 14809,
-          'gitRepo': 14909, 'glusterfs': 15009, 'hostPath': 15109, 'image': 15209, 'iscsi': 15309, 'name': 1, 'nfs': 15409, 'persistentVolumeClaim': 15509,
-          'photonPersistentDisk': 15609, 'portworxVolume': 15709, 'projected': 16409, 'quobyte': 16509, 'rbd': 16609, 'scaleIO': 16709, 'secret': 16809,
-          'storageos': 16909, 'vsphereVolume': 17009}, {'': 0, 'secondsAfterCompletion': 2, 'secondsAfterFailure': 2, 'secondsAfterSuccess': 2},
-         {'': 0, 'strategy': 1}, {'': 0, 'apiVersion': 1, 'kind': 1, 'metadata': 4609, 'spec': 14209, 'status': 8}, {'': 11109},
-         {'': 0, 'annotations': 610, 'labels': 610, 'labelsFrom': 17510}, {'': 0, 'clusterScope': 4, 'name': 1},
-         {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-          'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-          'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-          'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-          'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-          'synchronization': 10009, 'templateDefaults': 10609, 'templates': 8, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-          'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 17809},
-         {'': 0, 'activeDeadlineSeconds': 2, 'affinity': 1109, 'archiveLogs': 4, 'arguments': 3909, 'artifactGC': 4009, 'artifactRepositoryRef': 4109,
-          'automountServiceAccountToken': 4, 'dnsConfig': 4209, 'dnsPolicy': 1, 'entrypoint': 1, 'executor': 4309, 'executorPlugins': 7929, 'hooks': 8210,
-          'hostAliases': 8329, 'hostNetwork': 4, 'imagePullSecrets': 8429, 'metrics': 8909, 'nodeSelector': 610, 'onExit': 1, 'parallelism': 2,
-          'podDisruptionBudget': 9009, 'podGC': 9109, 'podMetadata': 1409, 'podPriorityClassName': 1, 'podResources': 6609, 'podSpecPatch': 1, 'priority': 2,
-          'resourceClaims': 9229, 'retryStrategy': 9509, 'schedulerName': 1, 'securityContext': 9609, 'serviceAccountName': 1, 'shutdown': 1, 'suspend': 4,
-          'synchronization': 10009, 'templateDefaults': 10609, 'templates': 10629, 'tolerations': 12729, 'ttlStrategy': 17209, 'volumeClaimGC': 17309,
-          'volumeClaimTemplates': 17429, 'volumes': 17129, 'workflowMetadata': 17609, 'workflowTemplateRef': 17709}, {'': 8, 'spec': 18009},
-         {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-          'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 17809}, {'': 8, 'spec': 18209},
-         {'': 0, 'concurrencyPolicy': 1, 'failedJobsHistoryLimit': 2, 'schedule': 1, 'schedules': 21, 'startingDeadlineSeconds': 2, 'stopStrategy': 11109,
-          'successfulJobsHistoryLimit': 2, 'suspend': 4, 'timezone': 1, 'when': 1, 'workflowMetadata': 4609, 'workflowSpec': 18009}, {'': 8, 'spec': 18409}]
+        [{'': 8}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':159,'matchFields':159}, {'':0,'preference':209,'weight':2}, {'': 0, 'nodeSelectorTerms': 259},
+         {'':0,'preferredDuringSchedulingIgnoredDuringExecution':359,'requiredDuringSchedulingIgnoredDuringExecution':409}, {'': 1}, {'':0,'matchExpressions':159,'matchLabels':610},
+         {'':0,'labelSelector':709,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':709,'namespaces':51,'topologyKey':1}, {'':0,'podAffinityTerm':809,'weight':2},
+         {'':0,'preferredDuringSchedulingIgnoredDuringExecution':959,'requiredDuringSchedulingIgnoredDuringExecution':859}, {'':0,'nodeAffinity':509,'podAffinity':1009,'podAntiAffinity':1009},
+         {'': 0, 'compressionLevel': 2}, {'':0,'none':10,'tar':1209,'zip':10}, {'':0,'annotations':610,'labels':610}, {'':0,'podMetadata':1409,'serviceAccountName':1,'strategy':1},
+         {'':0,'key':1,'name':1,'optional':4}, {'':0,'passwordSecret':1609,'url':1,'usernameSecret':1609}, {'':0,'accountKeySecret':1609,'blob':1,'container':1,'endpoint':1,'useSDKCreds':4},
+         {'':0,'bucket':1,'key':1,'serviceAccountKeySecret':1609},
+         {'':0,'branch':1,'depth':2,'disableSubmodules':4,'fetch':51,'insecureIgnoreHostKey':4,'insecureSkipTLS':4,'passwordSecret':1609,'repo':1,'revision':1,'singleBranch':4,'sshPrivateKeySecret':1609,
+          'usernameSecret':1609},
+         {'':0,'addresses':51,'dataTransferProtection':1,'force':4,'hdfsUser':1,'krbCCacheSecret':1609,'krbConfigConfigMap':1609,'krbKeytabSecret':1609,'krbRealm':1,'krbServicePrincipalName':1,'krbUsername':1,
+          'path':1}, {'':0,'passwordSecret':1609,'usernameSecret':1609}, {'':0,'clientCertSecret':1609,'clientKeySecret':1609}, {'':0,'key':1,'value':1},
+         {'':0,'clientIDSecret':1609,'clientSecretSecret':1609,'endpointParams':2459,'scopes':51,'tokenURLSecret':1609}, {'':0,'basicAuth':2209,'clientCert':2309,'oauth2':2509}, {'':0,'name':1,'value':1},
+         {'':0,'auth':2609,'headers':2759,'saveStreamViaFile':4,'url':1}, {'':0,'markDeletionAfterDays':2,'markInfrequentAccessAfterDays':2},
+         {'':0,'accessKeySecret':1609,'bucket':1,'createBucketIfNotPresent':4,'endpoint':1,'key':1,'lifecycleRule':2909,'secretKeySecret':1609,'securityToken':1,'useSDKCreds':4},
+         {'':0,'configuration':1,'connectionTimeoutSeconds':2,'key':1,'name':1}, {'': 0, 'data': 1}, {'': 0, 'objectLocking': 4},
+         {'':0,'enableEncryption':4,'kmsEncryptionContext':1,'kmsKeyId':1,'serverSideCustomerKeySecret':1609},
+         {'':0,'accessKeySecret':1609,'addressingStyle':1,'bucket':1,'caSecret':1609,'createBucketIfNotPresent':3309,'encryptionOptions':3409,'endpoint':1,'insecure':4,'key':1,'region':1,'roleARN':1,
+          'secretKeySecret':1609,'sessionTokenSecret':1609,'useSDKCreds':4},
+         {'':0,'archive':1309,'archiveLogs':4,'artifactGC':1509,'artifactory':1709,'azure':1809,'deleted':4,'from':1,'fromExpression':1,'gcs':1909,'git':2009,'globalName':1,'hdfs':2109,'http':2809,'mode':2,
+          'name':1,'optional':4,'oss':3009,'path':1,'plugin':3109,'raw':3209,'recurseMode':4,'s3':3509,'subPath':1},
+         {'':0,'configMapKeyRef':1609,'default':8,'event':1,'expression':1,'jqFilter':1,'jsonPath':1,'parameter':1,'path':1,'supplied':10},
+         {'':0,'default':8,'description':8,'enum':58,'globalName':1,'name':1,'value':8,'valueFrom':3709}, {'':0,'artifacts':3659,'parameters':3859},
+         {'':0,'forceFinalizerRemoval':4,'podMetadata':1409,'podSpecPatch':1,'serviceAccountName':1,'strategy':1}, {'':0,'configMap':1,'key':1}, {'':0,'nameservers':51,'options':2759,'searches':51},
+         {'': 0, 'serviceAccountName': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+         {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+         {'':0,'annotations':610,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':610,'managedFields':4459,'name':1,
+          'namespace':1,'ownerReferences':4559,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+         {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1609,'fieldRef':4709,'fileKeyRef':4809,'resourceFieldRef':4909,'secretKeyRef':1609},
+         {'':0,'name':1,'value':1,'valueFrom':5009}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':5209,'prefix':1,'secretRef':5209}, {'': 0, 'command': 51},
+         {'':0,'host':1,'httpHeaders':2759,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':5409,'httpGet':5509,'sleep':5609,'tcpSocket':5709},
+         {'':0,'postStart':5809,'preStop':5809,'stopSignal':1}, {'':0,'port':2,'service':1},
+         {'':0,'exec':5409,'failureThreshold':2,'grpc':6009,'httpGet':5509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':5709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+         {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+         {'':0,'claims':6459,'limits':6510,'requests':6510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':6709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+         {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+         {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':6909,'capabilities':7009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':7109,
+          'seccompProfile':6909,'windowsOptions':7209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+         {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,'resizePolicy':6359,
+          'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+          'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'':0,'automountServiceAccountToken':4,'container':7609}, {'': 0, 'sidecar': 7709}, {'':0,'metadata':4609,'spec':7809},
+         {'':0,'clusterScope':4,'name':1,'template':1}, {'':0,'arguments':3909,'expression':1,'template':1,'templateRef':8009}, {'': 8109}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'value': 1},
+         {'':0,'operation':1,'realtime':4,'value':1}, {'':0,'buckets':58,'value':1}, {'':0,'counter':8509,'gauge':8609,'help':1,'histogram':8709,'labels':2459,'name':1,'when':1}, {'': 0, 'prometheus': 8859},
+         {'':0,'maxUnavailable':5,'minAvailable':5,'selector':709,'unhealthyPodEvictionPolicy':1}, {'':0,'deleteDelayDuration':1,'labelSelector':709,'strategy':1},
+         {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1}, {'': 0, 'nodeAntiAffinity': 10}, {'':0,'cap':1,'duration':1,'factor':5,'maxDuration':1},
+         {'':0,'affinity':9309,'backoff':9409,'expression':1,'limit':5,'retryPolicy':1},
+         {'':0,'appArmorProfile':6909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':7109,'seccompProfile':6909,
+          'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2759,'windowsOptions':7209}, {'':0,'database':4,'name':1,'namespace':1}, {'': 0, 'key': 1},
+         {'':0,'configMapKeyRef':1609,'database':9809,'namespace':1}, {'':0,'mutex':9709,'mutexes':9759,'semaphore':9909,'semaphores':9959},
+         {'':0,'archiveLogs':4,'artifactory':1709,'azure':1809,'gcs':1909,'git':2009,'hdfs':2109,'http':2809,'oss':3009,'plugin':3109,'raw':3209,'s3':3509},
+         {'':0,'args':51,'command':51,'dependencies':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,
+          'resizePolicy':6359,'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,
+          'terminationMessagePolicy':1,'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'':0,'duration':1,'retries':5}, {'':0,'containers':10259,'retryStrategy':10309,'volumeMounts':7559},
+         {'':0,'error':4,'failed':4},
+         {'':0,'activeDeadlineSeconds':5,'affinity':1109,'annotations':610,'archiveLocation':10109,'automountServiceAccountToken':4,'container':7609,'containerSet':10409,'daemon':4,'dag':10909,'data':11209,
+          'executor':4309,'failFast':4,'hostAliases':8359,'http':11609,'initContainers':11759,'inputs':3909,'memoize':11909,'metadata':1409,'metrics':8909,'name':1,'nodeSelector':610,'outputs':12009,
+          'parallelism':2,'pendingTimeout':1,'plugin':10,'podResources':6609,'podSpecPatch':1,'priorityClassName':1,'resource':12209,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,'script':12309,
+          'securityContext':9609,'serviceAccountName':1,'sidecars':11759,'steps':12561,'suspend':12609,'synchronization':10009,'timeout':1,'tolerations':12759,'volumes':17159},
+         {'':0,'count':5,'end':5,'format':1,'start':5},
+         {'':0,'arguments':3909,'continueOn':10509,'dependencies':51,'depends':1,'hooks':8210,'inline':10609,'name':1,'onExit':1,'template':1,'templateRef':8009,'when':1,'withItems':58,'withParam':1,
+          'withSequence':10709}, {'':0,'failFast':4,'target':1,'tasks':10859}, {'': 0, 'artifactPaths': 3609}, {'': 0, 'expression': 1}, {'':0,'source':11009,'transformation':11159}, {'': 0, 'bytes': 1},
+         {'': 0, 'secretKeyRef': 1609}, {'':0,'name':1,'value':1,'valueFrom':11409},
+         {'':0,'body':1,'bodyFrom':11309,'headers':11559,'insecureSkipVerify':4,'method':1,'successCondition':1,'timeoutSeconds':2,'url':1},
+         {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'mirrorVolumeMounts':4,'name':1,'ports':6259,'readinessProbe':6109,
+          'resizePolicy':6359,'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,
+          'terminationMessagePolicy':1,'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1}, {'': 0, 'configMap': 1609}, {'':0,'cache':11809,'key':1,'maxAge':1},
+         {'':0,'artifacts':3659,'exitCode':1,'parameters':3859,'result':1}, {'': 0, 'artifact': 3609},
+         {'':0,'action':1,'failureCondition':1,'flags':51,'manifest':1,'manifestFrom':12109,'mergeStrategy':1,'setOwnerReference':4,'successCondition':1},
+         {'':0,'args':51,'command':51,'env':5159,'envFrom':5359,'image':1,'imagePullPolicy':1,'lifecycle':5909,'livenessProbe':6109,'name':1,'ports':6259,'readinessProbe':6109,'resizePolicy':6359,
+          'resources':6609,'restartPolicy':1,'restartPolicyRules':6859,'securityContext':7309,'source':1,'startupProbe':6109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,
+          'tty':4,'volumeDevices':7459,'volumeMounts':7559,'workingDir':1},
+         {'':0,'arguments':3909,'continueOn':10509,'hooks':8210,'inline':10609,'name':1,'onExit':1,'template':1,'templateRef':8009,'when':1,'withItems':58,'withParam':1,'withSequence':10709}, {'': 12459},
+         {'': 0, 'duration': 1}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1},
+         {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+         {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':8409,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':8409,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+         {'':0,'defaultMode':2,'items':13359,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':8409,'readOnly':4,'volumeAttributes':610},
+         {'':0,'fieldRef':4709,'mode':2,'path':1,'resourceFieldRef':4909}, {'':0,'defaultMode':2,'items':13659}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+         {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':6510,'requests':6510},
+         {'':0,'accessModes':51,'dataSource':13909,'dataSourceRef':14009,'resources':14109,'selector':709,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+         {'':0,'metadata':4609,'spec':14209}, {'': 0, 'volumeClaimTemplate': 14309}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+         {'':0,'driver':1,'fsType':1,'options':610,'readOnly':4,'secretRef':8409}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+         {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+         {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':8409,'targetPortal':1},
+         {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+         {'':0,'labelSelector':709,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':13359,'name':1,'optional':4}, {'': 0, 'items': 13659},
+         {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1,'userAnnotations':610}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+         {'':0,'clusterTrustBundle':15809,'configMap':15909,'downwardAPI':16009,'podCertificate':16109,'secret':15909,'serviceAccountToken':16209}, {'':0,'defaultMode':2,'sources':16359},
+         {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':8409,'user':1},
+         {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':8409,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+         {'':0,'defaultMode':2,'items':13359,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':8409,'volumeName':1,'volumeNamespace':1},
+         {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+         {'':0,'awsElasticBlockStore':12809,'azureDisk':12909,'azureFile':13009,'cephfs':13109,'cinder':13209,'configMap':13409,'csi':13509,'downwardAPI':13709,'emptyDir':13809,'ephemeral':14409,'fc':14509,
+          'flexVolume':14609,'flocker':14709,'gcePersistentDisk':14809,'gitRepo':14909,'glusterfs':15009,'hostPath':15109,'image':15209,'iscsi':15309,'name':1,'nfs':15409,'persistentVolumeClaim':15509,
+          'photonPersistentDisk':15609,'portworxVolume':15709,'projected':16409,'quobyte':16509,'rbd':16609,'scaleIO':16709,'secret':16809,'storageos':16909,'vsphereVolume':17009},
+         {'':0,'secondsAfterCompletion':2,'secondsAfterFailure':2,'secondsAfterSuccess':2}, {'': 0, 'strategy': 1}, {'':0,'apiVersion':1,'kind':1,'metadata':4609,'spec':14209,'status':8}, {'': 11109},
+         {'':0,'annotations':610,'labels':610,'labelsFrom':17510}, {'':0,'clusterScope':4,'name':1},
+         {'':0,'activeDeadlineSeconds':2,'affinity':1109,'archiveLogs':4,'arguments':3909,'artifactGC':4009,'artifactRepositoryRef':4109,'automountServiceAccountToken':4,'dnsConfig':4209,'dnsPolicy':1,
+          'entrypoint':1,'executor':4309,'executorPlugins':7959,'hooks':8210,'hostAliases':8359,'hostNetwork':4,'imagePullSecrets':8459,'metrics':8909,'nodeSelector':610,'onExit':1,'parallelism':2,
+          'podDisruptionBudget':9009,'podGC':9109,'podMetadata':1409,'podPriorityClassName':1,'podResources':6609,'podSpecPatch':1,'priority':2,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,
+          'securityContext':9609,'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10009,'templateDefaults':10609,'templates':8,'tolerations':12759,'ttlStrategy':17209,'volumeClaimGC':17309,
+          'volumeClaimTemplates':17459,'volumes':17159,'workflowMetadata':17609,'workflowTemplateRef':17709}, {'': 8, 'spec': 17809},
+         {'':0,'activeDeadlineSeconds':2,'affinity':1109,'archiveLogs':4,'arguments':3909,'artifactGC':4009,'artifactRepositoryRef':4109,'automountServiceAccountToken':4,'dnsConfig':4209,'dnsPolicy':1,
+          'entrypoint':1,'executor':4309,'executorPlugins':7959,'hooks':8210,'hostAliases':8359,'hostNetwork':4,'imagePullSecrets':8459,'metrics':8909,'nodeSelector':610,'onExit':1,'parallelism':2,
+          'podDisruptionBudget':9009,'podGC':9109,'podMetadata':1409,'podPriorityClassName':1,'podResources':6609,'podSpecPatch':1,'priority':2,'resourceClaims':9259,'retryStrategy':9509,'schedulerName':1,
+          'securityContext':9609,'serviceAccountName':1,'shutdown':1,'suspend':4,'synchronization':10009,'templateDefaults':10609,'templates':10659,'tolerations':12759,'ttlStrategy':17209,
+          'volumeClaimGC':17309,'volumeClaimTemplates':17459,'volumes':17159,'workflowMetadata':17609,'workflowTemplateRef':17709}, {'': 8, 'spec': 18009},
+         {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':11109,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+          'workflowMetadata':4609,'workflowSpec':17809}, {'': 8, 'spec': 18209},
+         {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':11109,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
+          'workflowMetadata':4609,'workflowSpec':18009}, {'': 8, 'spec': 18409}]
     - name: allowedTypes
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)], [dyn(null_type)]]
+        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+         [dyn(null_type)]]
     - name: mainListPath
       expression: |-
-        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'],
-         'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
+        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'], 'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
     - name: mainList
       expression: |-
         variables.sides.map(side,
@@ -552,71 +428,62 @@ spec:
           [value[?variables.mainListPath[0]].orValue(dyn(null))].map(value,
           size(variables.mainListPath) == 1 ? value :
           type(value) != map ? null :
-          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value,
-          size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value,
-         type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
+          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value, size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value, type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
     - name: largeItemSize
       expression: |-
         variables.mainList.map(items, size('%s'.format([items])) / 8)
     - name: chunkPositions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
+         53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
     - name: shapeWork
       expression: |-
         variables.sides.map(side,
          size(variables.mainList[side]) == 0 ?
           [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-            dyn({'Workflow': 18109, 'WorkflowTemplate': 18109, 'ClusterWorkflowTemplate': 18109, 'CronWorkflow': 18509}[?string(dyn(object).kind)].orValue(0)),
-            dyn('')]] :
+           dyn({'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)), dyn('')]] :
          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Workflow': 17909, 'WorkflowTemplate': 17909, 'ClusterWorkflowTemplate': 17909, 'CronWorkflow': 18309}[?string(dyn(object).kind)].orValue(0)),
-           dyn('')],
+           dyn({'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18309}[?string(dyn(object).kind)].orValue(0)), dyn('')],
           [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.mainList[side].filter(item, size('%s'.format([item])) > variables.largeItemSize[side])}),
-           dyn({'Workflow': 18009, 'WorkflowTemplate': 18009, 'ClusterWorkflowTemplate': 18009, 'CronWorkflow': 18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
            dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]])
+    - name: otherValues
+      expression: |-
+        size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) - size('%s'.format([variables.mainList]).split(', ')) + 20
     - name: shapeWork2
       expression: |-
         variables.sides.map(side,
          variables.chunkPositions.map(i,
           i % 3 == 0 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item,
-              !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow': 18009, 'WorkflowTemplate': 18009, 'ClusterWorkflowTemplate': 18009, 'CronWorkflow': 18009}[?string(dyn(object).kind)].orValue(0)),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
            dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
     - name: shapeWork3
       expression: |-
         variables.sides.map(side,
          variables.chunkPositions.map(i,
           i % 3 == 1 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item,
-              !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow': 18009, 'WorkflowTemplate': 18009, 'ClusterWorkflowTemplate': 18009, 'CronWorkflow': 18009}[?string(dyn(object).kind)].orValue(0)),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
            dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
     - name: shapeWork4
       expression: |-
         variables.sides.map(side,
          variables.chunkPositions.map(i,
           i % 3 == 2 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item,
-              !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow': 18009, 'WorkflowTemplate': 18009, 'ClusterWorkflowTemplate': 18009, 'CronWorkflow': 18009}[?string(dyn(object).kind)].orValue(0)),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
            dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
     - name: budget2
       expression: |-
-        variables.budget -
-        (size(variables.objectText) <= 1200000 ? [variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
         (variables.budget2 < variables.budget ?
-          [variables.mainList.all(items, size(items) == 0) ?
-            ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
-           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text,
-           double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
-           double(510 *
-            (size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) -
-             size('%s'.format([variables.mainList]).split(', ')) + 20))] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
+           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
+           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?
@@ -627,176 +494,120 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) :
-                t11 < 100 || v11 == null ? '' :
-                v11.map(k11,
-                !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1),
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 20 && type(v11[k11]) != list ? 12 : t).map(t12,
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
-                [!(type(v12) in allowed[t12 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])]) :
-                t12 < 100 || v12 == null ? '' :
-                v12.map(k12,
-                !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1),
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 20 && type(v12[k12]) != list ? 12 : t).map(t13,
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
-                [!(type(v13) in allowed[t13 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])]) :
-                t13 < 100 || v13 == null ? '' :
-                v13.map(k13,
-                !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1),
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 20 && type(v13[k13]) != list ? 12 : t).map(t14,
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
-                [!(type(v14) in allowed[t14 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])]) :
-                t14 < 100 || v14 == null ? '' :
-                v14.map(k14,
-                !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1),
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 20 && type(v14[k14]) != list ? 12 : t).map(t15,
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
-                [!(type(v15) in allowed[t15 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])]) :
-                t15 < 100 || v15 == null ? '' :
-                v15.map(k15,
-                !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1),
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 20 && type(v15[k15]) != list ? 12 : t).map(t16,
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
-                [!(type(v16) in allowed[t16 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t16 % 100 < 20 || t16 % 20 == 11 ? '\n.%s'.format([[k15]]) :
-                '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : v15[k15].indexOf(v16)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t15 % 100 < 20 || t15 % 20 == 11 ? '\n.%s'.format([[k14]]) :
-                '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : v14[k14].indexOf(v15)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t14 % 100 < 20 || t14 % 20 == 11 ? '\n.%s'.format([[k13]]) :
-                '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : v13[k13].indexOf(v14)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t13 % 100 < 20 || t13 % 20 == 11 ? '\n.%s'.format([[k12]]) :
-                '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : v12[k12].indexOf(v13)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t12 % 100 < 20 || t12 % 20 == 11 ? '\n.%s'.format([[k11]]) :
-                '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : v11[k11].indexOf(v12)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : t11 % 50 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
+           [t11 >= 100 && type(v11) == map ?
+           v11.map(k11,
+           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
+           (t12 % 100 < 50 ? [v11[k11]] : t12 % 50 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
+           [t12 >= 100 && type(v12) == map ?
+           v12.map(k12,
+           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
+           (t13 % 100 < 50 ? [v12[k12]] : t13 % 50 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
+           [t13 >= 100 && type(v13) == map ?
+           v13.map(k13,
+           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
+           (t14 % 100 < 50 ? [v13[k13]] : t14 % 50 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
+           [t14 >= 100 && type(v14) == map ?
+           v14.map(k14,
+           !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 50 && type(v14[k14]) != list ? 12 : t).map(t15,
+           (t15 % 100 < 50 ? [v14[k14]] : t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
+           [t15 >= 100 && type(v15) == map ?
+           v15.map(k15,
+           !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 50 && type(v15[k15]) != list ? 12 : t).map(t16,
+           (t16 % 100 < 50 ? [v15[k15]] : t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
+           [type(v16) in allowed[t16 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])])].map(lines, lines != '',
+           lines.replace('\n', t16 % 100 < 50 || t16 % 50 == 11 ? '\n.%s'.format([[k15]]) : '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : size(v15[k15]) > 200 ? '…' : dyn(v15[k15].indexOf(v16))]]))).join()).join())[0]).join() :
+           type(v15) in allowed[t15 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])])].map(lines, lines != '',
+           lines.replace('\n', t15 % 100 < 50 || t15 % 50 == 11 ? '\n.%s'.format([[k14]]) : '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : size(v14[k14]) > 200 ? '…' : dyn(v14[k14].indexOf(v15))]]))).join()).join())[0]).join() :
+           type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
+           lines.replace('\n', t14 % 100 < 50 || t14 % 50 == 11 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
+           lines.replace('\n', t13 % 100 < 50 || t13 % 50 == 11 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
+           lines.replace('\n', t12 % 100 < 50 || t12 % 50 == 11 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 || t11 % 50 == 11 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 || t10 % 50 == 11 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 || t9 % 50 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 || t8 % 50 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 || t7 % 50 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 || t6 % 50 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 || t5 % 50 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 || t4 % 50 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 || t3 % 50 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 || t2 % 50 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 || t1 % 50 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget ?
-          [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: shapeFaults2
       expression: |-
         variables.isSmall || variables.budget4 < variables.budget3 ?
@@ -807,176 +618,120 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) :
-                t11 < 100 || v11 == null ? '' :
-                v11.map(k11,
-                !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1),
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 20 && type(v11[k11]) != list ? 12 : t).map(t12,
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
-                [!(type(v12) in allowed[t12 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])]) :
-                t12 < 100 || v12 == null ? '' :
-                v12.map(k12,
-                !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1),
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 20 && type(v12[k12]) != list ? 12 : t).map(t13,
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
-                [!(type(v13) in allowed[t13 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])]) :
-                t13 < 100 || v13 == null ? '' :
-                v13.map(k13,
-                !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1),
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 20 && type(v13[k13]) != list ? 12 : t).map(t14,
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
-                [!(type(v14) in allowed[t14 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])]) :
-                t14 < 100 || v14 == null ? '' :
-                v14.map(k14,
-                !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1),
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 20 && type(v14[k14]) != list ? 12 : t).map(t15,
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
-                [!(type(v15) in allowed[t15 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])]) :
-                t15 < 100 || v15 == null ? '' :
-                v15.map(k15,
-                !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1),
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 20 && type(v15[k15]) != list ? 12 : t).map(t16,
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
-                [!(type(v16) in allowed[t16 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t16 % 100 < 20 || t16 % 20 == 11 ? '\n.%s'.format([[k15]]) :
-                '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : v15[k15].indexOf(v16)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t15 % 100 < 20 || t15 % 20 == 11 ? '\n.%s'.format([[k14]]) :
-                '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : v14[k14].indexOf(v15)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t14 % 100 < 20 || t14 % 20 == 11 ? '\n.%s'.format([[k13]]) :
-                '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : v13[k13].indexOf(v14)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t13 % 100 < 20 || t13 % 20 == 11 ? '\n.%s'.format([[k12]]) :
-                '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : v12[k12].indexOf(v13)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t12 % 100 < 20 || t12 % 20 == 11 ? '\n.%s'.format([[k11]]) :
-                '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : v11[k11].indexOf(v12)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : t11 % 50 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
+           [t11 >= 100 && type(v11) == map ?
+           v11.map(k11,
+           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
+           (t12 % 100 < 50 ? [v11[k11]] : t12 % 50 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
+           [t12 >= 100 && type(v12) == map ?
+           v12.map(k12,
+           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
+           (t13 % 100 < 50 ? [v12[k12]] : t13 % 50 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
+           [t13 >= 100 && type(v13) == map ?
+           v13.map(k13,
+           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
+           (t14 % 100 < 50 ? [v13[k13]] : t14 % 50 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
+           [t14 >= 100 && type(v14) == map ?
+           v14.map(k14,
+           !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 50 && type(v14[k14]) != list ? 12 : t).map(t15,
+           (t15 % 100 < 50 ? [v14[k14]] : t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
+           [t15 >= 100 && type(v15) == map ?
+           v15.map(k15,
+           !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 50 && type(v15[k15]) != list ? 12 : t).map(t16,
+           (t16 % 100 < 50 ? [v15[k15]] : t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
+           [type(v16) in allowed[t16 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])])].map(lines, lines != '',
+           lines.replace('\n', t16 % 100 < 50 || t16 % 50 == 11 ? '\n.%s'.format([[k15]]) : '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : size(v15[k15]) > 200 ? '…' : dyn(v15[k15].indexOf(v16))]]))).join()).join())[0]).join() :
+           type(v15) in allowed[t15 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])])].map(lines, lines != '',
+           lines.replace('\n', t15 % 100 < 50 || t15 % 50 == 11 ? '\n.%s'.format([[k14]]) : '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : size(v14[k14]) > 200 ? '…' : dyn(v14[k14].indexOf(v15))]]))).join()).join())[0]).join() :
+           type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
+           lines.replace('\n', t14 % 100 < 50 || t14 % 50 == 11 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
+           lines.replace('\n', t13 % 100 < 50 || t13 % 50 == 11 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
+           lines.replace('\n', t12 % 100 < 50 || t12 % 50 == 11 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 || t11 % 50 == 11 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 || t10 % 50 == 11 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 || t9 % 50 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 || t8 % 50 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 || t7 % 50 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 || t6 % 50 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 || t5 % 50 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 || t4 % 50 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 || t3 % 50 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 || t2 % 50 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 || t1 % 50 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget ?
-          [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: shapeFaults3
       expression: |-
         variables.isSmall || variables.budget5 < variables.budget4 ?
@@ -987,176 +742,120 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) :
-                t11 < 100 || v11 == null ? '' :
-                v11.map(k11,
-                !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1),
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 20 && type(v11[k11]) != list ? 12 : t).map(t12,
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
-                [!(type(v12) in allowed[t12 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])]) :
-                t12 < 100 || v12 == null ? '' :
-                v12.map(k12,
-                !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1),
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 20 && type(v12[k12]) != list ? 12 : t).map(t13,
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
-                [!(type(v13) in allowed[t13 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])]) :
-                t13 < 100 || v13 == null ? '' :
-                v13.map(k13,
-                !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1),
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 20 && type(v13[k13]) != list ? 12 : t).map(t14,
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
-                [!(type(v14) in allowed[t14 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])]) :
-                t14 < 100 || v14 == null ? '' :
-                v14.map(k14,
-                !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1),
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 20 && type(v14[k14]) != list ? 12 : t).map(t15,
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
-                [!(type(v15) in allowed[t15 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])]) :
-                t15 < 100 || v15 == null ? '' :
-                v15.map(k15,
-                !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1),
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 20 && type(v15[k15]) != list ? 12 : t).map(t16,
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
-                [!(type(v16) in allowed[t16 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t16 % 100 < 20 || t16 % 20 == 11 ? '\n.%s'.format([[k15]]) :
-                '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : v15[k15].indexOf(v16)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t15 % 100 < 20 || t15 % 20 == 11 ? '\n.%s'.format([[k14]]) :
-                '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : v14[k14].indexOf(v15)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t14 % 100 < 20 || t14 % 20 == 11 ? '\n.%s'.format([[k13]]) :
-                '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : v13[k13].indexOf(v14)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t13 % 100 < 20 || t13 % 20 == 11 ? '\n.%s'.format([[k12]]) :
-                '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : v12[k12].indexOf(v13)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t12 % 100 < 20 || t12 % 20 == 11 ? '\n.%s'.format([[k11]]) :
-                '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : v11[k11].indexOf(v12)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : t11 % 50 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
+           [t11 >= 100 && type(v11) == map ?
+           v11.map(k11,
+           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
+           (t12 % 100 < 50 ? [v11[k11]] : t12 % 50 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
+           [t12 >= 100 && type(v12) == map ?
+           v12.map(k12,
+           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
+           (t13 % 100 < 50 ? [v12[k12]] : t13 % 50 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
+           [t13 >= 100 && type(v13) == map ?
+           v13.map(k13,
+           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
+           (t14 % 100 < 50 ? [v13[k13]] : t14 % 50 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
+           [t14 >= 100 && type(v14) == map ?
+           v14.map(k14,
+           !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 50 && type(v14[k14]) != list ? 12 : t).map(t15,
+           (t15 % 100 < 50 ? [v14[k14]] : t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
+           [t15 >= 100 && type(v15) == map ?
+           v15.map(k15,
+           !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 50 && type(v15[k15]) != list ? 12 : t).map(t16,
+           (t16 % 100 < 50 ? [v15[k15]] : t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
+           [type(v16) in allowed[t16 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])])].map(lines, lines != '',
+           lines.replace('\n', t16 % 100 < 50 || t16 % 50 == 11 ? '\n.%s'.format([[k15]]) : '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : size(v15[k15]) > 200 ? '…' : dyn(v15[k15].indexOf(v16))]]))).join()).join())[0]).join() :
+           type(v15) in allowed[t15 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])])].map(lines, lines != '',
+           lines.replace('\n', t15 % 100 < 50 || t15 % 50 == 11 ? '\n.%s'.format([[k14]]) : '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : size(v14[k14]) > 200 ? '…' : dyn(v14[k14].indexOf(v15))]]))).join()).join())[0]).join() :
+           type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
+           lines.replace('\n', t14 % 100 < 50 || t14 % 50 == 11 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
+           lines.replace('\n', t13 % 100 < 50 || t13 % 50 == 11 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
+           lines.replace('\n', t12 % 100 < 50 || t12 % 50 == 11 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 || t11 % 50 == 11 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 || t10 % 50 == 11 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 || t9 % 50 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 || t8 % 50 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 || t7 % 50 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 || t6 % 50 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 || t5 % 50 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 || t4 % 50 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 || t3 % 50 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 || t2 % 50 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 || t1 % 50 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget2 < variables.budget ?
-          [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: shapeFaults4
       expression: |-
         variables.isSmall || variables.budget6 < variables.budget5 ?
@@ -1167,249 +866,184 @@ spec:
            [piece[0]].map(v0,
            [int(piece[1])].map(t0,
            v0.map(k0,
-            !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) == 1),
-            [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 20 && type(v0[k0]) != list ? 12 : t).map(t1,
-             (t1 % 100 < 20 ? [v0[k0]] : t1 % 20 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
-              [!(type(v1) in allowed[t1 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])]) :
-               t1 < 100 || v1 == null ? '' :
-               v1.map(k1,
-                !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) == 1),
-                [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 20 && type(v1[k1]) != list ? 12 : t).map(t2,
-                (t2 % 100 < 20 ? [v1[k1]] : t2 % 20 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
-                [!(type(v2) in allowed[t2 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])]) :
-                t2 < 100 || v2 == null ? '' :
-                v2.map(k2,
-                !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) == 1),
-                [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 20 && type(v2[k2]) != list ? 12 : t).map(t3,
-                (t3 % 100 < 20 ? [v2[k2]] : t3 % 20 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
-                [!(type(v3) in allowed[t3 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])]) :
-                t3 < 100 || v3 == null ? '' :
-                v3.map(k3,
-                !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) == 1),
-                [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 20 && type(v3[k3]) != list ? 12 : t).map(t4,
-                (t4 % 100 < 20 ? [v3[k3]] : t4 % 20 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
-                [!(type(v4) in allowed[t4 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])]) :
-                t4 < 100 || v4 == null ? '' :
-                v4.map(k4,
-                !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) == 1),
-                [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 20 && type(v4[k4]) != list ? 12 : t).map(t5,
-                (t5 % 100 < 20 ? [v4[k4]] : t5 % 20 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
-                [!(type(v5) in allowed[t5 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])]) :
-                t5 < 100 || v5 == null ? '' :
-                v5.map(k5,
-                !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) == 1),
-                [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 20 && type(v5[k5]) != list ? 12 : t).map(t6,
-                (t6 % 100 < 20 ? [v5[k5]] : t6 % 20 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
-                [!(type(v6) in allowed[t6 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])]) :
-                t6 < 100 || v6 == null ? '' :
-                v6.map(k6,
-                !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) == 1),
-                [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 20 && type(v6[k6]) != list ? 12 : t).map(t7,
-                (t7 % 100 < 20 ? [v6[k6]] : t7 % 20 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
-                [!(type(v7) in allowed[t7 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])]) :
-                t7 < 100 || v7 == null ? '' :
-                v7.map(k7,
-                !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) == 1),
-                [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 20 && type(v7[k7]) != list ? 12 : t).map(t8,
-                (t8 % 100 < 20 ? [v7[k7]] : t8 % 20 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
-                [!(type(v8) in allowed[t8 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])]) :
-                t8 < 100 || v8 == null ? '' :
-                v8.map(k8,
-                !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) == 1),
-                [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 20 && type(v8[k8]) != list ? 12 : t).map(t9,
-                (t9 % 100 < 20 ? [v8[k8]] : t9 % 20 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
-                [!(type(v9) in allowed[t9 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])]) :
-                t9 < 100 || v9 == null ? '' :
-                v9.map(k9,
-                !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) == 1),
-                [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 20 && type(v9[k9]) != list ? 12 : t).map(t10,
-                (t10 % 100 < 20 ? [v9[k9]] : t10 % 20 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
-                [!(type(v10) in allowed[t10 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])]) :
-                t10 < 100 || v10 == null ? '' :
-                v10.map(k10,
-                !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) == 1),
-                [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 20 && type(v10[k10]) != list ? 12 : t).map(t11,
-                (t11 % 100 < 20 ? [v10[k10]] : t11 % 20 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
-                [!(type(v11) in allowed[t11 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])]) :
-                t11 < 100 || v11 == null ? '' :
-                v11.map(k11,
-                !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) == 1),
-                [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 20 && type(v11[k11]) != list ? 12 : t).map(t12,
-                (t12 % 100 < 20 ? [v11[k11]] : t12 % 20 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
-                [!(type(v12) in allowed[t12 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])]) :
-                t12 < 100 || v12 == null ? '' :
-                v12.map(k12,
-                !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) == 1),
-                [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 20 && type(v12[k12]) != list ? 12 : t).map(t13,
-                (t13 % 100 < 20 ? [v12[k12]] : t13 % 20 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
-                [!(type(v13) in allowed[t13 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])]) :
-                t13 < 100 || v13 == null ? '' :
-                v13.map(k13,
-                !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) == 1),
-                [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 20 && type(v13[k13]) != list ? 12 : t).map(t14,
-                (t14 % 100 < 20 ? [v13[k13]] : t14 % 20 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
-                [!(type(v14) in allowed[t14 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])]) :
-                t14 < 100 || v14 == null ? '' :
-                v14.map(k14,
-                !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) == 1),
-                [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 20 && type(v14[k14]) != list ? 12 : t).map(t15,
-                (t15 % 100 < 20 ? [v14[k14]] : t15 % 20 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
-                [!(type(v15) in allowed[t15 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])]) :
-                t15 < 100 || v15 == null ? '' :
-                v15.map(k15,
-                !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) == 1),
-                [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 20 && type(v15[k15]) != list ? 12 : t).map(t16,
-                (t16 % 100 < 20 ? [v15[k15]] : t16 % 20 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
-                [!(type(v16) in allowed[t16 % 20]) ?
-                '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])]) : ''].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t16 % 100 < 20 || t16 % 20 == 11 ? '\n.%s'.format([[k15]]) :
-                '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : v15[k15].indexOf(v16)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t15 % 100 < 20 || t15 % 20 == 11 ? '\n.%s'.format([[k14]]) :
-                '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : v14[k14].indexOf(v15)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t14 % 100 < 20 || t14 % 20 == 11 ? '\n.%s'.format([[k13]]) :
-                '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : v13[k13].indexOf(v14)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t13 % 100 < 20 || t13 % 20 == 11 ? '\n.%s'.format([[k12]]) :
-                '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : v12[k12].indexOf(v13)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t12 % 100 < 20 || t12 % 20 == 11 ? '\n.%s'.format([[k11]]) :
-                '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : v11[k11].indexOf(v12)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t11 % 100 < 20 || t11 % 20 == 11 ? '\n.%s'.format([[k10]]) :
-                '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : v10[k10].indexOf(v11)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t10 % 100 < 20 || t10 % 20 == 11 ? '\n.%s'.format([[k9]]) :
-                '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : v9[k9].indexOf(v10)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t9 % 100 < 20 || t9 % 20 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : v8[k8].indexOf(v9)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t8 % 100 < 20 || t8 % 20 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : v7[k7].indexOf(v8)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t7 % 100 < 20 || t7 % 20 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : v6[k6].indexOf(v7)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t6 % 100 < 20 || t6 % 20 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : v5[k5].indexOf(v6)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t5 % 100 < 20 || t5 % 20 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : v4[k4].indexOf(v5)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t4 % 100 < 20 || t4 % 20 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : v3[k3].indexOf(v4)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t3 % 100 < 20 || t3 % 20 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : v2[k2].indexOf(v3)]]))).join()).join())[0]).join()].map(lines,
-                lines != '',
-                lines.replace('\n',
-                t2 % 100 < 20 || t2 % 20 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : v1[k1].indexOf(v2)]]))).join()).join())[0]).join()].map(lines,
-              lines != '',
-              lines.replace('\n',
-               t1 % 100 < 20 || t1 % 20 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : v0[k0].indexOf(v1)]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : t1 % 50 == 11 ? dyn(v0[k0].map(inner, {'': inner})) : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : t2 % 50 == 11 ? dyn(v1[k1].map(inner, {'': inner})) : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : t3 % 50 == 11 ? dyn(v2[k2].map(inner, {'': inner})) : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : t4 % 50 == 11 ? dyn(v3[k3].map(inner, {'': inner})) : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : t5 % 50 == 11 ? dyn(v4[k4].map(inner, {'': inner})) : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : t6 % 50 == 11 ? dyn(v5[k5].map(inner, {'': inner})) : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : t7 % 50 == 11 ? dyn(v6[k6].map(inner, {'': inner})) : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : t8 % 50 == 11 ? dyn(v7[k7].map(inner, {'': inner})) : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : t9 % 50 == 11 ? dyn(v8[k8].map(inner, {'': inner})) : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : t10 % 50 == 11 ? dyn(v9[k9].map(inner, {'': inner})) : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : t11 % 50 == 11 ? dyn(v10[k10].map(inner, {'': inner})) : v10[k10]).map(v11,
+           [t11 >= 100 && type(v11) == map ?
+           v11.map(k11,
+           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
+           (t12 % 100 < 50 ? [v11[k11]] : t12 % 50 == 11 ? dyn(v11[k11].map(inner, {'': inner})) : v11[k11]).map(v12,
+           [t12 >= 100 && type(v12) == map ?
+           v12.map(k12,
+           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
+           (t13 % 100 < 50 ? [v12[k12]] : t13 % 50 == 11 ? dyn(v12[k12].map(inner, {'': inner})) : v12[k12]).map(v13,
+           [t13 >= 100 && type(v13) == map ?
+           v13.map(k13,
+           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
+           (t14 % 100 < 50 ? [v13[k13]] : t14 % 50 == 11 ? dyn(v13[k13].map(inner, {'': inner})) : v13[k13]).map(v14,
+           [t14 >= 100 && type(v14) == map ?
+           v14.map(k14,
+           !(type(v14[k14]) == string && rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].map(t, t % 100 >= 50 && type(v14[k14]) != list ? 12 : t).map(t15,
+           (t15 % 100 < 50 ? [v14[k14]] : t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]).map(v15,
+           [t15 >= 100 && type(v15) == map ?
+           v15.map(k15,
+           !(type(v15[k15]) == string && rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].map(t, t % 100 >= 50 && type(v15[k15]) != list ? 12 : t).map(t16,
+           (t16 % 100 < 50 ? [v15[k15]] : t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]).map(v16,
+           [type(v16) in allowed[t16 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, [k15], type(v16) == map ? 'a map' : type(v16) == list ? 'a list' : dyn([v16])])].map(lines, lines != '',
+           lines.replace('\n', t16 % 100 < 50 || t16 % 50 == 11 ? '\n.%s'.format([[k15]]) : '\n.%s[%s]'.format([[k15], [type(v16) == map && has(v16.name) ? v16.name : size(v15[k15]) > 200 ? '…' : dyn(v15[k15].indexOf(v16))]]))).join()).join())[0]).join() :
+           type(v15) in allowed[t15 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, [k14], type(v15) == map ? 'a map' : type(v15) == list ? 'a list' : dyn([v15])])].map(lines, lines != '',
+           lines.replace('\n', t15 % 100 < 50 || t15 % 50 == 11 ? '\n.%s'.format([[k14]]) : '\n.%s[%s]'.format([[k14], [type(v15) == map && has(v15.name) ? v15.name : size(v14[k14]) > 200 ? '…' : dyn(v14[k14].indexOf(v15))]]))).join()).join())[0]).join() :
+           type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
+           lines.replace('\n', t14 % 100 < 50 || t14 % 50 == 11 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
+           lines.replace('\n', t13 % 100 < 50 || t13 % 50 == 11 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
+           lines.replace('\n', t12 % 100 < 50 || t12 % 50 == 11 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 || t11 % 50 == 11 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 || t10 % 50 == 11 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 || t9 % 50 == 11 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 || t8 % 50 == 11 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 || t7 % 50 == 11 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 || t6 % 50 == 11 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 || t5 % 50 == 11 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 || t4 % 50 == 11 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 || t3 % 50 == 11 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 || t2 % 50 == 11 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 || t1 % 50 == 11 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
     - name: describedShapeFaults
       expression: |-
         variables.sides.map(side,
          (variables.shapeFaults[side] + variables.shapeFaults2[side] + variables.shapeFaults3[side] + variables.shapeFaults4[side]).split('\n').map(line, line != '', line.split('\t')).map(parts,
           [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 20].map(code,
+          [int(parts[1]) % 50].map(code,
           code == 0 ? '\n%s\tunknown field\t%s\t%s\t%s\t%s'.format([path, 'unknown-field', parts[4], parts[2], parts[3]]) :
-          code == 13 ? '' :
-          '\n%s\texpected %s, got %s\t%s'.format([path,
-            ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map',
-             '', 'a list', ''][code],
-            parts[5].startsWith('a ') ? parts[5] :
-            parts[5].startsWith('["') ? '"' + parts[5] + '"' :
-            (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
-            'field-types']))[0])[0]).join())
+          code >= 13 ? '' :
+          '\n%s\texpected %s, got %s\t%s'.format([path, ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][code],
+           parts[5].startsWith('a ') ? parts[5] :
+           parts[5].startsWith('["') ? '"' + parts[5] + '"' : (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
+           'field-types']))[0])[0]).join())
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: mostLines
+      expression: |-
+        1002
+    - name: faultLines
+      expression: |-
+        variables.sides.map(side, variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
-        variables.sides.map(side,
-         variables.describedShapeFaults[side].replace('[[null]]', '[[""]]').split('\n').filter(fault,
-          fault != '' && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
+        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
     - name: faultKeys
       expression: |-
-        variables.faults.map(all,
-         all.map(fault,
-          fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
+        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
     - name: newFaults
       expression: |-
         oldObject == null ? variables.faults[0] :
+        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
         variables.faults[0].filter(fault,
          [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
          !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 &&
-         size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
     - name: positions
       expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-         40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: firstFaults
       expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first,
-        variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
+        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
     - name: findings
       expression: |-
         variables.firstFaults.map(fault, fault.split('\t')).map(parts,
          [parts[0],
           parts[1] +
           (parts[2] == 'unknown-field' ?
-            (size(parts) < 6 || size(parts[3]) > 64 || size(parts[3]) < 5 ? '' :
-             [parts[3].substring(2, size(parts[3]) - 2)].map(name,
-             name in variables.shapeRows[int(parts[5]) / 100] ? ', but valid one level up; the indentation may be wrong' :
-             [[name.lowerAscii().split('')].map(a,
-              [variables.shapeRows[int(parts[4]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
-                [field.lowerAscii().split('')].map(b,
-                [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].filter(i, i < size(a) && i < size(b))].map(both,
-                [dyn(field),
-                dyn([size(a), size(b)].max() -
-                [size(both), (both.filter(i, a[i] != b[i]) + [size(both)])[0] + (both.filter(i, a[size(a) - 1 - i] != b[size(b) - 1 - i]) + [size(both)])[0]].min())])[0])[0])].map(distances,
-              (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
-             size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
-             [variables.shapeRows[int(parts[4]) / 100].filter(field,
-               variables.shapeRows[int(parts[4]) / 100][field] % 20 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[4]) / 100][field] / 100])].map(below,
-             size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]) : '')].map(raw,
+           (size(parts) < 6 || size(parts[3]) > 64 || size(parts[3]) < 5 ? '' :
+           [parts[3].substring(2, size(parts[3]) - 2)].map(name,
+           name in variables.shapeRows[int(parts[5]) / 100] ? ', but valid one level up; the indentation may be wrong' :
+           [[name.lowerAscii().split('')].map(a,
+           [variables.shapeRows[int(parts[4]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
+           [field.lowerAscii().split('')].map(b,
+           [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].filter(i, i < size(a) && i < size(b))].map(both,
+           [dyn(field), dyn([size(a), size(b)].max() - [size(both), (both.filter(i, a[i] != b[i]) + [size(both)])[0] + (both.filter(i, a[size(a) - 1 - i] != b[size(b) - 1 - i]) + [size(both)])[0]].min())])[0])[0])].map(distances,
+           (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
+           size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
+           [variables.shapeRows[int(parts[4]) / 100].filter(field, variables.shapeRows[int(parts[4]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[4]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]) : '')].map(raw,
           raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
            piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) +
-         [parts[2]])
+           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
         variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1],
-           finding[2]]))
+         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes,
-        variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
   validations:
     - expression: |-
         size(variables.newFaults) == 0

@@ -58,51 +58,1046 @@ spec:
   matchConditions:
     - name: is-large
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] ||
-         object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] || object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
+        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] ||
+         object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
-         !(type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' &&
-          (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) > 50000 * (oldObject == null ? 1 : 2) ||
-        size(text) > 500 * 4 && double(size(text.findAll('[[ ][{n]|][],]'))) > 500.0 * (oldObject == null ? 1.0 : 2.0))
+         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
+        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 200.0 &&
+        double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4) <= 40.0 ||
+        size(text) <= 26 ||
+        size(text) <= 60000 &&
+        [double(size(text.findAll('{{.*?}}').join()))].all(matched4,
+        [double(size(text.split('{{')))].all(markers3,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
+        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 480.0 + matched4 * 24.0 + markers3 * 2900.0 + values * (1600.0 + markers3 * 150.0) +
+        double(size(text)) * (270.0 + markers3 * 88.0 + values * 0.4 + double(size(text)) * 0.2) +
+        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 980.0 + double(size(text)) * 120.0) <= 800000.0)))))
   variables:
     - name: options
       expression: |-
         {"defaultParameters":[],"defaultArtifacts":[],"defaultTemplates":[],"defaultVolumes":[],"defaultMetadata":[],"defaultFields":[]}
-    - name: isSmall
+    - name: sides
       expression: |-
-        ['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        size(text) <= 25 ||
-        size(text) <= 60000 &&
-        [double(size(text.findAll('{{ *=.*?}}').join()))].all(matched6,
-        [double(size(text.findAll('{{.*?}}').join()))].all(matched5,
-        [double(size(text.split('{{')))].all(markers4,
-        [double(size(text))].all(characters,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        170.0 * values <= 800000.0 && 170.0 * values <= 4000000.0 &&
-        860.0 + 3600.0 * items + 270.0 * characters + 1100.0 * values + 1.5 * items * characters + 0.2 * characters * characters + 0.2 * characters * values +
-        290.0 * items * items <= 800000.0 &&
-        3300.0 + 6700.0 * items + 490.0 * characters + 1100.0 * values + 1.9 * items * characters + 0.4 * characters * characters + 0.4 * characters * values +
-        290.0 * items * items <= 4000000.0 &&
-        4100.0 + 2900.0 * items + 21.0 * characters + 120.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
-        190.0 * items * values + 0.2 * characters * values <= 800000.0 &&
-        6200.0 + 6800.0 * items + 21.0 * characters + 150.0 * values + 0.02 * characters * characters + 130.0 * items * characters + 3900.0 * items * items +
-        190.0 * items * values + 0.2 * characters * values <= 4000000.0 &&
-        7200.0 + 140.0 * characters + 1600.0 * values + 2600.0 * items + 1.0 * items * items + 0.1 * items * characters + 3400.0 * markers4 + 21.0 * matched5 +
-        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 800000.0 &&
-        11000.0 + 300.0 * characters + 2700.0 * values + 5300.0 * items + 1.0 * items * items + 0.1 * items * characters + 5300.0 * markers4 + 25.0 * matched5 +
-        1500.0 * items * markers4 + 0.6 * items * matched5 + 88.0 * markers4 * characters + 150.0 * markers4 * values <= 4000000.0 &&
-        670.0 + 1300.0 * items + 0.6 * characters + 250.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 800000.0 &&
-        2200.0 + 2400.0 * items + 0.9 * characters + 350.0 * values + 0.2 * characters * values + 140.0 * items * values + 72.0 * items * items +
-        0.3 * items * characters + 680.0 * markers4 + 4.2 * matched5 + 470.0 * matched6 <= 4000000.0)))))))
+        oldObject == null ? [0] : [0, 1]
+    - name: objects
+      expression: |-
+        [dyn(object), dyn(oldObject)]
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
+    - name: characters
+      expression: |-
+        double(size(variables.objectText))
+    - name: values
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
+    - name: budget
+      expression: |-
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+    - name: mainListPath
+      expression: |-
+        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'], 'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
+    - name: mainList
+      expression: |-
+        variables.sides.map(side,
+         [[variables.objects[side]].map(value,
+          size(variables.mainListPath) == 0 ? value :
+          type(value) != map ? null :
+          [value[?variables.mainListPath[0]].orValue(dyn(null))].map(value,
+          size(variables.mainListPath) == 1 ? value :
+          type(value) != map ? null :
+          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value, size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value, type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
+    - name: largeItemSize
+      expression: |-
+        variables.mainList.map(items, size('%s'.format([items])) / 8)
+    - name: chunkPositions
+      expression: |-
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
+         53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
+    - name: shapeWork
+      expression: |-
+        variables.sides.map(side,
+         size(variables.mainList[side]) == 0 ?
+          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
+           dyn({'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)), dyn('')]] :
+         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
+           dyn({'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18309}[?string(dyn(object).kind)].orValue(0)), dyn('')],
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.mainList[side].filter(item, size('%s'.format([item])) > variables.largeItemSize[side])}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]])
+    - name: otherValues
+      expression: |-
+        size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) - size('%s'.format([variables.mainList]).split(', ')) + 20
+    - name: shapeWork2
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 0 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: shapeWork3
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 1 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: shapeWork4
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 2 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: budget2
+      expression: |-
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+    - name: budget3
+      expression: |-
+        variables.budget2 -
+        (variables.budget2 < variables.budget ?
+          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
+           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
+           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: budget4
+      expression: |-
+        variables.budget3 -
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+    - name: budget5
+      expression: |-
+        variables.budget4 -
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+    - name: budget6
+      expression: |-
+        variables.budget5 -
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+    - name: workflowSpec
+      expression: |-
+        variables.sides.map(side,
+         [variables.objects[side]].map(subject,
+         subject.kind == 'CronWorkflow' ? [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : subject.?spec.orValue(null))[0])
+    - name: workflowSpec2
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
+    - name: templates
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
+    - name: names
+      expression: |-
+        variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+    - name: templates2
+      expression: |-
+        variables.sides.map(side,
+         [variables.templates[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template),
+           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+           [[templates]] +
+           templates.map(group,
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
+    - name: argumentLists
+      expression: |-
+        variables.sides.map(side,
+         [[[[[[type(variables.workflowSpec2[side].?arguments.orValue(0)) == map ?
+           [[dyn([variables.workflowSpec2[side].arguments, dyn('%s.arguments'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]), dyn(false)]] : []]]]]]] +
+         variables.templates2[side].map(group,
+          group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
+           group5.map(item, type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map, [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
+    - name: items
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
+    - name: isModerate
+      expression: |-
+        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
+    - name: budget7
+      expression: |-
+        variables.budget - [56.0 + variables.items * 24.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+    - name: isFound
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+    - name: costOfValue
+      expression: |-
+        variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()
+    - name: budget8
+      expression: |-
+        variables.budget7 - [variables.costOfValue + (160.0 + variables.characters * 0.2 + variables.isFound * (59.0 + variables.items * 310.0))].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: templatesCount
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
+    - name: budget9
+      expression: |-
+        variables.budget8 - [120.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: stepsCount
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum())[0]).sum()
+    - name: budget10
+      expression: |-
+        variables.budget9 - [120.0 + variables.templatesCount * 34.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: tasksCount
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum())[0]).sum()
+    - name: budget11
+      expression: |-
+        variables.budget10 - [120.0 + variables.items * 28.0].filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: stepsCount2
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum())[0]).sum()
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 ?
+          [140.0 + variables.stepsCount2 * 61.0 + variables.tasksCount * 61.0 + variables.stepsCount * 66.0 + variables.templatesCount * 170.0 +
+           variables.isFound * (36.0 + variables.items * 230.0 + variables.stepsCount2 * 210.0 + variables.tasksCount * 210.0 + variables.stepsCount * 42.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: costOfCallTemplateDefined
+      expression: |-
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 75.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []].map(steps,
+           double(size(tasks)) * 110.0 + double(size(steps)) * 20.0 + steps.map(step, double(size(type(step) == list ? step : [])) * 110.0).sum() +
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry,
+           double(size(entry)) * 79.0 + entry.map(item5, type(item5[0]) == map, double(size(type(item5[0].?template.orValue(0)) == string ? item5[0].template : '')) * 0.7).sum()).sum())[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget13
+      expression: |-
+        variables.budget12 -
+        (variables.budget7 < variables.budget && variables.budget12 < variables.budget11 ?
+          [(variables.costOfCallTemplateDefined + (130.0 + variables.items * 17.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: budget14
+      expression: |-
+        variables.budget13 -
+        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: dependsLength
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget15
+      expression: |-
+        variables.budget14 -
+        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: dependenciesLength
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 32.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: dependenciesCount
+      expression: |-
+        variables.sides.map(side,
+         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum())[0]).sum()
+    - name: budget17
+      expression: |-
+        variables.budget16 -
+        (variables.budget8 < variables.budget7 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 ?
+          [140.0 + variables.dependenciesCount * 50.0 + variables.dependenciesLength * 1.4 + variables.dependsLength * 1.3 + variables.tasksCount * 290.0 + variables.templatesCount * 190.0 +
+           variables.isFound * (36.0 + variables.values * 50.0 + variables.characters * 1.4 + variables.tasksCount * 230.0 + variables.items * 470.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+    - name: costOfDagAcyclic
+      expression: |-
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 240.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [double(size(tasks) <= 200 ? 1 : 0)].map(value,
+           [double(size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0)].map(value2,
+           double(size(tasks)) * (value2 * 900.0 + value * 120.0 + 210.0) + value2 * 1500.0 +
+           [tasks.map(task, type(task) == map, double(size(type(task.?name.orValue(0)) == string ? task.name : ''))).sum() * 0.1 + 12.0].map(names,
+           tasks.map(task, type(task) == map,
+           [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
+           [double(size(dependencies)) * 20.0].map(dependencies2,
+           [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
+           [double(size(depends)) * 1.6].map(depends2,
+           [double(size((depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))].map(matches,
+           value * (matches * names + double(size(tasks)) * (double(size(type(task.?name.orValue(0)) == string ? task.name : '')) * 0.1) + depends2 + dependencies2) +
+           value2 * (matches * 210.0 + depends2 + dependencies2) + matches * 42.0)[0] + depends2)[0])[0] + dependencies2)[0] +
+           dependencies.map(dependency, double(size(type(dependency) == string ? dependency : '')) * (value * 1.7 + value2 * 1.7 + 1.7)).sum())[0]))[0].sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget18
+      expression: |-
+        variables.budget17 -
+        (variables.budget17 < variables.budget16 ? [(variables.costOfDagAcyclic + (130.0 + variables.items * 21.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+    - name: budget19
+      expression: |-
+        variables.budget18 -
+        (variables.isModerate && variables.budget8 < variables.budget7 ?
+          [240.0 + variables.characters * 0.2 + variables.items * 40.0 + variables.isFound * (36.0 + variables.characters * 0.2 + variables.items * 76.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+    - name: costOfWorkflowTemplateRefExcludesTemplatesAnd22More
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec2[side]].map(workflowSpec,
+         double(size(type(workflowSpec.?podGC.?labelSelector.?matchLabels.orValue(0)) == map && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ? workflowSpec.podGC.labelSelector.matchLabels : {})) *
+         210.0 +
+         (type(workflowSpec.?podGC.?labelSelector.?matchExpressions.orValue(0)) == list && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ?
+           workflowSpec.podGC.labelSelector.matchExpressions : []).map(expression, type(expression) == map,
+          double(size(type(expression.?values.orValue(0)) == list ? expression.values : [])) * 1100.0).sum() +
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map, double(size((type(item4[0].?dag.?target.orValue(0)) == string && type(item4[0].dag) == map ? item4[0].dag.target : '').split(' '))) * 19.0).sum()).sum()).sum()).sum()).sum())[0]).sum()
+    - name: budget20
+      expression: |-
+        variables.budget19 -
+        (variables.budget7 < variables.budget && variables.budget19 < variables.budget18 ?
+          [variables.costOfWorkflowTemplateRefExcludesTemplatesAnd22More +
+           (930.0 + variables.characters * 3.8 + variables.values * 79.0 + variables.items * 730.0 + variables.isFound * (68.0 + variables.characters * 2.4 + variables.values * 35.0 + variables.items * 1200.0))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: budget21
+      expression: |-
+        variables.budget20 -
+        (variables.isModerate && variables.budget8 < variables.budget7 ? [280.0 + variables.items * 210.0 + variables.isFound * (32.0 + variables.items * 300.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+    - name: budget22
+      expression: |-
+        variables.budget21 -
+        (variables.isModerate && variables.budget8 < variables.budget7 ? [140.0 + variables.items * 91.0 + variables.isFound * (36.0 + variables.items * 110.0)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+    - name: costOfDependsSyntaxAnd22More
+      expression: |-
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 790.0 +
+           item3.map(item4, type(item4[0]) == map,
+           ((type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')]) +
+           (type(item4[0].?outputs.?artifacts.orValue(0)) == list && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')])).map(entry, type(entry[0]) == map,
+           [double(size(type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''))].map(path, path * (path * 0.01))[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget23
+      expression: |-
+        variables.budget22 -
+        (variables.budget7 < variables.budget && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 ?
+          [variables.costOfDependsSyntaxAnd22More +
+           (420.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+    - name: budget24
+      expression: |-
+        variables.budget23 -
+        (variables.budget21 < variables.budget20 && variables.budget7 < variables.budget ?
+          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1300.0)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
+    - name: costOfTemplateNameUniqueAnd11More
+      expression: |-
+        variables.sides.map(side,
+         [(variables.templates[side].map(template, type(template) == map,
+           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
+           [0.0]).max() +
+          (variables.templates[side].map(template, type(template) == map,
+           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
+           [0.0]).max()].map(texts,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 1200.0 +
+           item3.map(item4, type(item4[0]) == map,
+           [item4[0]].map(item5,
+           [type(item5.?steps.orValue(0)) == list ? item5.steps : []].map(steps,
+           [type(item5.?dag.?tasks.orValue(0)) == list && type(item5.dag) == map ? item5.dag.tasks : []].map(tasks,
+           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2 + 420.0) +
+           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
+           [double(size('%s'.format([tasks]))) * 0.1 + 140.0].map(text,
+           tasks.map(task, type(task) == map,
+           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
+           text))[0].sum() +
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item6, type(item6) == map, [dyn(item6), dyn('')]))).map(entry, double(size(entry)) * texts).sum())[0] +
+           ((type(item5.?inputs.?parameters.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.parameters, dyn('')]] : []) +
+           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.artifacts, dyn('')]] : []) +
+           (type(item5.?outputs.?parameters.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.parameters, dyn('')]] : []) +
+           (type(item5.?outputs.?artifacts.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.artifacts, dyn('')]] : [])).map(item6,
+           [type(item6[0]) == list ? item6[0] : []].map(item7, double(size(item7)) * (double(size('%s'.format([item7]))) * 0.2))[0]).sum() +
+           [(type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
+           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
+           [dyn(container), dyn('')])].map(entries,
+           entries.map(entry, type(entry[0]) == map, double(size(entries)) * (double(size(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')) * 0.2)))[0].sum() +
+           [double(size('%s'.format([steps])))].map(text, steps.map(step, text * (double(size(type(step) == list ? step : [])) * 0.2)))[0].sum())[0])[0]).sum()).sum()).sum()).sum()))[0].sum() +
+         variables.argumentLists[side].map(list2,
+          list2.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4,
+           item4.map(item5,
+           item5.map(item6,
+           [item6[0][0]].map(item7,
+           [type(item7.?parameters.orValue(0)) == list && type(item7) == map ? item7.parameters : []].map(parameters, double(size(parameters)) * (double(size('%s'.format([parameters]))) * 0.2))[0] +
+           [type(item7.?artifacts.orValue(0)) == list && type(item7) == map ? item7.artifacts : []].map(artifacts, double(size(artifacts)) * (double(size('%s'.format([artifacts]))) * 0.2))[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum() +
+         [double(size(variables.templates[side])) * 0.2 +
+          variables.templates2[side].map(template,
+           template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           ([(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+           (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry, double(size(entry))).sum()).sum()).sum()).sum()).sum()).sum() *
+          0.1].map(templates, variables.names[side].map(name, double(size('%s'.format([name]))) * templates))[0].sum()).sum()
+    - name: budget25
+      expression: |-
+        variables.budget24 -
+        (variables.budget24 < variables.budget23 ?
+          [variables.costOfTemplateNameUniqueAnd11More +
+           (1500.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (820.0 + variables.items * 0.2) +
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (870.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
+    - name: budget26
+      expression: |-
+        variables.budget25 -
+        (variables.isModerate && variables.budget8 < variables.budget7 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+          [130.0 + variables.characters * 0.4 + variables.values * 79.0 + variables.dependenciesLength * 22.0 + variables.dependsLength * 21.0 + variables.items * 390.0 +
+           variables.isFound * (36.0 + variables.values * 79.0 + variables.characters * 22.0 + variables.items * 540.0)] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
+    - name: costOfTaskArgumentAncestor
+      expression: |-
+        variables.sides.map(side,
+         variables.templates2[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [tasks.map(task, type(task) == map,
+           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))).sum() *
+           23.0 +
+           tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
+           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0].map(matches,
+           tasks.map(task, type(task) == map,
+           [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
+           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
+           double(size(matches2)) * 18.0 +
+           (type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : []).map(parameter, type(parameter) == map,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn((parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * matches).sum() +
+           (type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : []).map(artifact, type(artifact) == map,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn((artifact.?from.orValue(null) != null ? '%s'.format([artifact.from]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * matches).sum())[0])[0])[0]))[0])[0])[0].sum()).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget27
+      expression: |-
+        variables.budget26 -
+        (variables.budget26 < variables.budget25 ?
+          [variables.costOfTaskArgumentAncestor +
+           (130.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0 + variables.isFound * (34.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0))] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
+    - name: spent
+      expression: |-
+        variables.budget - variables.budget2 + (variables.budget11 - variables.budget12) + (variables.budget7 - variables.budget8) + (variables.budget8 - variables.budget9) +
+        (variables.budget9 - variables.budget10) + (variables.budget10 - variables.budget11) + (variables.budget16 - variables.budget17) + (variables.budget13 - variables.budget14) +
+        (variables.budget14 - variables.budget15 + (variables.budget15 - variables.budget16) + (variables.budget18 - variables.budget19) + (variables.budget21 - variables.budget22) +
+         (variables.budget23 - variables.budget24) + (variables.budget20 - variables.budget21) + (variables.budget - variables.budget7) + (variables.budget25 - variables.budget26))
+    - name: kind
+      expression: |-
+        variables.sides.map(side, variables.objects[side].kind)
+    - name: spec
+      expression: |-
+        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
+    - name: workflowSpec3
+      expression: |-
+        variables.sides.map(side, variables.kind[side] == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
+    - name: workflowSpec4
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side]) == map ? variables.workflowSpec3[side] : {})
+    - name: templates3
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec4[side].?templates.orValue(0)) == list ? variables.workflowSpec4[side].templates : [])
+    - name: templates4
+      expression: |-
+        variables.sides.map(side,
+         [variables.kind[side]].map(kind,
+         [variables.templates3[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+           [[templates]] +
+           templates.map(group,
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+    - name: entries
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?schedules.orValue(0)) == list ? spec.schedules : []).map(schedule, type(schedule) == string,
+          [dyn(schedule), dyn('spec.schedules[%s]'.format([[size(spec.schedules) <= 24 && size('%s'.format([spec.schedules])) <= 4000 ? dyn(spec.schedules.indexOf(schedule)) : '…']]))]) +
+         (type(spec.?schedule.orValue(0)) == string && spec.schedule != '' ? [[spec.schedule, dyn('spec.schedule')]] : []))[0])
+    - name: schedules
+      expression: |-
+        variables.sides.map(side,
+         variables.entries[side].map(entry, type(entry[0]) == string, [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
+    - name: markers
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
+    - name: matched
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
+    - name: budget28
+      expression: |-
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
+    - name: costOfValue2
+      expression: |-
+        variables.sides.map(side, double(size(type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : [])) * 530.0).sum()
+    - name: budget29
+      expression: |-
+        variables.budget28 - [variables.costOfValue2 + 140.0].filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
+    - name: schedulesCount
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec, double(type(spec.?schedules.orValue(0)) == map ? size(spec.schedules) : size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : [])))[0]).sum()
+    - name: budget30
+      expression: |-
+        variables.budget29 - (variables.budget29 < variables.budget28 ? [90.0 + variables.schedulesCount * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
+    - name: costOfValue3
+      expression: |-
+        variables.sides.map(side, double(size(variables.entries[side])) * 45.0 + variables.entries[side].map(entry, double(size(type(entry[0]) == string ? entry[0] : '')) * 0.6).sum()).sum()
+    - name: budget31
+      expression: |-
+        variables.budget30 - (variables.budget30 < variables.budget29 ? [variables.costOfValue3 + 56.0] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
+    - name: budget32
+      expression: |-
+        variables.budget31 -
+        (variables.budget31 < variables.budget30 ? [110.0 + variables.characters * 0.4 + variables.schedulesCount * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget31].min()).sum()
+    - name: costOfCronScheduleSyntax
+      expression: |-
+        variables.sides.map(side,
+         double(size(variables.schedules[side])) * 440.0 +
+         variables.schedules[side].map(schedule, double(size(schedule[0].findAll('[^\\s\\v\\x85\\pZ]+'))) * 28.0 + double(size('%s'.format([schedule[0]]))) * 20.0).sum()).sum()
+    - name: budget33
+      expression: |-
+        variables.budget32 -
+        (variables.budget32 < variables.budget31 ? [(variables.costOfCronScheduleSyntax + 71.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
+    - name: isFound2
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+    - name: budget34
+      expression: |-
+        variables.budget33 -
+        (variables.isModerate ? [190.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
+    - name: budget35
+      expression: |-
+        variables.budget34 -
+        (variables.budget29 < variables.budget28 && variables.budget34 < variables.budget33 ?
+          [1600.0 + variables.items * 290.0 + variables.characters * 0.7 + variables.values * 78.0 + variables.isFound2 * (72.0 + variables.items * 380.0)] : []).filter(cost, cost <= [800000.0, variables.budget34].min()).sum()
+    - name: costOfContainerSetDependencyDefinedAnd26More
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec4[side]].map(workflowSpec,
+         [variables.spec[side]].map(spec,
+         [(type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
+          variables.entries[side].map(entry, type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='), [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])].map(entry,
+         double(size(entry)) * 1500.0 + double(size(type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : [])) * 1300.0 +
+         double(size(type(workflowSpec.?executorPlugins.orValue(0)) == list ? workflowSpec.executorPlugins : [])) * 1300.0 + entry.map(item, double(size('%s'.format([item[0]]))) * 140.0).sum())[0] +
+         [double(size(type(workflowSpec.?podSpecPatch.orValue(0)) == string ? workflowSpec.podSpecPatch : '')) * 0.2 +
+          double(size(type(workflowSpec.?templateDefaults.?podSpecPatch.orValue(0)) == string && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.podSpecPatch : '')) * 0.1 + 1000.0].map(patch,
+         variables.templates4[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * patch +
+           item3.map(item4, type(item4[0]) == map, double(size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])) * 480.0).sum()).sum()).sum()).sum()))[0].sum() +
+         (variables.templates4[side] +
+          [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('')]] : []) +
+           (type(variables.workflowSpec3[side]) == map ? [[dyn(variables.workflowSpec3[side]), dyn('')]] : [])]]]]).map(setting,
+          setting.map(item,
+           item.map(item2,
+           item2.map(item3,
+           double(size(item3)) * 1900.0 +
+           item3.map(item4, type(item4[0]) == map,
+           double(size([item4[0]].map(item5,
+           ((type(item5.?container.orValue(0)) == map ? [[item5.container, dyn('')]] : []) + (type(item5.?script.orValue(0)) == map ? [[item5.script, dyn('')]] : []) +
+           (type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
+           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
+           (type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []).map(container, type(container) == map, [dyn(container), dyn('')])).map(item6, type(item6[0]) == map, [dyn(item6[0].?resources.orValue(null)), dyn('')]) +
+           (type(item5.?podResources.orValue(0)) == map ? [[item5.podResources, dyn('')]] : []))[0])) * 310.0).sum()).sum()).sum()).sum()).sum() +
+         ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ? [[workflowSpec.podMetadata.labels, dyn('')]] : []) +
+          (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ? [[workflowSpec.workflowMetadata.labels, dyn('')]] : []) +
+          (variables.kind[side] == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+           [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
+          [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
+    - name: budget36
+      expression: |-
+        variables.budget35 -
+        (variables.budget35 < variables.budget34 ?
+          [variables.costOfContainerSetDependencyDefinedAnd26More +
+           (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound2 * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget35].min()).sum()
+    - name: isFound3
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
+    - name: templatesCount2
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
+    - name: budget37
+      expression: |-
+        variables.budget36 -
+        (variables.budget34 < variables.budget33 && variables.budget31 < variables.budget30 ?
+          [560.0 + variables.values * 24.0 + variables.markers * 190.0 + variables.characters * 3.6 + variables.items * 650.0 + variables.templatesCount2 * 2000.0 +
+           variables.isFound2 * (36.0 + variables.items * 220.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
+    - name: costOfContainerSetMountUniqueAnd15More
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec4[side]].map(workflowSpec,
+         [variables.templates3[side]].map(templates,
+         variables.isFound3 * (double(size(templates)) * 1100.0) +
+         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
+         [variables.kind[side] != 'WorkflowTemplate'].map(holds,
+         [variables.kind[side] != 'ClusterWorkflowTemplate'].map(holds2,
+         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
+           [0.0]).max()].map(texts,
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts2, double(size('%s'.format([artifacts2]))) * 0.3 + double(size(artifacts2)) * 42.0)[0]) +
+           [0.0]).max()].map(texts2,
+         [(templates.map(template, type(template) == map,
+           [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
+           [0.0]).max()].map(texts3,
+         [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, double(size('%s'.format([name])))).sum() * 0.1].map(texts4,
+         templates.map(template, type(template) == map,
+          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts2,
+          [[type(template.?dag.orValue(0)) == map].map(holds3,
+           [type(template.?steps.orValue(0)) == list].map(holds4,
+           (holds3 || holds4 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
+           dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && artifacts ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           artifacts2.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+          [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
+          [double(size('%s'.format([artifacts2]))) * 0.2].map(text,
+          [double(size('%s'.format([steps]))) * 0.1].map(text2,
+          [double(size('%s'.format([tasks]))) * 0.1].map(text3,
+          [steps2 * 170.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 58.0 + double(size(artifacts2)) * 53.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts3].map(steps3,
+          entries.map(entry,
+           variables.isFound3 * (double(size(entry)) * (text2 + 210.0)) +
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
+           variables.isFound3 * (double(size(matches)) * (steps3 + double(size(withItems)) * 23.0 + text + text2 + text3 + texts4 + 970.0)) +
+           withItems.map(withItem, variables.isFound3 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
+           [double(size(artifacts2)) * 0.2 + steps2 * 0.1 + double(size(withItems)) * 0.1 + 7.8].map(artifacts3, matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * artifacts3)))[0].sum())[0])[0]).sum()))[0])[0])[0])[0])[0].sum() +
+          [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
+          [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
+          steps.map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
+           variables.isFound3 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound3 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0])[0]))[0])[0])[0])[0])[0])[0])[0])[0].sum() +
+         variables.templates4[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [item4[0]].map(item5,
+           [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
+           [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
+           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
+           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum() +
+         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0])[0]).sum()
+    - name: budget38
+      expression: |-
+        variables.budget37 -
+        (variables.budget37 < variables.budget36 ?
+          [variables.costOfContainerSetMountUniqueAnd15More +
+           (450.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 + variables.items * 310.0 + variables.isFound2 * (34.0 + variables.items * 340.0) +
+           variables.isFound3 * (930.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (260.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
+    - name: isFound4
+      expression: |-
+        !(size(variables.objectText) <= 1200000) ||
+        true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
+    - name: budget39
+      expression: |-
+        variables.budget38 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
+    - name: dependsLength2
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget40
+      expression: |-
+        variables.budget39 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
+    - name: dependsLength3
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
+    - name: budget41
+      expression: |-
+        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
+    - name: dependenciesLength2
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget42
+      expression: |-
+        variables.budget41 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
+    - name: dependenciesLength3
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
+    - name: budget43
+      expression: |-
+        variables.budget42 -
+        (variables.budget34 < variables.budget33 && variables.budget39 < variables.budget38 && variables.budget40 < variables.budget39 && variables.budget41 < variables.budget40 &&
+         variables.budget42 < variables.budget41 ?
+          [280.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
+           variables.dependsLength2 * 41.0 + variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount2 * 2000.0 +
+           variables.isFound2 * (36.0 + variables.items * 200.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
+    - name: costOfContainerSetAcyclicAnd1More
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec4[side]].map(workflowSpec,
+         variables.isFound3 * (variables.isFound4 * (double(size(variables.templates3[side])) * 790.0)) +
+         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
+         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         variables.templates3[side].map(template, type(template) == map,
+          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+          [[type(template.?dag.orValue(0)) == map].map(holds,
+           [type(template.?steps.orValue(0)) == list].map(holds2,
+           (holds || holds2 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
+           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && artifacts ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [entries.map(entry,
+           entry.map(item,
+           [[[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0)))[0].sum()).sum()).sum()].map(values,
+          tasks.map(task, type(task) == map,
+           variables.isFound3 *
+           (variables.isFound4 *
+           (values *
+           (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
+           23.0)))))[0].sum() +
+          [double(size('%s'.format([tasks])))].map(text,
+          [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
+           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
+          entries.map(entry,
+           variables.isFound3 * (variables.isFound4 * (double(size(entry)) * 160.0)) +
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
+           variables.isFound3 * (variables.isFound4 * (text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0)) +
+           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
+           matches.map(match,
+           variables.isFound3 *
+           (variables.isFound4 *
+           (double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * dependencies))))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() +
+         variables.templates4[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
+           [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
+           [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
+           double(size(containers)) * text + value * 370.0 +
+           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum())[0]).sum()
+    - name: budget44
+      expression: |-
+        variables.budget43 -
+        (variables.budget43 < variables.budget42 ?
+          [variables.costOfContainerSetAcyclicAnd1More +
+           (280.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound2 * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
+           variables.isFound4 *
+           (2.2 + variables.characters * 0.2 + variables.isFound3 * (21.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget43].min()).sum()
+    - name: spent2
+      expression: |-
+        variables.spent + (variables.budget29 - variables.budget30) + (variables.budget28 - variables.budget29) + (variables.budget31 - variables.budget32) + (variables.budget30 - variables.budget31) +
+        (variables.budget34 - variables.budget35) + (variables.budget33 - variables.budget34) +
+        (variables.budget36 - variables.budget37 + (variables.budget42 - variables.budget43) + (variables.budget38 - variables.budget39) + (variables.budget39 - variables.budget40) +
+         (variables.budget40 - variables.budget41) + (variables.budget41 - variables.budget42))
+    - name: workflowSpec5
+      expression: |-
+        variables.sides.map(side,
+         variables.kind[side] == 'CronWorkflow' ? [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] :
+         variables.objects[side].?spec.orValue(null))
+    - name: workflowSpec6
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec5[side]) == map ? variables.workflowSpec5[side] : {})
+    - name: templates5
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec6[side].?templates.orValue(0)) == list ? variables.workflowSpec6[side].templates : [])
+    - name: names2
+      expression: |-
+        variables.sides.map(side, variables.templates5[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+    - name: templates6
+      expression: |-
+        variables.sides.map(side,
+         [variables.kind[side]].map(kind,
+         [variables.templates5[side]].map(templates2,
+         [[[[templates2.map(template, type(template) == map,
+           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+         ((type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('"inline"') ?
+           [templates2.map(template,
+           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
+           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
+           [[templates]] +
+           templates.map(group,
+           group.map(group2,
+           group2.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+    - name: entries2
+      expression: |-
+        variables.sides.map(side,
+         [variables.kind[side]].map(kind,
+         variables.templates6[side].map(group,
+          group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template,
+           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
+           [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
+         [[[[[[type(variables.workflowSpec6[side].?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(variables.workflowSpec5[side]) == map ?
+           [[dyn(variables.workflowSpec5[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])[0])
+    - name: matched2
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
+    - name: budget45
+      expression: |-
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
+    - name: isFound5
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+    - name: budget46
+      expression: |-
+        variables.budget45 -
+        (variables.isModerate ? [190.0 + variables.isFound5 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound5 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
+    - name: budget47
+      expression: |-
+        variables.budget46 -
+        (variables.budget46 < variables.budget45 ? [300.0 + variables.items * 110.0 + variables.isFound5 * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget46].min()).sum()
+    - name: budget48
+      expression: |-
+        variables.budget47 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
+    - name: budget49
+      expression: |-
+        variables.budget48 -
+        (variables.budget47 < variables.budget46 && variables.budget48 < variables.budget47 ?
+          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound5 * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
+    - name: isFound6
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('{{')) ? 1.0 : 0.0
+    - name: budget50
+      expression: |-
+        variables.budget49 -
+        (variables.budget48 < variables.budget47 && variables.budget47 < variables.budget46 ?
+          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound5 * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
+    - name: costOfHookInputsSuppliedAnd5More
+      expression: |-
+        variables.sides.map(side,
+         [variables.templates5[side]].map(templates,
+         [(templates.map(template, type(template) == map,
+           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
+           [0.0]).max() +
+          (templates.map(template, type(template) == map,
+           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
+           [0.0]).max() +
+          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) * 17.0) + [0.0]).max() +
+          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) * 17.0) + [0.0]).max() +
+          variables.names2[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
+         variables.entries2[side].map(entry,
+          entry.map(item,
+           item.map(item2,
+           item2.map(item3, item3.map(item4, item4.map(item5, item5.map(item6, type(item6[0]) == map, double(size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})) * texts).sum()).sum()).sum()).sum()).sum()).sum()))[0].sum() +
+         templates.map(template,
+          (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
+           variables.isFound6 *
+           (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
+    - name: budget51
+      expression: |-
+        variables.budget50 -
+        (variables.budget50 < variables.budget49 ?
+          [variables.costOfHookInputsSuppliedAnd5More +
+           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound5 * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
+           variables.isFound6 * (110.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget50].min()).sum()
+    - name: isComplete
+      expression: |-
+        variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 &&
+        variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 && variables.budget20 < variables.budget19 && variables.budget23 < variables.budget22 &&
+        variables.budget25 < variables.budget24 && variables.budget27 < variables.budget26 && variables.spent <= 4000000.0 &&
+        variables.budget33 < variables.budget32 && variables.budget36 < variables.budget35 && variables.budget38 < variables.budget37 && variables.budget44 < variables.budget43 && variables.spent2 <= 4000000.0 &&
+        variables.budget49 < variables.budget48 && variables.budget51 < variables.budget50
   validations:
     - expression: |-
-        variables.isSmall
-      message: "(object): so large that some rules may have been skipped; `vapsmith check --no-limits` runs them all [size-limit]"
+        variables.isComplete
+      message: "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all [size-limit]"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

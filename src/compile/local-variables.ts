@@ -1,0 +1,45 @@
+import {
+  type CelError,
+  DYN,
+  compile,
+  type Activation,
+  type CompileOptions,
+  type Program,
+  type Value,
+} from "../cel/index.ts";
+import { data } from "../cel/snippet.ts";
+import type { Node } from "../cel/tree.ts";
+import { OPTIONS_VARIABLE } from "./options.ts";
+import type { Variables } from "./variables.ts";
+
+type Result = Value | CelError;
+
+export type Evaluator = (request: Omit<Activation, "variable">, options: Value) => Result;
+
+/** Evaluates one expression over a policy's variables, with no limit on its cost.  */
+export function evaluatorOf(variables: Variables, expression: Node, observe?: CompileOptions["observe"]): Evaluator {
+  const declared = variables.neededBy([expression]);
+  const types = new Map([[OPTIONS_VARIABLE, DYN]]);
+  const programs = new Map<string, Program>();
+  let whole: Program | undefined;
+  const compileAll = (): Program => {
+    for (const { name, value } of declared) {
+      const program = compile(value, { variables: new Map(types), observe });
+      programs.set(name, program);
+      types.set(name, program.type);
+    }
+    return compile(expression, { variables: types });
+  };
+  return (request, options) => {
+    const values = new Map<string, Result>([[OPTIONS_VARIABLE, options]]);
+    const run = (program: Program): Result => {
+      const { value, error } = program.evaluate({ ...request, variable: valueOf }, { costLimit: Infinity });
+      return error ?? value;
+    };
+    const valueOf = (name: string): Result => {
+      if (!values.has(name)) values.set(name, run(programs.get(name) ?? compile(data(null))));
+      return values.get(name) ?? null;
+    };
+    return run((whole ??= compileAll()));
+  };
+}

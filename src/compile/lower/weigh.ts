@@ -1,0 +1,108 @@
+import { arg, type Term } from "../../terms/term.ts";
+import type { Scope } from "./scope.ts";
+
+/** Roughly how many steps the server takes to evaluate a term once, and how many characters it is written in. */
+export interface Weight {
+  readonly steps: number;
+  readonly text: number;
+  /** Macros, and calls that go through a whole string or list. */
+  readonly loops: number;
+}
+
+const NAME: Weight = { steps: 1, text: 8, loops: 0 };
+const ROUNDS = 2;
+const MOST = 10_000;
+const SCAN: Weight = { steps: 4, text: 0, loops: 1 };
+const SCANS = [
+  "matches",
+  "contains",
+  "find",
+  "findAll",
+  "format",
+  "split",
+  "replace",
+  "join",
+  "indexOf",
+  "lastIndexOf",
+  "sum",
+  "max",
+];
+
+const sum = (steps: number, text: number, ...parts: readonly Weight[]): Weight => ({
+  steps: Math.min(
+    MOST,
+    parts.reduce((total, part) => total + part.steps, steps),
+  ),
+  text: Math.min(
+    MOST,
+    parts.reduce((total, part) => total + part.text, text),
+  ),
+  loops: Math.min(
+    MOST,
+    parts.reduce((total, part) => total + part.loops, 0),
+  ),
+});
+
+/** Weighs terms as they would be written in a scope, if `named` had names too. */
+export class Scales {
+  private readonly weights = new Map<Term, Weight>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly named: ReadonlySet<Term> = new Set(),
+  ) {}
+
+  /** What it takes to compute the term itself, even if it is one of `named`. */
+  weigh(subject: Term): Weight {
+    const weight = this.weights.get(subject) ?? this.weighForm(subject);
+    this.weights.set(subject, weight);
+    return weight;
+  }
+
+  private use(subject: Term): Weight {
+    return this.named.has(subject) || this.scope.nodeOf(subject) ? NAME : this.weigh(subject);
+  }
+
+  private weighForm(subject: Term): Weight {
+    const parts = (): Weight[] => subject.args.map((inner) => this.use(inner));
+    switch (subject.op) {
+      case "constant":
+        return sum(1, JSON.stringify(subject.value).length);
+      case "root":
+      case "variable":
+        return NAME;
+      case "field":
+        return sum(0, -1, ...parts());
+      case "is":
+        return this.guard(arg(subject, 0), subject.type);
+      case "read":
+        if (this.scope.typeAt(arg(subject, 0)) === subject.type) return sum(0, 0, ...parts());
+        return sum(1, 4, this.guard(arg(subject, 0), subject.type), ...parts());
+      case "loop": {
+        const round = sum(5, 10, this.use(arg(subject, 2)), this.use(arg(subject, 3)));
+        return sum(5, 0, this.use(arg(subject, 0)), { ...round, steps: ROUNDS * round.steps, loops: round.loops + 1 });
+      }
+      case "call":
+        return sum(1, subject.name.length + 3, ...parts(), ...(SCANS.includes(subject.name) ? [SCAN] : []));
+      case "item":
+      case "fieldOr":
+        return sum(3, 16, ...parts());
+      case "cel":
+        return sum(10, subject.text.length, ...parts());
+      case "not":
+      case "mark":
+        return sum(0, 0, ...parts());
+      default:
+        return sum(1, 4 * subject.args.length, ...parts());
+    }
+  }
+
+  private guard(location: Term, type: string): Weight {
+    if (this.scope.typeAt(location) === type) return sum(0, 0);
+    const own = this.use(location);
+    if (location.op !== "field") return sum(3, 14, own);
+    const parent = arg(location, 0);
+    const ofParent = parent.op === "variable" ? 0 : this.guard(parent, "map").text;
+    return sum(4, 28 + 0.7 * ofParent, own);
+  }
+}
