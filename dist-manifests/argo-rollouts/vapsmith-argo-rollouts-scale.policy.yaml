@@ -28,8 +28,8 @@ spec:
     - name: may-have-faults
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        has(object.spec) && type(object.spec) == map &&
-        ![object.spec].all(spec, !has(spec.replicas) || type(spec.replicas) != int || type(spec.replicas) != int || [spec.replicas].map(replicas, replicas)[0] >= 0)
+        (!has(object.spec) || type(object.spec) != map ||
+         has(object.spec.replicas) && type(object.spec.replicas) == int && type(object.spec.replicas) == int && [object.spec.replicas].map(replicas, replicas)[0] < 0)
   variables:
     - name: sides
       expression: |-

@@ -70,16 +70,16 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 200.0 &&
-        double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4) <= 40.0 ||
-        size(text) <= 273 ||
+        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
+        size(text) <= 271 ||
         size(text) <= 60000 &&
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        5600.0 + double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(text.split('{{'))) * 63.0 + values * 390.0 + items * (2900.0 + items * 5.6) +
+        5600.0 + double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(text.split('{{'))) * 63.0 + values * 400.0 + items * (2900.0 + items * 5.6) +
         double(size(text)) * (68.0 + items * 0.6 + double(size(text)) * 0.01 + values * 2.0) <= 800000.0)))
   variables:
     - name: sides
@@ -112,9 +112,6 @@ spec:
       expression: |-
         variables.budget2 -
         (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
@@ -124,9 +121,12 @@ spec:
     - name: holds
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map)
+    - name: kind
+      expression: |-
+        variables.sides.map(side, variables.objects[side].kind == 'Experiment')
     - name: kind2
       expression: |-
-        variables.sides.map(side, variables.kind[side] == 'Experiment')
+        variables.sides.map(side, variables.objects[side].kind == 'Rollout')
     - name: steps
       expression: |-
         variables.sides.map(side,
@@ -135,8 +135,8 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.steps[side]].map(steps,
-         (variables.kind2[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.kind2[side] ?
+         (variables.kind[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+         (!variables.kind[side] ?
            steps.map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
            [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : []))[0])
@@ -147,19 +147,19 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
-         (variables.kind2[side] ?
+         (variables.kind[side] ?
            (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
            [dyn(template.?template.orValue(null)), dyn('spec.templates[%s].template'.format([[template.?name.orValue(size(spec.templates) <= 24 ? dyn(spec.templates.indexOf(template)) : '…')]]))]) : []) +
-         (!variables.kind2[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
+         (!variables.kind[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
     - name: entries2
       expression: |-
         variables.sides.map(side,
-         (variables.kind[side] != 'Rollout' && !variables.kind2[side] ?
+         (!variables.kind2[side] && !variables.kind[side] ?
            variables.metrics[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
            [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
            dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.metrics[side]) <= 24 ? dyn(variables.metrics[side].indexOf(metric)) : '…')]]))]) : []) +
-         (variables.kind[side] == 'Rollout' || variables.kind2[side] ? variables.entries[side] : []))
+         (variables.kind2[side] || variables.kind[side] ? variables.entries[side] : []))
     - name: items
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
@@ -186,7 +186,7 @@ spec:
         variables.sides.map(side, double(size(variables.metrics[side])) * 110.0).sum()
     - name: budget6
       expression: |-
-        variables.budget5 - (variables.budget5 < variables.budget4 ? [variables.costOfValue2 + 81.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        variables.budget5 - (variables.budget5 < variables.budget4 ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: metricsCount
       expression: |-
         variables.sides.map(side, double(size(variables.metrics[side]))).sum()
@@ -240,7 +240,7 @@ spec:
           [type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []].map(containers2,
           [containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
           double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) * 50.0 +
-          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 57.0).sum())[0])[0])[0]).sum()).sum()
+          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 56.0).sum())[0])[0])[0]).sum()).sum()
     - name: budget10
       expression: |-
         variables.budget9 -
@@ -268,6 +268,7 @@ spec:
          double(size(variables.steps[side])) * 1500.0 +
          variables.steps[side].map(step, type(step) == map,
           double(size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])) * 2200.0 +
+          double(size(type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : [])) * 560.0 +
           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
            double(size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])) * 580.0).sum()).sum() +
          variables.entries2[side].map(entry, type(entry[0]) == map,
@@ -276,7 +277,7 @@ spec:
       expression: |-
         variables.budget13 -
         (variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 ?
-          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 660.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: budget15
       expression: |-
         variables.budget14 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
@@ -366,11 +367,11 @@ spec:
     - name: budget22
       expression: |-
         variables.budget21 -
-        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1100.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1200.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
     - name: budget23
       expression: |-
         variables.budget22 -
-        (variables.isModerate ? [160.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+        (variables.isModerate ? [170.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: isComplete
       expression: |-
         variables.budget3 < variables.budget2 &&

@@ -70,15 +70,19 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(objectText,
         (size(objectText) <= 2006 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         680.0 + double(size(objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) + double(size(objectText.split('{{'))) * 24.0 + values * 130.0 +
-         double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 130.0 +
-         double(size(objectText)) * (3.6 + values * 0.1) <= 800000.0)) &&
+         620.0 + values * 130.0 + double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 130.0 +
+         double(size(objectText)) * (17.0 + values * 0.1) <= 800000.0)) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
           {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
           {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
@@ -106,13 +110,9 @@ spec:
            'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
           {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
           {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)].all(subject,
-        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        [{'Rollout':6009,'Experiment':6209,'AnalysisRun':6609,'AnalysisTemplate':6609,'ClusterAnalysisTemplate':6609}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
+        type(v0) == map &&
         v0.all(k0,
          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
@@ -176,13 +176,7 @@ spec:
            v12.all(k12,
            type(v12[k12]) == string ? rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] :
            [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13,
-           t13 >= 100 && type(v13) == map ?
-           v13.all(k13,
-           type(v13[k13]) == string ? rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-           (t14 % 100 < 50 || v13[k13] == null ? [v13[k13]] : type(v13[k13]) == list ? v13[k13] : dyn([b''])).all(v14, type(v14) in allowed[t14 % 50]))) :
-           type(v13) in allowed[t13 % 50]))) :
+           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13, type(v13) in allowed[t13 % 50]))) :
            type(v12) in allowed[t12 % 50]))) :
            type(v11) in allowed[t11 % 50]))) :
            type(v10) in allowed[t10 % 50]))) :
@@ -194,18 +188,18 @@ spec:
            type(v4) in allowed[t4 % 50]))) :
            type(v3) in allowed[t3 % 50]))) :
            type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50])))))))) &&
-        [object.kind].all(kind,
-        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
-        (object.?spec.orValue(null) == null || kind != 'Rollout' && kind != 'Experiment' ||
-         ((kind == 'Experiment' && type(object.spec) == map ? [object.spec] : []) +
-          (kind != 'Experiment' ?
+          type(v1) in allowed[t1 % 50]))))))) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.spec].all(spec,
+        (object.kind != 'Rollout' && object.kind != 'Experiment' ||
+         ((object.kind == 'Experiment' ? [object.spec] : []) +
+          (object.kind != 'Experiment' ?
            (has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map && has(step.experiment) && type(step.experiment) == map, step.experiment) : [])).all(item,
           type(item) != map || !has(item.templates) || type(item.templates) != list ||
           item.templates.all(template,
            type(template) != map || !has(template.service) || type(template.?service.?name.orValue(0)) != string || type(template.service) != map ||
            template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$')))) &&
-        (kind != 'Rollout' || !has(object.spec) || type(object.spec) != map ||
+        (object.kind != 'Rollout' ||
          (!has(spec.selector) || type(spec.selector) != map || type(oldObject.?spec.orValue(0)) != map ||
           [oldObject.spec].all(spec2,
           !has(spec2.selector) || type(spec2.selector) != map ||
@@ -215,9 +209,10 @@ spec:
           size(has(spec2.selector.matchExpressions) && type(spec2.selector.matchExpressions) == list ? spec2.selector.matchExpressions : []) == 0 ||
           size(has(spec.selector.matchLabels) && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels : {}) ==
           size(has(spec2.selector.matchLabels) && type(spec2.selector.matchLabels) == map ? spec2.selector.matchLabels : {}) &&
-          (has(spec.selector.matchLabels) && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels : {}).all(key,
+          (!has(spec.selector.matchLabels) || type(spec.selector.matchLabels) != map ||
+           spec.selector.matchLabels.all(key,
            (has(spec2.selector.matchLabels) && type(spec2.selector.?matchLabels[?key].orValue(dyn(0))) == string && type(spec2.selector.matchLabels) == map ? spec2.selector.matchLabels[key] : '') ==
-           (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : '')) &&
+           (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : ''))) &&
           (has(spec.selector.matchExpressions) && type(spec.selector.matchExpressions) == list ? spec.selector.matchExpressions : []).map(expression, type(expression) == map,
            (has(expression.key) && type(expression.key) == string ? expression.key : '') + ' ' + (has(expression.operator) && type(expression.operator) == string ? expression.operator : '') + ' ' +
            (has(expression.values) && type(expression.values) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';') ==
@@ -231,12 +226,9 @@ spec:
            size(has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) != 0) &&
           (!has(spec.workloadRef.scaleDown) || type(spec.workloadRef.scaleDown) != string || spec.workloadRef.scaleDown in ['', 'never', 'onsuccess', 'progressively'])) &&
          (!has(spec.strategy) || type(spec.strategy) != map ||
-          ((has(spec.strategy.canary) && type(spec.strategy.?canary.?analysis.?args.orValue(0)) == list && type(spec.strategy.canary) == map && type(spec.strategy.canary.analysis) == map ?
-           [spec.strategy.canary.analysis.args] : []) +
-           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?prePromotionAnalysis.?args.orValue(0)) == list && type(spec.strategy.blueGreen) == map &&
-           type(spec.strategy.blueGreen.prePromotionAnalysis) == map ? [spec.strategy.blueGreen.prePromotionAnalysis.args] : []) +
-           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?postPromotionAnalysis.?args.orValue(0)) == list && type(spec.strategy.blueGreen) == map &&
-           type(spec.strategy.blueGreen.postPromotionAnalysis) == map ? [spec.strategy.blueGreen.postPromotionAnalysis.args] : [])).all(arg,
+          ((has(spec.strategy.canary) && type(spec.strategy.?canary.?analysis.orValue(0)) == map && type(spec.strategy.canary) == map ? [?spec.strategy.canary.analysis.?args] : []) +
+           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?prePromotionAnalysis.orValue(0)) == map && type(spec.strategy.blueGreen) == map ? [?spec.strategy.blueGreen.prePromotionAnalysis.?args] : []) +
+           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?postPromotionAnalysis.orValue(0)) == map && type(spec.strategy.blueGreen) == map ? [?spec.strategy.blueGreen.postPromotionAnalysis.?args] : [])).all(arg,
            type(arg) != list ||
            arg.all(item,
            type(item) != map || !has(item.valueFrom) || type(item.?valueFrom.?fieldRef.?fieldPath.orValue(0)) != string || type(item.valueFrom) != map || type(item.valueFrom.fieldRef) != map ||
@@ -245,15 +237,15 @@ spec:
           (!has(spec.strategy.canary) || type(spec.strategy.?canary.?steps.orValue(0)) != list || type(spec.strategy.canary) != map ||
            spec.strategy.canary.steps.all(step,
            type(step) != map || !has(step.experiment) || type(step.experiment) != map || (has(step.experiment.duration) && type(step.experiment.duration) == string ? step.experiment.duration : '') != '' ||
-           (has(step.experiment.analyses) && type(step.experiment.analyses) == list ? step.experiment.analyses : []).exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true))))) &&
-        (kind != 'AnalysisTemplate' && kind != 'ClusterAnalysisTemplate' || !has(object.spec) || type(object.spec) != map ||
+           has(step.experiment.analyses) && type(step.experiment.analyses) == list && step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true))))) &&
+        (object.kind != 'AnalysisTemplate' && object.kind != 'ClusterAnalysisTemplate' ||
          (!has(spec.metrics) || type(spec.metrics) != list ||
           [(has(spec.args) && type(spec.args) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (has(arg.name) && type(arg.name) == string ? arg.name : ''))].all(values,
           spec.metrics.all(metric,
            type(metric) != map ||
            '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').all(match,
            !match.matches('^{{\\s*args[.].*}}$') || dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values))))) &&
-         (!has(spec.args) || type(spec.args) != list || spec.args.all(arg, type(arg) != map || !has(arg.value) || type(arg.value) != string || !has(arg.valueFrom) || type(arg.valueFrom) != map))))))
+         (!has(spec.args) || type(spec.args) != list || spec.args.all(arg, type(arg) != map || !has(arg.value) || type(arg.value) != string || !has(arg.valueFrom) || type(arg.valueFrom) != map)))))
   variables:
     - name: sides
       expression: |-
@@ -261,9 +253,6 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
@@ -275,7 +264,7 @@ spec:
         size(variables.objectText) <= 1281 ||
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        1100.0 + double(size(variables.objectText.split('{{'))) * 34.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) +
+        1200.0 + double(size(variables.objectText.split('{{'))) * 34.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) +
         double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4) *
         610.0 + values * 170.0 + double(size(variables.objectText)) * (3.6 + values * 0.1) <= 800000.0)
     - name: characters
@@ -468,16 +457,16 @@ spec:
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1100.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1200.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: roWorkloadrefTemplateIgnoredAnd7More
       expression: |-
         variables.isSmall || variables.budget4 < variables.budget3 ?
          variables.sides.map(side,
-          [variables.kind[side]].map(kind,
           [variables.spec[side]].map(spec2,
-          [type(variables.objects[side].?spec.orValue(0)) == map].map(holds,
+          [variables.objects[side]].map(subject,
+          [type(subject.?spec.orValue(0)) == map].map(holds,
           [type(spec2.?strategy.?canary.?steps.orValue(0)) == list && type(spec2.strategy) == map && type(spec2.strategy.canary) == map ? spec2.strategy.canary.steps : []].map(steps,
-          (kind == 'Rollout' ?
+          (subject.kind == 'Rollout' ?
            (holds ?
            [type(spec2.?selector.?matchLabels.orValue(0)) == map && type(spec2.selector) == map ? spec2.selector.matchLabels : {}].map(labels,
            [type(spec2.?selector.?matchExpressions.orValue(0)) == list && type(spec2.selector) == map ? spec2.selector.matchExpressions : []].map(expressions,
@@ -523,32 +512,34 @@ spec:
            (type(strategy.?canary.?steps.orValue(0)) == list && type(strategy.canary) == map ?
            steps.map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
-           !(type(step.experiment.?analyses.orValue(0)) == list ? step.experiment.analyses : []).exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true),
+           (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
            '\nspec.strategy.canary.steps[%s].experiment\truns until someone stops it; set a duration, or requiredForCompletion on an analysis\tro-experiment-never-ends'.format([[steps.indexOf(step)]])).join() : ''))[0] : ''))[0])[0] : '') : '') +
-          ((variables.objects[side].?spec.orValue(null) != null && (kind == 'Rollout' || kind == 'Experiment') ?
-           ((kind == 'Experiment' && holds ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-           (kind != 'Experiment' ?
+          ([subject.kind == 'Experiment'].map(kind,
+           subject.?spec.orValue(null) != null && (subject.kind == 'Rollout' || kind) ?
+           ((kind && holds ? [[subject.spec, dyn('spec')]] : []) +
+           (!kind ?
            steps.map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
            [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : [])).map(item,
            type(item[0]) == map && type(item[0].?templates.orValue(0)) == list,
            item[0].templates.map(template,
            type(template) == map && type(template.?service.?name.orValue(0)) == string && type(template.service) == map && !template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$'),
-           '\n%s.templates[%s].service.name\t"%s" cannot name a Service; use lower-case letters, digits and inner hyphens, up to 63\tex-service-name'.format([item[1], [template.?name.orValue(item[0].templates.indexOf(template))], [template.service.name]])).join()).join() : '') +
-           (holds && type(spec2.?args.orValue(0)) == list && (kind == 'AnalysisTemplate' || kind == 'ClusterAnalysisTemplate') ?
+           '\n%s.templates[%s].service.name\t"%s" cannot name a Service; use lower-case letters, digits and inner hyphens, up to 63\tex-service-name'.format([item[1], [template.?name.orValue(item[0].templates.indexOf(template))], [template.service.name]])).join()).join() : '')[0] +
+           (holds && type(spec2.?args.orValue(0)) == list && (subject.kind == 'AnalysisTemplate' || subject.kind == 'ClusterAnalysisTemplate') ?
            spec2.args.map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
            '\nspec.args[%s]\thas both value and valueFrom; remove one\tan-arg-value-and-from'.format([[arg.?name.orValue(spec2.args.indexOf(arg))]])).join() : '')))[0])[0])[0])[0]) : ['', '']
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.isModerate ? [160.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.isModerate ? [170.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: anTemplateArgDeclared
       expression: |-
         variables.isSmall || variables.budget5 < variables.budget4 ?
          variables.sides.map(side,
           [variables.spec[side]].map(spec,
-          type(variables.objects[side].?spec.orValue(0)) == map && type(spec.?metrics.orValue(0)) == list && (variables.kind[side] == 'AnalysisTemplate' || variables.kind[side] == 'ClusterAnalysisTemplate') ?
+          type(variables.objects[side].?spec.orValue(0)) == map && type(spec.?metrics.orValue(0)) == list &&
+          (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
            [(type(spec.?args.orValue(0)) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
            spec.metrics.map(metric, type(metric) == map,
            '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,

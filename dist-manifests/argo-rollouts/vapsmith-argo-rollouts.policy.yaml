@@ -70,18 +70,19 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 489 ||
+        (size(objectText) <= 495 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         3100.0 + double(size(objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(objectText.split('{{'))) * 38.0 + values * 85.0 + items * (2700.0 + items * 0.1) +
-         double(size(objectText)) * (8.7 + double(size(objectText)) * 0.01 + items * 0.6 + values * 0.1) <= 800000.0))) &&
-        [object.kind].all(kind,
-        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
-        (kind != 'Rollout' ||
+         3000.0 + values * 84.0 + items * (2600.0 + items * 0.1) + double(size(objectText)) * (31.0 + double(size(objectText)) * 0.01 + items * 0.6 + values * 0.1) <= 800000.0))) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.spec].all(spec,
+        [object.kind != 'Rollout'].all(holds,
+        (holds ||
          (has(spec.strategy) && type(spec.?strategy.?canary.orValue(0)) == map && type(spec.strategy) == map ? 1 : 0) +
          (has(spec.strategy) && type(spec.?strategy.?blueGreen.orValue(0)) == map && type(spec.strategy) == map ? 1 : 0) == 1 &&
          ([(has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map,
@@ -93,16 +94,14 @@ spec:
            type(item) != map || !has(item.valueFrom) || type(item.?valueFrom.?fieldRef.?fieldPath.orValue(0)) != string || type(item.valueFrom) != map || type(item.valueFrom.fieldRef) != map ||
            !item.valueFrom.fieldRef.fieldPath.startsWith('metadata') ||
            item.valueFrom.fieldRef.fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')))) &&
-         (!has(object.spec) || type(object.spec) != map ||
-          (!has(spec.replicas) || type(spec.replicas) != int || spec.replicas >= 0) && (!has(spec.minReadySeconds) || type(spec.minReadySeconds) != int || spec.minReadySeconds >= 0) &&
-          (!has(spec.revisionHistoryLimit) || type(spec.revisionHistoryLimit) != int || spec.revisionHistoryLimit >= 0) &&
-          (!has(spec.progressDeadlineSeconds) || type(spec.progressDeadlineSeconds) != int || spec.progressDeadlineSeconds >= 0) &&
-          (has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600) >
-          (has(spec.minReadySeconds) && type(spec.minReadySeconds) == int ? spec.minReadySeconds : 0) &&
-          (!has(spec.strategy) || type(spec.strategy) != map ||
-           [spec.strategy].all(strategy,
-           ((has(strategy.canary) && type(strategy.?canary.?antiAffinity.orValue(0)) == map && type(strategy.canary) == map ? [strategy.canary.antiAffinity] : []) +
-           (has(strategy.blueGreen) && type(strategy.?blueGreen.?antiAffinity.orValue(0)) == map && type(strategy.blueGreen) == map ? [strategy.blueGreen.antiAffinity] : [])).all(item,
+         (!has(spec.replicas) || type(spec.replicas) != int || spec.replicas >= 0) && (!has(spec.minReadySeconds) || type(spec.minReadySeconds) != int || spec.minReadySeconds >= 0) &&
+         (!has(spec.revisionHistoryLimit) || type(spec.revisionHistoryLimit) != int || spec.revisionHistoryLimit >= 0) &&
+         (!has(spec.progressDeadlineSeconds) || type(spec.progressDeadlineSeconds) != int || spec.progressDeadlineSeconds >= 0) &&
+         (has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600) >
+         (has(spec.minReadySeconds) && type(spec.minReadySeconds) == int ? spec.minReadySeconds : 0) &&
+         (!has(spec.strategy) || type(spec.strategy) != map ||
+          [spec.strategy].all(strategy,
+          ((has(strategy.canary) && type(strategy.canary) == map ? [?strategy.canary.?antiAffinity] : []) + (has(strategy.blueGreen) && type(strategy.blueGreen) == map ? [?strategy.blueGreen.?antiAffinity] : [])).all(item,
            type(item) != map ||
            (has(item.preferredDuringSchedulingIgnoredDuringExecution) && type(item.preferredDuringSchedulingIgnoredDuringExecution) == map) !=
            (has(item.requiredDuringSchedulingIgnoredDuringExecution) && type(item.requiredDuringSchedulingIgnoredDuringExecution) == map) &&
@@ -111,7 +110,7 @@ spec:
            1 &&
            (has(item.preferredDuringSchedulingIgnoredDuringExecution.weight) && type(item.preferredDuringSchedulingIgnoredDuringExecution.weight) == int ? item.preferredDuringSchedulingIgnoredDuringExecution.weight : 0) <=
            100)) &&
-           (!has(strategy.canary) || type(strategy.canary) != map ||
+          (!has(strategy.canary) || type(strategy.canary) != map ||
            [strategy.canary].all(canary,
            (canary.?maxSurge.orValue(null) == null || canary.?maxUnavailable.orValue(null) == null || '%s'.format([canary.maxSurge]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') ||
            '%s'.format([canary.maxUnavailable]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$')) &&
@@ -123,8 +122,8 @@ spec:
            (has(canary.pingPong.pingService) && type(canary.pingPong.pingService) == string ? canary.pingPong.pingService : '') !=
            (has(canary.pingPong.pongService) && type(canary.pingPong.pongService) == string ? canary.pingPong.pongService : '')) &&
            (!has(canary.dynamicStableScale) || type(canary.dynamicStableScale) != bool || has(canary.trafficRouting) && type(canary.trafficRouting) == map || !canary.dynamicStableScale) &&
-           [has(canary.trafficRouting) && type(canary.?trafficRouting.?alb.orValue(0)) == map && type(canary.trafficRouting) == map].all(holds,
-           [size(has(canary.trafficRouting) && type(canary.?trafficRouting.?plugins.orValue(0)) == map && type(canary.trafficRouting) == map ? canary.trafficRouting.plugins : {}) != 0].all(holds2,
+           [has(canary.trafficRouting) && type(canary.?trafficRouting.?alb.orValue(0)) == map && type(canary.trafficRouting) == map].all(holds2,
+           [size(has(canary.trafficRouting) && type(canary.?trafficRouting.?plugins.orValue(0)) == map && type(canary.trafficRouting) == map ? canary.trafficRouting.plugins : {}) != 0].all(holds3,
            (!has(canary.steps) || type(canary.steps) != list ||
            [(has(canary.trafficRouting) && type(canary.?trafficRouting.?managedRoutes.orValue(0)) == list && type(canary.trafficRouting) == map ? canary.trafficRouting.managedRoutes : []).map(route, type(route) == map, has(route.name) && type(route.name) == string ? route.name : '')].all(names,
            canary.steps.all(step,
@@ -143,107 +142,107 @@ spec:
            (!has(step.experiment) || type(step.?experiment.?templates.orValue(0)) != list || type(step.experiment) != map ||
            step.experiment.templates.all(template,
            type(template) != map ||
-           (!has(template.weight) || type(template.weight) != int || holds || has(canary.trafficRouting) && type(canary.?trafficRouting.?smi.orValue(0)) == map && type(canary.trafficRouting) == map ||
-           has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds2) &&
+           (!has(template.weight) || type(template.weight) != int || holds2 || has(canary.trafficRouting) && type(canary.?trafficRouting.?smi.orValue(0)) == map && type(canary.trafficRouting) == map ||
+           has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
            (has(template.specRef) && type(template.specRef) == string ? template.specRef : '') in ['canary', 'stable'])) &&
            (!has(canary.trafficRouting) || type(canary.trafficRouting) != map ||
-           ((has(step.setHeaderRoute) && type(step.setHeaderRoute) == map ? [step.setHeaderRoute] : []) + (has(step.setMirrorRoute) && type(step.setMirrorRoute) == map ? [step.setMirrorRoute] : [])).all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names))) &&
+           [?step.?setHeaderRoute, ?step.?setMirrorRoute].all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names))) &&
            (!has(step.setHeaderRoute) || type(step.setHeaderRoute) != map ||
-           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds ||
-           has(canary.trafficRouting) && type(canary.?trafficRouting.?apisix.orValue(0)) == map && type(canary.trafficRouting) == map || holds2) &&
+           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds2 ||
+           has(canary.trafficRouting) && type(canary.?trafficRouting.?apisix.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
            (!has(step.setHeaderRoute.match) || type(step.setHeaderRoute.match) != list ||
            step.setHeaderRoute.match.all(item,
            type(item) != map ||
            ((has(item.headerValue) && type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) +
            ((has(item.headerValue) && type(item.?headerValue.?prefix.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.prefix : '') != '' ? 1 : 0) +
            ((has(item.headerValue) && type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != '' ? 1 : 0) == 1 &&
-           (!holds || !has(item.headerValue) || type(item.headerValue) != map ||
+           (!holds2 || !has(item.headerValue) || type(item.headerValue) != map ||
            (has(item.headerValue.prefix) && type(item.headerValue.prefix) == string ? item.headerValue.prefix : '') == '' &&
            (has(item.headerValue.regex) && type(item.headerValue.regex) == string ? item.headerValue.regex : '') == '')))) &&
            (!has(step.setMirrorRoute) || type(step.setMirrorRoute) != map ||
-           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds2) &&
+           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
            (!has(step.setMirrorRoute.match) || type(step.setMirrorRoute.match) != list ||
            step.setMirrorRoute.match.all(item,
            type(item) != map ||
-           ((has(item.method) && type(item.method) == map ? [item.method] : []) + (has(item.path) && type(item.path) == map ? [item.path] : [])).all(item2,
+           [?item.?method, ?item.?path].all(item2,
            type(item2) != map ||
            ((has(item2.exact) && type(item2.exact) == string ? item2.exact : '') != '' ? 1 : 0) + ((has(item2.prefix) && type(item2.prefix) == string ? item2.prefix : '') != '' ? 1 : 0) +
            ((has(item2.regex) && type(item2.regex) == string ? item2.regex : '') != '' ? 1 : 0) == 1))))))) &&
            (!has(canary.trafficRouting) || type(canary.trafficRouting) != map ||
            [canary.trafficRouting].all(routing,
-           (!has(routing.maxTrafficWeight) || type(routing.maxTrafficWeight) != int || has(routing.nginx) && type(routing.nginx) == map || holds2) &&
+           (!has(routing.maxTrafficWeight) || type(routing.maxTrafficWeight) != int || has(routing.nginx) && type(routing.nginx) == map || holds3) &&
            (routing.?plugins.orValue(null) == null || type(routing.plugins) == map) &&
            (!has(routing.nginx) || type(routing.nginx) != map ||
            ((has(routing.nginx.stableIngress) && type(routing.nginx.stableIngress) == string ? routing.nginx.stableIngress : '') != '') !=
            (size(has(routing.nginx.stableIngresses) && type(routing.nginx.stableIngresses) == list ? routing.nginx.stableIngresses : []) != 0)) &&
-           (!holds ||
+           (!holds2 ||
            ((has(routing.alb.ingress) && type(routing.alb.ingress) == string ? routing.alb.ingress : '') != '') !=
            (size(has(routing.alb.ingresses) && type(routing.alb.ingresses) == list ? routing.alb.ingresses : []) != 0)) &&
            (!has(routing.istio) || type(routing.istio) != map ||
            (has(routing.istio.virtualService) && type(routing.istio.virtualService) == map) !=
            (size(has(routing.istio.virtualServices) && type(routing.istio.virtualServices) == list ? routing.istio.virtualServices : []) != 0)) &&
            (!has(canary.pingPong) || type(canary.pingPong) != map ||
-           (holds || has(routing.istio) && type(routing.istio) == map || holds2) && (!holds || (has(routing.alb.rootService) && type(routing.alb.rootService) == string ? routing.alb.rootService : '') != '')) &&
+           (holds2 || has(routing.istio) && type(routing.istio) == map || holds3) && (!holds2 || (has(routing.alb.rootService) && type(routing.alb.rootService) == string ? routing.alb.rootService : '') != '')) &&
            ((!has(routing.nginx) || type(routing.nginx) != map) && (!has(routing.smi) || type(routing.smi) != map) && (!has(routing.apisix) || type(routing.apisix) != map) &&
            (!has(routing.ambassador) || type(routing.ambassador) != map) && (!has(routing.appMesh) || type(routing.appMesh) != map) && (!has(routing.traefik) || type(routing.traefik) != map) &&
-           (has(canary.pingPong) && type(canary.pingPong) == map || !holds && (!has(routing.istio) || type(routing.istio) != map || has(routing.istio.destinationRule) && type(routing.istio.destinationRule) == map)) ||
+           (has(canary.pingPong) && type(canary.pingPong) == map || !holds2 && (!has(routing.istio) || type(routing.istio) != map || has(routing.istio.destinationRule) && type(routing.istio.destinationRule) == map)) ||
            (has(canary.stableService) && type(canary.stableService) == string ? canary.stableService : '') != '' &&
            (has(canary.canaryService) && type(canary.canaryService) == string ? canary.canaryService : '') != ''))))) &&
            (!has(canary.scaleDownDelaySeconds) || type(canary.scaleDownDelaySeconds) != int ||
            has(canary.trafficRouting) && type(canary.trafficRouting) == map && (!has(canary.dynamicStableScale) || type(canary.dynamicStableScale) != bool || !canary.dynamicStableScale)))) &&
-           (!has(strategy.blueGreen) || type(strategy.blueGreen) != map ||
+          (!has(strategy.blueGreen) || type(strategy.blueGreen) != map ||
            (has(strategy.blueGreen.activeService) && type(strategy.blueGreen.activeService) == string ? strategy.blueGreen.activeService : '') !=
            (has(strategy.blueGreen.previewService) && type(strategy.blueGreen.previewService) == string ? strategy.blueGreen.previewService : '') &&
            (!has(strategy.blueGreen.scaleDownDelayRevisionLimit) || type(strategy.blueGreen.scaleDownDelayRevisionLimit) != int ||
            strategy.blueGreen.scaleDownDelayRevisionLimit <= (has(spec.revisionHistoryLimit) && type(spec.revisionHistoryLimit) == int ? spec.revisionHistoryLimit : 10))))) &&
-          (!has(spec.workloadRef) || type(spec.workloadRef) != map ||
-           (!has(spec.template) || type(spec.?template.?metadata.orValue(0)) != map || type(spec.template) != map ||
+         (!has(spec.workloadRef) || type(spec.workloadRef) != map ||
+          (!has(spec.template) || type(spec.?template.?metadata.orValue(0)) != map || type(spec.template) != map ||
            size(has(spec.template.metadata.labels) && type(spec.template.metadata.labels) == map ? spec.template.metadata.labels : {}) == 0 &&
            size(has(spec.template.metadata.annotations) && type(spec.template.metadata.annotations) == map ? spec.template.metadata.annotations : {}) == 0) &&
-           ((has(spec.workloadRef.apiVersion) && type(spec.workloadRef.apiVersion) == string ? spec.workloadRef.apiVersion : '') + ' ' +
+          ((has(spec.workloadRef.apiVersion) && type(spec.workloadRef.apiVersion) == string ? spec.workloadRef.apiVersion : '') + ' ' +
            (has(spec.workloadRef.kind) && type(spec.workloadRef.kind) == string ? spec.workloadRef.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') &&
-           (has(spec.workloadRef.name) && type(spec.workloadRef.name) == string ? spec.workloadRef.name : '') != '') &&
-          (!has(spec.selector) || type(spec.selector) != map || has(spec.workloadRef) && type(spec.workloadRef) == map ||
-           (!has(spec.selector.matchLabels) || type(spec.selector.matchLabels) != map ||
+          (has(spec.workloadRef.name) && type(spec.workloadRef.name) == string ? spec.workloadRef.name : '') != '') &&
+         (!has(spec.selector) || type(spec.selector) != map || has(spec.workloadRef) && type(spec.workloadRef) == map ||
+          (!has(spec.selector.matchLabels) || type(spec.selector.matchLabels) != map ||
            spec.selector.matchLabels.all(key,
            has(spec.template) && type(spec.?template.?metadata.?labels[?key].orValue(dyn(0))) == string && type(spec.template) == map && type(spec.template.metadata) == map &&
            type(spec.template.metadata.labels) == map && spec.template.metadata.labels[key] == (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : ''))) &&
-           (!has(spec.selector.matchExpressions) || type(spec.selector.matchExpressions) != list ||
+          (!has(spec.selector.matchExpressions) || type(spec.selector.matchExpressions) != list ||
            spec.selector.matchExpressions.all(expression,
            type(expression) != map ||
            (has(expression.operator) && type(expression.operator) == string ? expression.operator : '').contains('Not') ==
            (!has(spec.template) || type(spec.?template.?metadata.?labels[?has(expression.key) && type(expression.key) == string ? expression.key : ''].orValue(dyn(0))) != string || type(spec.template) != map ||
            type(spec.template.metadata) != map || type(spec.template.metadata.labels) != map ||
            size(has(expression.values) && type(expression.values) == list ? expression.values : []) != 0 &&
-           !(spec.template.metadata.labels[has(expression.key) && type(expression.key) == string ? expression.key : ''] in (has(expression.values) && type(expression.values) == list ? expression.values : []))))))) &&
+           !(spec.template.metadata.labels[has(expression.key) && type(expression.key) == string ? expression.key : ''] in (has(expression.values) && type(expression.values) == list ? expression.values : [])))))) &&
          (has(spec.workloadRef) && type(spec.workloadRef) == map ||
           size(has(spec.template) && type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : []) != 0 &&
           (size(has(spec.selector) && type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {}) != 0 ||
            size(has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) != 0))) &&
-        (kind != 'Rollout' && kind != 'Experiment' ||
-         ((kind == 'Experiment' ?
+        [object.kind != 'Experiment'].all(holds2,
+        (holds && holds2 ||
+         ((object.kind == 'Experiment' ?
            (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map,
            has(template.selector) && type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map ? template.selector.matchExpressions : []) : []) +
-          [kind != 'Experiment' ? (has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) : []]).all(group,
+          [holds2 ? (has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) : []]).all(group,
           group.all(item,
            type(item) != map ||
            (has(item.operator) && type(item.operator) == string ? item.operator : '') in ['In', 'NotIn', 'Exists', 'DoesNotExist'] &&
            (has(item.operator) && type(item.operator) == string ? item.operator : '').endsWith('In') == (size(has(item.values) && type(item.values) == list ? item.values : []) != 0) &&
            (has(item.key) && type(item.key) == string ? item.key : '').matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
-           (has(item.values) && type(item.values) == list ? item.values : []).all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')))) &&
-         (object.?spec.orValue(null) == null ||
-          ((kind == 'Experiment' && type(object.spec) == map ? [object.spec] : []) +
-           (kind != 'Experiment' ?
+           (!has(item.values) || type(item.values) != list || item.values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'))))) &&
+         ((object.kind == 'Experiment' ? [object.spec] : []) +
+          (holds2 ?
            (has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map && has(step.experiment) && type(step.experiment) == map, step.experiment) : [])).all(item,
-           type(item) != map ||
-           (!has(item.templates) || type(item.templates) != list ||
+          type(item) != map ||
+          (!has(item.templates) || type(item.templates) != list ||
            [item.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
            item.templates.all(template,
            type(template) != map ||
            (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
            (!has(template.name) || type(template.name) != string || template.name == '' ||
            (size(item.templates) <= 1 || names.indexOf(template.name) >= names.lastIndexOf(template.name)) && template.name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'))))) &&
-           (!has(item.analyses) || type(item.analyses) != list ||
+          (!has(item.analyses) || type(item.analyses) != list ||
            [(has(item.templates) && type(item.templates) == list ? item.templates : []).map(template, type(template) == map,
            'templates.' + (has(template.name) && type(template.name) == string ? template.name : '') + '.' + 'podTemplateHash')].all(values,
            [(has(item.templates) && type(item.templates) == list ? item.templates : []).map(template, type(template) == map,
@@ -259,17 +258,16 @@ spec:
            match.endsWith('}}') &&
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
            part == 'experiment.availableAt' || part == 'experiment.finishedAt' && (has(item.duration) && type(item.duration) == string ? item.duration : '') != '' || part in dyn(values) || part in dyn(values2))))))))) &&
-           (!has(item.duration) || type(item.duration) != string || item.duration == '' || item.duration.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')))) &&
-         (!has(object.spec) || type(object.spec) != map ||
-          ((kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
-           (kind != 'Experiment' && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : [])).all(template,
-           type(template) != map || !has(template.spec) || type(template.spec) != map ||
-           (!has(template.spec.restartPolicy) || type(template.spec.restartPolicy) != string || template.spec.restartPolicy in ['', 'Always']) &&
-           (!has(template.spec.activeDeadlineSeconds) || type(template.spec.activeDeadlineSeconds) != int) &&
-           (!has(template.spec.ephemeralContainers) || type(template.spec.ephemeralContainers) != list || size(template.spec.ephemeralContainers) == 0)))) &&
-        (kind != 'AnalysisRun' ||
+          (!has(item.duration) || type(item.duration) != string || item.duration == '' || item.duration.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$'))) &&
+         ((object.kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
+          (holds2 && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : [])).all(template,
+          type(template) != map || !has(template.spec) || type(template.spec) != map ||
+          (!has(template.spec.restartPolicy) || type(template.spec.restartPolicy) != string || template.spec.restartPolicy in ['', 'Always']) &&
+          (!has(template.spec.activeDeadlineSeconds) || type(template.spec.activeDeadlineSeconds) != int) &&
+          (!has(template.spec.ephemeralContainers) || type(template.spec.ephemeralContainers) != list || size(template.spec.ephemeralContainers) == 0))) &&
+        (object.kind != 'AnalysisRun' ||
          (oldObject != null || size(has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []) != 0) &&
-         (!has(object.spec) || type(object.spec) != map || oldObject != null ||
+         (oldObject != null ||
           (!has(spec.args) || type(spec.args) != list ||
            spec.args.all(arg, type(arg) != map || has(arg.value) && type(arg.value) == string || has(arg.valueFrom) && type(arg.?valueFrom.?secretKeyRef.orValue(0)) == map && type(arg.valueFrom) == map)) &&
           ['\n' + (has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []).map(metric, type(metric) == map, has(metric.name) && type(metric.name) == string ? metric.name : '').join('\n') + '\n'].all(value,
@@ -277,40 +275,36 @@ spec:
           ((has(spec.dryRun) && type(spec.dryRun) == list ? spec.dryRun : []) + (has(spec.measurementRetention) && type(spec.measurementRetention) == list ? spec.measurementRetention : [])).all(item,
            type(item) != map || value2 || !(has(item.metricName) && type(item.metricName) == string ? item.metricName : '').matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') ||
            value.contains((has(item.metricName) && type(item.metricName) == string ? item.metricName : '').replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))))))) &&
-        (!has(object.spec) || type(object.spec) != map ||
-         [kind == 'Rollout'].all(kind2,
-         [kind != 'Experiment'].all(holds,
-         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-         ((!kind2 && holds ?
+        [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
+        ((holds && holds2 ?
            (has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []).map(metric,
            type(metric) == map && has(metric.provider) && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
            has(metric.provider.job.spec) && metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null) : []) +
-          (kind2 || kind == 'Experiment' ?
-           (kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
-           (holds && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : []) : [])).all(template,
-          type(template) != map ||
-          ((has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [template.metadata.labels] : []) +
-           (has(template.spec) && type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [template.spec.nodeSelector] : [])).all(label,
-           type(label) != map ||
-           label.all(key,
-           (key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && !kind2 && holds) &&
-           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') || label[key].contains('{{') && !kind2 && holds))) &&
-          (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
-           template.metadata.annotations.all(key,
-           key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && !kind2 && holds)) &&
-          (!has(template.spec) || type(template.spec) != map ||
-           [has(template.spec.containers) && type(template.spec.containers) == list ? template.spec.containers : []].all(containers,
-           [has(template.spec.initContainers) && type(template.spec.initContainers) == list ? template.spec.initContainers : []].all(containers2,
-           [(has(template.spec.volumes) && type(template.spec.volumes) == list ? template.spec.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names,
-           [(containers + containers2).map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
-           (containers + containers2).all(container,
+         (object.kind == 'Rollout' || object.kind == 'Experiment' ?
+           (object.kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
+           (holds2 && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : []) : [])).all(template,
+         type(template) != map ||
+         ((has(template.metadata) && type(template.metadata) == map ? [?template.metadata.?labels] : []) + (has(template.spec) && type(template.spec) == map ? [?template.spec.?nodeSelector] : [])).all(label,
+          type(label) != map ||
+          label.all(key,
+           (key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && holds && holds2) &&
+           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') || label[key].contains('{{') && holds && holds2))) &&
+         (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
+          template.metadata.annotations.all(key,
+           key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && holds && holds2)) &&
+         (!has(template.spec) || type(template.spec) != map ||
+          [has(template.spec.containers) && type(template.spec.containers) == list ? template.spec.containers : []].all(containers,
+          [has(template.spec.initContainers) && type(template.spec.initContainers) == list ? template.spec.initContainers : []].all(containers2,
+          [(has(template.spec.volumes) && type(template.spec.volumes) == list ? template.spec.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names,
+          [(containers + containers2).map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
+          (containers + containers2).all(container,
            type(container) != map ||
            ((has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ||
-           (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') && !kind2 && holds) &&
+           (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') && holds && holds2) &&
            (!has(container.name) || type(container.name) != string || size(containers) + size(containers2) <= 1 || container.name == '' || names2.indexOf(container.name) >= names2.lastIndexOf(container.name)) &&
            (has(container.image) && type(container.image) == string ? container.image : '') != '' && (!has(container.image) || type(container.image) != string || !container.image.matches('^\\s|\\s$')) &&
            (!has(container.imagePullPolicy) || type(container.imagePullPolicy) != string || container.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'] ||
-           container.imagePullPolicy.contains('{{') && !kind2 && holds) &&
+           container.imagePullPolicy.contains('{{') && holds && holds2) &&
            (!has(container.securityContext) || type(container.?securityContext.?privileged.orValue(0)) != bool || type(container.securityContext) != map ||
            !has(container.securityContext.allowPrivilegeEscalation) || type(container.securityContext.allowPrivilegeEscalation) != bool || !container.securityContext.privileged ||
            container.securityContext.allowPrivilegeEscalation) &&
@@ -325,16 +319,16 @@ spec:
            (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
            mount.mountPropagation == 'Bidirectional' &&
            (has(container.securityContext) && container.?securityContext.?privileged.orValue(null) != null && type(container.securityContext) == map ? container.securityContext.privileged : null) == true ||
-           mount.mountPropagation.contains('{{') && !kind2 && holds)))) &&
+           mount.mountPropagation.contains('{{') && holds && holds2)))) &&
            (!has(container.ports) || type(container.ports) != list ||
            [container.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : '')].all(names3,
            container.ports.all(port,
            type(port) != map ||
            (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
            (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
-           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{') && !kind2 && holds) &&
+           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{') && holds && holds2) &&
            (!has(port.name) || type(port.name) != string || port.name == '' ||
-           (port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{') && !kind2 && holds) &&
+           (port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{') && holds && holds2) &&
            (size(container.ports) <= 1 || names3.indexOf(port.name) >= names3.lastIndexOf(port.name)))))) &&
            (!has(container.env) || type(container.env) != list ||
            container.env.all(item,
@@ -342,12 +336,11 @@ spec:
            (has(item.name) && type(item.name) == string ? item.name : '').matches('^[^=]+$') &&
            (!has(item.valueFrom) || type(item.valueFrom) != map ||
            (!has(item.value) || type(item.value) != string || item.value == '') && size(item.valueFrom.map(key, item.valueFrom[?key].orValue(dyn(null)) != null, 1)) == 1 &&
-           ((has(item.valueFrom.configMapKeyRef) && type(item.valueFrom.configMapKeyRef) == map ? [item.valueFrom.configMapKeyRef] : []) +
-           (has(item.valueFrom.secretKeyRef) && type(item.valueFrom.secretKeyRef) == map ? [item.valueFrom.secretKeyRef] : [])).all(item2,
+           [?item.valueFrom.?configMapKeyRef, ?item.valueFrom.?secretKeyRef].all(item2,
            type(item2) != map || (has(item2.name) && type(item2.name) == string ? item2.name : '') != '' && (has(item2.key) && type(item2.key) == string ? item2.key : '') != '') &&
            (!has(item.valueFrom.fieldRef) || type(item.valueFrom.fieldRef) != map ||
            (has(item.valueFrom.fieldRef.fieldPath) && type(item.valueFrom.fieldRef.fieldPath) == string ? item.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') ||
-           (has(item.valueFrom.fieldRef.fieldPath) && type(item.valueFrom.fieldRef.fieldPath) == string ? item.valueFrom.fieldRef.fieldPath : '').contains('{{') && !kind2 && holds)))) &&
+           (has(item.valueFrom.fieldRef.fieldPath) && type(item.valueFrom.fieldRef.fieldPath) == string ? item.valueFrom.fieldRef.fieldPath : '').contains('{{') && holds && holds2)))) &&
            (!has(container.envFrom) || type(container.envFrom) != list ||
            container.envFrom.all(item,
            type(item) != map ||
@@ -369,62 +362,61 @@ spec:
            (type(container[item][item2].?port.orValue(null)) == int && type(container[item][item2]) == map ? container[item][item2].port : 0) <= 65535 ||
            (type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
            size(type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '') <= 15 ||
-           (type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '').contains('{{') && !kind2 && holds) &&
+           (type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '').contains('{{') && holds && holds2) &&
            (!has(container[item].successThreshold) || type(container[item].successThreshold) != int || container[item].successThreshold <= 1 || item == 'readinessProbe') &&
            (!has(container[item].terminationGracePeriodSeconds) || type(container[item].terminationGracePeriodSeconds) != int || item != 'readinessProbe')) &&
            (!has(container.resources) || type(container.resources) != map ||
-           ((has(container.resources.requests) && type(container.resources.requests) == map ? [container.resources.requests] : []) +
-           (has(container.resources.limits) && type(container.resources.limits) == map ? [container.resources.limits] : [])).all(request2,
+           [?container.resources.?requests, ?container.resources.?limits].all(request2,
            type(request2) != map ||
            request2.all(key,
            (request2[?key].orValue(dyn(null)) != null ? '%s'.format([request2[key]]) : '').matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') &&
-           (key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{') && !kind2 && holds))) &&
+           (key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{') && holds && holds2))) &&
            (!has(container.resources.requests) || type(container.resources.requests) != map ||
            container.resources.requests.all(key,
            key in ['cpu', 'memory', 'ephemeral-storage'] ||
            container.resources.requests[?key].orValue(dyn(null)) ==
            (has(container.resources.limits) && container.resources.?limits[?key].orValue(dyn(null)) != null && type(container.resources.limits) == map ? container.resources.limits[key] : null)))))) &&
-           (!has(template.spec.volumes) || type(template.spec.volumes) != list ||
+          (!has(template.spec.volumes) || type(template.spec.volumes) != list ||
            template.spec.volumes.all(volume,
            type(volume) != map ||
            ((has(volume.name) && type(volume.name) == string ? volume.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ||
-           (has(volume.name) && type(volume.name) == string ? volume.name : '').contains('{{') && !kind2 && holds) &&
+           (has(volume.name) && type(volume.name) == string ? volume.name : '').contains('{{') && holds && holds2) &&
            (!has(volume.name) || type(volume.name) != string || size(template.spec.volumes) <= 1 || volume.name == '' || names.indexOf(volume.name) >= names.lastIndexOf(volume.name)) &&
            size(volume.map(key, type(volume[?key].orValue(dyn(0))) == map, 1)) <= 1 &&
            volume.all(key,
            type(volume[?key].orValue(dyn(0))) != map || type(value[?key].orValue(dyn(0))) != string || value[key] == '' ||
            (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') != ''))) &&
-           (template.spec.?volumes.orValue(null) == null || !(type(template.spec.volumes) == list ? '%s'.format([template.spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')) &&
-           (!has(template.spec.containers) || type(template.spec.containers) != list ||
+          (template.spec.?volumes.orValue(null) == null || !(type(template.spec.volumes) == list ? '%s'.format([template.spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')) &&
+          (!has(template.spec.containers) || type(template.spec.containers) != list ||
            containers.all(container,
            type(container) != map ||
-           (has(container.ports) && type(container.ports) == list ? container.ports : []).all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
-           (!has(template.spec.initContainers) || type(template.spec.initContainers) != list ||
+           !has(container.ports) || type(container.ports) != list || container.ports.all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
+          (!has(template.spec.initContainers) || type(template.spec.initContainers) != list ||
            containers2.all(container,
            type(container) != map ||
-           [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{') && !kind2 && holds].all(holds2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always' || holds2))))))) &&
-           (!has(template.spec.tolerations) || type(template.spec.tolerations) != list ||
+           [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{') && holds && holds2].all(holds3,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always' || holds3))))))) &&
+          (!has(template.spec.tolerations) || type(template.spec.tolerations) != list ||
            template.spec.tolerations.all(toleration,
            type(toleration) != map ||
            (!has(toleration.value) || type(toleration.value) != string || !has(toleration.operator) || type(toleration.operator) != string || toleration.value == '' || toleration.operator != 'Exists') &&
            (toleration.?operator.orValue(null) == 'Exists' ||
            (has(toleration.key) && type(toleration.key) == string ? toleration.key : '') != '' &&
            (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '') in ['', 'Equal', 'Lt', 'Gt'] ||
-           (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '').contains('{{') && !kind2 && holds) &&
+           (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '').contains('{{') && holds && holds2) &&
            (toleration.?effect.orValue(null) == 'NoExecute' ||
            (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '') in ['', 'NoSchedule', 'PreferNoSchedule'] &&
            (!has(toleration.tolerationSeconds) || type(toleration.tolerationSeconds) != int) ||
-           (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '').contains('{{') && !kind2 && holds))) &&
-           (!has(template.spec.topologySpreadConstraints) || type(template.spec.topologySpreadConstraints) != list ||
+           (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '').contains('{{') && holds && holds2))) &&
+          (!has(template.spec.topologySpreadConstraints) || type(template.spec.topologySpreadConstraints) != list ||
            template.spec.topologySpreadConstraints.all(constraint,
            type(constraint) != map ||
            (has(constraint.topologyKey) && type(constraint.topologyKey) == string ? constraint.topologyKey : '') != '' && (has(constraint.maxSkew) && type(constraint.maxSkew) == int ? constraint.maxSkew : 0) >= 1 &&
            ((has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway'] ||
-           (has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '').contains('{{') && !kind2 && holds))) &&
-           (!has(template.spec.dnsPolicy) || type(template.spec.dnsPolicy) != string || template.spec.dnsPolicy != 'None' ||
+           (has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '').contains('{{') && holds && holds2))) &&
+          (!has(template.spec.dnsPolicy) || type(template.spec.dnsPolicy) != string || template.spec.dnsPolicy != 'None' ||
            size(has(template.spec.dnsConfig) && type(template.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(template.spec.dnsConfig) == map ? template.spec.dnsConfig.nameservers : []) != 0) &&
-           (!has(template.spec.affinity) || type(template.spec.affinity) != map ||
+          (!has(template.spec.affinity) || type(template.spec.affinity) != map ||
            ['nodeAffinity', 'podAffinity', 'podAntiAffinity'].all(item,
            type(template.spec.affinity[?item].orValue(dyn(0))) != map ||
            (!has(template.spec.affinity[item].requiredDuringSchedulingIgnoredDuringExecution) || type(template.spec.affinity[item].requiredDuringSchedulingIgnoredDuringExecution) != list ||
@@ -437,15 +429,15 @@ spec:
            (item == 'nodeAffinity' ||
            (has(item2.podAffinityTerm) && type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') != '')))) &&
            ['%s'.format([template.spec.affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}', 13)].all(matches, size(matches) <= 12 && matches.all(match, false)))))) &&
-         (!has(spec.templates) || type(spec.templates) != list || holds ||
-          [has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600].all(seconds,
-          spec.templates.all(template,
-           type(template) != map ||
-           (has(template.selector) && type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ||
+        (!has(spec.templates) || type(spec.templates) != list || holds2 ||
+         [has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600].all(seconds,
+         spec.templates.all(template,
+          type(template) != map ||
+          (has(template.selector) && type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ||
            has(template.selector) && type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map) &&
-           size(has(template.template) && type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) !=
-           0 && (has(template.minReadySeconds) && type(template.minReadySeconds) == int ? template.minReadySeconds : 0) <= seconds &&
-           (!has(template.selector) || type(template.selector) != map ||
+          size(has(template.template) && type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) !=
+          0 && (has(template.minReadySeconds) && type(template.minReadySeconds) == int ? template.minReadySeconds : 0) <= seconds &&
+          (!has(template.selector) || type(template.selector) != map ||
            (!has(template.selector.matchLabels) || type(template.selector.matchLabels) != map ||
            template.selector.matchLabels.all(key,
            key == 'rollouts-pod-template-hash' ||
@@ -460,27 +452,25 @@ spec:
            type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
            size(has(expression.values) && type(expression.values) == list ? expression.values : []) != 0 &&
            !(template.template.metadata.labels[has(expression.key) && type(expression.key) == string ? expression.key : ''] in (has(expression.values) && type(expression.values) == list ? expression.values : []))))))))) &&
-         (!has(spec.metrics) || type(spec.metrics) != list ||
-          [(has(spec.args) && type(spec.args) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (has(arg.name) && type(arg.name) == string ? arg.name : ''))].all(values,
-          [spec.metrics.map(metric, type(metric) == map, has(metric.name) && type(metric.name) == string ? metric.name : '')].all(names,
-          spec.metrics.all(metric,
-           (type(metric) != map ||
+        (!has(spec.metrics) || type(spec.metrics) != list ||
+         [object.kind == 'Rollout'].all(kind,
+         [(has(spec.args) && type(spec.args) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (has(arg.name) && type(arg.name) == string ? arg.name : ''))].all(values,
+         [spec.metrics.map(metric, type(metric) == map, has(metric.name) && type(metric.name) == string ? metric.name : '')].all(names,
+         spec.metrics.all(metric,
+          (type(metric) != map ||
            '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').all(match,
-           (kind2 || kind == 'Experiment' || match.matches('^{{\\s*args[.].*}}$')) &&
-           (kind != 'AnalysisRun' || oldObject != null || !match.matches('^{{\\s*args[.].*}}$') || dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)))) &&
-           (kind2 || kind == 'Experiment' || type(metric) != map ||
+           (kind || object.kind == 'Experiment' || match.matches('^{{\\s*args[.].*}}$')) &&
+           (object.kind != 'AnalysisRun' || oldObject != null || !match.matches('^{{\\s*args[.].*}}$') || dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)))) &&
+          (kind || object.kind == 'Experiment' || type(metric) != map ||
            (!has(metric.name) || type(metric.name) != string || size(spec.metrics) <= 1 || metric.name == '' || names.indexOf(metric.name) >= names.lastIndexOf(metric.name)) &&
            [size((has(metric.provider) && type(metric.provider) == map ? metric.provider : {}).map(key,
            key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
            key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
            1)) + size(has(metric.provider) && type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})].all(values2,
-           values2 == 1 || values2 == 0 && !(has(metric.provider) && type(metric.provider) == map ? metric.provider : {}).all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)) &&
-           ((metric.?inconclusiveLimit.orValue(null) != null ? [metric.inconclusiveLimit] : []) + (metric.?consecutiveErrorLimit.orValue(null) != null ? [metric.consecutiveErrorLimit] : []) +
-           (metric.?consecutiveSuccessLimit.orValue(null) != null ? [metric.consecutiveSuccessLimit] : [])).all(item,
+           values2 == 1 || values2 == 0 && has(metric.provider) && type(metric.provider) == map && !metric.provider.all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)) &&
+           [?metric.?inconclusiveLimit, ?metric.?consecutiveErrorLimit, ?metric.?consecutiveSuccessLimit].all(item,
            item == null || (type(item) == int ? item : (type(item) == string ? item : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(item) == string ? item : '') : 0) >= 0) &&
-           ((has(metric.interval) && type(metric.interval) == string ? [metric.interval] : []) + (has(metric.initialDelay) && type(metric.initialDelay) == string ? [metric.initialDelay] : []) +
-           (has(metric.provider) && type(metric.?provider.?datadog.?requestTimeout.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.datadog) == map ?
-           [metric.provider.datadog.requestTimeout] : [])).all(item,
+           ([?metric.?interval, ?metric.?initialDelay] + (has(metric.provider) && type(metric.?provider.?datadog.orValue(0)) == map && type(metric.provider) == map ? [?metric.provider.datadog.?requestTimeout] : [])).all(item,
            type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item == '' || item.contains('{{')) &&
            (!has(metric.provider) || type(metric.provider) != map ||
            (!has(metric.provider.datadog) || type(metric.provider.datadog) != map ||
@@ -518,7 +508,7 @@ spec:
            int(has(metric.inconclusiveLimit) && type(metric.inconclusiveLimit) == string ? metric.inconclusiveLimit : '') : 0)))) &&
            (metric.?failureLimit.orValue(null) == null ||
            limit >= -1 && (limit != -1 || limit2 != 0 || (has(metric.consecutiveSuccessLimit) && type(metric.consecutiveSuccessLimit) == string ? metric.consecutiveSuccessLimit : '').contains('{{'))))))))) &&
-          (kind2 || kind == 'Experiment' || size(spec.metrics.map(metric, type(metric) == map && (has(metric.name) && type(metric.name) == string ? metric.name : '') == '', 1)) <= 1))))))))
+         (kind || object.kind == 'Experiment' || size(spec.metrics.map(metric, type(metric) == map && (has(metric.name) && type(metric.name) == string ? metric.name : '') == '', 1)) <= 1)))))))
   variables:
     - name: sides
       expression: |-
@@ -526,9 +516,6 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
@@ -538,23 +525,23 @@ spec:
     - name: holds
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map)
-    - name: holds2
+    - name: kind
       expression: |-
-        variables.sides.map(side, true)
+        variables.sides.map(side, variables.objects[side].kind == 'Experiment')
     - name: kind2
       expression: |-
-        variables.sides.map(side, variables.kind[side] == 'Experiment')
-    - name: holds3
+        variables.sides.map(side, variables.objects[side].kind == 'Rollout')
+    - name: holds2
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          type(spec.?strategy.?canary.?trafficRouting.?alb.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map && type(spec.strategy.canary.trafficRouting) == map)[0])
-    - name: holds4
+    - name: holds3
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          type(spec.?strategy.?canary.?trafficRouting.?istio.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map && type(spec.strategy.canary.trafficRouting) == map)[0])
-    - name: holds5
+    - name: holds4
       expression: |-
         variables.sides.map(side, [variables.spec[side]].map(spec, type(spec.?strategy.?canary.?trafficRouting.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map)[0])
     - name: plugins
@@ -571,8 +558,8 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.steps[side]].map(steps,
-         (variables.kind2[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.kind2[side] ?
+         (variables.kind[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+         (!variables.kind[side] ?
            steps.map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
            [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : []))[0])
@@ -583,29 +570,29 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
-         (variables.kind2[side] ?
+         (variables.kind[side] ?
            (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
            [dyn(template.?template.orValue(null)), dyn('spec.templates[%s].template'.format([[template.?name.orValue(size(spec.templates) <= 24 ? dyn(spec.templates.indexOf(template)) : '…')]]))]) : []) +
-         (!variables.kind2[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
+         (!variables.kind[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
     - name: entries2
       expression: |-
         variables.sides.map(side,
-         (variables.kind[side] != 'Rollout' && !variables.kind2[side] ?
+         (!variables.kind2[side] && !variables.kind[side] ?
            variables.metrics[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
            [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
            dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.metrics[side]) <= 24 ? dyn(variables.metrics[side].indexOf(metric)) : '…')]]))]) : []) +
-         (variables.kind[side] == 'Rollout' || variables.kind2[side] ? variables.entries[side] : []))
+         (variables.kind2[side] || variables.kind[side] ? variables.entries[side] : []))
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        size(variables.objectText) <= 273 ||
+        size(variables.objectText) <= 271 ||
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        5600.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(variables.objectText.split('{{'))) * 63.0 + values * 390.0 + items * (2900.0 + items * 5.6) +
+        5600.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(variables.objectText.split('{{'))) * 63.0 + values * 400.0 + items * (2900.0 + items * 5.6) +
         double(size(variables.objectText)) * (68.0 + items * 0.6 + double(size(variables.objectText)) * 0.01 + values * 2.0) <= 800000.0))
     - name: characters
       expression: |-
@@ -639,7 +626,7 @@ spec:
         variables.sides.map(side, double(size(variables.metrics[side])) * 110.0).sum()
     - name: budget3
       expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [variables.costOfValue2 + 81.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        variables.budget2 - (variables.budget2 < variables.budget ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: metricsCount
       expression: |-
         variables.sides.map(side, double(size(variables.metrics[side]))).sum()
@@ -693,7 +680,7 @@ spec:
           [type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []].map(containers2,
           [containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
           double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) * 50.0 +
-          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 57.0).sum())[0])[0])[0]).sum()).sum()
+          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 56.0).sum())[0])[0])[0]).sum()).sum()
     - name: budget7
       expression: |-
         variables.budget6 -
@@ -707,15 +694,14 @@ spec:
            type(entry[0]) == map && type(entry[0].?spec.orValue(0)) == map,
            [type(entry[0].spec.?volumes.orValue(0)) == list ? entry[0].spec.volumes : []].map(volumes,
            [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && variables.kind[side] != 'Rollout' && !variables.kind2[side])].map(holds,
+           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && !variables.kind2[side] && !variables.kind[side])].map(holds,
            ((type(entry[0].spec.?containers.orValue(0)) == list ? entry[0].spec.containers : []).map(container, type(container) == map,
            [dyn(container), dyn('%s.spec.containers[%s]'.format([entry[1], [container.?name.orValue(size(entry[0].spec.containers) <= 24 ? dyn(entry[0].spec.containers.indexOf(container)) : '…')]]))]) +
            (type(entry[0].spec.?initContainers.orValue(0)) == list ? entry[0].spec.initContainers : []).map(container, type(container) == map,
            [dyn(container), dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(entry[0].spec.initContainers) <= 24 ? dyn(entry[0].spec.initContainers.indexOf(container)) : '…')]]))])).map(entry2,
            type(entry2[0]) == map && type(entry2[0].?volumeMounts.orValue(0)) == list,
            entry2[0].volumeMounts.map(mount,
-           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || variables.kind[side] == 'Rollout' || variables.kind2[side])) &&
-           holds,
+           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || variables.kind2[side] || variables.kind[side])) && holds,
            '\n%s.volumeMounts[%s].name\tno volume named "%s"; add it to the pod\'s volumes\tpod-mount-has-volume'.format([entry2[1], [mount.?name.orValue(entry2[0].volumeMounts.indexOf(mount))], [type(mount.?name.orValue(0)) == string ? mount.name : '']])).join()))[0])[0])[0].join()).join() : '') : ['', '']
     - name: costOfRoNonNegativeAnd24More
       expression: |-
@@ -731,13 +717,13 @@ spec:
       expression: |-
         variables.isSmall || variables.budget8 < variables.budget7 ?
          variables.sides.map(side,
-          [variables.holds3[side]].map(holds11,
+          [variables.holds2[side]].map(holds11,
           [variables.steps[side]].map(steps,
-          [variables.holds5[side]].map(holds10,
-          [variables.kind2[side]].map(kind,
+          [variables.holds4[side]].map(holds10,
+          [variables.kind[side]].map(kind,
           [variables.spec[side]].map(spec,
           [type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []].map(expressions,
-          (variables.holds2[side] && (variables.kind[side] == 'Rollout' || kind) ?
+          (variables.kind2[side] || kind ?
            ((kind ?
            (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
            (type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map ? template.selector.matchExpressions : []).map(expression, type(expression) == map,
@@ -758,8 +744,7 @@ spec:
            !values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'))))),
            '\n%s\t"%s %s (%s)" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none\tro-selector-syntax'.format([item[1], [type(item[0].?key.orValue(0)) == string ? item[0].key : ''], [type(item[0].?operator.orValue(0)) == string ? item[0].operator : ''],
            [(type(item[0].?values.orValue(0)) == list ? item[0].values : []).filter(value, type(value) == string).join(', ')]])).join()).join() : '') +
-          (variables.kind[side] == 'Rollout' ?
-           (variables.holds2[side] ?
+          (variables.kind2[side] ?
            [type(spec.?workloadRef.orValue(0)) == map].map(holds,
            [type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {}].map(labels,
            [type(spec.?strategy.?canary.orValue(0)) == map && type(spec.strategy) == map].map(holds2,
@@ -828,14 +813,14 @@ spec:
            '\nspec.strategy.canary.trafficRouting.nginx\tneeds exactly one of stableIngress and stableIngresses\tro-nginx-ingress-one' : '') +
            (holds11 && ((type(routing.alb.?ingress.orValue(0)) == string ? routing.alb.ingress : '') != '') == (size(type(routing.alb.?ingresses.orValue(0)) == list ? routing.alb.ingresses : []) != 0) ?
            '\nspec.strategy.canary.trafficRouting.alb\tneeds exactly one of ingress and ingresses\tro-alb-ingress-one' : '') +
-           (variables.holds4[side] && (type(routing.istio.?virtualService.orValue(0)) == map) == (size(type(routing.istio.?virtualServices.orValue(0)) == list ? routing.istio.virtualServices : []) != 0) ?
+           (variables.holds3[side] && (type(routing.istio.?virtualService.orValue(0)) == map) == (size(type(routing.istio.?virtualServices.orValue(0)) == list ? routing.istio.virtualServices : []) != 0) ?
            '\nspec.strategy.canary.trafficRouting.istio\tneeds exactly one of virtualService and virtualServices\tro-istio-virtual-service-one' : '') +
            (holds6 ?
-           (!holds11 && !variables.holds4[side] && variables.plugins[side] ? '\nspec.strategy.canary.trafficRouting\tneeds alb, istio or a plugin for pingPong\tro-ping-pong' : '') +
+           (!holds11 && !variables.holds3[side] && variables.plugins[side] ? '\nspec.strategy.canary.trafficRouting\tneeds alb, istio or a plugin for pingPong\tro-ping-pong' : '') +
            (holds11 && (type(routing.alb.?rootService.orValue(0)) == string ? routing.alb.rootService : '') == '' ?
            '\nspec.strategy.canary.trafficRouting.alb.rootService\tis missing; alb needs it for pingPong\tro-ping-pong' : '') : '') +
            (holds8 || type(routing.?smi.orValue(0)) == map || type(routing.?apisix.orValue(0)) == map || type(routing.?ambassador.orValue(0)) == map || type(routing.?appMesh.orValue(0)) == map ||
-           type(routing.?traefik.orValue(0)) == map || !holds6 && (holds11 || variables.holds4[side] && type(routing.istio.?destinationRule.orValue(0)) != map) ?
+           type(routing.?traefik.orValue(0)) == map || !holds6 && (holds11 || variables.holds3[side] && type(routing.istio.?destinationRule.orValue(0)) != map) ?
            (service == '' ? '\nspec.strategy.canary.stableService\tis missing; this trafficRouting needs both stableService and canaryService\tro-routing-needs-services' : '') +
            (service2 == '' ? '\nspec.strategy.canary.canaryService\tis missing; this trafficRouting needs both stableService and canaryService\tro-routing-needs-services' : '') : ''))[0])[0] : '') +
            (type(canary.?scaleDownDelaySeconds.orValue(null)) == int ?
@@ -874,7 +859,7 @@ spec:
            (!holds ?
            (size(type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : []) == 0 ?
            '\nspec.template.spec.containers\thas no container; add one, or set spec.workloadRef\tro-template-required' : '') +
-           (size(labels) == 0 && size(expressions) == 0 ? '\nspec.selector\tis missing or empty; set matchLabels to the pod template\'s labels\tro-selector-required' : '') : ''))[0])[0])[0])[0] : '') : ''))[0])[0])[0])[0])[0])[0]) : ['', '']
+           (size(labels) == 0 && size(expressions) == 0 ? '\nspec.selector\tis missing or empty; set matchLabels to the pod template\'s labels\tro-selector-required' : '') : ''))[0])[0])[0])[0] : ''))[0])[0])[0])[0])[0])[0]) : ['', '']
     - name: budget9
       expression: |-
         variables.budget8 - (variables.isModerate ? [130.0 + variables.items * 540.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
@@ -888,6 +873,7 @@ spec:
          double(size(variables.steps[side])) * 1500.0 +
          variables.steps[side].map(step, type(step) == map,
           double(size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])) * 2200.0 +
+          double(size(type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : [])) * 560.0 +
           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
            double(size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])) * 580.0).sum()).sum() +
          variables.entries2[side].map(entry, type(entry[0]) == map,
@@ -896,15 +882,15 @@ spec:
       expression: |-
         variables.budget10 -
         (variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 660.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: roStepWeightRangeAnd24More
       expression: |-
         variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
           [variables.steps[side]].map(steps,
           [variables.spec[side]].map(spec,
-          [variables.kind2[side]].map(kind2,
-          [variables.kind[side] == 'Rollout'].map(kind,
+          [variables.kind[side]].map(kind2,
+          [variables.kind2[side]].map(kind,
           (variables.holds[side] ?
            [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
            variables.entries2[side].map(entry, type(entry[0]) == map,
@@ -1003,7 +989,6 @@ spec:
            '\n%s.spec.volumes[%s].%s\t%s is no file mode; write octal with a leading 0, such as 0644\tpod-volume-mode'.format([entry[1], [volume.?name.orValue(entry2.spec.volumes.indexOf(volume))], [item],
            ['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]) : '')).join() : '')))[0].join() : '')[0] : ''))[0]))[0].join() : '') +
           (kind ?
-           (variables.holds2[side] ?
            (variables.holds[side] && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ?
            [spec.strategy.canary].map(canary,
            [type(canary.?trafficRouting.?maxTrafficWeight.orValue(null)) == int && type(canary.trafficRouting) == map ? canary.trafficRouting.maxTrafficWeight : 100].map(weight,
@@ -1021,18 +1006,18 @@ spec:
            '\nspec.strategy.canary.steps[%s].pause.duration\t"%s" is no length of time; use seconds, or the units s, m and h as in 1h30m\tro-pause-duration'.format([[steps.indexOf(step)], ['%s'.format([step.pause.duration])]]) : '') +
            (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ?
            step.experiment.templates.map(template, type(template) == map,
-           (type(template.?weight.orValue(null)) == int && !variables.holds3[side] && (type(canary.?trafficRouting.?smi.orValue(0)) != map || type(canary.trafficRouting) != map) && !variables.holds4[side] &&
+           (type(template.?weight.orValue(null)) == int && !variables.holds2[side] && (type(canary.?trafficRouting.?smi.orValue(0)) != map || type(canary.trafficRouting) != map) && !variables.holds3[side] &&
            variables.plugins[side] ?
            '\nspec.strategy.canary.steps[%s].experiment.templates[%s].weight\tworks only with trafficRouting by alb, smi, istio or a plugin; remove it\tro-experiment-weight-router'.format([[steps.indexOf(step)], [template.?name.orValue(step.experiment.templates.indexOf(template))]]) : '') +
            (!((type(template.?specRef.orValue(0)) == string ? template.specRef : '') in ['canary', 'stable']) ?
            '\nspec.strategy.canary.steps[%s].experiment.templates[%s].specRef\tis "%s"; use canary or stable\tro-experiment-spec-ref'.format([[steps.indexOf(step)], [template.?name.orValue(step.experiment.templates.indexOf(template))], [type(template.?specRef.orValue(0)) == string ? template.specRef : '']]) : '')).join() : '') +
-           (variables.holds5[side] ?
+           (variables.holds4[side] ?
            ((holds ? [[step.setHeaderRoute, dyn('spec.strategy.canary.steps[%s].setHeaderRoute'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]] : []) +
            (holds2 ? [[step.setMirrorRoute, dyn('spec.strategy.canary.steps[%s].setMirrorRoute'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]] : [])).map(item,
            type(item[0]) == map && !((type(item[0].?name.orValue(0)) == string ? item[0].name : '') in dyn(names)),
            '\n%s.name\t"%s" is not in trafficRouting.managedRoutes; add it there\tro-route-is-managed'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join() : '') +
            (holds ?
-           (!variables.holds4[side] && !variables.holds3[side] && (type(canary.?trafficRouting.?apisix.orValue(0)) != map || type(canary.trafficRouting) != map) && variables.plugins[side] ?
+           (!variables.holds3[side] && !variables.holds2[side] && (type(canary.?trafficRouting.?apisix.orValue(0)) != map || type(canary.trafficRouting) != map) && variables.plugins[side] ?
            '\nspec.strategy.canary.steps[%s].setHeaderRoute\tworks only with trafficRouting by istio, alb, apisix or a plugin\tro-header-route-router'.format([[steps.indexOf(step)]]) : '') +
            (type(step.setHeaderRoute.?match.orValue(0)) == list ?
            step.setHeaderRoute.match.map(item, type(item) == map,
@@ -1040,10 +1025,10 @@ spec:
            [(type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != ''].map(holds4,
            (((type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) + (holds3 ? 1 : 0) + (holds4 ? 1 : 0) != 1 ?
            '\nspec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue\tneeds exactly one of exact, prefix and regex\tro-route-match-one'.format([[steps.indexOf(step)], [step.setHeaderRoute.match.indexOf(item)]]) : '') +
-           (variables.holds3[side] && type(item.?headerValue.orValue(0)) == map && (holds3 || holds4) ?
+           (variables.holds2[side] && type(item.?headerValue.orValue(0)) == map && (holds3 || holds4) ?
            '\nspec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue\thas a prefix or regex, which alb does not support; use exact\tro-route-match-one'.format([[steps.indexOf(step)], [step.setHeaderRoute.match.indexOf(item)]]) : ''))[0])[0]).join() : '') : '') +
            (holds2 ?
-           (!variables.holds4[side] && variables.plugins[side] ?
+           (!variables.holds3[side] && variables.plugins[side] ?
            '\nspec.strategy.canary.steps[%s].setMirrorRoute\tworks only with trafficRouting by istio or a plugin\tro-mirror-route-router'.format([[steps.indexOf(step)]]) : '') +
            (type(step.setMirrorRoute.?match.orValue(0)) == list ?
            step.setMirrorRoute.match.map(item, type(item) == map,
@@ -1077,9 +1062,8 @@ spec:
            [item[0].valueFrom.fieldRef.fieldPath].all(fieldPath,
            fieldPath.startsWith('metadata') &&
            !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           '\n%s.valueFrom.fieldRef.fieldPath\t"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']\tro-arg-field-path'.format([item[1], [item[0].valueFrom.fieldRef.fieldPath]])).join()).join()).join() : '') : '') +
+           '\n%s.valueFrom.fieldRef.fieldPath\t"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']\tro-arg-field-path'.format([item[1], [item[0].valueFrom.fieldRef.fieldPath]])).join()).join()).join() : '') +
           (kind || kind2 ?
-           (variables.holds2[side] ?
            (variables.objects[side].?spec.orValue(null) != null ?
            variables.entry[side].map(item, type(item[0]) == map,
            [item[0]].map(item2,
@@ -1101,7 +1085,7 @@ spec:
            '\n%s.spec.restartPolicy\tis "%s"; a ReplicaSet needs Always\tro-template-replicaset-limits'.format([entry[1], [entry2.spec.restartPolicy]]) : '') +
            (type(entry2.spec.?activeDeadlineSeconds.orValue(null)) == int ? '\n%s.spec.activeDeadlineSeconds\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') +
            (type(entry2.spec.?ephemeralContainers.orValue(0)) == list && size(entry2.spec.ephemeralContainers) != 0 ?
-           '\n%s.spec.ephemeralContainers\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') : '')[0]).join() : '') : '') : ''))[0])[0])[0])[0]) : ['', '']
+           '\n%s.spec.ephemeralContainers\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') : '')[0]).join() : '') : ''))[0])[0])[0])[0]) : ['', '']
     - name: budget12
       expression: |-
         variables.budget11 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
@@ -1143,11 +1127,11 @@ spec:
       expression: |-
         variables.isSmall || variables.budget14 < variables.budget13 ?
          variables.sides.map(side,
-          [variables.kind2[side]].map(kind2,
+          [variables.kind[side]].map(kind2,
+          [variables.kind2[side]].map(kind,
           [variables.spec[side]].map(spec2,
           [variables.metrics[side]].map(metrics,
-          (variables.kind[side] == 'AnalysisRun' ?
-           (variables.holds2[side] ?
+          (variables.objects[side].kind == 'AnalysisRun' ?
            (oldObject == null ?
            (size(metrics) == 0 ? '\nspec.metrics\tis empty; add a metric\tan-run-has-metrics' : '') +
            (variables.holds[side] ?
@@ -1161,9 +1145,8 @@ spec:
            type(entry[0]) == map && holds &&
            [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].all(metricName,
            metricName.matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') && !value.contains(metricName.replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))),
-           '\n%s.metricName\t"%s" matches no metric; use a metric\'s name, or .* for all\tan-dry-run-matches'.format([entry[1], [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '']])))[0])[0].join() : '') : '') : '') : '') +
+           '\n%s.metricName\t"%s" matches no metric; use a metric\'s name, or .* for all\tan-dry-run-matches'.format([entry[1], [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '']])))[0])[0].join() : '') : '') : '') +
           (variables.holds[side] ?
-           [variables.kind[side] == 'Rollout'].map(kind,
            variables.entries2[side].map(entry, type(entry[0]) == map,
            [entry[0]].map(entry2,
            type(entry2.?spec.orValue(0)) == map ?
@@ -1265,7 +1248,7 @@ spec:
            '\n%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable\t"%s" is neither DoNotSchedule nor ScheduleAnyway\tpod-topology-spread'.format([entry[1], [spec.topologySpreadConstraints.indexOf(constraint)], [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '']]) : '')).join() : '') +
            (type(spec.?dnsPolicy.orValue(0)) == string && spec.dnsPolicy == 'None' && size(type(spec.?dnsConfig.?nameservers.orValue(0)) == list && type(spec.dnsConfig) == map ? spec.dnsConfig.nameservers : []) == 0 ?
            '\n%s.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([entry[1]]) : ''))[0])[0] : '')[0]).join() +
-           (variables.holds2[side] && type(spec2.?templates.orValue(0)) == list && kind2 ?
+           (type(spec2.?templates.orValue(0)) == list && kind2 ?
            [type(spec2.?progressDeadlineSeconds.orValue(null)) == int ? spec2.progressDeadlineSeconds : 600].map(seconds,
            spec2.templates.map(template, type(template) == map,
            [type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map].map(holds,
@@ -1369,7 +1352,7 @@ spec:
            (metric.?failureLimit.orValue(null) != null ?
            (limit < -1 ? '\nspec.metrics[%s].failureLimit\tis %s; use 0 or more, or -1 for no limit\tan-limits-range'.format([[metric.?name.orValue(metrics.indexOf(metric))], ['%s'.format([metric.failureLimit])]]) : '') +
            (limit == -1 && limit3 == 0 && !limit2.contains('{{') ?
-           '\nspec.metrics[%s].failureLimit\tis -1, which needs a consecutiveSuccessLimit above 0\tan-limits-both-off'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') : ''))[0])[0])[0]).join() : ''))[0] : ''))[0])[0])[0]) : ['', '']
+           '\nspec.metrics[%s].failureLimit\tis -1, which needs a consecutiveSuccessLimit above 0\tan-limits-both-off'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') : ''))[0])[0])[0]).join() : '') : ''))[0])[0])[0])[0]) : ['', '']
     - name: budget15
       expression: |-
         variables.budget14 -
@@ -1406,10 +1389,9 @@ spec:
          variables.sides.map(side,
           [variables.metrics[side]].map(metrics,
           [variables.spec[side]].map(spec2,
-          [variables.kind2[side]].map(kind3,
           [variables.kind[side]].map(kind2,
-          [kind2 == 'Rollout'].map(kind,
-          (variables.holds2[side] && variables.objects[side].?spec.orValue(null) != null && (kind || kind3) ?
+          [variables.kind2[side]].map(kind,
+          (variables.objects[side].?spec.orValue(null) != null && (kind || kind2) ?
            variables.entry[side].map(item, type(item[0]) == map,
            [item[0]].map(item2,
            [type(item2.?templates.orValue(0)) == list ? item2.templates : []].map(templates,
@@ -1448,7 +1430,7 @@ spec:
            entries.map(entry3, type(entry3[0]) == map,
            [entry3[0]].map(entry4,
            [type(entry4.?name.orValue(0)) == string ? entry4.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind3) ?
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind2) ?
            '\n%s.name\t"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens\tpod-container-name'.format([entry3[1], [name]]) : '') +
            (type(entry4.?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
            '\n%s.name\t"%s" is used more than once\tpod-container-name'.format([entry3[1], [name]]) : '') +
@@ -1464,20 +1446,20 @@ spec:
            entry4.ports.map(port, type(port) == map,
            type(port.?name.orValue(0)) == string ?
            (port.name != '' ?
-           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || kind || kind3) ?
+           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || kind || kind2) ?
            '\n%s.ports[%s].name\t"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter\tpod-port-name'.format([entry3[1], [port.name], [port.name]]) : '') +
            (size(entry4.ports) > 1 && names2.indexOf(port.name) < names2.lastIndexOf(port.name) ? '\n%s.ports[%s].name\t"%s" is used more than once\tpod-port-name'.format([entry3[1], [port.name], [port.name]]) : '') : '') : ''))[0].join() : ''))[0])[0]))[0])[0])[0].join() +
            (type(spec.?volumes.orValue(0)) == list ?
            [spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
            spec.volumes.map(volume, type(volume) == map,
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind3) ?
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind2) ?
            '\n%s.spec.volumes[%s].name\t"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens\tpod-volume-name'.format([entry[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [name]]) : '') +
            (type(volume.?name.orValue(0)) == string && size(spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
            '\n%s.spec.volumes[%s].name\t"%s" is used more than once\tpod-volume-name'.format([entry[1], [volume.name], [name]]) : ''))[0]))[0].join() : '') +
            (type(spec.?containers.orValue(0)) == list &&
            !containers.all(container,
-           type(container) != map || (type(container.?ports.orValue(0)) == list ? container.ports : []).all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
+           type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
            [containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
            1].map(groups,
@@ -1518,7 +1500,7 @@ spec:
            '\n%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([entry[1], [item], [affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]]) : '')).join() : '')).join() +
            (holds ? '%s'.format([affinity]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
            '\n%s.spec.affinity\tIn or NotIn on "%s" needs values\tpod-affinity'.format([entry[1], [dyn(dyn(match.split(':"', 2))[?1].orValue('').split('"', 2))[?0].orValue('')]])).join())[0] : '')[0])[0])[0] : '')[0]).join() +
-           (variables.holds2[side] && type(spec2.?args.orValue(0)) == list && kind2 == 'AnalysisRun' && oldObject == null ?
+           (type(spec2.?args.orValue(0)) == list && variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
            args.map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) != string && (type(arg.?valueFrom.?secretKeyRef.orValue(0)) != map || type(arg.valueFrom) != map),
            '\nspec.args[%s]\thas no value; set value or valueFrom.secretKeyRef\tan-run-arg-declared'.format([[arg.?name.orValue(args.indexOf(arg))]])).join() : '') +
@@ -1526,15 +1508,15 @@ spec:
            [args.map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
            metrics.map(metric, type(metric) == map,
            '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
-           (!kind && !kind3 && !match.matches('^{{\\s*args[.].*}}$') ?
+           (!kind && !kind2 && !match.matches('^{{\\s*args[.].*}}$') ?
            '\nspec.metrics[%s]\t%s cannot be resolved; only {{args.NAME}} can\tan-foreign-placeholder'.format([[metric.?name.orValue(metrics.indexOf(metric))], [match]]) : '') +
-           (variables.holds2[side] && kind2 == 'AnalysisRun' && oldObject == null && match.matches('^{{\\s*args[.].*}}$') &&
+           (variables.objects[side].kind == 'AnalysisRun' && oldObject == null && match.matches('^{{\\s*args[.].*}}$') &&
            !(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)) ?
            '\nspec.metrics[%s]\t%s is not in spec.args; add it there\tan-run-arg-declared'.format([[metric.?name.orValue(metrics.indexOf(metric))], [match]]) : '')).join() +
-           (type(metric.?name.orValue(0)) == string && !kind && !kind3 && size(metrics) > 1 && [metric.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)) ?
+           (type(metric.?name.orValue(0)) == string && !kind && !kind2 && size(metrics) > 1 && [metric.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)) ?
            '\nspec.metrics[%s].name\t"%s" is used more than once\tan-metric-name-unique'.format([[metric.name], [metric.name]]) : '')))[0].join() +
-           (!kind && !kind3 && size(metrics.map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
-           '\nspec.metrics\thas several metrics without a name; name them\tan-metric-name-unique' : '') : ''))[0] : ''))[0])[0])[0])[0])[0]) : ['', '']
+           (!kind && !kind2 && size(metrics.map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
+           '\nspec.metrics\thas several metrics without a name; name them\tan-metric-name-unique' : '') : ''))[0] : ''))[0])[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
+    vapsmith/rules: container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources, var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -61,276 +61,253 @@ spec:
         (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] ||
          object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 56 ||
+        (size(objectText) <= 57 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         [double(size(objectText.findAll('{{.*?}}').join()))].all(matched3,
          [double(size(objectText.split('{{')))].all(markers2,
          [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         4500.0 + matched3 * 29.0 + double(size(objectText)) * 26.0 + values * 1600.0 + markers2 * (2600.0 + values * 84.0 + double(size(objectText)) * 3.0) +
-         items * (2600.0 + matched3 * 0.6 + markers2 * 520.0 + items + double(size(objectText)) * 0.2) <= 800000.0))))) &&
-        [object.kind].all(kind,
-        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
-        [kind == 'CronWorkflow'].all(kind2,
-        (!kind2 ||
-         (!has(object.metadata) || type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || size(object.metadata.name) <= 52) &&
+         3900.0 + double(size(objectText)) * 52.0 + values * 1600.0 + items * (2200.0 + items + double(size(objectText)) * 0.8) +
+         markers2 * (2400.0 + values * 84.0 + double(size(objectText)) * 3.0 + items * 520.0) <= 800000.0)))) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.spec].all(spec,
+        [object.kind == 'CronWorkflow' ? spec.?workflowSpec.orValue(null) : object.spec].all(spec2,
+        type(spec2) == map &&
+        (object.kind != 'CronWorkflow' ||
+         (!has(object.metadata.name) || type(object.metadata.name) != string || size(object.metadata.name) <= 52) &&
          (size(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) != 0 || (has(spec.schedule) && type(spec.schedule) == string ? spec.schedule : '') != '') &&
-         (!has(object.spec) || type(object.spec) != map ||
-          (!has(spec.schedules) || type(spec.schedules) != list || !has(spec.schedule) || type(spec.schedule) != string || spec.schedule == '' || size(spec.schedules) == 0) &&
-          [(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) + (has(spec.schedule) && type(spec.schedule) == string && spec.schedule != '' ? [spec.schedule] : [])].all(schedules,
-          [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].all(value,
-          schedules.map(schedule, type(schedule) == string, schedule.matches('^(CRON_)?TZ=') ? dyn(schedule.split(' ', 2))[?1].orValue('').trim() : schedule).all(schedule,
-           [size(schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13))].all(matches,
-           matches <= 12 &&
-           (matches == 5 && !schedule.startsWith('@') || schedule in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly'] ||
+         (!has(spec.schedules) || type(spec.schedules) != list || !has(spec.schedule) || type(spec.schedule) != string || spec.schedule == '' || size(spec.schedules) == 0) &&
+         [(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) + (has(spec.schedule) && type(spec.schedule) == string && spec.schedule != '' ? [spec.schedule] : [])].all(schedules,
+         [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].all(value,
+         schedules.map(schedule, type(schedule) == string, schedule.matches('^(CRON_)?TZ=') ? dyn(schedule.split(' ', 2))[?1].orValue('').trim() : schedule).all(schedule,
+          [size(schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13))].all(matches,
+          matches <= 12 &&
+          (matches == 5 && !schedule.startsWith('@') || schedule in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly'] ||
            schedule.startsWith('@every ') && dyn(schedule.split(' ', 2))[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
-           size(schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13)) <= 12 &&
-           schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13).all(match,
+          size(schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13)) <= 12 &&
+          schedule.lowerAscii().findAll('\\w+-\\+?\\w+', 13).all(match,
            [match.split('-', 2)].all(parts,
            (dyn(parts)[?0].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?0].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?0].orValue('')) : 0) :
            type(value[?dyn(parts)[?0].orValue('')].orValue(dyn(null))) == int ? value[dyn(parts)[?0].orValue('')] : 0) <=
            (dyn(parts)[?1].orValue('').matches('^[-+]?[0-9]+$') ? (dyn(parts)[?1].orValue('').matches('^[-+]?0*[0-9]{1,18}$') ? int(dyn(parts)[?1].orValue('')) : 0) :
            type(value[?dyn(parts)[?1].orValue('')].orValue(dyn(null))) == int ? value[dyn(parts)[?1].orValue('')] : 0) ||
            !dyn(parts)[?1].orValue('').matches('^[-+]?[0-9]+$') && type(value[?dyn(parts)[?1].orValue('')].orValue(dyn(null))) != int)) &&
-           (matches != 5 || schedule.startsWith('@') ||
+          (matches != 5 || schedule.startsWith('@') ||
            [schedule.findAll('[^\\s\\v\\x85\\pZ]+', 13)].all(matches2,
            (dyn(matches2)[?0].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (dyn(matches2)[?1].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (dyn(matches2)[?2].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (dyn(matches2)[?3].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (dyn(matches2)[?4].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$')))))) &&
-          ((has(spec.timezone) && type(spec.timezone) == string ? [spec.timezone] : []) +
-           schedules.map(schedule, type(schedule) == string && schedule.matches('^(CRON_)?TZ='), dyn(dyn(schedule.split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue(''))).all(item, item in ['', 'UTC', 'Local'])) &&
-          (!has(spec.concurrencyPolicy) || type(spec.concurrencyPolicy) != string || spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
-          (!has(spec.startingDeadlineSeconds) || type(spec.startingDeadlineSeconds) != int || spec.startingDeadlineSeconds >= 0) &&
-          (!has(spec.when) || type(spec.when) != string ||
-           spec.when.findAll('{{.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, part.contains('{{') || part.startsWith('cronworkflow.') || part.startsWith('=')))))) &&
-        (object.?spec.orValue(null) == null ||
-         [kind2 ? spec.?workflowSpec.orValue(null) : object.spec].all(spec2,
-         [type(spec2) == map ? spec2 : {}].all(spec3,
-         [has(spec3.templates) && type(spec3.templates) == list ? spec3.templates : []].all(templates,
-         (templates + ((has(spec3.templateDefaults) && type(spec3.templateDefaults) == map ? [spec3.templateDefaults] : []) + (type(spec2) == map ? [spec2] : []))).all(setting,
-          type(setting) != map ||
-          (((has(setting.container) && type(setting.container) == map ? [setting.container] : []) + (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
+         ((has(spec.timezone) && type(spec.timezone) == string ? [spec.timezone] : []) +
+          schedules.map(schedule, type(schedule) == string && schedule.matches('^(CRON_)?TZ='), dyn(dyn(schedule.split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue(''))).all(item, item in ['', 'UTC', 'Local'])) &&
+         (!has(spec.concurrencyPolicy) || type(spec.concurrencyPolicy) != string || spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
+         (!has(spec.startingDeadlineSeconds) || type(spec.startingDeadlineSeconds) != int || spec.startingDeadlineSeconds >= 0) &&
+         (!has(spec.when) || type(spec.when) != string ||
+          spec.when.findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, part.contains('{{') || part.startsWith('cronworkflow.') || part.startsWith('='))))) &&
+        [has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []].all(templates,
+        ([?spec2.?templateDefaults] + templates + [spec2]).all(setting,
+         type(setting) != map ||
+         ([?setting.?podResources] +
+          ((has(setting.container) && type(setting.container) == map ? [setting.container] : []) + (has(setting.script) && type(setting.script) == map ? [setting.script] : []) +
            (has(setting.sidecars) && type(setting.sidecars) == list ? setting.sidecars : []) + (has(setting.initContainers) && type(setting.initContainers) == list ? setting.initContainers : []) +
-           (has(setting.containerSet) && type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null)) +
-           (has(setting.podResources) && type(setting.podResources) == map ? [setting.podResources] : [])).all(resource,
-           type(resource) != map ||
-           ((has(resource.requests) && type(resource.requests) == map ? [resource.requests] : []) + (has(resource.limits) && type(resource.limits) == map ? [resource.limits] : [])).all(request2,
+           (has(setting.containerSet) && type(setting.?containerSet.?containers.orValue(0)) == list && type(setting.containerSet) == map ? setting.containerSet.containers : [])).map(item, type(item) == map, item.?resources.orValue(null))).all(resource,
+          type(resource) != map ||
+          [?resource.?requests, ?resource.?limits].all(request2,
            type(request2) != map ||
            request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-          (!has(setting.podResources) || type(setting.podResources) != map) &&
-          ((has(setting.timeout) && type(setting.timeout) == string ? [setting.timeout] : []) + (has(setting.pendingTimeout) && type(setting.pendingTimeout) == string ? [setting.pendingTimeout] : []) +
-           (has(setting.suspend) && type(setting.?suspend.?duration.orValue(0)) == string && type(setting.suspend) == map ? [setting.suspend.duration] : []) +
-           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
-           [setting.retryStrategy.backoff.duration] : []) +
-           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
-           [setting.retryStrategy.backoff.maxDuration] : []) +
-           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting.retryStrategy) == map && type(setting.retryStrategy.backoff) == map ?
-           [setting.retryStrategy.backoff.cap] : [])).all(item,
-           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
-          (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
-           setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{')) &&
-          (has(setting.steps) && type(setting.steps) == list || has(setting.dag) && type(setting.dag) == map || has(setting.suspend) && type(setting.suspend) == map || has(setting.http) && type(setting.http) == map ||
-           has(setting.plugin) && type(setting.plugin) == map ||
-           ((has(setting.metadata) && type(setting.?metadata.?labels.orValue(0)) == map && type(setting.metadata) == map ? [setting.metadata.labels] : []) +
-           (has(setting.nodeSelector) && type(setting.nodeSelector) == map ? [setting.nodeSelector] : [])).all(label,
+         (!has(setting.podResources) || type(setting.podResources) != map) &&
+         ([?setting.?timeout, ?setting.?pendingTimeout] + (has(setting.suspend) && type(setting.suspend) == map ? [?setting.suspend.?duration] : []) +
+          (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.orValue(0)) == map && type(setting.retryStrategy) == map ?
+           [?setting.retryStrategy.backoff.?duration, ?setting.retryStrategy.backoff.?maxDuration, ?setting.retryStrategy.backoff.?cap] : [])).all(item,
+          type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
+         (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
+          setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{')) &&
+         (has(setting.steps) && type(setting.steps) == list || has(setting.dag) && type(setting.dag) == map || has(setting.suspend) && type(setting.suspend) == map || has(setting.http) && type(setting.http) == map ||
+          has(setting.plugin) && type(setting.plugin) == map ||
+          ((has(setting.metadata) && type(setting.metadata) == map ? [?setting.metadata.?labels] : []) + [?setting.?nodeSelector]).all(label,
            type(label) != map ||
            label.all(key,
            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
            (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))))) &&
-         ((has(spec3.podMetadata) && type(spec3.?podMetadata.?labels.orValue(0)) == map && type(spec3.podMetadata) == map ? [spec3.podMetadata.labels] : []) +
-          (has(spec3.workflowMetadata) && type(spec3.?workflowMetadata.?labels.orValue(0)) == map && type(spec3.workflowMetadata) == map ? [spec3.workflowMetadata.labels] : []) +
-          (kind2 && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : [])).all(label,
-          type(label) != map ||
-          label.all(key,
-           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
-           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))) &&
-         (!objectText.contains('{{') || !(type(spec2) == map ? '%s'.format([spec2]) : '').matches('tasks\\.[^.]*\\.status')) &&
-         (type(spec2) != map ||
-          (!has(spec3.templates) || type(spec3.templates) != list ||
-           [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-           [templates.filter(template, type(template) == map)].all(templates2,
-           [(has(spec3.arguments) && type(spec3.?arguments.?parameters.orValue(0)) == list && type(spec3.arguments) == map ? spec3.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-           ['%s'.format([spec2]).contains('"templateRef":{')].all(text,
-           [('\u0001' +
-           templates.map(template, type(template) == map,
-           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter, type(parameter) == map,
-           '\u0000' + (has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
-           [templates.map(template, type(template) == map,
-           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter, type(parameter) == map,
-           has(parameter.globalName) && type(parameter.globalName) == string ? parameter.globalName : '')).map(group, group.join()).join().contains('{{')].all(groups,
-           [('\u0001' +
-           templates.map(template, type(template) == map,
-           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           '\u0000' + (has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : ''))).map(group, group.join()).join()).split('\u0000')].all(parts2,
-           [templates.map(template, type(template) == map,
-           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           has(artifact.globalName) && type(artifact.globalName) == string ? artifact.globalName : '')).map(group, group.join()).join().contains('{{')].all(groups2,
-           [!objectText.contains('{{')].all(holds,
-           templates.all(template,
-           type(template) != map ||
-           (!has(template.podResources) || type(template.podResources) != map || (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
-           [has(template.dag) && type(template.dag) == map].all(holds2,
-           (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
-           (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-           (!has(template.plugin) || type(template.plugin) != map)) &&
-           (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
+        ((has(spec2.podMetadata) && type(spec2.podMetadata) == map ? [?spec2.podMetadata.?labels] : []) +
+         (has(spec2.workflowMetadata) && type(spec2.workflowMetadata) == map ? [?spec2.workflowMetadata.?labels] : []) +
+         (object.kind == 'CronWorkflow' && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : [])).all(label,
+         type(label) != map ||
+         label.all(key,
+          key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
+          (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))) &&
+        (!has(spec2.templates) || type(spec2.templates) != list ||
+         templates.all(template,
+          type(template) != map ||
+          (!has(template.podResources) || type(template.podResources) != map || (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
+          (!has(template.resourceClaims) || type(template.resourceClaims) != list || size(template.resourceClaims) == 0 ||
+           (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
+           (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
+          (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
            (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
            (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
            [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
            group.all(item, type(item) != map || (has(item.mountPath) && type(item.mountPath) == string ? item.mountPath : '') != '')) &&
-           [has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
-           (!has(template.container) || type(template.container) != map ||
+          (!has(template.container) || type(template.container) != map ||
            size((has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
-           size(artifacts.map(artifact, type(artifact) == map, 1)) <= 1 ||
+           size((has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) <= 1 ||
            [(has(template.container.volumeMounts) && type(template.container.volumeMounts) == list ? template.container.volumeMounts : []).map(mount, type(mount) == map, mount.?mountPath.orValue(null)) +
-           artifacts.map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
+           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, artifact.?path.orValue(null))].all(mountPaths,
            [mountPaths.filter(mountPath, type(mountPath) == string)].all(mountPaths2,
            mountPaths.all(mountPath, type(mountPath) != string || mountPath == '' || mountPaths2.indexOf(mountPath) >= mountPaths2.lastIndexOf(mountPath))))) &&
-           (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' ||
-           (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map)) &&
-           (!has(template.metrics) || type(template.?metrics.?prometheus.orValue(0)) != list || type(template.metrics) != map ||
+          (!has(template.pendingTimeout) || type(template.pendingTimeout) != string || template.pendingTimeout == '' ||
+           (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map)) &&
+          (!has(template.metrics) || type(template.?metrics.?prometheus.orValue(0)) != list || type(template.metrics) != map ||
            template.metrics.prometheus.all(prometheu,
            type(prometheu) != map ||
            (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
            (!has(prometheu.labels) || type(prometheu.labels) != list ||
            prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
            (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
-           ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) + (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
-           (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
+           [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
            (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
-           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) &&
-           (holds ||
-           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
-           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
-           [has(template.steps) && type(template.steps) == list].all(holds3,
-           [steps.filter(step, type(step) == list)].all(steps2,
-           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts3,
-           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
-           [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds4,
-           [tasks.filter(task, type(task) == map)].all(tasks2,
-           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values,
-           [steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (has(item.name) && type(item.name) == string ? item.name : '').contains('{{')))].all(holds5,
-           ((holds2 || holds3 ? ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
-           [[dyn([dyn(holds3 || holds2 ? template.?outputs.orValue(null) : template),
-           dyn(holds3 || holds2 ? (has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (has(template.inputs) && type(template.inputs) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((has(template.name) && type(template.name) == string ? template.name : '') == (has(spec3.entrypoint) && type(spec3.entrypoint) == string ? spec3.entrypoint : '') && kind != 'WorkflowTemplate' &&
-           kind != 'ClusterWorkflowTemplate' && size(has(spec3.arguments) && type(spec3.?arguments.?artifacts.orValue(0)) == list && type(spec3.arguments) == map ? spec3.arguments.artifacts : []) == 0 ?
-           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           artifacts.map(artifact, type(artifact) == map, has(artifact.path) && type(artifact.path) == string ? artifact.path : '').join('\n')))]),
-           dyn([dyn(template.?dag.orValue(null)), has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
-           group.all(item,
-           [(type(item[0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0]) == map && type(item[0].inline) == map && type(item[0].inline.inputs) == map ? item[0].inline.inputs.parameters : []).map(parameter, type(parameter) == map,
-           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values2,
-           [parts3.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '')].all(parts4,
-           (item[1] + '}}').findAll('{{.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           [dyn(part.split('.', 2))[?1].orValue('')].all(part2,
-           [dyn(part2.split('.', 2))[?0].orValue('')].all(part3,
-           (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' || part.contains('{{') ||
-           (!part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names2) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json') &&
-           (!part.startsWith('workflow.outputs.') || !(dyn(dyn(part2.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('') in ['parameters', 'artifacts']) || text ||
-           [dyn(part2.split('.', 2))[?1].orValue('').split('.', 2)].all(parts5, dyn(parts5)[?0].orValue('') == 'parameters' && (dyn(parts5)[?1].orValue('') in dyn(parts) || groups)) ||
-           [dyn(part2.split('.', 2))[?1].orValue('').split('.', 2)].all(parts5, dyn(parts5)[?0].orValue('') == 'artifacts' && (dyn(parts5)[?1].orValue('') in dyn(parts2) || groups2))) &&
-           (!part.startsWith('workflow.') ||
-           (!(part3 in ['labels', 'annotations']) ||
-           [kind2 ? spec.?workflowMetadata.orValue(null) : object.?metadata.orValue(null)].all(metadata,
-           metadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part3]) == map) ||
-           has(spec3.workflowMetadata) && spec3.?workflowMetadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(spec3.workflowMetadata) == map &&
-           type(spec3.workflowMetadata[part3]) == map ||
-           part3 == 'labels' &&
-           has(spec3.workflowMetadata) && type(spec3.?workflowMetadata.?labelsFrom[?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(0))) == map && type(spec3.workflowMetadata) == map &&
-           type(spec3.workflowMetadata.labelsFrom) == map || dyn(part2.split('.', 2))[?1].orValue('') in ['', 'json'] || dyn(part2.split('.', 2))[?1].orValue('').startsWith('workflows.argoproj.io/')) &&
-           (part != 'workflow.priority' || has(spec3.priority) && type(spec3.priority) == int) && (part != 'workflow.failures' || (has(spec3.onExit) && type(spec3.onExit) == string ? spec3.onExit : '') != ''))) &&
-           (part.contains('{{') ||
-           (!part.startsWith('inputs.') || part in dyn(values) || part.startsWith('inputs.artifacts.') || part == 'inputs.parameters' || part in dyn(values2)) &&
-           (!part.startsWith('inputs.artifacts.') ||
-           artifacts.exists(artifact,
-           type(artifact) == map &&
-           (part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
-           part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' && (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
-           (!part.startsWith('pod.') ||
-           part == 'pod.name' && !holds3 && !holds2 && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-           (!has(template.plugin) || type(template.plugin) != map)) &&
-           (!part.startsWith('item.') ||
-           ([type(item[0]) == map ? [item[0]] : []] + steps2).exists(group2,
-           group2.exists(item2,
-           type(item2) == map &&
-           ((has(item2.withParam) && type(item2.withParam) == string ? item2.withParam : '') != '' ||
-           (has(item2.withItems) && type(item2.withItems) == list ? item2.withItems : []).exists(withItem,
-           withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('['))))))) &&
-           (!part.startsWith('workflow.') || part3 in ['parameters', 'labels', 'annotations'] || part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
-           part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
-           (part3.startsWith('name') ||
-           [dyn(part2.split('.', 2))[?1].orValue('')].all(part4,
-           (!part.startsWith('steps.') ||
-           part3 in dyn(parts3) &&
-           ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' ||
-           (parts3.indexOf(part3) < 0 ? parts3.indexOf(part3) : parts3.indexOf(part3) - 1) < (parts4 < 0 ? parts4 : parts4 - 1) ||
-           part3 == (type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') &&
-           (part4 == 'status' || type(item[0].?hooks.?exit.orValue(0)) == map && type(item[0]) == map && type(item[0].hooks) == map ||
-           (type(item[0].?onExit.orValue(0)) == string && type(item[0]) == map ? item[0].onExit : '') != '')) || holds5) && (!part.startsWith('tasks.') || part3 in dyn(names3) || holds4) &&
-           [holds2 ? dyn(tasks2)[?names3.indexOf(part3)].orValue(dyn(null)) :
-           dyn(dyn(steps.map(step, type(step) == list, step.filter(item2, type(item2) == map && (has(item2.name) && type(item2.name) == string ? item2.name : '') == part3)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task,
-           type(task) != map || !part.startsWith('') || !part.startsWith('steps.') && !part.startsWith('tasks.') || part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
-           [has(task.inline) && type(task.inline) == map ? task.inline : dyn(templates2)[?names.indexOf(has(task.template) && type(task.template) == string ? task.template : '')].orValue(dyn(null))].all(inline,
-           (type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
-           type(parameter) == map &&
-           (part4 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
-           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) ||
-           (type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
-           type(artifact) == map &&
-           (part4 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))) ||
-           part4 in ['outputs.result', 'exitCode'] &&
-           (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map || type(inline.?data.orValue(0)) == map && type(inline) == map ||
-           type(inline.?http.orValue(0)) == map && type(inline) == map || type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
-           (type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
-           type(container) == map &&
-           (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
-           size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != ''))) ||
-           part4 == 'outputs.parameters' &&
-           (size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != '') ||
-           part4 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
-           type(inline) != map && part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))))))))))))))))))))))) &&
-           (!has(template.containerSet) || type(template.containerSet) != map) &&
-           (!has(template.resource) || type(template.resource) != map ||
+           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) && (!has(template.containerSet) || type(template.containerSet) != map) &&
+          (!has(template.resource) || type(template.resource) != map ||
            ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '') in ['get', 'create', 'apply', 'delete', 'replace', 'patch'] ||
            (has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').contains('{{')) &&
            ((has(template.resource.action) && type(template.resource.action) == string ? template.resource.action : '').matches('^(get|delete)$|[{][{]') ||
            ((has(template.resource.manifest) && type(template.resource.manifest) == string ? template.resource.manifest : '') != '') !=
            (has(template.resource.manifestFrom) && type(template.resource.manifestFrom) == map)) &&
            (!has(template.resource.manifestFrom) || type(template.resource.?manifestFrom.?artifact.orValue(0)) != map || type(template.resource.manifestFrom) != map)) &&
-           (!has(template.timeout) || type(template.timeout) != string ||
-           (template.timeout == '' || (!has(template.steps) || type(template.steps) != list) && !holds2 && (!has(template.suspend) || type(template.suspend) != map)) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
-           (template.?activeDeadlineSeconds.orValue(null) == null ||
-           (!has(template.steps) || type(template.steps) != list) && !holds2 && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')))))))))))))) &&
-          (!has(spec3.volumeClaimTemplates) || type(spec3.volumeClaimTemplates) != list ||
-           spec3.volumeClaimTemplates.all(template,
-           type(template) != map ||
-           (!has(template.spec) || type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
-           ((has(template.spec.resources.requests) && type(template.spec.resources.requests) == map ? [template.spec.resources.requests] : []) +
-           (has(template.spec.resources.limits) && type(template.spec.resources.limits) == map ? [template.spec.resources.limits] : [])).all(request2,
+          (!has(template.timeout) || type(template.timeout) != string ||
+           (template.timeout == '' || (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map)) &&
+           !template.timeout.matches('^[-+]?[0-9]+$')) &&
+          (template.?activeDeadlineSeconds.orValue(null) == null ||
+           (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')))) &&
+        (!has(spec2.volumeClaimTemplates) || type(spec2.volumeClaimTemplates) != list ||
+         spec2.volumeClaimTemplates.all(template,
+          type(template) != map ||
+          (!has(template.spec) || type(template.?spec.?resources.orValue(0)) != map || type(template.spec) != map ||
+           [?template.spec.resources.?requests, ?template.spec.resources.?limits].all(request2,
            type(request2) != map ||
            request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-           (has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
-          (!has(spec3.executorPlugins) || type(spec3.executorPlugins) != list ||
-           spec3.executorPlugins.all(plugin,
-           type(plugin) != map ||
-           !has(plugin.spec) || type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
-           ((has(plugin.spec.sidecar.container.resources.requests) && type(plugin.spec.sidecar.container.resources.requests) == map ? [plugin.spec.sidecar.container.resources.requests] : []) +
-           (has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map ? [plugin.spec.sidecar.container.resources.limits] : [])).all(request2,
+          (has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') != '')) &&
+        (!has(spec2.executorPlugins) || type(spec2.executorPlugins) != list ||
+         spec2.executorPlugins.all(plugin,
+          type(plugin) != map ||
+          !has(plugin.spec) || type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
+          [?plugin.spec.sidecar.container.resources.?requests, ?plugin.spec.sidecar.container.resources.?limits].all(request2,
            type(request2) != map ||
-           request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))))))) &&
-         !objectText.contains('"inline"'))))))
+           request2.all(key, request2[?key].orValue(dyn(null)) == null || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))) &&
+        !objectText.contains('"inline"') &&
+        (!objectText.contains('{{') ||
+         (!has(spec2.templates) || type(spec2.templates) != list ||
+          [object.kind == 'WorkflowTemplate'].all(kind,
+          [object.kind == 'ClusterWorkflowTemplate'].all(kind2,
+          [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+          [templates.filter(template, type(template) == map)].all(templates2,
+          [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+          templates.all(template,
+           type(template) != map ||
+           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
+           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
+           [has(template.dag) && type(template.dag) == map].all(holds,
+           [has(template.steps) && type(template.steps) == list].all(holds2,
+           [steps.filter(step, type(step) == list)].all(steps2,
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
+           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
+           [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds3,
+           [tasks.filter(task, type(task) == map)].all(tasks2,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values,
+           [steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (has(item.name) && type(item.name) == string ? item.name : '').contains('{{')))].all(holds4,
+           ((holds || holds2 ? ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
+           [[dyn([dyn(holds2 || holds ? template.?outputs.orValue(null) : template),
+           dyn(holds2 || holds ? (has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (has(template.inputs) && type(template.inputs) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((has(template.name) && type(template.name) == string ? template.name : '') == (has(spec2.entrypoint) && type(spec2.entrypoint) == string ? spec2.entrypoint : '') && !kind && !kind2 &&
+           size(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []) == 0 ?
+           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, has(artifact.path) && type(artifact.path) == string ? artifact.path : '').join('\n')))]),
+           dyn([dyn(template.?dag.orValue(null)), has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
+           group.all(item,
+           [(type(item[0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[0]) == map && type(item[0].inline) == map && type(item[0].inline.inputs) == map ? item[0].inline.inputs.parameters : []).map(parameter, type(parameter) == map,
+           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values2,
+           [parts.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '')].all(parts2,
+           (item[1] + '}}').findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           [dyn(part.split('.', 2))[?1].orValue('')].all(part2,
+           [dyn(part2.split('.', 2))[?0].orValue('')].all(part3,
+           (kind || kind2 || part.contains('{{') ||
+           (!part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names2) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json') &&
+           (!part.startsWith('workflow.') ||
+           (!(part3 in ['labels', 'annotations']) ||
+           [object.kind == 'CronWorkflow' ? spec.?workflowMetadata.orValue(null) : object.metadata].all(metadata,
+           metadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[part3]) == map) ||
+           has(spec2.workflowMetadata) && spec2.?workflowMetadata[?part3][?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(null)) != null && type(spec2.workflowMetadata) == map &&
+           type(spec2.workflowMetadata[part3]) == map ||
+           part3 == 'labels' &&
+           has(spec2.workflowMetadata) && type(spec2.?workflowMetadata.?labelsFrom[?dyn(part2.split('.', 2))[?1].orValue('')].orValue(dyn(0))) == map && type(spec2.workflowMetadata) == map &&
+           type(spec2.workflowMetadata.labelsFrom) == map || dyn(part2.split('.', 2))[?1].orValue('') in ['', 'json'] || dyn(part2.split('.', 2))[?1].orValue('').startsWith('workflows.argoproj.io/')) &&
+           (part != 'workflow.priority' || has(spec2.priority) && type(spec2.priority) == int) && (part != 'workflow.failures' || (has(spec2.onExit) && type(spec2.onExit) == string ? spec2.onExit : '') != ''))) &&
+           (part.contains('{{') ||
+           (!part.startsWith('inputs.') || part in dyn(values) || part.startsWith('inputs.artifacts.') || part == 'inputs.parameters' || part in dyn(values2)) &&
+           (!part.startsWith('inputs.artifacts.') ||
+           has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map &&
+           template.inputs.artifacts.exists(artifact,
+           type(artifact) == map &&
+           (part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
+           part == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' && (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
+           (!part.startsWith('pod.') ||
+           part == 'pod.name' && !holds2 && !holds && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
+           (!has(template.plugin) || type(template.plugin) != map)) &&
+           (!part.startsWith('item.') ||
+           ([type(item[0]) == map ? [item[0]] : []] + steps2).exists(group2,
+           group2.exists(item2,
+           type(item2) == map &&
+           ((has(item2.withParam) && type(item2.withParam) == string ? item2.withParam : '') != '' ||
+           has(item2.withItems) && type(item2.withItems) == list &&
+           item2.withItems.exists(withItem, withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('['))))))) &&
+           (!part.startsWith('workflow.') || part3 in ['parameters', 'labels', 'annotations'] || part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
+           part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
+           (!part.startsWith('workflow.outputs.') || !(dyn(dyn(part2.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('') in ['parameters', 'artifacts'])) &&
+           (part3.startsWith('name') ||
+           [dyn(part2.split('.', 2))[?1].orValue('')].all(part4,
+           (!part.startsWith('steps.') ||
+           part3 in dyn(parts) &&
+           ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' ||
+           (parts.indexOf(part3) < 0 ? parts.indexOf(part3) : parts.indexOf(part3) - 1) < (parts2 < 0 ? parts2 : parts2 - 1) ||
+           part3 == (type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') &&
+           (part4 == 'status' || type(item[0].?hooks.?exit.orValue(0)) == map && type(item[0]) == map && type(item[0].hooks) == map ||
+           (type(item[0].?onExit.orValue(0)) == string && type(item[0]) == map ? item[0].onExit : '') != '')) || holds4) && (!part.startsWith('tasks.') || part3 in dyn(names3) || holds3) &&
+           [holds ? dyn(tasks2)[?names3.indexOf(part3)].orValue(dyn(null)) :
+           dyn(dyn(steps.map(step, type(step) == list, step.filter(item2, type(item2) == map && (has(item2.name) && type(item2.name) == string ? item2.name : '') == part3)).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(dyn(null))].all(task,
+           type(task) != map || !part.startsWith('') || !part.startsWith('steps.') && !part.startsWith('tasks.') || part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
+           [has(task.inline) && type(task.inline) == map ? task.inline : dyn(templates2)[?names.indexOf(has(task.template) && type(task.template) == string ? task.template : '')].orValue(dyn(null))].all(inline,
+           type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map &&
+           inline.outputs.parameters.exists(parameter,
+           type(parameter) == map &&
+           (part4 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))) ||
+           type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map &&
+           inline.outputs.artifacts.exists(artifact,
+           type(artifact) == map &&
+           (part4 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))) ||
+           part4 in ['outputs.result', 'exitCode'] &&
+           (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map || type(inline.?data.orValue(0)) == map && type(inline) == map ||
+           type(inline.?http.orValue(0)) == map && type(inline) == map || type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
+           type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map &&
+           inline.containerSet.containers.exists(container,
+           type(container) == map &&
+           (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
+           size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != ''))) ||
+           part4 == 'outputs.parameters' &&
+           (size(has(task.withItems) && type(task.withItems) == list ? task.withItems : []) != 0 || (has(task.withParam) && type(task.withParam) == string ? task.withParam : '') != '') ||
+           part4 == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
+           type(inline) != map && part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))))))))))))))))))))))))))))) &&
+         !'%s'.format([spec2]).matches('tasks\\.[^.]*\\.status'))))))
   variables:
     - name: options
       expression: |-
@@ -341,15 +318,12 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
     - name: workflowSpec
       expression: |-
-        variables.sides.map(side, variables.kind[side] == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
+        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
     - name: workflowSpec2
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
@@ -359,22 +333,22 @@ spec:
     - name: templates2
       expression: |-
         variables.sides.map(side,
-         [variables.kind[side]].map(kind,
          [variables.templates[side]].map(templates2,
          [[[[templates2.map(template, type(template) == map,
-           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+           [dyn(template),
+           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
          ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
            [templates2.map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
            ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
            [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map,
            [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
            group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
@@ -387,7 +361,7 @@ spec:
            [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
     - name: entries
       expression: |-
         variables.sides.map(side,
@@ -399,6 +373,13 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.entries[side].map(entry, type(entry[0]) == string, [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
+    - name: artifacts
+      expression: |-
+        variables.sides.map(side,
+         size(type(variables.workflowSpec2[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.artifacts : []) == 0)
+    - name: holds
+      expression: |-
+        variables.sides.map(side, variables.objects[side].?spec.orValue(null) != null && type(variables.workflowSpec2[side].?templates.orValue(0)) == list)
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -410,8 +391,8 @@ spec:
         [double(size(variables.objectText.split('{{')))].all(markers3,
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        11000.0 + matched4 * 24.0 + markers3 * 2900.0 + values * (1600.0 + markers3 * 150.0) + double(size(variables.objectText)) * (140.0 + values * 0.2 + markers3 * 88.0) +
-        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + items + double(size(variables.objectText)) * 1.2) <= 800000.0))))
+        11000.0 + matched4 * 23.0 + markers3 * 2400.0 + values * (1600.0 + markers3 * 150.0) + double(size(variables.objectText)) * (140.0 + values * 0.2 + markers3 * 88.0) +
+        items * (4300.0 + matched4 * 0.6 + items + markers3 * 1500.0 + double(size(variables.objectText)) * 1.2) <= 800000.0))))
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -437,7 +418,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.objects[side]].map(subject,
-         type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map && variables.kind[side] == 'CronWorkflow' && size(subject.metadata.name) > 52 ?
+         type(subject.metadata.?name.orValue(0)) == string && subject.kind == 'CronWorkflow' && size(subject.metadata.name) > 52 ?
           '\nmetadata.name\thas %s characters; shorten it to 52\tcron-name-length'.format([size(subject.metadata.name)]) : '')[0])
     - name: costOfValue
       expression: |-
@@ -469,12 +450,12 @@ spec:
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget5 < variables.budget4 ? [(variables.costOfCronScheduleSyntax + 71.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.budget5 < variables.budget4 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: cronScheduleSyntax
       expression: |-
         variables.isSmall || variables.budget6 < variables.budget5 ?
          variables.sides.map(side,
-          type(variables.objects[side].?spec.orValue(0)) == map && variables.kind[side] == 'CronWorkflow' ?
+          type(variables.objects[side].?spec.orValue(0)) == map && variables.objects[side].kind == 'CronWorkflow' ?
            variables.schedules[side].map(schedule,
            [schedule[0].findAll('[^\\s\\v\\x85\\pZ]+')].map(matches,
            ((size(matches) != 5 || schedule[0].startsWith('@')) && !(schedule[0] in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly']) &&
@@ -499,7 +480,7 @@ spec:
     - name: budget7
       expression: |-
         variables.budget6 -
-        (variables.isModerate ? [190.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: budget8
       expression: |-
         variables.budget7 -
@@ -538,7 +519,7 @@ spec:
            (type(item5.?podResources.orValue(0)) == map ? [[item5.podResources, dyn('')]] : []))[0])) * 310.0).sum()).sum()).sum()).sum()).sum() +
          ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ? [[workflowSpec.podMetadata.labels, dyn('')]] : []) +
           (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ? [[workflowSpec.workflowMetadata.labels, dyn('')]] : []) +
-          (variables.kind[side] == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+          (variables.objects[side].kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
            [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
           [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
     - name: budget9
@@ -552,7 +533,7 @@ spec:
         variables.isSmall || variables.budget9 < variables.budget8 ?
          variables.sides.map(side,
           [variables.spec[side]].map(spec,
-          [variables.kind[side]].map(kind,
+          [variables.objects[side]].map(subject,
           [variables.workflowSpec2[side]].map(workflowSpec,
           variables.templates2[side].map(group,
            group.map(group2,
@@ -648,8 +629,8 @@ spec:
            (!(holds6 ? '%s'.format([template2.activeDeadlineSeconds]) : '').matches('^([+]?[0-9]+|-0+)$|[{][{]') ?
            '\n%s.activeDeadlineSeconds\t"%s" is no number of seconds\tdeadline-value'.format([template[1], [holds6 ? '%s'.format([template2.activeDeadlineSeconds]) : '']]) : '') : '')[0])[0])[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
           (variables.templates2[side] +
-           [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('%s.templateDefaults'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-           (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
+           [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('%s.templateDefaults'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : [])]]]]).map(group,
            group.map(group2,
            group2.map(group3,
            group3.map(group4,
@@ -702,11 +683,11 @@ spec:
            ((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
            (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item, type(item[0]) == map,
            item[0].map(key, !key.matches('^(cpu$|memory$|hugepages-)'), '\n%s.%s\t"%s" is not for a whole pod; move it to a container\tpod-resources-names'.format([item[1], [key], [key]])).join()).join())[0] : ''))[0])[0]).join()).join()).join()).join()).join() +
-          (kind == 'CronWorkflow' ?
+          (subject.kind == 'CronWorkflow' ?
            [size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : []) == 0].map(schedules,
            [(type(spec.?schedule.orValue(0)) == string ? spec.schedule : '') == ''].map(schedule,
            (schedules && schedule ? '\nspec.schedules\tneeds at least one schedule\tcron-schedule-required' : '') +
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
+           (type(subject.?spec.orValue(0)) == map ?
            (type(spec.?schedules.orValue(0)) == list && type(spec.?schedule.orValue(0)) == string && !schedule && !schedules ?
            '\nspec.schedule\tcannot stand beside schedules; move it into that list\tcron-schedule-exclusive' : '') +
            ((type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
@@ -718,12 +699,12 @@ spec:
            '\nspec.concurrencyPolicy\t"%s" is not one of Allow, Forbid, Replace\tcron-concurrency-policy'.format([[spec.concurrencyPolicy]]) : '') +
            (type(spec.?startingDeadlineSeconds.orValue(null)) == int && spec.startingDeadlineSeconds < 0 ?
            '\nspec.startingDeadlineSeconds\t%s is negative\tcron-starting-deadline'.format([spec.startingDeadlineSeconds]) : '') : ''))[0])[0] : '') +
-          (variables.objects[side].?spec.orValue(null) != null ?
+          (subject.?spec.orValue(null) != null ?
            ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ?
-           [[workflowSpec.podMetadata.labels, dyn('%s.podMetadata.labels'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           [[workflowSpec.podMetadata.labels, dyn('%s.podMetadata.labels'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
            (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ?
-           [[workflowSpec.workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
-           (kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, type(item[0]) == map,
+           [[workflowSpec.workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]] : []) +
+           (subject.kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item, type(item[0]) == map,
            item[0].map(key,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
            '\n%s.%s\t"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end\tlabel-syntax'.format([item[1], [key], [key]]) : '') +
@@ -736,29 +717,29 @@ spec:
            [template.spec.resources].map(resources,
            (type(resources.?requests.orValue(0)) == map ?
            [[resources.requests,
-           dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))]] : []) +
            (type(resources.?limits.orValue(0)) == map ?
            [[resources.limits,
-           dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))]] : []))[0].map(item, type(item[0]) == map,
            [item[0]].map(item2,
            item2.map(key,
            [item2[?key].orValue(dyn(null)) != null].all(holds, holds && [(holds ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
            '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join() : '') +
            ((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '' ?
-           '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
+           '\n%s.volumeClaimTemplates[%s].metadata.name\tis required\tvolume-claim-name'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.volumeClaimTemplates.indexOf(template)]]) : '')).join() : '') +
            (type(workflowSpec.?executorPlugins.orValue(0)) == list ?
            workflowSpec.executorPlugins.map(plugin,
            type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
            [plugin.spec.sidecar.container.resources].map(resources,
            (type(resources.?requests.orValue(0)) == map ?
            [[resources.requests,
-           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [size(workflowSpec.executorPlugins) <= 24 && size('%s'.format([workflowSpec.executorPlugins])) <= 4000 ? dyn(workflowSpec.executorPlugins.indexOf(plugin)) : '…']]))]] : []) +
            (type(resources.?limits.orValue(0)) == map ?
            [[resources.limits,
-           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [size(workflowSpec.executorPlugins) <= 24 && size('%s'.format([workflowSpec.executorPlugins])) <= 4000 ? dyn(workflowSpec.executorPlugins.indexOf(plugin)) : '…']]))]] : []))[0].map(item, type(item[0]) == map,
            [item[0]].map(item2,
            item2.map(key,
@@ -767,136 +748,81 @@ spec:
     - name: isFound2
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: templatesCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
-         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
     - name: budget10
       expression: |-
         variables.budget9 -
-        (variables.budget7 < variables.budget6 && variables.budget4 < variables.budget3 ?
-          [560.0 + variables.values * 24.0 + variables.markers * 190.0 + variables.characters * 3.6 + variables.items * 650.0 + variables.templatesCount * 2000.0 +
-           variables.isFound * (36.0 + variables.items * 220.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: costOfContainerSetMountUniqueAnd15More
+        (variables.budget7 < variables.budget6 ? [260.0 + variables.isFound * 36.0 + variables.markers * 220.0 + variables.characters * 3.6 + variables.items * (1400.0 + variables.isFound * 280.0)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+    - name: costOfContainerSetNameAnd7More
       expression: |-
         variables.sides.map(side,
-         [variables.workflowSpec2[side]].map(workflowSpec,
-         [variables.templates[side]].map(templates,
-         variables.isFound2 * (double(size(templates)) * 1100.0) +
-         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
-         [variables.kind[side] != 'WorkflowTemplate'].map(holds,
-         [variables.kind[side] != 'ClusterWorkflowTemplate'].map(holds2,
-         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
-         [(templates.map(template, type(template) == map,
-           [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
-           [0.0]).max()].map(texts,
-         [(templates.map(template, type(template) == map,
-           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts2, double(size('%s'.format([artifacts2]))) * 0.3 + double(size(artifacts2)) * 42.0)[0]) +
-           [0.0]).max()].map(texts2,
-         [(templates.map(template, type(template) == map,
-           [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
-           [0.0]).max()].map(texts3,
-         [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, double(size('%s'.format([name])))).sum() * 0.1].map(texts4,
-         templates.map(template, type(template) == map,
-          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+         variables.isFound2 * (double(size(variables.templates[side])) * 770.0) +
+         [type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : ''].map(entrypoint,
+         [variables.objects[side].kind != 'WorkflowTemplate'].map(holds,
+         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds2,
+         variables.templates[side].map(template, type(template) == map,
           [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
-          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts2,
+          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts,
           [[type(template.?dag.orValue(0)) == map].map(holds3,
            [type(template.?steps.orValue(0)) == list].map(holds4,
            (holds3 || holds4 ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+           steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
            [[dyn([template.?outputs.orValue(null)].map(outputs,
            [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
            dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
            '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && artifacts ?
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && variables.artifacts[side] ?
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           artifacts2.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
+           artifacts.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
            dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
-          [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
-          [double(size('%s'.format([artifacts2]))) * 0.2].map(text,
-          [double(size('%s'.format([steps]))) * 0.1].map(text2,
-          [double(size('%s'.format([tasks]))) * 0.1].map(text3,
-          [steps2 * 170.0 +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 58.0 + double(size(artifacts2)) * 53.0 +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts3].map(steps3,
+          [double(size('%s'.format([artifacts]))) * 0.2].map(text,
+          [double(size(artifacts)) * 53.0 + steps.map(step, double(size(type(step) == list ? step : []))).sum() * 29.0].map(artifacts2,
           entries.map(entry,
-           variables.isFound2 * (double(size(entry)) * (text2 + 210.0)) +
            entry.map(item,
            [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
            [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
-           variables.isFound2 * (double(size(matches)) * (steps3 + double(size(withItems)) * 23.0 + text + text2 + text3 + texts4 + 970.0)) +
+           variables.isFound2 * (double(size(matches)) * (artifacts2 + double(size(withItems)) * 23.0 + text + double(size(steps)) * 7.0)) +
            withItems.map(withItem, variables.isFound2 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
-           [double(size(artifacts2)) * 0.2 + steps2 * 0.1 + double(size(withItems)) * 0.1 + 7.8].map(artifacts3, matches.map(match, variables.isFound2 * (double(size('%s'.format([match]))) * artifacts3)))[0].sum())[0])[0]).sum()))[0])[0])[0])[0])[0].sum() +
+           matches.map(match, variables.isFound2 * (double(size('%s'.format([match]))) * (double(size(artifacts)) * 0.2 + double(size(withItems)) * 0.1))).sum())[0])[0]).sum()))[0])[0].sum() +
           [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
           [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
           steps.map(step,
            (type(step) == list ? step : []).map(item, type(item) == map,
            [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
-           variables.isFound2 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound2 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0])[0]))[0])[0])[0])[0])[0])[0])[0])[0].sum() +
+           variables.isFound2 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound2 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0])[0].sum() +
          variables.templates2[side].map(template,
           template.map(item,
            item.map(item2,
            item2.map(item3,
            item3.map(item4, type(item4[0]) == map,
            [item4[0]].map(item5,
+           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
            [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
            [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
            (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
-           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum() +
-         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0])[0]).sum()
+           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
     - name: budget11
       expression: |-
         variables.budget10 -
         (variables.budget10 < variables.budget9 ?
-          [variables.costOfContainerSetMountUniqueAnd15More +
-           (450.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 + variables.items * 310.0 + variables.isFound * (34.0 + variables.items * 340.0) +
-           variables.isFound2 * (930.0 + variables.isFound * 270.0 + variables.characters * (4.3 + variables.isFound * 2.9) + variables.items * (260.0 + variables.items * 0.2 + variables.isFound * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: containerSetMountUniqueAnd15More
+          [variables.costOfContainerSetNameAnd7More +
+           (250.0 + variables.characters * 1.2 + variables.items * 380.0 + variables.isFound * (34.0 + variables.characters + variables.items * 410.0) +
+           variables.isFound2 * (98.0 + variables.matched * 6.3 + variables.markers * 780.0 + variables.characters * 1.8 + variables.items * 310.0))] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: containerSetNameAnd7More
       expression: |-
         variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
-          [variables.spec[side]].map(spec,
-          [variables.templates[side]].map(templates3,
+          [variables.templates[side]].map(templates,
           [variables.workflowSpec2[side]].map(workflowSpec,
-          [variables.templates2[side]].map(templates2,
-          [variables.kind[side]].map(kind2,
-          [kind2 == 'CronWorkflow'].map(kind,
-          templates2.map(group,
+          [variables.objects[side]].map(subject,
+          variables.templates2[side].map(group,
            group.map(group2,
            group2.map(group3,
            group3.map(group4,
            group4.map(template, type(template[0]) == map,
            [template[0]].map(template2,
-           [type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []].map(mounts,
-           type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map && size(mounts) > 1 ?
-           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-           mounts.map(mount,
-           type(mount) == map && type(mount.?mountPath.orValue(0)) == string && [mount.mountPath].all(mountPath, mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath)),
-           '\n%s.containerSet.volumeMounts[%s].mountPath\t"%s" is used more than once\tcontainer-set-mount-unique'.format([template[1], [mount.?name.orValue(mounts.indexOf(mount))], [mount.mountPath]])))[0].join() : '')[0] +
            [type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []].map(artifacts,
            [type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []].map(mounts,
            type(template2.?container.orValue(0)) == map && size(mounts.map(mount, type(mount) == map, 1)) + size(artifacts.map(artifact, type(artifact) == map, 1)) > 1 ?
@@ -907,120 +833,70 @@ spec:
            [entries.map(entry, type(entry[0]) == string, entry[0])].map(entries2,
            entries.map(entry,
            type(entry[0]) == string && [entry[0]].all(entry2, entry2 != '' && entries2.indexOf(entry2) < entries2.lastIndexOf(entry2)),
-           '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join() : '')[0])[0])[0]).join()).join()).join()).join()).join() +
-          [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
-          text.contains('{{') ?
-           (variables.objects[side].?spec.orValue(null) != null && type(workflowSpec.?templates.orValue(0)) == list ?
-           [templates3.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-           [[dyn(null), dyn('')]].map(entry,
-           [templates3.filter(template, type(template) == map)].map(templates,
-           [(type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           [kind ? spec.?workflowMetadata.orValue(null) : variables.objects[side].?metadata.orValue(null)].map(metadata,
-           [!text.contains('"templateRef":{')].map(holds,
-           [('\u0001' +
-           templates2.map(group,
-           group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template, type(template[0]) == map,
-           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map,
-           '\u0000' + (type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : ''))))))).map(group,
-           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts,
-           [!templates2.map(group,
-           group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template, type(template[0]) == map,
-           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : '')))))).map(group,
-           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds2,
-           [('\u0001' +
-           templates2.map(group,
-           group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template, type(template[0]) == map,
-           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map,
-           '\u0000' + (type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : ''))))))).map(group,
-           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts2,
-           [!templates2.map(group,
-           group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template, type(template[0]) == map,
-           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : '')))))).map(group,
-           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds3,
-           templates3.map(template, type(template) == map,
-           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-           [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
-           [type(template.?dag.orValue(0)) == map].map(holds4,
-           [type(template.?steps.orValue(0)) == list].map(holds5,
-           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts3,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names3,
-           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds6,
-           [tasks.filter(task, type(task) == map)].map(tasks2,
+           '\n%s\t"%s" is used more than once\tmount-path-unique'.format([entry[1], [entry[0]]])))[0])[0].join() : '')[0])[0] +
+           (type(template2.?containerSet.orValue(0)) == map ?
+           [template2.containerSet].map(set,
+           (type(set.?containers.orValue(0)) == list ?
+           [set.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+           set.containers.map(container, type(container) == map,
+           [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
+           (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
+           '\n%s.containerSet.containers[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tcontainer-set-name'.format([template[1], [container.?name.orValue(set.containers.indexOf(container))], [name]]) : '') +
+           (type(container.?name.orValue(0)) == string && size(set.containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           '\n%s.containerSet.containers[%s].name\t"%s" is used more than once\tcontainer-set-name'.format([template[1], [container.name], [name]]) : ''))[0]))[0].join() : '') +
+           [type(set.?volumeMounts.orValue(0)) == list ? set.volumeMounts : []].map(mounts,
+           type(set.?volumeMounts.orValue(0)) == list && size(mounts) > 1 ?
+           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           mounts.map(mount,
+           type(mount) == map && type(mount.?mountPath.orValue(0)) == string && [mount.mountPath].all(mountPath, mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath)),
+           '\n%s.containerSet.volumeMounts[%s].mountPath\t"%s" is used more than once\tcontainer-set-mount-unique'.format([template[1], [mount.?name.orValue(mounts.indexOf(mount))], [mount.mountPath]])))[0].join() : '')[0])[0] : ''))[0]).join()).join()).join()).join()).join() +
+          ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{') ?
+           (variables.holds[side] ?
+           [subject.kind != 'ClusterWorkflowTemplate'].map(holds,
+           [(type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           templates.map(template, type(template) == map,
+           [type(template.?dag.orValue(0)) == map].map(holds2,
+           [type(template.?steps.orValue(0)) == list].map(holds3,
            [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters,
            [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts,
-           [steps.map(step, type(step) == list,
+           [(type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map,
            [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           dyn('%s.templates[%s].steps[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))].map(entries,
            [parameters.map(parameter, type(parameter) == map, 'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values,
-           [!steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds7,
-           ((holds4 || holds5 ?
-           ([tasks.map(task, type(task) == map,
+           ((holds2 || holds3 ?
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
            [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] + entries).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] + entries).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
            [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds5 || holds4 ? outputs : template),
-           dyn(holds5 || holds4 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]) :
-           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))]),
-           dyn([dyn(holds5 || holds4 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           [dyn([dyn(holds3 || holds2 ? outputs : template),
+           dyn(holds3 || holds2 ?
+           '%s.templates[%s].outputs'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
+           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
            '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
            parameters.map(parameter, type(parameter) == map, parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && kind2 != 'WorkflowTemplate' &&
-           kind2 != 'ClusterWorkflowTemplate' && size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0 ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && subject.kind != 'WorkflowTemplate' && holds &&
+           variables.artifacts[side] ? (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            artifacts.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-           dyn(holds5 || holds4 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]) :
-           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))])])[0]),
-           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('%s.templates[%s].dag'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))]),
+           dyn(holds3 || holds2 ?
+           '%s.templates[%s].outputs'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)),
+           dyn('%s.templates[%s].dag'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
            dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
-           dyn('%s.templates[%s].dag.target'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates3) <= 24 ? dyn(templates3.indexOf(template)) : '…')]]))])])]]).map(group,
+           dyn('%s.templates[%s].dag.target'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])]]).map(group,
            group.map(item,
            [item[0][0]].map(item2,
            [(type(item2.?inline.?inputs.?parameters.orValue(0)) == list && type(item2) == map && type(item2.inline) == map && type(item2.inline.inputs) == map ? item2.inline.inputs.parameters : []).map(parameter, type(parameter) == map,
            'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values2,
-           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
-           [[parts3.indexOf(name)].map(parts4, parts4 < 0 ? parts4 : parts4 - 1)[0]].map(parts4,
            (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           !dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().contains('{{'),
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-           [dyn(part.split('.', 2))[?1].orValue('')].map(part2,
-           [dyn(part2.split('.', 2))[?0].orValue('')].map(part3,
-           [dyn(part2.split('.', 2))[?1].orValue('')].map(part4,
-           (kind2 != 'WorkflowTemplate' ?
-           (kind2 != 'ClusterWorkflowTemplate' ?
-           (!part.contains('{{') ?
-           (part.startsWith('workflow.parameters.') &&
-           [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part5, !(part5 in dyn(names2)) && !(part5 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part5 != 'json') ?
-           '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : '') +
-           (part.startsWith('workflow.outputs.') &&
-           [dyn(part4.split('.', 2))[?0].orValue('')].all(part5,
-           part5 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds &&
-           (part5 != 'parameters' || !(dyn(part4.split('.', 2))[?1].orValue('') in dyn(parts)) && holds2) && (part5 != 'artifacts' || !(dyn(part4.split('.', 2))[?1].orValue('') in dyn(parts2)) && holds3)) ?
-           '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part4.split('.', 2))[?0].orValue('')]]) : '') +
-           (part.startsWith('workflow.') ?
-           (part3 in ['labels', 'annotations'] && (metadata[?part3][?part4].orValue(dyn(null)) == null || type(metadata) != map || type(metadata[part3]) != map) &&
-           (workflowSpec.?workflowMetadata[?part3][?part4].orValue(dyn(null)) == null || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata[part3]) != map) &&
-           (part3 != 'labels' || type(workflowSpec.?workflowMetadata.?labelsFrom[?part4].orValue(dyn(0))) != map || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata.labelsFrom) != map) &&
-           !(part4 in ['', 'json']) && !part4.startsWith('workflows.argoproj.io/') && !(part4 in dyn(variables.options[?'defaultMetadata'].orValue([]))) ?
-           '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [part3]]) : '') +
-           (part == 'workflow.priority' && type(workflowSpec.?priority.orValue(null)) != int && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-           '\n%s\t{{workflow.priority}} is known only if the workflow sets priority\tvar-workflow-conditional'.format([item[1][1]]) : '') +
-           (part == 'workflow.failures' && (type(workflowSpec.?onExit.orValue(0)) == string ? workflowSpec.onExit : '') == '' && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-           '\n%s\t{{workflow.failures}} is known only if the workflow sets onExit\tvar-workflow-conditional'.format([item[1][1]]) : '') : '') : '') : '') : '') +
-           (!part.contains('{{') ?
            (part.startsWith('inputs.') && !(part in dyn(values)) && !part.startsWith('inputs.artifacts.') && part != 'inputs.parameters' && !(part in dyn(values2)) ?
            '\n%s\t{{%s}} names no input of the template; declare it under inputs.parameters\tvar-input-parameter'.format([item[1][1], [part]]) : '') +
            (part.startsWith('inputs.artifacts.') &&
@@ -1029,54 +905,249 @@ spec:
            ['inputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(value,
            part == value || part == value + '.path' && (type(artifact.?path.orValue(0)) == string ? artifact.path : '') != '')) ?
            '\n%s\t{{%s}} names no input artifact of the template, or a path that it lacks; declare it under inputs.artifacts\tvar-input-artifact'.format([item[1][1], [part]]) : '') +
-           (part.startsWith('pod.') && (part != 'pod.name' || holds5 || holds4 || type(template.?suspend.orValue(0)) == map || type(template.?http.orValue(0)) == map || type(template.?plugin.orValue(0)) == map) ?
+           (part.startsWith('pod.') && (part != 'pod.name' || holds3 || holds2 || type(template.?suspend.orValue(0)) == map || type(template.?http.orValue(0)) == map || type(template.?plugin.orValue(0)) == map) ?
            '\n%s\t{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod\tvar-pod-name'.format([item[1][1], [part]]) : '') +
            (part.startsWith('item.') &&
-           !([type(item2) == map ? [item[0]] : []] + entries).exists(group2,
+           ![dyn(part.split('.', 2))[?1].orValue('')].all(part2,
+           ([type(item2) == map ? [item[0]] : []] + entries).exists(group2,
            group2.exists(item3,
            type(item3[0]) == map &&
            ((type(item3[0].?withParam.orValue(0)) == string ? item3[0].withParam : '') != '' ||
-           (type(item3[0].?withItems.orValue(0)) == list ? item3[0].withItems : []).exists(withItem,
-           withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('[')))))) ?
+           type(item3[0].?withItems.orValue(0)) == list &&
+           item3[0].withItems.exists(withItem, withItem != null && (part2 in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part2.startsWith('['))))))) ?
            '\n%s\t{{%s}} names no key of an item; add it to withItems, or loop with withParam\tvar-item'.format([item[1][1], [part]]) : '') +
-           (part.startsWith('workflow.') && !(part3 in ['parameters', 'labels', 'annotations']) && !(part2 in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures']) &&
+           (part.startsWith('workflow.parameters.') &&
+           [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2, !(part2 in dyn(names)) && !(part2 in dyn(variables.options[?'defaultParameters'].orValue([]))) && part2 != 'json') &&
+           subject.kind != 'WorkflowTemplate' && holds ? '\n%s\t{{%s}} names no parameter of the workflow; declare it under arguments.parameters\tvar-workflow-parameter'.format([item[1][1], [part]]) : ''))[0]))[0])[0].join()).join()))[0])[0])[0])[0])[0])[0].join()))[0])[0].join() : '') : ''))[0])[0])[0]) : ['', '']
+    - name: budget12
+      expression: |-
+        variables.budget11 -
+        (variables.isModerate && variables.budget4 < variables.budget3 ? [290.0 + variables.values * 24.0 + variables.markers * 110.0 + variables.characters * 1.8 + variables.items * 1200.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: costOfVarWorkflowMetadataAnd8More
+      expression: |-
+        variables.sides.map(side,
+         [variables.templates[side]].map(templates,
+         variables.isFound2 * (double(size(templates)) * 900.0) +
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
+           [0.0]).max()].map(texts,
+         [(templates.map(template, type(template) == map,
+           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.3 + double(size(artifacts)) * 42.0)[0]) +
+           [0.0]).max()].map(texts2,
+         [(templates.map(template, type(template) == map,
+           [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
+           [0.0]).max()].map(texts3,
+         [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, double(size('%s'.format([name])))).sum() * 0.1].map(texts4,
+         templates.map(template, type(template) == map,
+          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+          [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
+          [double(size('%s'.format([steps])))].map(text,
+          [steps2 * 140.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 51.0 +
+           (tasks.map(task, type(task) == map,
+           [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max() +
+           (steps.map(step,
+           ((type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts3 + text * 0.1 + double(size('%s'.format([tasks]))) * 0.1 + texts4 + 780.0].map(steps3,
+          [type(template.?dag.orValue(0)) == map].map(holds,
+          [type(template.?steps.orValue(0)) == list].map(holds2,
+          (holds || holds2 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+          [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
+           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '') &&
+           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0].map(entry,
+           variables.isFound2 * (text * (double(size(entry)) * 0.1)) +
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           variables.isFound2 * (double(size(matches)) * steps3) + matches.map(match, variables.isFound2 * (double(size('%s'.format([match]))) * (steps2 * 0.1 + 7.4))).sum())[0]).sum()))[0])[0])[0])[0])[0].sum()))[0])[0])[0])[0].sum() +
+         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0]).sum()
+    - name: budget13
+      expression: |-
+        variables.budget12 -
+        (variables.budget7 < variables.budget6 && variables.budget12 < variables.budget11 ?
+          [variables.costOfVarWorkflowMetadataAnd8More +
+           (380.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 +
+           variables.isFound2 * (900.0 + variables.isFound * 270.0 + variables.characters * (4.3 + variables.isFound * 2.9) + variables.items * (570.0 + variables.items * 0.2 + variables.isFound * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: varWorkflowMetadataAnd8More
+      expression: |-
+        variables.isSmall || variables.budget13 < variables.budget12 ?
+         variables.sides.map(side,
+          [variables.workflowSpec2[side]].map(workflowSpec,
+          [variables.templates2[side]].map(templates3,
+          [variables.spec[side]].map(spec,
+          [variables.templates[side]].map(templates2,
+          [variables.objects[side]].map(subject,
+          [subject.kind == 'CronWorkflow'].map(kind,
+          [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
+          text.contains('{{') ?
+           (variables.holds[side] ?
+           [subject.kind != 'ClusterWorkflowTemplate'].map(holds,
+           [templates2.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
+           [[dyn(null), dyn('')]].map(entry,
+           [templates2.filter(template, type(template) == map)].map(templates,
+           [kind ? spec.?workflowMetadata.orValue(null) : subject.metadata].map(metadata,
+           [!text.contains('"templateRef":{')].map(holds2,
+           [('\u0001' +
+           templates3.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map,
+           '\u0000' + (type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : ''))))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts,
+           [!templates3.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : '')))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds3,
+           [('\u0001' +
+           templates3.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map,
+           '\u0000' + (type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : ''))))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join()).split('\u0000')].map(parts2,
+           [!templates3.map(group,
+           group.map(group2,
+           group2.map(group3,
+           group3.map(group4,
+           group4.map(template, type(template[0]) == map,
+           (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : '')))))).map(group,
+           group.map(group2, group2.map(group3, group3.map(group4, group4.map(group5, group5.join()).join()).join()).join()).join()).join().contains('{{')].map(holds4,
+           templates2.map(template, type(template) == map,
+           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+           [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+           [type(template.?dag.orValue(0)) == map].map(holds5,
+           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts3,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
+           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds6,
+           [tasks.filter(task, type(task) == map)].map(tasks2,
+           [!steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds7,
+           [type(template.?steps.orValue(0)) == list].map(holds8,
+           (holds5 || holds8 ?
+           ([tasks.map(task, type(task) == map,
+           [dyn(task),
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
+           steps.map(step, type(step) == list,
+           step.map(item, type(item) == map,
+           [dyn(item),
+           dyn('%s.templates[%s].steps[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
+           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds8 || holds5 ? outputs : template),
+           dyn(holds8 || holds5 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
+           dyn([dyn(holds8 || holds5 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && subject.kind != 'WorkflowTemplate' && holds &&
+           variables.artifacts[side] ? (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn(holds8 || holds5 ? '%s.templates[%s].outputs'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('%s.templates[%s].dag'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
+           dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
+           dyn('%s.templates[%s].dag.target'.format([kind ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])])]])[0].map(group,
+           group.map(item,
+           [item[0][0]].map(item2,
+           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
+           [[parts3.indexOf(name)].map(parts4, parts4 < 0 ? parts4 : parts4 - 1)[0]].map(parts4,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
+           [dyn(dyn(part.split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].map(part2,
+           [dyn(dyn(part.split('.', 2))[?1].orValue('').split('.', 2))[?1].orValue('')].map(part3,
+           (subject.kind != 'WorkflowTemplate' ?
+           (holds ?
+           (!part.contains('{{') ?
+           (part.startsWith('workflow.outputs.') &&
+           [dyn(part3.split('.', 2))[?0].orValue('')].all(part4,
+           part4 in ['parameters', 'artifacts'] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds2 &&
+           (part4 != 'parameters' || !(dyn(part3.split('.', 2))[?1].orValue('') in dyn(parts)) && holds3) && (part4 != 'artifacts' || !(dyn(part3.split('.', 2))[?1].orValue('') in dyn(parts2)) && holds4)) ?
+           '\n%s\t{{%s}} names no global output; give one of the output %s that globalName\tvar-global-output'.format([item[1][1], [part], [dyn(part3.split('.', 2))[?0].orValue('')]]) : '') +
+           (part.startsWith('workflow.') ?
+           (part2 in ['labels', 'annotations'] && (metadata[?part2][?part3].orValue(dyn(null)) == null || type(metadata) != map || type(metadata[part2]) != map) &&
+           (workflowSpec.?workflowMetadata[?part2][?part3].orValue(dyn(null)) == null || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata[part2]) != map) &&
+           (part2 != 'labels' || type(workflowSpec.?workflowMetadata.?labelsFrom[?part3].orValue(dyn(0))) != map || type(workflowSpec.workflowMetadata) != map || type(workflowSpec.workflowMetadata.labelsFrom) != map) &&
+           !(part3 in ['', 'json']) && !part3.startsWith('workflows.argoproj.io/') && !(part3 in dyn(variables.options[?'defaultMetadata'].orValue([]))) ?
+           '\n%s\t{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata\tvar-workflow-metadata'.format([item[1][1], [part], [part2]]) : '') +
+           (part == 'workflow.priority' && type(workflowSpec.?priority.orValue(null)) != int && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+           '\n%s\t{{workflow.priority}} is known only if the workflow sets priority\tvar-workflow-conditional'.format([item[1][1]]) : '') +
+           (part == 'workflow.failures' && (type(workflowSpec.?onExit.orValue(0)) == string ? workflowSpec.onExit : '') == '' && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+           '\n%s\t{{workflow.failures}} is known only if the workflow sets onExit\tvar-workflow-conditional'.format([item[1][1]]) : '') : '') : '') : '') : '') +
+           (!part.contains('{{') ?
+           (part.startsWith('workflow.') && !(part2 in ['parameters', 'labels', 'annotations']) &&
+           !(dyn(part.split('.', 2))[?1].orValue('') in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures']) &&
            !part.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)') ?
            '\n%s\t{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times\tvar-workflow-known'.format([item[1][1], [part]]) : '') +
-           (!part3.startsWith('name') ?
+           (!part2.startsWith('name') ?
            (part.startsWith('steps.') &&
-           (!(part3 in dyn(parts3)) ||
-           name != '' && [parts3.indexOf(part3)].map(parts5, parts5 < 0 ? parts5 : parts5 - 1)[0] >= parts4 &&
-           (part3 != name ||
-           part4 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
+           (!(part2 in dyn(parts3)) ||
+           name != '' && [parts3.indexOf(part2)].map(parts5, parts5 < 0 ? parts5 : parts5 - 1)[0] >= parts4 &&
+           (part2 != name ||
+           part3 != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
            (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') == '')) && holds7 ?
            '\n%s\t{{%s}} names no earlier step of the template\tvar-step-defined'.format([item[1][1], [part]]) : '') +
-           (part.startsWith('tasks.') && !(part3 in dyn(names3)) && holds6 ? '\n%s\t{{%s}} names no task of the template\tvar-task-defined'.format([item[1][1], [part]]) : '') +
-           ([holds4 ? dyn(tasks2)[?names3.indexOf(part3)].orValue(dyn(null)) :
+           (part.startsWith('tasks.') && !(part2 in dyn(names2)) && holds6 ? '\n%s\t{{%s}} names no task of the template\tvar-task-defined'.format([item[1][1], [part]]) : '') +
+           ([holds5 ? dyn(tasks2)[?names2.indexOf(part2)].orValue(dyn(null)) :
            dyn(dyn(steps.map(step, type(step) == list,
            step.map(item3,
-           type(item3) == map && (type(item3.?name.orValue(0)) == string ? item3.name : '') == part3,
+           type(item3) == map && (type(item3.?name.orValue(0)) == string ? item3.name : '') == part2,
            [dyn(item3),
            dyn('%s.templates[%s].steps[%s]'.format([kind ? 'spec.workflowSpec' : 'spec', [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name2, type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…')[0]],
            [item3.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item3)) : '…')]]))])).map(group2, group2).filter(group2, size(group2) > 0))[?0].orValue([]))[?0].orValue(entry)[0]].all(task,
-           type(task) == map && part.startsWith('') && (part.startsWith('steps.') || part.startsWith('tasks.')) && !(part4 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
+           type(task) == map && part.startsWith('') && (part.startsWith('steps.') || part.startsWith('tasks.')) && !(part3 in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
            [type(task.?inline.orValue(0)) == map ? task.inline : dyn(templates)[?names.indexOf(type(task.?template.orValue(0)) == string ? task.template : '')].orValue(dyn(null))].all(inline,
-           !(type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.parameters : []).exists(parameter,
-           type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name2, part4 == 'outputs.parameters.' + name2 || name2.contains('{{'))) &&
-           !(type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map ? inline.outputs.artifacts : []).exists(artifact,
-           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, part4 == 'outputs.artifacts.' + name2 || name2.contains('{{'))) &&
+           (type(inline.?outputs.?parameters.orValue(0)) != list || type(inline) != map || type(inline.outputs) != map ||
+           !inline.outputs.parameters.exists(parameter,
+           type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name2, part3 == 'outputs.parameters.' + name2 || name2.contains('{{')))) &&
+           (type(inline.?outputs.?artifacts.orValue(0)) != list || type(inline) != map || type(inline.outputs) != map ||
+           !inline.outputs.artifacts.exists(artifact,
+           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, part3 == 'outputs.artifacts.' + name2 || name2.contains('{{')))) &&
            [size(type(task.?withItems.orValue(0)) == list ? task.withItems : []) == 0].all(withItems,
            [(type(task.?withParam.orValue(0)) == string ? task.withParam : '') == ''].all(withParam,
-           (!(part4 in ['outputs.result', 'exitCode']) ||
+           (!(part3 in ['outputs.result', 'exitCode']) ||
            (type(inline.?container.orValue(0)) != map || type(inline) != map) && (type(inline.?script.orValue(0)) != map || type(inline) != map) && (type(inline.?data.orValue(0)) != map || type(inline) != map) &&
            (type(inline.?http.orValue(0)) != map || type(inline) != map) && (type(inline.?plugin.orValue(0)) != map || type(inline) != map) &&
-           !(type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map ? inline.containerSet.containers : []).exists(container,
-           type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name2, name2 == 'main' || name2.contains('{{')) || !withItems || !withParam))) &&
-           (part4 != 'outputs.parameters' || withItems && withParam))) && (part4 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
+           (type(inline.?containerSet.?containers.orValue(0)) != list || type(inline) != map || type(inline.containerSet) != map ||
+           !inline.containerSet.containers.exists(container,
+           type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name2, name2 == 'main' || name2.contains('{{')) || !withItems || !withParam)))) &&
+           (part3 != 'outputs.parameters' || withItems && withParam))) && (part3 != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
            (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
-           !part4.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))) ?
-           '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part4], [part3]]) : '') : '') : ''))[0])[0])[0])[0]))[0])[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') : '')[0] +
+           !part3.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))) ?
+           '\n%s\t{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template\tvar-call-field'.format([item[1][1], [part], [part3], [part2]]) : '') : '') : ''))[0])[0])[0]))[0])[0])[0].join()).join()))[0])[0])[0])[0])[0])[0])[0])[0].join()))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0].join() : '') : '')[0] +
           (kind ?
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
+           (type(subject.?spec.orValue(0)) == map ?
            [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].map(value,
            variables.schedules[side].map(schedule,
            schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+').map(match,
@@ -1094,9 +1165,15 @@ spec:
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
         true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
-    - name: budget12
+    - name: templatesCount
       expression: |-
-        variables.budget11 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
+    - name: budget14
+      expression: |-
+        variables.budget13 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: dependsLength
       expression: |-
         variables.sides.map(side,
@@ -1105,9 +1182,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget13
+    - name: budget15
       expression: |-
-        variables.budget12 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget14 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: dependsLength2
       expression: |-
         variables.sides.map(side,
@@ -1118,9 +1195,9 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget14
+    - name: budget16
       expression: |-
-        variables.budget13 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget15 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: dependenciesLength
       expression: |-
         variables.sides.map(side,
@@ -1129,9 +1206,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget15
+    - name: budget17
       expression: |-
-        variables.budget14 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget16 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: dependenciesLength2
       expression: |-
         variables.sides.map(side,
@@ -1142,35 +1219,34 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget16
+    - name: budget18
       expression: |-
-        variables.budget15 -
-        (variables.budget7 < variables.budget6 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 &&
-         variables.budget15 < variables.budget14 ?
-          [280.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength2 * 40.0 + variables.dependenciesLength * 41.0 + variables.dependsLength2 * 40.0 + variables.dependsLength * 41.0 +
+        variables.budget17 -
+        (variables.budget7 < variables.budget6 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 &&
+         variables.budget17 < variables.budget16 ?
+          [230.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength2 * 40.0 + variables.dependenciesLength * 41.0 + variables.dependsLength2 * 40.0 + variables.dependsLength * 41.0 +
            variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount * 2000.0 +
-           variables.isFound * (36.0 + variables.items * 200.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+           variables.isFound * (36.0 + variables.items * 200.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: costOfContainerSetAcyclicAnd1More
       expression: |-
         variables.sides.map(side,
-         [variables.workflowSpec2[side]].map(workflowSpec,
-         variables.isFound2 * (variables.isFound3 * (double(size(variables.templates[side])) * 790.0)) +
-         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
-         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         variables.isFound2 * (variables.isFound3 * (double(size(variables.templates[side])) * 770.0)) +
+         [type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : ''].map(entrypoint,
+         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
          variables.templates[side].map(template, type(template) == map,
           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-          [[type(template.?dag.orValue(0)) == map].map(holds,
-           [type(template.?steps.orValue(0)) == list].map(holds2,
-           (holds || holds2 ?
+          [[type(template.?dag.orValue(0)) == map].map(holds2,
+           [type(template.?steps.orValue(0)) == list].map(holds3,
+           (holds2 || holds3 ?
            ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
            [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
-           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           [dyn([dyn(holds3 || holds2 ? outputs : template), dyn('')]),
+           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
            '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && artifacts ?
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.objects[side].kind != 'WorkflowTemplate' && holds && variables.artifacts[side] ?
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
            dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
@@ -1220,22 +1296,21 @@ spec:
            [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
            [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
            double(size(containers)) * text + value * 370.0 +
-           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum())[0]).sum()
-    - name: budget17
+           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget19
       expression: |-
-        variables.budget16 -
-        (variables.budget16 < variables.budget15 ?
+        variables.budget18 -
+        (variables.budget18 < variables.budget17 ?
           [variables.costOfContainerSetAcyclicAnd1More +
-           (280.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
+           (250.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
            variables.isFound3 *
-           (2.2 + variables.characters * 0.2 + variables.isFound2 * (21.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+           (2.2 + variables.characters * 0.2 + variables.isFound2 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: containerSetAcyclicAnd1More
       expression: |-
-        variables.isSmall || variables.budget17 < variables.budget16 ?
+        variables.isSmall || variables.budget19 < variables.budget18 ?
          variables.sides.map(side,
-          [variables.kind[side]].map(kind,
+          [variables.objects[side]].map(subject,
           [variables.templates[side]].map(templates,
-          [variables.workflowSpec2[side]].map(workflowSpec,
           variables.templates2[side].map(group,
            group.map(group2,
            group2.map(group3,
@@ -1248,7 +1323,7 @@ spec:
            containers.all(container,
            type(container) != map ||
            [names.indexOf(type(container.?name.orValue(0)) == string ? container.name : '')].all(names2,
-           (type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).all(dependency, type(dependency) != string || names.indexOf(dependency) < names2)))) : false) &&
+           type(container.?dependencies.orValue(0)) != list || container.dependencies.all(dependency, type(dependency) != string || names.indexOf(dependency) < names2)))) : false) &&
            [size(containers) > 2 && size(containers) <= 200 ?
            [[[[[[containers.map(container, type(container) == map,
            [type(container.?name.orValue(0)) == string ? container.name : '', dyn((type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string))])].map(nodes,
@@ -1284,7 +1359,7 @@ spec:
           [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
           text.matches('tasks\\.[^.]*\\.status') ?
            (text.contains('{{') ?
-           (variables.objects[side].?spec.orValue(null) != null && type(workflowSpec.?templates.orValue(0)) == list ?
+           (variables.holds[side] ?
            templates.map(template, type(template) == map,
            [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
            [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
@@ -1297,33 +1372,35 @@ spec:
            (holds2 || holds3 ?
            ([tasks.map(task, type(task) == map,
            [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map,
            [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].steps[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
            [[dyn([template.?outputs.orValue(null)].map(outputs,
            [dyn([dyn(holds3 || holds2 ? outputs : template),
-           dyn(holds3 || holds2 ? '%s.templates[%s].outputs'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
-           '%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
+           dyn(holds3 || holds2 ?
+           '%s.templates[%s].outputs'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
            dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
            '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : '') && kind != 'WorkflowTemplate' &&
-           kind != 'ClusterWorkflowTemplate' && size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0 ?
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '') &&
+           subject.kind != 'WorkflowTemplate' && subject.kind != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-           dyn(holds3 || holds2 ? '%s.templates[%s].outputs'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
-           '%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])[0]),
+           dyn(holds3 || holds2 ?
+           '%s.templates[%s].outputs'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]) :
+           '%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])[0]),
            dyn([dyn([dyn(template.?dag.orValue(null)),
-           dyn('%s.templates[%s].dag'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
+           dyn('%s.templates[%s].dag'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))]),
            dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '',
-           dyn('%s.templates[%s].dag.target'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])]])[0])[0].map(group,
+           dyn('%s.templates[%s].dag.target'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates) <= 24 ? dyn(templates.indexOf(template)) : '…')]]))])])]])[0])[0].map(group,
            group.map(item,
            [[[item[0][0]].map(item2,
            (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
@@ -1368,7 +1445,7 @@ spec:
            size(frontier7) > 0 &&
            [[nodes.map(node, node[0] in dyn(frontier7), node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.map(node, node[0] in dyn(awaited), node[0]))[0]].all(frontier8, part2 in dyn(frontier8) || size(frontier8) > 0))))))))) :
            part2 in dyn(names) || part2 in dyn(parts))))),
-           '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\tvar-task-status'.format([item[1][1], [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()).join()))[0])[0])[0])[0].join()).join() : '') : '') : '')[0])[0])[0])[0]) : ['', '']
+           '\n%s\treads from the task "%s" without waiting for it; add it to depends or dependencies\tvar-task-status'.format([item[1][1], [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')]])))[0].join()).join()))[0])[0])[0])[0].join()).join() : '') : '') : '')[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
@@ -1376,6 +1453,10 @@ spec:
       expression: |-
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject, size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'':0,'auth':10,'headers':60,'saveStreamViaFile':4,'url':1}, {'':0,'configuration':1,'connectionTimeoutSeconds':2,'key':1,'name':1},
           {'':0,'archive':10,'archiveLogs':4,'artifactGC':10,'artifactory':10,'azure':10,'deleted':4,'from':1,'fromExpression':1,'gcs':10,'git':10,'globalName':1,'hdfs':10,'http':109,'mode':2,'name':1,
            'optional':4,'oss':10,'path':1,'plugin':209,'raw':10,'recurseMode':4,'s3':10,'subPath':1}, {'':0,'default':8,'description':8,'enum':58,'globalName':1,'name':1,'value':8,'valueFrom':10},
@@ -1418,10 +1499,6 @@ spec:
            'volumes':60,'workflowMetadata':5009,'workflowTemplateRef':10}, {'': 8, 'spec': 5109},
           {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':10,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
            'workflowMetadata':709,'workflowSpec':5109}, {'': 8, 'spec': 5309}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
         [{'Workflow':5209,'WorkflowTemplate':5209,'ClusterWorkflowTemplate':5209,'CronWorkflow':5409}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
@@ -1489,8 +1566,8 @@ spec:
     - name: faultLines
       expression: |-
         variables.sides.map(side,
-         (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.containerSetDependencyDefinedAnd26More[side] + variables.containerSetMountUniqueAnd15More[side] +
-          variables.containerSetAcyclicAnd1More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+         (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.containerSetDependencyDefinedAnd26More[side] + variables.containerSetNameAnd7More[side] +
+          variables.varWorkflowMetadataAnd8More[side] + variables.containerSetAcyclicAnd1More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
         variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))

@@ -61,18 +61,18 @@ spec:
         (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] ||
          object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
         (object.kind != 'Workflow' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 200.0 &&
-        double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4) <= 40.0 ||
+        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
         size(text) <= 26 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched4,
         [double(size(text.split('{{')))].all(markers3,
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 480.0 + matched4 * 24.0 + markers3 * 2900.0 + values * (1600.0 + markers3 * 150.0) +
+        11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 470.0 + matched4 * 23.0 + markers3 * 2400.0 + values * (1600.0 + markers3 * 150.0) +
         double(size(text)) * (270.0 + markers3 * 88.0 + values * 0.4 + double(size(text)) * 0.2) +
         items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 980.0 + double(size(text)) * 120.0) <= 800000.0)))))
   variables:
@@ -440,13 +440,13 @@ spec:
         variables.budget22 -
         (variables.budget7 < variables.budget && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 ?
           [variables.costOfDependsSyntaxAnd22More +
-           (420.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+           (480.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: budget24
       expression: |-
         variables.budget23 -
         (variables.budget21 < variables.budget20 && variables.budget7 < variables.budget ?
-          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1300.0)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
-    - name: costOfTemplateNameUniqueAnd11More
+          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1100.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
+    - name: costOfTemplateNameUniqueAnd10More
       expression: |-
         variables.sides.map(side,
          [(variables.templates[side].map(template, type(template) == map,
@@ -464,8 +464,7 @@ spec:
            [item4[0]].map(item5,
            [type(item5.?steps.orValue(0)) == list ? item5.steps : []].map(steps,
            [type(item5.?dag.?tasks.orValue(0)) == list && type(item5.dag) == map ? item5.dag.tasks : []].map(tasks,
-           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2 + 420.0) +
-           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
+           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2) +
            [double(size('%s'.format([tasks]))) * 0.1 + 140.0].map(text,
            tasks.map(task, type(task) == map,
            double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
@@ -505,9 +504,9 @@ spec:
       expression: |-
         variables.budget24 -
         (variables.budget24 < variables.budget23 ?
-          [variables.costOfTemplateNameUniqueAnd11More +
-           (1500.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (820.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (870.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
+          [variables.costOfTemplateNameUniqueAnd10More +
+           (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: budget26
       expression: |-
         variables.budget25 -
@@ -555,15 +554,12 @@ spec:
         (variables.budget9 - variables.budget10) + (variables.budget10 - variables.budget11) + (variables.budget16 - variables.budget17) + (variables.budget13 - variables.budget14) +
         (variables.budget14 - variables.budget15 + (variables.budget15 - variables.budget16) + (variables.budget18 - variables.budget19) + (variables.budget21 - variables.budget22) +
          (variables.budget23 - variables.budget24) + (variables.budget20 - variables.budget21) + (variables.budget - variables.budget7) + (variables.budget25 - variables.budget26))
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
     - name: workflowSpec3
       expression: |-
-        variables.sides.map(side, variables.kind[side] == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
+        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
     - name: workflowSpec4
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side]) == map ? variables.workflowSpec3[side] : {})
@@ -573,22 +569,22 @@ spec:
     - name: templates4
       expression: |-
         variables.sides.map(side,
-         [variables.kind[side]].map(kind,
          [variables.templates3[side]].map(templates2,
          [[[[templates2.map(template, type(template) == map,
-           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+           [dyn(template),
+           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
          ((type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"') ?
            [templates2.map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
            ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
            [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map,
            [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
            group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
@@ -601,7 +597,7 @@ spec:
            [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
     - name: entries
       expression: |-
         variables.sides.map(side,
@@ -613,6 +609,10 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.entries[side].map(entry, type(entry[0]) == string, [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
+    - name: artifacts
+      expression: |-
+        variables.sides.map(side,
+         size(type(variables.workflowSpec4[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec4[side].arguments) == map ? variables.workflowSpec4[side].arguments.artifacts : []) == 0)
     - name: markers
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
@@ -653,14 +653,14 @@ spec:
     - name: budget33
       expression: |-
         variables.budget32 -
-        (variables.budget32 < variables.budget31 ? [(variables.costOfCronScheduleSyntax + 71.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
+        (variables.budget32 < variables.budget31 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
     - name: isFound2
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
     - name: budget34
       expression: |-
         variables.budget33 -
-        (variables.isModerate ? [190.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
+        (variables.isModerate ? [160.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
     - name: budget35
       expression: |-
         variables.budget34 -
@@ -699,7 +699,7 @@ spec:
            (type(item5.?podResources.orValue(0)) == map ? [[item5.podResources, dyn('')]] : []))[0])) * 310.0).sum()).sum()).sum()).sum()).sum() +
          ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ? [[workflowSpec.podMetadata.labels, dyn('')]] : []) +
           (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ? [[workflowSpec.workflowMetadata.labels, dyn('')]] : []) +
-          (variables.kind[side] == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+          (variables.objects[side].kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
            [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
           [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
     - name: budget36
@@ -711,33 +711,82 @@ spec:
     - name: isFound3
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: templatesCount2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
-         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
     - name: budget37
       expression: |-
         variables.budget36 -
-        (variables.budget34 < variables.budget33 && variables.budget31 < variables.budget30 ?
-          [560.0 + variables.values * 24.0 + variables.markers * 190.0 + variables.characters * 3.6 + variables.items * 650.0 + variables.templatesCount2 * 2000.0 +
-           variables.isFound2 * (36.0 + variables.items * 220.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
-    - name: costOfContainerSetMountUniqueAnd15More
+        (variables.budget34 < variables.budget33 ? [260.0 + variables.isFound2 * 36.0 + variables.markers * 220.0 + variables.characters * 3.6 + variables.items * (1400.0 + variables.isFound2 * 280.0)] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
+    - name: costOfContainerSetNameAnd7More
       expression: |-
         variables.sides.map(side,
-         [variables.workflowSpec4[side]].map(workflowSpec,
+         variables.isFound3 * (double(size(variables.templates3[side])) * 770.0) +
+         [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
+         [variables.objects[side].kind != 'WorkflowTemplate'].map(holds,
+         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds2,
+         variables.templates3[side].map(template, type(template) == map,
+          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
+          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts,
+          [[type(template.?dag.orValue(0)) == map].map(holds3,
+           [type(template.?steps.orValue(0)) == list].map(holds4,
+           (holds3 || holds4 ?
+           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
+           steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
+           dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && variables.artifacts[side] ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           artifacts.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
+           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+          [double(size('%s'.format([artifacts]))) * 0.2].map(text,
+          [double(size(artifacts)) * 53.0 + steps.map(step, double(size(type(step) == list ? step : []))).sum() * 29.0].map(artifacts2,
+          entries.map(entry,
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
+           variables.isFound3 * (double(size(matches)) * (artifacts2 + double(size(withItems)) * 23.0 + text + double(size(steps)) * 7.0)) +
+           withItems.map(withItem, variables.isFound3 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
+           matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * (double(size(artifacts)) * 0.2 + double(size(withItems)) * 0.1))).sum())[0])[0]).sum()))[0])[0].sum() +
+          [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
+          [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
+          steps.map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map,
+           [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
+           variables.isFound3 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound3 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0])[0].sum() +
+         variables.templates4[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [item4[0]].map(item5,
+           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
+           [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
+           [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
+           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
+           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget38
+      expression: |-
+        variables.budget37 -
+        (variables.budget37 < variables.budget36 ?
+          [variables.costOfContainerSetNameAnd7More +
+           (250.0 + variables.characters * 1.2 + variables.items * 380.0 + variables.isFound2 * (34.0 + variables.characters + variables.items * 410.0) +
+           variables.isFound3 * (98.0 + variables.matched * 6.3 + variables.markers * 780.0 + variables.characters * 1.8 + variables.items * 310.0))] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
+    - name: budget39
+      expression: |-
+        variables.budget38 -
+        (variables.isModerate && variables.budget31 < variables.budget30 ? [290.0 + variables.values * 24.0 + variables.markers * 110.0 + variables.characters * 1.8 + variables.items * 1200.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
+    - name: costOfVarWorkflowMetadataAnd8More
+      expression: |-
+        variables.sides.map(side,
          [variables.templates3[side]].map(templates,
-         variables.isFound3 * (double(size(templates)) * 1100.0) +
-         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
-         [variables.kind[side] != 'WorkflowTemplate'].map(holds,
-         [variables.kind[side] != 'ClusterWorkflowTemplate'].map(holds2,
-         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         variables.isFound3 * (double(size(templates)) * 900.0) +
          [(templates.map(template, type(template) == map,
            [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
            [0.0]).max()].map(texts,
          [(templates.map(template, type(template) == map,
-           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts2, double(size('%s'.format([artifacts2]))) * 0.3 + double(size(artifacts2)) * 42.0)[0]) +
+           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.3 + double(size(artifacts)) * 42.0)[0]) +
            [0.0]).max()].map(texts2,
          [(templates.map(template, type(template) == map,
            [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
@@ -746,26 +795,9 @@ spec:
          templates.map(template, type(template) == map,
           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
           [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
-          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts2,
-          [[type(template.?dag.orValue(0)) == map].map(holds3,
-           [type(template.?steps.orValue(0)) == list].map(holds4,
-           (holds3 || holds4 ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-           [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
-           dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && artifacts ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           artifacts2.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
-           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
           [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
-          [double(size('%s'.format([artifacts2]))) * 0.2].map(text,
-          [double(size('%s'.format([steps]))) * 0.1].map(text2,
-          [double(size('%s'.format([tasks]))) * 0.1].map(text3,
-          [steps2 * 170.0 +
+          [double(size('%s'.format([steps])))].map(text,
+          [steps2 * 140.0 +
            (tasks.map(task, type(task) == map,
            [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
            [0.0]).max() +
@@ -774,58 +806,59 @@ spec:
            [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
            [0.0]).max()) + [0.0]).max() + texts +
            (tasks.map(task, type(task) == map,
-           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
+           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
            [0.0]).max() +
            (steps.map(step,
            ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts3, double(size(artifacts3)) * 42.0 + double(size('%s'.format([artifacts3]))) * 0.3)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 58.0 + double(size(artifacts2)) * 53.0 +
+           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
+           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 51.0 +
            (tasks.map(task, type(task) == map,
            [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
            [0.0]).max() +
            (steps.map(step,
            ((type(step) == list ? step : []).map(item, type(item) == map,
            [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts3].map(steps3,
-          entries.map(entry,
-           variables.isFound3 * (double(size(entry)) * (text2 + 210.0)) +
+           [0.0]).max()) + [0.0]).max() + texts3 + text * 0.1 + double(size('%s'.format([tasks]))) * 0.1 + texts4 + 780.0].map(steps3,
+          [type(template.?dag.orValue(0)) == map].map(holds,
+          [type(template.?steps.orValue(0)) == list].map(holds2,
+          (holds || holds2 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+          [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
+           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : '') &&
+           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0].map(entry,
+           variables.isFound3 * (text * (double(size(entry)) * 0.1)) +
            entry.map(item,
            [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
-           [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
-           variables.isFound3 * (double(size(matches)) * (steps3 + double(size(withItems)) * 23.0 + text + text2 + text3 + texts4 + 970.0)) +
-           withItems.map(withItem, variables.isFound3 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
-           [double(size(artifacts2)) * 0.2 + steps2 * 0.1 + double(size(withItems)) * 0.1 + 7.8].map(artifacts3, matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * artifacts3)))[0].sum())[0])[0]).sum()))[0])[0])[0])[0])[0].sum() +
-          [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
-          [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
-          steps.map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
-           variables.isFound3 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound3 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0])[0]))[0])[0])[0])[0])[0])[0])[0])[0].sum() +
-         variables.templates4[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           [item4[0]].map(item5,
-           [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
-           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
-           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum() +
-         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0])[0]).sum()
-    - name: budget38
+           variables.isFound3 * (double(size(matches)) * steps3) + matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * (steps2 * 0.1 + 7.4))).sum())[0]).sum()))[0])[0])[0])[0])[0].sum()))[0])[0])[0])[0].sum() +
+         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0]).sum()
+    - name: budget40
       expression: |-
-        variables.budget37 -
-        (variables.budget37 < variables.budget36 ?
-          [variables.costOfContainerSetMountUniqueAnd15More +
-           (450.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 + variables.items * 310.0 + variables.isFound2 * (34.0 + variables.items * 340.0) +
-           variables.isFound3 * (930.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (260.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
+        variables.budget39 -
+        (variables.budget34 < variables.budget33 && variables.budget39 < variables.budget38 ?
+          [variables.costOfVarWorkflowMetadataAnd8More +
+           (380.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 +
+           variables.isFound3 * (900.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (570.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
     - name: isFound4
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
         true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
-    - name: budget39
+    - name: templatesCount2
       expression: |-
-        variables.budget38 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
+    - name: budget41
+      expression: |-
+        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
     - name: dependsLength2
       expression: |-
         variables.sides.map(side,
@@ -834,9 +867,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget40
+    - name: budget42
       expression: |-
-        variables.budget39 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
+        variables.budget41 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
     - name: dependsLength3
       expression: |-
         variables.sides.map(side,
@@ -847,9 +880,9 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget41
+    - name: budget43
       expression: |-
-        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
+        variables.budget42 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
     - name: dependenciesLength2
       expression: |-
         variables.sides.map(side,
@@ -858,9 +891,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget42
+    - name: budget44
       expression: |-
-        variables.budget41 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
+        variables.budget43 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget43].min()).sum()
     - name: dependenciesLength3
       expression: |-
         variables.sides.map(side,
@@ -871,35 +904,34 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget43
+    - name: budget45
       expression: |-
-        variables.budget42 -
-        (variables.budget34 < variables.budget33 && variables.budget39 < variables.budget38 && variables.budget40 < variables.budget39 && variables.budget41 < variables.budget40 &&
-         variables.budget42 < variables.budget41 ?
-          [280.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
+        variables.budget44 -
+        (variables.budget34 < variables.budget33 && variables.budget41 < variables.budget40 && variables.budget42 < variables.budget41 && variables.budget43 < variables.budget42 &&
+         variables.budget44 < variables.budget43 ?
+          [230.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
            variables.dependsLength2 * 41.0 + variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount2 * 2000.0 +
-           variables.isFound2 * (36.0 + variables.items * 200.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
+           variables.isFound2 * (36.0 + variables.items * 200.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget44].min()).sum()
     - name: costOfContainerSetAcyclicAnd1More
       expression: |-
         variables.sides.map(side,
-         [variables.workflowSpec4[side]].map(workflowSpec,
-         variables.isFound3 * (variables.isFound4 * (double(size(variables.templates3[side])) * 790.0)) +
-         [type(workflowSpec.?entrypoint.orValue(0)) == string ? workflowSpec.entrypoint : ''].map(entrypoint,
-         [size(type(workflowSpec.?arguments.?artifacts.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.artifacts : []) == 0].map(artifacts,
+         variables.isFound3 * (variables.isFound4 * (double(size(variables.templates3[side])) * 770.0)) +
+         [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
+         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
          variables.templates3[side].map(template, type(template) == map,
           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-          [[type(template.?dag.orValue(0)) == map].map(holds,
-           [type(template.?steps.orValue(0)) == list].map(holds2,
-           (holds || holds2 ?
+          [[type(template.?dag.orValue(0)) == map].map(holds2,
+           [type(template.?steps.orValue(0)) == list].map(holds3,
+           (holds2 || holds3 ?
            ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
            [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
-           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           [dyn([dyn(holds3 || holds2 ? outputs : template), dyn('')]),
+           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
            '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
            (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.kind[side] != 'WorkflowTemplate' && variables.kind[side] != 'ClusterWorkflowTemplate' && artifacts ?
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.objects[side].kind != 'WorkflowTemplate' && holds && variables.artifacts[side] ?
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
            dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
@@ -949,72 +981,25 @@ spec:
            [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
            [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
            double(size(containers)) * text + value * 370.0 +
-           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum())[0]).sum()
-    - name: budget44
+           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget46
       expression: |-
-        variables.budget43 -
-        (variables.budget43 < variables.budget42 ?
+        variables.budget45 -
+        (variables.budget45 < variables.budget44 ?
           [variables.costOfContainerSetAcyclicAnd1More +
-           (280.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound2 * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
+           (250.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound2 * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
            variables.isFound4 *
-           (2.2 + variables.characters * 0.2 + variables.isFound3 * (21.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget43].min()).sum()
+           (2.2 + variables.characters * 0.2 + variables.isFound3 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
     - name: spent2
       expression: |-
         variables.spent + (variables.budget29 - variables.budget30) + (variables.budget28 - variables.budget29) + (variables.budget31 - variables.budget32) + (variables.budget30 - variables.budget31) +
         (variables.budget34 - variables.budget35) + (variables.budget33 - variables.budget34) +
-        (variables.budget36 - variables.budget37 + (variables.budget42 - variables.budget43) + (variables.budget38 - variables.budget39) + (variables.budget39 - variables.budget40) +
-         (variables.budget40 - variables.budget41) + (variables.budget41 - variables.budget42))
-    - name: workflowSpec5
-      expression: |-
-        variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ? [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] :
-         variables.objects[side].?spec.orValue(null))
-    - name: workflowSpec6
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec5[side]) == map ? variables.workflowSpec5[side] : {})
-    - name: templates5
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec6[side].?templates.orValue(0)) == list ? variables.workflowSpec6[side].templates : [])
-    - name: names2
-      expression: |-
-        variables.sides.map(side, variables.templates5[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
-    - name: templates6
-      expression: |-
-        variables.sides.map(side,
-         [variables.kind[side]].map(kind,
-         [variables.templates5[side]].map(templates2,
-         [[[[templates2.map(template, type(template) == map,
-           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
-         ((type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('"inline"') ?
-           [templates2.map(template,
-           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map,
-           [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
-           [[templates]] +
-           templates.map(group,
-           group.map(group2,
-           group2.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+        (variables.budget36 - variables.budget37 + (variables.budget38 - variables.budget39) + (variables.budget44 - variables.budget45) + (variables.budget40 - variables.budget41) +
+         (variables.budget41 - variables.budget42) + (variables.budget42 - variables.budget43) + (variables.budget43 - variables.budget44))
     - name: entries2
       expression: |-
         variables.sides.map(side,
-         [variables.kind[side]].map(kind,
-         variables.templates6[side].map(group,
+         variables.templates2[side].map(group,
           group.map(group2,
            group2.map(group3,
            group3.map(group4,
@@ -1024,45 +1009,42 @@ spec:
            [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
-         [[[[[[type(variables.workflowSpec6[side].?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(variables.workflowSpec5[side]) == map ?
-           [[dyn(variables.workflowSpec5[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])[0])
+         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
+           type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
     - name: matched2
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
-    - name: budget45
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
-    - name: isFound5
-      expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
-    - name: budget46
-      expression: |-
-        variables.budget45 -
-        (variables.isModerate ? [190.0 + variables.isFound5 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound5 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
     - name: budget47
       expression: |-
-        variables.budget46 -
-        (variables.budget46 < variables.budget45 ? [300.0 + variables.items * 110.0 + variables.isFound5 * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget46].min()).sum()
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
     - name: budget48
       expression: |-
-        variables.budget47 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
+        variables.budget47 -
+        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
     - name: budget49
       expression: |-
         variables.budget48 -
-        (variables.budget47 < variables.budget46 && variables.budget48 < variables.budget47 ?
-          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound5 * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
-    - name: isFound6
-      expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec5[side]) == map ? '%s'.format([variables.workflowSpec5[side]]) : '').contains('{{')) ? 1.0 : 0.0
+        (variables.budget48 < variables.budget47 ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
     - name: budget50
       expression: |-
-        variables.budget49 -
-        (variables.budget48 < variables.budget47 && variables.budget47 < variables.budget46 ?
-          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound5 * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
+        variables.budget49 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
+    - name: budget51
+      expression: |-
+        variables.budget50 -
+        (variables.budget49 < variables.budget48 && variables.budget50 < variables.budget49 ?
+          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget50].min()).sum()
+    - name: isFound5
+      expression: |-
+        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+    - name: budget52
+      expression: |-
+        variables.budget51 -
+        (variables.budget50 < variables.budget49 && variables.budget49 < variables.budget48 ?
+          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
     - name: costOfHookInputsSuppliedAnd5More
       expression: |-
         variables.sides.map(side,
-         [variables.templates5[side]].map(templates,
+         [variables.templates[side]].map(templates,
          [(templates.map(template, type(template) == map,
            [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
            [0.0]).max() +
@@ -1071,29 +1053,29 @@ spec:
            [0.0]).max() +
           (templates.map(template, type(template) == map, double(size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) * 17.0) + [0.0]).max() +
           (templates.map(template, type(template) == map, double(size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) * 17.0) + [0.0]).max() +
-          variables.names2[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
+          variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
          variables.entries2[side].map(entry,
           entry.map(item,
            item.map(item2,
            item2.map(item3, item3.map(item4, item4.map(item5, item5.map(item6, type(item6[0]) == map, double(size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})) * texts).sum()).sum()).sum()).sum()).sum()).sum()))[0].sum() +
          templates.map(template,
           (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
-           variables.isFound6 *
+           variables.isFound5 *
            (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
-    - name: budget51
+    - name: budget53
       expression: |-
-        variables.budget50 -
-        (variables.budget50 < variables.budget49 ?
+        variables.budget52 -
+        (variables.budget52 < variables.budget51 ?
           [variables.costOfHookInputsSuppliedAnd5More +
-           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound5 * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
-           variables.isFound6 * (110.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget50].min()).sum()
+           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
+           variables.isFound5 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
     - name: isComplete
       expression: |-
         variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 &&
         variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 && variables.budget20 < variables.budget19 && variables.budget23 < variables.budget22 &&
         variables.budget25 < variables.budget24 && variables.budget27 < variables.budget26 && variables.spent <= 4000000.0 &&
-        variables.budget33 < variables.budget32 && variables.budget36 < variables.budget35 && variables.budget38 < variables.budget37 && variables.budget44 < variables.budget43 && variables.spent2 <= 4000000.0 &&
-        variables.budget49 < variables.budget48 && variables.budget51 < variables.budget50
+        variables.budget33 < variables.budget32 && variables.budget36 < variables.budget35 && variables.budget38 < variables.budget37 && variables.budget40 < variables.budget39 &&
+        variables.budget46 < variables.budget45 && variables.spent2 <= 4000000.0 && variables.budget51 < variables.budget50 && variables.budget53 < variables.budget52
   validations:
     - expression: |-
         variables.isComplete

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+b640fe0b764c"
+version: "1.0.0+d2ca9f9516ac"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -4,7 +4,6 @@ kind: Kustomization
 sortOptions:
   order: fifo
 resources:
-  - vapsmith-elasticsearch-shape.policy.yaml
   - vapsmith-elasticsearch.policy.yaml
   - vapsmith-elasticsearch-warnings.policy.yaml
   - vapsmith-elasticsearch-size.policy.yaml

@@ -45,7 +45,11 @@ spec:
         (size(objectText) <= 241 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         390.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 + double(size(objectText)) * 3.5 + items * (650.0 + items * 48.0) <= 800000.0)) &&
+         380.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 + double(size(objectText)) * 3.5 + items * (650.0 + items * 48.0) <= 800000.0)) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
           {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
           {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
@@ -100,13 +104,9 @@ spec:
            'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
            'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
            'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [{'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)].all(subject,
-        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        [{'Elasticsearch': 10309, 'Kibana': 10209}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
+        type(v0) == map &&
         v0.all(k0,
          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
@@ -154,14 +154,7 @@ spec:
            t9 >= 100 && type(v9) == map ?
            v9.all(k9,
            type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10,
-           t10 >= 100 && type(v10) == map ?
-           v10.all(k10,
-           type(v10[k10]) == string ? rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-           (t11 % 100 < 50 || v10[k10] == null ? [v10[k10]] : type(v10[k10]) == list ? v10[k10] : dyn([b''])).all(v11, type(v11) in allowed[t11 % 50]))) :
-           type(v10) in allowed[t10 % 50]))) :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10, (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
            type(v9) in allowed[t9 % 50]))) :
            type(v8) in allowed[t8 % 50]))) :
            type(v7) in allowed[t7 % 50]))) :
@@ -170,19 +163,19 @@ spec:
            type(v4) in allowed[t4 % 50]))) :
            type(v3) in allowed[t3 % 50]))) :
            type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50])))))))) &&
+          type(v1) in allowed[t1 % 50]))))))) &&
+        has(object.spec) && type(object.spec) == map &&
         (object.kind != 'Elasticsearch' ||
-         (!has(object.spec) || type(object.spec) != map ||
-          (!has(object.spec.version) || type(object.spec.version) != string ||
-           (dyn(object.spec.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) in [7, 8, 9] ||
+         (!has(object.spec.version) || type(object.spec.version) != string ||
+          (dyn(object.spec.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) in [7, 8, 9] ||
            !object.spec.version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')) && !object.spec.version.startsWith('7.')) &&
-          (!has(object.spec.nodeSets) || type(object.spec.nodeSets) != list ||
-           [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : [])[0].map(nodeSet, type(nodeSet) == map,
+         (!has(object.spec.nodeSets) || type(object.spec.nodeSets) != list ||
+          [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : [])[0].map(nodeSet, type(nodeSet) == map,
            (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
            (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].all(names,
-           [dyn((has(object.spec.version) && type(object.spec.version) == string ? object.spec.version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) <
+          [dyn((has(object.spec.version) && type(object.spec.version) == string ? object.spec.version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) <
            8].all(holds,
-           object.spec.nodeSets.all(nodeSet,
+          object.spec.nodeSets.all(nodeSet,
            type(nodeSet) != map ||
            (!has(nodeSet.volumeClaimTemplates) || type(nodeSet.volumeClaimTemplates) != list ||
            nodeSet.volumeClaimTemplates.all(template,
@@ -219,9 +212,9 @@ spec:
            (oldObject == null ||
            (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
            (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names))))) &&
-           (!object.spec.nodeSets.exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) ||
-           object.spec.nodeSets.all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true'))))) &&
-         (!has(object.metadata) || type(object.metadata) != map || !has(object.metadata.annotations) || type(object.metadata.annotations) != map ||
+          (!object.spec.nodeSets.exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) ||
+           object.spec.nodeSets.all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')))) &&
+         (!has(object.metadata.annotations) || type(object.metadata.annotations) != map ||
           type(object.metadata.annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) != string &&
           (type(object.metadata.annotations[?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) != string || object.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay'] == '' ||
            object.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay'].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') &&
@@ -252,7 +245,7 @@ spec:
         size(variables.objectText) <= 135 ||
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        710.0 + double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 220.0 + double(size(variables.objectText)) * 3.5 +
+        670.0 + double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 220.0 + double(size(variables.objectText)) * 3.5 +
         items * (670.0 + double(size(variables.objectText)) * 1.1 + items * 160.0) <= 800000.0)
     - name: characters
       expression: |-
@@ -461,16 +454,15 @@ spec:
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget4 < variables.budget3 ? [variables.costOfEsVersionEndOfLifeAnd10More + (710.0 + variables.values * 37.0 + variables.items * 670.0 + variables.characters * 3.5)] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget4 < variables.budget3 ? [variables.costOfEsVersionEndOfLifeAnd10More + (670.0 + variables.values * 37.0 + variables.items * 670.0 + variables.characters * 3.5)] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: esVersionEndOfLifeAnd10More
       expression: |-
         variables.isSmall || variables.budget5 < variables.budget4 ?
          variables.sides.map(side,
           [variables.nodeSets[side]].map(nodeSets2,
           [variables.spec[side]].map(spec2,
-          [variables.objects[side]].map(subject,
-          subject.kind == 'Elasticsearch' ?
-           (type(subject.?spec.orValue(0)) == map ?
+          variables.objects[side].kind == 'Elasticsearch' ?
+           (type(variables.objects[side].?spec.orValue(0)) == map ?
            (type(spec2.?version.orValue(0)) == string && spec2.version.startsWith('7.') ? '\nspec.version\t%s has reached its end of life; plan the upgrade to 8\tes-version-end-of-life'.format([[spec2.version]]) : '') +
            (type(spec2.?nodeSets.orValue(0)) == list ?
            [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec,
@@ -629,8 +621,7 @@ spec:
            (nodeSets2.exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) &&
            !nodeSets2.all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) ?
            '\nspec.nodeSets\txpack.security.fips_mode.enabled is true in only some of them; set it in all\tes-fips-uniform' : '') : '') : '') +
-           (type(subject.?metadata.orValue(0)) == map ?
-           [subject.metadata].map(metadata,
+           [variables.objects[side].metadata].map(metadata,
            type(metadata.?annotations.orValue(0)) == map ?
            [metadata.annotations].map(annotations,
            (type(annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) == string ?
@@ -639,7 +630,7 @@ spec:
            [annotations['eck.k8s.elastic.co/restart-allocation-delay']].all(delay, delay != '' && (!delay.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || delay.matches('^-.*[1-9]'))) ?
            '\nmetadata.annotations.eck.k8s.elastic.co/restart-allocation-delay\t"%s" is ignored; write a duration such as 20m\tes-restart-delay-annotation'.format([[annotations['eck.k8s.elastic.co/restart-allocation-delay']]]) : '') +
            (type(annotations[?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) == string ?
-           '\nmetadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec\tis refused by ECK 2.9 and later; use an ElasticsearchAutoscaler\tes-autoscaling-annotation' : ''))[0] : '')[0] : '') : '')[0])[0])[0]) : ['', '']
+           '\nmetadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec\tis refused by ECK 2.9 and later; use an ElasticsearchAutoscaler\tes-autoscaling-annotation' : ''))[0] : '')[0] : '')[0])[0]) : ['', '']
     - name: budget6
       expression: |-
         variables.budget5 - (variables.isModerate ? [260.0 + variables.items * 380.0 + variables.characters * 2.5] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()

@@ -31,11 +31,12 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        size(objectText) <= 727046 &&
-        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
+        size(objectText) <= 727053 &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.spec].all(spec,
         [has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : ''].all(version,
         version != '' &&
-        (!has(object.spec) || type(object.spec) != map || !has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
+        (!has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
          [[version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
           (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank,
          rank < 120002000000 && rank < 120000800000 && rank < 100000400000 && rank < 160000000000 && rank < 100000000000 && version == '' && rank < 200000000000 && rank < 140000000000 && rank < 140000400000 &&

@@ -13,6 +13,7 @@ import {
   passes,
   rule,
   textOf,
+  unlessSurelyValid,
   untyped,
   when,
   type Bool,
@@ -254,15 +255,13 @@ const varGlobalOutput = rule({
         isSet(defaultTemplates),
         textOf(spec).contains('"templateRef":{'),
       );
-      return check(
-        anyOf(
-          not(section.in(["parameters", "artifacts"])),
-          mayComeFromElsewhere,
-          exports("parameters"),
-          exports("artifacts"),
+      return unlessSurelyValid(
+        not(section.in(["parameters", "artifacts"])),
+        check(
+          anyOf(mayComeFromElsewhere, exports("parameters"), exports("artifacts")),
+          msg`{{${tag}}} names no global output; give one of the output ${section} that globalName`,
+          tag,
         ),
-        msg`{{${tag}}} names no global output; give one of the output ${section} that globalName`,
-        tag,
       );
     }),
   fixtures: [

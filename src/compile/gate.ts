@@ -2,7 +2,7 @@ import { chain, data, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Kind } from "../schema/shape.ts";
 import { isTextSearch, needleOf } from "../terms/search.ts";
-import { FALSE, constant, method, not, rebuild, root } from "../terms/build.ts";
+import { FALSE, and, constant, is, method, not, rebuild, root } from "../terms/build.ts";
 import { all, mapTerms, passes, termsOf } from "../terms/plan.ts";
 import { approximate, replacer, subterms } from "../terms/rewrite.ts";
 import { arg, type Term } from "../terms/term.ts";
@@ -10,12 +10,21 @@ import { arg, type Term } from "../terms/term.ts";
 import { costOf } from "./cost/cost-of.ts";
 import { extentOf, inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";
-import { VALUES, extentOfCost, isWithin, longestText, partsOf, textOfParts, typical } from "./cost/totals.ts";
+import {
+  VALUES,
+  extentOfCost,
+  isWithin,
+  longestText,
+  partsOf,
+  textOfParts,
+  typical,
+  withFewTotals,
+} from "./cost/totals.ts";
 import { withFewPieces } from "./few-pieces.ts";
 import type { PlannedRule } from "./groups.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
-import { optimize } from "./optimize.ts";
+import { isAboutKind, optimize } from "./optimize.ts";
 import { WALK_COST, type Walker } from "./walker/index.ts";
 
 // The server evaluates a policy's variables for the verdict and again for the message, even of a valid object. So a match
@@ -34,12 +43,12 @@ export function isSurelyValid(
   const plan = mapTerms(all(planned.map(({ gate }) => gate)), replacer(new Map([[root("isOld"), FALSE]])));
   const exact = withFewPieces(approximate(passes(optimize(plan)), UNKNOWN_IN_GATE, false));
   if (exact === FALSE) return { node: data(false), longestText: 0 };
-  const holds = searchingObjectText(exact);
+  const holds = and(...specsIn(exact).map((spec) => is(spec, "map")), searchingObjectText(exact));
   const lowering = new Lowering();
   const rules = lowering.lower(holds, SCOPE);
   const extent = extentOfCost(costOf(rules, lowering.origins));
   const walks = Polynomial.of(WALK_COST.perValueInGate * walkers.length, VALUES);
-  const bound = inTotals(extent).plus(walks);
+  const bound = withFewTotals(inTotals(extent).plus(walks));
   const searched = [...subterms(exact)].filter(isTextSearch).map((search) => extentOf("text", arg(search, 0)));
   const sides = readsBelow(holds, root("oldObject")) ? ["object", "oldObject"] : ["object"];
   const parts = partsOf(
@@ -48,7 +57,7 @@ export function isSurelyValid(
     sides,
   );
   const isSmall = isWithin(bound, TEXT);
-  const tests = [isSmall, ...walkers.map((walker) => walker.fits(snippet`[dyn(object)]`)), rules];
+  const tests = [isSmall, ...walkers.map((walker) => walker.surelyFits), rules];
   const node = chain(
     "&&",
     tests.filter((test) => test.kind !== "literal" || !test.value),
@@ -57,6 +66,17 @@ export function isSurelyValid(
     node: isSmall.kind === "literal" ? node : snippet`[${textOfParts(parts)}].all(${TEXT}, ${node})`,
     longestText: longestText(bound, typical),
   };
+}
+
+/** Nearly every object has a spec, so the others are left to the slower way. */
+function specsIn(condition: Term): Term[] {
+  const parents = [...subterms(condition)].flatMap(({ op, args: [parent] }) =>
+    op === "field" && parent?.op === "read" ? [arg(parent, 0)] : [],
+  );
+  const isOfKind = (spec: Term): boolean => spec.op !== "choose" || isAboutKind(arg(spec, 0));
+  return [...new Set(parents)]
+    .filter((spec) => [...spec.free].every((free) => free === root("object")) && isOfKind(spec))
+    .sort((a, b) => a.id - b.id);
 }
 
 /** A condition that implies this one: what the object's text lacks, no part has. That text is at hand in a gate. */

@@ -17,14 +17,12 @@ import { Variables } from "./variables.ts";
 const NOTICE = `(object): so large that some rules were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
 
 /** Most objects are this small, and working out their prices would take longer than checking them. */
-const TINY = { text: 2500, values: 200, items: 40 };
+const TINY = { text: 2500, values: 150 };
 
 const isTiny = (text: Node): Node =>
   chain(
     "&&",
-    (["text", "values", "items"] as const).map(
-      (unit) => snippet`${countIn(text, unit, true)} <= ${number(TINY[unit])}`,
-    ),
+    (["text", "values"] as const).map((unit) => snippet`${countIn(text, unit, true)} <= ${number(TINY[unit])}`),
   );
 
 /**

@@ -3,6 +3,7 @@ import { KIND } from "../rules/context.ts";
 import { FALSE, NULL, TRUE, and, is, loop } from "../terms/build.ts";
 import { all, each, when, type Plan } from "../terms/plan.ts";
 import { isSubset, replacer, subterms } from "../terms/rewrite.ts";
+import { isTextSearch } from "../terms/search.ts";
 import { arg, type JsonType, type Term } from "../terms/term.ts";
 
 /** A report or a loop, with all the conditions that it stands under. */
@@ -45,7 +46,11 @@ const without = ({ conditions, plan }: Strand, holding: ReadonlySet<Term>): Stra
 
 /** Conditions that all the loops share stay outside; the others move in. */
 function fuseLoops(strands: readonly Strand[]): Strand[] {
-  const keyOf = (strand: Strand): Term | Strand => (strand.plan.step === "each" ? strand.plan.variable : strand);
+  // What the body of a loop needs is computed ahead of it, so a loop that a search can spare stays apart.
+  const keyOf = (strand: Strand): string | Strand =>
+    strand.plan.step === "each"
+      ? [strand.plan.variable, ...strand.conditions.filter(isTextSearch)].map(({ id }) => id).join()
+      : strand;
   return [...groupBy(strands, keyOf).values()].map(([first, ...others]) => {
     if (first.plan.step !== "each" || others.length === 0) return first;
     const isShared = (condition: Term): boolean => others.every(({ conditions }) => conditions.includes(condition));
@@ -95,7 +100,7 @@ function finish({ conditions, plan }: Strand, holding: ReadonlySet<Term>): Plan 
 const isBelow = (location: Term, parent: Term): boolean =>
   location.op === "field" && (arg(location, 0) === parent || isBelow(arg(location, 0), parent));
 
-const isAboutKind = (condition: Term): boolean =>
+export const isAboutKind = (condition: Term): boolean =>
   condition.op === "call"
     ? condition.args[0] === KIND
     : ["not", "or", "and"].includes(condition.op) && condition.args.every(isAboutKind);

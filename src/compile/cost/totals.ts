@@ -11,6 +11,7 @@ import type { Cost } from "./sizes.ts";
 export type Bound = Polynomial<Total>;
 
 export const VALUES: Total = { key: "values" };
+const TEXT: Total = { key: "text" };
 
 /** 80% of what the server allows one expression or variable. */
 export const VARIABLE_BUDGET = 800_000;
@@ -87,6 +88,19 @@ const densest = (unit: Unit): number => (unit === "items" || unit.startsWith("ma
 /** As in workflows and pod templates that people write. */
 export const typical = (unit: Unit): number =>
   ({ text: 1, values: 1 / 16, items: 1 / 70 })[unit as string] ?? (unit.startsWith("matched") ? 1 / 6 : 1 / 200);
+
+/** A bound that is nearly as tight for a typical object, and that does without the totals that matter little. */
+export function withFewTotals(bound: Bound): Bound {
+  const least = 0.85 * longestText(bound, typical);
+  return unitsIn(bound).reduce((fewer, unit) => {
+    const inText = (total: Total): Bound =>
+      total.key === unit ? Polynomial.of(densest(unit), TEXT) : Polynomial.of(1, total);
+    const without = Polynomial.sum(
+      fewer.monomials.map(({ coefficient, factors }) => Polynomial.product(factors.map(inText)).times(coefficient)),
+    );
+    return longestText(without, typical) >= least ? without : fewer;
+  }, bound);
+}
 
 export const textOfParts = (parts: readonly Node[]): Node => snippet`'%s'.format([${listOf(parts)}])`;
 

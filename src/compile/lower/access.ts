@@ -69,6 +69,11 @@ export class Access {
     return isStep ? this.step(this.direct(arg(location, 0)), arg(location, 1), false) : this.lower(location);
   }
 
+  /** For a field of what is known to be a map. */
+  optionalStep(location: Term): Node {
+    return this.step(this.direct(arg(location, 0)), arg(location, 1), true);
+  }
+
   private optional(location: Term): Node {
     if (location.op !== "field" || this.scope.typeAt(location)) return this.direct(location);
     return this.step(this.optional(arg(location, 0)), arg(location, 1), true);

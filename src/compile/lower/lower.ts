@@ -1,9 +1,10 @@
 import { binary, callOn, chain, data, identifier, listOf, negate, splice } from "../../cel/snippet.ts";
 import type { BinaryOperator, Node } from "../../cel/tree.ts";
-import { TRUE, ZERO, read } from "../../terms/build.ts";
+import { TRUE, ZERO, is, read } from "../../terms/build.ts";
 import { nameOf } from "../../terms/names.ts";
 import { arg, type Term } from "../../terms/term.ts";
 import { Access } from "./access.ts";
+import { fewFields } from "./few-fields.ts";
 import type { Scope } from "./scope.ts";
 import { baseOf, localNaming, sharedTerms, type Shared } from "./share.ts";
 
@@ -59,7 +60,7 @@ export class Lowering {
 
   private lowerForm(subject: Term, scope: Scope): Node {
     const inner = (index: number, within = scope): Node => this.lower(arg(subject, index), within);
-    const access = new Access(scope, (part) => this.lower(part, scope), this.options.isTerse ?? false);
+    const access = this.accessIn(scope);
     switch (subject.op) {
       case "constant":
         return constantNode(subject);
@@ -119,6 +120,10 @@ export class Lowering {
         if (subject.mark === "path" && this.options.withoutPaths) return data("");
         return this.from(subject, { ...inner(0) });
     }
+  }
+
+  private accessIn(scope: Scope): Access {
+    return new Access(scope, (part) => this.lower(part, scope), this.options.isTerse ?? false);
   }
 
   private from(subject: Term, node: Node): Node {
@@ -193,7 +198,28 @@ export class Lowering {
 
   private lowerLoop(subject: Term & { op: "loop" }, outer: Scope): Node {
     const [source, variable, condition, body] = [arg(subject, 0), arg(subject, 1), arg(subject, 2), arg(subject, 3)];
-    const range = this.lower(source, outer);
+    if (
+      subject.macro !== "map" &&
+      source.op === "read" &&
+      !outer.nodeOf(source) &&
+      outer.typeAt(arg(source, 0)) === undefined &&
+      arg(source, 0).op === "field"
+    ) {
+      // Testing for the list takes fewer steps than a loop over none.
+      const isThere = is(arg(source, 0), source.type);
+      const [test, loop] = [this.lower(isThere, outer), this.lowerLoop(subject, outer.given(isThere, true))];
+      return subject.macro === "all" ? binary(negate(test), "||", loop) : binary(test, "&&", loop);
+    }
+    const fields =
+      subject.macro === "all"
+        ? fewFields(
+            subject,
+            outer,
+            (part, scope) => this.lower(part, scope),
+            (scope) => this.accessIn(scope),
+          )
+        : undefined;
+    const range = fields ?? this.lower(source, outer);
     // There is an item, so the source is there.
     const { name, scope } = (
       source.op === "read" && source.type !== "any" ? outer.knowing(arg(source, 0), source.type) : outer

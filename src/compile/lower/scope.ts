@@ -29,6 +29,7 @@ export class Scope {
       new Map<Term, JsonType>([
         [root("object"), "map"],
         [field(root("object"), "kind"), "string"],
+        [field(root("object"), "metadata"), "map"],
       ]),
       new Set([...RESERVED, ...DECLARED]),
     );

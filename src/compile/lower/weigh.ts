@@ -76,7 +76,7 @@ export class Scales {
       case "is":
         return this.guard(arg(subject, 0), subject.type);
       case "read":
-        if (this.scope.typeAt(arg(subject, 0)) === subject.type) return sum(0, 0, ...parts());
+        if (this.isKnown(arg(subject, 0), subject.type)) return sum(0, 0, ...parts());
         return sum(1, 4, this.guard(arg(subject, 0), subject.type), ...parts());
       case "loop": {
         const round = sum(5, 10, this.use(arg(subject, 2)), this.use(arg(subject, 3)));
@@ -97,8 +97,13 @@ export class Scales {
     }
   }
 
+  private isKnown(location: Term, type: string): boolean {
+    const known = this.scope.typeAt(location);
+    return known === type || (known !== undefined && type === "any");
+  }
+
   private guard(location: Term, type: string): Weight {
-    if (this.scope.typeAt(location) === type) return sum(0, 0);
+    if (this.isKnown(location, type)) return sum(0, 0);
     const own = this.use(location);
     if (location.op !== "field") return sum(3, 14, own);
     const parent = arg(location, 0);

@@ -6,7 +6,7 @@ import { forEachSide, ofThisSide, OBJECTS, type Variables } from "../variables.t
 import { describeFaults, hintFor } from "./describe.ts";
 import { limitedShapes } from "./limit.ts";
 import { splitOf, type Split } from "./split.ts";
-import { Tables } from "./tables.ts";
+import { Tables, isObjectId } from "./tables.ts";
 import { fitsShape, shapeFaults } from "./walk.ts";
 
 /** Maps nested deeper than this are admitted unchecked. */
@@ -78,11 +78,29 @@ export class Walker {
     );
   }
 
+  /** True only if the new object has no fault. Where one field holds all that is checked, the walk starts in that field. */
+  get surelyFits(): Node {
+    const [name, ...others] = this.fields;
+    const ids = this.roots.map(({ id }) => this.tables.idOfField(id, name ?? ""));
+    if (name === undefined || others.length > 0 || !ids.every(isObjectId)) return this.fits(snippet`[dyn(object)]`);
+    const start = snippet`[dyn(object)[?${name}].orValue(dyn(null))].all(v0, type(v0) == map && ${fitsShape(this.tables, this.levels - 1)})`;
+    return this.withTables(
+      this.byKind(({ id }) => this.tables.idOfField(id, name), 0),
+      start,
+    );
+  }
+
+  private withTables(id: Node, walk: Node): Node {
+    return snippet`[${this.tables.allowedTypes}].all(allowed, [${this.tables.node}].all(rows, [${id}].all(t0, ${walk})))`;
+  }
+
   /** True if each of the objects has no fault, of whatever kind. */
   fits(objects: Node, combine: (fits: Node) => Node = (fits) => fits): Node {
     const fits = snippet`[${this.checkedPart(snippet`subject`)}].all(v0, ${fitsShape(this.tables, this.levels)})`;
-    return snippet`[${this.tables.node}].all(rows, [${this.tables.allowedTypes}].all(allowed, [${this.byKind(({ id }) => id, 0)}].all(t0,
-      ${objects}.all(subject, ${combine(fits)}))))`;
+    return this.withTables(
+      this.byKind(({ id }) => id, 0),
+      snippet`${objects}.all(subject, ${combine(fits)})`,
+    );
   }
 
   declare(variables: Variables): {

@@ -39,6 +39,8 @@ export const STRING_IDS: Node = data(
 );
 export const EXPECTED_WORDS: Node = data(Object.values(CODES).map(({ words }) => words));
 
+export const isObjectId = (id: number): boolean => id % ROW === codeOf("object");
+
 type Row = Record<string, number>;
 
 export class Tables {
@@ -52,6 +54,10 @@ export class Tables {
     if (shape.kind === "object" || shape.kind === "map") return this.rowOf(shape) * ROW + codeOf(shape.kind);
     if (shape.kind !== "list") return codeOf(shape.kind);
     return LIST + (shape.items.kind === "list" ? this.rowOf(shape) * ROW + codeOf("wrapped") : this.idOf(shape.items));
+  }
+
+  idOfField(id: number, name: string): number {
+    return this.rows[Math.floor(id / ROW)]?.[name] ?? codeOf("unknown");
   }
 
   get node(): Node {

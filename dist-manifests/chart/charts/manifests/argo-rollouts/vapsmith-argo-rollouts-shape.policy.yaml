@@ -70,10 +70,15 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
         (size(objectText) <= 10000 || size(objectText) <= 60000 && double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 <= 800000.0) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
           {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
           {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
@@ -101,13 +106,9 @@ spec:
            'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
           {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
           {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)].all(subject,
-        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        [{'Rollout':6009,'Experiment':6209,'AnalysisRun':6609,'AnalysisTemplate':6609,'ClusterAnalysisTemplate':6609}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
+        type(v0) == map &&
         v0.all(k0,
          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
@@ -171,13 +172,7 @@ spec:
            v12.all(k12,
            type(v12[k12]) == string ? rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] :
            [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13,
-           t13 >= 100 && type(v13) == map ?
-           v13.all(k13,
-           type(v13[k13]) == string ? rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].all(t14,
-           (t14 % 100 < 50 || v13[k13] == null ? [v13[k13]] : type(v13[k13]) == list ? v13[k13] : dyn([b''])).all(v14, type(v14) in allowed[t14 % 50]))) :
-           type(v13) in allowed[t13 % 50]))) :
+           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13, type(v13) in allowed[t13 % 50]))) :
            type(v12) in allowed[t12 % 50]))) :
            type(v11) in allowed[t11 % 50]))) :
            type(v10) in allowed[t10 % 50]))) :
@@ -189,7 +184,7 @@ spec:
            type(v4) in allowed[t4 % 50]))) :
            type(v3) in allowed[t3 % 50]))) :
            type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50])))))))))
+          type(v1) in allowed[t1 % 50]))))))))
   variables:
     - name: sides
       expression: |-

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: name-length, entrypoint-required, entrypoint-defined, on-exit-defined, workflow-template-ref-excludes-templates, workflow-template-ref-name, hook-expression-required, pod-gc-strategy, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, depends-syntax, dag-acyclic, task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name
+    vapsmith/rules: name-length, entrypoint-required, entrypoint-defined, on-exit-defined, workflow-template-ref-excludes-templates, workflow-template-ref-name, hook-expression-required, pod-gc-strategy, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, depends-syntax, dag-acyclic, task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -60,20 +60,20 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
         (size(objectText) <= 131 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         1100.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 63.0 + double(size(objectText)) * 11.0 + items * (4000.0 + items * 120.0 + double(size(objectText)) * 5.7) <= 800000.0)) &&
-        [object.kind].all(kind,
-        (!has(object.metadata) || type(object.?metadata.?name.orValue(0)) != string || type(object.metadata) != map || kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
-        [kind == 'CronWorkflow' ? [has(object.spec) && type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.?spec.orValue(null)].all(spec,
-        [type(spec) == map ? spec : {}].all(spec2,
-        [has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map].all(holds,
-        [has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []].all(templates,
-        ([[has(spec2.arguments) && type(spec2.arguments) == map ? [[spec2.arguments, dyn(false)]] : []]] +
+         1100.0 + double(size(objectText)) * 73.0 + items * (4000.0 + items * 120.0 + double(size(objectText)) * 5.7) <= 800000.0)) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
+        type(spec) == map && (!has(object.metadata.name) || type(object.metadata.name) != string || object.kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
+        [has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map].all(holds,
+        [has(spec.templates) && type(spec.templates) == list ? spec.templates : []].all(templates,
+        ([[has(spec.arguments) && type(spec.arguments) == map ? [[spec.arguments, dyn(false)]] : []]] +
          templates.map(template,
           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
@@ -90,7 +90,7 @@ spec:
            ((has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
            list2[1] && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')) &&
            (!has(parameter.name) || type(parameter.name) != string || holds || size(list3.parameters) <= 1 || parameter.name == '' || names.indexOf(parameter.name) >= names.lastIndexOf(parameter.name)) &&
-           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || !list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')) &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.valueFrom) == map || !list2[1] && (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
            (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
            (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
            (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' || has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
@@ -104,7 +104,7 @@ spec:
            (holds2 ||
            (parameter.?value.orValue(null) == null || '%s'.format([parameter.value]) in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
            list2[1] && ('%s'.format([parameter.value]).contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) &&
-           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || !list2[1] && (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')))))))) &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map || parameter.?value.orValue(null) != null || !list2[1] && (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')))))))) &&
            (!has(list3.artifacts) || type(list3.artifacts) != list ||
            [list3.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names,
            list3.artifacts.all(artifact,
@@ -118,15 +118,14 @@ spec:
            (!has(artifact.from) || type(artifact.from) != string || !has(artifact.fromExpression) || type(artifact.fromExpression) != string || artifact.fromExpression == '' || artifact.from == '')))))))) &&
         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
         [templates.filter(template, type(template) == map)].all(templates2,
-        (kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
-         ((has(spec2.entrypoint) && type(spec2.entrypoint) == string ? spec2.entrypoint : '') != '' || holds) &&
-         (object.?spec.orValue(null) == null || type(spec) != map ||
-          ((has(spec2.entrypoint) && type(spec2.entrypoint) == string ? [spec2.entrypoint] : []) + (has(spec2.onExit) && type(spec2.onExit) == string ? [spec2.onExit] : [])).all(item,
-           !has(spec2.templates) || type(spec2.templates) != list || type(item) != string ||
-           [dyn(templates2)[?names.indexOf(item)].orValue(dyn(null))].all(template,
-           type(template) != map || !has(template.inputs) || type(template.inputs) != map ||
-           (!has(template.inputs.parameters) || type(template.inputs.parameters) != list ||
-           [has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []].all(parameters,
+        (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+         ((has(spec.entrypoint) && type(spec.entrypoint) == string ? spec.entrypoint : '') != '' || holds) &&
+         ((has(spec.entrypoint) && type(spec.entrypoint) == string ? [spec.entrypoint] : []) + (has(spec.onExit) && type(spec.onExit) == string ? [spec.onExit] : [])).all(item,
+          !has(spec.templates) || type(spec.templates) != list || type(item) != string ||
+          [dyn(templates2)[?names.indexOf(item)].orValue(dyn(null))].all(template,
+          type(template) != map || !has(template.inputs) || type(template.inputs) != map ||
+          (!has(template.inputs.parameters) || type(template.inputs.parameters) != list ||
+           [has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []].all(parameters,
            [parameters.map(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
@@ -142,29 +141,26 @@ spec:
            (parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
            has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
            !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))))))) &&
-           (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
-           [(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names2,
-           [(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []).exists(artifact,
-           type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds2,
+          (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list ||
+           [(has(spec.arguments) && type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names2,
+           [has(spec.arguments) && type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map &&
+           spec.arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds2,
            template.inputs.artifacts.all(artifact,
            type(artifact) != map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2) || holds2 || artifact.?optional.orValue(null) == true ||
            (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || has(artifact.s3) && type(artifact.s3) == map ||
            has(artifact.git) && type(artifact.git) == map || has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
            has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
-           has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))))) &&
-        (object.?spec.orValue(null) == null ||
-         (templates + ((has(spec2.templateDefaults) && type(spec2.templateDefaults) == map ? [spec2.templateDefaults] : []) + (type(spec) == map ? [spec] : []))).all(setting,
-          type(setting) != map || !has(setting.plugin) || type(setting.plugin) != map || size(setting.plugin) == 1) &&
-         (type(spec) != map ||
-          (!has(spec2.hooks) || type(spec2.hooks) != map ||
-           spec2.hooks.all(key, (type(spec2.hooks[?key].?expression.orValue(0)) == string && type(spec2.hooks[key]) == map ? spec2.hooks[key].expression : '') != '' || key == 'exit')) &&
-          (!has(spec2.templates) || type(spec2.templates) != list ||
-           templates.all(template,
-           type(template) != map ||
-           [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
-           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
-           [has(template.steps) && type(template.steps) == list].all(holds2,
-           (!holds2 ||
+           has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')))))))) &&
+        ([?spec.?templateDefaults] + templates + [spec]).all(setting, type(setting) != map || !has(setting.plugin) || type(setting.plugin) != map || size(setting.plugin) == 1) &&
+        (!has(spec.hooks) || type(spec.hooks) != map ||
+         spec.hooks.all(key, (type(spec.hooks[?key].?expression.orValue(0)) == string && type(spec.hooks[key]) == map ? spec.hooks[key].expression : '') != '' || key == 'exit')) &&
+        (!has(spec.templates) || type(spec.templates) != list ||
+         templates.all(template,
+          type(template) != map ||
+          [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
+          [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
+          [has(template.steps) && type(template.steps) == list].all(holds2,
+          (!holds2 ||
            [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
            [steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group, size(group)).sum() <= 1].all(holds3,
            steps.all(step,
@@ -176,16 +172,16 @@ spec:
            [has(item.name) && type(item.name) == string ? item.name : ''].all(name2,
            (name2.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') || name2.contains('{{') && (!name2.matches('{{ *(item|steps|tasks)') || name == '') && name2.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
            (!has(item.name) || type(item.name) != string || holds3 || name2 == '' || parts.indexOf(name2) >= parts.lastIndexOf(name2)))))))) && name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
-           (!has(template.name) || type(template.name) != string || size(templates) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
-           [has(template.dag) && type(template.dag) == map].all(holds3,
-           (has(template.container) && type(template.container) == map ? 1 : 0) + (has(template.script) && type(template.script) == map ? 1 : 0) +
-           (has(template.containerSet) && type(template.containerSet) == map ? 1 : 0) + (holds2 ? 1 : 0) + (holds3 ? 1 : 0) + (has(template.resource) && type(template.resource) == map ? 1 : 0) +
-           (has(template.suspend) && type(template.suspend) == map ? 1 : 0) + (has(template.http) && type(template.http) == map ? 1 : 0) + (has(template.data) && type(template.data) == map ? 1 : 0) +
-           (has(template.plugin) && type(template.plugin) == map ? 1 : 0) == 1 &&
-           (!has(template.retryStrategy) || type(template.?retryStrategy.?retryPolicy.orValue(0)) != string || type(template.retryStrategy) != map ||
+          (!has(template.name) || type(template.name) != string || size(templates) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
+          [has(template.dag) && type(template.dag) == map].all(holds3,
+          (has(template.container) && type(template.container) == map ? 1 : 0) + (has(template.script) && type(template.script) == map ? 1 : 0) +
+          (has(template.containerSet) && type(template.containerSet) == map ? 1 : 0) + (holds2 ? 1 : 0) + (holds3 ? 1 : 0) + (has(template.resource) && type(template.resource) == map ? 1 : 0) +
+          (has(template.suspend) && type(template.suspend) == map ? 1 : 0) + (has(template.http) && type(template.http) == map ? 1 : 0) + (has(template.data) && type(template.data) == map ? 1 : 0) +
+          (has(template.plugin) && type(template.plugin) == map ? 1 : 0) == 1 &&
+          (!has(template.retryStrategy) || type(template.?retryStrategy.?retryPolicy.orValue(0)) != string || type(template.retryStrategy) != map ||
            template.retryStrategy.retryPolicy.contains('{{') && !(name in dyn(names)) || template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) &&
-           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
-           (!holds3 && !holds2 ||
+          [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
+          (!holds3 && !holds2 ||
            ([tasks] + steps.filter(step, type(step) == list)).all(group,
            group.all(item,
            type(item) != map ||
@@ -221,35 +217,34 @@ spec:
            !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))))))) &&
            (!has(inline.inputs.artifacts) || type(inline.inputs.artifacts) != list ||
            [(has(item.arguments) && type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map ? item.arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].all(names2,
-           [(has(item.arguments) && type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map ? item.arguments.artifacts : []).exists(artifact,
-           type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds5,
+           [has(item.arguments) && type(item.?arguments.?artifacts.orValue(0)) == list && type(item.arguments) == map &&
+           item.arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].all(holds5,
            inline.inputs.artifacts.all(artifact,
            type(artifact) != map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2) || holds5 || artifact.?optional.orValue(null) == true ||
            (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || has(artifact.s3) && type(artifact.s3) == map ||
            has(artifact.git) && type(artifact.git) == map || has(artifact.artifactory) && type(artifact.artifactory) == map || has(artifact.hdfs) && type(artifact.hdfs) == map ||
            has(artifact.raw) && type(artifact.raw) == map || has(artifact.oss) && type(artifact.oss) == map || has(artifact.gcs) && type(artifact.gcs) == map || has(artifact.azure) && type(artifact.azure) == map ||
            has(artifact.plugin) && type(artifact.plugin) == map || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))))))))))) &&
-           ((has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.parameters] : []) +
-           (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? [template.inputs.artifacts] : []) +
-           (has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.parameters] : []) +
-           (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? [template.outputs.artifacts] : [])).all(parameter,
+          ((has(template.inputs) && type(template.inputs) == map ? [?template.inputs.?parameters, ?template.inputs.?artifacts] : []) +
+           (has(template.outputs) && type(template.outputs) == map ? [?template.outputs.?parameters, ?template.outputs.?artifacts] : [])).all(parameter,
            type(parameter) != list || size(parameter) <= 1 ||
            [parameter.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')].all(names2,
            parameter.all(item, type(item) != map || !has(item.name) || type(item.name) != string || item.name == '' || names2.indexOf(item.name) >= names2.lastIndexOf(item.name)))) &&
-           [has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
-           (artifacts + (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
+          [has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].all(artifacts,
+          (artifacts + (has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : [])).all(artifact,
            type(artifact) != map ||
            ((has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != '' || holds2 || holds3 || has(template.suspend) && type(template.suspend) == map) &&
            (!has(artifact.path) || type(artifact.path) != string || (artifact.path == '' || !holds2 && !holds3 && (!has(template.suspend) || type(template.suspend) != map)) && !artifact.path.contains('/..'))) &&
-           (artifacts + (has(template.archiveLocation) && type(template.archiveLocation) == map ? [template.archiveLocation] : [])).all(artifact,
+          ([?template.?archiveLocation] + artifacts).all(artifact,
            type(artifact) != map ||
            (!has(artifact.git) || type(artifact.git) != map || (has(artifact.git.repo) && type(artifact.git.repo) == string ? artifact.git.repo : '') != '') && (!has(artifact.hdfs) || type(artifact.hdfs) != map)) &&
-           (!has(template.initContainers) || type(template.initContainers) != list ||
+          (!has(template.initContainers) || type(template.initContainers) != list ||
            template.initContainers.all(container, type(container) != map || (has(container.name) && type(container.name) == string ? container.name : '') != '')) &&
-           ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
+          ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
            (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).all(sidecar,
            type(sidecar) != map || !has(sidecar.name) || type(sidecar.name) != string || !sidecar.name.matches('^wait$') || holds2 || holds3) &&
-           (!holds3 ||
+          (!has(template.containerSet) || type(template.containerSet) != map) &&
+          (!holds3 ||
            size(tasks) != 0 &&
            [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
            (!has(template.dag.target) || type(template.dag.target) != string || template.dag.target == '' || template.dag.target.contains('{{') ||
@@ -305,12 +300,12 @@ spec:
            size(depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13)) <= 12 &&
            [names2.indexOf(has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
            depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?', 13).all(match, names2.indexOf(dyn(match.split('.', 2))[?0].orValue('')) < names3)))) : false)))) &&
-           (!has(template.inputs) || type(template.inputs) != map ||
+          (!has(template.inputs) || type(template.inputs) != map ||
            ((has(template.inputs.parameters) && type(template.inputs.parameters) == list ? template.inputs.parameters : []) + artifacts).all(parameter,
            type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') ||
            (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{') && !(name in dyn(names))) &&
            (!has(template.inputs.artifacts) || type(template.inputs.artifacts) != list || artifacts.all(artifact, type(artifact) != map || !has(artifact.from) || type(artifact.from) != string || artifact.from == ''))))) &&
-           (!has(template.outputs) || type(template.outputs) != map ||
+          (!has(template.outputs) || type(template.outputs) != map ||
            ((has(template.outputs.parameters) && type(template.outputs.parameters) == list ? template.outputs.parameters : []) +
            (has(template.outputs.artifacts) && type(template.outputs.artifacts) == list ? template.outputs.artifacts : [])).all(parameter,
            type(parameter) != map ||
@@ -333,8 +328,7 @@ spec:
            (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') != '') &&
            (!holds2 && !holds3 || (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') != '' ||
            (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') != ''))))) &&
-           (!has(template.containerSet) || type(template.containerSet) != map) &&
-           (holds2 || holds3 ||
+          (holds2 || holds3 ||
            (!has(template.parallelism) || type(template.parallelism) != int) &&
            ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
            (!has(template.containerSet) || type(template.containerSet) != map) || has(template.suspend) && type(template.suspend) == map || has(template.http) && type(template.http) == map ||
@@ -353,31 +347,31 @@ spec:
            type(sidecar) != map ||
            [has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : ''].all(name2,
            names2.indexOf(name2) >= names2.lastIndexOf(name2) && !(name2 in dyn(names3)) && (name2 != 'main' || has(template.containerSet) && type(template.containerSet) == map))))))))))))) &&
-           (!has(template.container) || type(template.container) != map || (has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' ||
-           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?container.?image.orValue(0)) == string && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.container) == map ?
-           spec2.templateDefaults.container.image : '') != '') &&
-           (!has(template.script) || type(template.script) != map || (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' ||
-           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?script.?image.orValue(0)) == string && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.script) == map ?
-           spec2.templateDefaults.script.image : '') != ''))) &&
-          (!has(spec2.executorPlugins) || type(spec2.executorPlugins) != list ||
-           spec2.executorPlugins.all(plugin,
-           type(plugin) != map ||
-           (has(plugin.metadata) && type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') != '' &&
-           size(has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
+          (!has(template.container) || type(template.container) != map || (has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' ||
+           (has(spec.templateDefaults) && type(spec.?templateDefaults.?container.?image.orValue(0)) == string && type(spec.templateDefaults) == map && type(spec.templateDefaults.container) == map ?
+           spec.templateDefaults.container.image : '') != '') &&
+          (!has(template.script) || type(template.script) != map || (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' ||
+           (has(spec.templateDefaults) && type(spec.?templateDefaults.?script.?image.orValue(0)) == string && type(spec.templateDefaults) == map && type(spec.templateDefaults.script) == map ?
+           spec.templateDefaults.script.image : '') != ''))) &&
+        (!has(spec.executorPlugins) || type(spec.executorPlugins) != list ||
+         spec.executorPlugins.all(plugin,
+          type(plugin) != map ||
+          (has(plugin.metadata) && type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') != '' &&
+          size(has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
            plugin.spec.sidecar.container.ports : []) != 0 &&
-           has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
-           type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map &&
-           has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map &&
-           has(plugin.spec.sidecar.container.securityContext) && type(plugin.spec.sidecar.container.securityContext) == map)) &&
-          (!holds ||
-           (!has(spec2.templates) || type(spec2.templates) != list || size(templates) == 0) &&
-           (has(spec2.workflowTemplateRef.name) && type(spec2.workflowTemplateRef.name) == string ? spec2.workflowTemplateRef.name : '') != '') &&
-          (!has(spec2.podGC) || type(spec2.podGC) != map ||
-           (!has(spec2.podGC.strategy) || type(spec2.podGC.strategy) != string || spec2.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) &&
-           (!has(spec2.podGC.labelSelector) || type(spec2.podGC.labelSelector) != map)) &&
-          (holds ||
-           (!has(spec2.entrypoint) || type(spec2.entrypoint) != string || spec2.entrypoint == '' || spec2.entrypoint in dyn(names)) &&
-           (!has(spec2.onExit) || type(spec2.onExit) != string || spec2.onExit == '' || spec2.onExit in dyn(names)))) && !objectText.contains('"inline"'))))))))))
+          has(plugin.spec) && type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map &&
+          type(plugin.spec.sidecar.container) == map && type(plugin.spec.sidecar.container.resources) == map &&
+          has(plugin.spec.sidecar.container.resources.limits) && type(plugin.spec.sidecar.container.resources.limits) == map &&
+          has(plugin.spec.sidecar.container.securityContext) && type(plugin.spec.sidecar.container.securityContext) == map)) &&
+        (!holds ||
+         (!has(spec.templates) || type(spec.templates) != list || size(templates) == 0) &&
+         (has(spec.workflowTemplateRef.name) && type(spec.workflowTemplateRef.name) == string ? spec.workflowTemplateRef.name : '') != '') &&
+        (!has(spec.podGC) || type(spec.podGC) != map ||
+         (!has(spec.podGC.strategy) || type(spec.podGC.strategy) != string || spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) &&
+         (!has(spec.podGC.labelSelector) || type(spec.podGC.labelSelector) != map)) &&
+        (holds ||
+         (!has(spec.entrypoint) || type(spec.entrypoint) != string || spec.entrypoint == '' || spec.entrypoint in dyn(names)) &&
+         (!has(spec.onExit) || type(spec.onExit) != string || spec.onExit == '' || spec.onExit in dyn(names))) && !objectText.contains('"inline"')))))))
   variables:
     - name: options
       expression: |-
@@ -396,12 +390,6 @@ spec:
     - name: workflowSpec2
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
-    - name: holds
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind != 'WorkflowTemplate')
-    - name: holds2
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind != 'ClusterWorkflowTemplate')
     - name: templates
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
@@ -486,13 +474,13 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.objects[side]].map(subject,
-         type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map && subject.kind != 'CronWorkflow' && size(subject.metadata.name) > 63 ?
+         type(subject.metadata.?name.orValue(0)) == string && subject.kind != 'CronWorkflow' && size(subject.metadata.name) > 63 ?
           '\nmetadata.name\thas %s characters; shorten it to 63\tname-length'.format([size(subject.metadata.name)]) : '')[0])
     - name: entrypointRequired
       expression: |-
         variables.sides.map(side,
          (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '') == '' && type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map &&
-         variables.holds[side] && variables.holds2[side] && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+         variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
           '\n%s.entrypoint\tis required; name the template to start with\tentrypoint-required'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']) : '')
     - name: budget2
       expression: |-
@@ -965,7 +953,7 @@ spec:
         variables.budget17 -
         (variables.budget2 < variables.budget && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
           [variables.costOfDependsSyntaxAnd22More +
-           (420.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+           (480.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: dependsSyntaxAnd22More
       expression: |-
         variables.isSmall || variables.budget18 < variables.budget17 ?
@@ -1078,6 +1066,8 @@ spec:
            (holds2 && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' &&
            (type(workflowSpec.?templateDefaults.?script.?image.orValue(0)) == string && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.script) == map ?
            workflowSpec.templateDefaults.script.image : '') == '' ? '\n%s.script.image\tis required\timage-required'.format([template[1]]) : '') : '') : ''))[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+          [variables.objects[side].kind != 'WorkflowTemplate'].map(holds,
+          [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds2,
           variables.argumentLists[side].map(group,
            group.map(group2,
            group2.map(group3,
@@ -1089,28 +1079,28 @@ spec:
            (type(list3.?parameters.orValue(0)) == list ?
            list3.parameters.map(parameter, type(parameter) == map,
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
-           [parameter.?value.orValue(null) != null].map(holds,
-           [type(parameter.?valueFrom.orValue(0)) == map].map(holds2,
-           [list2[1] || variables.holds[side] && variables.holds2[side] && !(name in dyn(variables.options[?'defaultParameters'].orValue([])))].map(holds3,
+           [parameter.?value.orValue(null) != null].map(holds3,
+           [type(parameter.?valueFrom.orValue(0)) == map].map(holds4,
+           [list2[1] || holds && holds2 && !(name in dyn(variables.options[?'defaultParameters'].orValue([])))].map(holds5,
            (!name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{')) ?
            '\n%s.parameters[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [name]]) : '') +
-           (!holds && !holds2 && holds3 ?
+           (!holds3 && !holds4 && holds5 ?
            '\n%s.parameters[%s].value\tis required, or valueFrom; default counts only in inputs\targument-value-required'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
-           (holds2 &&
+           (holds4 &&
            [parameter.valueFrom].all(valueFrom,
            type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
            (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
            (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '') ?
            '\n%s.parameters[%s].valueFrom\tan argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value\targument-value-from'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
            (type(parameter.?enum.orValue(0)) == list ?
-           [parameter.enum.all(item, item == null)].map(holds4,
-           (holds4 ? '\n%s.parameters[%s].enum\tis empty; list a value, or remove it\targument-enum-not-empty'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
-           (!holds4 ?
-           (holds &&
-           [holds ? '%s'.format([parameter.value]) : ''].all(text,
+           [parameter.enum.all(item, item == null)].map(holds6,
+           (holds6 ? '\n%s.parameters[%s].enum\tis empty; list a value, or remove it\targument-enum-not-empty'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') +
+           (!holds6 ?
+           (holds3 &&
+           [holds3 ? '%s'.format([parameter.value]) : ''].all(text,
            !(text in dyn(parameter.enum.map(item, item != null, '%s'.format([item])))) && (!list2[1] || !text.contains('{{') && !parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) ?
-           '\n%s.parameters[%s].value\t"%s" is not one of %s\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [holds ? '%s'.format([parameter.value]) : ''], [parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]]) : '') +
-           (holds2 && !holds && holds3 ? '\n%s.parameters[%s].value\tis required beside enum\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') : ''))[0] : ''))[0])[0])[0])[0]).join() : '') +
+           '\n%s.parameters[%s].value\t"%s" is not one of %s\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))], [holds3 ? '%s'.format([parameter.value]) : ''], [parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]]) : '') +
+           (holds4 && !holds3 && holds5 ? '\n%s.parameters[%s].value\tis required beside enum\targument-enum-value'.format([list2[0][1], [parameter.?name.orValue(list3.parameters.indexOf(parameter))]]) : '') : ''))[0] : ''))[0])[0])[0])[0]).join() : '') +
            (type(list3.?artifacts.orValue(0)) == list ?
            list3.artifacts.map(artifact, type(artifact) == map,
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
@@ -1119,17 +1109,16 @@ spec:
            '\n%s.artifacts[%s].name\t"%s" is no valid name; use letters, digits, "-" and "_"\targument-name'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))], [name]]) : '') +
            (from && type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?http.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map &&
            type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map &&
-           type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-           (list2[1] || variables.holds[side] && variables.holds2[side] && !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))) ?
+           type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map && (list2[1] || holds && holds2 && !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))) ?
            '\n%s.artifacts[%s]\tneeds from, or a location such as s3 or raw\targument-artifact-source'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : '') +
            (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && !from ?
-           '\n%s.artifacts[%s].fromExpression\tcannot stand beside from; remove one\targument-artifact-from-once'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : ''))[0])[0]).join() : ''))[0]).join()).join()).join()).join()).join()).join()).join())[0]) : ['', '']
+           '\n%s.artifacts[%s].fromExpression\tcannot stand beside from; remove one\targument-artifact-from-once'.format([list2[0][1], [artifact.?name.orValue(list3.artifacts.indexOf(artifact))]]) : ''))[0])[0]).join() : ''))[0]).join()).join()).join()).join()).join()).join()))[0])[0].join())[0]) : ['', '']
     - name: budget19
       expression: |-
         variables.budget18 -
         (variables.budget16 < variables.budget15 && variables.budget2 < variables.budget ?
-          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1300.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: costOfTemplateNameUniqueAnd11More
+          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1100.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+    - name: costOfTemplateNameUniqueAnd10More
       expression: |-
         variables.sides.map(side,
          [(variables.templates[side].map(template, type(template) == map,
@@ -1147,8 +1136,7 @@ spec:
            [item4[0]].map(item5,
            [type(item5.?steps.orValue(0)) == list ? item5.steps : []].map(steps,
            [type(item5.?dag.?tasks.orValue(0)) == list && type(item5.dag) == map ? item5.dag.tasks : []].map(tasks,
-           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2 + 420.0) +
-           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
+           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2) +
            [double(size('%s'.format([tasks]))) * 0.1 + 140.0].map(text,
            tasks.map(task, type(task) == map,
            double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
@@ -1188,10 +1176,10 @@ spec:
       expression: |-
         variables.budget19 -
         (variables.budget19 < variables.budget18 ?
-          [variables.costOfTemplateNameUniqueAnd11More +
-           (1500.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (820.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.9 + variables.items * (870.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: templateNameUniqueAnd11More
+          [variables.costOfTemplateNameUniqueAnd10More +
+           (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: templateNameUniqueAnd10More
       expression: |-
         variables.isSmall || variables.budget20 < variables.budget19 ?
          variables.sides.map(side,
@@ -1209,8 +1197,6 @@ spec:
            [type(template2.?steps.orValue(0)) == list ? template2.steps : []].map(steps,
            [type(template2.?steps.orValue(0)) == list].map(holds,
            [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
            (holds && steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group5, size(group5)).sum() > 1 ?
            [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group5, group5.join()).join()).split('\u0000')].map(parts,
            steps.map(step, type(step) == list,
@@ -1231,38 +1217,38 @@ spec:
            [parameters.map(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
-           type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
+           type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
            [!parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds3,
-           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names3,
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
            inline.inputs.parameters.map(parameter,
            type(parameter) == map &&
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-           !(name in dyn(names2)) && holds3 &&
+           !(name in dyn(names)) && holds3 &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-           name in dyn(names3)) && !name.contains('{{')) && holds2,
+           name in dyn(names2)) && !name.contains('{{')) && holds2,
            '\n%s.arguments\tthe template "%s" needs the parameter "%s"; pass it here\tinput-parameter-supplied'.format([item[1], [[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0]], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])))[0])[0])[0])[0].join() : '') +
            (type(inline.inputs.?artifacts.orValue(0)) == list ?
            [type(item2.?arguments.?artifacts.orValue(0)) == list && type(item2.arguments) == map ? item2.arguments.artifacts : []].map(artifacts,
-           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names2,
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
            [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds3,
            inline.inputs.artifacts.map(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names2)) && holds3 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && holds3 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && holds2,
            '\n%s.arguments\tthe template "%s" needs the artifact "%s"; pass it here\tinput-artifact-supplied'.format([item[1], [[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0]], [type(artifact.?name.orValue(0)) == string ? artifact.name : '']])))[0])[0])[0].join() : ''))[0] : '') : '')[0])[0]).join()).join() : '') +
            (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
            [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds2,
            [tasks.filter(task, type(task) == map)].map(tasks2,
            tasks.map(task, type(task) == map,
            [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
-           (type(task.?name.orValue(0)) == string && size(tasks) > 1 && [task.name].all(name, name != '' && names2.indexOf(name) < names2.lastIndexOf(name)) ?
+           (type(task.?name.orValue(0)) == string && size(tasks) > 1 && [task.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)) ?
            '\n%s.dag.tasks[%s].name\t"%s" is used more than once\ttask-name-unique'.format([template[1], [task.name], [task.name]]) : '') +
            [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
            [depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')].map(depends2,
@@ -1271,14 +1257,14 @@ spec:
            [!depends2.contains('{{') ? matches : []].map(matches2,
            matches.map(match,
            [dyn(match.split('.', 2))[?0].orValue('')].map(part,
-           (!(part in dyn(names2)) && holds2 ? '\n%s.dag.tasks[%s]\tdepends on "%s", which is no task of this DAG\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [part]]) : '') +
+           (!(part in dyn(names)) && holds2 ? '\n%s.dag.tasks[%s]\tdepends on "%s", which is no task of this DAG\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [part]]) : '') +
            (type(task.?depends.orValue(0)) == string && !(dyn(match.split('.', 2))[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed']) &&
            depends != '' ?
            '\n%s.dag.tasks[%s].depends\t"%s" names no result; use one of Succeeded, Failed, Errored, Skipped, Omitted, Daemoned, AnySucceeded, AllFailed\tdepends-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : '') +
            (dyn(match.split('.', 2))[?1].orValue('') in ['AnySucceeded', 'AllFailed'] &&
-           [dyn(tasks2)[?names2.indexOf(part)].orValue(dyn(null))].all(task2,
+           [dyn(tasks2)[?names.indexOf(part)].orValue(dyn(null))].all(task2,
            size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) == 0 && (type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') == '' &&
-           (type(task2.?withSequence.orValue(0)) != map || type(task2) != map)) && part in dyn(names2) && !(part in dyn(matches2)) ?
+           (type(task2.?withSequence.orValue(0)) != map || type(task2) != map)) && part in dyn(names) && !(part in dyn(matches2)) ?
            '\n%s.dag.tasks[%s].depends\t"%s" asks about the items of a task that has no loop; use Succeeded or Failed\tdepends-items-result'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [match]]) : ''))[0]))[0])[0].join() : '')[0])[0] +
            (type(task.?dependencies.orValue(0)) == list && '' in dyn(dependencies) ?
            '\n%s.dag.tasks[%s].dependencies\thas an empty name; remove it\tdag-dependency-defined'.format([template[1], [task.?name.orValue(tasks.indexOf(task))]]) : ''))[0]))[0])[0])[0].join() : '') +
@@ -1286,17 +1272,10 @@ spec:
            (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
            (type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
            (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : [])).map(item, type(item[0]) == list && size(item[0]) > 1,
-           [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names2,
+           [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names,
            item[0].map(item2,
-           type(item2) == map && type(item2.?name.orValue(0)) == string && [item2.name].all(name, name != '' && names2.indexOf(name) < names2.lastIndexOf(name)),
+           type(item2) == map && type(item2.?name.orValue(0)) == string && [item2.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
            '\n%s[%s].name\t"%s" is used more than once\tio-name-unique'.format([item[1], [item2.name], [item2.name]])))[0].join()).join() +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ?
-           containers.map(container, type(container) == map,
-           [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
-           (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
-           '\n%s.containerSet.containers[%s].name\t"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first\tcontainer-set-name'.format([template[1], [container.?name.orValue(containers.indexOf(container))], [name]]) : '') +
-           (type(container.?name.orValue(0)) == string && size(containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.containerSet.containers[%s].name\t"%s" is used more than once\tcontainer-set-name'.format([template[1], [container.name], [name]]) : ''))[0]).join() : '') +
            [type(template2.?containerSet.orValue(0)) == map].map(holds2,
            type(template2.?sidecars.orValue(0)) == list || type(template2.?initContainers.orValue(0)) == list || holds2 ?
            (!holds ?
@@ -1304,6 +1283,7 @@ spec:
            (type(template2.?suspend.orValue(0)) != map ?
            (type(template2.?http.orValue(0)) != map ?
            (type(template2.?plugin.orValue(0)) != map ?
+           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
            [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
            [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
            (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
@@ -1315,11 +1295,12 @@ spec:
            [dyn(container.?name.orValue(null)), dyn('%s.containerSet.containers[%s].name'.format([template[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry,
            type(entry[0]) == string && !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
            '\n%s\t"%s" is no container name; use up to 63 lower-case letters, digits and "-"\tsidecar-name'.format([entry[1], [entry[0]]])).join() +
-           [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names2,
+           [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
            entries.map(entry,
            [entry[0]].all(entry2,
-           type(entry2) == map && [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name, names2.indexOf(name) < names2.lastIndexOf(name) || name in dyn(names) || name == 'main' && !holds2)),
-           '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0].join())[0] : '') : '') : '') : '') : '') : '')[0])[0])[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
+           type(entry2) == map && [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name, names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && !holds2)),
+           '\n%s.name\tthe pod has another container named "%s"\tsidecar-name'.format([entry[1], [type(entry[0].?name.orValue(0)) == string ? entry[0].name : '']])))[0])[0].join())[0])[0] : '') : '') : '') : '') : '') : '')[0])[0])[0])[0])[0]).join()).join()).join()).join()).join() +
           variables.argumentLists[side].map(group,
            group.map(group2,
            group2.map(group3,
@@ -1348,7 +1329,7 @@ spec:
            variables.templates[side].map(template,
            type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && names4.indexOf(name) < names4.lastIndexOf(name)),
            '\n%s.templates[%s].name\t"%s" is used more than once\ttemplate-name-unique'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.name], [template.name]])).join() : '') +
-           (variables.holds[side] && variables.holds2[side] ?
+           (subject.kind != 'WorkflowTemplate' && subject.kind != 'ClusterWorkflowTemplate' ?
            [type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ? workflowSpec.arguments.parameters : []].map(parameters,
            [parameters.map(parameter,
            type(parameter) == map &&
@@ -1500,6 +1481,10 @@ spec:
       expression: |-
         !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject, size('%s'.format([{'spec': subject[?'spec'].orValue(dyn(null))}])) <= 20000) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'':0,'passwordSecret':10,'url':1,'usernameSecret':10}, {'':0,'accountKeySecret':10,'blob':1,'container':1,'endpoint':1,'useSDKCreds':4}, {'':0,'bucket':1,'key':1,'serviceAccountKeySecret':10},
           {'':0,'branch':1,'depth':2,'disableSubmodules':4,'fetch':51,'insecureIgnoreHostKey':4,'insecureSkipTLS':4,'passwordSecret':10,'repo':1,'revision':1,'singleBranch':4,'sshPrivateKeySecret':10,
            'usernameSecret':10}, {'':0,'key':1,'name':1,'optional':4},
@@ -1553,10 +1538,6 @@ spec:
            'volumes':60,'workflowMetadata':10,'workflowTemplateRef':5309}, {'': 8, 'spec': 5409},
           {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':10,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
            'workflowMetadata':10,'workflowSpec':5409}, {'': 8, 'spec': 5609}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
         [{'Workflow':5509,'WorkflowTemplate':5509,'ClusterWorkflowTemplate':5509,'CronWorkflow':5709}[?string(dyn(object).kind)].orValue(0)].all(t0,
         (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
@@ -1625,7 +1606,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.nameLength[side] + variables.entrypointRequired[side] + variables.entrypointDefined[side] + variables.onExitDefined[side] + variables.callTemplateDefined[side] + variables.dagAcyclic[side] +
-          variables.workflowTemplateRefExcludesTemplatesAnd22More[side] + variables.dependsSyntaxAnd22More[side] + variables.templateNameUniqueAnd11More[side] + variables.taskArgumentAncestor[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+          variables.workflowTemplateRefExcludesTemplatesAnd22More[side] + variables.dependsSyntaxAnd22More[side] + variables.templateNameUniqueAnd10More[side] + variables.taskArgumentAncestor[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
         variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))

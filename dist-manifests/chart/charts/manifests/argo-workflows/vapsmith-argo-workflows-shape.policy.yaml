@@ -60,10 +60,15 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
         (size(objectText) <= 10000 || size(objectText) <= 60000 && double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 <= 800000.0) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
         [[{'': 8}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':159,'matchFields':159}, {'':0,'preference':209,'weight':2}, {'': 0, 'nodeSelectorTerms': 259},
           {'':0,'preferredDuringSchedulingIgnoredDuringExecution':359,'requiredDuringSchedulingIgnoredDuringExecution':409}, {'': 1}, {'':0,'matchExpressions':159,'matchLabels':610},
           {'':0,'labelSelector':709,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':709,'namespaces':51,'topologyKey':1}, {'':0,'podAffinityTerm':809,'weight':2},
@@ -173,13 +178,9 @@ spec:
            'workflowMetadata':4609,'workflowSpec':17809}, {'': 8, 'spec': 18209},
           {'':0,'concurrencyPolicy':1,'failedJobsHistoryLimit':2,'schedule':1,'schedules':51,'startingDeadlineSeconds':2,'stopStrategy':11109,'successfulJobsHistoryLimit':2,'suspend':4,'timezone':1,'when':1,
            'workflowMetadata':4609,'workflowSpec':18009}, {'': 8, 'spec': 18409}]].all(rows,
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [{'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)].all(subject,
-        [{'spec': subject[?'spec'].orValue(dyn(null))}].all(v0,
+        [{'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18409}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
+        type(v0) == map &&
         v0.all(k0,
          type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
          [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
@@ -253,13 +254,7 @@ spec:
            v14.all(k14,
            type(v14[k14]) == string ? rows[t14 / 100][?k14].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8] :
            [rows[t14 / 100][?k14].orValue(rows[t14 / 100][''])].all(t15,
-           (t15 % 100 < 50 || v14[k14] == null ? [v14[k14]] : type(v14[k14]) == list ? (t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]) : dyn([b''])).all(v15,
-           t15 >= 100 && type(v15) == map ?
-           v15.all(k15,
-           type(v15[k15]) == string ? rows[t15 / 100][?k15].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t15 / 100][?k15].orValue(rows[t15 / 100][''])].all(t16,
-           (t16 % 100 < 50 || v15[k15] == null ? [v15[k15]] : type(v15[k15]) == list ? (t16 % 50 == 11 ? dyn(v15[k15].map(inner, {'': inner})) : v15[k15]) : dyn([b''])).all(v16, type(v16) in allowed[t16 % 50]))) :
-           type(v15) in allowed[t15 % 50]))) :
+           (t15 % 100 < 50 || v14[k14] == null ? [v14[k14]] : type(v14[k14]) == list ? (t15 % 50 == 11 ? dyn(v14[k14].map(inner, {'': inner})) : v14[k14]) : dyn([b''])).all(v15, type(v15) in allowed[t15 % 50]))) :
            type(v14) in allowed[t14 % 50]))) :
            type(v13) in allowed[t13 % 50]))) :
            type(v12) in allowed[t12 % 50]))) :
@@ -273,7 +268,7 @@ spec:
            type(v4) in allowed[t4 % 50]))) :
            type(v3) in allowed[t3 % 50]))) :
            type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50])))))))))
+          type(v1) in allowed[t1 % 50]))))))))
   variables:
     - name: options
       expression: |-

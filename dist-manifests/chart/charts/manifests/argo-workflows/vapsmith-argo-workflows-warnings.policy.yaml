@@ -60,45 +60,34 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Workflow' ||
-         !(has(object.metadata) && type(object.?metadata.?ownerReferences.orValue(0)) == list && type(object.metadata) == map ? object.metadata.ownerReferences : []).exists(reference,
+         !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
+         !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 423 ||
+        (size(objectText) <= 419 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.split('{{')))].all(markers1,
-         430.0 + double(size(objectText.findAll('{{ *=.*?}}').join())) * 14.0 + double(size(objectText.findAll('{{.*?}}').join())) * 4.2 + markers1 * 3100.0 +
-         double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 31.0 +
-         double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 560.0 +
-         double(size(objectText)) * (0.9 + markers1 * 0.1) <= 800000.0)) &&
-        [object.kind].all(kind,
-        [kind == 'CronWorkflow' ? [has(object.spec) && type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.?spec.orValue(null)].all(spec,
-        [type(spec) == map ? spec : {}].all(spec2,
-        ((has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+         360.0 + double(size(objectText.findAll('{{ *=.*?}}').join())) * 14.0 + markers1 * 3100.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 31.0 +
+         double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 570.0 +
+         double(size(objectText)) * (5.0 + markers1 * 0.1) <= 800000.0)) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
+        type(spec) == map &&
+        ((has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template,
           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)) +
-         [[(!has(spec2.workflowTemplateRef) || type(spec2.workflowTemplateRef) != map) && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(spec) == map ? [spec] : []]]).all(group,
+         [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' ? [spec] : []]]).all(group,
          group.all(group2, group2.all(item, type(item) != map || !has(item.hooks) || type(item.hooks) != map))) &&
-        (object.?spec.orValue(null) == null ||
-         (!objectText.contains('{{') || has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
-          [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-          spec2.all(key,
-           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
-           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part.contains('{{') || !part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json'))))) &&
-         (type(spec) != map ||
-          (!has(spec2.templates) || type(spec2.templates) != list ||
-           [spec2.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-           [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-           [!objectText.contains('{{')].all(holds,
-           [(((has(spec2.volumes) && type(spec2.volumes) == list ? spec2.volumes : []) +
-           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?volumes.orValue(0)) == list && type(spec2.templateDefaults) == map ? spec2.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
-           (has(spec2.volumeClaimTemplates) && type(spec2.volumeClaimTemplates) == list ? spec2.volumeClaimTemplates : []).map(template, type(template) == map,
-           has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names3,
-           spec2.templates.all(template,
-           type(template) != map ||
-           ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+        (!has(spec.templates) || type(spec.templates) != list ||
+         [spec.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+         [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) +
+           (has(spec.templateDefaults) && type(spec.?templateDefaults.?volumes.orValue(0)) == list && type(spec.templateDefaults) == map ? spec.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
+           (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
+           has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
+         spec.templates.all(template,
+          type(template) != map ||
+          ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
@@ -107,59 +96,69 @@ spec:
            (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
            item.arguments.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
-           (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
            template.dag.tasks.all(task,
            type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
            task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
-           (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
+          (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
            template.inputs.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-           (has(spec2.workflowTemplateRef) && type(spec2.workflowTemplateRef) == map || kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate' ||
-           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names4,
+          (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
            (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
            (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
            (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
            [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
-           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names4) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3))))) &&
-           (holds ||
+           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))))) &&
+        (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
+         spec.arguments.parameters.all(parameter,
+          type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
+        (!has(spec.metrics) || type(spec.?metrics.?prometheus.orValue(0)) != list || type(spec.metrics) != map ||
+         spec.metrics.prometheus.all(prometheu,
+          type(prometheu) != map ||
+          (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
+          (!has(prometheu.labels) || type(prometheu.labels) != list ||
+           prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
+          (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
+          [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
+          (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
+           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) && !objectText.contains('"inline"') &&
+        (!objectText.contains('{{') ||
+         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
+          spec.all(key,
+           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
+           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
+           part.contains('{{') || !part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json'))))) &&
+         (!has(spec.templates) || type(spec.templates) != list ||
+          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
+          spec.templates.all(template,
+           type(template) != map ||
            '%s'.format([template]).findAll('{{.*?}}').all(match,
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
            part.contains('{{') || !(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
            !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
            ['%s'.format([template])].all(text,
-           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names4,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
            text.findAll('{{ *=.*?}}').all(match,
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
            part.contains('{{') || part.contains('let ') ||
            size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
-           [has(spec2.templateDefaults) && type(spec2.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec2.templateDefaults) == map && type(spec2.templateDefaults.inputs) == map ||
-           text.contains('"inline":{')].all(holds2,
-           [part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds3,
+           [has(spec.templateDefaults) && type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
+           text.contains('"inline":{')].all(holds,
+           [part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds2,
            part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
            (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
            !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
            !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
            (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
-           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2, [dyn(part2), dyn(dyn(part2.split('-', 2))[?0].orValue(''))])[0].exists(item, match2.startsWith('inputs') ? item in dyn(names4) : item in dyn(names2) || item == 'json') ||
-           holds3 || (match2.startsWith('inputs') ? holds2 : kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate')) &&
-           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+') in dyn(names4)) ||
-           (match2.startsWith('inputs') ? dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names4) :
-           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names2) ||
-           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') == 'json')))))))))))))))) &&
-          (!has(spec2.arguments) || type(spec2.?arguments.?parameters.orValue(0)) != list || type(spec2.arguments) != map ||
-           spec2.arguments.parameters.all(parameter,
-           type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-          (!has(spec2.metrics) || type(spec2.?metrics.?prometheus.orValue(0)) != list || type(spec2.metrics) != map ||
-           spec2.metrics.prometheus.all(prometheu,
-           type(prometheu) != map ||
-           (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
-           (!has(prometheu.labels) || type(prometheu.labels) != list ||
-           prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
-           (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
-           ((has(prometheu.gauge) && type(prometheu.gauge) == map ? [prometheu.gauge] : []) + (has(prometheu.counter) && type(prometheu.counter) == map ? [prometheu.counter] : []) +
-           (has(prometheu.histogram) && type(prometheu.histogram) == map ? [prometheu.histogram] : [])).all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
-           (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
-           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.'))))) && !objectText.contains('"inline"'))))))
+           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2, [dyn(part2), dyn(dyn(part2.split('-', 2))[?0].orValue(''))])[0].exists(item, match2.startsWith('inputs') ? item in dyn(names2) : item in dyn(names) || item == 'json') ||
+           holds2 || (match2.startsWith('inputs') ? holds : object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
+           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+') in dyn(names2)) ||
+           (match2.startsWith('inputs') ? dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names2) :
+           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names) ||
+           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') == 'json')))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -170,14 +169,11 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind)
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
-         variables.kind[side] == 'CronWorkflow' ? [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] :
-         variables.objects[side].?spec.orValue(null))
+         [variables.objects[side]].map(subject,
+         subject.kind == 'CronWorkflow' ? [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : subject.?spec.orValue(null))[0])
     - name: workflowSpec2
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
@@ -190,22 +186,22 @@ spec:
     - name: templates2
       expression: |-
         variables.sides.map(side,
-         [variables.kind[side]].map(kind,
          [variables.templates[side]].map(templates2,
          [[[[templates2.map(template, type(template) == map,
-           [dyn(template), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
+           [dyn(template),
+           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
          ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
            [templates2.map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
            ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
            [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map,
            [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
            [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
            group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
@@ -218,7 +214,7 @@ spec:
            [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])[0])
+           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
     - name: parameters
       expression: |-
         variables.sides.map(side,
@@ -226,7 +222,6 @@ spec:
     - name: entries
       expression: |-
         variables.sides.map(side,
-         [variables.kind[side]].map(kind,
          variables.templates2[side].map(group,
           group.map(group2,
            group2.map(group3,
@@ -237,8 +232,8 @@ spec:
            [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
-         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' && type(variables.workflowSpec[side]) == map ?
-           [[dyn(variables.workflowSpec[side]), dyn(kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])[0])
+         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
+           type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
     - name: objectText
       expression: |-
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
@@ -248,7 +243,7 @@ spec:
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        710.0 + double(size(variables.objectText.findAll('{{ *=.*?}}').join())) * 480.0 + double(size(variables.objectText.findAll('{{.*?}}').join())) * 4.2 +
+        710.0 + double(size(variables.objectText.findAll('{{ *=.*?}}').join())) * 470.0 + double(size(variables.objectText.findAll('{{.*?}}').join())) * 4.2 +
         double(size(variables.objectText.split('{{'))) * 690.0 + double(size(variables.objectText)) * 0.9 + items * 1300.0 + values * (500.0 + items * 200.0 + double(size(variables.objectText)) * 0.4) <=
         800000.0))
     - name: characters
@@ -281,11 +276,11 @@ spec:
     - name: budget2
       expression: |-
         variables.budget -
-        (variables.isModerate ? [190.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [300.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: budget4
       expression: |-
         variables.budget3 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
@@ -298,7 +293,7 @@ spec:
       expression: |-
         variables.isSmall || variables.budget5 < variables.budget4 ?
          variables.sides.map(side,
-          [variables.kind[side]].map(kind,
+          [variables.objects[side]].map(subject,
           [variables.workflowSpec2[side]].map(workflowSpec,
           variables.entries[side].map(group,
            group.map(group2,
@@ -316,13 +311,14 @@ spec:
            '\n%s.hooks.%s.template\tno template named "%s"\thook-template-defined'.format([item[1], [key], [item2.hooks[key].template]])))[0].join()).join()).join()).join()).join()).join()).join()).join() +
           [((type(workflowSpec.?volumes.orValue(0)) == list ? workflowSpec.volumes : []).map(volume, type(volume) == map,
            [dyn(volume),
-           dyn('%s.volumes[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.volumes) <= 24 ? dyn(workflowSpec.volumes.indexOf(volume)) : '…')]]))]) +
+           dyn('%s.volumes[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.volumes) <= 24 ? dyn(workflowSpec.volumes.indexOf(volume)) : '…')]]))]) +
            (type(workflowSpec.?templateDefaults.?volumes.orValue(0)) == list && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.volumes : []).map(volume, type(volume) == map,
            [dyn(volume),
-           dyn('%s.templateDefaults.volumes[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.templateDefaults.volumes) <= 24 ? dyn(workflowSpec.templateDefaults.volumes.indexOf(volume)) : '…')]]))])).map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
+           dyn('%s.templateDefaults.volumes[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           [volume.?name.orValue(size(workflowSpec.templateDefaults.volumes) <= 24 ? dyn(workflowSpec.templateDefaults.volumes.indexOf(volume)) : '…')]]))])).map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
            (type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : []).map(template, type(template) == map,
            [template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null,
-           dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
+           dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
            [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))])].map(names,
           [names.map(volumeName, type(volumeName[0]) == string, volumeName[0])].map(names2,
           [!names.exists(volumeName, type(volumeName[0]) == string && volumeName[0].contains('{{'))].map(holds,
@@ -358,7 +354,7 @@ spec:
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
            '\n%s.inputs.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([template[1], [parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))], [item]])).join()).join() : '') +
-           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' ?
+           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && subject.kind != 'WorkflowTemplate' && subject.kind != 'ClusterWorkflowTemplate' ?
            [type(template2.?volumes.orValue(0)) == list ? template2.volumes : []].map(volumes,
            [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
            [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
@@ -382,38 +378,39 @@ spec:
            !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map &&
            type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
            '\n%s.name\tno volume named "%s" in volumes or volumeClaimTemplates\tvolume-defined'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join()))[0])[0])[0].join() : ''))[0])[0]).join()).join()).join()).join()))[0])[0])[0].join() +
-          (variables.objects[side].?spec.orValue(null) != null ?
+          (subject.?spec.orValue(null) != null ?
            (type(variables.workflowSpec[side]) == map ?
            (type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ?
            variables.parameters[side].map(parameter, type(parameter) == map,
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
+           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
            (type(workflowSpec.?metrics.?prometheus.orValue(0)) == list && type(workflowSpec.metrics) == map ?
            workflowSpec.metrics.prometheus.map(prometheu, type(prometheu) == map,
            (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
+           '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))],
+           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
            (type(prometheu.?labels.orValue(0)) == list ?
            prometheu.labels.map(label,
            type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
-           '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
+           '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
            [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
            ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
-           '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '') +
+           '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '') +
            ((type(prometheu.?gauge.orValue(0)) == map ?
            [[prometheu.gauge,
-           dyn('%s.metrics.prometheus[%s].gauge'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           dyn('%s.metrics.prometheus[%s].gauge'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
            (type(prometheu.?counter.orValue(0)) == map ?
            [[prometheu.counter,
-           dyn('%s.metrics.prometheus[%s].counter'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
+           dyn('%s.metrics.prometheus[%s].counter'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
            (type(prometheu.?histogram.orValue(0)) == map ?
            [[prometheu.histogram,
-           dyn('%s.metrics.prometheus[%s].histogram'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
+           dyn('%s.metrics.prometheus[%s].histogram'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
            type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
            '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
            (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
            prometheu.gauge.value.contains('resourcesDuration.') ?
-           '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : ''))[0])[0]) : ['', '']
+           '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : ''))[0])[0]) : ['', '']
     - name: isFound2
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
@@ -449,13 +446,13 @@ spec:
         (variables.budget6 < variables.budget5 ?
           [variables.costOfHookInputsSuppliedAnd5More +
            (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
-           variables.isFound2 * (110.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+           variables.isFound2 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: hookInputsSuppliedAnd5More
       expression: |-
         variables.isSmall || variables.budget7 < variables.budget6 ?
          variables.sides.map(side,
-          [variables.kind[side]].map(kind,
           [variables.workflowSpec[side]].map(workflowSpec2,
+          [variables.objects[side]].map(subject,
           [variables.templates[side]].map(templates2,
           [variables.workflowSpec2[side]].map(workflowSpec,
           [type(workflowSpec.?templates.orValue(0)) == list].map(holds,
@@ -471,7 +468,7 @@ spec:
            [item[0]].map(item2,
            [item2.hooks].map(hooks,
            hooks.map(key,
-           variables.objects[side].?spec.orValue(null) != null && type(workflowSpec2) == map && holds &&
+           subject.?spec.orValue(null) != null && type(workflowSpec2) == map && holds &&
            [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''].all(template,
            [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].all(template2,
            type(template2) == map && type(template2.?inputs.orValue(0)) == map &&
@@ -506,17 +503,18 @@ spec:
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter, type(parameter) == map,
            '\n%s.hooks.%s.arguments\tthe template "%s" needs the input "%s"; pass it here\thook-inputs-supplied'.format([item[1], [key], [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join()))[0])[0].join()).join()).join()).join()).join()).join()).join()))[0].join() +
-          (variables.objects[side].?spec.orValue(null) != null ?
+          (subject.?spec.orValue(null) != null ?
            ((type(workflowSpec2) == map ? '%s'.format([workflowSpec2]) : '').contains('{{') ?
            [variables.options[?'defaultParameters'].orValue([])].map(options,
+           [subject.kind == 'ClusterWorkflowTemplate'].map(kind,
            [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && kind != 'WorkflowTemplate' && kind != 'ClusterWorkflowTemplate' ?
+           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && subject.kind != 'WorkflowTemplate' && !kind ?
            workflowSpec.map(key,
            workflowSpec2[?key].orValue(dyn(null)) != null && key != 'templates',
            '%s'.format([workflowSpec2[key]]).findAll('{{.*?}}').map(match,
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
            !part.contains('{{') && part.startsWith('workflow.parameters.') && [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2, !(part2 in dyn(names)) && !(part2 in dyn(options)) && part2 != 'json')),
-           '\n%s.%s\t{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters\tspec-variable'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join()).join() : '') +
+           '\n%s.%s\t{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters\tspec-variable'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join()).join() : '') +
            (holds ?
            templates2.map(template, type(template) == map,
            ['%s'.format([template])].map(text,
@@ -524,7 +522,8 @@ spec:
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
            !part.contains('{{') && dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
            part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
-           '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
+           '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))],
+           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
            [type(workflowSpec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.inputs) == map ||
            text.contains('"inline":{')].map(holds2,
            [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
@@ -539,16 +538,15 @@ spec:
            (dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
            match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
            match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') ?
-           '\n%s.templates[%s]\t"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks\texpression-root-typo'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2]]) : '') +
+           '\n%s.templates[%s]\t"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks\texpression-root-typo'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2]]) : '') +
            (match2.matches('^(inputs|workflow)\\.parameters[.[]') &&
-           ![dyn([dyn(part2), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
-           dyn([dyn(part3), dyn('%s.templates[%s]'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])].exists(item,
-           match3 ? item[0] in dyn(names2) : item[0] in dyn(names) || item[0] in dyn(options) || item[0] == 'json') && holds3 &&
-           !(match3 ? holds2 : kind == 'WorkflowTemplate' || kind == 'ClusterWorkflowTemplate') ?
-           '\n%s.templates[%s]\t"%s" is no declared parameter, so %s is never resolved in {{= }}\texpression-parameter-defined'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [part2], [match2]]) : '') +
+           ![dyn([dyn(part2), dyn('%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
+           dyn([dyn(part3), dyn('%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])].exists(item,
+           match3 ? item[0] in dyn(names2) : item[0] in dyn(names) || item[0] in dyn(options) || item[0] == 'json') && holds3 && !(match3 ? holds2 : subject.kind == 'WorkflowTemplate' || kind) ?
+           '\n%s.templates[%s]\t"%s" is no declared parameter, so %s is never resolved in {{= }}\texpression-parameter-defined'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [part2], [match2]]) : '') +
            (match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') && (match3 ? part2 in dyn(names2) : part2 in dyn(names) || part2 in dyn(options) || part2 == 'json') &&
            !(match3 ? part3 in dyn(names2) : part3 in dyn(names) || part3 in dyn(options) || part3 == 'json') ?
-           '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2], [part2]]) : ''))[0])[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0])[0] : '') : ''))[0])[0])[0])[0])[0]) : ['', '']
+           '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2], [part2]]) : ''))[0])[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0])[0])[0] : '') : ''))[0])[0])[0])[0])[0]) : ['', '']
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
   annotations:
-    vapsmith/rules: es-version-syntax, es-version-supported, es-no-downgrade, es-upgrade-path, es-name-length, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-claim-mounted, es-claim-immutable, es-san-ip, es-client-auth-needs-tls, es-monitoring-version, es-monitoring-one-ref, es-monitoring-ref-shape, es-remote-api-key-version, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
+    vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-no-downgrade, es-upgrade-path, es-name-length, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-claim-mounted, es-claim-immutable, es-san-ip, es-client-auth-needs-tls, es-monitoring-version, es-monitoring-one-ref, es-monitoring-ref-shape, es-remote-api-key-version, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -43,40 +43,156 @@ spec:
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(object)[?'metadata'][?'name'].orValue(0),
            dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
            dyn(oldObject)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 572 ||
+        (size(objectText) <= 548 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         2600.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 + double(size(objectText)) * 18.0 + items * (2500.0 + double(size(objectText)) * 0.3) <= 800000.0)) &&
-        [has(object.spec) && type(object.spec) == map ? object.spec : {}].all(spec,
-        (object.?spec.orValue(null) == null ||
-         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-         [object.kind == 'Kibana'].all(kind,
-         ((kind && type(object.spec) == map ? [object.spec] : []) + (!kind ? (has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : []) : [])).all(item,
-          type(item) != map ||
-          size(has(item.resources) && type(item.?resources.?requests.orValue(0)) == map && type(item.resources) == map ? item.resources.requests : {}) == 0 &&
-          size(has(item.resources) && type(item.?resources.?limits.orValue(0)) == map && type(item.resources) == map ? item.resources.limits : {}) == 0 &&
-          [has(item.podTemplate) && type(item.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.initContainers : []].all(containers,
-          [(has(item.podTemplate) && type(item.?podTemplate.?spec.?containers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.containers : []) +
-           containers].all(containers2,
-          containers2.all(container,
-           type(container) != map ||
-           ['cpu', 'memory', 'ephemeral-storage'].all(item2,
+         2500.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 160.0 + double(size(objectText)) * 18.0 + items * (2400.0 + double(size(objectText)) * 0.3) <= 800000.0)) &&
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].all(allowed,
+        [[{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+          {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
+           'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
+          {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
+          {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
+          {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
+          {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+          {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
+          {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
+          {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
+          {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
+          {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+          {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+          {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+          {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
+           'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+           'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
+          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
+           'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
+          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
+          {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
+           'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
+          {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
+          {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+          {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+          {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
+          {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+          {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
+          {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+          {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
+          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+          {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
+          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+          {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
+          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
+          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+          {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
+          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+          {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
+           'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
+           'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
+          {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
+           'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
+           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
+           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
+           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
+        [{'Elasticsearch': 10309, 'Kibana': 10209}[?string(dyn(object).kind)].orValue(0)].all(t0,
+        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
+        type(v0) == map &&
+        v0.all(k0,
+         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
+         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
+         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
+          t1 >= 100 && type(v1) == map ?
+           v1.all(k1,
+           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
+           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
+           t2 >= 100 && type(v2) == map ?
+           v2.all(k2,
+           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
+           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
+           t3 >= 100 && type(v3) == map ?
+           v3.all(k3,
+           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
+           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
+           t4 >= 100 && type(v4) == map ?
+           v4.all(k4,
+           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
+           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
+           t5 >= 100 && type(v5) == map ?
+           v5.all(k5,
+           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
+           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
+           t6 >= 100 && type(v6) == map ?
+           v6.all(k6,
+           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
+           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
+           t7 >= 100 && type(v7) == map ?
+           v7.all(k7,
+           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
+           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
+           t8 >= 100 && type(v8) == map ?
+           v8.all(k8,
+           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
+           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
+           t9 >= 100 && type(v9) == map ?
+           v9.all(k9,
+           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10, (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
+           type(v9) in allowed[t9 % 50]))) :
+           type(v8) in allowed[t8 % 50]))) :
+           type(v7) in allowed[t7 % 50]))) :
+           type(v6) in allowed[t6 % 50]))) :
+           type(v5) in allowed[t5 % 50]))) :
+           type(v4) in allowed[t4 % 50]))) :
+           type(v3) in allowed[t3 % 50]))) :
+           type(v2) in allowed[t2 % 50]))) :
+          type(v1) in allowed[t1 % 50]))))))) &&
+        has(object.spec) && type(object.spec) == map &&
+        [object.spec].all(spec,
+        [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
+        ((object.kind == 'Kibana' ? [object.spec] : []) + (object.kind != 'Kibana' ? (has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : []) : [])).all(item,
+         type(item) != map ||
+         size(has(item.resources) && type(item.?resources.?requests.orValue(0)) == map && type(item.resources) == map ? item.resources.requests : {}) == 0 &&
+         size(has(item.resources) && type(item.?resources.?limits.orValue(0)) == map && type(item.resources) == map ? item.resources.limits : {}) == 0 &&
+         [has(item.podTemplate) && type(item.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.initContainers : []].all(containers,
+         [(has(item.podTemplate) && type(item.?podTemplate.?spec.?containers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.containers : []) +
+          containers].all(containers2,
+         containers2.all(container,
+          type(container) != map ||
+          ['cpu', 'memory', 'ephemeral-storage'].all(item2,
            ![(has(container.resources) && container.?resources.?requests[?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources.requests) == map ?
            '%s'.format([container.resources.requests[item2]]) : '').trim()].map(text,
            [(has(container.resources) && container.?resources.?limits[?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources.limits) == map ?
            '%s'.format([container.resources.limits[item2]]) : '').trim()].map(text2,
            !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false)[0])[0])) &&
-          (!has(item.podTemplate) || type(item.podTemplate) != map ||
-           [item.podTemplate].all(template,
-           ((has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [template.metadata.labels] : []) +
-           (has(template.spec) && type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [template.spec.nodeSelector] : [])).all(label,
+         (!has(item.podTemplate) || type(item.podTemplate) != map ||
+          [item.podTemplate].all(template,
+          ((has(template.metadata) && type(template.metadata) == map ? [?template.metadata.?labels] : []) + (has(template.spec) && type(template.spec) == map ? [?template.spec.?nodeSelector] : [])).all(label,
            type(label) != map ||
            label.all(key,
            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
            (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')))) &&
-           (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
+          (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
            template.metadata.annotations.all(key, key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'))) &&
-           (!has(template.spec) || type(template.spec) != map ||
+          (!has(template.spec) || type(template.spec) != map ||
            [(has(template.spec.volumes) && type(template.spec.volumes) == list ? template.spec.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names,
            [containers2.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
            [containers.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names3,
@@ -88,7 +204,7 @@ spec:
            name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') &&
            (!has(container.name) || type(container.name) != string || size(has(template.spec.containers) && type(template.spec.containers) == list ? template.spec.containers : []) + size(containers) <= 1 ||
            name == '' || names2.indexOf(name) >= names2.lastIndexOf(name)) &&
-           ((has(container.image) && type(container.image) == string ? container.image : '') != '' || name == (kind ? 'kibana' : 'elasticsearch') || name in dyn(names3) ||
+           ((has(container.image) && type(container.image) == string ? container.image : '') != '' || name == (object.kind == 'Kibana' ? 'kibana' : 'elasticsearch') || name in dyn(names3) ||
            name == 'metricbeat' &&
            size(has(spec.monitoring) && type(spec.?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.metrics) == map ?
            spec.monitoring.metrics.elasticsearchRefs : []) != 0 ||
@@ -104,7 +220,8 @@ spec:
            container.volumeMounts.all(mount,
            type(mount) != map ||
            ((has(mount.name) && type(mount.name) == string ? mount.name : '') in dyn(names) ||
-           (kind ? (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
+           (object.kind == 'Kibana' ?
+           (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
            (has(mount.name) && type(mount.name) == string ? mount.name : '') in dyn(names4) ||
            mount.?name.orValue(null) == 'elasticsearch-data' && size(has(item.volumeClaimTemplates) && type(item.volumeClaimTemplates) == list ? item.volumeClaimTemplates : []) == 0 ||
            (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) ||
@@ -135,8 +252,7 @@ spec:
            (has(item2.name) && type(item2.name) == string ? item2.name : '').matches('^[^=]+$') &&
            (!has(item2.valueFrom) || type(item2.valueFrom) != map ||
            (!has(item2.value) || type(item2.value) != string || item2.value == '') && size(item2.valueFrom.map(key, item2.valueFrom[?key].orValue(dyn(null)) != null, 1)) == 1 &&
-           ((has(item2.valueFrom.configMapKeyRef) && type(item2.valueFrom.configMapKeyRef) == map ? [item2.valueFrom.configMapKeyRef] : []) +
-           (has(item2.valueFrom.secretKeyRef) && type(item2.valueFrom.secretKeyRef) == map ? [item2.valueFrom.secretKeyRef] : [])).all(item3,
+           [?item2.valueFrom.?configMapKeyRef, ?item2.valueFrom.?secretKeyRef].all(item3,
            type(item3) != map || (has(item3.name) && type(item3.name) == string ? item3.name : '') != '' && (has(item3.key) && type(item3.key) == string ? item3.key : '') != '') &&
            (!has(item2.valueFrom.fieldRef) || type(item2.valueFrom.fieldRef) != map ||
            (has(item2.valueFrom.fieldRef.fieldPath) && type(item2.valueFrom.fieldRef.fieldPath) == string ? item2.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$'))))) &&
@@ -158,8 +274,7 @@ spec:
            (!has(container[item2].successThreshold) || type(container[item2].successThreshold) != int || container[item2].successThreshold <= 1 || item2 == 'readinessProbe') &&
            (!has(container[item2].terminationGracePeriodSeconds) || type(container[item2].terminationGracePeriodSeconds) != int || item2 != 'readinessProbe')) &&
            (!has(container.resources) || type(container.resources) != map ||
-           ((has(container.resources.requests) && type(container.resources.requests) == map ? [container.resources.requests] : []) +
-           (has(container.resources.limits) && type(container.resources.limits) == map ? [container.resources.limits] : [])).all(request2,
+           [?container.resources.?requests, ?container.resources.?limits].all(request2,
            type(request2) != map ||
            request2.all(key,
            (request2[?key].orValue(dyn(null)) != null ? '%s'.format([request2[key]]) : '').matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') && key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-'))) &&
@@ -181,7 +296,7 @@ spec:
            (!has(template.spec.containers) || type(template.spec.containers) != list ||
            template.spec.containers.all(container,
            type(container) != map ||
-           (has(container.ports) && type(container.ports) == list ? container.ports : []).all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
+           !has(container.ports) || type(container.ports) != list || container.ports.all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
            (!has(template.spec.initContainers) || type(template.spec.initContainers) != list ||
            containers.all(container,
            type(container) != map || ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item2, container[?item2].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always'))) &&
@@ -214,11 +329,12 @@ spec:
            (has(item3.weight) && type(item3.weight) == int ? item3.weight : 0) >= 1 && (has(item3.weight) && type(item3.weight) == int ? item3.weight : 0) <= 100 &&
            (item2 == 'nodeAffinity' ||
            (has(item3.podAffinityTerm) && type(item3.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item3.podAffinityTerm) == map ? item3.podAffinityTerm.topologyKey : '') != '')))) &&
-           ['%s'.format([template.spec.affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}', 13)].all(matches, size(matches) <= 12 && matches.all(match, false)))))))))))) &&
+           ['%s'.format([template.spec.affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}', 13)].all(matches, size(matches) <= 12 && matches.all(match, false)))))))))) &&
         (object.kind != 'Elasticsearch' ||
          [has(spec.version) && type(spec.version) == string ? spec.version : ''].all(version,
          version.matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') &&
-         (has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : []).exists(nodeSet,
+         has(spec.nodeSets) && type(spec.nodeSets) == list &&
+         spec.nodeSets.exists(nodeSet,
           type(nodeSet) == map && (has(nodeSet.count) && type(nodeSet.count) == int ? nodeSet.count : 0) > 0 &&
           [has(nodeSet.config) && nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
            has(nodeSet.config) && nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
@@ -227,29 +343,28 @@ spec:
            has(nodeSet.config) && nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
           ![has(nodeSet.config) && nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
            has(nodeSet.config) && nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) &&
-         [(has(object.metadata) && type(object.?metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(object.metadata) == map &&
-           type(object.metadata.annotations) == map ? object.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',', 13)].all(parts, size(parts) <= 12 && parts.all(part, part.trim() == '')) &&
-         (!has(object.spec) || type(object.spec) != map ||
-          [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec2,
-          [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-          (!has(spec.nodeSets) || type(spec.nodeSets) != list ||
-           [!version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')].all(holds,
-           [spec.nodeSets.map(nodeSet, type(nodeSet) == map, has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '')].all(names,
-           [(has(spec2.nodeSets) && type(spec2.nodeSets) == list ? spec2.nodeSets : []).map(nodeSet, type(nodeSet) == map,
+         [(has(object.metadata.annotations) && type(object.metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(object.metadata.annotations) == map ?
+           object.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',', 13)].all(parts, size(parts) <= 12 && parts.all(part, part.trim() == '')) &&
+         [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec2,
+         [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+         (!has(spec.nodeSets) || type(spec.nodeSets) != list ||
+          [!version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')].all(holds,
+          [spec.nodeSets.map(nodeSet, type(nodeSet) == map, has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '')].all(names,
+          [(has(spec2.nodeSets) && type(spec2.nodeSets) == list ? spec2.nodeSets : []).map(nodeSet, type(nodeSet) == map,
            (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
            (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].all(names2,
-           [dyn(spec.nodeSets.map(nodeSet,
+          [dyn(spec.nodeSets.map(nodeSet,
            type(nodeSet) == map && has(nodeSet.zoneAwareness) && type(nodeSet.zoneAwareness) == map,
            (has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : '') == '' ? 'topology.kubernetes.io/zone' :
            has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : ''))[?0].orValue('')].all(value,
-           [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >= 140001800001].all(holds2,
-           spec.nodeSets.all(nodeSet,
+          [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >= 140001800001].all(holds2,
+          spec.nodeSets.all(nodeSet,
            type(nodeSet) != map ||
            [has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : ''].all(name,
            (!has(nodeSet.name) || type(nodeSet.name) != string || size(spec.nodeSets) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
            name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') && size(name) <= 253 &&
-           size((has(object.metadata) && type(object.?metadata.?name.orValue(0)) == string && type(object.metadata) == map ? object.metadata.name : '') + '-es-' + name +
-           '%s'.format([has(nodeSet.count) && type(nodeSet.count) == int ? nodeSet.count : 0])) <= 52 &&
+           size((has(object.metadata.name) && type(object.metadata.name) == string ? object.metadata.name : '') + '-es-' + name + '%s'.format([has(nodeSet.count) && type(nodeSet.count) == int ? nodeSet.count : 0])) <=
+           52 &&
            [has(nodeSet.config) && nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
            has(nodeSet.config) && nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].all(nodeRoles,
            (nodeSet.?config.orValue(null) == null ||
@@ -282,12 +397,12 @@ spec:
            term.matchExpressions.all(expression,
            type(expression) != map || !has(expression.operator) || type(expression.operator) != string || expression.operator != 'In' ||
            (has(expression.key) && type(expression.key) == string ? expression.key : '') != value2 ||
-           (has(expression.values) && type(expression.values) == list ? expression.values : []).exists(value3, type(value3) == string && value3 in nodeSet.zoneAwareness.zones)))) && value2 == '')) &&
+           has(expression.values) && type(expression.values) == list && expression.values.exists(value3, type(value3) == string && value3 in nodeSet.zoneAwareness.zones)))) && value2 == '')) &&
            (!has(nodeSet.config) || type(nodeSet.config) != map ||
            (!has(spec.version) || type(spec.version) != string || nodeRoles == null || holds2 || holds) &&
            (nodeSet.config.?node.orValue(null) == null || nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})] || type(nodeSet.config.node) == map || type(nodeSet.config.node) == list))))))))))) &&
-          (!has(spec.monitoring) || type(spec.monitoring) != map ||
-           ((has(spec.monitoring.metrics) && type(spec.monitoring.metrics) == map ? [spec.monitoring.metrics] : []) + (has(spec.monitoring.logs) && type(spec.monitoring.logs) == map ? [spec.monitoring.logs] : [])).all(metric,
+         (!has(spec.monitoring) || type(spec.monitoring) != map ||
+          [?spec.monitoring.?metrics, ?spec.monitoring.?logs].all(metric,
            type(metric) != map || !has(metric.elasticsearchRefs) || type(metric.elasticsearchRefs) != list ||
            metric.elasticsearchRefs.all(ref,
            type(ref) != map ||
@@ -299,16 +414,16 @@ spec:
            (!has(spec.version) || type(spec.version) != string ||
            ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >= 140002800000 ||
            !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')) && size(metric.elasticsearchRefs) <= 1))) &&
-          (!has(spec.version) || type(spec.version) != string ||
-           (oldObject == null ||
+         (!has(spec.version) || type(spec.version) != string ||
+          (oldObject == null ||
            [has(spec2.version) && type(spec2.version) == string ? spec2.version : ''].all(version2,
            (type(oldObject.?spec.orValue(0)) != map || !has(spec2.version) || type(spec2.version) != string ||
            ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >=
            [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
            (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (version2.matches('^[^+]*-') ? 0 : 1) ||
            !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') || !version2.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ||
-           (has(object.metadata) && object.?metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(object.metadata) == map &&
-           type(object.metadata.annotations) == map ? object.metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) == 'true') &&
+           (has(object.metadata.annotations) && object.metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(object.metadata.annotations) == map ?
+           object.metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) == 'true') &&
            (version == version2 ||
            [(has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ? version2 :
            has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version3,
@@ -317,20 +432,19 @@ spec:
            (dyn(parts)[?0].orValue(0) != 8 || ((dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version3.matches('^[^+]*-') ? 0 : 1) >= 140003400000) &&
            (dyn(parts)[?0].orValue(0) != 9 || ((dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version3.matches('^[^+]*-') ? 0 : 1) >= 160003600000) &&
            (dyn(parts)[?0].orValue(0) >= dyn(parts2)[?0].orValue(0) || !(dyn(parts)[?0].orValue(0) in [7, 8, 9]) || !(dyn(parts2)[?0].orValue(0) in [7, 8, 9]))))))) &&
-           !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')))) &&
-          (!has(spec.http) || type(spec.http) != map || !has(spec.http.tls) || type(spec.http.tls) != map || !has(spec.http.tls.selfSignedCertificate) || type(spec.http.tls.selfSignedCertificate) != map ||
-           (!has(spec.http.tls.selfSignedCertificate.subjectAltNames) || type(spec.http.tls.selfSignedCertificate.subjectAltNames) != list ||
+          !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')))) &&
+         (!has(spec.http) || type(spec.http) != map || !has(spec.http.tls) || type(spec.http.tls) != map || !has(spec.http.tls.selfSignedCertificate) || type(spec.http.tls.selfSignedCertificate) != map ||
+          (!has(spec.http.tls.selfSignedCertificate.subjectAltNames) || type(spec.http.tls.selfSignedCertificate.subjectAltNames) != list ||
            spec.http.tls.selfSignedCertificate.subjectAltNames.all(name,
            type(name) != map || !has(name.ip) || type(name.ip) != string || name.ip == '' ||
            name.ip.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$'))) &&
-           (!has(spec.http.tls.client) || type(spec.http.tls.?client.?authentication.orValue(0)) != bool || type(spec.http.tls.client) != map ||
+          (!has(spec.http.tls.client) || type(spec.http.tls.?client.?authentication.orValue(0)) != bool || type(spec.http.tls.client) != map ||
            !has(spec.http.tls.selfSignedCertificate.disabled) || type(spec.http.tls.selfSignedCertificate.disabled) != bool || !spec.http.tls.client.authentication ||
            !spec.http.tls.selfSignedCertificate.disabled ||
-           (has(spec.http.tls.certificate) && type(spec.http.tls.?certificate.?secretName.orValue(0)) == string && type(spec.http.tls.certificate) == map ? spec.http.tls.certificate.secretName : '') != '')))) &&
-         (!has(object.metadata) || type(object.metadata) != map ||
-          (!has(object.metadata.name) || type(object.metadata.name) != string || oldObject != null || size(object.metadata.name) <= 36) &&
-          (!has(object.metadata.annotations) || type(object.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) != string || type(object.metadata.annotations) != map ||
-           object.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false'])))))
+           (has(spec.http.tls.certificate) && type(spec.http.tls.?certificate.?secretName.orValue(0)) == string && type(spec.http.tls.certificate) == map ? spec.http.tls.certificate.secretName : '') != ''))) &&
+         (!has(object.metadata.name) || type(object.metadata.name) != string || oldObject != null || size(object.metadata.name) <= 36) &&
+         (!has(object.metadata.annotations) || type(object.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) != string || type(object.metadata.annotations) != map ||
+          object.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']))))
   variables:
     - name: options
       expression: |-
@@ -353,9 +467,6 @@ spec:
     - name: version
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '')
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Elasticsearch')
     - name: holds
       expression: |-
         variables.sides.map(side, variables.version[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$'))
@@ -376,19 +487,17 @@ spec:
          [variables.spec[side]].map(spec,
          (type(spec.?monitoring.?metrics.orValue(0)) == map && type(spec.monitoring) == map ? [[spec.monitoring.metrics, dyn('spec.monitoring.metrics')]] : []) +
          (type(spec.?monitoring.?logs.orValue(0)) == map && type(spec.monitoring) == map ? [[spec.monitoring.logs, dyn('spec.monitoring.logs')]] : []))[0])
-    - name: kind2
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Kibana')
     - name: entry2
       expression: |-
         variables.sides.map(side,
-         (variables.kind2[side] && type(variables.objects[side].?spec.orValue(0)) == map ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.kind2[side] ?
+         [variables.objects[side]].map(subject,
+         (subject.kind == 'Kibana' && type(subject.?spec.orValue(0)) == map ? [[subject.spec, dyn('spec')]] : []) +
+         (subject.kind != 'Kibana' ?
            variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-           [dyn(nodeSet), dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.nodeSets[side]) <= 24 ? dyn(variables.nodeSets[side].indexOf(nodeSet)) : '…')]]))]) : []))
+           [dyn(nodeSet), dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.nodeSets[side]) <= 24 ? dyn(variables.nodeSets[side].indexOf(nodeSet)) : '…')]]))]) : []))[0])
     - name: value
       expression: |-
-        variables.sides.map(side, variables.kind2[side] ? 'kibana' : 'elasticsearch')
+        variables.sides.map(side, variables.objects[side].kind == 'Kibana' ? 'kibana' : 'elasticsearch')
     - name: elasticsearchRefs
       expression: |-
         variables.sides.map(side,
@@ -426,69 +535,238 @@ spec:
     - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+    - name: shapeRows
+      expression: |-
+        [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
+         {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+         {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
+          'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
+         {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
+         {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
+         {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
+         {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
+         {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
+         {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
+         {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
+         {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
+         {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
+         {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
+         {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
+         {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
+         {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
+          'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
+         {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+          'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
+          'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
+         {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
+          'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
+          'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
+         {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
+         {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
+          'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
+         {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
+         {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
+         {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
+         {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
+         {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
+         {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
+         {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+         {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+         {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+         {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+         {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
+         {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+         {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
+         {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+         {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
+         {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
+         {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+         {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
+         {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+         {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
+          'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
+          'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
+         {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
+          'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
+          'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
+          'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
+          'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]
+    - name: allowedTypes
+      expression: |-
+        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+         [dyn(null_type)]]
+    - name: shapeWork
+      expression: |-
+        variables.sides.map(side, [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}), dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
+    - name: budget2
+      expression: |-
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+    - name: budget3
+      expression: |-
+        variables.budget2 -
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+    - name: shapeFaults
+      expression: |-
+        variables.isSmall || variables.budget3 < variables.budget2 ?
+         variables.sides.map(side,
+          [variables.shapeRows].map(rows,
+          [variables.allowedTypes].map(allowed,
+          variables.shapeWork[side].map(piece,
+           [piece[0]].map(v0,
+           [int(piece[1])].map(t0,
+           v0.map(k0,
+           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
+           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
+           [t1 >= 100 && type(v1) == map ?
+           v1.map(k1,
+           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
+           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
+           [t2 >= 100 && type(v2) == map ?
+           v2.map(k2,
+           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
+           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
+           [t3 >= 100 && type(v3) == map ?
+           v3.map(k3,
+           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
+           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
+           [t4 >= 100 && type(v4) == map ?
+           v4.map(k4,
+           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
+           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
+           [t5 >= 100 && type(v5) == map ?
+           v5.map(k5,
+           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
+           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
+           [t6 >= 100 && type(v6) == map ?
+           v6.map(k6,
+           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
+           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
+           [t7 >= 100 && type(v7) == map ?
+           v7.map(k7,
+           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
+           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
+           [t8 >= 100 && type(v8) == map ?
+           v8.map(k8,
+           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
+           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
+           [t9 >= 100 && type(v9) == map ?
+           v9.map(k9,
+           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
+           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
+           [t10 >= 100 && type(v10) == map ?
+           v10.map(k10,
+           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
+           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
+           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
+           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
+           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
+           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
+           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
+           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
+           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
+           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
+           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
+           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
+           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
+           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
+           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
+    - name: describedShapeFaults
+      expression: |-
+        variables.sides.map(side,
+         variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
+          [parts[0].replace('.[""]', '').substring(1)].map(path,
+          [int(parts[1]) % 50].map(code,
+          code == 0 ? '' :
+          code >= 13 ? '' :
+          '\n%s\texpected %s, got %s\t%s'.format([path, ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][code],
+           parts[5].startsWith('a ') ? parts[5] :
+           parts[5].startsWith('["') ? '"' + parts[5] + '"' : (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
+           'pod-field-types']))[0])[0]).join())
     - name: costOfEsVersionSyntax
       expression: |-
         variables.sides.map(side, double(size(variables.version[side])) * 1.8).sum()
-    - name: budget2
+    - name: budget4
       expression: |-
-        variables.budget - [(variables.costOfEsVersionSyntax + 79.0) * (oldObject == null ? 1.0 : 4.0)].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
+        variables.budget3 - [(variables.costOfEsVersionSyntax + 82.0) * (oldObject == null ? 1.0 : 4.0)].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: esVersionSyntax
       expression: |-
-        variables.isSmall || variables.budget2 < variables.budget ?
+        variables.isSmall || variables.budget4 < variables.budget3 ?
          variables.sides.map(side,
-          variables.kind[side] && !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') ?
+          variables.objects[side].kind == 'Elasticsearch' && !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') ?
            '\nspec.version\t"%s" is no version; write major.minor.patch, such as 8.15.0\tes-version-syntax'.format([[variables.version[side]]]) : '') : ['', '']
     - name: costOfValue
       expression: |-
         variables.sides.map(side, double(size(variables.version[side])) * 0.9).sum()
-    - name: budget3
+    - name: budget5
       expression: |-
-        variables.budget2 - [variables.costOfValue + 130.0].filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: budget4
+        variables.budget4 - [variables.costOfValue + 130.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+    - name: budget6
       expression: |-
-        variables.budget3 - (variables.budget3 < variables.budget2 ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        variables.budget5 - (variables.budget5 < variables.budget4 ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: costOfValue2
       expression: |-
         variables.sides.map(side, double(size(variables.version[side])) * 1.6).sum()
-    - name: budget5
+    - name: budget7
       expression: |-
-        variables.budget4 - [variables.costOfValue2 + 72.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget6 - [variables.costOfValue2 + 72.0].filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: costOfEsNoDowngrade
       expression: |-
         variables.sides.map(side, double(size(variables.version2[side])) * 2.7).sum()
-    - name: budget6
+    - name: budget8
       expression: |-
-        variables.budget5 -
-        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ? [(variables.costOfEsNoDowngrade + 340.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        variables.budget7 -
+        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ? [(variables.costOfEsNoDowngrade + 340.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
     - name: esNoDowngrade
       expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
+        variables.isSmall || variables.budget8 < variables.budget7 ?
          variables.sides.map(side,
           [variables.version2[side]].map(version,
           [variables.objects[side]].map(subject,
           type(subject.?spec.orValue(0)) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && type(variables.spec2[side].?version.orValue(0)) == string &&
-          variables.kind[side] && side != 1 &&
+          subject.kind == 'Elasticsearch' && side != 1 &&
           variables.versionRank[side] <
           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
           (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
           version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
-          (subject.?metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(subject.metadata) == map && type(subject.metadata.annotations) == map ?
+          (subject.metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(subject.metadata.annotations) == map ?
            subject.metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) != 'true' ?
            '\nspec.version\t%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"\tes-no-downgrade'.format([[variables.version[side]], [version]]) : '')[0])[0]) : ['', '']
     - name: costOfEsUpgradePath
       expression: |-
         variables.sides.map(side,
          double(size(variables.version2[side])) * 2.7 + double(size(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '')) * 2.7).sum()
-    - name: budget7
+    - name: budget9
       expression: |-
-        variables.budget6 -
-        (variables.budget3 < variables.budget2 ? [(variables.costOfEsUpgradePath + (440.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        variables.budget8 -
+        (variables.budget5 < variables.budget4 ? [(variables.costOfEsUpgradePath + (440.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: esUpgradePath
       expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
+        variables.isSmall || variables.budget9 < variables.budget8 ?
          variables.sides.map(side,
           [variables.version[side]].map(version2,
-          variables.kind[side] ?
+          variables.objects[side].kind == 'Elasticsearch' ?
            (type(variables.objects[side].?spec.orValue(0)) == map ?
            (type(variables.spec[side].?version.orValue(0)) == string ?
            (oldObject != null ?
@@ -507,9 +785,9 @@ spec:
     - name: nodeSetsCount
       expression: |-
         variables.sides.map(side, double(size(variables.nodeSets[side]))).sum()
-    - name: budget8
+    - name: budget10
       expression: |-
-        variables.budget7 - [66.0 + variables.nodeSetsCount * 200.0].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget9 - [66.0 + variables.nodeSetsCount * 200.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: costOfEsMasterRequired
       expression: |-
         variables.sides.map(side,
@@ -521,15 +799,15 @@ spec:
           double(size('%s'.format([nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null]))) * 0.7 +
           double(size('%s'.format([nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] : null]))) * 0.6 +
           double(size('%s'.format([nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null]))) * 0.6).sum()).sum()
-    - name: budget9
+    - name: budget11
       expression: |-
-        variables.budget8 -
-        (variables.budget8 < variables.budget7 ? [(variables.costOfEsMasterRequired + 61.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        variables.budget10 -
+        (variables.budget10 < variables.budget9 ? [(variables.costOfEsMasterRequired + 64.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: esMasterRequired
       expression: |-
-        variables.isSmall || variables.budget9 < variables.budget8 ?
+        variables.isSmall || variables.budget11 < variables.budget10 ?
          variables.sides.map(side,
-          variables.kind[side] &&
+          variables.objects[side].kind == 'Elasticsearch' &&
           !variables.nodeSets[side].exists(nodeSet,
            type(nodeSet) == map && (type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0) > 0 &&
            [nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
@@ -540,16 +818,16 @@ spec:
            ![nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
            nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) ?
            '\nspec.nodeSets\thas no master; give a node set a count above 0 and the role master, without voting_only\tes-master-required' : '') : ['', '']
-    - name: budget10
+    - name: budget12
       expression: |-
-        variables.budget9 - [57.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget11 - [57.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: volumeClaimTemplatesCount
       expression: |-
         variables.sides.map(side, variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()).sum()
-    - name: budget11
+    - name: budget13
       expression: |-
-        variables.budget10 -
-        (variables.budget10 < variables.budget9 ? [280.0 + variables.volumeClaimTemplatesCount * 480.0 + variables.nodeSetsCount * 430.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        variables.budget12 -
+        (variables.budget12 < variables.budget11 ? [280.0 + variables.volumeClaimTemplatesCount * 480.0 + variables.nodeSetsCount * 430.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: costOfEsClaimImmutable
       expression: |-
         variables.sides.map(side,
@@ -599,17 +877,17 @@ spec:
            double(size(nodeSets2)) *
            (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
            template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]).sum())[0])[0]).sum()
-    - name: budget12
+    - name: budget14
       expression: |-
-        variables.budget11 -
-        (variables.budget11 < variables.budget10 ? [(variables.costOfEsClaimImmutable + (220.0 + variables.characters * 0.2)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+        variables.budget13 -
+        (variables.budget13 < variables.budget12 ? [(variables.costOfEsClaimImmutable + (220.0 + variables.characters * 0.2)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: esClaimImmutable
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
+        variables.isSmall || variables.budget14 < variables.budget13 ?
          variables.sides.map(side,
           [variables.nodeSets[side]].map(nodeSets2,
           [variables.spec2[side]].map(spec,
-          type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.kind[side] && oldObject != null && side != 1 ?
+          type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
            [type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : []].map(nodeSets,
            [nodeSets.map(nodeSet, type(nodeSet) == map,
            (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].map(names,
@@ -662,17 +940,17 @@ spec:
     - name: costOfValue3
       expression: |-
         variables.sides.map(side, double(size(variables.nodeSets[side])) * 80.0).sum()
-    - name: budget13
+    - name: budget15
       expression: |-
-        variables.budget12 - [variables.costOfValue3 + 110.0].filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget14 - [variables.costOfValue3 + 140.0].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: containersCount
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          double(size(type(spec.?podTemplate.?spec.?containers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.containers : [])))[0]).sum()
-    - name: budget14
+    - name: budget16
       expression: |-
-        variables.budget13 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget15 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
     - name: containersCount2
       expression: |-
         variables.sides.map(side,
@@ -683,20 +961,20 @@ spec:
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          double(size(type(spec.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.initContainers : [])))[0]).sum()
-    - name: budget15
+    - name: budget17
       expression: |-
-        variables.budget14 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget16 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: initContainersCount2
       expression: |-
         variables.sides.map(side,
          variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
           double(size(type(nodeSet.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.initContainers : []))).sum()).sum()
-    - name: budget16
+    - name: budget18
       expression: |-
-        variables.budget15 -
-        (variables.budget13 < variables.budget12 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+        variables.budget17 -
+        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
           [230.0 + variables.items * 28.0 + variables.initContainersCount2 * 95.0 + variables.initContainersCount * 95.0 + variables.containersCount2 * 95.0 + variables.containersCount * 95.0 +
-           variables.nodeSetsCount * 170.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+           variables.nodeSetsCount * 170.0] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
     - name: costOfPodMountHasVolume
       expression: |-
         variables.sides.map(side,
@@ -708,13 +986,13 @@ spec:
           (containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])).map(entry, type(entry[0]) == map,
            [type(entry[0].?volumeMounts.orValue(0)) == list ? entry[0].volumeMounts : []].map(mounts,
            double(size(mounts)) * 120.0 + mounts.map(mount, type(mount) == map, double(size(type(mount.?name.orValue(0)) == string ? mount.name : '')) * 3.8).sum())[0]).sum())[0])[0]).sum()).sum()
-    - name: budget17
+    - name: budget19
       expression: |-
-        variables.budget16 -
-        (variables.budget16 < variables.budget15 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.items * 30.0)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+        variables.budget18 -
+        (variables.budget18 < variables.budget17 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.items * 30.0)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: podMountHasVolume
       expression: |-
-        variables.isSmall || variables.budget17 < variables.budget16 ?
+        variables.isSmall || variables.budget19 < variables.budget18 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            variables.entry2[side].map(item,
@@ -732,32 +1010,32 @@ spec:
            type(mount) == map &&
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
            !(name in dyn(names)) &&
-           !(variables.kind2[side] ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
+           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
            name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
            (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.elasticsearchRefs[side] && variables.elasticsearchRefs2[side]) &&
            !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) && !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
            '\n%s.volumeMounts[%s].name\tno volume named "%s"; add it to the pod\'s volumes\tpod-mount-has-volume'.format([entry[1], [mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))], [type(mount.?name.orValue(0)) == string ? mount.name : '']])).join()))[0])[0])[0])[0].join()).join() : '') : ['', '']
-    - name: budget18
+    - name: budget20
       expression: |-
-        variables.budget17 - (variables.isModerate ? [200.0 + variables.items * 35.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+        variables.budget19 - (variables.isModerate ? [190.0 + variables.items * 35.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
     - name: costOfEsNameLengthAnd17More
       expression: |-
         variables.sides.map(side,
          [variables.objects[side]].map(subject,
-         [type(subject.?metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(subject.metadata) == map && type(subject.metadata.annotations) == map ?
+         [type(subject.metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map ?
            subject.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : ''].map(labels,
-         double(size(variables.nodeSets[side])) * (double(size(type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map ? subject.metadata.name : '')) * 0.3 + 7100.0) +
-         double(size(labels.split(','))) * 2700.0 + double(size(labels)) * 150.0)[0] +
+         double(size(variables.nodeSets[side])) * (double(size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')) * 0.3 + 7100.0) + double(size(labels.split(','))) * 2700.0 +
+         double(size(labels)) * 150.0)[0] +
          variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
           double(size(type(nodeSet.?zoneAwareness.?topologyKey.orValue(0)) == string && type(nodeSet.zoneAwareness) == map ? nodeSet.zoneAwareness.topologyKey : '')) * 130.0).sum())[0]).sum()
-    - name: budget19
+    - name: budget21
       expression: |-
-        variables.budget18 -
-        (variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 ?
-          [variables.costOfEsNameLengthAnd17More + (22000.0 + variables.characters * 7.0 + variables.values * 73.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+        variables.budget20 -
+        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
+          [variables.costOfEsNameLengthAnd17More + (22000.0 + variables.characters * 7.0 + variables.values * 73.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: esNameLengthAnd17More
       expression: |-
-        variables.isSmall || variables.budget19 < variables.budget18 ?
+        variables.isSmall || variables.budget21 < variables.budget20 ?
          variables.sides.map(side,
           [variables.nodeSets[side]].map(nodeSets,
           [variables.spec[side]].map(spec,
@@ -794,12 +1072,12 @@ spec:
            (type(entry2.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ? '\n%s.image\t"%s" starts or ends with white space\tpod-container-image'.format([entry[1], [image]]) : '') +
            (type(entry2.?imagePullPolicy.orValue(0)) == string && !(entry2.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) ?
            '\n%s.imagePullPolicy\t"%s" is none of Always, IfNotPresent and Never\tpod-pull-policy'.format([entry[1], [entry2.imagePullPolicy]]) : ''))[0])[0]))[0])[0].join() : ''))[0] : '')[0]).join() : '') +
-          (variables.kind[side] ?
-           [type(subject.?metadata.?name.orValue(0)) == string && type(subject.metadata) == map ? subject.metadata.name : ''].map(name,
+          (subject.kind == 'Elasticsearch' ?
+           [subject.metadata].map(metadata,
+           [type(metadata.?name.orValue(0)) == string ? metadata.name : ''].map(name,
            [size(variables.options[?'exposedNodeLabels'].orValue([])) != 0].map(holds,
            [variables.options[?'exposedNodeLabels'].orValue([]).map(option, option.matches('^([-\\w/^$]|\\\\\\.|\\.[*+]?)*$') ? option.replace('\\', '').find('[-\\w/]+(\\.[-\\w/]+)*') : '')].map(stems,
-           (type(subject.?metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(subject.metadata) == map && type(subject.metadata.annotations) == map ?
-           subject.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
+           (type(metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(metadata.annotations) == map ? metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
            part.trim() != '' && holds && !stems.exists(stem, part.trim().contains(stem)),
            '\nmetadata.annotations.eck.k8s.elastic.co/downward-node-labels\tthe operator does not expose the node label "%s"; add it to exposed-node-labels\tes-node-labels-exposed'.format([[part.trim()]])).join() +
            (type(subject.?spec.orValue(0)) == map ?
@@ -850,7 +1128,7 @@ spec:
            type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
            term.matchExpressions.map(expression,
            type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' && (type(expression.?key.orValue(0)) == string ? expression.key : '') == value &&
-           !(type(expression.?values.orValue(0)) == list ? expression.values : []).exists(value2, type(value2) == string && value2 in dyn(zones)),
+           (type(expression.?values.orValue(0)) != list || !expression.values.exists(value2, type(value2) == string && value2 in dyn(zones))),
            '\nspec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values\thas none of the node set\'s zones, %s\tes-zone-affinity-disjoint'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term)],
            [term.matchExpressions.indexOf(expression)], [zones.filter(zone, type(zone) == string).join(', ')]])).join()).join() : '')[0] +
            (value != '' && holds && !stems.exists(stem, value.contains(stem)) ?
@@ -883,14 +1161,13 @@ spec:
            (type(http.tls.?client.?authentication.orValue(0)) == bool && type(http.tls.client) == map && type(certificate.?disabled.orValue(0)) == bool && http.tls.client.authentication && certificate.disabled &&
            (type(http.tls.?certificate.?secretName.orValue(0)) == string && type(http.tls.certificate) == map ? http.tls.certificate.secretName : '') == '' ?
            '\nspec.http.tls.client.authentication\tneeds TLS; enable the self-signed certificate, or give certificate.secretName\tes-client-auth-needs-tls' : ''))[0] : '') : '')[0] : '') : '') +
-           (type(subject.?metadata.orValue(0)) == map ?
-           (type(subject.metadata.?name.orValue(0)) == string && oldObject == null && size(name) > 36 ? '\nmetadata.name\thas %s characters; the limit is 36\tes-name-length'.format([size(name)]) : '') +
-           (type(subject.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map &&
-           !(subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
-           '\nmetadata.annotations.eck.k8s.elastic.co/pause-orchestration\t"%s" is neither "true" nor "false"\tes-pause-annotation'.format([[subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration']]]) : '') : ''))[0])[0])[0] : ''))[0])[0])[0]) : ['', '']
-    - name: budget20
+           ((type(metadata.?name.orValue(0)) == string && oldObject == null && size(name) > 36 ? '\nmetadata.name\thas %s characters; the limit is 36\tes-name-length'.format([size(name)]) : '') +
+           (type(metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(metadata.annotations) == map &&
+           !(metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
+           '\nmetadata.annotations.eck.k8s.elastic.co/pause-orchestration\t"%s" is neither "true" nor "false"\tes-pause-annotation'.format([[metadata.annotations['eck.k8s.elastic.co/pause-orchestration']]]) : '')))[0])[0])[0])[0] : ''))[0])[0])[0]) : ['', '']
+    - name: budget22
       expression: |-
-        variables.budget19 - (variables.isModerate && variables.budget13 < variables.budget12 ? [320.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+        variables.budget21 - (variables.isModerate && variables.budget15 < variables.budget14 ? [320.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
     - name: costOfPodPrivilegeConflictAnd18More
       expression: |-
         variables.sides.map(side,
@@ -912,13 +1189,13 @@ spec:
            ((type(entry2.?resources.?requests.orValue(0)) == map && type(entry2.resources) == map ? [[entry2.resources.requests, dyn('')]] : []) +
            (type(entry2.?resources.?limits.orValue(0)) == map && type(entry2.resources) == map ? [[dyn(limits), dyn('')]] : [])).map(item3, double(size(type(item3[0]) == map ? item3[0] : {})) * 140.0).sum())[0])[0]).sum())[0] +
           volumes.map(volume, double(size('%s'.format([volume]))) * 8.4 + double(size(type(volume) == map ? volume : {})) * 110.0).sum())[0])[0]).sum()).sum()
-    - name: budget21
+    - name: budget23
       expression: |-
-        variables.budget20 -
-        (variables.budget20 < variables.budget19 ? [variables.costOfPodPrivilegeConflictAnd18More + (300.0 + variables.values * 46.0 + variables.characters * 11.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+        variables.budget22 -
+        (variables.budget22 < variables.budget21 ? [variables.costOfPodPrivilegeConflictAnd18More + (300.0 + variables.values * 46.0 + variables.characters * 11.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: podPrivilegeConflictAnd18More
       expression: |-
-        variables.isSmall || variables.budget21 < variables.budget20 ?
+        variables.isSmall || variables.budget23 < variables.budget22 ?
          variables.sides.map(side,
           variables.objects[side].?spec.orValue(null) != null ?
            [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
@@ -1115,9 +1392,9 @@ spec:
            '\n%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable\t"%s" is neither DoNotSchedule nor ScheduleAnyway\tpod-topology-spread'.format([item[1], [spec.topologySpreadConstraints.indexOf(constraint)], [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '']]) : '')).join() : '') +
            (type(spec.?dnsPolicy.orValue(0)) == string && spec.dnsPolicy == 'None' && size(type(spec.?dnsConfig.?nameservers.orValue(0)) == list && type(spec.dnsConfig) == map ? spec.dnsConfig.nameservers : []) == 0 ?
            '\n%s.podTemplate.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([item[1]]) : ''))[0] : '')[0] : ''))[0])[0])[0])[0]))[0].join() : '') : ['', '']
-    - name: budget22
+    - name: budget24
       expression: |-
-        variables.budget21 - (variables.isModerate && variables.budget13 < variables.budget12 ? [360.0 + variables.items * 350.0] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+        variables.budget23 - (variables.isModerate && variables.budget15 < variables.budget14 ? [360.0 + variables.items * 350.0] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
     - name: costOfEsVersionSupportedAnd10More
       expression: |-
         variables.sides.map(side,
@@ -1135,14 +1412,14 @@ spec:
           [double(size('%s'.format([containers]))) * 0.4 + containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : []))).sum() * 5.6].map(text,
           containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : [])) * text))[0].sum())[0])[0]).sum() +
          variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, double(size(variables.nodeSets[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
-    - name: budget23
+    - name: budget25
       expression: |-
-        variables.budget22 -
-        (variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget22 < variables.budget21 ?
-          [variables.costOfEsVersionSupportedAnd10More + (40000.0 + variables.characters * 3.4 + variables.items * 770.0)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
+        variables.budget24 -
+        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget24 < variables.budget23 ?
+          [variables.costOfEsVersionSupportedAnd10More + (40000.0 + variables.characters * 3.4 + variables.items * 770.0)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: esVersionSupportedAnd10More
       expression: |-
-        variables.isSmall || variables.budget23 < variables.budget22 ?
+        variables.isSmall || variables.budget25 < variables.budget24 ?
          variables.sides.map(side,
           [variables.versionRank[side]].map(versionRank,
           [variables.nodeSets[side]].map(nodeSets,
@@ -1192,7 +1469,7 @@ spec:
            '\n%s.podTemplate.spec.volumes[%s].name\t"%s" is used more than once\tpod-volume-name'.format([item[1], [volume.name], [name]]) : ''))[0]))[0].join() : '') +
            (type(spec.?containers.orValue(0)) == list &&
            !containers.all(container,
-           type(container) != map || (type(container.?ports.orValue(0)) == list ? container.ports : []).all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
+           type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
            [containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
            1].map(groups,
@@ -1233,7 +1510,7 @@ spec:
            '\n%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([item[1], [item3], [affinity[item3].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item4)]]) : '')).join() : '')).join() +
            (holds ? '%s'.format([affinity]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
            '\n%s.podTemplate.spec.affinity\tIn or NotIn on "%s" needs values\tpod-affinity'.format([item[1], [dyn(dyn(match.split(':"', 2))[?1].orValue('').split('"', 2))[?0].orValue('')]])).join())[0] : '')[0])[0])[0] : '')[0] : '')[0]).join() : '') +
-          (variables.kind[side] ?
+          (variables.objects[side].kind == 'Elasticsearch' ?
            (type(variables.objects[side].?spec.orValue(0)) == map ?
            [type(spec2.?version.orValue(0)) == string].map(holds,
            (type(spec2.?nodeSets.orValue(0)) == list ?
@@ -1276,8 +1553,9 @@ spec:
     - name: faultLines
       expression: |-
         variables.sides.map(side,
-         (variables.esVersionSyntax[side] + variables.esNoDowngrade[side] + variables.esUpgradePath[side] + variables.esMasterRequired[side] + variables.esClaimImmutable[side] + variables.podMountHasVolume[side] +
-          variables.esNameLengthAnd17More[side] + variables.podPrivilegeConflictAnd18More[side] + variables.esVersionSupportedAnd10More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+         (variables.describedShapeFaults[side] + variables.esVersionSyntax[side] + variables.esNoDowngrade[side] + variables.esUpgradePath[side] + variables.esMasterRequired[side] +
+          variables.esClaimImmutable[side] + variables.podMountHasVolume[side] + variables.esNameLengthAnd17More[side] + variables.podPrivilegeConflictAnd18More[side] +
+          variables.esVersionSupportedAnd10More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
         variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))

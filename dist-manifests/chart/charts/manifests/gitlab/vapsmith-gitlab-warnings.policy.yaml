@@ -31,17 +31,16 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(objectText,
-        size(objectText) <= 347497 &&
-        (!has(object.spec) || type(object.spec) != map ||
-         [object.spec].all(spec,
-         !has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
-         [spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-         [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (spec.chart.version.matches('^[^+]*-') ? 0 : 1)].all(rank,
+        size(objectText) <= 347502 &&
+        has(object.spec) && type(object.spec) == map &&
+        (!has(object.spec.chart) || type(object.spec.chart) != map || !has(object.spec.chart.version) || type(object.spec.chart.version) != string ||
+         [object.spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+         [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (object.spec.chart.version.matches('^[^+]*-') ? 0 : 1)].all(rank,
          (oldObject == null ||
-          [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec2,
-          spec.chart.version == (has(spec2.chart) && type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '') || spec.chart.version == '' ||
+          [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec,
+          object.spec.chart.version == (has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '') || object.spec.chart.version == '' ||
           [(has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-           (has(spec2.chart) && type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '') :
+           (has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '') :
            has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version,
           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts2,
           [dyn(parts2)[?0].orValue(0)].all(part,
@@ -67,7 +66,7 @@ spec:
            dyn(parts2)[?1].orValue(0) < 11 ? '%s'.format([part]) + '.' + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2') +
            '.99999'].map(value,
            [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
-           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0]) && rank >= rank2)))))) && rank < 100000000000)))))
+           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0]) && rank >= rank2)))))) && rank < 100000000000))))
   variables:
     - name: options
       expression: |-
