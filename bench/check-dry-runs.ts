@@ -21,6 +21,7 @@ interface Request {
   readonly object: JsonObject;
 }
 
+/** Leaves out the kinds that no pack has, which the server would not serve. */
 async function requestsFor(folder: string, kinds: readonly Kind[]): Promise<Request[]> {
   const entries = (await inputFiles([folder])).flatMap((file) =>
     file instanceof InputError ? [file] : [...readObjects(file)],
@@ -28,10 +29,10 @@ async function requestsFor(folder: string, kinds: readonly Kind[]): Promise<Requ
   return entries.flatMap((entry) => {
     if (entry instanceof InputError) throw entry;
     if (entry === "skipped") return [];
-    const { object, document } = entry;
+    const { object } = entry;
     const { group, version, kind } = kindOf(object);
     const known = kinds.find((each) => each.group === group && each.kind === kind);
-    if (!known) throw new InputError(document.file, `no pack has the kind ${kind}`, "Leave it out of the folder.");
+    if (!known) return [];
     const namespace = known.scope === "Namespaced" ? `/namespaces/${namespaceOf(object) || "default"}` : "";
     return { path: `/apis/${group}/${version}${namespace}/${known.plural}?dryRun=All`, object };
   });
@@ -77,7 +78,9 @@ export async function compareWithDryRuns(folder: string): Promise<void> {
       if (serverDenied > denied || serverDenied + refused < denied) throw new Error(`the two disagree: ${outcome}`);
     }
     const times = `${ours.toFixed(2)} s, and ${theirs.toFixed(2)} s as dry runs`;
-    console.log(`\n${requests.length} objects: ${times}, or ${(theirs / ours).toFixed(1)} times as long (${outcome}).`);
+    console.log(
+      `\n${requests.length} objects of the packs' kinds: ${times}, or ${(theirs / ours).toFixed(1)} times as long (${outcome}).`,
+    );
   } finally {
     await server.stop();
   }
