@@ -77,8 +77,8 @@ spec:
         double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
         size(text) <= 271 ||
         size(text) <= 60000 &&
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         5600.0 + double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(text.split('{{'))) * 63.0 + values * 400.0 + items * (2900.0 + items * 5.6) +
         double(size(text)) * (68.0 + items * 0.6 + double(size(text)) * 0.01 + values * 2.0) <= 800000.0)))
   variables:
@@ -88,30 +88,6 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side,
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
@@ -160,6 +136,15 @@ spec:
            [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
            dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.metrics[side]) <= 24 ? dyn(variables.metrics[side].indexOf(metric)) : '…')]]))]) : []) +
          (variables.kind2[side] || variables.kind[side] ? variables.entries[side] : []))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
+    - name: characters
+      expression: |-
+        double(size(variables.objectText))
+    - name: values
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: items
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
@@ -172,30 +157,30 @@ spec:
     - name: isModerate
       expression: |-
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget4
+    - name: budget
       expression: |-
         4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
     - name: costOfValue
       expression: |-
         variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : [])) * 81.0).sum()
-    - name: budget5
+    - name: budget2
       expression: |-
-        variables.budget4 - [variables.costOfValue + 150.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        variables.budget - [variables.costOfValue + 150.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: costOfValue2
       expression: |-
         variables.sides.map(side, double(size(variables.metrics[side])) * 110.0).sum()
-    - name: budget6
+    - name: budget3
       expression: |-
-        variables.budget5 - (variables.budget5 < variables.budget4 ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        variables.budget2 - (variables.budget2 < variables.budget ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: metricsCount
       expression: |-
         variables.sides.map(side, double(size(variables.metrics[side]))).sum()
     - name: templatesCount
       expression: |-
         variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []))).sum()
-    - name: budget7
+    - name: budget4
       expression: |-
-        variables.budget6 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
+        variables.budget3 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: containersCount
       expression: |-
         variables.sides.map(side,
@@ -209,9 +194,9 @@ spec:
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          double(size(type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : [])))[0]).sum()
-    - name: budget8
+    - name: budget5
       expression: |-
-        variables.budget7 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget4 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: initContainersCount
       expression: |-
         variables.sides.map(side,
@@ -225,12 +210,12 @@ spec:
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          double(size(type(spec.?template.?spec.?initContainers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.initContainers : [])))[0]).sum()
-    - name: budget9
+    - name: budget6
       expression: |-
-        variables.budget8 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 ?
+        variables.budget5 -
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
           [260.0 + variables.initContainersCount2 * 61.0 + variables.initContainersCount * 61.0 + variables.containersCount2 * 61.0 + variables.containersCount * 61.0 + variables.templatesCount * 190.0 +
-           variables.metricsCount * 190.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+           variables.metricsCount * 190.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: costOfPodMountHasVolume
       expression: |-
         variables.sides.map(side,
@@ -241,27 +226,27 @@ spec:
           [containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
           double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) * 50.0 +
           double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 56.0).sum())[0])[0])[0]).sum()).sum()
-    - name: budget10
+    - name: budget7
       expression: |-
-        variables.budget9 -
-        (variables.budget9 < variables.budget8 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget6 -
+        (variables.budget6 < variables.budget5 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: costOfRoNonNegativeAnd24More
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec,
          double(size(type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {})) *
          (double(size('%s'.format([spec.?template.?metadata.?labels.orValue(null) != null && type(spec.template) == map && type(spec.template.metadata) == map ? spec.template.metadata.labels : null]))) * 0.1))[0]).sum()
-    - name: budget11
+    - name: budget8
       expression: |-
-        variables.budget10 -
-        (variables.isModerate ? [variables.costOfRoNonNegativeAnd24More + (5600.0 + variables.values * 83.0 + variables.characters * 2.7 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: budget12
+        variables.budget7 -
+        (variables.isModerate ? [variables.costOfRoNonNegativeAnd24More + (5600.0 + variables.values * 83.0 + variables.characters * 2.7 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: budget9
       expression: |-
-        variables.budget11 - (variables.isModerate ? [130.0 + variables.items * 540.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: budget13
+        variables.budget8 - (variables.isModerate ? [130.0 + variables.items * 540.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+    - name: budget10
       expression: |-
-        variables.budget12 -
-        (variables.isModerate && variables.budget6 < variables.budget5 ? [150.0 + variables.values * 30.0 + variables.items * 73.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        variables.budget9 -
+        (variables.isModerate && variables.budget3 < variables.budget2 ? [150.0 + variables.values * 30.0 + variables.items * 73.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: costOfRoStepWeightRangeAnd24More
       expression: |-
         variables.sides.map(side,
@@ -273,18 +258,18 @@ spec:
            double(size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])) * 580.0).sum()).sum() +
          variables.entries2[side].map(entry, type(entry[0]) == map,
           [type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []].map(volumes, double(size(volumes)) * 650.0 + volumes.map(volume, double(size('%s'.format([volume]))) * 8.4).sum())[0]).sum()).sum()
-    - name: budget14
+    - name: budget11
       expression: |-
-        variables.budget13 -
-        (variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 ?
-          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: budget15
+        variables.budget10 -
+        (variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
+          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+    - name: budget12
       expression: |-
-        variables.budget14 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: budget16
+        variables.budget11 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+    - name: budget13
       expression: |-
-        variables.budget15 -
-        (variables.budget6 < variables.budget5 && variables.budget15 < variables.budget14 ? [400.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+        variables.budget12 -
+        (variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 ? [400.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: costOfPodEnvFieldPathAnd24More
       expression: |-
         variables.sides.map(side,
@@ -311,14 +296,14 @@ spec:
           double(size(type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {})) *
           (double(size('%s'.format([template.?template.?metadata.?labels.orValue(null) != null && type(template.template) == map && type(template.template.metadata) == map ? template.template.metadata.labels : null]))) *
            0.1)).sum() + variables.names[side].map(name, double(size(entries)) * (double(size('%s'.format([name]))) * 0.1)).sum())[0])[0])[0])[0]).sum()
-    - name: budget17
+    - name: budget14
       expression: |-
-        variables.budget16 -
-        (variables.budget16 < variables.budget15 ? [variables.costOfPodEnvFieldPathAnd24More + (830.0 + variables.values * 66.0 + variables.characters * 8.0 + variables.items * (360.0 + variables.items * 0.1))] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: budget18
+        variables.budget13 -
+        (variables.budget13 < variables.budget12 ? [variables.costOfPodEnvFieldPathAnd24More + (830.0 + variables.values * 66.0 + variables.characters * 8.0 + variables.items * (360.0 + variables.items * 0.1))] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: budget15
       expression: |-
-        variables.budget17 -
-        (variables.budget6 < variables.budget5 && variables.budget12 < variables.budget11 && variables.budget15 < variables.budget14 ? [430.0 + variables.characters * 0.4 + variables.items * 300.0] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+        variables.budget14 -
+        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget12 < variables.budget11 ? [430.0 + variables.characters * 0.4 + variables.items * 300.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
     - name: costOfExTemplateNameUniqueAnd10More
       expression: |-
         variables.sides.map(side,
@@ -340,23 +325,39 @@ spec:
           (type(item[0].?analyses.orValue(0)) == list ? item[0].analyses : []).map(analyse, type(analyse) == map,
            (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map, double(size((type(arg.?value.orValue(0)) == string ? arg.value : '').findAll('(?s){{.*?(}}|$)'))) * 67.0).sum()).sum()).sum() +
          variables.names[side].map(name, double(size(variables.metrics[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
+    - name: budget16
+      expression: |-
+        variables.budget15 -
+        (variables.budget15 < variables.budget14 ?
+          [variables.costOfExTemplateNameUniqueAnd10More + (1300.0 + variables.matched * 1.5 + variables.markers * 63.0 + variables.characters * 4.0 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: budget17
+      expression: |-
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+    - name: shapeWork
+      expression: |-
+        variables.sides.map(side,
+         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
+           dyn({'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
+    - name: budget18
+      expression: |-
+        variables.budget17 -
+        (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget17].min()).sum()
     - name: budget19
       expression: |-
         variables.budget18 -
-        (variables.budget18 < variables.budget17 ?
-          [variables.costOfExTemplateNameUniqueAnd10More + (1300.0 + variables.matched * 1.5 + variables.markers * 63.0 + variables.characters * 4.0 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+        (variables.budget18 < variables.budget17 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: spent
       expression: |-
-        variables.budget - variables.budget2 + (variables.budget8 - variables.budget9) + (variables.budget5 - variables.budget6) + (variables.budget4 - variables.budget5) +
-        (variables.budget6 - variables.budget7) + (variables.budget7 - variables.budget8) + (variables.budget12 - variables.budget13) + (variables.budget15 - variables.budget16) +
-        (variables.budget14 - variables.budget15) + (variables.budget17 - variables.budget18) + (variables.budget11 - variables.budget12)
+        variables.budget5 - variables.budget6 + (variables.budget2 - variables.budget3) + (variables.budget - variables.budget2) + (variables.budget3 - variables.budget4) +
+        (variables.budget4 - variables.budget5) + (variables.budget9 - variables.budget10) + (variables.budget12 - variables.budget13) + (variables.budget11 - variables.budget12) +
+        (variables.budget14 - variables.budget15) + (variables.budget8 - variables.budget9) + (variables.budget17 - variables.budget18)
     - name: budget20
       expression: |-
-        variables.budget4 - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget4].min()).sum()
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
     - name: budget21
       expression: |-
         variables.budget20 -
-        (variables.budget20 < variables.budget4 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+        (variables.budget20 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: costOfRoWorkloadrefTemplateIgnoredAnd7More
       expression: |-
         variables.sides.map(side,
@@ -374,9 +375,10 @@ spec:
         (variables.isModerate ? [170.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
     - name: isComplete
       expression: |-
-        variables.budget3 < variables.budget2 &&
-        variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 && variables.budget14 < variables.budget13 && variables.budget17 < variables.budget16 &&
-        variables.budget19 < variables.budget18 && variables.spent <= 4000000.0 && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 && variables.budget23 < variables.budget22
+        variables.isModerate &&
+        variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 && variables.budget11 < variables.budget10 && variables.budget14 < variables.budget13 &&
+        variables.budget16 < variables.budget15 && variables.budget19 < variables.budget18 && variables.spent <= 4000000.0 &&
+        variables.isModerate && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 && variables.budget23 < variables.budget22
   validations:
     - expression: |-
         variables.isComplete

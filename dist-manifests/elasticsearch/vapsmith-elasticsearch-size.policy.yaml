@@ -420,9 +420,10 @@ spec:
         variables.budget30 - (variables.isModerate2 ? [260.0 + variables.items2 * 380.0 + variables.characters2 * 2.5] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
     - name: isComplete
       expression: |-
+        variables.isModerate &&
         variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget11 < variables.budget10 &&
         variables.budget14 < variables.budget13 && variables.budget19 < variables.budget18 && variables.budget21 < variables.budget20 && variables.budget23 < variables.budget22 &&
-        variables.budget25 < variables.budget24 && variables.budget28 < variables.budget27 && variables.budget30 < variables.budget29 && variables.budget31 < variables.budget30
+        variables.budget25 < variables.budget24 && variables.isModerate2 && variables.budget28 < variables.budget27 && variables.budget30 < variables.budget29 && variables.budget31 < variables.budget30
   validations:
     - expression: |-
         variables.isComplete

@@ -198,7 +198,8 @@ spec:
         variables.budget - (variables.isModerate ? [1400.0 + variables.values * 130.0 + variables.characters * 2.3] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: isComplete
       expression: |-
-        variables.budget10 < variables.budget9 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 && variables.budget14 < variables.budget
+        variables.isModerate && variables.budget10 < variables.budget9 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 &&
+        variables.isModerate && variables.budget14 < variables.budget
   validations:
     - expression: |-
         variables.isComplete

@@ -84,6 +84,14 @@ export class Budget {
     return all;
   }
 
+  /** As `allOf`, but with the quickest way to fail first. */
+  allOfQuickly(grants: readonly Node[]): Node {
+    const isForModerate = grants
+      .flatMap((grant) => this.parts.get(grant) ?? [grant])
+      .some((grant) => this.implied.get(grant)?.has(this.isModerate));
+    return isForModerate ? binary(this.isModerate, "&&", this.allOf(grants)) : this.allOf(grants);
+  }
+
   /** What these grants took of the budget. */
   spentOn(grants: readonly Node[]): Node[] {
     return [...new Set(grants)].flatMap((grant) =>

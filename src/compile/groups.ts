@@ -15,7 +15,7 @@ export interface PlannedRule {
 }
 
 /** Larger groups share more loops; smaller ones lose fewer rules when one of them is too dear for an object. */
-const RULES_IN_A_GROUP = [32, 16, 2];
+const RULES_IN_A_GROUP = [32, 16, 1];
 
 /** The lines of the faults that a plan reports. */
 export function faultsOf(plan: Plan): Term {

@@ -30,7 +30,10 @@ const isTiny = (text: Node): Node =>
  * does, so it works out their prices again.
  */
 export function assembleNotice(pack: Pack, name: string, all: readonly Assembled[]): CompiledPolicy | undefined {
-  const others = all.filter(({ search }) => search.isGranted.kind !== "literal");
+  // Shape rules go last: they reach furthest, and are dear to price.
+  const others = all
+    .filter(({ search }) => search.isGranted.kind !== "literal")
+    .sort((a, b) => a.draft.walkers.length - b.draft.walkers.length);
   if (others.length === 0) return undefined;
   const searches = others.map(({ search }) => search);
   const drafts = others.map(({ draft }) => draft);

@@ -1,8 +1,9 @@
 import { snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import { root } from "../terms/build.ts";
+import { choose, double, root } from "../terms/build.ts";
 
-import type { Term } from "../terms/term.ts";
+import { isTextSearch } from "../terms/search.ts";
+import { arg, type Term } from "../terms/term.ts";
 import type { Budget } from "./budget.ts";
 import {
   inTotals,
@@ -154,8 +155,16 @@ export class Pricing {
       known.set(subject, this.totalOf(total).node);
       return subject;
     };
+    // Where a search of the object spares all the work, it spares the forecast too.
+    const searches = (parts[0]?.factors ?? []).filter(
+      ({ key, exact }) =>
+        exact.op === "choose" &&
+        isTextSearch(arg(exact, 0)) &&
+        parts.every(({ factors }) => factors.some((size) => size.key === key)),
+    );
     const products = parts.flatMap(({ coefficient, factors }): Product[] => {
-      const rough = productOf(factors.filter(({ isRough }) => isRough).map(({ extent }) => extent));
+      const others = factors.filter(({ key, isRough }) => isRough && !searches.some((search) => search.key === key));
+      const rough = productOf(others.map(({ extent }) => extent));
       return this.inTotals(rough).monomials.map((totals) => ({
         coefficient: coefficient * totals.coefficient,
         sizes: factors
@@ -164,7 +173,11 @@ export class Pricing {
         known: totals.factors.map(termOf),
       }));
     });
-    return this.work.lowerCount(forecastOf(products), known);
+    const whole = searches.reduce(
+      (inner, { exact }) => choose(arg(exact, 0), inner, double(0), "bound"),
+      forecastOf(products),
+    );
+    return this.work.lowerCount(whole, known);
   }
 
   private inTotals(extent: Extent): Bound {

@@ -144,7 +144,7 @@ export function declareSearch(variables: Variables, groups: readonly Group[], wa
   const sources = work.map((group) =>
     guarded(group.name, group.node, pricing.grant(group, group.isEssential ? ESSENTIAL : ORDINARY, group.name)),
   );
-  const isGranted = budget.allOf(granted);
+  const isGranted = budget.allOfQuickly(granted);
   return {
     sources: [...walks.map(({ source }) => source), ...sources],
     hint: hintOf(walks.map(({ hint }) => hint)),

@@ -1161,156 +1161,32 @@ spec:
            spec.when.findAll('{{.*?}}').map(match,
            [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.startsWith('cronworkflow.') && !part.startsWith('=')),
            '\nspec.when\t{{%s}} is not known before a workflow exists; use the cronworkflow variables\tcron-when-variable'.format([[dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() : '') : '') : ''))[0])[0])[0])[0])[0])[0]) : ['', '']
-    - name: isFound3
-      expression: |-
-        !(size(variables.objectText) <= 1200000) ||
-        true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
-    - name: templatesCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
-         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
     - name: budget14
       expression: |-
-        variables.budget13 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: dependsLength
+        variables.budget13 -
+        (variables.budget7 < variables.budget6 ? [130.0 + variables.items * 140.0 + variables.isFound * (36.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+    - name: costOfContainerSetAcyclic
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget15
-      expression: |-
-        variables.budget14 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: dependsLength2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget16
-      expression: |-
-        variables.budget15 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: dependenciesLength
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget17
-      expression: |-
-        variables.budget16 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: dependenciesLength2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (variables.budget7 < variables.budget6 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 &&
-         variables.budget17 < variables.budget16 ?
-          [230.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength2 * 40.0 + variables.dependenciesLength * 41.0 + variables.dependsLength2 * 40.0 + variables.dependsLength * 41.0 +
-           variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount * 2000.0 +
-           variables.isFound * (36.0 + variables.items * 200.0 + variables.templatesCount * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: costOfContainerSetAcyclicAnd1More
-      expression: |-
-        variables.sides.map(side,
-         variables.isFound2 * (variables.isFound3 * (double(size(variables.templates[side])) * 770.0)) +
-         [type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : ''].map(entrypoint,
-         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
-         variables.templates[side].map(template, type(template) == map,
-          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-          [[type(template.?dag.orValue(0)) == map].map(holds2,
-           [type(template.?steps.orValue(0)) == list].map(holds3,
-           (holds2 || holds3 ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-           [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds3 || holds2 ? outputs : template), dyn('')]),
-           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.objects[side].kind != 'WorkflowTemplate' && holds && variables.artifacts[side] ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
-          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-          [entries.map(entry,
-           entry.map(item,
-           [[[item[0][0]].map(item2,
-           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
-           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
-           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
-           double(size(tasks) <= 60 &&
-           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0)))[0].sum()).sum()).sum()].map(values,
-          tasks.map(task, type(task) == map,
-           variables.isFound2 *
-           (variables.isFound3 *
-           (values *
-           (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
-           23.0)))))[0].sum() +
-          [double(size('%s'.format([tasks])))].map(text,
-          [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
-           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
-           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
-          entries.map(entry,
-           variables.isFound2 * (variables.isFound3 * (double(size(entry)) * 160.0)) +
-           entry.map(item,
-           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
-           [[item[0][0]].map(item2,
-           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
-           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
-           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
-           variables.isFound2 * (variables.isFound3 * (text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0)) +
-           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
-           matches.map(match,
-           variables.isFound2 *
-           (variables.isFound3 *
-           (double(size(tasks) <= 60 &&
-           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0) * dependencies))))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() +
          variables.templates2[side].map(template,
           template.map(item,
            item.map(item2,
            item2.map(item3,
            item3.map(item4, type(item4[0]) == map,
            [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
-           [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
-           [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
-           double(size(containers)) * text + value * 370.0 +
-           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget19
+           double(size(containers)) * (double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)) +
+           [double(size('%s'.format([containers])))].map(text,
+           containers.map(container, type(container) == map,
+           text * (double(size(containers) <= 200 ? 1 : 0) * (double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * 0.1))))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget15
       expression: |-
-        variables.budget18 -
-        (variables.budget18 < variables.budget17 ?
-          [variables.costOfContainerSetAcyclicAnd1More +
-           (250.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
-           variables.isFound3 *
-           (2.2 + variables.characters * 0.2 + variables.isFound2 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: containerSetAcyclicAnd1More
+        variables.budget14 -
+        (variables.budget14 < variables.budget13 ?
+          [variables.costOfContainerSetAcyclic + (130.0 + variables.values * 120.0 + variables.items * 630.0 + variables.isFound * (34.0 + variables.values * 120.0 + variables.items * 660.0))] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: containerSetAcyclic
       expression: |-
-        variables.isSmall || variables.budget19 < variables.budget18 ?
+        variables.isSmall || variables.budget15 < variables.budget14 ?
          variables.sides.map(side,
-          [variables.objects[side]].map(subject,
-          [variables.templates[side]].map(templates,
           variables.templates2[side].map(group,
            group.map(group2,
            group2.map(group3,
@@ -1355,7 +1231,147 @@ spec:
            [nodes.map(node, node[0])].map(names, nodes.filter(node, node[1].exists(edge, edge in dyn(names))))[0])[0])[0]].map(nodes,
            [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
            [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0]].map(nodes,
-           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join() +
+           [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join()) : ['', '']
+    - name: isFound3
+      expression: |-
+        !(size(variables.objectText) <= 1200000) ||
+        true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
+    - name: templatesCount
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
+         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
+    - name: budget16
+      expression: |-
+        variables.budget15 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: dependsLength
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget17
+      expression: |-
+        variables.budget16 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+    - name: dependsLength2
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
+    - name: budget18
+      expression: |-
+        variables.budget17 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+    - name: dependenciesLength
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
+    - name: budget19
+      expression: |-
+        variables.budget18 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+    - name: dependenciesLength2
+      expression: |-
+        variables.sides.map(side,
+         [variables.spec[side]].map(spec,
+         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum() +
+         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
+           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
+    - name: budget20
+      expression: |-
+        variables.budget19 -
+        (variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 && variables.budget18 < variables.budget17 && variables.budget19 < variables.budget18 ?
+          [110.0 + variables.characters +
+           variables.isFound3 *
+           (24.0 + variables.characters * 0.2 +
+           variables.isFound2 *
+           (91.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength2 * 40.0 + variables.dependenciesLength * 41.0 + variables.dependsLength2 * 40.0 + variables.dependsLength * 41.0 +
+           variables.markers * 370.0 + variables.characters * 41.0 + variables.items * 730.0 + variables.templatesCount * 1800.0))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: costOfVarTaskStatus
+      expression: |-
+        variables.sides.map(side,
+         [variables.workflowSpec[side]].map(workflowSpec,
+         (type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').matches('tasks\\.[^.]*\\.status') ?
+          ((type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').contains('{{') ?
+           double(size(variables.templates[side])) * 770.0 +
+           [type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : ''].map(entrypoint,
+           [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
+           variables.templates[side].map(template, type(template) == map,
+           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+           [[type(template.?dag.orValue(0)) == map].map(holds2,
+           [type(template.?steps.orValue(0)) == list].map(holds3,
+           (holds2 || holds3 ?
+           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
+           [[dyn([template.?outputs.orValue(null)].map(outputs,
+           [dyn([dyn(holds3 || holds2 ? outputs : template), dyn('')]),
+           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
+           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
+           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.objects[side].kind != 'WorkflowTemplate' && holds && variables.artifacts[side] ?
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
+           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
+           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [entries.map(entry,
+           entry.map(item,
+           [[[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
+           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0)))[0].sum()).sum()).sum()].map(values,
+           tasks.map(task, type(task) == map,
+           values *
+           (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
+           23.0)))[0].sum() +
+           [double(size('%s'.format([tasks])))].map(text,
+           [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
+           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
+           entries.map(entry,
+           entry.map(item,
+           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
+           [[item[0][0]].map(item2,
+           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
+           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
+           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
+           text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0 +
+           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
+           matches.map(match,
+           double(size(tasks) <= 60 &&
+           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
+           1 : 0) * dependencies))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() : 0.0) : 0.0)[0]).sum()
+    - name: budget21
+      expression: |-
+        variables.budget20 -
+        (variables.budget20 < variables.budget19 ?
+          [variables.costOfVarTaskStatus +
+           (170.0 + variables.characters +
+           variables.isFound3 *
+           (2.2 + variables.characters * 0.2 + variables.isFound2 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 450.0)))] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+    - name: varTaskStatus
+      expression: |-
+        variables.isSmall || variables.budget21 < variables.budget20 ?
+         variables.sides.map(side,
+          [variables.objects[side]].map(subject,
+          [variables.templates[side]].map(templates,
           [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
           text.matches('tasks\\.[^.]*\\.status') ?
            (text.contains('{{') ?
@@ -1567,7 +1583,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.cronNameLength[side] + variables.cronScheduleSyntax[side] + variables.containerSetDependencyDefinedAnd26More[side] + variables.containerSetNameAnd7More[side] +
-          variables.varWorkflowMetadataAnd8More[side] + variables.containerSetAcyclicAnd1More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
+          variables.varWorkflowMetadataAnd8More[side] + variables.containerSetAcyclic[side] + variables.varTaskStatus[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
     - name: faults
       expression: |-
         variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))

@@ -70,8 +70,8 @@ spec:
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched4,
         [double(size(text.split('{{')))].all(markers3,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
+        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 470.0 + matched4 * 23.0 + markers3 * 2400.0 + values * (1600.0 + markers3 * 150.0) +
         double(size(text)) * (270.0 + markers3 * 88.0 + values * 0.4 + double(size(text)) * 0.2) +
         items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 980.0 + double(size(text)) * 120.0) <= 800000.0)))))
@@ -85,98 +85,6 @@ spec:
     - name: objects
       expression: |-
         [dyn(object), dyn(oldObject)]
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: mainListPath
-      expression: |-
-        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'], 'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
-    - name: mainList
-      expression: |-
-        variables.sides.map(side,
-         [[variables.objects[side]].map(value,
-          size(variables.mainListPath) == 0 ? value :
-          type(value) != map ? null :
-          [value[?variables.mainListPath[0]].orValue(dyn(null))].map(value,
-          size(variables.mainListPath) == 1 ? value :
-          type(value) != map ? null :
-          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value, size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value, type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
-    - name: largeItemSize
-      expression: |-
-        variables.mainList.map(items, size('%s'.format([items])) / 8)
-    - name: chunkPositions
-      expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
-         53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side,
-         size(variables.mainList[side]) == 0 ?
-          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)), dyn('')]] :
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18309}[?string(dyn(object).kind)].orValue(0)), dyn('')],
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.mainList[side].filter(item, size('%s'.format([item])) > variables.largeItemSize[side])}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]])
-    - name: otherValues
-      expression: |-
-        size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) - size('%s'.format([variables.mainList]).split(', ')) + 20
-    - name: shapeWork2
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 0 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: shapeWork3
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 1 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: shapeWork4
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 2 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ?
-          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
-           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
-           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: workflowSpec
       expression: |-
         variables.sides.map(side,
@@ -239,13 +147,25 @@ spec:
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
            group5.map(item, type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map, [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
+    - name: objectText
+      expression: |-
+        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
+    - name: characters
+      expression: |-
+        double(size(variables.objectText))
+    - name: values
+      expression: |-
+        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
     - name: items
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
     - name: isModerate
       expression: |-
         variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget7
+    - name: budget
+      expression: |-
+        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+    - name: budget2
       expression: |-
         variables.budget - [56.0 + variables.items * 24.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: isFound
@@ -254,27 +174,27 @@ spec:
     - name: costOfValue
       expression: |-
         variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()
-    - name: budget8
+    - name: budget3
       expression: |-
-        variables.budget7 - [variables.costOfValue + (160.0 + variables.characters * 0.2 + variables.isFound * (59.0 + variables.items * 310.0))].filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+        variables.budget2 - [variables.costOfValue + (160.0 + variables.characters * 0.2 + variables.isFound * (59.0 + variables.items * 310.0))].filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: templatesCount
       expression: |-
         variables.sides.map(side,
          [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
          double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
          double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
-    - name: budget9
+    - name: budget4
       expression: |-
-        variables.budget8 - [120.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
+        variables.budget3 - [120.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: stepsCount
       expression: |-
         variables.sides.map(side,
          [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
          (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum())[0]).sum()
-    - name: budget10
+    - name: budget5
       expression: |-
-        variables.budget9 - [120.0 + variables.templatesCount * 34.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
+        variables.budget4 - [120.0 + variables.templatesCount * 34.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: tasksCount
       expression: |-
         variables.sides.map(side,
@@ -283,9 +203,9 @@ spec:
           double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum())[0]).sum()
-    - name: budget11
+    - name: budget6
       expression: |-
-        variables.budget10 - [120.0 + variables.items * 28.0].filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
+        variables.budget5 - [120.0 + variables.items * 28.0].filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: stepsCount2
       expression: |-
         variables.sides.map(side,
@@ -294,12 +214,12 @@ spec:
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum())[0]).sum()
-    - name: budget12
+    - name: budget7
       expression: |-
-        variables.budget11 -
-        (variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 ?
+        variables.budget6 -
+        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
           [140.0 + variables.stepsCount2 * 61.0 + variables.tasksCount * 61.0 + variables.stepsCount * 66.0 + variables.templatesCount * 170.0 +
-           variables.isFound * (36.0 + variables.items * 230.0 + variables.stepsCount2 * 210.0 + variables.tasksCount * 210.0 + variables.stepsCount * 42.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
+           variables.isFound * (36.0 + variables.items * 230.0 + variables.stepsCount2 * 210.0 + variables.tasksCount * 210.0 + variables.stepsCount * 42.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
     - name: costOfCallTemplateDefined
       expression: |-
         variables.sides.map(side,
@@ -314,15 +234,14 @@ spec:
            double(size(tasks)) * 110.0 + double(size(steps)) * 20.0 + steps.map(step, double(size(type(step) == list ? step : [])) * 110.0).sum() +
            ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry,
            double(size(entry)) * 79.0 + entry.map(item5, type(item5[0]) == map, double(size(type(item5[0].?template.orValue(0)) == string ? item5[0].template : '')) * 0.7).sum()).sum())[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget13
+    - name: budget8
       expression: |-
-        variables.budget12 -
-        (variables.budget7 < variables.budget && variables.budget12 < variables.budget11 ?
-          [(variables.costOfCallTemplateDefined + (130.0 + variables.items * 17.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: budget14
+        variables.budget7 -
+        (variables.budget2 < variables.budget && variables.budget7 < variables.budget6 ?
+          [(variables.costOfCallTemplateDefined + (130.0 + variables.items * 17.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
+    - name: budget9
       expression: |-
-        variables.budget13 -
-        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
+        variables.budget8 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
     - name: dependsLength
       expression: |-
         variables.sides.map(side,
@@ -331,10 +250,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget15
+    - name: budget10
       expression: |-
-        variables.budget14 -
-        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+        variables.budget9 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
     - name: dependenciesLength
       expression: |-
         variables.sides.map(side,
@@ -343,10 +261,10 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget16
+    - name: budget11
       expression: |-
-        variables.budget15 -
-        (variables.budget10 < variables.budget9 ? [120.0 + variables.tasksCount * 32.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+        variables.budget10 -
+        (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 32.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
     - name: dependenciesCount
       expression: |-
         variables.sides.map(side,
@@ -357,12 +275,12 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
            double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum())[0]).sum()
-    - name: budget17
+    - name: budget12
       expression: |-
-        variables.budget16 -
-        (variables.budget8 < variables.budget7 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 ?
+        variables.budget11 -
+        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 ?
           [140.0 + variables.dependenciesCount * 50.0 + variables.dependenciesLength * 1.4 + variables.dependsLength * 1.3 + variables.tasksCount * 290.0 + variables.templatesCount * 190.0 +
-           variables.isFound * (36.0 + variables.values * 50.0 + variables.characters * 1.4 + variables.tasksCount * 230.0 + variables.items * 470.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
+           variables.isFound * (36.0 + variables.values * 50.0 + variables.characters * 1.4 + variables.tasksCount * 230.0 + variables.items * 470.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
     - name: costOfDagAcyclic
       expression: |-
         variables.sides.map(side,
@@ -386,15 +304,15 @@ spec:
            value * (matches * names + double(size(tasks)) * (double(size(type(task.?name.orValue(0)) == string ? task.name : '')) * 0.1) + depends2 + dependencies2) +
            value2 * (matches * 210.0 + depends2 + dependencies2) + matches * 42.0)[0] + depends2)[0])[0] + dependencies2)[0] +
            dependencies.map(dependency, double(size(type(dependency) == string ? dependency : '')) * (value * 1.7 + value2 * 1.7 + 1.7)).sum())[0]))[0].sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget18
+    - name: budget13
       expression: |-
-        variables.budget17 -
-        (variables.budget17 < variables.budget16 ? [(variables.costOfDagAcyclic + (130.0 + variables.items * 21.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: budget19
+        variables.budget12 -
+        (variables.budget12 < variables.budget11 ? [(variables.costOfDagAcyclic + (130.0 + variables.items * 21.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+    - name: budget14
       expression: |-
-        variables.budget18 -
-        (variables.isModerate && variables.budget8 < variables.budget7 ?
-          [240.0 + variables.characters * 0.2 + variables.items * 40.0 + variables.isFound * (36.0 + variables.characters * 0.2 + variables.items * 76.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+        variables.budget13 -
+        (variables.isModerate && variables.budget3 < variables.budget2 ?
+          [240.0 + variables.characters * 0.2 + variables.items * 40.0 + variables.isFound * (36.0 + variables.characters * 0.2 + variables.items * 76.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
     - name: costOfWorkflowTemplateRefExcludesTemplatesAnd22More
       expression: |-
         variables.sides.map(side,
@@ -409,20 +327,20 @@ spec:
            item.map(item2,
            item2.map(item3,
            item3.map(item4, type(item4[0]) == map, double(size((type(item4[0].?dag.?target.orValue(0)) == string && type(item4[0].dag) == map ? item4[0].dag.target : '').split(' '))) * 19.0).sum()).sum()).sum()).sum()).sum())[0]).sum()
-    - name: budget20
+    - name: budget15
       expression: |-
-        variables.budget19 -
-        (variables.budget7 < variables.budget && variables.budget19 < variables.budget18 ?
+        variables.budget14 -
+        (variables.budget2 < variables.budget && variables.budget14 < variables.budget13 ?
           [variables.costOfWorkflowTemplateRefExcludesTemplatesAnd22More +
-           (930.0 + variables.characters * 3.8 + variables.values * 79.0 + variables.items * 730.0 + variables.isFound * (68.0 + variables.characters * 2.4 + variables.values * 35.0 + variables.items * 1200.0))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: budget21
+           (930.0 + variables.characters * 3.8 + variables.values * 79.0 + variables.items * 730.0 + variables.isFound * (68.0 + variables.characters * 2.4 + variables.values * 35.0 + variables.items * 1200.0))] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
+    - name: budget16
       expression: |-
-        variables.budget20 -
-        (variables.isModerate && variables.budget8 < variables.budget7 ? [280.0 + variables.items * 210.0 + variables.isFound * (32.0 + variables.items * 300.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: budget22
+        variables.budget15 -
+        (variables.isModerate && variables.budget3 < variables.budget2 ? [280.0 + variables.items * 210.0 + variables.isFound * (32.0 + variables.items * 300.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
+    - name: budget17
       expression: |-
-        variables.budget21 -
-        (variables.isModerate && variables.budget8 < variables.budget7 ? [140.0 + variables.items * 91.0 + variables.isFound * (36.0 + variables.items * 110.0)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
+        variables.budget16 -
+        (variables.isModerate && variables.budget3 < variables.budget2 ? [140.0 + variables.items * 91.0 + variables.isFound * (36.0 + variables.items * 110.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
     - name: costOfDependsSyntaxAnd22More
       expression: |-
         variables.sides.map(side,
@@ -435,17 +353,17 @@ spec:
            ((type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')]) +
            (type(item4[0].?outputs.?artifacts.orValue(0)) == list && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')])).map(entry, type(entry[0]) == map,
            [double(size(type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''))].map(path, path * (path * 0.01))[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget23
+    - name: budget18
       expression: |-
-        variables.budget22 -
-        (variables.budget7 < variables.budget && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 ?
+        variables.budget17 -
+        (variables.budget2 < variables.budget && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
           [variables.costOfDependsSyntaxAnd22More +
-           (480.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
-    - name: budget24
+           (480.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
+    - name: budget19
       expression: |-
-        variables.budget23 -
-        (variables.budget21 < variables.budget20 && variables.budget7 < variables.budget ?
-          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1100.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0)] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
+        variables.budget18 -
+        (variables.budget16 < variables.budget15 && variables.budget2 < variables.budget ?
+          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1100.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: costOfTemplateNameUniqueAnd10More
       expression: |-
         variables.sides.map(side,
@@ -500,19 +418,19 @@ spec:
            ([(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
            (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry, double(size(entry))).sum()).sum()).sum()).sum()).sum()).sum() *
           0.1].map(templates, variables.names[side].map(name, double(size('%s'.format([name]))) * templates))[0].sum()).sum()
-    - name: budget25
+    - name: budget20
       expression: |-
-        variables.budget24 -
-        (variables.budget24 < variables.budget23 ?
+        variables.budget19 -
+        (variables.budget19 < variables.budget18 ?
           [variables.costOfTemplateNameUniqueAnd10More +
            (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
-    - name: budget26
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+    - name: budget21
       expression: |-
-        variables.budget25 -
-        (variables.isModerate && variables.budget8 < variables.budget7 && variables.budget14 < variables.budget13 && variables.budget15 < variables.budget14 ?
+        variables.budget20 -
+        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
           [130.0 + variables.characters * 0.4 + variables.values * 79.0 + variables.dependenciesLength * 22.0 + variables.dependsLength * 21.0 + variables.items * 390.0 +
-           variables.isFound * (36.0 + variables.values * 79.0 + variables.characters * 22.0 + variables.items * 540.0)] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
+           variables.isFound * (36.0 + variables.values * 79.0 + variables.characters * 22.0 + variables.items * 540.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: costOfTaskArgumentAncestor
       expression: |-
         variables.sides.map(side,
@@ -542,18 +460,12 @@ spec:
            double(size(tasks) <= 60 &&
            [dyn(dyn((artifact.?from.orValue(null) != null ? '%s'.format([artifact.from]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
            1 : 0) * matches).sum())[0])[0])[0]))[0])[0])[0].sum()).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget27
+    - name: budget22
       expression: |-
-        variables.budget26 -
-        (variables.budget26 < variables.budget25 ?
+        variables.budget21 -
+        (variables.budget21 < variables.budget20 ?
           [variables.costOfTaskArgumentAncestor +
-           (130.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0 + variables.isFound * (34.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0))] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
-    - name: spent
-      expression: |-
-        variables.budget - variables.budget2 + (variables.budget11 - variables.budget12) + (variables.budget7 - variables.budget8) + (variables.budget8 - variables.budget9) +
-        (variables.budget9 - variables.budget10) + (variables.budget10 - variables.budget11) + (variables.budget16 - variables.budget17) + (variables.budget13 - variables.budget14) +
-        (variables.budget14 - variables.budget15 + (variables.budget15 - variables.budget16) + (variables.budget18 - variables.budget19) + (variables.budget21 - variables.budget22) +
-         (variables.budget23 - variables.budget24) + (variables.budget20 - variables.budget21) + (variables.budget - variables.budget7) + (variables.budget25 - variables.budget26))
+           (130.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0 + variables.isFound * (34.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0))] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
     - name: spec
       expression: |-
         variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
@@ -619,53 +531,53 @@ spec:
     - name: matched
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
-    - name: budget28
+    - name: budget23
       expression: |-
         4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
     - name: costOfValue2
       expression: |-
         variables.sides.map(side, double(size(type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : [])) * 530.0).sum()
-    - name: budget29
+    - name: budget24
       expression: |-
-        variables.budget28 - [variables.costOfValue2 + 140.0].filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
+        variables.budget23 - [variables.costOfValue2 + 140.0].filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
     - name: schedulesCount
       expression: |-
         variables.sides.map(side,
          [variables.spec[side]].map(spec, double(type(spec.?schedules.orValue(0)) == map ? size(spec.schedules) : size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : [])))[0]).sum()
-    - name: budget30
+    - name: budget25
       expression: |-
-        variables.budget29 - (variables.budget29 < variables.budget28 ? [90.0 + variables.schedulesCount * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
+        variables.budget24 - (variables.budget24 < variables.budget23 ? [90.0 + variables.schedulesCount * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
     - name: costOfValue3
       expression: |-
         variables.sides.map(side, double(size(variables.entries[side])) * 45.0 + variables.entries[side].map(entry, double(size(type(entry[0]) == string ? entry[0] : '')) * 0.6).sum()).sum()
-    - name: budget31
+    - name: budget26
       expression: |-
-        variables.budget30 - (variables.budget30 < variables.budget29 ? [variables.costOfValue3 + 56.0] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
-    - name: budget32
+        variables.budget25 - (variables.budget25 < variables.budget24 ? [variables.costOfValue3 + 56.0] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
+    - name: budget27
       expression: |-
-        variables.budget31 -
-        (variables.budget31 < variables.budget30 ? [110.0 + variables.characters * 0.4 + variables.schedulesCount * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget31].min()).sum()
+        variables.budget26 -
+        (variables.budget26 < variables.budget25 ? [110.0 + variables.characters * 0.4 + variables.schedulesCount * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
     - name: costOfCronScheduleSyntax
       expression: |-
         variables.sides.map(side,
          double(size(variables.schedules[side])) * 440.0 +
          variables.schedules[side].map(schedule, double(size(schedule[0].findAll('[^\\s\\v\\x85\\pZ]+'))) * 28.0 + double(size('%s'.format([schedule[0]]))) * 20.0).sum()).sum()
-    - name: budget33
+    - name: budget28
       expression: |-
-        variables.budget32 -
-        (variables.budget32 < variables.budget31 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
+        variables.budget27 -
+        (variables.budget27 < variables.budget26 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: isFound2
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
-    - name: budget34
+    - name: budget29
       expression: |-
-        variables.budget33 -
-        (variables.isModerate ? [160.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
-    - name: budget35
+        variables.budget28 -
+        (variables.isModerate ? [160.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
+    - name: budget30
       expression: |-
-        variables.budget34 -
-        (variables.budget29 < variables.budget28 && variables.budget34 < variables.budget33 ?
-          [1600.0 + variables.items * 290.0 + variables.characters * 0.7 + variables.values * 78.0 + variables.isFound2 * (72.0 + variables.items * 380.0)] : []).filter(cost, cost <= [800000.0, variables.budget34].min()).sum()
+        variables.budget29 -
+        (variables.budget24 < variables.budget23 && variables.budget29 < variables.budget28 ?
+          [1600.0 + variables.items * 290.0 + variables.characters * 0.7 + variables.values * 78.0 + variables.isFound2 * (72.0 + variables.items * 380.0)] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
     - name: costOfContainerSetDependencyDefinedAnd26More
       expression: |-
         variables.sides.map(side,
@@ -702,19 +614,19 @@ spec:
           (variables.objects[side].kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
            [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
           [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
-    - name: budget36
+    - name: budget31
       expression: |-
-        variables.budget35 -
-        (variables.budget35 < variables.budget34 ?
+        variables.budget30 -
+        (variables.budget30 < variables.budget29 ?
           [variables.costOfContainerSetDependencyDefinedAnd26More +
-           (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound2 * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget35].min()).sum()
+           (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound2 * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
     - name: isFound3
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: budget37
+    - name: budget32
       expression: |-
-        variables.budget36 -
-        (variables.budget34 < variables.budget33 ? [260.0 + variables.isFound2 * 36.0 + variables.markers * 220.0 + variables.characters * 3.6 + variables.items * (1400.0 + variables.isFound2 * 280.0)] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
+        variables.budget31 -
+        (variables.budget29 < variables.budget28 ? [260.0 + variables.isFound2 * 36.0 + variables.markers * 220.0 + variables.characters * 3.6 + variables.items * (1400.0 + variables.isFound2 * 280.0)] : []).filter(cost, cost <= [800000.0, variables.budget31].min()).sum()
     - name: costOfContainerSetNameAnd7More
       expression: |-
         variables.sides.map(side,
@@ -766,17 +678,17 @@ spec:
            [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
            (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
            entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget38
+    - name: budget33
       expression: |-
-        variables.budget37 -
-        (variables.budget37 < variables.budget36 ?
+        variables.budget32 -
+        (variables.budget32 < variables.budget31 ?
           [variables.costOfContainerSetNameAnd7More +
            (250.0 + variables.characters * 1.2 + variables.items * 380.0 + variables.isFound2 * (34.0 + variables.characters + variables.items * 410.0) +
-           variables.isFound3 * (98.0 + variables.matched * 6.3 + variables.markers * 780.0 + variables.characters * 1.8 + variables.items * 310.0))] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
-    - name: budget39
+           variables.isFound3 * (98.0 + variables.matched * 6.3 + variables.markers * 780.0 + variables.characters * 1.8 + variables.items * 310.0))] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
+    - name: budget34
       expression: |-
-        variables.budget38 -
-        (variables.isModerate && variables.budget31 < variables.budget30 ? [290.0 + variables.values * 24.0 + variables.markers * 110.0 + variables.characters * 1.8 + variables.items * 1200.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
+        variables.budget33 -
+        (variables.isModerate && variables.budget26 < variables.budget25 ? [290.0 + variables.values * 24.0 + variables.markers * 110.0 + variables.characters * 1.8 + variables.items * 1200.0] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
     - name: costOfVarWorkflowMetadataAnd8More
       expression: |-
         variables.sides.map(side,
@@ -839,13 +751,35 @@ spec:
            [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
            variables.isFound3 * (double(size(matches)) * steps3) + matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * (steps2 * 0.1 + 7.4))).sum())[0]).sum()))[0])[0])[0])[0])[0].sum()))[0])[0])[0])[0].sum() +
          variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0]).sum()
-    - name: budget40
+    - name: budget35
       expression: |-
-        variables.budget39 -
-        (variables.budget34 < variables.budget33 && variables.budget39 < variables.budget38 ?
+        variables.budget34 -
+        (variables.budget29 < variables.budget28 && variables.budget34 < variables.budget33 ?
           [variables.costOfVarWorkflowMetadataAnd8More +
            (380.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 +
-           variables.isFound3 * (900.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (570.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
+           variables.isFound3 * (900.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (570.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget34].min()).sum()
+    - name: budget36
+      expression: |-
+        variables.budget35 -
+        (variables.budget29 < variables.budget28 ? [130.0 + variables.items * 140.0 + variables.isFound2 * (36.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget35].min()).sum()
+    - name: costOfContainerSetAcyclic
+      expression: |-
+        variables.sides.map(side,
+         variables.templates4[side].map(template,
+          template.map(item,
+           item.map(item2,
+           item2.map(item3,
+           item3.map(item4, type(item4[0]) == map,
+           [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
+           double(size(containers)) * (double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)) +
+           [double(size('%s'.format([containers])))].map(text,
+           containers.map(container, type(container) == map,
+           text * (double(size(containers) <= 200 ? 1 : 0) * (double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * 0.1))))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
+    - name: budget37
+      expression: |-
+        variables.budget36 -
+        (variables.budget36 < variables.budget35 ?
+          [variables.costOfContainerSetAcyclic + (130.0 + variables.values * 120.0 + variables.items * 630.0 + variables.isFound2 * (34.0 + variables.values * 120.0 + variables.items * 660.0))] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
     - name: isFound4
       expression: |-
         !(size(variables.objectText) <= 1200000) ||
@@ -856,9 +790,9 @@ spec:
          [variables.spec[side]].map(spec,
          double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
          double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
-    - name: budget41
+    - name: budget38
       expression: |-
-        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
+        variables.budget37 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
     - name: dependsLength2
       expression: |-
         variables.sides.map(side,
@@ -867,9 +801,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget42
+    - name: budget39
       expression: |-
-        variables.budget41 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
+        variables.budget38 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
     - name: dependsLength3
       expression: |-
         variables.sides.map(side,
@@ -880,9 +814,9 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget43
+    - name: budget40
       expression: |-
-        variables.budget42 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
+        variables.budget39 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
     - name: dependenciesLength2
       expression: |-
         variables.sides.map(side,
@@ -891,9 +825,9 @@ spec:
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget44
+    - name: budget41
       expression: |-
-        variables.budget43 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget43].min()).sum()
+        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
     - name: dependenciesLength3
       expression: |-
         variables.sides.map(side,
@@ -904,23 +838,28 @@ spec:
          (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
            (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget45
+    - name: budget42
       expression: |-
-        variables.budget44 -
-        (variables.budget34 < variables.budget33 && variables.budget41 < variables.budget40 && variables.budget42 < variables.budget41 && variables.budget43 < variables.budget42 &&
-         variables.budget44 < variables.budget43 ?
-          [230.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
-           variables.dependsLength2 * 41.0 + variables.markers * 390.0 + variables.characters * 41.0 + variables.items * 740.0 + variables.templatesCount2 * 2000.0 +
-           variables.isFound2 * (36.0 + variables.items * 200.0 + variables.templatesCount2 * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget44].min()).sum()
-    - name: costOfContainerSetAcyclicAnd1More
+        variables.budget41 -
+        (variables.budget38 < variables.budget37 && variables.budget39 < variables.budget38 && variables.budget40 < variables.budget39 && variables.budget41 < variables.budget40 ?
+          [110.0 + variables.characters +
+           variables.isFound4 *
+           (24.0 + variables.characters * 0.2 +
+           variables.isFound3 *
+           (91.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
+           variables.dependsLength2 * 41.0 + variables.markers * 370.0 + variables.characters * 41.0 + variables.items * 730.0 + variables.templatesCount2 * 1800.0))] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
+    - name: costOfVarTaskStatus
       expression: |-
         variables.sides.map(side,
-         variables.isFound3 * (variables.isFound4 * (double(size(variables.templates3[side])) * 770.0)) +
-         [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
-         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
-         variables.templates3[side].map(template, type(template) == map,
-          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-          [[type(template.?dag.orValue(0)) == map].map(holds2,
+         [variables.workflowSpec3[side]].map(workflowSpec,
+         (type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').matches('tasks\\.[^.]*\\.status') ?
+          ((type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').contains('{{') ?
+           double(size(variables.templates3[side])) * 770.0 +
+           [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
+           [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
+           variables.templates3[side].map(template, type(template) == map,
+           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
+           [[type(template.?dag.orValue(0)) == map].map(holds2,
            [type(template.?steps.orValue(0)) == list].map(holds3,
            (holds2 || holds3 ?
            ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
@@ -935,8 +874,8 @@ spec:
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
            dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
-          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-          [entries.map(entry,
+           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+           [entries.map(entry,
            entry.map(item,
            [[[item[0][0]].map(item2,
            (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
@@ -946,56 +885,46 @@ spec:
            double(size(tasks) <= 60 &&
            [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
            1 : 0)))[0].sum()).sum()).sum()].map(values,
-          tasks.map(task, type(task) == map,
-           variables.isFound3 *
-           (variables.isFound4 *
-           (values *
+           tasks.map(task, type(task) == map,
+           values *
            (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
-           23.0)))))[0].sum() +
-          [double(size('%s'.format([tasks])))].map(text,
-          [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
+           23.0)))[0].sum() +
+           [double(size('%s'.format([tasks])))].map(text,
+           [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
            tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
            tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
-          entries.map(entry,
-           variables.isFound3 * (variables.isFound4 * (double(size(entry)) * 160.0)) +
+           entries.map(entry,
            entry.map(item,
            [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
            [[item[0][0]].map(item2,
            (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
            (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
            [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
-           variables.isFound3 * (variables.isFound4 * (text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0)) +
+           text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0 +
            [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
            matches.map(match,
-           variables.isFound3 *
-           (variables.isFound4 *
-           (double(size(tasks) <= 60 &&
+           double(size(tasks) <= 60 &&
            [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0) * dependencies))))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() +
-         variables.templates4[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
-           [double(size(containers) > 2 && size(containers) <= 200 ? 1 : 0)].map(value,
-           [double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)].map(text,
-           double(size(containers)) * text + value * 370.0 +
-           containers.map(container, type(container) == map, double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * (text + value * 66.0)).sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget46
+           1 : 0) * dependencies))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() : 0.0) : 0.0)[0]).sum()
+    - name: budget43
       expression: |-
-        variables.budget45 -
-        (variables.budget45 < variables.budget44 ?
-          [variables.costOfContainerSetAcyclicAnd1More +
-           (250.0 + variables.characters + variables.values * 54.0 + variables.items * 450.0 + variables.isFound2 * (34.0 + variables.values * 54.0 + variables.items * 450.0) +
+        variables.budget42 -
+        (variables.budget42 < variables.budget41 ?
+          [variables.costOfVarTaskStatus +
+           (170.0 + variables.characters +
            variables.isFound4 *
-           (2.2 + variables.characters * 0.2 + variables.isFound3 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 290.0)))] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
-    - name: spent2
+           (2.2 + variables.characters * 0.2 + variables.isFound3 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 450.0)))] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
+    - name: spent
       expression: |-
-        variables.spent + (variables.budget29 - variables.budget30) + (variables.budget28 - variables.budget29) + (variables.budget31 - variables.budget32) + (variables.budget30 - variables.budget31) +
-        (variables.budget34 - variables.budget35) + (variables.budget33 - variables.budget34) +
-        (variables.budget36 - variables.budget37 + (variables.budget38 - variables.budget39) + (variables.budget44 - variables.budget45) + (variables.budget40 - variables.budget41) +
-         (variables.budget41 - variables.budget42) + (variables.budget42 - variables.budget43) + (variables.budget43 - variables.budget44))
+        variables.budget6 - variables.budget7 + (variables.budget2 - variables.budget3) + (variables.budget3 - variables.budget4) + (variables.budget4 - variables.budget5) +
+        (variables.budget5 - variables.budget6) + (variables.budget11 - variables.budget12) + (variables.budget8 - variables.budget9) + (variables.budget9 - variables.budget10) +
+        (variables.budget10 - variables.budget11) + (variables.budget13 - variables.budget14) +
+        (variables.budget16 - variables.budget17 + (variables.budget18 - variables.budget19) + (variables.budget15 - variables.budget16) + (variables.budget - variables.budget2) +
+         (variables.budget20 - variables.budget21) + (variables.budget24 - variables.budget25) + (variables.budget23 - variables.budget24) + (variables.budget26 - variables.budget27) +
+         (variables.budget25 - variables.budget26) + (variables.budget29 - variables.budget30)) +
+        (variables.budget28 - variables.budget29 + (variables.budget31 - variables.budget32) + (variables.budget33 - variables.budget34) + (variables.budget35 - variables.budget36) +
+         (variables.budget41 - variables.budget42) + (variables.budget37 - variables.budget38) + (variables.budget38 - variables.budget39) + (variables.budget39 - variables.budget40) +
+         (variables.budget40 - variables.budget41))
     - name: entries2
       expression: |-
         variables.sides.map(side,
@@ -1014,33 +943,33 @@ spec:
     - name: matched2
       expression: |-
         size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
-    - name: budget47
+    - name: budget44
       expression: |-
         4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
+    - name: budget45
+      expression: |-
+        variables.budget44 -
+        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget44].min()).sum()
+    - name: budget46
+      expression: |-
+        variables.budget45 -
+        (variables.budget45 < variables.budget44 ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
+    - name: budget47
+      expression: |-
+        variables.budget46 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget46].min()).sum()
     - name: budget48
       expression: |-
         variables.budget47 -
-        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
-    - name: budget49
-      expression: |-
-        variables.budget48 -
-        (variables.budget48 < variables.budget47 ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
-    - name: budget50
-      expression: |-
-        variables.budget49 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
-    - name: budget51
-      expression: |-
-        variables.budget50 -
-        (variables.budget49 < variables.budget48 && variables.budget50 < variables.budget49 ?
-          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget50].min()).sum()
+        (variables.budget46 < variables.budget45 && variables.budget47 < variables.budget46 ?
+          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
     - name: isFound5
       expression: |-
         !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: budget52
+    - name: budget49
       expression: |-
-        variables.budget51 -
-        (variables.budget50 < variables.budget49 && variables.budget49 < variables.budget48 ?
-          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
+        variables.budget48 -
+        (variables.budget47 < variables.budget46 && variables.budget46 < variables.budget45 ?
+          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
     - name: costOfHookInputsSuppliedAnd5More
       expression: |-
         variables.sides.map(side,
@@ -1062,20 +991,106 @@ spec:
           (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
            variables.isFound5 *
            (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
+    - name: budget50
+      expression: |-
+        variables.budget49 -
+        (variables.budget49 < variables.budget48 ?
+          [variables.costOfHookInputsSuppliedAnd5More +
+           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
+           variables.isFound5 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
+    - name: spent2
+      expression: |-
+        variables.spent + (variables.budget48 - variables.budget49) + (variables.budget46 - variables.budget47) + (variables.budget45 - variables.budget46) + (variables.budget44 - variables.budget45)
+    - name: mainListPath
+      expression: |-
+        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'], 'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
+    - name: mainList
+      expression: |-
+        variables.sides.map(side,
+         [[variables.objects[side]].map(value,
+          size(variables.mainListPath) == 0 ? value :
+          type(value) != map ? null :
+          [value[?variables.mainListPath[0]].orValue(dyn(null))].map(value,
+          size(variables.mainListPath) == 1 ? value :
+          type(value) != map ? null :
+          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value, size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value, type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
+    - name: largeItemSize
+      expression: |-
+        variables.mainList.map(items, size('%s'.format([items])) / 8)
+    - name: chunkPositions
+      expression: |-
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
+         53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
+    - name: shapeWork
+      expression: |-
+        variables.sides.map(side,
+         size(variables.mainList[side]) == 0 ?
+          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
+           dyn({'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)), dyn('')]] :
+         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
+           dyn({'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18309}[?string(dyn(object).kind)].orValue(0)), dyn('')],
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.mainList[side].filter(item, size('%s'.format([item])) > variables.largeItemSize[side])}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]])
+    - name: otherValues
+      expression: |-
+        size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) - size('%s'.format([variables.mainList]).split(', ')) + 20
+    - name: shapeWork2
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 0 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: shapeWork3
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 1 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: shapeWork4
+      expression: |-
+        variables.sides.map(side,
+         variables.chunkPositions.map(i,
+          i % 3 == 2 && i * 64 < size(variables.mainList[side]),
+          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
+           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
+           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
+    - name: budget51
+      expression: |-
+        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
+    - name: budget52
+      expression: |-
+        variables.budget51 -
+        (variables.budget51 < variables.budget ?
+          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
+           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
+           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
     - name: budget53
       expression: |-
         variables.budget52 -
-        (variables.budget52 < variables.budget51 ?
-          [variables.costOfHookInputsSuppliedAnd5More +
-           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
-           variables.isFound5 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
+    - name: budget54
+      expression: |-
+        variables.budget53 -
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget53].min()).sum()
+    - name: budget55
+      expression: |-
+        variables.budget54 -
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget54].min()).sum()
     - name: isComplete
       expression: |-
-        variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 &&
-        variables.budget13 < variables.budget12 && variables.budget18 < variables.budget17 && variables.budget20 < variables.budget19 && variables.budget23 < variables.budget22 &&
-        variables.budget25 < variables.budget24 && variables.budget27 < variables.budget26 && variables.spent <= 4000000.0 &&
-        variables.budget33 < variables.budget32 && variables.budget36 < variables.budget35 && variables.budget38 < variables.budget37 && variables.budget40 < variables.budget39 &&
-        variables.budget46 < variables.budget45 && variables.spent2 <= 4000000.0 && variables.budget51 < variables.budget50 && variables.budget53 < variables.budget52
+        variables.isModerate &&
+        variables.budget8 < variables.budget7 && variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget18 < variables.budget17 &&
+        variables.budget20 < variables.budget19 && variables.budget22 < variables.budget21 &&
+        variables.isModerate &&
+        variables.budget28 < variables.budget27 && variables.budget31 < variables.budget30 && variables.budget33 < variables.budget32 && variables.budget35 < variables.budget34 &&
+        variables.budget37 < variables.budget36 && variables.budget43 < variables.budget42 && variables.spent <= 4000000.0 &&
+        variables.isModerate && variables.budget48 < variables.budget47 && variables.budget50 < variables.budget49 && variables.spent2 <= 4000000.0 &&
+        variables.budget52 < variables.budget51 && variables.budget53 < variables.budget52 && variables.budget54 < variables.budget53 && variables.budget55 < variables.budget54
   validations:
     - expression: |-
         variables.isComplete
