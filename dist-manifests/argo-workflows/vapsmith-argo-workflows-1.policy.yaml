@@ -505,7 +505,8 @@ spec:
            '\n%s.onExit\tno template named "%s"\ton-exit-defined'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [workflowSpec.onExit]]) : '')[0]) : ['', '']
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
+         1.0 : 0.0
     - name: costOfValue
       expression: |-
         variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()

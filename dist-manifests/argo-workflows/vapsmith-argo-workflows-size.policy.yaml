@@ -170,7 +170,8 @@ spec:
         variables.budget - [56.0 + variables.items * 24.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
+         1.0 : 0.0
     - name: costOfValue
       expression: |-
         variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()
@@ -568,7 +569,8 @@ spec:
         (variables.budget27 < variables.budget26 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: isFound2
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ?
+         1.0 : 0.0
     - name: budget29
       expression: |-
         variables.budget28 -
@@ -622,7 +624,7 @@ spec:
            (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound2 * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
     - name: isFound3
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
+        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
     - name: budget32
       expression: |-
         variables.budget31 -
@@ -782,7 +784,7 @@ spec:
           [variables.costOfContainerSetAcyclic + (130.0 + variables.values * 120.0 + variables.items * 630.0 + variables.isFound2 * (34.0 + variables.values * 120.0 + variables.items * 660.0))] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
     - name: isFound4
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
+        210.0 + variables.characters > 150000.0 ||
         true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
     - name: templatesCount2
       expression: |-
@@ -964,7 +966,7 @@ spec:
           [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
     - name: isFound5
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
     - name: budget49
       expression: |-
         variables.budget48 -

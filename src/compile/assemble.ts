@@ -5,7 +5,6 @@ import type { Rule } from "../rules/rule.ts";
 import { termsOf } from "../terms/plan.ts";
 import { subterms } from "../terms/rewrite.ts";
 import { arg } from "../terms/term.ts";
-
 import { SIZE_LIMIT_RULE } from "./finding.ts";
 import { isSurelyValid } from "./gate.ts";
 import { groupsOf, type PlannedRule } from "./groups.ts";

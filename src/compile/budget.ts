@@ -1,7 +1,6 @@
 import { binary, chain, listOf, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Unit } from "./cost/extent.ts";
-
 import { LONGEST_COUNTED, VARIABLE_BUDGET, costOfCounting, countIn, nameOfTotal, number } from "./cost/totals.ts";
 import { SIDES, type Variables } from "./variables.ts";
 
@@ -20,7 +19,6 @@ const TEXT_THAT_HALVES_THE_BUDGET = 1_200_000;
  */
 export class Budget {
   private readonly totals = new Map<Unit, Node>();
-
   /** What a grant cannot be without. */
   private readonly implied = new Map<Node, ReadonlySet<Node>>();
   private readonly parts = new Map<Node, readonly Node[]>();
@@ -46,7 +44,6 @@ export class Budget {
     this.isModerate = variables.add("isModerate", chain("&&", [isWithin("text"), isWithin("items")]));
     const share = snippet`(${this.total("text")} / ${number(TEXT_THAT_HALVES_THE_BUDGET)})`;
     const rate = [...counted].reduce((sum, unit) => sum + costOfCounting(unit), 0);
-
     this.left = variables.add(
       "budget",
       snippet`${number(POLICY_BUDGET)} / (1.0 + ${share} * ${share}) - (${this.isCountable} ? ${number(rate)} * ${this.total("text")} : 0.0)`,

@@ -1,5 +1,6 @@
 import type { Failure } from "../admission/types.ts";
 import type { Severity } from "../rules/rule.ts";
+import { KNOWN } from "./variable-names.ts";
 
 export type { Severity };
 
@@ -20,10 +21,6 @@ export const SKIP_ANNOTATION = "vapsmith/skip";
 /** The rule id in the notice that an object is too large for some rules. */
 export const SIZE_LIMIT_RULE = "size-limit";
 
-/** The variable that holds `[path, message, rule]` for each of the first findings. */
-export const FINDINGS_VARIABLE = "findings";
-/** The variable that holds all of them, as raw text. */
-export const NEW_FAULTS_VARIABLE = "newFaults";
 export const MOST_FINDINGS = 50;
 
 /** The findings in a policy's message, which reads `path: message [rule]; path: message [rule]`. */
@@ -45,10 +42,10 @@ export function findingsOf(failure: Failure): Finding[] {
   if (!(RULES_ANNOTATION in failure.annotations) || failure.isError) return [{ policy, severity, message }];
   const parsed = parseFindings(policy, severity, message);
   if (parsed.length === 1 && parsed[0]?.rule === SIZE_LIMIT_RULE) return parsed;
-  const listed = (failure.variable(FINDINGS_VARIABLE) ?? []) as string[][];
+  const listed = (failure.variable(KNOWN.findings) ?? []) as string[][];
   const findings = listed.map(([path, text = "", rule]): Finding => ({ policy, rule, severity, path, message: text }));
   if (findings.length === 0) return [{ policy, severity, message }];
-  const total = (failure.variable(NEW_FAULTS_VARIABLE) as unknown[]).length;
+  const total = (failure.variable(KNOWN.newFaults) as unknown[]).length;
   const more = total - Math.max(MOST_FINDINGS, findings.length);
   return more > 0 ? [...findings, { policy, severity, message: `and ${more} more` }] : findings;
 }

@@ -6,7 +6,6 @@ import { FALSE, and, constant, is, method, not, rebuild, root } from "../terms/b
 import { all, mapTerms, passes, termsOf } from "../terms/plan.ts";
 import { approximate, replacer, subterms } from "../terms/rewrite.ts";
 import { arg, type Term } from "../terms/term.ts";
-
 import { costOf } from "./cost/cost-of.ts";
 import { extentOf, inTotals } from "./cost/extent.ts";
 import { Polynomial } from "./cost/polynomial.ts";

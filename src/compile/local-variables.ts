@@ -5,12 +5,13 @@ import {
   type Activation,
   type CompileOptions,
   type Program,
+  type Type,
   type Value,
 } from "../cel/index.ts";
 import { data } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import { OPTIONS_VARIABLE } from "./options.ts";
 import type { Variables } from "./variables.ts";
+import { KNOWN } from "./variable-names.ts";
 
 type Result = Value | CelError;
 
@@ -19,7 +20,7 @@ export type Evaluator = (request: Omit<Activation, "variable">, options: Value) 
 /** Evaluates one expression over a policy's variables, with no limit on its cost.  */
 export function evaluatorOf(variables: Variables, expression: Node, observe?: CompileOptions["observe"]): Evaluator {
   const declared = variables.neededBy([expression]);
-  const types = new Map([[OPTIONS_VARIABLE, DYN]]);
+  const types = new Map<string, Type>([[KNOWN.options, DYN]]);
   const programs = new Map<string, Program>();
   let whole: Program | undefined;
   const compileAll = (): Program => {
@@ -31,7 +32,7 @@ export function evaluatorOf(variables: Variables, expression: Node, observe?: Co
     return compile(expression, { variables: types });
   };
   return (request, options) => {
-    const values = new Map<string, Result>([[OPTIONS_VARIABLE, options]]);
+    const values = new Map<string, Result>([[KNOWN.options, options]]);
     const run = (program: Program): Result => {
       const { value, error } = program.evaluate({ ...request, variable: valueOf }, { costLimit: Infinity });
       return error ?? value;

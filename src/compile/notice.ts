@@ -5,13 +5,10 @@ import type { Pack } from "../rules/pack.ts";
 import { distinctKinds } from "../rules/target.ts";
 import type { Assembled } from "./assemble.ts";
 import { POLICY_BUDGET } from "./budget.ts";
-
 import { countIn, isWithin, number, textOfParts } from "./cost/totals.ts";
 import { SIZE_LIMIT_RULE } from "./finding.ts";
 import type { CompiledPolicy } from "./policy.ts";
 import { judged, resourceOf, type Draft } from "./resource.ts";
-
-import { COMPLETE_VARIABLE } from "./size-guard.ts";
 import { Variables } from "./variables.ts";
 
 const NOTICE = `(object): so large that some rules were skipped; \`vapsmith check --no-limits\` runs them all [${SIZE_LIMIT_RULE}]`;
@@ -65,7 +62,7 @@ export function assembleNotice(pack: Pack, name: string, all: readonly Assembled
     tests.push(variables.adopt(own, search.isGranted));
     if (index < others.length - 1) spent.push(...search.overhead.map((node) => variables.adopt(own, node)));
   });
-  const validation = { expression: variables.add(COMPLETE_VARIABLE, chain("&&", tests)), text: NOTICE };
+  const validation = { expression: variables.addKnown("isComplete", chain("&&", tests)), text: NOTICE };
   const gate = { name: "is-large", condition: chain("&&", [judged(pack, draft), isLarge]) };
   return {
     name,

@@ -1,8 +1,6 @@
 import { print } from "../cel/print.ts";
 import { data } from "../cel/snippet.ts";
 
-export const OPTIONS_VARIABLE = "options";
-
 /** The expression of a policy's first variable: its pack's site lists, on one line that is also JSON. */
 export function optionsExpression(lists: Readonly<Record<string, readonly string[]>>): string {
   const quoted = (text: string): string =>

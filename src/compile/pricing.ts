@@ -1,7 +1,6 @@
 import { snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { choose, double, root } from "../terms/build.ts";
-
 import { isTextSearch } from "../terms/search.ts";
 import { arg, type Term } from "../terms/term.ts";
 import type { Budget } from "./budget.ts";
@@ -46,11 +45,13 @@ export const ORDINARY: Care = { text: 30_000, byTotals: 600_000 };
 
 /**
  * An essential rule is priced closely, and on objects large enough for thousands of faults. Overrunning on their messages
- * refuses a new object that had it coming, but would also refuse the update that mends an old one.
+ * refuses a new object that is faulty anyway, but would also refuse the update that mends an old one.
  */
 const WITH_MESSAGES = 4;
 
 const NEGLIGIBLE_COST = 2000;
+/** A search that would cost more is taken to find something. */
+const DEAREST_SEARCH = 150_000;
 
 /** A number that a policy works out, if that is granted. */
 interface Known {
@@ -71,7 +72,6 @@ export class Pricing {
   /** All that has to be evaluated to know the prices. */
   private readonly overhead = new Set<Piece>();
   private readonly grants = new Map<Piece, Node>();
-
   private readonly known = new Map<Unit, Known>();
 
   constructor(
@@ -117,7 +117,6 @@ export class Pricing {
   /** The same extent, in which each dear amount stands for itself and not for a total. */
   private withMeasures(extent: Extent, care: Care): Extent {
     const common = withoutRare(extent, this.work.rare);
-
     const units = new Map<string, Unit>();
     for (const amounts of dearPlaces(common, care.text, care.byTotals)) {
       const count = forecastOf(amounts.map((amount) => ({ coefficient: 1, sizes: [amountAt(amount)], known: [] })));
@@ -134,7 +133,7 @@ export class Pricing {
   }
 
   private declare(name: string, count: Piece, care: Care): Known {
-    this.noteOverhead(count);
+    for (const piece of this.withNeeds(count)) this.overhead.add(piece);
     const isGranted = this.grant(count, care);
     return { node: this.variables.add(name, snippet`${forEachSide(count.node)}.sum()`), isGranted };
   }
@@ -143,9 +142,8 @@ export class Pricing {
     return needs.flatMap((subject) => this.work.shared.get(subject) ?? []);
   }
 
-  private noteOverhead(piece: Piece): void {
-    this.overhead.add(piece);
-    for (const inner of this.neededBy(piece)) this.noteOverhead(inner);
+  private withNeeds(piece: Piece): Set<Piece> {
+    return new Set([piece, ...this.neededBy(piece).flatMap((inner) => [...this.withNeeds(inner)])]);
   }
 
   private forecast(parts: readonly Monomial<Size>[], care: Care): Piece {
@@ -184,8 +182,10 @@ export class Pricing {
     for (const { unit, base } of extent.monomials.flatMap(({ factors }) => factors.filter(isCondition))) {
       if (this.known.has(unit)) continue;
       const search = this.work.lowerCount(base);
-      this.noteOverhead(search);
-      const isFound = snippet`!(${this.budget.isCountable}) || true in ${forEachSide(search.node)} ? 1.0 : 0.0`;
+
+      const cost = Polynomial.sum([...this.withNeeds(search)].map((piece) => inTotals(extentOfCost(piece.cost))));
+      const isTooDear = snippet`${formula(cost, ({ key }) => this.budget.total(key))} > ${number(DEAREST_SEARCH)}`;
+      const isFound = snippet`${isTooDear} || true in ${forEachSide(search.node)} ? 1.0 : 0.0`;
       this.known.set(unit, { node: this.variables.add("isFound", isFound) });
     }
     return inTotals(extent, "kept");

@@ -1,6 +1,5 @@
 import { CelError, toJson, type Activation, type Value } from "../cel/index.ts";
 import { print } from "../cel/print.ts";
-
 import type { Node } from "../cel/tree.ts";
 import type { Pack } from "../rules/pack.ts";
 import type { ExpressionRule } from "../rules/rule.ts";
@@ -8,17 +7,16 @@ import type { Position } from "../rules/site.ts";
 import { mark } from "../terms/build.ts";
 import { passes } from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
-import { FINDINGS_VARIABLE } from "./finding.ts";
 import { faultsOf } from "./groups.ts";
 import { planOfRule } from "./instantiate.ts";
 import { evaluatorOf } from "./local-variables.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { optimize } from "./optimize.ts";
-
 import { SEARCH_SCOPE } from "./search.ts";
 import { Variables, forEachSide, ofThisSide, variable } from "./variables.ts";
 import { declareVerdict } from "./verdict.ts";
+import { KNOWN } from "./variable-names.ts";
 
 /** A test that is made of no other tests, such as a comparison or `has`. */
 export interface Condition {
@@ -67,7 +65,7 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
     const condition = conditionAt(node);
     return condition && ((value) => (typeof value === "boolean" && observer ? observer(condition, value) : value));
   };
-  const evaluate = evaluatorOf(variables, variable(FINDINGS_VARIABLE), observe);
+  const evaluate = evaluatorOf(variables, variable(KNOWN.findings), observe);
   const used = new Set([...lowering.origins.keys()].map(conditionAt));
   return {
     conditions: conditions.filter((condition) => used.has(condition)),

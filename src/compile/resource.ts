@@ -10,9 +10,10 @@ import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";
 import { isJudged } from "./gate.ts";
 import type { PlannedRule } from "./groups.ts";
 import { exemptionOf } from "./instantiate.ts";
-import { OPTIONS_VARIABLE, optionsExpression } from "./options.ts";
+import { optionsExpression } from "./options.ts";
 import type { Variables } from "./variables.ts";
 import type { Walker } from "./walker/index.ts";
+import { KNOWN } from "./variable-names.ts";
 
 /** What goes into one policy. */
 export interface Draft {
@@ -39,7 +40,7 @@ export function resourceOf(
   validations: readonly { expression: Node; message?: Node; text: string }[],
 ): JsonObject {
   const lists = Object.fromEntries(pack.siteLists.map((list) => [list.name, list.value]));
-  const options = pack.siteLists.length > 0 ? [{ name: OPTIONS_VARIABLE, expression: optionsExpression(lists) }] : [];
+  const options = pack.siteLists.length > 0 ? [{ name: KNOWN.options, expression: optionsExpression(lists) }] : [];
   const needed = variables.neededBy(
     validations.flatMap(({ expression, message }) => (message ? [expression, message] : [expression])),
   );

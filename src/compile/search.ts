@@ -2,7 +2,6 @@ import { chain, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { EMPTY_LIST, root } from "../terms/build.ts";
 import { nameOf } from "../terms/names.ts";
-
 import { subterms } from "../terms/rewrite.ts";
 import { arg, term, type Term } from "../terms/term.ts";
 import { Budget, POLICY_BUDGET } from "./budget.ts";
@@ -23,11 +22,10 @@ import { COST_OF_ALIAS, withAliases } from "./lower/alias.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { sharedTerms, type Naming } from "./lower/share.ts";
-import { OPTIONS_VARIABLE } from "./options.ts";
 import { ESSENTIAL, ORDINARY, Pricing, type Piece } from "./pricing.ts";
-import { SMALL_VARIABLE } from "./size-guard.ts";
 import { OBJECTS, SIDE, forEachSide, ofThisSide, variable, type Variables } from "./variables.ts";
 import { WALK_COST, type Walker } from "./walker/index.ts";
+import { KNOWN } from "./variable-names.ts";
 
 /** Some rules that are evaluated, or skipped, as one. */
 export interface Group {
@@ -57,7 +55,7 @@ export interface Search {
 const OBJECT = ofThisSide(OBJECTS);
 const ROOTS = new Map<Term, Node>([
   [root("object"), OBJECT],
-  [root("options"), variable(OPTIONS_VARIABLE)],
+  [root("options"), variable(KNOWN.options)],
   [root("isOld"), snippet`${SIDE} == 1`],
 ]);
 const AS_VARIABLE: Naming = { aim: "size", declaration: { steps: 60, text: 140 }, use: { steps: 3, text: 16 } };
@@ -107,7 +105,7 @@ export function declareSearch(variables: Variables, groups: readonly Group[], wa
     ["object", "oldObject"],
   );
   const text = variables.add("objectText", textOfParts(parts));
-  const small = variables.add(SMALL_VARIABLE, isWithin(bound, text));
+  const small = variables.addKnown("isSmall", isWithin(bound, text));
   const budget = new Budget(variables, text, unitsIn(bound));
   const pricing = new Pricing(variables, budget, {
     shared,

@@ -2,6 +2,7 @@ import { print } from "../cel/print.ts";
 import { childrenOf, identifier, mapChildren, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { RESERVED } from "./lower/scope.ts";
+import { KNOWN } from "./variable-names.ts";
 
 export const variable = (name: string): Node => ({ kind: "select", operand: identifier("variables"), field: name });
 
@@ -37,10 +38,16 @@ export class Variables {
     const known = this.names.get(text);
     if (known !== undefined) return variable(known);
     let name = wanted;
-    for (let suffix = 2; this.declared.has(name) || RESERVED.has(name) || name === "options"; suffix++)
+    for (let suffix = 2; this.declared.has(name) || RESERVED.has(name) || Object.hasOwn(KNOWN, name); suffix++)
       name = `${wanted}${suffix}`;
     this.declared.set(name, value);
     this.names.set(text, name);
+    return variable(name);
+  }
+
+  /** Declares one of the variables that `add` keeps clear of, whatever the fields of an object are called. */
+  addKnown(name: keyof typeof KNOWN, value: Node): Node {
+    this.declared.set(name, value);
     return variable(name);
   }
 

@@ -1,14 +1,10 @@
 import { chain, data, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import { FINDINGS_VARIABLE, MOST_FINDINGS, NEW_FAULTS_VARIABLE, SKIP_ANNOTATION } from "./finding.ts";
+import { MOST_FINDINGS, SKIP_ANNOTATION } from "./finding.ts";
 import { forEachSide, type Variables } from "./variables.ts";
 
 // From the raw text that rules produce to a validation. A fault is a line of `path`, `message` and `rule` between tabs,
 // in which a user's value is quoted like `["text"]` and a position in a list reads `[[3]]`.
-
-export const FIRST_FAULTS_VARIABLE = "firstFaults";
-
-export const MOST_LINES_VARIABLE = "mostLines";
 
 /** More would cost too much to compare. */
 const MOST_FAULTS = 1000;
@@ -43,7 +39,7 @@ export function declareVerdict(
   variables: Variables,
   { sources, severity, skipped, hint, standsDown }: VerdictOptions,
 ): { expression: Node; message: Node } {
-  const most = variables.add(MOST_LINES_VARIABLE, data(MOST_FAULTS + 2));
+  const most = variables.addKnown("mostLines", data(MOST_FAULTS + 2));
   const pieces = variables.add(
     "faultLines",
     forEachSide(snippet`(${chain("+", sources)}).replace('[[null]]', '[[""]]').split('\n', ${most})`),
@@ -55,15 +51,15 @@ export function declareVerdict(
   const faults = variables.add("faults", snippet`${pieces}.map(all, all.filter(fault, ${isKept}))`);
   const newFaults = declareRatchet(variables, faults, snippet`${pieces}[1].exists(fault, ${isRest})`);
   const positions = variables.add("positions", data(Array.from({ length: MOST_FINDINGS }, (_, index) => index)));
-  const first = variables.add(
-    FIRST_FAULTS_VARIABLE,
+  const first = variables.addKnown(
+    "firstFaults",
     snippet`[${positions}.map(i, i < size(${newFaults}), ${newFaults}[i])].map(first,
       ${positions}.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]`,
   );
   const parts = snippet`parts`;
   const text = hint ? snippet`parts[1] + ${hint(parts)}` : snippet`parts[1]`;
-  const findings = variables.add(
-    FINDINGS_VARIABLE,
+  const findings = variables.addKnown(
+    "findings",
     snippet`${first}.map(fault, fault.split('\t')).map(parts,
       [parts[0], ${text}].map(raw, ${readable(snippet`raw`)})
         .map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])`,
@@ -90,8 +86,8 @@ function declareRatchet(variables: Variables, faults: Node, hasUnseenOldFaults: 
   const keyOf = (fault: Node): Node =>
     snippet`${fault}.matches('\\[\\[([0-9]|"")') ? ${fault}.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : ${fault}`;
   const keys = variables.add("faultKeys", snippet`${faults}.map(all, all.map(fault, ${keyOf(snippet`fault`)}))`);
-  return variables.add(
-    NEW_FAULTS_VARIABLE,
+  return variables.addKnown(
+    "newFaults",
     snippet`oldObject == null ? ${faults}[0] : ${hasUnseenOldFaults} ? [] : ${faults}[0].filter(fault, [${keyOf(snippet`fault`)}].all(key,
       !(key in dyn(${keys}[1])) || size(${keys}[0]) + size(${keys}[1]) <= ${2 * MOST_FAULTS_COUNTED} &&
         size(${keys}[0].filter(other, other == key)) > size(${keys}[1].filter(other, other == key))))`,

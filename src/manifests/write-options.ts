@@ -1,8 +1,9 @@
 import { objectOf } from "../admission/metadata.ts";
-import { OPTIONS_VARIABLE, optionsExpression } from "../compile/options.ts";
+import { optionsExpression } from "../compile/options.ts";
 import type { Json, JsonObject } from "../json.ts";
 import type { Pack } from "../rules/pack.ts";
 import { GENERATED_NOTICE, writeYaml } from "./write-yaml.ts";
+import { KNOWN } from "../compile/variable-names.ts";
 
 /** On the policies whose first variable is `options`, with the name of their pack. */
 export const OPTIONS_LABEL = "vapsmith/options";
@@ -15,7 +16,7 @@ function variablesOf(policy: JsonObject): Json[] {
 }
 
 export function hasOptions(policy: JsonObject): boolean {
-  return objectOf(variablesOf(policy)[0]).name === OPTIONS_VARIABLE;
+  return objectOf(variablesOf(policy)[0]).name === KNOWN.options;
 }
 
 /** The resource with other site lists, as the Kustomize patch and the Helm value leave it. */
@@ -25,7 +26,7 @@ export function withOptions(resource: JsonObject, lists: SiteLists): JsonObject 
 
 export function withOptionsExpression(resource: JsonObject, expression: string): JsonObject {
   if (!hasOptions(resource)) return resource;
-  const variables = variablesOf(resource).with(0, { name: OPTIONS_VARIABLE, expression });
+  const variables = variablesOf(resource).with(0, { name: KNOWN.options, expression });
   return { ...resource, spec: { ...objectOf(resource.spec), variables } };
 }
 
@@ -36,11 +37,11 @@ export function siteListsOf({ siteLists }: Pack): Record<string, string[]> {
 /** A JSON patch to copy and edit. A strategic merge would wipe the other variables. */
 export function optionsPatchOf(pack: Pack): string {
   const operations = [
-    { op: "test", path: "/spec/variables/0/name", value: OPTIONS_VARIABLE },
+    { op: "test", path: "/spec/variables/0/name", value: KNOWN.options },
     {
       op: "replace",
       path: "/spec/variables/0",
-      value: { name: OPTIONS_VARIABLE, expression: optionsExpression(siteListsOf(pack)) },
+      value: { name: KNOWN.options, expression: optionsExpression(siteListsOf(pack)) },
     },
   ];
   return `# ${GENERATED_NOTICE}

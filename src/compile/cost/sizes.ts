@@ -36,7 +36,7 @@ import { Polynomial } from "./polynomial.ts";
 /** A policy can work a size out exactly, or go by its extent for nothing. */
 export interface Size {
   readonly key: string;
-  /** An int. */
+  /** An int, or a double if it is the most of something. */
   readonly exact: Term;
   readonly extent: Extent;
   /** It is known from the totals of the object, or cannot be worked out. */
@@ -63,7 +63,7 @@ function sizeFrom(exact: Term, extent: Extent, unit: string, where: Size["where"
 }
 
 /** It is fixed unless a search of the whole object finds something. */
-export const isRare = ({ extent }: Pick<Size, "extent">): boolean =>
+const isRare = ({ extent }: Pick<Size, "extent">): boolean =>
   extent.monomials.every(({ factors }) => factors.length === 0 || factors.some(isCondition));
 
 const replaced = (subject: Term, from: Term, to: Term): Term => replacer(new Map([[from, to]]))(subject);

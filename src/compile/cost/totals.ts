@@ -1,7 +1,6 @@
 import { binary, data, identifier, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { ANYWHERE, isCondition, productOf, type Extent, type Total, type Unit } from "./extent.ts";
-
 import { Polynomial, type Keyed } from "./polynomial.ts";
 import type { Cost } from "./sizes.ts";
 

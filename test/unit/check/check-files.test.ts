@@ -2,11 +2,11 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkFiles, defaultPolicies, exitStatusOf, loadPolicies, notesOn } from "../../../src/check/index.ts";
-import { FINDINGS_VARIABLE, NEW_FAULTS_VARIABLE } from "../../../src/compile/finding.ts";
 import { importShapes } from "../../../src/schema/import/import-shapes.ts";
 import { serializeKinds } from "../../../src/schema/serialize.ts";
 import { binding, crd, policy, thing } from "../admission/builders.ts";
 import { folderOf } from "./folder.ts";
+import { KNOWN } from "../../../src/compile/variable-names.ts";
 
 const small = [
   policy("small", { validations: [{ expression: "object.spec.size < 5", message: "too large" }] }),
@@ -16,7 +16,7 @@ const yaml = (spec) => `apiVersion: example.com/v1\nkind: Thing\nmetadata: {name
 
 /** A policy that reports in the form of a generated one. */
 function reporting(...findings: [path: string, message: string, rule: string][]) {
-  const variables = [FINDINGS_VARIABLE, NEW_FAULTS_VARIABLE].map((name) => ({
+  const variables = [KNOWN.findings, KNOWN.newFaults].map((name) => ({
     name,
     expression: JSON.stringify(findings),
   }));

@@ -50,3 +50,16 @@ test("a pattern stays where it is matched, so that the server compiles it once",
   );
   expect(occurrences(gate, `.matches('${pattern}')`)).toBe(3);
 });
+
+test.each(["findings", "isSmall", "newFaults"])("a shared list may be called %s", (name) => {
+  const parts = (spec) => spec.parts.concat(spec.spares).shared(name);
+  const rules = [
+    ruleOn(({ spec }) => parts(spec).each((part) => check(isSet(part.name), "is required")), {
+      id: "a",
+      essential: true,
+    }),
+    ruleOn(({ spec }) => parts(spec).each((part) => check(part.weight.lt(2), "is heavy")), { id: "b" }),
+  ];
+  const result = admissionOf(compilePack(packOf(rules))).admit({ object: widget({ spares: [{}] }) });
+  expect(linesOf(result)).toEqual(["spec.spares[0].name: is required"]);
+});

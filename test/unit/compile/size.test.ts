@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check, msg, shapeRules } from "vapsmith";
+import { check, msg, shapeRules, textOf, when } from "vapsmith";
 import { appliedBytes, compilePack } from "../../../src/compile/index.ts";
 import { liftSizeGuards } from "../../../src/compile/size-guard.ts";
 import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
@@ -72,6 +72,20 @@ test.each([900_000, 1_000_000, 1_150_000, 1_300_000])(
     expect(Math.max(...spending.map(({ dearest }) => dearest.cost))).toBeLessThan(810_000);
   },
 );
+
+test("a long pattern that searches the whole object is not run on one that is too large for it", () => {
+  const pattern = `(${"other|".repeat(30)}spares)`;
+  const searching = ruleOn(
+    ({ spec }) =>
+      when(
+        textOf(spec).matches(pattern),
+        spec.parts.each(({ weight }) => check(weight.lt(10), "is heavy")),
+      ),
+    { essential: true },
+  );
+  const result = admissionOf(compilePack(packOf([searching]))).admit({ object: widget({ text: "x".repeat(600_000) }) });
+  expect(linesOf(result)).toEqual([NOTICE]);
+});
 
 test("a pack can deny what it cannot check, and only that", () => {
   const admission = admissionOf(compilePack(packOf([light, hasSpare], { oversize: "deny" })));

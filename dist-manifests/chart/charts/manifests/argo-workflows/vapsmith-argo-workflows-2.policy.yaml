@@ -476,7 +476,8 @@ spec:
            '\n%s\t"%s" in "%s" is no day of the week (0-6, from Sunday)\tcron-schedule-syntax'.format([schedule[1], [dyn(entries)[?4].orValue([dyn(''), dyn('')])[0]], [schedule[0]]]) : ''))[0] : '') : ''))[0]).join() : '') : ['', '']
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
+         1.0 : 0.0
     - name: budget7
       expression: |-
         variables.budget6 -
@@ -747,7 +748,7 @@ spec:
            '\n%s.%s\t"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch\tcontainer-quantity'.format([item[1], [key], ['%s'.format([item2[key]])]])))[0].join()).join()).join() : '') : '') : ''))[0])[0])[0]) : ['', '']
     - name: isFound2
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
     - name: budget10
       expression: |-
         variables.budget9 -
@@ -1234,7 +1235,7 @@ spec:
            [nodes.map(node, node[1].join('\u0000')).join('\u0000').split('\u0000')].map(awaited, nodes.filter(node, node[0] in dyn(awaited)))[0])[0].map(node, node[0]).join(', ')]])).join()).join()).join()).join()).join()) : ['', '']
     - name: isFound3
       expression: |-
-        !(size(variables.objectText) <= 1200000) ||
+        210.0 + variables.characters > 150000.0 ||
         true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
     - name: templatesCount
       expression: |-

@@ -272,7 +272,8 @@ spec:
         4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
     - name: isFound
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ? 1.0 : 0.0
+        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
+         1.0 : 0.0
     - name: budget2
       expression: |-
         variables.budget -
@@ -413,7 +414,7 @@ spec:
            '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : ''))[0])[0]) : ['', '']
     - name: isFound2
       expression: |-
-        !(size(variables.objectText) <= 1200000) || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
+        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
     - name: budget6
       expression: |-
         variables.budget5 -
