@@ -261,12 +261,12 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        size(variables.objectText) <= 1281 ||
+        size(variables.objectText) <= 1352 ||
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
         1200.0 + double(size(variables.objectText.split('{{'))) * 34.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) +
         double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4) *
-        610.0 + values * 170.0 + double(size(variables.objectText)) * (3.6 + values * 0.1) <= 800000.0)
+        610.0 + values * 130.0 + double(size(variables.objectText)) * (3.6 + values * 0.1) <= 800000.0)
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -334,7 +334,7 @@ spec:
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: argo-workflows, argo-rollouts, elasticsearch, gitlab"
-version: "1.0.0+822bb00d5bd8"
+version: "1.0.0+c35377884106"
 dependencies:
   - name: manifests
     version: "1.0.0"

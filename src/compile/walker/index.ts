@@ -21,7 +21,7 @@ export interface WalkerPart {
 }
 
 /** Bounds on what a walk costs; a test holds them against the cost meter. A string in a map's field is the cheap case. */
-export const WALK_COST = { perValueInGate: 80, perValue: 170, perString: 20 };
+export const WALK_COST = { perValueInGate: 80, perValue: 130, perString: 20 };
 
 const LIMITED_LEVELS = 10;
 const CHUNK = 64;
@@ -31,8 +31,9 @@ const SMALL_TEXT = 20_000;
 
 function costOfWalking(values: Node): Node {
   const { perValue, perString } = WALK_COST;
+  // Only a key's closing quote can follow a letter and precede a colon, as the quotes within a string are escaped.
   return snippet`['%s'.format([${values}])].map(text,
-    double(100 + ${perValue - perString} * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + ${perString} * size(text.split(', '))))[0]`;
+    double(100 + ${perValue} * size(text.findAll('{"|\\[|, ')) - ${perValue - perString} * size(text.findAll('\\w":"'))))[0]`;
 }
 
 /** Checks objects against the shapes of some shape rules, which were declared together. */

@@ -87,6 +87,30 @@ test("a long pattern that searches the whole object is not run on one that is to
   expect(linesOf(result)).toEqual([NOTICE]);
 });
 
+const many = (count: number, item) => Array.from({ length: count }, (_, index) => item(index));
+
+test.each(
+  Object.entries({
+    strings: (count) => ({ words: many(count, () => "a") }),
+    "strings that look like a key's end": (count) => ({ words: many(count, () => ":") }),
+    labels: (count) => ({ labels: Object.fromEntries(many(count, (index) => [`k${index}`, "v"])) }),
+    nulls: (count) => ({ spares: many(count, () => null) }),
+    numbers: (count) => ({ spares: many(count, () => ({ weight: 1 })) }),
+    "nested maps": (count) => ({ spares: many(count, () => ({ child: { child: {} } })) }),
+    "lists of lists": (count) => ({ rows: many(count, () => [{}]) }),
+  }),
+)("the walk of %s stays within its price at every size", (_, specOf) => {
+  const admission = admissionOf(compilePack(packOf(shapeRules(Widget))));
+  const verdicts = new Set();
+  for (let count = 800; count < 50_000; count = Math.ceil(count * 1.3)) {
+    // One fault takes the object past the gate.
+    const { verdict, spending } = admission.admit({ object: widget({ ...specOf(count), text: 1 }) });
+    expect(Math.max(...spending.map(({ dearest }) => dearest.cost))).toBeLessThan(800_000);
+    verdicts.add(verdict);
+  }
+  expect(verdicts).toEqual(new Set(["deny", "warn"]));
+});
+
 test("a pack can deny what it cannot check, and only that", () => {
   const admission = admissionOf(compilePack(packOf([light, hasSpare], { oversize: "deny" })));
   expect(admission.admit({ object: sized(100, true) }).verdict).toBe("allow");

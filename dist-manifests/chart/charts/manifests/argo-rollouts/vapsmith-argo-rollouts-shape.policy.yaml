@@ -197,7 +197,7 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        size(variables.objectText) <= 4705 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 170.0 <= 800000.0
+        size(variables.objectText) <= 6153 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 130.0 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -253,7 +253,7 @@ spec:
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?

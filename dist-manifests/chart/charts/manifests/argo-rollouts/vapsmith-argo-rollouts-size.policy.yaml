@@ -345,7 +345,7 @@ spec:
     - name: budget19
       expression: |-
         variables.budget18 -
-        (variables.budget18 < variables.budget17 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
+        (variables.budget18 < variables.budget17 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
     - name: spent
       expression: |-
         variables.budget5 - variables.budget6 + (variables.budget2 - variables.budget3) + (variables.budget - variables.budget2) + (variables.budget3 - variables.budget4) +
@@ -357,7 +357,7 @@ spec:
     - name: budget21
       expression: |-
         variables.budget20 -
-        (variables.budget20 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
+        (variables.budget20 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
     - name: costOfRoWorkloadrefTemplateIgnoredAnd7More
       expression: |-
         variables.sides.map(side,

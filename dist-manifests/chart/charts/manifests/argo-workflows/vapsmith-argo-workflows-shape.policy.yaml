@@ -284,7 +284,7 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        size(variables.objectText) <= 4705 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 170.0 <= 800000.0
+        size(variables.objectText) <= 6153 || size(variables.objectText) <= 60000 && double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 130.0 <= 800000.0
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -476,9 +476,9 @@ spec:
       expression: |-
         variables.budget2 -
         (variables.budget2 < variables.budget ?
-          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
-           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
-           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] :
+           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] +
+           double(390 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: shapeFaults
       expression: |-
         variables.isSmall || variables.budget3 < variables.budget2 ?
@@ -602,7 +602,7 @@ spec:
     - name: budget4
       expression: |-
         variables.budget3 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
     - name: shapeFaults2
       expression: |-
         variables.isSmall || variables.budget4 < variables.budget3 ?
@@ -726,7 +726,7 @@ spec:
     - name: budget5
       expression: |-
         variables.budget4 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
     - name: shapeFaults3
       expression: |-
         variables.isSmall || variables.budget5 < variables.budget4 ?
@@ -850,7 +850,7 @@ spec:
     - name: budget6
       expression: |-
         variables.budget5 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
     - name: shapeFaults4
       expression: |-
         variables.isSmall || variables.budget6 < variables.budget5 ?

@@ -1068,21 +1068,21 @@ spec:
       expression: |-
         variables.budget51 -
         (variables.budget51 < variables.budget ?
-          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] :
-           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0] +
-           double(510 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
+          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] :
+           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] +
+           double(390 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
     - name: budget53
       expression: |-
         variables.budget52 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
     - name: budget54
       expression: |-
         variables.budget53 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget53].min()).sum()
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget53].min()).sum()
     - name: budget55
       expression: |-
         variables.budget54 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget54].min()).sum()
+        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget54].min()).sum()
     - name: isComplete
       expression: |-
         variables.isModerate &&

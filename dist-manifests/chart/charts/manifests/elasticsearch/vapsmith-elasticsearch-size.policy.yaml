@@ -113,7 +113,7 @@ spec:
     - name: budget3
       expression: |-
         variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
     - name: costOfEsVersionSyntax
       expression: |-
         variables.sides.map(side, double(size(variables.version[side])) * 1.8).sum()
@@ -384,7 +384,7 @@ spec:
     - name: budget28
       expression: |-
         variables.budget27 -
-        (variables.budget27 < variables.budget26 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 150 * size(text.findAll('":[^"]|\\[[^]]|, [^"]')) + 20 * size(text.split(', '))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
+        (variables.budget27 < variables.budget26 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
     - name: budget29
       expression: |-
         variables.budget28 - (variables.isModerate2 ? [300.0 + variables.values2 * 90.0 + variables.items2 * 140.0] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
