@@ -185,7 +185,10 @@ describe("in a cluster", () => {
   });
 
   test("the shipped chart fits in a Helm release", async () => {
-    await run("helm", "install", "vapsmith", join(shipped.output, "chart"));
+    // Helm sends all policies at once, and a busy server may not compile them within its 34 seconds.
+    const install = () => run("helm", "upgrade", "--install", "vapsmith", join(shipped.output, "chart"));
+    const again = (error: Error) => (error.message.includes("Timeout") ? install() : Promise.reject(error));
+    await install().catch(again).catch(again);
     const count = Object.keys(await kustomized(shipped.output)).length;
     expect(await installed("app.kubernetes.io/part-of=vapsmith")).toHaveLength(count);
   });
