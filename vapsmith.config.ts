@@ -7,5 +7,6 @@ import { gitlab } from "vapsmith/packs/gitlab";
 export default defineConfig({
   format: 1,
   name: "vapsmith",
-  packs: [argoWorkflows(), argoRollouts(), elasticsearch(), gitlab()],
+  // The server compiles policies in the order of apply, and a large pack would hold up those behind it.
+  packs: [gitlab(), elasticsearch(), argoRollouts(), argoWorkflows()],
 });

@@ -4,7 +4,7 @@ kind: Kustomization
 sortOptions:
   order: fifo
 resources:
-  - argo-workflows
-  - argo-rollouts
-  - elasticsearch
   - gitlab
+  - elasticsearch
+  - argo-rollouts
+  - argo-workflows

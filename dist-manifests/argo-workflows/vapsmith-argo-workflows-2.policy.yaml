@@ -1006,9 +1006,9 @@ spec:
           [type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : ''].map(text,
           text.contains('{{') ?
            (variables.holds[side] ?
+           [[dyn(null), dyn('')]].map(entry,
            [subject.kind != 'ClusterWorkflowTemplate'].map(holds,
            [templates2.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-           [[dyn(null), dyn('')]].map(entry,
            [templates2.filter(template, type(template) == map)].map(templates,
            [kind ? spec.?workflowMetadata.orValue(null) : subject.metadata].map(metadata,
            [!text.contains('"templateRef":{')].map(holds2,

@@ -30,6 +30,13 @@ actions:
     notice:
       - Warn
 siteLists:
+  gitlab:
+    chartVersions: []
+  elasticsearch:
+    supportedVersions: []
+    injectedVolumes: []
+    exposedNodeLabels: []
+  argo-rollouts: {}
   argo-workflows:
     defaultParameters: []
     defaultArtifacts: []
@@ -37,10 +44,3 @@ siteLists:
     defaultVolumes: []
     defaultMetadata: []
     defaultFields: []
-  argo-rollouts: {}
-  elasticsearch:
-    supportedVersions: []
-    injectedVolumes: []
-    exposedNodeLabels: []
-  gitlab:
-    chartVersions: []

@@ -10,6 +10,22 @@ mode: deny
 excludedNamespaces: []
 
 packs:
+  gitlab:
+    enabled: true
+    options:
+      # The chart versions that the installed operator bundles, as in its CHART_VERSIONS file. Empty admits any.
+      chartVersions: []
+  elasticsearch:
+    enabled: true
+    options:
+      # The lowest version of each major that the operator runs, such as "7.17.0", "8.0.0" and "9.0.0". If there is none, no version is denied.
+      supportedVersions: []
+      # The names of volumes that a webhook adds to ECK's pods.
+      injectedVolumes: []
+      # The operator's exposed-node-labels patterns, such as "topology.kubernetes.io/.*". If there is none, node labels are not checked.
+      exposedNodeLabels: []
+  argo-rollouts:
+    enabled: true
   argo-workflows:
     enabled: true
     options:
@@ -25,19 +41,3 @@ packs:
       defaultMetadata: []
       # Which of `entrypoint`, `onExit`, `priority` and `image` (in `templateDefaults`) `workflowDefaults` supply.
       defaultFields: []
-  argo-rollouts:
-    enabled: true
-  elasticsearch:
-    enabled: true
-    options:
-      # The lowest version of each major that the operator runs, such as "7.17.0", "8.0.0" and "9.0.0". If there is none, no version is denied.
-      supportedVersions: []
-      # The names of volumes that a webhook adds to ECK's pods.
-      injectedVolumes: []
-      # The operator's exposed-node-labels patterns, such as "topology.kubernetes.io/.*". If there is none, node labels are not checked.
-      exposedNodeLabels: []
-  gitlab:
-    enabled: true
-    options:
-      # The chart versions that the installed operator bundles, as in its CHART_VERSIONS file. Empty admits any.
-      chartVersions: []

@@ -827,13 +827,13 @@ spec:
     - name: budget13
       expression: |-
         variables.budget12 -
-        (variables.budget12 < variables.budget11 ? [280.0 + variables.volumeClaimTemplatesCount * 480.0 + variables.nodeSetsCount * 430.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
+        (variables.budget12 < variables.budget11 ? [280.0 + variables.volumeClaimTemplatesCount * 470.0 + variables.nodeSetsCount * 420.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
     - name: costOfEsClaimImmutable
       expression: |-
         variables.sides.map(side,
-         [variables.nodeSets[side]].map(nodeSets2,
          [type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []].map(nodeSets,
-         double(size(nodeSets2)) * (double(size(nodeSets)) * 42.0 + 67.0) + double(size(nodeSets)) * 46.0 +
+         [double(size(variables.nodeSets[side]))].map(nodeSets2,
+         double(size(nodeSets)) * (nodeSets2 * 42.0 + 46.0) + nodeSets2 * 67.0 +
          [nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()].map(templates,
          [templates * 360.0 +
           nodeSets.map(nodeSet, type(nodeSet) == map,
@@ -863,7 +863,7 @@ spec:
           nodeSets.map(nodeSet, type(nodeSet) == map,
            (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
            double(size('%s'.format([template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null])))).sum()).sum() * 0.1].map(templates2,
-         nodeSets2.map(nodeSet, type(nodeSet) == map,
+         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates3,
           double(size(templates3)) * templates2 +
           templates3.map(template, type(template) == map,
@@ -872,9 +872,9 @@ spec:
            template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]))[0])[0].sum() +
          nodeSets.map(nodeSet, type(nodeSet) == map,
           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates,
-          double(size(nodeSets2)) * (double(size(templates)) * 140.0 + double(size(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')) * 0.1) +
+          nodeSets2 * (double(size(templates)) * 140.0 + double(size(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')) * 0.1) +
           templates.map(template, type(template) == map,
-           double(size(nodeSets2)) *
+           nodeSets2 *
            (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
            template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]).sum())[0])[0]).sum()
     - name: budget14

@@ -4,10 +4,10 @@ kind: Kustomization
 sortOptions:
   order: fifo
 resources:
-  - "../../argo-workflows"
-  - "../../argo-rollouts"
-  - "../../elasticsearch"
   - "../../gitlab"
+  - "../../elasticsearch"
+  - "../../argo-rollouts"
+  - "../../argo-workflows"
 patches:
   - target:
       kind: ValidatingAdmissionPolicyBinding

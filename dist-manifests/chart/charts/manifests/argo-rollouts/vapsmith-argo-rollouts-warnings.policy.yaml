@@ -200,7 +200,7 @@ spec:
            type(template) != map || !has(template.service) || type(template.?service.?name.orValue(0)) != string || type(template.service) != map ||
            template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$')))) &&
         (object.kind != 'Rollout' ||
-         (!has(spec.selector) || type(spec.selector) != map || type(oldObject.?spec.orValue(0)) != map ||
+         (type(oldObject.?spec.orValue(0)) != map || !has(spec.selector) || type(spec.selector) != map ||
           [oldObject.spec].all(spec2,
           !has(spec2.selector) || type(spec2.selector) != map ||
           size(has(spec.selector.matchLabels) && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels : {}) == 0 &&
@@ -470,7 +470,7 @@ spec:
            (holds ?
            [type(spec2.?selector.?matchLabels.orValue(0)) == map && type(spec2.selector) == map ? spec2.selector.matchLabels : {}].map(labels,
            [type(spec2.?selector.?matchExpressions.orValue(0)) == list && type(spec2.selector) == map ? spec2.selector.matchExpressions : []].map(expressions,
-           (type(spec2.?selector.orValue(0)) == map && type(oldObject.?spec.orValue(0)) == map &&
+           (type(oldObject.?spec.orValue(0)) == map && type(spec2.?selector.orValue(0)) == map &&
            [oldObject.spec].all(spec,
            type(spec.?selector.orValue(0)) == map && side != 1 && (size(labels) != 0 || size(expressions) != 0) &&
            [size(type(spec.selector.?matchLabels.orValue(0)) == map ? spec.selector.matchLabels : {})].all(labels2,

@@ -64,7 +64,7 @@ spec:
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 131 ||
+        (size(objectText) <= 130 ||
          size(objectText) <= 60000 &&
          [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
          1100.0 + double(size(objectText)) * 73.0 + items * (4000.0 + items * 120.0 + double(size(objectText)) * 5.7) <= 800000.0)) &&
@@ -449,12 +449,12 @@ spec:
         '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
     - name: isSmall
       expression: |-
-        size(variables.objectText) <= 41 ||
+        size(variables.objectText) <= 33 ||
         size(variables.objectText) <= 60000 &&
         [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
         [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
         1600.0 + values * 1100.0 + double(size(variables.objectText)) * (270.0 + values * 0.2 + double(size(variables.objectText)) * 0.2) +
-        items * (3500.0 + values * 190.0 + items * 980.0 + double(size(variables.objectText)) * 120.0) <= 800000.0))
+        items * (3500.0 + values * 190.0 + items * 2000.0 + double(size(variables.objectText)) * 120.0) <= 800000.0))
     - name: characters
       expression: |-
         double(size(variables.objectText))
@@ -1179,7 +1179,7 @@ spec:
         (variables.budget19 < variables.budget18 ?
           [variables.costOfTemplateNameUniqueAnd10More +
            (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.4)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
     - name: templateNameUniqueAnd10More
       expression: |-
         variables.isSmall || variables.budget20 < variables.budget19 ?

@@ -66,7 +66,7 @@ spec:
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
         double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
-        size(text) <= 26 ||
+        size(text) <= 24 ||
         size(text) <= 60000 &&
         [double(size(text.findAll('{{.*?}}').join()))].all(matched4,
         [double(size(text.split('{{')))].all(markers3,
@@ -74,7 +74,7 @@ spec:
         [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
         11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 470.0 + matched4 * 23.0 + markers3 * 2400.0 + values * (1600.0 + markers3 * 150.0) +
         double(size(text)) * (270.0 + markers3 * 88.0 + values * 0.4 + double(size(text)) * 0.2) +
-        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 980.0 + double(size(text)) * 120.0) <= 800000.0)))))
+        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 2000.0 + double(size(text)) * 120.0) <= 800000.0)))))
   variables:
     - name: options
       expression: |-
@@ -425,7 +425,7 @@ spec:
         (variables.budget19 < variables.budget18 ?
           [variables.costOfTemplateNameUniqueAnd10More +
            (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.8)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
+           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.4)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
     - name: budget21
       expression: |-
         variables.budget20 -
