@@ -54,7 +54,7 @@ function versionUnder(
 }
 
 function lists(values: readonly string[] | undefined, wanted: string): boolean {
-  return values !== undefined && (values.includes(wanted) || values.includes("*"));
+  return values?.some((pattern) => fits(pattern, wanted)) ?? false;
 }
 
 /** Everything but the version. */

@@ -8,7 +8,7 @@ import { SIDES, type Variables } from "./variables.ts";
 export const POLICY_BUDGET = 4_000_000;
 
 /** For each side. */
-export const MODERATE = { text: 200_000, items: 2000 };
+const MODERATE = { text: 200_000, items: 2000 };
 
 /** Long loops and searches of long lists take more time than they are charged for, so large objects get less. */
 const TEXT_THAT_HALVES_THE_BUDGET = 1_200_000;

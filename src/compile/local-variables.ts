@@ -8,7 +8,6 @@ import {
   type Type,
   type Value,
 } from "../cel/index.ts";
-import { data } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import type { Variables } from "./variables.ts";
 import { KNOWN } from "./variable-names.ts";
@@ -17,15 +16,14 @@ type Result = Value | CelError;
 
 export type Evaluator = (request: Omit<Activation, "variable">, options: Value) => Result;
 
-/** Evaluates one expression over a policy's variables, with no limit on its cost.  */
+/** Evaluates one expression over a policy's variables, with no limit on its cost. Nothing is compiled before the first call. */
 export function evaluatorOf(variables: Variables, expression: Node, observe?: CompileOptions["observe"]): Evaluator {
-  const declared = variables.neededBy([expression]);
-  const types = new Map<string, Type>([[KNOWN.options, DYN]]);
   const programs = new Map<string, Program>();
   let whole: Program | undefined;
   const compileAll = (): Program => {
-    for (const { name, value } of declared) {
-      const program = compile(value, { variables: new Map(types), observe });
+    const types = new Map<string, Type>([[KNOWN.options, DYN]]);
+    for (const { name, value } of variables.neededBy([expression])) {
+      const program = compile(value, { variables: types, observe });
       programs.set(name, program);
       types.set(name, program.type);
     }
@@ -38,7 +36,8 @@ export function evaluatorOf(variables: Variables, expression: Node, observe?: Co
       return error ?? value;
     };
     const valueOf = (name: string): Result => {
-      if (!values.has(name)) values.set(name, run(programs.get(name) ?? compile(data(null))));
+      const program = programs.get(name);
+      if (program !== undefined && !values.has(name)) values.set(name, run(program));
       return values.get(name) ?? null;
     };
     return run((whole ??= compileAll()));
