@@ -1,7 +1,7 @@
 import { chain, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule } from "../rules/rule.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule } from "../builder/rule.ts";
 import { termsOf } from "../terms/plan.ts";
 import { subterms } from "../terms/rewrite.ts";
 import { arg } from "../terms/term.ts";

@@ -1,5 +1,5 @@
 import type { Failure } from "../admission/types.ts";
-import type { Severity } from "../rules/rule.ts";
+import type { Severity } from "../builder/rule.ts";
 import { KNOWN } from "./variable-names.ts";
 
 export type { Severity };

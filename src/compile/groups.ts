@@ -1,4 +1,4 @@
-import type { ExpressionRule } from "../rules/rule.ts";
+import type { ExpressionRule } from "../builder/rule.ts";
 import { EMPTY_LIST, EMPTY_TEXT, TRUE, and, choose, concat, loop, method } from "../terms/build.ts";
 import { identifierFrom } from "../terms/names.ts";
 import { all, termsOf, type Plan } from "../terms/plan.ts";

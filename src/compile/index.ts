@@ -1,6 +1,6 @@
-import type { Pack } from "../rules/pack.ts";
-import type { ExpressionRule, Rule, Severity, ShapeRule } from "../rules/rule.ts";
-import { distinctKinds, kindKey } from "../rules/target.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { ExpressionRule, Rule, Severity, ShapeRule } from "../builder/rule.ts";
+import { distinctKinds, kindKey } from "../builder/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
 import { NOTHING } from "../terms/plan.ts";

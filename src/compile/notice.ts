@@ -1,8 +1,8 @@
 import { print } from "../cel/print.ts";
 import { chain, negate, snippet } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
-import type { Pack } from "../rules/pack.ts";
-import { distinctKinds } from "../rules/target.ts";
+import type { Pack } from "../builder/pack.ts";
+import { distinctKinds } from "../builder/target.ts";
 import type { Assembled } from "./assemble.ts";
 import { POLICY_BUDGET } from "./budget.ts";
 import { countIn, isWithin, number, textOfParts } from "./cost/totals.ts";

@@ -1,5 +1,5 @@
 import { groupBy } from "../group-by.ts";
-import { KIND } from "../rules/context.ts";
+import { KIND } from "../builder/context.ts";
 import { FALSE, NULL, TRUE, and, is, loop } from "../terms/build.ts";
 import { all, each, when, type Plan } from "../terms/plan.ts";
 import { isSubset, replacer, subterms } from "../terms/rewrite.ts";

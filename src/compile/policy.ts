@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule, Severity } from "../rules/rule.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule, Severity } from "../builder/rule.ts";
 import type { Kind } from "../schema/shape.ts";
 
 export interface CompileOptions {

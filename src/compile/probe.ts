@@ -1,9 +1,9 @@
 import { CelError, toJson, type Activation, type Value } from "../cel/index.ts";
 import { print } from "../cel/print.ts";
 import type { Node } from "../cel/tree.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { ExpressionRule } from "../rules/rule.ts";
-import type { Position } from "../rules/site.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { ExpressionRule } from "../builder/rule.ts";
+import type { Position } from "../builder/site.ts";
 import { mark } from "../terms/build.ts";
 import { passes } from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";

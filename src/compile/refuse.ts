@@ -2,8 +2,8 @@ import { CompileError, KUBERNETES_VERSIONS, NEWEST_KUBERNETES, compile } from ".
 import { snippet, splice } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { InputError } from "../errors.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule } from "../rules/rule.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule } from "../builder/rule.ts";
 import { termsOf, type Plan } from "../terms/plan.ts";
 import { subterms } from "../terms/rewrite.ts";
 import { arg } from "../terms/term.ts";

@@ -1,9 +1,9 @@
 import { print } from "../cel/print.ts";
 import type { Node } from "../cel/tree.ts";
 import type { JsonObject } from "../json.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule, Severity } from "../rules/rule.ts";
-import { kindKey } from "../rules/target.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule, Severity } from "../builder/rule.ts";
+import { kindKey } from "../builder/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { FALSE } from "../terms/build.ts";
 import { RULES_ANNOTATION, SIZE_LIMIT_RULE } from "./finding.ts";

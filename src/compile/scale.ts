@@ -1,5 +1,5 @@
-import { IS_UPDATE } from "../rules/context.ts";
-import { fieldOf } from "../rules/locate.ts";
+import { IS_UPDATE } from "../builder/context.ts";
+import { fieldOf } from "../builder/locate.ts";
 import type { Kind } from "../schema/shape.ts";
 import { TRUE, ZERO, choose, is, read, root } from "../terms/build.ts";
 import { NOTHING, all, each, mapTerms, termsOf, when, type Plan } from "../terms/plan.ts";

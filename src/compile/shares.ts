@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
-import type { Rule } from "../rules/rule.ts";
-import { kindKey } from "../rules/target.ts";
+import type { Rule } from "../builder/rule.ts";
+import { kindKey } from "../builder/target.ts";
 import type { Kind } from "../schema/shape.ts";
 import { termsOf } from "../terms/plan.ts";
 import { subterms } from "../terms/rewrite.ts";

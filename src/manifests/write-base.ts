@@ -1,7 +1,7 @@
 import type { CompiledPack, CompiledPolicy } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
-import type { Pack } from "../rules/pack.ts";
-import { distinctKinds } from "../rules/target.ts";
+import type { Pack } from "../builder/pack.ts";
+import { distinctKinds } from "../builder/target.ts";
 import { serializeKinds } from "../schema/serialize.ts";
 import type { Kind } from "../schema/shape.ts";
 import { type Delivery, resourcesOf } from "./write-bindings.ts";

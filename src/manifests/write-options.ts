@@ -1,7 +1,7 @@
 import { objectOf } from "../admission/metadata.ts";
 import { optionsExpression } from "../compile/options.ts";
 import type { Json, JsonObject } from "../json.ts";
-import type { Pack } from "../rules/pack.ts";
+import type { Pack } from "../builder/pack.ts";
 import { GENERATED_NOTICE, writeYaml } from "./write-yaml.ts";
 import { KNOWN } from "../compile/variable-names.ts";
 

@@ -1,6 +1,6 @@
 import { celOfRule } from "../compile/probe.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule } from "../rules/rule.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule } from "../builder/rule.ts";
 import { BuiltPack } from "../testing/built-pack.ts";
 import { type CaseResult, runGate } from "../testing/gate.ts";
 import { type Headroom, headroomOf } from "../testing/headroom.ts";

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 import { InputError } from "../errors.ts";
 import * as library from "../index.ts";
-import { Site } from "../rules/site.ts";
+import { Site } from "../builder/site.ts";
 import { suggestionFor } from "../schema/suggest.ts";
 import { userCodeError } from "../testing/user-code.ts";
 import { CONFIG_FILE } from "./config.ts";

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import type { Pack } from "../rules/pack.ts";
+import type { Pack } from "../builder/pack.ts";
 import { suggestionFor } from "../schema/suggest.ts";
 import { compileOptionsFor } from "../testing/built-pack.ts";
 import type { Project } from "./project.ts";

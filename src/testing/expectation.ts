@@ -1,6 +1,6 @@
 import type { Finding } from "../compile/finding.ts";
-import type { Fixture } from "../rules/fixture.ts";
-import type { Pack } from "../rules/pack.ts";
+import type { Fixture } from "../builder/fixture.ts";
+import type { Pack } from "../builder/pack.ts";
 import type { Answer } from "./built-pack.ts";
 
 const MAX_ERROR_LENGTH = 400;

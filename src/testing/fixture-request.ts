@@ -6,7 +6,7 @@ import { InputError } from "../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { readText } from "../manifests/read-files.ts";
 import { readYaml } from "../manifests/read-yaml.ts";
-import type { FixtureObject, FixtureRequest } from "../rules/fixture.ts";
+import type { FixtureObject, FixtureRequest } from "../builder/fixture.ts";
 import type { Kind } from "../schema/shape.ts";
 import { suggestionFor } from "../schema/suggest.ts";
 

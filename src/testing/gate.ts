@@ -1,8 +1,8 @@
 import { InputError } from "../errors.ts";
-import type { Fixture } from "../rules/fixture.ts";
-import type { Pack } from "../rules/pack.ts";
-import type { Rule } from "../rules/rule.ts";
-import { Site } from "../rules/site.ts";
+import type { Fixture } from "../builder/fixture.ts";
+import type { Pack } from "../builder/pack.ts";
+import type { Rule } from "../builder/rule.ts";
+import { Site } from "../builder/site.ts";
 import { suggestionFor } from "../schema/suggest.ts";
 import type { Answer, BuiltPack } from "./built-pack.ts";
 import { differenceOf } from "./expectation.ts";

@@ -1,6 +1,6 @@
 import { nameOf, namespaceOf, objectOf } from "../admission/metadata.ts";
 import type { JsonObject } from "../json.ts";
-import type { Pack } from "../rules/pack.ts";
+import type { Pack } from "../builder/pack.ts";
 import type { Submission } from "./fixture-request.ts";
 import type { Case, CaseResult } from "./gate.ts";
 

@@ -1,6 +1,6 @@
 import { createAdmission } from "../admission/index.ts";
 import type { JsonObject } from "../json.ts";
-import { distinctKinds } from "../rules/target.ts";
+import { distinctKinds } from "../builder/target.ts";
 import { crdOf } from "../schema/crd-of.ts";
 import type { Kind } from "../schema/shape.ts";
 import { type ApiServer, startApiServer } from "./api-server.ts";

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import { Site } from "../rules/site.ts";
+import { Site } from "../builder/site.ts";
 
 /** Something that the user's code threw, placed at their innermost line. */
 export function userCodeError(fallbackPlace: string, thrown: unknown): InputError {

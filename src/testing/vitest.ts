@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { siteListsOf } from "../manifests/write-options.ts";
-import type { FixtureObject, FixtureRequest } from "../rules/fixture.ts";
-import type { Pack, PackFactory } from "../rules/pack.ts";
+import type { FixtureObject, FixtureRequest } from "../builder/fixture.ts";
+import type { Pack, PackFactory } from "../builder/pack.ts";
 import { BuiltPack, type BuildSettings, compileOptionsFor, DEFAULT_SETTINGS } from "./built-pack.ts";
 import { linesOfSurvivors, linesOfUncovered } from "./coverage-text.ts";
 import { coverageOf, mutantsOf } from "./coverage.ts";

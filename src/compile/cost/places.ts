@@ -1,6 +1,6 @@
 import { TRUE, choose, formatted, is, loop, method, read, root, size } from "../../terms/build.ts";
 import { groupBy } from "../../group-by.ts";
-import { fieldOf } from "../../rules/locate.ts";
+import { fieldOf } from "../../builder/locate.ts";
 import { identifierFrom, nameOf, singular } from "../../terms/names.ts";
 import { term, type Term } from "../../terms/term.ts";
 import { EACH, isCondition, type Amount, type Extent } from "./extent.ts";

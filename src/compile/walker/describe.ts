@@ -1,6 +1,6 @@
 import { data, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import type { ShapeFault } from "../../rules/rule.ts";
+import type { ShapeFault } from "../../builder/rule.ts";
 import { EXPECTED_WORDS, LIST, ROW, codeOf } from "./tables.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { data, listOf, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import type { ShapeFault, ShapeRule } from "../../rules/rule.ts";
+import type { ShapeFault, ShapeRule } from "../../builder/rule.ts";
 import type { Kind, Shape } from "../../schema/shape.ts";
 import { forEachSide, ofThisSide, OBJECTS, type Variables } from "../variables.ts";
 import { describeFaults, hintFor } from "./describe.ts";
