@@ -6,7 +6,7 @@ import { textOf } from "../src/admission/metadata.ts";
 import { loadPolicies, type Summary } from "../src/check/index.ts";
 import { InputError } from "../src/errors.ts";
 import type { JsonObject } from "../src/json.ts";
-import { inputFiles, readObjects } from "../src/manifests/read-objects.ts";
+import { inputFiles, readObjects } from "../src/input/objects.ts";
 import { crdOf } from "../src/schema/crd-of.ts";
 import type { Kind } from "../src/schema/shape.ts";
 import { type ApiServer, startApiServer } from "../src/testing/api-server.ts";

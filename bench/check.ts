@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
-import { readYaml } from "../src/manifests/read-yaml.ts";
+import { readYaml } from "../src/input/read-yaml.ts";
 import { compareWithDryRuns } from "./check-dry-runs.ts";
 import { COMMAND, POLICIES, ROUNDS, workflow, workflows, writeFiles } from "./check-inputs.ts";
 import { compareWithPeers } from "./check-peers.ts";

@@ -1,7 +1,7 @@
 import { kindOf, nameOf, namespaceOf, PolicyError, validatePolicies } from "../admission/index.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
-import { inputFiles, readObjects, type SourceObject } from "../manifests/read-objects.ts";
+import { inputFiles, readObjects, type SourceObject } from "../input/objects.ts";
 import { createJudge, type JudgeOptions } from "./judge.ts";
 import { isGenerated, locatePolicyError, type PolicySet } from "./policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";

@@ -12,9 +12,9 @@ import {
 } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { readStream, readText } from "../manifests/read-files.ts";
-import { STANDARD_INPUT } from "../manifests/read-objects.ts";
-import { readYaml } from "../manifests/read-yaml.ts";
+import { readStream, readText } from "../input/files.ts";
+import { STANDARD_INPUT } from "../input/objects.ts";
+import { readYaml } from "../input/read-yaml.ts";
 
 export interface ExpressionInputs {
   /** Paths, or "-". */

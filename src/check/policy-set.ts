@@ -5,10 +5,10 @@ import { formatFieldPath, isBinding, isCrd, isPolicy, nameOf, type PolicyError }
 import { RULES_ANNOTATION } from "../compile/finding.ts";
 import { InputError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
-import { isFolder, readText } from "../manifests/read-files.ts";
-import { kustomizationIn, kustomizedFiles } from "../manifests/read-kustomization.ts";
-import { type InputFile, inputFiles, readObjects, type SourceObject } from "../manifests/read-objects.ts";
-import { SourceError } from "../manifests/read-yaml.ts";
+import { isFolder, readText } from "../input/files.ts";
+import { kustomizationIn, kustomizedFiles } from "../input/kustomization.ts";
+import { type InputFile, inputFiles, readObjects, type SourceObject } from "../input/objects.ts";
+import { SourceError } from "../input/read-yaml.ts";
 import type { PodSource } from "../schema/pod-source.ts";
 import { parseKinds } from "../schema/serialize.ts";
 import type { Kind } from "../schema/shape.ts";

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "../json.ts";
-import type { Path } from "../manifests/read-yaml.ts";
+import type { Path } from "../input/read-yaml.ts";
 
 export interface Resolved {
   readonly segments: Path;

@@ -1,7 +1,7 @@
 import type { Finding } from "../compile/finding.ts";
 import type { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
-import type { Path, Position } from "../manifests/read-yaml.ts";
+import type { Path, Position } from "../input/read-yaml.ts";
 
 export type Verdict = "allow" | "warn" | "deny";
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import type { Path } from "../manifests/read-yaml.ts";
+import type { Path } from "../input/read-yaml.ts";
 import type { PodSource, StandIns } from "../schema/pod-source.ts";
 import { valueAt } from "../schema/value-at.ts";
 

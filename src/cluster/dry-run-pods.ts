@@ -1,7 +1,7 @@
 import { kindOf } from "../admission/index.ts";
 import type { ExtraJudge, ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../check/types.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import type { Path } from "../manifests/read-yaml.ts";
+import type { Path } from "../input/read-yaml.ts";
 import { pathOf } from "../schema/faults.ts";
 import type { PodSource } from "../schema/pod-source.ts";
 import { valueAt } from "../schema/value-at.ts";

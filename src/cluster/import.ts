@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname } from "node:path";
 import { stringify } from "yaml";
 import { InputError } from "../errors.ts";
-import { isFolder, manifestFiles, readStream, readText } from "../manifests/read-files.ts";
-import { readYaml } from "../manifests/read-yaml.ts";
+import { isFolder, manifestFiles, readStream, readText } from "../input/files.ts";
+import { readYaml } from "../input/read-yaml.ts";
 import { importShapes, type Selection } from "../schema/import/import-shapes.ts";
 import { minimalCrds } from "../schema/import/minimal-crd.ts";
 import type { Source } from "../schema/import/sources.ts";

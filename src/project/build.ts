@@ -1,5 +1,5 @@
-import { type Change, changesTo, writeFolder } from "../manifests/write-folder.ts";
-import { manifestFilesOf } from "../manifests/write-manifests.ts";
+import { type Change, changesTo, writeFolder } from "../output/write-folder.ts";
+import { manifestFilesOf } from "../output/manifests.ts";
 import type { Project } from "./project.ts";
 import { exitStatusOf, runTests, type TestOptions, type TestRun } from "./run-tests.ts";
 

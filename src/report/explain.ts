@@ -1,5 +1,5 @@
 import type { Json } from "../json.ts";
-import { writeYaml } from "../manifests/write-yaml.ts";
+import { writeYaml } from "../output/write-yaml.ts";
 import { type Explanation, explainRule } from "../project/explain.ts";
 import { findConfig, loadBundledProject, loadProject } from "../project/load.ts";
 import { textOfFinding } from "../testing/expectation.ts";

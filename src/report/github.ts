@@ -1,6 +1,6 @@
 import type { Report } from "../check/types.ts";
-import { STANDARD_INPUT } from "../manifests/read-objects.ts";
-import { type Position, SourceError } from "../manifests/read-yaml.ts";
+import { STANDARD_INPUT } from "../input/objects.ts";
+import { type Position, SourceError } from "../input/read-yaml.ts";
 import { describeFinding, describeObject, describeSummary, type FormatOptions, isError, ruleOf } from "./describe.ts";
 import { oneLine } from "./printable.ts";
 

@@ -1,6 +1,6 @@
 import { summarize } from "../check/summary.ts";
 import type { ObjectResult, Report } from "../check/types.ts";
-import { SourceError } from "../manifests/read-yaml.ts";
+import { SourceError } from "../input/read-yaml.ts";
 import { printableJson } from "./printable.ts";
 
 const FORMAT = 1;

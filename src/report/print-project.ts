@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { InputError } from "../errors.ts";
-import type { Change } from "../manifests/write-folder.ts";
+import type { Change } from "../output/write-folder.ts";
 import { build } from "../project/build.ts";
 import { loadProject } from "../project/load.ts";
 import { exitStatusOf, runTests, type TestOptions } from "../project/run-tests.ts";

@@ -1,7 +1,7 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Report } from "../check/types.ts";
-import { type Position, SourceError } from "../manifests/read-yaml.ts";
+import { type Position, SourceError } from "../input/read-yaml.ts";
 import {
   describeFinding,
   describeNotChecked,

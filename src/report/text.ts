@@ -1,6 +1,6 @@
 import type { ObjectResult, Report, ReportedFinding } from "../check/types.ts";
 import type { InputError } from "../errors.ts";
-import { type Position, SourceError } from "../manifests/read-yaml.ts";
+import { type Position, SourceError } from "../input/read-yaml.ts";
 import { describeObject, describeSummary, type FormatOptions, ruleOf } from "./describe.ts";
 import { oneLine, printable } from "./printable.ts";
 

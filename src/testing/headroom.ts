@@ -2,7 +2,7 @@ import { BINDING_BUDGET, MATCH_CONDITIONS_BUDGET } from "../admission/index.ts";
 import type { Spending } from "../admission/types.ts";
 import { COST_LIMIT } from "../cel/index.ts";
 import { appliedBytes, type CompiledPolicy } from "../compile/index.ts";
-import { resourcesOf } from "../manifests/write-bindings.ts";
+import { resourcesOf } from "../output/bindings.ts";
 import type { GateResult } from "./gate.ts";
 
 /** Client-side apply keeps a copy of the object in an annotation, and annotations may hold this much. */

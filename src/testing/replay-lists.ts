@@ -1,6 +1,6 @@
 import { optionsExpression } from "../compile/options.ts";
 import type { JsonObject } from "../json.ts";
-import { withOptionsExpression } from "../manifests/write-options.ts";
+import { withOptionsExpression } from "../output/options.ts";
 import { type BuiltPack, siteListsFor } from "./built-pack.ts";
 import type { Submission } from "./fixture-request.ts";
 

@@ -3,7 +3,7 @@ import { isPolicy } from "../admission/index.ts";
 import { labelsOf, nameOf, namespaceOf, objectOf, textOf } from "../admission/metadata.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
-import { writeYaml } from "../manifests/write-yaml.ts";
+import { writeYaml } from "../output/write-yaml.ts";
 import type { Kind } from "../schema/shape.ts";
 import type { ApiResponse, ApiServer } from "./api-server.ts";
 import { scaleOf, type Submission } from "./fixture-request.ts";

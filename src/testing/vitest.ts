@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { siteListsOf } from "../manifests/write-options.ts";
+import { siteListsOf } from "../output/options.ts";
 import type { FixtureObject, FixtureRequest } from "../builder/fixture.ts";
 import type { Pack, PackFactory } from "../builder/pack.ts";
 import { BuiltPack, type BuildSettings, compileOptionsFor, DEFAULT_SETTINGS } from "./built-pack.ts";

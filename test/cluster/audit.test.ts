@@ -14,7 +14,7 @@ import { auditCluster } from "../../src/cluster/audit.ts";
 import { Client } from "../../src/cluster/client.ts";
 import { podChecks } from "../../src/cluster/dry-run-pods.ts";
 import { runImport } from "../../src/cluster/import.ts";
-import { readYaml } from "../../src/manifests/read-yaml.ts";
+import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serializeKinds } from "../../src/schema/serialize.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";

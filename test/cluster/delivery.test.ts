@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { readYaml } from "../../src/manifests/read-yaml.ts";
-import { writeYaml } from "../../src/manifests/write-yaml.ts";
+import { readYaml } from "../../src/input/read-yaml.ts";
+import { writeYaml } from "../../src/output/write-yaml.ts";
 import { build } from "../../src/project/build.ts";
 import { projectOf } from "../../src/project/project.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { type ApiServer, findTool, startApiServer } from "../../src/testing/api-server.ts";
 import { shipped } from "../packs/shipped.ts";
-import { awkwardText } from "../unit/manifests/awkward-text.ts";
+import { awkwardText } from "../unit/output/awkward-text.ts";
 import { Globe, globe, replicasLimit, Widget, widget, widgets } from "../unit/testing/widgets.ts";
 
 const KINDS = ["validatingadmissionpolicies", "validatingadmissionpolicybindings"];

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { InputError } from "../../src/errors.ts";
-import { inputFiles, readObjects } from "../../src/manifests/read-objects.ts";
-import { readSimple } from "../../src/manifests/read-simple.ts";
+import { inputFiles, readObjects } from "../../src/input/objects.ts";
+import { readSimple } from "../../src/input/read-simple.ts";
 import { findTool } from "../../src/testing/api-server.ts";
-import { damaged, SAMPLES } from "../unit/manifests/yaml-samples.ts";
+import { damaged, SAMPLES } from "../unit/input/yaml-samples.ts";
 
 const object = (name, body = "") => `apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: ${name}}\n${body}`;
 const byName = (objects) => Object.fromEntries(objects.map(({ metadata, ...rest }) => [metadata.name, rest]));

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { kindsOfPack } from "../../src/manifests/write-base.ts";
+import { kindsOfPack } from "../../src/output/base.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serverBinaries } from "../../src/testing/api-server-binaries.ts";
 import { startDaemon } from "../../src/testing/api-server-process.ts";

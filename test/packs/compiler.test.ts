@@ -7,7 +7,7 @@ import { compileProbe } from "../../src/compile/probe.ts";
 import { liftSizeGuards } from "../../src/compile/size-guard.ts";
 import { answerOf } from "../../src/testing/built-pack.ts";
 import { requestOf, submissionOf } from "../../src/testing/fixture-request.ts";
-import { kindsOfPack } from "../../src/manifests/write-base.ts";
+import { kindsOfPack } from "../../src/output/base.ts";
 import { admissionOf } from "../unit/compile/harness.ts";
 import { grown } from "./growth.ts";
 import { shipped } from "./shipped.ts";

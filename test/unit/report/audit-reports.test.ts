@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/errors.ts";
-import { readYaml } from "../../../src/manifests/read-yaml.ts";
+import { readYaml } from "../../../src/input/read-yaml.ts";
 import { formatHtml } from "../../../src/report/html.ts";
 import { formatPolicyReport } from "../../../src/report/policy-report.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { SourceError } from "../../../src/manifests/read-yaml.ts";
+import { SourceError } from "../../../src/input/read-yaml.ts";
 import { formatError, formatReport, FORMATS, progressLine, wantsColour } from "../../../src/report/index.ts";
 
 const position = { line: 14, column: 15, source: "    template: uplaod" };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../json.ts";
-import { type Files, kustomizationOf } from "./write-base.ts";
-import { ACTIONS, type Mode, ROLE_LABEL } from "./write-bindings.ts";
+import { type Files, kustomizationOf } from "./base.ts";
+import { ACTIONS, type Mode, ROLE_LABEL } from "./bindings.ts";
 import { writeYaml } from "./write-yaml.ts";
 
 const OVERLAYS = ["audit", "warn", "strict"] as const;

@@ -2,7 +2,7 @@ import { nameOf, objectOf } from "../admission/metadata.ts";
 import type { Action } from "../admission/types.ts";
 import type { CompiledPolicy } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
-import { hasOptions, OPTIONS_LABEL } from "./write-options.ts";
+import { hasOptions, OPTIONS_LABEL } from "./options.ts";
 
 /** What the config says about how policies reach a cluster. */
 export interface Delivery {

@@ -1,7 +1,7 @@
-import { baseFiles, type EmittedPack, type Files, kustomizationOf } from "./write-base.ts";
-import type { Delivery } from "./write-bindings.ts";
-import { chartFiles } from "./write-chart.ts";
-import { overlayFiles } from "./write-overlays.ts";
+import { baseFiles, type EmittedPack, type Files, kustomizationOf } from "./base.ts";
+import type { Delivery } from "./bindings.ts";
+import { chartFiles } from "./chart.ts";
+import { overlayFiles } from "./overlays.ts";
 
 const within = (folder: string, files: Files): [string, string][] =>
   [...files].map(([path, text]) => [`${folder}/${path}`, text]);

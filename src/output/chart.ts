@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../json.ts";
-import type { EmittedPack, Files } from "./write-base.ts";
-import { ACTIONS, type Delivery } from "./write-bindings.ts";
-import { siteListsOf } from "./write-options.ts";
-import { readTemplate, renderTemplate } from "./write-template.ts";
+import type { EmittedPack, Files } from "./base.ts";
+import { ACTIONS, type Delivery } from "./bindings.ts";
+import { siteListsOf } from "./options.ts";
+import { readTemplate, renderTemplate } from "./template.ts";
 import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from "./write-yaml.ts";
 
 /** Holds the policy files. Helm keeps a release in a Secret of at most 1 MiB, with the chart's files but no subchart's. */

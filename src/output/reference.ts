@@ -1,7 +1,7 @@
 import type { CompiledPack } from "../compile/policy.ts";
 import type { Kind } from "../schema/shape.ts";
-import { hasOptions } from "./write-options.ts";
-import { renderTemplate } from "./write-template.ts";
+import { hasOptions } from "./options.ts";
+import { renderTemplate } from "./template.ts";
 import { GENERATED_NOTICE } from "./write-yaml.ts";
 
 /** An author's text as one cell of a Markdown table. Code in backticks stays code, and nothing else is markup. */

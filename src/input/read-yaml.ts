@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { Json } from "../json.ts";
-import { inMebibytes, READ_LIMITS } from "./read-limits.ts";
+import { inMebibytes, READ_LIMITS } from "./limits.ts";
 import { jsonPieces, parsePlainJson } from "./read-json.ts";
 import { readSimple } from "./read-simple.ts";
 import { type Path, type Span, YamlFault, YamlTree } from "./read-tree.ts";

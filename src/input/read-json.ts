@@ -1,5 +1,5 @@
 import type { Json } from "../json.ts";
-import { READ_LIMITS } from "./read-limits.ts";
+import { READ_LIMITS } from "./limits.ts";
 
 /** The spans of the objects in a stream of JSON, such as `jq` prints. Undefined if the text is anything else. */
 export function jsonPieces(text: string): { start: number; end: number }[] | undefined {

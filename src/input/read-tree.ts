@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { inMebibytes, READ_LIMITS } from "./read-limits.ts";
+import { inMebibytes, READ_LIMITS } from "./limits.ts";
 import { readScalar } from "./read-scalar.ts";
 
 /** A fault at an offset of one document's text. */

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isJsonObject } from "../json.ts";
-import { isFolder, readText } from "./read-files.ts";
+import { isFolder, readText } from "./files.ts";
 import { type Path, readDocuments, SourceError } from "./read-yaml.ts";
 
 const FILE_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];

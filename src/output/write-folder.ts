@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { InputError } from "../errors.ts";
-import type { Files } from "./write-base.ts";
+import type { Files } from "./base.ts";
 
 /** Lists what the last build wrote, which is all that the next may replace or remove. */
 export const INVENTORY = ".vapsmith.json";

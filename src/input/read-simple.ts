@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../json.ts";
-import { READ_LIMITS } from "./read-limits.ts";
+import { READ_LIMITS } from "./limits.ts";
 import { readScalar } from "./read-scalar.ts";
 import { blockScalar, doubleQuoted, foldSpace, singleQuoted } from "./read-strings.ts";
 import { type Path, type Span, tooDeep } from "./read-tree.ts";

@@ -4,9 +4,9 @@ import type { Pack } from "../builder/pack.ts";
 import { distinctKinds } from "../builder/target.ts";
 import { serializeKinds } from "../schema/serialize.ts";
 import type { Kind } from "../schema/shape.ts";
-import { type Delivery, resourcesOf } from "./write-bindings.ts";
-import { hasOptions, optionsPatchOf } from "./write-options.ts";
-import { referenceOf } from "./write-reference.ts";
+import { type Delivery, resourcesOf } from "./bindings.ts";
+import { hasOptions, optionsPatchOf } from "./options.ts";
+import { referenceOf } from "./reference.ts";
 import { writeYamlFile } from "./write-yaml.ts";
 
 /** Texts by their path, which is written with `/`. */

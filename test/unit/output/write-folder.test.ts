@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { changesTo, INVENTORY, writeFolder } from "../../../src/manifests/write-folder.ts";
+import { changesTo, INVENTORY, writeFolder } from "../../../src/output/write-folder.ts";
 import { folderOf } from "../check/folder.ts";
 
 const files = (texts: Record<string, string>) => new Map(Object.entries(texts));

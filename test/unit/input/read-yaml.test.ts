@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readSimple } from "../../../src/manifests/read-simple.ts";
-import { YamlTree } from "../../../src/manifests/read-tree.ts";
-import { readDocuments, readYaml, SourceDocument, SourceError } from "../../../src/manifests/read-yaml.ts";
+import { readSimple } from "../../../src/input/read-simple.ts";
+import { YamlTree } from "../../../src/input/read-tree.ts";
+import { readDocuments, readYaml, SourceDocument, SourceError } from "../../../src/input/read-yaml.ts";
 import { damaged, SAMPLES } from "./yaml-samples.ts";
 
 const read = (text) => readYaml(text, "a.yaml");

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readYaml } from "../../../src/manifests/read-yaml.ts";
-import { markdownCell } from "../../../src/manifests/write-reference.ts";
-import { writeYaml, writeYamlFile } from "../../../src/manifests/write-yaml.ts";
+import { readYaml } from "../../../src/input/read-yaml.ts";
+import { markdownCell } from "../../../src/output/reference.ts";
+import { writeYaml, writeYamlFile } from "../../../src/output/write-yaml.ts";
 import { awkwardText } from "./awkward-text.ts";
 
 test("CEL is a literal block, however short", () => {

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { isFolder, manifestFiles, readStream, readText } from "./read-files.ts";
+import { isFolder, manifestFiles, readStream, readText } from "./files.ts";
 import { type Path, readDocuments, type SourceDocument, SourceError } from "./read-yaml.ts";
 
 export const STANDARD_INPUT = "<stdin>";
