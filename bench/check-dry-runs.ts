@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { kindOf, namespaceOf } from "../src/admission/index.ts";
 import { textOf } from "../src/admission/metadata.ts";
-import { loadPolicies, type Summary } from "../src/check/index.ts";
+import { loadPolicies, type Summary } from "../src/commands/check/index.ts";
 import { InputError } from "../src/errors.ts";
 import type { JsonObject } from "../src/json.ts";
 import { inputFiles, readObjects } from "../src/input/objects.ts";

@@ -1,4 +1,4 @@
-export { defineConfig, type Config } from "./project/config.ts";
+export { defineConfig, type Config } from "./commands/project/config.ts";
 export type { PodSource } from "./schema/pod-source.ts";
 export type { Kind, Type } from "./schema/shape.ts";
 export { loadShapes, type Shapes } from "./schema/shapes.ts";

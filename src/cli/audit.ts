@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../errors.ts";
 import { FORMATS } from "../report/formats.ts";
-import type { AuditFlags } from "../report/print-audit.ts";
+import type { AuditFlags } from "../commands/audit/command.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -44,7 +44,7 @@ export function registerAudit(program: Command): void {
           "Use --format text or json.",
         );
       }
-      const { printAudit } = await import("../report/print-audit.ts");
+      const { printAudit } = await import("../commands/audit/command.ts");
       process.exitCode = await printAudit(flags);
     });
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../errors.ts";
 import { FORMATS } from "../report/formats.ts";
-import type { CheckFlags } from "./run-check.ts";
+import type { CheckFlags } from "../commands/check/command.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -36,6 +36,6 @@ async function check(paths: string[], flags: CheckFlags): Promise<void> {
   if ([paths, flags.policies, flags.old].filter((list) => list?.includes("-")).length > 1) {
     throw new InputError("-", "standard input can be read only once", "Save the other input to a file.");
   }
-  const { runCheck } = await import("./run-check.ts");
+  const { runCheck } = await import("../commands/check/command.ts");
   process.exitCode = await runCheck(paths, flags);
 }

@@ -19,8 +19,8 @@ export function registerEval(program: Command): void {
     .option("--kubernetes <version>", "the minor version to answer as (default: the newest known)")
     .addOption(new Option("--format <format>", "of the output").choices(["text", "json"]).default("text"))
     .action(async (expression: string, flags: EvalFlags) => {
-      const { evaluateExpression } = await import("../check/evaluate-expression.ts");
-      const { printEvaluation } = await import("../report/print-evaluation.ts");
+      const { evaluateExpression } = await import("../commands/eval/evaluate-expression.ts");
+      const { printEvaluation } = await import("../report/evaluation.ts");
       process.exitCode = printEvaluation(await evaluateExpression(expression, flags), flags.format);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ImportOptions } from "../cluster/import.ts";
+import type { ImportOptions } from "../commands/import.ts";
 import { printable } from "../report/printable.ts";
 
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(",")];
@@ -17,7 +17,7 @@ export function registerImport(program: Command): void {
     .option("--kubeconfig <file>", "as for kubectl")
     .option("--context <name>", "as for kubectl")
     .action(async (sources: string[], flags: ImportOptions & { kind?: string[]; type?: string[] }) => {
-      const { runImport } = await import("../cluster/import.ts");
+      const { runImport } = await import("../commands/import.ts");
       const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
       // A reader such as `head` may leave early, which is no fault.
       process.stdout.on("error", (error: NodeJS.ErrnoException) => {

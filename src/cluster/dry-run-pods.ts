@@ -1,5 +1,5 @@
 import { kindOf } from "../admission/index.ts";
-import type { ExtraJudge, ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../check/types.ts";
+import type { ExtraJudge, ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../input/results.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import type { Path } from "../input/read-yaml.ts";
 import { pathOf } from "../schema/faults.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ObjectResult } from "../check/types.ts";
+import type { ObjectResult } from "../input/results.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
 
 /** What was found in an object that a cluster holds. */

@@ -1,5 +1,5 @@
-import { summarize } from "../check/summary.ts";
-import type { NotChecked, ObjectResult, Report, ReportedFinding } from "../check/types.ts";
+import { summarize } from "./summary.ts";
+import type { NotChecked, ObjectResult, Report, ReportedFinding } from "../input/results.ts";
 
 export interface FormatOptions {
   /** For the text format. */

@@ -1,12 +1,12 @@
 import type { Json } from "../json.ts";
 import { writeYaml } from "../output/write-yaml.ts";
-import { type Explanation, explainRule } from "../project/explain.ts";
-import { findConfig, loadBundledProject, loadProject } from "../project/load.ts";
+import { type Explanation, explainRule } from "../commands/explain/explain-rule.ts";
+import { findConfig, loadBundledProject, loadProject } from "../commands/project/load.ts";
 import { textOfFinding } from "../testing/expectation.ts";
 import type { CaseResult } from "../testing/gate.ts";
 import { joinParagraphs } from "./fixtures.ts";
 import { formatSize, formatUsage } from "./headroom.ts";
-import { print } from "./print-project.ts";
+import { print } from "../commands/print.ts";
 import { oneLine, printable } from "./printable.ts";
 import { formatTable } from "./table.ts";
 

@@ -1,4 +1,4 @@
-import type { Report } from "../check/types.ts";
+import type { Report } from "../input/results.ts";
 import { STANDARD_INPUT } from "../input/objects.ts";
 import { type Position, SourceError } from "../input/read-yaml.ts";
 import { describeFinding, describeObject, describeSummary, type FormatOptions, isError, ruleOf } from "./describe.ts";

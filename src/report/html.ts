@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import Handlebars from "handlebars";
-import { summarize } from "../check/summary.ts";
-import type { AuditReport } from "../cluster/audit.ts";
+import { summarize } from "./summary.ts";
+import type { AuditReport } from "../commands/audit/audit-cluster.ts";
 import { counted, ruleOf } from "./describe.ts";
 import { oneLine } from "./printable.ts";
 

@@ -1,5 +1,5 @@
-import { exitStatusOf } from "../check/summary.ts";
-import type { Report } from "../check/types.ts";
+import { exitStatusOf } from "./summary.ts";
+import type { Report } from "../input/results.ts";
 import type { FormatOptions } from "./describe.ts";
 import type { Format } from "./formats.ts";
 import { formatGithub } from "./github.ts";

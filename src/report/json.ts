@@ -1,5 +1,5 @@
-import { summarize } from "../check/summary.ts";
-import type { ObjectResult, Report } from "../check/types.ts";
+import { summarize } from "./summary.ts";
+import type { ObjectResult, Report } from "../input/results.ts";
 import { SourceError } from "../input/read-yaml.ts";
 import { printableJson } from "./printable.ts";
 

@@ -1,4 +1,4 @@
-import type { ObjectResult, Report } from "../check/types.ts";
+import type { ObjectResult, Report } from "../input/results.ts";
 import {
   describeFinding,
   describeNotChecked,

@@ -1,6 +1,6 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Report } from "../check/types.ts";
+import type { Report } from "../input/results.ts";
 import { type Position, SourceError } from "../input/read-yaml.ts";
 import {
   describeFinding,

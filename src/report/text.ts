@@ -1,4 +1,4 @@
-import type { ObjectResult, Report, ReportedFinding } from "../check/types.ts";
+import type { ObjectResult, Report, ReportedFinding } from "../input/results.ts";
 import type { InputError } from "../errors.ts";
 import { type Position, SourceError } from "../input/read-yaml.ts";
 import { describeObject, describeSummary, type FormatOptions, ruleOf } from "./describe.ts";

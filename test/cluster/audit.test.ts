@@ -9,16 +9,16 @@ import { AnalysisTemplate, Experiment, Rollout } from "../../policies/argo-rollo
 import { workflowKinds } from "../../policies/argo-workflows/kinds.ts";
 import { podSources as eckPods } from "../../policies/elasticsearch/pod-sources.ts";
 import { Elasticsearch, Kibana } from "../../policies/elasticsearch/shapes.generated.ts";
-import { loadPolicies } from "../../src/check/index.ts";
-import { auditCluster } from "../../src/cluster/audit.ts";
+import { loadPolicies } from "../../src/commands/check/index.ts";
+import { auditCluster } from "../../src/commands/audit/audit-cluster.ts";
 import { Client } from "../../src/cluster/client.ts";
 import { podChecks } from "../../src/cluster/dry-run-pods.ts";
-import { runImport } from "../../src/cluster/import.ts";
+import { runImport } from "../../src/commands/import.ts";
 import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serializeKinds } from "../../src/schema/serialize.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
-import { policyWithBinding } from "../unit/cluster/policy.ts";
+import { policyWithBinding } from "../unit/commands/audit/policy.ts";
 
 const { Workflow, WorkflowTemplate, ClusterWorkflowTemplate } = workflowKinds();
 const INSTALLED = [Rollout, Workflow, WorkflowTemplate, ClusterWorkflowTemplate];

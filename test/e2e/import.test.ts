@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { createJiti } from "jiti";
 import ts from "typescript";
 import { afterAll, expect, test } from "vitest";
-import { runImport } from "../../src/cluster/import.ts";
+import { runImport } from "../../src/commands/import.ts";
 import { array, object, string, widgetCrd } from "../unit/schema/crd.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "import-"));

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { projectOf } from "../../src/project/project.ts";
+import { projectOf } from "../../src/commands/project/project.ts";
 import config from "../../vapsmith.config.ts";
 
 /** The packs that dist-manifests is built from. */

@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { changesTo, INVENTORY, writeFolder } from "../../../src/output/write-folder.ts";
-import { folderOf } from "../check/folder.ts";
+import { folderOf } from "../folder.ts";
 
 const files = (texts: Record<string, string>) => new Map(Object.entries(texts));
 

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { BuiltPack, DEFAULT_SETTINGS } from "../../../src/testing/built-pack.ts";
 import { unmatched } from "../../../src/testing/expectation.ts";
 import { runCase, runGate } from "../../../src/testing/gate.ts";
-import { folderOf } from "../check/folder.ts";
+import { folderOf } from "../folder.ts";
 import { awkwardText } from "../output/awkward-text.ts";
 import { colourKnown, globe, partNamed, replicasLimit, Widget, widget, widgets } from "./widgets.ts";
 

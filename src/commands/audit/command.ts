@@ -1,0 +1,101 @@
+import { exitStatusOf, loadPolicies, notesOn, type PolicySet } from "../check/index.ts";
+import { auditCluster, type AuditReport } from "./audit-cluster.ts";
+import type { AuditOptions } from "./auditor.ts";
+import { Client } from "../../cluster/client.ts";
+import type { ClusterOptions } from "../../cluster/kubeconfig.ts";
+import { watchCluster } from "./watch.ts";
+import { InputError } from "../../errors.ts";
+import { describeObject } from "../../report/describe.ts";
+import type { Format } from "../../report/formats.ts";
+import {
+  formatError,
+  formatResult,
+  printable,
+  printReport,
+  progressLine,
+  resultAsJson,
+  wantsColour,
+} from "../../report/index.ts";
+import { printableJson } from "../../report/printable.ts";
+
+export interface AuditFlags extends AuditOptions, ClusterOptions {
+  readonly policies?: readonly string[];
+  readonly allNamespaces?: boolean;
+  readonly watch?: boolean;
+  readonly format: Format | "html" | "policy-report";
+  readonly warningsAsErrors?: boolean;
+}
+
+/** `vapsmith audit`: runs it, prints it, and gives the exit status. SIGTERM and SIGINT end it in good order. */
+export async function printAudit(flags: AuditFlags): Promise<number> {
+  const stop = new AbortController();
+  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
+  const progress = progressLine(process.stderr);
+  const onNote = (note: string): void => {
+    progress.clear();
+    console.error(`note: ${printable(note)}`);
+  };
+
+  let client: Client | undefined;
+  try {
+    const policies = await loadPolicies(flags.policies);
+    notesOn(policies).forEach(onNote);
+    client = await Client.connect({ ...flags, signal: stop.signal });
+    const namespace = flags.allNamespaces ? undefined : (flags.namespace ?? client.namespace);
+    if (flags.watch) return await watch(client, policies, { ...flags, namespace, onNote });
+    const onProgress = (kind: string, objects: number): void =>
+      progress.update(() => `Audited ${objects} objects; at ${kind}`);
+    const report = await auditCluster(client, policies, { ...flags, namespace, onNote, onProgress });
+    progress.clear();
+    return await print(report, flags);
+  } catch (error) {
+    if (!(error instanceof InputError) || flags.watch) throw error;
+    return await print({ results: [], errors: [error] }, flags);
+  } finally {
+    stop.abort();
+    client?.close();
+  }
+}
+
+async function print(report: AuditReport, { format, warningsAsErrors }: AuditFlags): Promise<number> {
+  if (format !== "html" && format !== "policy-report") return printReport(report, format, { warningsAsErrors });
+  report.errors?.forEach(printError);
+  const text =
+    format === "html"
+      ? (await import("../../report/html.ts")).formatHtml(report)
+      : (await import("../../report/policy-report.ts")).formatPolicyReport(report, { warningsAsErrors });
+  whenReaderLeaves(() => undefined);
+  process.stdout.write(text);
+  return exitStatusOf(report, { warningsAsErrors });
+}
+
+async function watch(client: Client, policies: PolicySet, flags: AuditFlags): Promise<number> {
+  let status = 0;
+  const colour = wantsColour(process.stdout);
+  whenReaderLeaves(() => process.kill(process.pid, "SIGTERM"));
+  await watchCluster(client, policies, {
+    ...flags,
+    onError(error) {
+      status = 2;
+      printError(error);
+    },
+    onChange(result) {
+      const mended = `${printable(describeObject(result))}: no findings any more\n`;
+      const line = (): string => `${printableJson(resultAsJson(result)).replace(/\n */g, "")}\n`;
+      process.stdout.write(flags.format === "json" ? line() : formatResult(result, { colour }) || mended);
+    },
+  });
+  return status;
+}
+
+function printError(error: InputError): void {
+  process.stderr.write(formatError(error, { colour: wantsColour(process.stderr) }));
+}
+
+/** A reader such as `head` may leave early, which is no fault. */
+function whenReaderLeaves(action: () => void): void {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    action();
+  });
+}

@@ -1,0 +1,53 @@
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { KUBERNETES_VERSIONS } from "../cel/versions.ts";
+import { InputError } from "../errors.ts";
+import { readYaml } from "../input/read-yaml.ts";
+import { renderTemplate } from "../output/template.ts";
+import { importShapes } from "../schema/import/import-shapes.ts";
+import { writeTypes } from "../schema/import/write-types.ts";
+import { CONFIG_FILE } from "./project/config.ts";
+
+export interface Scaffolded {
+  readonly file: string;
+  /** False for a file that was there already, and was left alone. */
+  readonly isWritten: boolean;
+}
+
+/** Writes a project with one rule and its fixtures. It overwrites nothing, and leaves a project that exists alone. */
+export function initProject(folder: string): Scaffolded[] {
+  if (existsSync(join(folder, CONFIG_FILE))) return [{ file: join(folder, CONFIG_FILE), isWritten: false }];
+  const values = { name: nameFor(folder), oldest: KUBERNETES_VERSIONS[0] };
+  const crd = renderTemplate("init/crd.yaml", values);
+  const shapes = importShapes(readYaml(crd, "crd.yaml").map((document) => ({ place: "crd.yaml", document })));
+  const files = {
+    "package.json": renderTemplate("init/package.json", values),
+    "tsconfig.json": renderTemplate("init/tsconfig.json", values),
+    "policies/example/crd.yaml": crd,
+    "policies/example/shapes.generated.ts": writeTypes(shapes),
+    "policies/example/index.ts": renderTemplate("init/pack.ts", values),
+    // Last, so that a run that fails half-way can be repeated.
+    [CONFIG_FILE]: renderTemplate("init/config.ts", values),
+  };
+  return Object.entries(files).map(([path, text]) => writeUnlessPresent(join(folder, path), text));
+}
+
+function writeUnlessPresent(file: string, text: string): Scaffolded {
+  try {
+    if (lstatSync(file, { throwIfNoEntry: false })) return { file, isWritten: false };
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+    return { file, isWritten: true };
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new InputError(file, `cannot write it (${code})`, "Start the project in a folder that you can write to.");
+  }
+}
+
+function nameFor(folder: string): string {
+  const words = basename(resolve(folder))
+    .toLowerCase()
+    .slice(0, 53)
+    .match(/[a-z][a-z0-9]*/g);
+  return words?.join("-").slice(0, 53).replace(/-$/, "") ?? "policies";
+}
