@@ -44,7 +44,7 @@ export function registerAudit(program: Command): void {
           "Use --format text or json.",
         );
       }
-      const { printAudit } = await import("../commands/audit/command.ts");
-      process.exitCode = await printAudit(flags);
+      const { auditCommand } = await import("../commands/audit/command.ts");
+      process.exitCode = await auditCommand(flags);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { BuildFlags } from "../commands/print.ts";
+import type { BuildFlags } from "../commands/build/command.ts";
 
 export function registerBuild(program: Command): void {
   program
@@ -8,7 +8,7 @@ export function registerBuild(program: Command): void {
     .option("--check", "write nothing, and exit with status 1 if the manifests are stale")
     .option("--config <file>", "the config (default: the nearest vapsmith.config.ts)")
     .action(async (flags: BuildFlags) => {
-      const { printBuild } = await import("../commands/print.ts");
-      process.exitCode = await printBuild(flags);
+      const { buildCommand } = await import("../commands/build/command.ts");
+      process.exitCode = await buildCommand(flags);
     });
 }

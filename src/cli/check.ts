@@ -36,6 +36,6 @@ async function check(paths: string[], flags: CheckFlags): Promise<void> {
   if ([paths, flags.policies, flags.old].filter((list) => list?.includes("-")).length > 1) {
     throw new InputError("-", "standard input can be read only once", "Save the other input to a file.");
   }
-  const { runCheck } = await import("../commands/check/command.ts");
-  process.exitCode = await runCheck(paths, flags);
+  const { checkCommand } = await import("../commands/check/command.ts");
+  process.exitCode = await checkCommand(paths, flags);
 }

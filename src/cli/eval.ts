@@ -1,12 +1,5 @@
 import { type Command, Option } from "commander";
-
-interface EvalFlags {
-  readonly object?: string;
-  readonly old?: string;
-  readonly params?: string;
-  readonly kubernetes?: string;
-  readonly format: "text" | "json";
-}
+import type { EvalFlags } from "../commands/eval/command.ts";
 
 export function registerEval(program: Command): void {
   program
@@ -19,8 +12,7 @@ export function registerEval(program: Command): void {
     .option("--kubernetes <version>", "the minor version to answer as (default: the newest known)")
     .addOption(new Option("--format <format>", "of the output").choices(["text", "json"]).default("text"))
     .action(async (expression: string, flags: EvalFlags) => {
-      const { evaluateExpression } = await import("../commands/eval/evaluate-expression.ts");
-      const { printEvaluation } = await import("../report/evaluation.ts");
-      process.exitCode = printEvaluation(await evaluateExpression(expression, flags), flags.format);
+      const { evalCommand } = await import("../commands/eval/command.ts");
+      process.exitCode = await evalCommand(expression, flags);
     });
 }

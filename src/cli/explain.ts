@@ -7,7 +7,7 @@ export function registerExplain(program: Command): void {
     .argument("<rule>", "its id, or pack/id")
     .option("--config <file>", "the config (default: the nearest vapsmith.config.ts, or else the bundled packs)")
     .action(async (rule: string, flags: { config?: string }) => {
-      const { printExplanation } = await import("../report/explain.ts");
-      process.exitCode = await printExplanation(rule, flags);
+      const { explainCommand } = await import("../commands/explain/command.ts");
+      process.exitCode = await explainCommand(rule, flags);
     });
 }

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import type { ImportOptions } from "../commands/import.ts";
-import { printable } from "../report/printable.ts";
+import type { ImportFlags } from "../commands/import.ts";
 
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(",")];
 
@@ -16,14 +15,8 @@ export function registerImport(program: Command): void {
     .option("--minimal-crd <file>", "also write each kind's CRD without its schema")
     .option("--kubeconfig <file>", "as for kubectl")
     .option("--context <name>", "as for kubectl")
-    .action(async (sources: string[], flags: ImportOptions & { kind?: string[]; type?: string[] }) => {
-      const { runImport } = await import("../commands/import.ts");
-      const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
-      // A reader such as `head` may leave early, which is no fault.
-      process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-        if (error.code !== "EPIPE") throw error;
-      });
-      if (flags.output === undefined) process.stdout.write(types);
-      for (const note of notes) console.error(printable(note));
+    .action(async (sources: string[], flags: ImportFlags) => {
+      const { importCommand } = await import("../commands/import.ts");
+      await importCommand(sources, flags);
     });
 }

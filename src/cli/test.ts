@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { TestFlags } from "../commands/print.ts";
+import type { TestFlags } from "../commands/test/command.ts";
 
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(",")];
 
@@ -15,7 +15,7 @@ export function registerTest(program: Command): void {
     .addOption(new Option("--format <format>", "of the output").choices(["text", "junit"]).default("text"))
     .option("--config <file>", "the config (default: the nearest vapsmith.config.ts)")
     .action(async (flags: TestFlags) => {
-      const { printTest } = await import("../commands/print.ts");
-      process.exitCode = await printTest(flags);
+      const { testCommand } = await import("../commands/test/command.ts");
+      process.exitCode = await testCommand(flags);
     });
 }

@@ -1,5 +1,5 @@
 import { isBinding, isPolicy, nameOf } from "../admission/index.ts";
-import type { PolicySet } from "../commands/check/index.ts";
+import type { PolicySet } from "../input/policy-set.ts";
 import { InputError } from "../errors.ts";
 import type { Json } from "../json.ts";
 import { valueAt } from "../schema/value-at.ts";

@@ -1,13 +1,12 @@
 import { kindOf } from "../admission/index.ts";
-import type { ExtraJudge, ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../input/results.ts";
+import type { ExtraVerdict, NotChecked, ObjectResult, ReportedFinding } from "../input/results.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import type { Path } from "../input/read-yaml.ts";
 import { pathOf } from "../schema/faults.ts";
 import type { PodSource } from "../schema/pod-source.ts";
 import { valueAt } from "../schema/value-at.ts";
 import { buildPods, type BuiltPod } from "./build-pod.ts";
-import { Client, ConnectionError, type Reply } from "./client.ts";
-import type { ClusterOptions } from "./kubeconfig.ts";
+import { type Client, ConnectionError, type Reply } from "./client.ts";
 
 export const POD_RULE = "pod-dry-run";
 
@@ -114,23 +113,4 @@ function shortened(text: string): string {
 /** What a run says of a template that got no verdict. */
 export function notCheckedNote({ kind, namespace, name }: ObjectResult, { path, reason }: NotChecked): string {
   return `${kind} ${namespace === undefined ? "" : `${namespace}/`}${name ?? "(no name)"}: ${path} was not checked: ${reason}`;
-}
-
-/** The options that add Pod dry runs to `checkFiles`. Throws an `InputError` if the server cannot be reached. */
-export async function podChecks(
-  sources: readonly PodSource[],
-  options: ClusterOptions & { readonly namespace?: string },
-  onNote: (note: string) => void,
-): Promise<{ namespace: string; extraJudge: ExtraJudge }> {
-  const client = await Client.connect(options);
-  await client.minorVersion();
-  if (sources.length === 0) onNote("no pack says where its pod templates are, so there is nothing to dry-run");
-  return {
-    namespace: options.namespace ?? client.namespace,
-    async extraJudge(object, result) {
-      const verdict = await dryRunPods(client, sources, object, result);
-      for (const each of verdict.notChecked) onNote(notCheckedNote(result, each));
-      return verdict;
-    },
-  };
 }

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { InputError } from "../errors.ts";
 import { isFolder, manifestFiles, readStream, readText } from "../input/files.ts";
 import { readYaml } from "../input/read-yaml.ts";
+import { printable } from "../report/printable.ts";
 import { importShapes, type Selection } from "../schema/import/import-shapes.ts";
 import { minimalCrds } from "../schema/import/minimal-crd.ts";
 import type { Source } from "../schema/import/sources.ts";
@@ -18,7 +19,23 @@ export interface ImportOptions extends Selection, ClusterOptions {
   readonly minimalCrd?: string;
 }
 
+export interface ImportFlags extends ImportOptions {
+  readonly kind?: string[];
+  readonly type?: string[];
+}
+
 const CLUSTER = "cluster:";
+
+/** Prints the types, unless they go to a file, and then the notes. */
+export async function importCommand(sources: readonly string[], flags: ImportFlags): Promise<void> {
+  const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
+  // A reader such as `head` may leave early, which is no fault.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  if (flags.output === undefined) process.stdout.write(types);
+  for (const note of notes) console.error(printable(note));
+}
 
 /** `vapsmith import`. Each source is a file, a folder, `-` or `cluster:GROUP/VERSION`, after an optional `RELEASE=`. */
 export async function runImport(

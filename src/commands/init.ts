@@ -4,6 +4,7 @@ import { KUBERNETES_VERSIONS } from "../cel/versions.ts";
 import { InputError } from "../errors.ts";
 import { readYaml } from "../input/read-yaml.ts";
 import { renderTemplate } from "../output/template.ts";
+import { printable } from "../report/printable.ts";
 import { importShapes } from "../schema/import/import-shapes.ts";
 import { writeTypes } from "../schema/import/write-types.ts";
 import { CONFIG_FILE } from "./project/config.ts";
@@ -12,6 +13,13 @@ export interface Scaffolded {
   readonly file: string;
   /** False for a file that was there already, and was left alone. */
   readonly isWritten: boolean;
+}
+
+/** Starts a project, and says what was written and what to do next. */
+export function initCommand(folder: string): void {
+  const files = initProject(folder);
+  for (const { file, isWritten } of files) console.log(`${isWritten ? "wrote" : "kept "} ${printable(file)}`);
+  console.log("\nNext: `npx vapsmith test` runs the fixtures, and `npx vapsmith build` writes the manifests.");
 }
 
 /** Writes a project with one rule and its fixtures. It overwrites nothing, and leaves a project that exists alone. */

@@ -1,14 +1,28 @@
+import type { Pack } from "../builder/pack.ts";
+import type { Rule } from "../builder/rule.ts";
 import type { Json } from "../json.ts";
 import { writeYaml } from "../output/write-yaml.ts";
-import { type Explanation, explainRule } from "../commands/explain/explain-rule.ts";
-import { findConfig, loadBundledProject, loadProject } from "../commands/project/load.ts";
 import { textOfFinding } from "../testing/expectation.ts";
 import type { CaseResult } from "../testing/gate.ts";
+import type { Headroom } from "../testing/headroom.ts";
 import { joinParagraphs } from "./fixtures.ts";
 import { formatSize, formatUsage } from "./headroom.ts";
-import { print } from "../commands/print.ts";
 import { oneLine, printable } from "./printable.ts";
 import { formatTable } from "./table.ts";
+
+export interface Explanation {
+  readonly pack: Pack;
+  /** With the severity that the config gives it. */
+  readonly rule: Rule;
+  /** The other packs that have a rule of this id. */
+  readonly alsoIn: readonly string[];
+  readonly flagged?: CaseResult;
+  readonly passed?: CaseResult;
+  /** A condition that valid objects meet. Absent for a shape rule, which is a walk over tables. */
+  readonly cel?: string;
+  /** Of a policy that has this rule alone, on the rule's fixtures. */
+  readonly headroom?: Headroom;
+}
 
 const indented = (text: string): string[] =>
   text
@@ -58,12 +72,4 @@ export function formatExplanation({ pack, rule, alsoIn, flagged, passed, cel, he
       : ["CEL that a valid object meets", ...indented(cel)],
     cost ? ["Cost in a policy of its own, at most on its fixtures, with the share of the limit", ...rowsOf(cost)] : [],
   ]);
-}
-
-/** Outside a project, the rule is looked up in the packs that come with vapsmith. */
-export function printExplanation(name: string, { config }: { readonly config?: string }): Promise<number> {
-  return print(async () => {
-    const project = (config ?? findConfig()) ? await loadProject(config) : await loadBundledProject();
-    return { text: formatExplanation(explainRule(project, name)), status: 0 };
-  });
 }

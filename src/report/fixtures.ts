@@ -1,4 +1,4 @@
-import type { TestedPack, TestRun } from "../commands/test/run-tests.ts";
+import type { TestedPack, TestRun } from "../testing/test-run.ts";
 import { isCovered } from "../testing/coverage.ts";
 import { linesOfSurvivors, linesOfUncovered } from "../testing/coverage-text.ts";
 import type { Case } from "../testing/gate.ts";

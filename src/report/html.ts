@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import Handlebars from "handlebars";
 import { summarize } from "./summary.ts";
-import type { AuditReport } from "../commands/audit/audit-cluster.ts";
+import type { AuditReport } from "./audit-report.ts";
 import { counted, ruleOf } from "./describe.ts";
 import { oneLine } from "./printable.ts";
 

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { AuditReport } from "../commands/audit/audit-cluster.ts";
+import type { AuditReport } from "./audit-report.ts";
 import type { StoredResult } from "../cluster/stored-object.ts";
 import { describeFinding, type FormatOptions, isError } from "./describe.ts";
 import { oneLine } from "./printable.ts";

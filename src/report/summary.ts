@@ -1,4 +1,4 @@
-import type { ObjectResult, Report, ReportedFinding, Verdict } from "../input/results.ts";
+import type { Report, Verdict } from "../input/results.ts";
 
 export interface Summary {
   readonly objects: number;
@@ -10,16 +10,6 @@ export interface Summary {
   readonly files?: number;
   readonly skipped: number;
   readonly errors: number;
-}
-
-export function verdictOf(findings: readonly ReportedFinding[]): Verdict {
-  return findings.some(({ severity }) => severity === "deny") ? "deny" : findings.length > 0 ? "warn" : "allow";
-}
-
-/** A result with more findings, and the verdict that follows from all of them. */
-export function withFindings(result: ObjectResult, more: readonly ReportedFinding[]): ObjectResult {
-  const findings = [...result.findings, ...more];
-  return { ...result, findings, verdict: verdictOf(findings) };
 }
 
 export function summarize({ results, errors = [], files, skipped = 0 }: Report): Summary {
@@ -34,10 +24,4 @@ export function summarize({ results, errors = [], files, skipped = 0 }: Report):
     skipped,
     errors: errors.length,
   };
-}
-
-/** 2 if some input could not be read, 1 for a denial, or else 0. */
-export function exitStatusOf(report: Report, { warningsAsErrors = false } = {}): 0 | 1 | 2 {
-  const { errors, denied, warned } = summarize(report);
-  return errors > 0 ? 2 : denied > 0 || (warningsAsErrors && warned > 0) ? 1 : 0;
 }

@@ -9,10 +9,10 @@ import { AnalysisTemplate, Experiment, Rollout } from "../../policies/argo-rollo
 import { workflowKinds } from "../../policies/argo-workflows/kinds.ts";
 import { podSources as eckPods } from "../../policies/elasticsearch/pod-sources.ts";
 import { Elasticsearch, Kibana } from "../../policies/elasticsearch/shapes.generated.ts";
-import { loadPolicies } from "../../src/commands/check/index.ts";
+import { loadPolicies } from "../../src/input/policy-set.ts";
 import { auditCluster } from "../../src/commands/audit/audit-cluster.ts";
 import { Client } from "../../src/cluster/client.ts";
-import { podChecks } from "../../src/cluster/dry-run-pods.ts";
+import { podChecks } from "../../src/commands/check/pod-checks.ts";
 import { runImport } from "../../src/commands/import.ts";
 import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";

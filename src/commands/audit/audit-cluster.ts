@@ -1,17 +1,10 @@
-import type { PolicySet, Report } from "../check/index.ts";
+import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
+import type { AuditReport } from "../../report/audit-report.ts";
 import { Auditor, type AuditOptions } from "./auditor.ts";
 import type { Client } from "../../cluster/client.ts";
 import { listObjects, RefusedError } from "../../cluster/list-objects.ts";
 import type { StoredResult } from "../../cluster/stored-object.ts";
-
-export interface AuditReport extends Report {
-  readonly results: readonly StoredResult[];
-  /** The server's address. */
-  readonly server?: string;
-  /** What was skipped or not checked. */
-  readonly notes?: readonly string[];
-}
 
 /**
  * Judges the objects that a cluster holds, as if they were new. It writes nothing unless asked to `record`. What could

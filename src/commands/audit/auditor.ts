@@ -1,6 +1,7 @@
 import { PolicyError } from "../../admission/index.ts";
 import { KUBERNETES_VERSIONS } from "../../cel/index.ts";
-import { createJudge, withFindings, type Judge, type JudgeOptions, type PolicySet } from "../check/index.ts";
+import { createJudge, withFindings, type Judge, type JudgeOptions } from "../check/index.ts";
+import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Client } from "../../cluster/client.ts";

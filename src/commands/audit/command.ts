@@ -1,21 +1,15 @@
-import { exitStatusOf, loadPolicies, notesOn, type PolicySet } from "../check/index.ts";
-import { auditCluster, type AuditReport } from "./audit-cluster.ts";
+import { exitStatusOf, printReport } from "../print-report.ts";
+import { loadPolicies, notesOn, type PolicySet } from "../../input/policy-set.ts";
+import { auditCluster } from "./audit-cluster.ts";
 import type { AuditOptions } from "./auditor.ts";
 import { Client } from "../../cluster/client.ts";
 import type { ClusterOptions } from "../../cluster/kubeconfig.ts";
 import { watchCluster } from "./watch.ts";
 import { InputError } from "../../errors.ts";
+import type { AuditReport } from "../../report/audit-report.ts";
 import { describeObject } from "../../report/describe.ts";
 import type { Format } from "../../report/formats.ts";
-import {
-  formatError,
-  formatResult,
-  printable,
-  printReport,
-  progressLine,
-  resultAsJson,
-  wantsColour,
-} from "../../report/index.ts";
+import { formatError, formatResult, printable, progressLine, resultAsJson, wantsColour } from "../../report/index.ts";
 import { printableJson } from "../../report/printable.ts";
 
 export interface AuditFlags extends AuditOptions, ClusterOptions {
@@ -27,7 +21,7 @@ export interface AuditFlags extends AuditOptions, ClusterOptions {
 }
 
 /** `vapsmith audit`: runs it, prints it, and gives the exit status. SIGTERM and SIGINT end it in good order. */
-export async function printAudit(flags: AuditFlags): Promise<number> {
+export async function auditCommand(flags: AuditFlags): Promise<number> {
   const stop = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
   const progress = progressLine(process.stderr);

@@ -1,4 +1,4 @@
-import type { PolicySet } from "../check/index.ts";
+import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
 import { Auditor, type AuditOptions } from "./auditor.ts";

@@ -1,7 +1,8 @@
 import { type Change, changesTo, writeFolder } from "../../output/write-folder.ts";
 import { manifestFilesOf } from "../../output/manifests.ts";
+import type { TestRun } from "../../testing/test-run.ts";
 import type { Project } from "../project/project.ts";
-import { exitStatusOf, runTests, type TestOptions, type TestRun } from "../test/run-tests.ts";
+import { exitStatusOf, runTests, type TestOptions } from "../test/run-tests.ts";
 
 export interface BuildOptions extends Pick<TestOptions, "onProgress"> {
   /** Only compare. */

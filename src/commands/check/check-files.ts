@@ -5,7 +5,7 @@ import { inputFiles, readObjects, type SourceObject } from "../../input/objects.
 import { createJudge, type JudgeOptions } from "./judge.ts";
 import { isGenerated, locatePolicyError, type PolicySet } from "../../input/policy-set.ts";
 import { resolvePath } from "./resolve-path.ts";
-import { withFindings } from "../../report/summary.ts";
+import { withFindings } from "./verdict.ts";
 import type { ExtraJudge, ExtraVerdict, ObjectResult, Report, ReportedFinding } from "../../input/results.ts";
 
 export interface CheckOptions extends JudgeOptions {

@@ -1,9 +1,12 @@
 // `npm run compile` bundles this module with all that it imports, as Node.js is slow to load many small files. The
 // bundle has its own copy of every class, so errors must not leave it.
 import { setFlagsFromString } from "node:v8";
-import { checkFiles, loadPolicies, notesOn, type Report } from "./index.ts";
+import { checkFiles } from "./index.ts";
+import { loadPolicies, notesOn } from "../../input/policy-set.ts";
+import type { Report } from "../../input/results.ts";
 import { InputError } from "../../errors.ts";
-import { type Format, printable, printReport, progressLine } from "../../report/index.ts";
+import { type Format, printable, progressLine } from "../../report/index.ts";
+import { printReport } from "../print-report.ts";
 
 export interface CheckFlags {
   readonly policies?: string[];
@@ -20,7 +23,7 @@ export interface CheckFlags {
 }
 
 /** Checks files, prints the report, and gives the exit status. */
-export async function runCheck(paths: string[], flags: CheckFlags): Promise<number> {
+export async function checkCommand(paths: string[], flags: CheckFlags): Promise<number> {
   // A run lasts a second or two. By default V8 spends as long again on inlining, in threads that compete with this one.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
   const progress = progressLine(process.stderr);
@@ -31,8 +34,7 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
     notesOn(policies).forEach(note);
     report = await checkFiles(paths, policies, {
       ...flags,
-      ...(flags.dryRunPods &&
-        (await (await import("../../cluster/dry-run-pods.ts")).podChecks(policies.pods, flags, note))),
+      ...(flags.dryRunPods && (await (await import("./pod-checks.ts")).podChecks(policies.pods, flags, note))),
       onProgress: ({ objects, file, files }) =>
         progress.update(() => `Checked ${objects} objects; file ${file} of ${files}`),
     });

@@ -4,7 +4,7 @@ import { liftSizeGuards } from "../../compile/size-guard.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import { isGenerated, type PolicySet } from "../../input/policy-set.ts";
 import { ShapeChecker } from "./shape-findings.ts";
-import { verdictOf } from "../../report/summary.ts";
+import { verdictOf } from "./verdict.ts";
 import type { ObjectResult, ReportedFinding } from "../../input/results.ts";
 
 export interface JudgeOptions {

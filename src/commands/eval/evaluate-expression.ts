@@ -15,6 +15,7 @@ import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { readStream, readText } from "../../input/files.ts";
 import { STANDARD_INPUT } from "../../input/objects.ts";
 import { readYaml } from "../../input/read-yaml.ts";
+import type { ExpressionOutcome } from "../../report/evaluation.ts";
 
 export interface ExpressionInputs {
   /** Paths, or "-". */
@@ -23,11 +24,6 @@ export interface ExpressionInputs {
   readonly params?: string;
   readonly kubernetes?: string;
 }
-
-export type ExpressionOutcome =
-  | { readonly value: Json; readonly type: string; readonly cost: number }
-  | { readonly error: string }
-  | { readonly compile: string };
 
 /** A document as admission reads it, and with its numbers typed as they are written. */
 interface Input {

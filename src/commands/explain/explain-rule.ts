@@ -1,25 +1,12 @@
 import { celOfRule } from "../../compile/probe.ts";
 import type { Pack } from "../../builder/pack.ts";
 import type { Rule } from "../../builder/rule.ts";
+import type { Explanation } from "../../report/explain.ts";
 import { BuiltPack } from "../../testing/built-pack.ts";
 import { type CaseResult, runGate } from "../../testing/gate.ts";
-import { type Headroom, headroomOf } from "../../testing/headroom.ts";
+import { headroomOf } from "../../testing/headroom.ts";
 import type { Project } from "../project/project.ts";
 import { selectPacks } from "../project/select.ts";
-
-export interface Explanation {
-  readonly pack: Pack;
-  /** With the severity that the config gives it. */
-  readonly rule: Rule;
-  /** The other packs that have a rule of this id. */
-  readonly alsoIn: readonly string[];
-  readonly flagged?: CaseResult;
-  readonly passed?: CaseResult;
-  /** A condition that valid objects meet. Absent for a shape rule, which is a walk over tables. */
-  readonly cel?: string;
-  /** Of a policy that has this rule alone, on the rule's fixtures. */
-  readonly headroom?: Headroom;
-}
 
 /** `name` is `id` or `pack/id`. Only that rule is compiled. */
 export function explainRule(project: Project, name: string): Explanation {

@@ -1,8 +1,8 @@
 import { InputError } from "../../errors.ts";
 import { BuiltPack } from "../../testing/built-pack.ts";
-import { type CoveredCondition, coverageOf, type Mutant, mutantsOf } from "../../testing/coverage.ts";
-import { type GateResult, runGate } from "../../testing/gate.ts";
-import type { Replay } from "../../testing/replay.ts";
+import { coverageOf, mutantsOf } from "../../testing/coverage.ts";
+import { runGate } from "../../testing/gate.ts";
+import type { TestedPack, TestRun } from "../../testing/test-run.ts";
 import type { Project } from "../project/project.ts";
 import { type Filter, selectPacks } from "../project/select.ts";
 
@@ -11,18 +11,6 @@ export interface TestOptions extends Filter {
   readonly mutate?: boolean;
   readonly cluster?: boolean;
   readonly onProgress?: (text: string) => void;
-}
-
-export interface TestedPack extends GateResult {
-  readonly conditions?: readonly CoveredCondition[];
-  readonly mutants?: readonly Mutant[];
-}
-
-export interface TestRun {
-  readonly gates: readonly TestedPack[];
-  /** Packs that do not compile, and rules that lack fixtures. */
-  readonly errors: readonly InputError[];
-  readonly replays?: readonly Replay[];
 }
 
 /** Compiles the packs that are asked for and runs their fixtures. A pack that does not compile stops no other. */

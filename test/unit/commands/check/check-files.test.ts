@@ -1,13 +1,9 @@
 import { symlinkSync, truncateSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import {
-  checkFiles,
-  defaultPolicies,
-  exitStatusOf,
-  loadPolicies,
-  notesOn,
-} from "../../../../src/commands/check/index.ts";
+import { checkFiles } from "../../../../src/commands/check/index.ts";
+import { defaultPolicies, loadPolicies, notesOn } from "../../../../src/input/policy-set.ts";
+import { exitStatusOf } from "../../../../src/commands/print-report.ts";
 import { importShapes } from "../../../../src/schema/import/import-shapes.ts";
 import { serializeKinds } from "../../../../src/schema/serialize.ts";
 import { binding, crd, policy, thing } from "../../admission/builders.ts";

@@ -1,0 +1,31 @@
+import { relative } from "node:path";
+import { formatChanges } from "../../report/changes.ts";
+import { formatFailures, formatTally, joinParagraphs } from "../../report/fixtures.ts";
+import { formatCosts, formatReach } from "../../report/headroom.ts";
+import { printable } from "../../report/printable.ts";
+import { wantsColour } from "../../report/text.ts";
+import { print } from "../print.ts";
+import { loadProject } from "../project/load.ts";
+import { exitStatusOf } from "../test/run-tests.ts";
+import { build } from "./build.ts";
+
+export interface BuildFlags {
+  readonly config?: string;
+  readonly check?: boolean;
+}
+
+export function buildCommand({ config, check = false }: BuildFlags): Promise<number> {
+  return print(async (onProgress) => {
+    const project = await loadProject(config);
+    const folder = printable(relative(process.cwd(), project.output));
+    const { tests, changes } = await build(project, { check, onProgress });
+    if (changes === undefined) {
+      const failures = formatFailures(tests, wantsColour(process.stdout));
+      const text = joinParagraphs([...failures, [formatTally(tests), `${folder} is left as it was`]]);
+      return { text, errors: tests.errors, status: exitStatusOf(tests) };
+    }
+    const headroom = check ? [] : [formatCosts(tests.gates), formatReach(tests.gates)];
+    const text = joinParagraphs([...headroom, [formatTally(tests), ...formatChanges(folder, changes, check)]]);
+    return { text, status: check && changes.length > 0 ? 1 : 0 };
+  });
+}

@@ -1,0 +1,21 @@
+import type { Report } from "../input/results.ts";
+import { type Format, formatError, formatReport, wantsColour } from "../report/index.ts";
+import { summarize } from "../report/summary.ts";
+
+/** Writes the errors to standard error and the report to standard output, and gives the exit status. */
+export function printReport(report: Report, format: Format, { warningsAsErrors = false } = {}): number {
+  for (const error of report.errors ?? [])
+    process.stderr.write(formatError(error, { colour: wantsColour(process.stderr) }));
+  // A reader such as `head` may leave early, which is no fault.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  process.stdout.write(formatReport(report, format, { colour: wantsColour(process.stdout), warningsAsErrors }));
+  return exitStatusOf(report, { warningsAsErrors });
+}
+
+/** 2 if some input could not be read, 1 for a denial, or else 0. */
+export function exitStatusOf(report: Report, { warningsAsErrors = false } = {}): 0 | 1 | 2 {
+  const { errors, denied, warned } = summarize(report);
+  return errors > 0 ? 2 : denied > 0 || (warningsAsErrors && warned > 0) ? 1 : 0;
+}

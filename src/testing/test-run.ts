@@ -1,0 +1,16 @@
+import type { InputError } from "../errors.ts";
+import type { CoveredCondition, Mutant } from "./coverage.ts";
+import type { GateResult } from "./gate.ts";
+import type { Replay } from "./replay.ts";
+
+export interface TestedPack extends GateResult {
+  readonly conditions?: readonly CoveredCondition[];
+  readonly mutants?: readonly Mutant[];
+}
+
+export interface TestRun {
+  readonly gates: readonly TestedPack[];
+  /** Packs that do not compile, and rules that lack fixtures. */
+  readonly errors: readonly InputError[];
+  readonly replays?: readonly Replay[];
+}
