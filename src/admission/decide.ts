@@ -37,16 +37,16 @@ function describeError({ text }: Expression, error: CelError): string {
 /** Errors are always among the objections: it is for the caller to apply `failurePolicy`. */
 export function decide(policy: Policy, activation: Activation, unlimited: boolean): Decision {
   // The server gives match conditions no namespace.
-  const gate = new Evaluator(policy, { ...activation, namespaceObject: null }, unlimited);
+  const matcher = new Evaluator(policy, { ...activation, namespaceObject: null }, unlimited);
   const evaluator = new Evaluator(policy, activation, unlimited);
-  const conditions = gate.phase(policy.matchConditions, MATCH_CONDITIONS_BUDGET, true);
+  const conditions = matcher.phase(policy.matchConditions, MATCH_CONDITIONS_BUDGET, true);
   const stop = stopAtConditions(policy, conditions.results);
   if (stop) {
-    const spending = { matchConditions: conditions.cost, total: 0, dearest: gate.dearest };
+    const spending = { matchConditions: conditions.cost, total: 0, dearest: matcher.dearest };
     return { objections: stop, annotations: [], spending, evaluator };
   }
 
-  evaluator.dearest = gate.dearest;
+  evaluator.dearest = matcher.dearest;
   const { objections, cost } = validate(policy, evaluator);
   const audit = objections && annotate(policy, evaluator);
   return {

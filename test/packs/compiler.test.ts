@@ -78,7 +78,7 @@ describe.each(shipped.packs)("$name", (pack) => {
     expect(highest).toBeGreaterThan(0.005);
   });
 
-  // The probe evaluates one rule as it was written: no gate, fused loop, added guard or variable shared with another rule.
+  // The probe evaluates one rule as it was written: no match condition, fused loop, added guard or variable shared with another rule.
   test("the optimised policies find what each rule finds on its own, in the fixtures of other rules too", () => {
     const rules = pack.rules.filter((rule) => rule.type === "expression");
     const admission = admissionOf(policies());

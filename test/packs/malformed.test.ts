@@ -52,7 +52,7 @@ function changesOf(object) {
   });
 }
 
-/** Past every gate and every short cut, so that the prices are worked out too. */
+/** Past every match condition and every short cut, so that the prices are worked out too. */
 const padded = (object) => object && { ...object, spec: { ...object.spec, padding: Array(400).fill({}) } };
 
 function errorsOf(built: BuiltPack, prepare = (object) => object, everyNth = 1): string[] {
