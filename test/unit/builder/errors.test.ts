@@ -3,7 +3,7 @@ import { cel, check, edit, has, msg, rule, siteList } from "vapsmith";
 import { compilePack } from "../../../src/compile/index.ts";
 import { Widget, packOf, ruleOn } from "../compile/harness.ts";
 
-const HERE = /^test\/unit\/(rules\/errors\.test|compile\/harness)\.ts:\d+: /;
+const HERE = /^test\/unit\/(builder\/errors\.test|compile\/harness)\.ts:\d+: /;
 
 function errorOf(action) {
   try {
