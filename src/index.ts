@@ -16,7 +16,7 @@ export { msg, type Message } from "./builder/message.ts";
 export { countOf, type Int, type Num } from "./builder/numbers.ts";
 export { definePack, type Pack } from "./builder/pack.ts";
 export { pinnedRules } from "./builder/pinned-rules.ts";
-export { rule, type Rule, type RuleDefinition, type Severity } from "./builder/rule.ts";
+export { inTopic, rule, type Rule, type RuleDefinition, type Severity } from "./builder/rule.ts";
 export { shapeRules } from "./builder/shape-rules.ts";
 export { siteList } from "./builder/site-list.ts";
 export { text, type Str } from "./builder/str.ts";

@@ -4,7 +4,6 @@ kind: Kustomization
 sortOptions:
   order: fifo
 resources:
-  - vapsmith-argo-rollouts-shape.policy.yaml
   - vapsmith-argo-rollouts.policy.yaml
   - vapsmith-argo-rollouts-warnings.policy.yaml
   - vapsmith-argo-rollouts-scale.policy.yaml

@@ -9,7 +9,7 @@ metadata:
   annotations:
     vapsmith/rules: size-limit
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -66,323 +66,49 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: is-large
+    - name: not-checked-in-full
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
-        size(text) <= 271 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        5600.0 + double(size(text.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(text.split('{{'))) * 63.0 + values * 400.0 + items * (2900.0 + items * 5.6) +
-        double(size(text)) * (68.0 + items * 0.6 + double(size(text)) * 0.01 + values * 2.0) <= 800000.0)))
-  variables:
-    - name: sides
-      expression: |-
-        oldObject == null ? [0] : [0, 1]
-    - name: objects
-      expression: |-
-        [dyn(object), dyn(oldObject)]
-    - name: spec
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
-    - name: metrics
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : [])
-    - name: holds
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map)
-    - name: kind
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Experiment')
-    - name: kind2
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Rollout')
-    - name: steps
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec, type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : [])[0])
-    - name: entry
-      expression: |-
-        variables.sides.map(side,
-         [variables.steps[side]].map(steps,
-         (variables.kind[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.kind[side] ?
-           steps.map(step,
-           type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : []))[0])
-    - name: names
-      expression: |-
-        variables.sides.map(side, variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
-    - name: entries
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (variables.kind[side] ?
-           (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-           [dyn(template.?template.orValue(null)), dyn('spec.templates[%s].template'.format([[template.?name.orValue(size(spec.templates) <= 24 ? dyn(spec.templates.indexOf(template)) : '…')]]))]) : []) +
-         (!variables.kind[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
-    - name: entries2
-      expression: |-
-        variables.sides.map(side,
-         (!variables.kind2[side] && !variables.kind[side] ?
-           variables.metrics[side].map(metric,
-           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
-           [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
-           dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.metrics[side]) <= 24 ? dyn(variables.metrics[side].indexOf(metric)) : '…')]]))]) : []) +
-         (variables.kind2[side] || variables.kind[side] ? variables.entries[side] : []))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: markers
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
-    - name: matched
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
-    - name: costOfValue
-      expression: |-
-        variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : [])) * 81.0).sum()
-    - name: budget2
-      expression: |-
-        variables.budget - [variables.costOfValue + 150.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: costOfValue2
-      expression: |-
-        variables.sides.map(side, double(size(variables.metrics[side])) * 110.0).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: metricsCount
-      expression: |-
-        variables.sides.map(side, double(size(variables.metrics[side]))).sum()
-    - name: templatesCount
-      expression: |-
-        variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []))).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: containersCount
-      expression: |-
-        variables.sides.map(side,
-         variables.metrics[side].map(metric, type(metric) == map,
-          double(size(type(metric.?provider.?job.?spec.?template.?spec.?containers.orValue(0)) == list && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.containers : []))).sum() +
-         (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template, type(template) == map,
-          double(size(type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []))).sum()).sum()
-    - name: containersCount2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : [])))[0]).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: initContainersCount
-      expression: |-
-        variables.sides.map(side,
-         variables.metrics[side].map(metric, type(metric) == map,
-          double(size(type(metric.?provider.?job.?spec.?template.?spec.?initContainers.orValue(0)) == list && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.initContainers : []))).sum() +
-         (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template, type(template) == map,
-          double(size(type(template.?template.?spec.?initContainers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.initContainers : []))).sum()).sum()
-    - name: initContainersCount2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?template.?spec.?initContainers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.initContainers : [])))[0]).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [260.0 + variables.initContainersCount2 * 61.0 + variables.initContainersCount * 61.0 + variables.containersCount2 * 61.0 + variables.containersCount * 61.0 + variables.templatesCount * 190.0 +
-           variables.metricsCount * 190.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: costOfPodMountHasVolume
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.entries2[side])) * 160.0 +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []].map(containers,
-          [type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []].map(containers2,
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) * 50.0 +
-          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 56.0).sum())[0])[0])[0]).sum()).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 -
-        (variables.budget6 < variables.budget5 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: costOfRoNonNegativeAnd24More
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {})) *
-         (double(size('%s'.format([spec.?template.?metadata.?labels.orValue(null) != null && type(spec.template) == map && type(spec.template.metadata) == map ? spec.template.metadata.labels : null]))) * 0.1))[0]).sum()
-    - name: budget8
-      expression: |-
-        variables.budget7 -
-        (variables.isModerate ? [variables.costOfRoNonNegativeAnd24More + (5600.0 + variables.values * 83.0 + variables.characters * 2.7 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: budget9
-      expression: |-
-        variables.budget8 - (variables.isModerate ? [130.0 + variables.items * 540.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ? [150.0 + variables.values * 30.0 + variables.items * 73.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: costOfRoStepWeightRangeAnd24More
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.steps[side])) * 1500.0 +
-         variables.steps[side].map(step, type(step) == map,
-          double(size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])) * 2200.0 +
-          double(size(type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : [])) * 560.0 +
-          (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
-           double(size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])) * 580.0).sum()).sum() +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []].map(volumes, double(size(volumes)) * 650.0 + volumes.map(volume, double(size('%s'.format([volume]))) * 8.4).sum())[0]).sum()).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: budget12
-      expression: |-
-        variables.budget11 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 ? [400.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: costOfPodEnvFieldPathAnd24More
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         [type(spec.?dryRun.orValue(0)) == list ? spec.dryRun : []].map(dryRun,
-         [type(spec.?measurementRetention.orValue(0)) == list ? spec.measurementRetention : []].map(retention,
-         [dryRun.map(item, type(item) == map, [dyn(item), dyn('')]) + retention.map(item, type(item) == map, [dyn(item), dyn('')])].map(entries,
-         double(size(variables.metrics[side])) * 1700.0 + double(size(dryRun)) * 530.0 + double(size(retention)) * 530.0 +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [(type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries2,
-          double(size(entries2)) * 2600.0 +
-          entries2.map(entry2, type(entry2[0]) == map,
-           [entry2[0]].map(entry3,
-           [entry3.?resources.?limits.orValue(null) != null && type(entry3.resources) == map ? entry3.resources.limits : null].map(limits,
-           double(size(type(entry3.?resources.?requests.orValue(0)) == map && type(entry3.resources) == map ? entry3.resources.requests : {})) * (double(size('%s'.format([limits]))) + 220.0) +
-           double(size(type(entry3.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(entry3.readinessProbe) == map && type(entry3.readinessProbe.tcpSocket) == map ? entry3.readinessProbe.tcpSocket.port : '')) *
-           8.1 +
-           ((type(entry3.?resources.?requests.orValue(0)) == map && type(entry3.resources) == map ? [[entry3.resources.requests, dyn('')]] : []) +
-           (type(entry3.?resources.?limits.orValue(0)) == map && type(entry3.resources) == map ? [[dyn(limits), dyn('')]] : [])).map(item, double(size(type(item[0]) == map ? item[0] : {})) * 150.0).sum())[0])[0]).sum())[0]).sum() +
-         [variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.01 + double(size(variables.names[side])) * 0.01].map(texts,
-         entries.map(entry, type(entry[0]) == map, double(size(type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '')) * texts))[0].sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          double(size(type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {})) *
-          (double(size('%s'.format([template.?template.?metadata.?labels.orValue(null) != null && type(template.template) == map && type(template.template.metadata) == map ? template.template.metadata.labels : null]))) *
-           0.1)).sum() + variables.names[side].map(name, double(size(entries)) * (double(size('%s'.format([name]))) * 0.1)).sum())[0])[0])[0])[0]).sum()
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget13 < variables.budget12 ? [variables.costOfPodEnvFieldPathAnd24More + (830.0 + variables.values * 66.0 + variables.characters * 8.0 + variables.items * (360.0 + variables.items * 0.1))] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: budget15
-      expression: |-
-        variables.budget14 -
-        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget12 < variables.budget11 ? [430.0 + variables.characters * 0.4 + variables.items * 300.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: costOfExTemplateNameUniqueAnd10More
-      expression: |-
-        variables.sides.map(side,
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [entry[0]].map(entry2,
-          [type(entry2.?spec.?containers.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.containers : []].map(containers,
-          [type(entry2.?spec.?volumes.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.volumes : []].map(volumes, double(size(volumes)) * (double(size('%s'.format([volumes]))) * 0.2))[0] +
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(entry2.?spec.?initContainers.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          entries.map(entry3, type(entry3[0]) == map,
-           [entry3[0]].map(entry4,
-           double(size(entries)) * (double(size(type(entry4.?name.orValue(0)) == string ? entry4.name : '')) * 0.2) +
-           [type(entry4.?volumeMounts.orValue(0)) == list ? entry4.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [type(entry4.?ports.orValue(0)) == list ? entry4.ports : []].map(ports, double(size(ports)) * (double(size('%s'.format([ports]))) * 0.2))[0])[0]))[0].sum() +
-          [double(size('%s'.format([containers]))) * 0.4 + containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : []))).sum() * 5.6].map(text,
-          containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : [])) * text))[0].sum())[0])[0]).sum() +
-         variables.entry[side].map(item, type(item[0]) == map,
-          [type(item[0].?templates.orValue(0)) == list ? item[0].templates : []].map(templates, double(size(templates)) * (double(size('%s'.format([templates]))) * 0.2))[0] +
-          (type(item[0].?analyses.orValue(0)) == list ? item[0].analyses : []).map(analyse, type(analyse) == map,
-           (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map, double(size((type(arg.?value.orValue(0)) == string ? arg.value : '').findAll('(?s){{.*?(}}|$)'))) * 67.0).sum()).sum()).sum() +
-         variables.names[side].map(name, double(size(variables.metrics[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.budget15 < variables.budget14 ?
-          [variables.costOfExTemplateNameUniqueAnd10More + (1300.0 + variables.matched * 1.5 + variables.markers * 63.0 + variables.characters * 4.0 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: budget17
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side,
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget17].min()).sum()
-    - name: budget19
-      expression: |-
-        variables.budget18 -
-        (variables.budget18 < variables.budget17 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: spent
-      expression: |-
-        variables.budget5 - variables.budget6 + (variables.budget2 - variables.budget3) + (variables.budget - variables.budget2) + (variables.budget3 - variables.budget4) +
-        (variables.budget4 - variables.budget5) + (variables.budget9 - variables.budget10) + (variables.budget12 - variables.budget13) + (variables.budget11 - variables.budget12) +
-        (variables.budget14 - variables.budget15) + (variables.budget8 - variables.budget9) + (variables.budget17 - variables.budget18)
-    - name: budget20
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget21
-      expression: |-
-        variables.budget20 -
-        (variables.budget20 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: costOfRoWorkloadrefTemplateIgnoredAnd7More
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec2,
-         double(size(type(spec2.?selector.?matchLabels.orValue(0)) == map && type(spec2.selector) == map ? spec2.selector.matchLabels : {})) *
-         (double(size('%s'.format([[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, spec.?selector.?matchLabels.orValue(null) != null && type(spec.selector) == map ? spec.selector.matchLabels : null)[0]]))) *
-          0.1))[0]).sum()
-    - name: budget22
-      expression: |-
-        variables.budget21 -
-        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1200.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: budget23
-      expression: |-
-        variables.budget22 -
-        (variables.isModerate ? [170.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
-    - name: isComplete
-      expression: |-
-        variables.isModerate &&
-        variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 && variables.budget11 < variables.budget10 && variables.budget14 < variables.budget13 &&
-        variables.budget16 < variables.budget15 && variables.budget19 < variables.budget18 && variables.spent <= 4000000.0 &&
-        variables.isModerate && variables.budget21 < variables.budget20 && variables.budget22 < variables.budget21 && variables.budget23 < variables.budget22
+        !(oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
   validations:
     - expression: |-
-        variables.isComplete
-      message: "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all [size-limit]"
+        false
+      message: "(object): has over 110 KB, 1,200 values, 1,000 tags or 150 items in a list, so the cluster skips most rules; `vapsmith check` runs them all [size-limit]"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -9,7 +9,7 @@ metadata:
   annotations:
     vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, an-template-arg-declared, an-arg-value-and-from
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -66,228 +66,171 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 2006 ||
-         size(objectText) <= 60000 &&
-         [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         620.0 + values * 130.0 + double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 130.0 +
-         double(size(objectText)) * (17.0 + values * 0.1) <= 800000.0)) &&
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [[{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
-          {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
-          {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
-          {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':609,'readOnly':4,'volumeAttributes':110}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'containerName':1,'divisor':6,'resource':1},
-          {'':0,'fieldRef':1209,'mode':2,'path':1,'resourceFieldRef':1309}, {'':0,'defaultMode':2,'items':1459}, {'':0,'medium':1,'sizeLimit':6},
-          {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1}, {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
-          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':1759,'name':1,
-           'namespace':1,'ownerReferences':1859,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiGroup':1,'kind':1,'name':1}, {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'': 6},
-          {'':0,'limits':2210,'requests':2210}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':2459,'matchLabels':110},
-          {'':0,'accessModes':51,'dataSource':2009,'dataSourceRef':2109,'resources':2309,'selector':2509,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
-          {'':0,'metadata':1909,'spec':2609}, {'': 0, 'volumeClaimTemplate': 2709}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
-          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':609}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
-          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
-          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':609,'targetPortal':1},
-          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
-          {'':0,'labelSelector':2509,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':959,'name':1,'optional':4}, {'': 0, 'items': 1459},
-          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
-          {'':0,'clusterTrustBundle':4209,'configMap':4309,'downwardAPI':4409,'podCertificate':4509,'secret':4309,'serviceAccountToken':4609}, {'':0,'defaultMode':2,'sources':4759},
-          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':609,'user':1},
-          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':609,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
-          {'':0,'defaultMode':2,'items':959,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeName':1,'volumeNamespace':1},
-          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
-          {'':0,'awsElasticBlockStore':309,'azureDisk':409,'azureFile':509,'cephfs':709,'cinder':809,'configMap':1009,'csi':1109,'downwardAPI':1509,'emptyDir':1609,'ephemeral':2809,'fc':2909,'flexVolume':3009,
-           'flocker':3109,'gcePersistentDisk':3209,'gitRepo':3309,'glusterfs':3409,'hostPath':3509,'image':3609,'iscsi':3709,'name':1,'nfs':3809,'persistentVolumeClaim':3909,'photonPersistentDisk':4009,
-           'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
-          {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
-          {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]].all(rows,
-        [{'Rollout':6009,'Experiment':6209,'AnalysisRun':6609,'AnalysisTemplate':6609,'ClusterAnalysisTemplate':6609}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
-        type(v0) == map &&
-        v0.all(k0,
-         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
-         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
-          t1 >= 100 && type(v1) == map ?
-           v1.all(k1,
-           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
-           t2 >= 100 && type(v2) == map ?
-           v2.all(k2,
-           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
-           t3 >= 100 && type(v3) == map ?
-           v3.all(k3,
-           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
-           t4 >= 100 && type(v4) == map ?
-           v4.all(k4,
-           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
-           t5 >= 100 && type(v5) == map ?
-           v5.all(k5,
-           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
-           t6 >= 100 && type(v6) == map ?
-           v6.all(k6,
-           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
-           t7 >= 100 && type(v7) == map ?
-           v7.all(k7,
-           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
-           t8 >= 100 && type(v8) == map ?
-           v8.all(k8,
-           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
-           t9 >= 100 && type(v9) == map ?
-           v9.all(k9,
-           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10,
-           (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10,
-           t10 >= 100 && type(v10) == map ?
-           v10.all(k10,
-           type(v10[k10]) == string ? rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].all(t11,
-           (t11 % 100 < 50 || v10[k10] == null ? [v10[k10]] : type(v10[k10]) == list ? v10[k10] : dyn([b''])).all(v11,
-           t11 >= 100 && type(v11) == map ?
-           v11.all(k11,
-           type(v11[k11]) == string ? rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].all(t12,
-           (t12 % 100 < 50 || v11[k11] == null ? [v11[k11]] : type(v11[k11]) == list ? v11[k11] : dyn([b''])).all(v12,
-           t12 >= 100 && type(v12) == map ?
-           v12.all(k12,
-           type(v12[k12]) == string ? rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].all(t13,
-           (t13 % 100 < 50 || v12[k12] == null ? [v12[k12]] : type(v12[k12]) == list ? v12[k12] : dyn([b''])).all(v13, type(v13) in allowed[t13 % 50]))) :
-           type(v12) in allowed[t12 % 50]))) :
-           type(v11) in allowed[t11 % 50]))) :
-           type(v10) in allowed[t10 % 50]))) :
-           type(v9) in allowed[t9 % 50]))) :
-           type(v8) in allowed[t8 % 50]))) :
-           type(v7) in allowed[t7 % 50]))) :
-           type(v6) in allowed[t6 % 50]))) :
-           type(v5) in allowed[t5 % 50]))) :
-           type(v4) in allowed[t4 % 50]))) :
-           type(v3) in allowed[t3 % 50]))) :
-           type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50]))))))) &&
-        has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
-        (object.kind != 'Rollout' && object.kind != 'Experiment' ||
-         ((object.kind == 'Experiment' ? [object.spec] : []) +
-          (object.kind != 'Experiment' ?
-           (has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map && has(step.experiment) && type(step.experiment) == map, step.experiment) : [])).all(item,
-          type(item) != map || !has(item.templates) || type(item.templates) != list ||
-          item.templates.all(template,
-           type(template) != map || !has(template.service) || type(template.?service.?name.orValue(0)) != string || type(template.service) != map ||
-           template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$')))) &&
-        (object.kind != 'Rollout' ||
-         (type(oldObject.?spec.orValue(0)) != map || !has(spec.selector) || type(spec.selector) != map ||
-          [oldObject.spec].all(spec2,
-          !has(spec2.selector) || type(spec2.selector) != map ||
-          size(has(spec.selector.matchLabels) && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels : {}) == 0 &&
-          size(has(spec.selector.matchExpressions) && type(spec.selector.matchExpressions) == list ? spec.selector.matchExpressions : []) == 0 ||
-          size(has(spec2.selector.matchLabels) && type(spec2.selector.matchLabels) == map ? spec2.selector.matchLabels : {}) == 0 &&
-          size(has(spec2.selector.matchExpressions) && type(spec2.selector.matchExpressions) == list ? spec2.selector.matchExpressions : []) == 0 ||
-          size(has(spec.selector.matchLabels) && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels : {}) ==
-          size(has(spec2.selector.matchLabels) && type(spec2.selector.matchLabels) == map ? spec2.selector.matchLabels : {}) &&
-          (!has(spec.selector.matchLabels) || type(spec.selector.matchLabels) != map ||
-           spec.selector.matchLabels.all(key,
-           (has(spec2.selector.matchLabels) && type(spec2.selector.?matchLabels[?key].orValue(dyn(0))) == string && type(spec2.selector.matchLabels) == map ? spec2.selector.matchLabels[key] : '') ==
-           (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : ''))) &&
-          (has(spec.selector.matchExpressions) && type(spec.selector.matchExpressions) == list ? spec.selector.matchExpressions : []).map(expression, type(expression) == map,
-           (has(expression.key) && type(expression.key) == string ? expression.key : '') + ' ' + (has(expression.operator) && type(expression.operator) == string ? expression.operator : '') + ' ' +
-           (has(expression.values) && type(expression.values) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';') ==
-          (has(spec2.selector.matchExpressions) && type(spec2.selector.matchExpressions) == list ? spec2.selector.matchExpressions : []).map(expression, type(expression) == map,
-           (has(expression.key) && type(expression.key) == string ? expression.key : '') + ' ' + (has(expression.operator) && type(expression.operator) == string ? expression.operator : '') + ' ' +
-           (has(expression.values) && type(expression.values) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';'))) &&
-         (!has(spec.workloadRef) || type(spec.workloadRef) != map ||
-          (!has(spec.template) || type(spec.?template.?spec.?containers.orValue(0)) != list || type(spec.template) != map || type(spec.template.spec) != map || size(spec.template.spec.containers) == 0) &&
-          (!has(spec.workloadRef.kind) || type(spec.workloadRef.kind) != string || spec.workloadRef.kind != 'PodTemplate' ||
-           size(has(spec.selector) && type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {}) != 0 ||
-           size(has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) != 0) &&
-          (!has(spec.workloadRef.scaleDown) || type(spec.workloadRef.scaleDown) != string || spec.workloadRef.scaleDown in ['', 'never', 'onsuccess', 'progressively'])) &&
-         (!has(spec.strategy) || type(spec.strategy) != map ||
-          ((has(spec.strategy.canary) && type(spec.strategy.?canary.?analysis.orValue(0)) == map && type(spec.strategy.canary) == map ? [?spec.strategy.canary.analysis.?args] : []) +
-           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?prePromotionAnalysis.orValue(0)) == map && type(spec.strategy.blueGreen) == map ? [?spec.strategy.blueGreen.prePromotionAnalysis.?args] : []) +
-           (has(spec.strategy.blueGreen) && type(spec.strategy.?blueGreen.?postPromotionAnalysis.orValue(0)) == map && type(spec.strategy.blueGreen) == map ? [?spec.strategy.blueGreen.postPromotionAnalysis.?args] : [])).all(arg,
-           type(arg) != list ||
-           arg.all(item,
-           type(item) != map || !has(item.valueFrom) || type(item.?valueFrom.?fieldRef.?fieldPath.orValue(0)) != string || type(item.valueFrom) != map || type(item.valueFrom.fieldRef) != map ||
-           !item.valueFrom.fieldRef.fieldPath.startsWith('metadata') ||
-           item.valueFrom.fieldRef.fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$'))) &&
-          (!has(spec.strategy.canary) || type(spec.strategy.?canary.?steps.orValue(0)) != list || type(spec.strategy.canary) != map ||
-           spec.strategy.canary.steps.all(step,
-           type(step) != map || !has(step.experiment) || type(step.experiment) != map || (has(step.experiment.duration) && type(step.experiment.duration) == string ? step.experiment.duration : '') != '' ||
-           has(step.experiment.analyses) && type(step.experiment.analyses) == list && step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true))))) &&
-        (object.kind != 'AnalysisTemplate' && object.kind != 'ClusterAnalysisTemplate' ||
-         (!has(spec.metrics) || type(spec.metrics) != list ||
-          [(has(spec.args) && type(spec.args) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (has(arg.name) && type(arg.name) == string ? arg.name : ''))].all(values,
-          spec.metrics.all(metric,
-           type(metric) != map ||
-           '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').all(match,
-           !match.matches('^{{\\s*args[.].*}}$') || dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values))))) &&
-         (!has(spec.args) || type(spec.args) != list || spec.args.all(arg, type(arg) != map || !has(arg.value) || type(arg.value) != string || !has(arg.valueFrom) || type(arg.valueFrom) != map)))))
+          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
   variables:
     - name: sides
       expression: |-
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
     - name: spec
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
-    - name: objectText
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+    - name: hasSpec
       expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: isSmall
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+    - name: steps
       expression: |-
-        size(variables.objectText) <= 1352 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        1200.0 + double(size(variables.objectText.split('{{'))) * 34.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) +
-        double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4) *
-        610.0 + values * 130.0 + double(size(variables.objectText)) * (3.6 + values * 0.1) <= 800000.0)
-    - name: characters
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.steps : [])
+    - name: roWorkloadrefTemplateIgnored
       expression: |-
-        double(size(variables.objectText))
-    - name: values
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?template.?spec.?containers.orValue(0)) == list && type(variables.spec[side].template) == map && type(variables.spec[side].template.spec) == map &&
+         type(variables.spec[side].?workloadRef.orValue(0)) == map && variables.objects[side].kind == 'Rollout' && size(variables.spec[side].template.spec.containers) != 0 ?
+          [{'rule': 'ro-workloadref-template-ignored', 'path': 'spec.template.spec.containers', 'message': 'is ignored beside workloadRef; remove one of the two'}] : [])
+    - name: roWorkloadrefSelector
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?workloadRef.?kind.orValue(0)) == string && type(variables.spec[side].workloadRef) == map && variables.objects[side].kind == 'Rollout' &&
+         variables.spec[side].workloadRef.kind == 'PodTemplate' &&
+         size(type(variables.spec[side].?selector.?matchLabels.orValue(0)) == map && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchLabels : {}) == 0 &&
+         size(type(variables.spec[side].?selector.?matchExpressions.orValue(0)) == list && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : []) == 0 ?
+          [{'rule': 'ro-workloadref-selector', 'path': 'spec.selector', 'message': 'is missing, and a PodTemplate has none to lend; set matchLabels'}] : [])
+    - name: roWorkloadrefScaleDown
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: matched
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?workloadRef.?scaleDown.orValue(0)) == string && type(variables.spec[side].workloadRef) == map && variables.objects[side].kind == 'Rollout' &&
+         !(variables.spec[side].workloadRef.scaleDown in ['', 'never', 'onsuccess', 'progressively']) ?
+          [{'rule': 'ro-workloadref-scale-down', 'path': 'spec.workloadRef.scaleDown', 'message': '"%s" is ignored; use never, onsuccess or progressively'.format([variables.spec[side].workloadRef.scaleDown]),
+           'value': string(variables.spec[side].workloadRef.scaleDown)}] : [])
+    - name: roSelectorImmutable
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) : variables.characters
-    - name: markers
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?selector.orValue(0)) == map &&
+         [oldObject.spec].all(spec,
+         type(spec.?selector.orValue(0)) == map && variables.objects[side].kind == 'Rollout' && side != 1 &&
+         [type(variables.spec[side].selector.?matchLabels.orValue(0)) == map ? variables.spec[side].selector.matchLabels : {}].all(labels,
+         [type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ? variables.spec[side].selector.matchExpressions : []].all(expressions,
+         (size(labels) != 0 || size(expressions) != 0) &&
+         [size(type(spec.selector.?matchLabels.orValue(0)) == map ? spec.selector.matchLabels : {})].all(labels2,
+         [type(spec.selector.?matchExpressions.orValue(0)) == list ? spec.selector.matchExpressions : []].all(expressions2,
+         (labels2 != 0 || size(expressions2) != 0) &&
+         (size(labels) != labels2 ||
+          !labels.all(key,
+           (type(spec.selector.?matchLabels[?key].orValue(dyn(0))) == string && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels[key] : '') ==
+           (type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : '')) ||
+          expressions.map(expression, type(expression) == map,
+           (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';') !=
+          expressions2.map(expression, type(expression) == map,
+           (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';'))))))) ?
+          [{'rule': 'ro-selector-immutable', 'path': 'spec.selector', 'message': 'has changed; create a new Rollout instead'}] : [])
+    - name: roAnalysisFieldPath
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
-    - name: isModerate
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
+          [variables.spec[side].strategy].map(strategy,
+          (type(strategy.?canary.?analysis.?args.orValue(0)) == list && type(strategy.canary) == map && type(strategy.canary.analysis) == map ?
+           [[strategy.canary.analysis.args, dyn('spec.strategy.canary.analysis.args')]] : []) +
+          (type(strategy.?blueGreen.?prePromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.prePromotionAnalysis) == map ?
+           [[strategy.blueGreen.prePromotionAnalysis.args, dyn('spec.strategy.blueGreen.prePromotionAnalysis.args')]] : []) +
+          (type(strategy.?blueGreen.?postPromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.postPromotionAnalysis) == map ?
+           [[strategy.blueGreen.postPromotionAnalysis.args, dyn('spec.strategy.blueGreen.postPromotionAnalysis.args')]] : []))[0].map(item,
+           item[0].map(item2,
+           type(item2) == map && type(item2.?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item2.valueFrom) == map && type(item2.valueFrom.fieldRef) == map &&
+           [item2.valueFrom.fieldRef.fieldPath].all(fieldPath,
+           fieldPath.startsWith('metadata') &&
+           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
+           {'rule': 'ro-analysis-field-path', 'path': '%s[%s].valueFrom.fieldRef.fieldPath'.format([item[1], item2.?name.orValue(item[0].indexOf(item2))]),
+           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([item2.valueFrom.fieldRef.fieldPath]),
+           'value': string(item2.valueFrom.fieldRef.fieldPath)})).filter(f, f != []) : [])
+    - name: roExperimentNeverEnds
       expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         variables.objects[side].kind == 'Rollout' ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
+           (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
+           {'rule': 'ro-experiment-never-ends', 'path': 'spec.strategy.canary.steps[%s].experiment'.format([variables.spec[side].strategy.canary.steps.indexOf(step)]),
+           'message': 'runs until someone stops it; set a duration, or requiredForCompletion on an analysis'}) : [])
+    - name: exServiceName
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
+        variables.sides.map(side,
+         [variables.objects[side].kind == 'Experiment'].map(holds,
+         variables.objects[side].?spec.orValue(null) != null && (variables.objects[side].kind == 'Rollout' || holds) ?
+          ((holds && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+           (!holds ?
+           [variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+           variables.spec[side].strategy.canary.steps : null].map(steps,
+           variables.steps[side].map(step,
+           type(step) == map && type(step.?experiment.orValue(0)) == map,
+           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(steps) <= 24 ? string(steps.indexOf(step)) : '…']))]))[0] : [])).map(item, type(item[0].?templates.orValue(0)) == list,
+           item[0].templates.map(template,
+           type(template) == map && type(template.?service.?name.orValue(0)) == string && type(template.service) == map && !template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$'),
+           {'rule': 'ex-service-name', 'path': '%s.templates[%s].service.name'.format([item[1], template.?name.orValue(item[0].templates.indexOf(template))]),
+           'message': '"%s" cannot name a Service; use lower-case letters, digits and inner hyphens, up to 63'.format([template.service.name]), 'value': string(template.service.name)})).filter(f, f != []) : [])[0])
+    - name: anTemplateArgDeclared
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+          [(type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : []).map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
+          variables.spec[side].metrics.map(metric, type(metric) == map,
+           '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
+           match.matches('^{{\\s*args[.].*}}$') && !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim() in dyn(values)),
+           {'rule': 'an-template-arg-declared', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric))]),
+           'message': '%s is not in spec.args; add it, unless a template used with this one declares it'.format([match])})))[0].filter(f, f != []) : [])
+    - name: anArgValueAndFrom
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+          variables.spec[side].args.map(arg,
+           type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
+           {'rule': 'an-arg-value-and-from', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has both value and valueFrom; remove one'}) : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
@@ -317,297 +260,181 @@ spec:
           'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
          {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
          {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]
-    - name: allowedTypes
+    - name: shapeFaultLines
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-         [dyn(null_type)]]
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side,
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        [variables.shapeRows].map(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].map(allowed,
+        [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
+         v0.map(k,
+          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+           [type(v1) == map && t1 / 100 != 0 ?
+           v1.map(k,
+           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           [type(v2) == map && t2 / 100 != 0 ?
+           v2.map(k,
+           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           [type(v3) == map && t3 / 100 != 0 ?
+           v3.map(k,
+           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           [type(v4) == map && t4 / 100 != 0 ?
+           v4.map(k,
+           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           [type(v5) == map && t5 / 100 != 0 ?
+           v5.map(k,
+           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           [type(v6) == map && t6 / 100 != 0 ?
+           v6.map(k,
+           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           [type(v7) == map && t7 / 100 != 0 ?
+           v7.map(k,
+           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           [type(v8) == map && t8 / 100 != 0 ?
+           v8.map(k,
+           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           [type(v9) == map && t9 / 100 != 0 ?
+           v9.map(k,
+           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           [type(v10) == map && t10 / 100 != 0 ?
+           v10.map(k,
+           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           [type(v11) == map && t11 / 100 != 0 ?
+           v11.map(k,
+           !(type(v11[k]) == string ? rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] : v11[k] == null),
+           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(v11[k]) != list ? 12 : t).map(t12,
+           (t12 % 100 / 50 == 0 ? [v11[k]] : v11[k]).map(v12,
+           [type(v12) == map && t12 / 100 != 0 ?
+           v12.map(k,
+           !(type(v12[k]) == string ? rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] : v12[k] == null),
+           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(v12[k]) != list ? 12 : t).map(t13,
+           (t13 % 100 / 50 == 0 ? [v12[k]] : v12[k]).map(v13,
+           [type(v13) == map && t13 / 100 != 0 ?
+           v13.map(k,
+           !(type(v13[k]) == string ? rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] : v13[k] == null),
+           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(v13[k]) != list ? 12 : t).map(t14,
+           (t14 % 100 / 50 == 0 ? [v13[k]] : v13[k]).map(v14,
+           [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, type(v14), strings.quote('%s'.format([v14]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : v13[k].indexOf(v14)]))]))).join()).join()).join()).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, type(v13), strings.quote('%s'.format([v13]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : v12[k].indexOf(v13)]))]))).join()).join()).join()).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, type(v12), strings.quote('%s'.format([v12]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : v11[k].indexOf(v12)]))]))).join()).join()).join()).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
-        variables.isSmall || variables.budget3 < variables.budget2 ?
-         variables.sides.map(side,
-          [variables.shapeRows].map(rows,
-          [variables.allowedTypes].map(allowed,
-          variables.shapeWork[side].map(piece,
-           [piece[0]].map(v0,
-           [int(piece[1])].map(t0,
-           v0.map(k0,
-           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
-           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
-           [t1 >= 100 && type(v1) == map ?
-           v1.map(k1,
-           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
-           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
-           [t2 >= 100 && type(v2) == map ?
-           v2.map(k2,
-           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
-           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
-           [t3 >= 100 && type(v3) == map ?
-           v3.map(k3,
-           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
-           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
-           [t4 >= 100 && type(v4) == map ?
-           v4.map(k4,
-           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
-           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
-           [t5 >= 100 && type(v5) == map ?
-           v5.map(k5,
-           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
-           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
-           [t6 >= 100 && type(v6) == map ?
-           v6.map(k6,
-           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
-           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
-           [t7 >= 100 && type(v7) == map ?
-           v7.map(k7,
-           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
-           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
-           [t8 >= 100 && type(v8) == map ?
-           v8.map(k8,
-           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
-           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
-           [t9 >= 100 && type(v9) == map ?
-           v9.map(k9,
-           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
-           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
-           [t10 >= 100 && type(v10) == map ?
-           v10.map(k10,
-           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
-           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
-           [t11 >= 100 && type(v11) == map ?
-           v11.map(k11,
-           !(type(v11[k11]) == string && rows[t11 / 100][?k11].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t11 / 100][?k11].orValue(rows[t11 / 100][''])].map(t, t % 100 >= 50 && type(v11[k11]) != list ? 12 : t).map(t12,
-           (t12 % 100 < 50 ? [v11[k11]] : v11[k11]).map(v12,
-           [t12 >= 100 && type(v12) == map ?
-           v12.map(k12,
-           !(type(v12[k12]) == string && rows[t12 / 100][?k12].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t12 / 100][?k12].orValue(rows[t12 / 100][''])].map(t, t % 100 >= 50 && type(v12[k12]) != list ? 12 : t).map(t13,
-           (t13 % 100 < 50 ? [v12[k12]] : v12[k12]).map(v13,
-           [t13 >= 100 && type(v13) == map ?
-           v13.map(k13,
-           !(type(v13[k13]) == string && rows[t13 / 100][?k13].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t13 / 100][?k13].orValue(rows[t13 / 100][''])].map(t, t % 100 >= 50 && type(v13[k13]) != list ? 12 : t).map(t14,
-           (t14 % 100 < 50 ? [v13[k13]] : v13[k13]).map(v14,
-           [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, [k13], type(v14) == map ? 'a map' : type(v14) == list ? 'a list' : dyn([v14])])].map(lines, lines != '',
-           lines.replace('\n', t14 % 100 < 50 ? '\n.%s'.format([[k13]]) : '\n.%s[%s]'.format([[k13], [type(v14) == map && has(v14.name) ? v14.name : size(v13[k13]) > 200 ? '…' : dyn(v13[k13].indexOf(v14))]]))).join()).join())[0]).join() :
-           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, [k12], type(v13) == map ? 'a map' : type(v13) == list ? 'a list' : dyn([v13])])].map(lines, lines != '',
-           lines.replace('\n', t13 % 100 < 50 ? '\n.%s'.format([[k12]]) : '\n.%s[%s]'.format([[k12], [type(v13) == map && has(v13.name) ? v13.name : size(v12[k12]) > 200 ? '…' : dyn(v12[k12].indexOf(v13))]]))).join()).join())[0]).join() :
-           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, [k11], type(v12) == map ? 'a map' : type(v12) == list ? 'a list' : dyn([v12])])].map(lines, lines != '',
-           lines.replace('\n', t12 % 100 < 50 ? '\n.%s'.format([[k11]]) : '\n.%s[%s]'.format([[k11], [type(v12) == map && has(v12.name) ? v12.name : size(v11[k11]) > 200 ? '…' : dyn(v11[k11].indexOf(v12))]]))).join()).join())[0]).join() :
-           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
-           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
-           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
-           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
-           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
-           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
-           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
-           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
-           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
-           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
-           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
-           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
-           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
-           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
-           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
-           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
-           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
-           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
-           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
-           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
-           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
-           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
-    - name: describedShapeFaults
-      expression: |-
         variables.sides.map(side,
-         variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
-          [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 50].map(code, code == 0 ? '\n%s\tunknown field\t%s\t%s\t%s\t%s'.format([path, 'unknown-field', parts[4], parts[2], parts[3]]) : code >= 13 ? '' : '')[0])[0]).join())
-    - name: costOfRoWorkloadrefTemplateIgnoredAnd7More
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec2,
-         double(size(type(spec2.?selector.?matchLabels.orValue(0)) == map && type(spec2.selector) == map ? spec2.selector.matchLabels : {})) *
-         (double(size('%s'.format([[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, spec.?selector.?matchLabels.orValue(null) != null && type(spec.selector) == map ? spec.selector.matchLabels : null)[0]]))) *
-          0.1))[0]).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 -
-        (variables.isModerate ? [variables.costOfRoWorkloadrefTemplateIgnoredAnd7More + (1200.0 + variables.items * 610.0 + variables.characters * 3.6 + variables.values * 44.0)] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: roWorkloadrefTemplateIgnoredAnd7More
-      expression: |-
-        variables.isSmall || variables.budget4 < variables.budget3 ?
-         variables.sides.map(side,
-          [variables.spec[side]].map(spec2,
-          [variables.objects[side]].map(subject,
-          [type(subject.?spec.orValue(0)) == map].map(holds,
-          [type(spec2.?strategy.?canary.?steps.orValue(0)) == list && type(spec2.strategy) == map && type(spec2.strategy.canary) == map ? spec2.strategy.canary.steps : []].map(steps,
-          (subject.kind == 'Rollout' ?
-           (holds ?
-           [type(spec2.?selector.?matchLabels.orValue(0)) == map && type(spec2.selector) == map ? spec2.selector.matchLabels : {}].map(labels,
-           [type(spec2.?selector.?matchExpressions.orValue(0)) == list && type(spec2.selector) == map ? spec2.selector.matchExpressions : []].map(expressions,
-           (type(oldObject.?spec.orValue(0)) == map && type(spec2.?selector.orValue(0)) == map &&
-           [oldObject.spec].all(spec,
-           type(spec.?selector.orValue(0)) == map && side != 1 && (size(labels) != 0 || size(expressions) != 0) &&
-           [size(type(spec.selector.?matchLabels.orValue(0)) == map ? spec.selector.matchLabels : {})].all(labels2,
-           [type(spec.selector.?matchExpressions.orValue(0)) == list ? spec.selector.matchExpressions : []].all(expressions2,
-           (labels2 != 0 || size(expressions2) != 0) &&
-           (size(labels) != labels2 ||
-           !labels.all(key,
-           (type(spec.selector.?matchLabels[?key].orValue(dyn(0))) == string && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels[key] : '') ==
-           (type(spec2.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec2.selector.matchLabels[key] : '')) ||
-           expressions.map(expression, type(expression) == map,
-           (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';') !=
-           expressions2.map(expression, type(expression) == map,
-           (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';'))))) ?
-           '\nspec.selector\thas changed; create a new Rollout instead\tro-selector-immutable' : '') +
-           (type(spec2.?workloadRef.orValue(0)) == map ?
-           [spec2.workloadRef].map(ref,
-           (type(spec2.?template.?spec.?containers.orValue(0)) == list && type(spec2.template) == map && type(spec2.template.spec) == map && size(spec2.template.spec.containers) != 0 ?
-           '\nspec.template.spec.containers\tis ignored beside workloadRef; remove one of the two\tro-workloadref-template-ignored' : '') +
-           (type(ref.?kind.orValue(0)) == string && ref.kind == 'PodTemplate' && size(labels) == 0 && size(expressions) == 0 ?
-           '\nspec.selector\tis missing, and a PodTemplate has none to lend; set matchLabels\tro-workloadref-selector' : '') +
-           (type(ref.?scaleDown.orValue(0)) == string && !(ref.scaleDown in ['', 'never', 'onsuccess', 'progressively']) ?
-           '\nspec.workloadRef.scaleDown\t"%s" is ignored; use never, onsuccess or progressively\tro-workloadref-scale-down'.format([[ref.scaleDown]]) : ''))[0] : '') +
-           (type(spec2.?strategy.orValue(0)) == map ?
-           [spec2.strategy].map(strategy,
-           ((type(strategy.?canary.?analysis.?args.orValue(0)) == list && type(strategy.canary) == map && type(strategy.canary.analysis) == map ?
-           [[strategy.canary.analysis.args, dyn('spec.strategy.canary.analysis.args')]] : []) +
-           (type(strategy.?blueGreen.?prePromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.prePromotionAnalysis) == map ?
-           [[strategy.blueGreen.prePromotionAnalysis.args, dyn('spec.strategy.blueGreen.prePromotionAnalysis.args')]] : []) +
-           (type(strategy.?blueGreen.?postPromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.postPromotionAnalysis) == map ?
-           [[strategy.blueGreen.postPromotionAnalysis.args, dyn('spec.strategy.blueGreen.postPromotionAnalysis.args')]] : [])).map(item, type(item[0]) == list,
-           item[0].map(item2,
-           type(item2) == map && type(item2.?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item2.valueFrom) == map && type(item2.valueFrom.fieldRef) == map &&
-           [item2.valueFrom.fieldRef.fieldPath].all(fieldPath,
-           fieldPath.startsWith('metadata') &&
-           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           '\n%s[%s].valueFrom.fieldRef.fieldPath\t"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']\tro-analysis-field-path'.format([item[1], [item2.?name.orValue(item[0].indexOf(item2))], [item2.valueFrom.fieldRef.fieldPath]])).join()).join() +
-           (type(strategy.?canary.?steps.orValue(0)) == list && type(strategy.canary) == map ?
-           steps.map(step,
-           type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
-           (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
-           '\nspec.strategy.canary.steps[%s].experiment\truns until someone stops it; set a duration, or requiredForCompletion on an analysis\tro-experiment-never-ends'.format([[steps.indexOf(step)]])).join() : ''))[0] : ''))[0])[0] : '') : '') +
-          ([subject.kind == 'Experiment'].map(kind,
-           subject.?spec.orValue(null) != null && (subject.kind == 'Rollout' || kind) ?
-           ((kind && holds ? [[subject.spec, dyn('spec')]] : []) +
-           (!kind ?
-           steps.map(step,
-           type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : [])).map(item,
-           type(item[0]) == map && type(item[0].?templates.orValue(0)) == list,
-           item[0].templates.map(template,
-           type(template) == map && type(template.?service.?name.orValue(0)) == string && type(template.service) == map && !template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$'),
-           '\n%s.templates[%s].service.name\t"%s" cannot name a Service; use lower-case letters, digits and inner hyphens, up to 63\tex-service-name'.format([item[1], [template.?name.orValue(item[0].templates.indexOf(template))], [template.service.name]])).join()).join() : '')[0] +
-           (holds && type(spec2.?args.orValue(0)) == list && (subject.kind == 'AnalysisTemplate' || subject.kind == 'ClusterAnalysisTemplate') ?
-           spec2.args.map(arg,
-           type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
-           '\nspec.args[%s]\thas both value and valueFrom; remove one\tan-arg-value-and-from'.format([[arg.?name.orValue(spec2.args.indexOf(arg))]])).join() : '')))[0])[0])[0])[0]) : ['', '']
-    - name: budget5
-      expression: |-
-        variables.budget4 -
-        (variables.isModerate ? [170.0 + variables.markers * 34.0 + variables.matched + variables.characters * 0.6 + variables.items * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: anTemplateArgDeclared
-      expression: |-
-        variables.isSmall || variables.budget5 < variables.budget4 ?
-         variables.sides.map(side,
-          [variables.spec[side]].map(spec,
-          type(variables.objects[side].?spec.orValue(0)) == map && type(spec.?metrics.orValue(0)) == list &&
-          (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
-           [(type(spec.?args.orValue(0)) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
-           spec.metrics.map(metric, type(metric) == map,
-           '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
-           match.matches('^{{\\s*args[.].*}}$') && !(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)),
-           '\nspec.metrics[%s]\t%s is not in spec.args; add it, unless a template used with this one declares it\tan-template-arg-declared'.format([[metric.?name.orValue(spec.metrics.indexOf(metric))], [match]])).join()))[0].join() : '')[0]) : ['', '']
-    - name: skippedRules
-      expression: |-
-        dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
-      expression: |-
-        1002
-    - name: faultLines
-      expression: |-
-        variables.sides.map(side,
-         (variables.describedShapeFaults[side] + variables.roWorkloadrefTemplateIgnoredAnd7More[side] + variables.anTemplateArgDeclared[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
-      expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
-    - name: positions
-      expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0],
-          parts[1] +
-          (parts[2] == 'unknown-field' ?
-           (size(parts) < 6 || size(parts[3]) > 64 || size(parts[3]) < 5 ? '' :
-           [parts[3].substring(2, size(parts[3]) - 2)].map(name,
-           name in variables.shapeRows[int(parts[5]) / 100] ? ', but valid one level up; the indentation may be wrong' :
+         [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
+         lines.map(line, line.split('\t')).map(parts,
+          [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
+          int(parts[1]) % 50 == 0 ?
+           {'rule': 'unknown-field', 'path': steps.join('.').replace('.[', '['),
+           'message': 'unknown field' +
+           (side == 1 || size(lines) > 20 ? '' :
+           [steps[size(steps) - 1]].map(name,
+           size(name) > 64 ? '' :
+           name in variables.shapeRows[int(parts[3]) / 100] ? ', but valid one level up; the indentation may be wrong' :
            [[name.lowerAscii().split('')].map(a,
-           [variables.shapeRows[int(parts[4]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
+           [variables.shapeRows[int(parts[2]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
            [field.lowerAscii().split('')].map(b,
            [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].filter(i, i < size(a) && i < size(b))].map(both,
            [dyn(field), dyn([size(a), size(b)].max() - [size(both), (both.filter(i, a[i] != b[i]) + [size(both)])[0] + (both.filter(i, a[size(a) - 1 - i] != b[size(b) - 1 - i]) + [size(both)])[0]].min())])[0])[0])].map(distances,
            (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
            size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
-           [variables.shapeRows[int(parts[4]) / 100].filter(field, variables.shapeRows[int(parts[4]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[4]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]) : '')].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
+           [variables.shapeRows[int(parts[2]) / 100].filter(field, variables.shapeRows[int(parts[2]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[2]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]),
+           'value': steps[size(steps) - 1]} : {})[0]).filter(f, size(f) > 0))[0])
+    - name: shapeFindings
+      expression: |-
+        variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.roWorkloadrefTemplateIgnored), dyn(variables.roWorkloadrefSelector), dyn(variables.roWorkloadrefScaleDown), dyn(variables.roSelectorImmutable), dyn(variables.roAnalysisFieldPath),
+           dyn(variables.roExperimentNeverEnds), dyn(variables.exServiceName), dyn(variables.anTemplateArgDeclared), dyn(variables.anArgValueAndFrom)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         (variables.shapeFindings[side] + variables.ruleFindings[side]).map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+    - name: skippedRules
+      expression: |-
+        dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: findingKeys
+      expression: |-
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
+      expression: |-
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
+      expression: |-
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+    - name: positions
+      expression: |-
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
       reason: Forbidden
 ---

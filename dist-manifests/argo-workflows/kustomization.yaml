@@ -4,8 +4,8 @@ kind: Kustomization
 sortOptions:
   order: fifo
 resources:
-  - vapsmith-argo-workflows-shape.policy.yaml
-  - vapsmith-argo-workflows-1.policy.yaml
-  - vapsmith-argo-workflows-2.policy.yaml
+  - vapsmith-argo-workflows.policy.yaml
+  - vapsmith-argo-workflows-cron.policy.yaml
+  - vapsmith-argo-workflows-variables.policy.yaml
   - vapsmith-argo-workflows-warnings.policy.yaml
   - vapsmith-argo-workflows-size.policy.yaml

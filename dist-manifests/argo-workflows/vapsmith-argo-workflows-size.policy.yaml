@@ -6,11 +6,10 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/options: argo-workflows
   annotations:
     vapsmith/rules: size-limit
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -56,7 +55,7 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: is-large
+    - name: not-checked-in-full
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'labels'] != oldObject.metadata[?'labels'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations'] ||
          object.metadata[?'ownerReferences'] != oldObject.metadata[?'ownerReferences']) &&
@@ -64,1039 +63,263 @@ spec:
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
-        size(text) <= 24 ||
-        size(text) <= 60000 &&
-        [double(size(text.findAll('{{.*?}}').join()))].all(matched4,
-        [double(size(text.split('{{')))].all(markers3,
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        11000.0 + double(size(text.findAll('{{ *=.*?}}').join())) * 470.0 + matched4 * 23.0 + markers3 * 2400.0 + values * (1600.0 + markers3 * 150.0) +
-        double(size(text)) * (270.0 + markers3 * 88.0 + values * 0.4 + double(size(text)) * 0.2) +
-        items * (4300.0 + matched4 * 0.6 + markers3 * 1500.0 + values * 200.0 + items * 2000.0 + double(size(text)) * 120.0) <= 800000.0)))))
-  variables:
-    - name: options
-      expression: |-
-        {"defaultParameters":[],"defaultArtifacts":[],"defaultTemplates":[],"defaultVolumes":[],"defaultMetadata":[],"defaultFields":[]}
-    - name: sides
-      expression: |-
-        oldObject == null ? [0] : [0, 1]
-    - name: objects
-      expression: |-
-        [dyn(object), dyn(oldObject)]
-    - name: workflowSpec
-      expression: |-
-        variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         subject.kind == 'CronWorkflow' ? [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : subject.?spec.orValue(null))[0])
-    - name: workflowSpec2
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
-    - name: templates
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
-    - name: names
-      expression: |-
-        variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
-    - name: templates2
-      expression: |-
-        variables.sides.map(side,
-         [variables.templates[side]].map(templates2,
-         [[[[templates2.map(template, type(template) == map,
-           [dyn(template),
-           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
-         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [templates2.map(template,
-           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map,
-           [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
-           [[templates]] +
-           templates.map(group,
-           group.map(group2,
-           group2.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
-    - name: argumentLists
-      expression: |-
-        variables.sides.map(side,
-         [[[[[[type(variables.workflowSpec2[side].?arguments.orValue(0)) == map ?
-           [[dyn([variables.workflowSpec2[side].arguments, dyn('%s.arguments'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec']))]), dyn(false)]] : []]]]]]] +
-         variables.templates2[side].map(group,
-          group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-           group5.map(item, type(item[0]) == map && type(item[0].?arguments.orValue(0)) == map, [dyn([item[0].arguments, dyn('%s.arguments'.format([item[1]]))]), dyn(true)]))))))))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: budget2
-      expression: |-
-        variables.budget - [56.0 + variables.items * 24.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: isFound
-      expression: |-
-        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
-         1.0 : 0.0
-    - name: costOfValue
-      expression: |-
-        variables.sides.map(side, double(size(variables.templates[side])) * 110.0).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 - [variables.costOfValue + (160.0 + variables.characters * 0.2 + variables.isFound * (59.0 + variables.items * 310.0))].filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: templatesCount
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
-         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - [120.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: stepsCount
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map, double(size(type(template.?steps.orValue(0)) == list ? template.steps : []))).sum())[0]).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - [120.0 + variables.templatesCount * 34.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: tasksCount
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          double(size(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []))).sum())[0]).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 - [120.0 + variables.items * 28.0].filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: stepsCount2
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, double(size(type(step) == list ? step : []))).sum()).sum())[0]).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 ?
-          [140.0 + variables.stepsCount2 * 61.0 + variables.tasksCount * 61.0 + variables.stepsCount * 66.0 + variables.templatesCount * 170.0 +
-           variables.isFound * (36.0 + variables.items * 230.0 + variables.stepsCount2 * 210.0 + variables.tasksCount * 210.0 + variables.stepsCount * 42.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: costOfCallTemplateDefined
-      expression: |-
-        variables.sides.map(side,
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * 75.0 +
-           item3.map(item4, type(item4[0]) == map,
-           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-           [type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []].map(steps,
-           double(size(tasks)) * 110.0 + double(size(steps)) * 20.0 + steps.map(step, double(size(type(step) == list ? step : [])) * 110.0).sum() +
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry,
-           double(size(entry)) * 79.0 + entry.map(item5, type(item5[0]) == map, double(size(type(item5[0].?template.orValue(0)) == string ? item5[0].template : '')) * 0.7).sum()).sum())[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget8
-      expression: |-
-        variables.budget7 -
-        (variables.budget2 < variables.budget && variables.budget7 < variables.budget6 ?
-          [(variables.costOfCallTemplateDefined + (130.0 + variables.items * 17.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: budget9
-      expression: |-
-        variables.budget8 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: dependsLength
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 - (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 34.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: dependenciesLength
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget5 < variables.budget4 ? [120.0 + variables.tasksCount * 32.0 + variables.templatesCount * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: dependenciesCount
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           double(type(task.?dependencies.orValue(0)) == map ? size(task.dependencies) : size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum()).sum())[0]).sum()
-    - name: budget12
-      expression: |-
-        variables.budget11 -
-        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 && variables.budget11 < variables.budget10 ?
-          [140.0 + variables.dependenciesCount * 50.0 + variables.dependenciesLength * 1.4 + variables.dependsLength * 1.3 + variables.tasksCount * 290.0 + variables.templatesCount * 190.0 +
-           variables.isFound * (36.0 + variables.values * 50.0 + variables.characters * 1.4 + variables.tasksCount * 230.0 + variables.items * 470.0 + variables.templatesCount * 78.0)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: costOfDagAcyclic
-      expression: |-
-        variables.sides.map(side,
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * 240.0 +
-           item3.map(item4, type(item4[0]) == map,
-           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-           [double(size(tasks) <= 200 ? 1 : 0)].map(value,
-           [double(size(tasks) > 2 && size(tasks) <= 200 ? 1 : 0)].map(value2,
-           double(size(tasks)) * (value2 * 900.0 + value * 120.0 + 210.0) + value2 * 1500.0 +
-           [tasks.map(task, type(task) == map, double(size(type(task.?name.orValue(0)) == string ? task.name : ''))).sum() * 0.1 + 12.0].map(names,
-           tasks.map(task, type(task) == map,
-           [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
-           [double(size(dependencies)) * 20.0].map(dependencies2,
-           [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
-           [double(size(depends)) * 1.6].map(depends2,
-           [double(size((depends + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))].map(matches,
-           value * (matches * names + double(size(tasks)) * (double(size(type(task.?name.orValue(0)) == string ? task.name : '')) * 0.1) + depends2 + dependencies2) +
-           value2 * (matches * 210.0 + depends2 + dependencies2) + matches * 42.0)[0] + depends2)[0])[0] + dependencies2)[0] +
-           dependencies.map(dependency, double(size(type(dependency) == string ? dependency : '')) * (value * 1.7 + value2 * 1.7 + 1.7)).sum())[0]))[0].sum())[0])[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget12 < variables.budget11 ? [(variables.costOfDagAcyclic + (130.0 + variables.items * 21.0 + variables.isFound * (34.0 + variables.items * 68.0))) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ?
-          [240.0 + variables.characters * 0.2 + variables.items * 40.0 + variables.isFound * (36.0 + variables.characters * 0.2 + variables.items * 76.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: costOfWorkflowTemplateRefExcludesTemplatesAnd22More
-      expression: |-
-        variables.sides.map(side,
-         [variables.workflowSpec2[side]].map(workflowSpec,
-         double(size(type(workflowSpec.?podGC.?labelSelector.?matchLabels.orValue(0)) == map && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ? workflowSpec.podGC.labelSelector.matchLabels : {})) *
-         210.0 +
-         (type(workflowSpec.?podGC.?labelSelector.?matchExpressions.orValue(0)) == list && type(workflowSpec.podGC) == map && type(workflowSpec.podGC.labelSelector) == map ?
-           workflowSpec.podGC.labelSelector.matchExpressions : []).map(expression, type(expression) == map,
-          double(size(type(expression.?values.orValue(0)) == list ? expression.values : [])) * 1100.0).sum() +
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map, double(size((type(item4[0].?dag.?target.orValue(0)) == string && type(item4[0].dag) == map ? item4[0].dag.target : '').split(' '))) * 19.0).sum()).sum()).sum()).sum()).sum())[0]).sum()
-    - name: budget15
-      expression: |-
-        variables.budget14 -
-        (variables.budget2 < variables.budget && variables.budget14 < variables.budget13 ?
-          [variables.costOfWorkflowTemplateRefExcludesTemplatesAnd22More +
-           (930.0 + variables.characters * 3.8 + variables.values * 79.0 + variables.items * 730.0 + variables.isFound * (68.0 + variables.characters * 2.4 + variables.values * 35.0 + variables.items * 1200.0))] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: budget16
-      expression: |-
-        variables.budget15 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ? [280.0 + variables.items * 210.0 + variables.isFound * (32.0 + variables.items * 300.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: budget17
-      expression: |-
-        variables.budget16 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ? [140.0 + variables.items * 91.0 + variables.isFound * (36.0 + variables.items * 110.0)] : []).filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: costOfDependsSyntaxAnd22More
-      expression: |-
-        variables.sides.map(side,
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * 790.0 +
-           item3.map(item4, type(item4[0]) == map,
-           ((type(item4[0].?inputs.?artifacts.orValue(0)) == list && type(item4[0].inputs) == map ? item4[0].inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')]) +
-           (type(item4[0].?outputs.?artifacts.orValue(0)) == list && type(item4[0].outputs) == map ? item4[0].outputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact), dyn('')])).map(entry, type(entry[0]) == map,
-           [double(size(type(entry[0].?path.orValue(0)) == string ? entry[0].path : ''))].map(path, path * (path * 0.01))[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (variables.budget2 < variables.budget && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
-          [variables.costOfDependsSyntaxAnd22More +
-           (480.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0 + variables.isFound * (68.0 + variables.values * 52.0 + variables.characters * 1.9 + variables.items * 580.0))] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: budget19
-      expression: |-
-        variables.budget18 -
-        (variables.budget16 < variables.budget15 && variables.budget2 < variables.budget ?
-          [660.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1100.0 + variables.isFound * (110.0 + variables.values * 20.0 + variables.characters * 1.4 + variables.items * 1200.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: costOfTemplateNameUniqueAnd10More
-      expression: |-
-        variables.sides.map(side,
-         [(variables.templates[side].map(template, type(template) == map,
-           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
-           [0.0]).max() +
-          (variables.templates[side].map(template, type(template) == map,
-           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
-           [0.0]).max()].map(texts,
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * 1200.0 +
-           item3.map(item4, type(item4[0]) == map,
-           [item4[0]].map(item5,
-           [type(item5.?steps.orValue(0)) == list ? item5.steps : []].map(steps,
-           [type(item5.?dag.?tasks.orValue(0)) == list && type(item5.dag) == map ? item5.dag.tasks : []].map(tasks,
-           double(size(tasks)) * (double(size('%s'.format([tasks]))) * 0.2) +
-           [double(size('%s'.format([tasks]))) * 0.1 + 140.0].map(text,
-           tasks.map(task, type(task) == map,
-           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
-           text))[0].sum() +
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item6, type(item6) == map, [dyn(item6), dyn('')]))).map(entry, double(size(entry)) * texts).sum())[0] +
-           ((type(item5.?inputs.?parameters.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.parameters, dyn('')]] : []) +
-           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? [[item5.inputs.artifacts, dyn('')]] : []) +
-           (type(item5.?outputs.?parameters.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.parameters, dyn('')]] : []) +
-           (type(item5.?outputs.?artifacts.orValue(0)) == list && type(item5.outputs) == map ? [[item5.outputs.artifacts, dyn('')]] : [])).map(item6,
-           [type(item6[0]) == list ? item6[0] : []].map(item7, double(size(item7)) * (double(size('%s'.format([item7]))) * 0.2))[0]).sum() +
-           [(type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
-           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container,
-           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
-           [dyn(container), dyn('')])].map(entries,
-           entries.map(entry, type(entry[0]) == map, double(size(entries)) * (double(size(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')) * 0.2)))[0].sum() +
-           [double(size('%s'.format([steps])))].map(text, steps.map(step, text * (double(size(type(step) == list ? step : [])) * 0.2)))[0].sum())[0])[0]).sum()).sum()).sum()).sum()))[0].sum() +
-         variables.argumentLists[side].map(list2,
-          list2.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4,
-           item4.map(item5,
-           item5.map(item6,
-           [item6[0][0]].map(item7,
-           [type(item7.?parameters.orValue(0)) == list && type(item7) == map ? item7.parameters : []].map(parameters, double(size(parameters)) * (double(size('%s'.format([parameters]))) * 0.2))[0] +
-           [type(item7.?artifacts.orValue(0)) == list && type(item7) == map ? item7.artifacts : []].map(artifacts, double(size(artifacts)) * (double(size('%s'.format([artifacts]))) * 0.2))[0])[0]).sum()).sum()).sum()).sum()).sum()).sum()).sum() +
-         [double(size(variables.templates[side])) * 0.2 +
-          variables.templates2[side].map(template,
-           template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           ([(type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
-           (type(item4[0].?steps.orValue(0)) == list ? item4[0].steps : []).map(step, type(step) == list, step.map(item5, type(item5) == map, [dyn(item5), dyn('')]))).map(entry, double(size(entry))).sum()).sum()).sum()).sum()).sum()).sum() *
-          0.1].map(templates, variables.names[side].map(name, double(size('%s'.format([name]))) * templates))[0].sum()).sum()
-    - name: budget20
-      expression: |-
-        variables.budget19 -
-        (variables.budget19 < variables.budget18 ?
-          [variables.costOfTemplateNameUniqueAnd10More +
-           (1500.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.2) +
-           variables.isFound * (68.0 + variables.values * 21.0 + variables.characters * 2.2 + variables.items * (1100.0 + variables.items * 0.4)))] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: budget21
-      expression: |-
-        variables.budget20 -
-        (variables.isModerate && variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [130.0 + variables.characters * 0.4 + variables.values * 79.0 + variables.dependenciesLength * 22.0 + variables.dependsLength * 21.0 + variables.items * 390.0 +
-           variables.isFound * (36.0 + variables.values * 79.0 + variables.characters * 22.0 + variables.items * 540.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: costOfTaskArgumentAncestor
-      expression: |-
-        variables.sides.map(side,
-         variables.templates2[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           [type(item4[0].?dag.?tasks.orValue(0)) == list && type(item4[0].dag) == map ? item4[0].dag.tasks : []].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+        (oldObject != null &&
+         !['%s'.format([dyn(oldObject)[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(dyn(oldObject)[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))) ||
+         !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(dyn(object)[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
+         (object.?spec.orValue(null) == null ||
+          [object.kind == 'CronWorkflow' ? [type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.spec].all(spec,
+          [type(spec) == map ? spec : {}].all(spec2,
+          ((has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []) +
+           ((object.kind == 'CronWorkflow' ?
+           ([type(object.spec) == map ? object.spec : {}].all(spec3, has(spec3.workflowSpec) && type(spec3.workflowSpec) == map) ?
+           '%s'.format([[type(object.spec) == map ? object.spec : {}].map(spec3, spec3.workflowSpec)[0]]) : '') :
+           type(object.spec) == map ? text : '').contains('inline') ?
+           [dyn([[(has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))]] +
+           (has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item,
+           type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
+           ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
+           (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).map(group2,
+           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))].map(lists,
+           [lists.map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])).all(template,
+           type(template) != map ||
+           (!has(template.containerSet) || type(template.?containerSet.?containers.orValue(0)) != list || type(template.containerSet) != map || size(template.containerSet.containers) <= 6 ||
+           [template.containerSet.containers.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names,
+           template.containerSet.containers.all(container,
+           type(container) != map ||
+           [names.indexOf(has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
+           !has(container.dependencies) || type(container.dependencies) != list || container.dependencies.all(dependency, type(dependency) != string || names.indexOf(dependency) < names2))) ||
+           [[dyn(names),
+           dyn(template.containerSet.containers.map(container, type(container) == map,
+           (has(container.dependencies) && type(container.dependencies) == list ? container.dependencies : []).filter(dependency, type(dependency) == string)))]].map(given,
+           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
+           size([given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
+           0)[0])[0])) &&
+           (!has(template.dag) || type(template.dag) != map || !has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           [template.dag.tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names,
+           (size(template.dag.tasks) <= 100 ||
+           template.dag.tasks.all(task,
+           type(task) != map ||
+           [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
+           depends.contains('{{') ||
+           [names.indexOf(has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
+           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(match.split('.', 2)[0]) < names2)))) ||
+           [[dyn(names),
+           dyn(template.dag.tasks.map(task, type(task) == map,
+           [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))]].map(given,
+           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
+           size([given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
+           0)[0])[0]) &&
+           (size(template.dag.tasks) <= 16 ||
+           [template.dag.tasks.map(task, type(task) == map,
+           (has(task.name) && type(task.name) == string ? task.name : '') +
+           ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(holds,
+           [template.dag.tasks.map(task, type(task) == map,
+           [has(task.name) && type(task.name) == string ? task.name : '',
+           dyn([(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : [])[0].join())])].all(nodes,
+           template.dag.tasks.all(task,
+           type(task) != map || !has(task.arguments) || type(task.arguments) != map ||
+           [[(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].all(parts,
+           ((has(task.arguments.parameters) && type(task.arguments.parameters) == list ? task.arguments.parameters : []).map(parameter, type(parameter) == map, parameter.?value.orValue(null)) +
+           (has(task.arguments.artifacts) && type(task.arguments.artifacts) == list ? task.arguments.artifacts : []).map(artifact, type(artifact) == map, artifact.?from.orValue(null))).all(value,
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names)) || holds ||
+           '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
+           size(template.dag.tasks) <= 60 &&
+           (size(template.dag.tasks) > 60 ||
+           [[[dyn(nodes), dyn(parts), dyn('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0])]].map(given,
+           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))) &&
+          (type(spec) != map || !has(spec2.templates) || type(spec2.templates) != list ||
+           [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map,
+           '{{workflow.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values,
+           spec2.templates.all(template,
+           type(template.?dag.?tasks.orValue(0)) != list || type(template) != map || type(template.dag) != map ||
+           [template.dag.tasks].all(tasks,
+           size(tasks) <= 16 ||
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
+           '{{inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values2,
+           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names,
+           [tasks.filter(task, type(task) == map)].all(tasks2,
            [tasks.map(task, type(task) == map,
-           double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')))).sum() *
-           23.0 +
-           tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
-           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
-           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0].map(matches,
-           tasks.map(task, type(task) == map,
-           [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
-           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
-           double(size(matches2)) * 18.0 +
-           (type(task.?arguments.?parameters.orValue(0)) == list && type(task.arguments) == map ? task.arguments.parameters : []).map(parameter, type(parameter) == map,
-           double(size(tasks) <= 60 &&
-           [dyn(dyn((parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0) * matches).sum() +
-           (type(task.?arguments.?artifacts.orValue(0)) == list && type(task.arguments) == map ? task.arguments.artifacts : []).map(artifact, type(artifact) == map,
-           double(size(tasks) <= 60 &&
-           [dyn(dyn((artifact.?from.orValue(null) != null ? '%s'.format([artifact.from]) : '').split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0) * matches).sum())[0])[0])[0]))[0])[0])[0].sum()).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget22
-      expression: |-
-        variables.budget21 -
-        (variables.budget21 < variables.budget20 ?
-          [variables.costOfTaskArgumentAncestor +
-           (130.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0 + variables.isFound * (34.0 + variables.values * 39.0 + variables.characters * 2.4 + variables.items * 720.0))] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: spec
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
-    - name: workflowSpec3
-      expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
-    - name: workflowSpec4
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec3[side]) == map ? variables.workflowSpec3[side] : {})
-    - name: templates3
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec4[side].?templates.orValue(0)) == list ? variables.workflowSpec4[side].templates : [])
-    - name: templates4
-      expression: |-
-        variables.sides.map(side,
-         [variables.templates3[side]].map(templates2,
-         [[[[templates2.map(template, type(template) == map,
-           [dyn(template),
-           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
-         ((type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"') ?
-           [templates2.map(template,
-           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map,
-           [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
-           [[templates]] +
-           templates.map(group,
-           group.map(group2,
-           group2.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
-    - name: entries
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?schedules.orValue(0)) == list ? spec.schedules : []).map(schedule, type(schedule) == string,
-          [dyn(schedule), dyn('spec.schedules[%s]'.format([[size(spec.schedules) <= 24 && size('%s'.format([spec.schedules])) <= 4000 ? dyn(spec.schedules.indexOf(schedule)) : '…']]))]) +
-         (type(spec.?schedule.orValue(0)) == string && spec.schedule != '' ? [[spec.schedule, dyn('spec.schedule')]] : []))[0])
-    - name: schedules
-      expression: |-
-        variables.sides.map(side,
-         variables.entries[side].map(entry, type(entry[0]) == string, [dyn(entry[0].matches('^(CRON_)?TZ=') ? dyn(entry[0].split(' ', 2))[?1].orValue('').trim() : entry[0]), dyn(entry[1])]))
-    - name: artifacts
-      expression: |-
-        variables.sides.map(side,
-         size(type(variables.workflowSpec4[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec4[side].arguments) == map ? variables.workflowSpec4[side].arguments.artifacts : []) == 0)
-    - name: markers
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
-    - name: matched
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
-    - name: budget23
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.2 * variables.characters : 0.0)
-    - name: costOfValue2
-      expression: |-
-        variables.sides.map(side, double(size(type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : [])) * 530.0).sum()
-    - name: budget24
-      expression: |-
-        variables.budget23 - [variables.costOfValue2 + 140.0].filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
-    - name: schedulesCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec, double(type(spec.?schedules.orValue(0)) == map ? size(spec.schedules) : size(type(spec.?schedules.orValue(0)) == list ? spec.schedules : [])))[0]).sum()
-    - name: budget25
-      expression: |-
-        variables.budget24 - (variables.budget24 < variables.budget23 ? [90.0 + variables.schedulesCount * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
-    - name: costOfValue3
-      expression: |-
-        variables.sides.map(side, double(size(variables.entries[side])) * 45.0 + variables.entries[side].map(entry, double(size(type(entry[0]) == string ? entry[0] : '')) * 0.6).sum()).sum()
-    - name: budget26
-      expression: |-
-        variables.budget25 - (variables.budget25 < variables.budget24 ? [variables.costOfValue3 + 56.0] : []).filter(cost, cost <= [800000.0, variables.budget25].min()).sum()
-    - name: budget27
-      expression: |-
-        variables.budget26 -
-        (variables.budget26 < variables.budget25 ? [110.0 + variables.characters * 0.4 + variables.schedulesCount * 42.0] : []).filter(cost, cost <= [800000.0, variables.budget26].min()).sum()
-    - name: costOfCronScheduleSyntax
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.schedules[side])) * 440.0 +
-         variables.schedules[side].map(schedule, double(size(schedule[0].findAll('[^\\s\\v\\x85\\pZ]+'))) * 28.0 + double(size('%s'.format([schedule[0]]))) * 20.0).sum()).sum()
-    - name: budget28
-      expression: |-
-        variables.budget27 -
-        (variables.budget27 < variables.budget26 ? [(variables.costOfCronScheduleSyntax + 72.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
-    - name: isFound2
-      expression: |-
-        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('"inline"')) ?
-         1.0 : 0.0
-    - name: budget29
-      expression: |-
-        variables.budget28 -
-        (variables.isModerate ? [160.0 + variables.isFound2 * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound2 * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
-    - name: budget30
-      expression: |-
-        variables.budget29 -
-        (variables.budget24 < variables.budget23 && variables.budget29 < variables.budget28 ?
-          [1600.0 + variables.items * 290.0 + variables.characters * 0.7 + variables.values * 78.0 + variables.isFound2 * (72.0 + variables.items * 380.0)] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
-    - name: costOfContainerSetDependencyDefinedAnd26More
-      expression: |-
-        variables.sides.map(side,
-         [variables.workflowSpec4[side]].map(workflowSpec,
-         [variables.spec[side]].map(spec,
-         [(type(spec.?timezone.orValue(0)) == string ? [[spec.timezone, dyn('spec.timezone')]] : []) +
-          variables.entries[side].map(entry, type(entry[0]) == string && entry[0].matches('^(CRON_)?TZ='), [dyn(dyn(dyn(entry[0].split(' ', 2))[?0].orValue('').split('=', 2))[?1].orValue('')), dyn(entry[1])])].map(entry,
-         double(size(entry)) * 1500.0 + double(size(type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : [])) * 1300.0 +
-         double(size(type(workflowSpec.?executorPlugins.orValue(0)) == list ? workflowSpec.executorPlugins : [])) * 1300.0 + entry.map(item, double(size('%s'.format([item[0]]))) * 140.0).sum())[0] +
-         [double(size(type(workflowSpec.?podSpecPatch.orValue(0)) == string ? workflowSpec.podSpecPatch : '')) * 0.2 +
-          double(size(type(workflowSpec.?templateDefaults.?podSpecPatch.orValue(0)) == string && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.podSpecPatch : '')) * 0.1 + 1000.0].map(patch,
-         variables.templates4[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * patch +
-           item3.map(item4, type(item4[0]) == map, double(size(type(item4[0].?metrics.?prometheus.orValue(0)) == list && type(item4[0].metrics) == map ? item4[0].metrics.prometheus : [])) * 480.0).sum()).sum()).sum()).sum()))[0].sum() +
-         (variables.templates4[side] +
-          [[[[(type(workflowSpec.?templateDefaults.orValue(0)) == map ? [[workflowSpec.templateDefaults, dyn('')]] : []) +
-           (type(variables.workflowSpec3[side]) == map ? [[dyn(variables.workflowSpec3[side]), dyn('')]] : [])]]]]).map(setting,
-          setting.map(item,
-           item.map(item2,
-           item2.map(item3,
-           double(size(item3)) * 1900.0 +
-           item3.map(item4, type(item4[0]) == map,
-           double(size([item4[0]].map(item5,
-           ((type(item5.?container.orValue(0)) == map ? [[item5.container, dyn('')]] : []) + (type(item5.?script.orValue(0)) == map ? [[item5.script, dyn('')]] : []) +
-           (type(item5.?sidecars.orValue(0)) == list ? item5.sidecars : []).map(sidecar, type(sidecar) == map, [dyn(sidecar), dyn('')]) +
-           (type(item5.?initContainers.orValue(0)) == list ? item5.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []).map(container, type(container) == map, [dyn(container), dyn('')])).map(item6, type(item6[0]) == map, [dyn(item6[0].?resources.orValue(null)), dyn('')]) +
-           (type(item5.?podResources.orValue(0)) == map ? [[item5.podResources, dyn('')]] : []))[0])) * 310.0).sum()).sum()).sum()).sum()).sum() +
-         ((type(workflowSpec.?podMetadata.?labels.orValue(0)) == map && type(workflowSpec.podMetadata) == map ? [[workflowSpec.podMetadata.labels, dyn('')]] : []) +
-          (type(workflowSpec.?workflowMetadata.?labels.orValue(0)) == map && type(workflowSpec.workflowMetadata) == map ? [[workflowSpec.workflowMetadata.labels, dyn('')]] : []) +
-          (variables.objects[side].kind == 'CronWorkflow' && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
-           [[spec.workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
-          [type(item[0]) == map ? item[0] : {}].map(item2, double(size(item2)) * 78.0 + item2.map(item3, double(size('%s'.format([item3]))) * 2.9).sum())[0]).sum())[0])[0]).sum()
-    - name: budget31
-      expression: |-
-        variables.budget30 -
-        (variables.budget30 < variables.budget29 ?
-          [variables.costOfContainerSetDependencyDefinedAnd26More +
-           (1900.0 + variables.values * 110.0 + variables.items * 430.0 + variables.characters * 4.2 + variables.isFound2 * (68.0 + variables.values * 110.0 + variables.characters * 4.2 + variables.items * 430.0))] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
-    - name: isFound3
-      expression: |-
-        200.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: budget32
-      expression: |-
-        variables.budget31 -
-        (variables.budget29 < variables.budget28 ? [260.0 + variables.isFound2 * 36.0 + variables.markers * 220.0 + variables.characters * 3.6 + variables.items * (1400.0 + variables.isFound2 * 280.0)] : []).filter(cost, cost <= [800000.0, variables.budget31].min()).sum()
-    - name: costOfContainerSetNameAnd7More
-      expression: |-
-        variables.sides.map(side,
-         variables.isFound3 * (double(size(variables.templates3[side])) * 770.0) +
-         [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
-         [variables.objects[side].kind != 'WorkflowTemplate'].map(holds,
-         [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds2,
-         variables.templates3[side].map(template, type(template) == map,
-          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
-          [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts,
-          [[type(template.?dag.orValue(0)) == map].map(holds3,
-           [type(template.?steps.orValue(0)) == list].map(holds4,
-           (holds3 || holds4 ?
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, [dyn(task), dyn('')])] +
-           steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-           [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds4 || holds3 ? outputs : template), dyn('')]),
-           dyn([dyn(holds4 || holds3 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && holds && holds2 && variables.artifacts[side] ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           artifacts.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn('')])])[0]),
-           dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
-          [double(size('%s'.format([artifacts]))) * 0.2].map(text,
-          [double(size(artifacts)) * 53.0 + steps.map(step, double(size(type(step) == list ? step : []))).sum() * 29.0].map(artifacts2,
-          entries.map(entry,
-           entry.map(item,
-           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
-           [type(item[0][0].?withItems.orValue(0)) == list && type(item[0][0]) == map ? item[0][0].withItems : []].map(withItems,
-           variables.isFound3 * (double(size(matches)) * (artifacts2 + double(size(withItems)) * 23.0 + text + double(size(steps)) * 7.0)) +
-           withItems.map(withItem, variables.isFound3 * (double(size(matches)) * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum() +
-           matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * (double(size(artifacts)) * 0.2 + double(size(withItems)) * 0.1))).sum())[0])[0]).sum()))[0])[0].sum() +
-          [entries.map(entry, entry.map(item, double(size((item[1][0] + '}}').findAll('{{.*?}}')))).sum()).sum()].map(matches,
-          [matches * 23.0 + entries.map(entry, entry.map(item, (item[1][0] + '}}').findAll('{{.*?}}').map(match, double(size('%s'.format([match])))).sum()).sum()).sum() * 0.1].map(matches2,
-          steps.map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?withItems.orValue(0)) == list ? item.withItems : []].map(withItems,
-           variables.isFound3 * (double(size(withItems)) * matches2) + withItems.map(withItem, variables.isFound3 * (matches * (double(size(type(withItem) == map ? withItem : {})) * 14.0))).sum())[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0])[0].sum() +
-         variables.templates4[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           [item4[0]].map(item5,
-           [type(item5.?containerSet.?containers.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.containers : []].map(containers, double(size(containers)) * (double(size('%s'.format([containers]))) * 0.2))[0] +
-           [type(item5.?containerSet.?volumeMounts.orValue(0)) == list && type(item5.containerSet) == map ? item5.containerSet.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [(type(item5.?container.?volumeMounts.orValue(0)) == list && type(item5.container) == map ? item5.container.volumeMounts : []).map(mount, type(mount) == map, [dyn(mount.?mountPath.orValue(null)), dyn('')]) +
-           (type(item5.?inputs.?artifacts.orValue(0)) == list && type(item5.inputs) == map ? item5.inputs.artifacts : []).map(artifact, type(artifact) == map, [dyn(artifact.?path.orValue(null)), dyn('')])].map(entries,
-           entries.map(entry, double(size(entries)) * (double(size(type(entry[0]) == string ? entry[0] : '')) * 0.2)))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget33
-      expression: |-
-        variables.budget32 -
-        (variables.budget32 < variables.budget31 ?
-          [variables.costOfContainerSetNameAnd7More +
-           (250.0 + variables.characters * 1.2 + variables.items * 380.0 + variables.isFound2 * (34.0 + variables.characters + variables.items * 410.0) +
-           variables.isFound3 * (98.0 + variables.matched * 6.3 + variables.markers * 780.0 + variables.characters * 1.8 + variables.items * 310.0))] : []).filter(cost, cost <= [800000.0, variables.budget32].min()).sum()
-    - name: budget34
-      expression: |-
-        variables.budget33 -
-        (variables.isModerate && variables.budget26 < variables.budget25 ? [290.0 + variables.values * 24.0 + variables.markers * 110.0 + variables.characters * 1.8 + variables.items * 1200.0] : []).filter(cost, cost <= [800000.0, variables.budget33].min()).sum()
-    - name: costOfVarWorkflowMetadataAnd8More
-      expression: |-
-        variables.sides.map(side,
-         [variables.templates3[side]].map(templates,
-         variables.isFound3 * (double(size(templates)) * 900.0) +
-         [(templates.map(template, type(template) == map,
-           [type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.3 + double(size(parameters)) * 42.0)[0]) +
-           [0.0]).max()].map(texts,
-         [(templates.map(template, type(template) == map,
-           [type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.3 + double(size(artifacts)) * 42.0)[0]) +
-           [0.0]).max()].map(texts2,
-         [(templates.map(template, type(template) == map,
-           [type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []].map(containers, double(size('%s'.format([containers]))) * 0.1 + double(size(containers)) * 38.0)[0]) +
-           [0.0]).max()].map(texts3,
-         [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '').map(name, double(size('%s'.format([name])))).sum() * 0.1].map(texts4,
-         templates.map(template, type(template) == map,
-          [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-          [type(template.?steps.orValue(0)) == list ? template.steps : []].map(steps,
-          [steps.map(step, double(size(type(step) == list ? step : []))).sum()].map(steps2,
-          [double(size('%s'.format([steps])))].map(text,
-          [steps2 * 140.0 +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?outputs.?parameters.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?outputs.?parameters.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.parameters : []].map(parameters, double(size(parameters)) * 42.0 + double(size('%s'.format([parameters]))) * 0.3)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?outputs.?artifacts.orValue(0)) == list && type(task.inline) == map && type(task.inline.outputs) == map ? task.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?outputs.?artifacts.orValue(0)) == list && type(item.inline) == map && type(item.inline.outputs) == map ? item.inline.outputs.artifacts : []].map(artifacts, double(size(artifacts)) * 42.0 + double(size('%s'.format([artifacts]))) * 0.3)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts2 + double(size(steps)) * 51.0 +
-           (tasks.map(task, type(task) == map,
-           [type(task.?inline.?containerSet.?containers.orValue(0)) == list && type(task.inline) == map && type(task.inline.containerSet) == map ? task.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
-           [0.0]).max() +
-           (steps.map(step,
-           ((type(step) == list ? step : []).map(item, type(item) == map,
-           [type(item.?inline.?containerSet.?containers.orValue(0)) == list && type(item.inline) == map && type(item.inline.containerSet) == map ? item.inline.containerSet.containers : []].map(containers, double(size(containers)) * 38.0 + double(size('%s'.format([containers]))) * 0.1)[0]) +
-           [0.0]).max()) + [0.0]).max() + texts3 + text * 0.1 + double(size('%s'.format([tasks]))) * 0.1 + texts4 + 780.0].map(steps3,
-          [type(template.?dag.orValue(0)) == map].map(holds,
-          [type(template.?steps.orValue(0)) == list].map(holds2,
-          (holds || holds2 ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] + steps.map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-          [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds2 || holds ? outputs : template), dyn('')]),
-           dyn([dyn(holds2 || holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == (type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : '') &&
-           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' && variables.artifacts[side] ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0].map(entry,
-           variables.isFound3 * (text * (double(size(entry)) * 0.1)) +
-           entry.map(item,
-           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
-           variables.isFound3 * (double(size(matches)) * steps3) + matches.map(match, variables.isFound3 * (double(size('%s'.format([match]))) * (steps2 * 0.1 + 7.4))).sum())[0]).sum()))[0])[0])[0])[0])[0].sum()))[0])[0])[0])[0].sum() +
-         variables.schedules[side].map(schedule, double(size(schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+'))) * 130.0).sum())[0]).sum()
-    - name: budget35
-      expression: |-
-        variables.budget34 -
-        (variables.budget29 < variables.budget28 && variables.budget34 < variables.budget33 ?
-          [variables.costOfVarWorkflowMetadataAnd8More +
-           (380.0 + variables.matched * 0.8 + variables.markers * 49.0 + variables.values * 23.0 + variables.characters * 2.9 +
-           variables.isFound3 * (900.0 + variables.isFound2 * 270.0 + variables.characters * (4.3 + variables.isFound2 * 2.9) + variables.items * (570.0 + variables.items * 0.2 + variables.isFound2 * 530.0)))] : []).filter(cost, cost <= [800000.0, variables.budget34].min()).sum()
-    - name: budget36
-      expression: |-
-        variables.budget35 -
-        (variables.budget29 < variables.budget28 ? [130.0 + variables.items * 140.0 + variables.isFound2 * (36.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget35].min()).sum()
-    - name: costOfContainerSetAcyclic
-      expression: |-
-        variables.sides.map(side,
-         variables.templates4[side].map(template,
-          template.map(item,
-           item.map(item2,
-           item2.map(item3,
-           item3.map(item4, type(item4[0]) == map,
-           [type(item4[0].?containerSet.?containers.orValue(0)) == list && type(item4[0].containerSet) == map ? item4[0].containerSet.containers : []].map(containers,
-           double(size(containers)) * (double(size('%s'.format([containers]))) * (double(size(containers) <= 200 ? 1 : 0) * 0.1)) +
-           [double(size('%s'.format([containers])))].map(text,
-           containers.map(container, type(container) == map,
-           text * (double(size(containers) <= 200 ? 1 : 0) * (double(size(type(container.?dependencies.orValue(0)) == list ? container.dependencies : [])) * 0.1))))[0].sum())[0]).sum()).sum()).sum()).sum()).sum()).sum()
-    - name: budget37
-      expression: |-
-        variables.budget36 -
-        (variables.budget36 < variables.budget35 ?
-          [variables.costOfContainerSetAcyclic + (130.0 + variables.values * 120.0 + variables.items * 630.0 + variables.isFound2 * (34.0 + variables.values * 120.0 + variables.items * 660.0))] : []).filter(cost, cost <= [800000.0, variables.budget36].min()).sum()
-    - name: isFound4
-      expression: |-
-        210.0 + variables.characters > 150000.0 ||
-        true in variables.sides.map(side, (type(variables.workflowSpec3[side]) == map ? '%s'.format([variables.workflowSpec3[side]]) : '').matches('tasks\\.[^.]*\\.status')) ? 1.0 : 0.0
-    - name: templatesCount2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : [])) +
-         double(size(type(spec.?templates.orValue(0)) == list ? spec.templates : [])))[0]).sum()
-    - name: budget38
-      expression: |-
-        variables.budget37 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget37].min()).sum()
-    - name: dependsLength2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?depends.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget39
-      expression: |-
-        variables.budget38 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget38].min()).sum()
-    - name: dependsLength3
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?depends.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget40
-      expression: |-
-        variables.budget39 - (variables.isModerate ? [130.0 + variables.items * 35.0] : []).filter(cost, cost <= [800000.0, variables.budget39].min()).sum()
-    - name: dependenciesLength2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map, double(size('%s'.format([task.?dependencies.orValue(null)])))).sum()).sum())[0]).sum()
-    - name: budget41
-      expression: |-
-        variables.budget40 - (variables.isModerate ? [130.0 + variables.items * 34.0] : []).filter(cost, cost <= [800000.0, variables.budget40].min()).sum()
-    - name: dependenciesLength3
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step,
-           (type(step) == list ? step : []).map(item, type(item) == map, double(size('%s'.format([item.?dependencies.orValue(null)])))).sum()).sum()).sum())[0]).sum()
-    - name: budget42
-      expression: |-
-        variables.budget41 -
-        (variables.budget38 < variables.budget37 && variables.budget39 < variables.budget38 && variables.budget40 < variables.budget39 && variables.budget41 < variables.budget40 ?
-          [110.0 + variables.characters +
-           variables.isFound4 *
-           (24.0 + variables.characters * 0.2 +
-           variables.isFound3 *
-           (91.0 + variables.matched * 5.4 + variables.values * 120.0 + variables.dependenciesLength3 * 40.0 + variables.dependenciesLength2 * 41.0 + variables.dependsLength3 * 40.0 +
-           variables.dependsLength2 * 41.0 + variables.markers * 370.0 + variables.characters * 41.0 + variables.items * 730.0 + variables.templatesCount2 * 1800.0))] : []).filter(cost, cost <= [800000.0, variables.budget41].min()).sum()
-    - name: costOfVarTaskStatus
-      expression: |-
-        variables.sides.map(side,
-         [variables.workflowSpec3[side]].map(workflowSpec,
-         (type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').matches('tasks\\.[^.]*\\.status') ?
-          ((type(workflowSpec) == map ? '%s'.format([workflowSpec]) : '').contains('{{') ?
-           double(size(variables.templates3[side])) * 770.0 +
-           [type(variables.workflowSpec4[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec4[side].entrypoint : ''].map(entrypoint,
-           [variables.objects[side].kind != 'ClusterWorkflowTemplate'].map(holds,
-           variables.templates3[side].map(template, type(template) == map,
-           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-           [[type(template.?dag.orValue(0)) == map].map(holds2,
-           [type(template.?steps.orValue(0)) == list].map(holds3,
-           (holds2 || holds3 ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('')])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list, step.map(item, type(item) == map, [dyn(item), dyn('')]))).map(group, group.map(item, type(item[0]) == map, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1])])])) : []) +
-           [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [dyn([dyn(holds3 || holds2 ? outputs : template), dyn('')]),
-           dyn([dyn(holds3 || holds2 ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
-           '%s'.format([template]).replace('"inputs":' + (type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : ''), '') +
-           (type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           ((type(template.?name.orValue(0)) == string ? template.name : '') == entrypoint && variables.objects[side].kind != 'WorkflowTemplate' && holds && variables.artifacts[side] ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))),
-           dyn('')])])[0]), dyn([dyn([dyn(template.?dag.orValue(null)), dyn('')]), dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '', dyn('')])])]])[0])[0]].map(entries,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [entries.map(entry,
-           entry.map(item,
-           [[[item[0][0]].map(item2,
-           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
-           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, dyn(match.split('.', 2))[?0].orValue('')) : [])[0]].map(parts,
-           (item[1][0] + '}}').findAll('{{.*?}}').map(match,
-           double(size(tasks) <= 60 &&
-           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0)))[0].sum()).sum()).sum()].map(values,
-           tasks.map(task, type(task) == map,
-           values *
-           (double(size(((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?'))) *
-           23.0)))[0].sum() +
-           [double(size('%s'.format([tasks])))].map(text,
-           [tasks.map(task, type(task) == map, (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).map(dependency, double(size(type(dependency) == string ? dependency : ''))).sum()).sum() * 6.5 +
-           tasks.map(task, type(task) == map, double(size(type(task.?depends.orValue(0)) == string ? task.depends : ''))).sum() * 6.4 + double(size(tasks)) * 450.0 +
-           tasks.map(task, type(task) == map, double(size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []))).sum() * 25.0 + 490.0].map(dependencies,
-           entries.map(entry,
-           entry.map(item,
-           [(item[1][0] + '}}').findAll('{{.*?}}')].map(matches,
-           [[item[0][0]].map(item2,
-           (type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
-           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
-           [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].map(matches2,
-           text * (double(size(matches)) * 0.1) + double(size(matches2)) * 18.0 +
-           [!depends.contains('{{') ? matches2.map(match, dyn(match.split('.', 2))[?0].orValue('')) : []].map(parts,
-           matches.map(match,
-           double(size(tasks) <= 60 &&
-           [dyn(dyn(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().split('.', 2))[?1].orValue('').split('.', 2))[?0].orValue('')].all(part, part in dyn(names) && !(part in dyn(parts))) ?
-           1 : 0) * dependencies))[0].sum())[0])[0])[0]).sum()))[0])[0].sum())[0])[0])[0]))[0])[0].sum() : 0.0) : 0.0)[0]).sum()
-    - name: budget43
-      expression: |-
-        variables.budget42 -
-        (variables.budget42 < variables.budget41 ?
-          [variables.costOfVarTaskStatus +
-           (170.0 + variables.characters +
-           variables.isFound4 *
-           (2.2 + variables.characters * 0.2 + variables.isFound3 * (11.0 + variables.matched * 3.6 + variables.markers * 510.0 + variables.values * 39.0 + variables.characters * 3.4 + variables.items * 450.0)))] : []).filter(cost, cost <= [800000.0, variables.budget42].min()).sum()
-    - name: spent
-      expression: |-
-        variables.budget6 - variables.budget7 + (variables.budget2 - variables.budget3) + (variables.budget3 - variables.budget4) + (variables.budget4 - variables.budget5) +
-        (variables.budget5 - variables.budget6) + (variables.budget11 - variables.budget12) + (variables.budget8 - variables.budget9) + (variables.budget9 - variables.budget10) +
-        (variables.budget10 - variables.budget11) + (variables.budget13 - variables.budget14) +
-        (variables.budget16 - variables.budget17 + (variables.budget18 - variables.budget19) + (variables.budget15 - variables.budget16) + (variables.budget - variables.budget2) +
-         (variables.budget20 - variables.budget21) + (variables.budget24 - variables.budget25) + (variables.budget23 - variables.budget24) + (variables.budget26 - variables.budget27) +
-         (variables.budget25 - variables.budget26) + (variables.budget29 - variables.budget30)) +
-        (variables.budget28 - variables.budget29 + (variables.budget31 - variables.budget32) + (variables.budget33 - variables.budget34) + (variables.budget35 - variables.budget36) +
-         (variables.budget41 - variables.budget42) + (variables.budget37 - variables.budget38) + (variables.budget38 - variables.budget39) + (variables.budget39 - variables.budget40) +
-         (variables.budget40 - variables.budget41))
-    - name: entries2
-      expression: |-
-        variables.sides.map(side,
-         variables.templates2[side].map(group,
-          group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
-         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
-    - name: matched2
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
-    - name: budget44
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
-    - name: budget45
-      expression: |-
-        variables.budget44 -
-        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget44].min()).sum()
-    - name: budget46
-      expression: |-
-        variables.budget45 -
-        (variables.budget45 < variables.budget44 ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget45].min()).sum()
-    - name: budget47
-      expression: |-
-        variables.budget46 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget46].min()).sum()
-    - name: budget48
-      expression: |-
-        variables.budget47 -
-        (variables.budget46 < variables.budget45 && variables.budget47 < variables.budget46 ?
-          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget47].min()).sum()
-    - name: isFound5
-      expression: |-
-        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: budget49
-      expression: |-
-        variables.budget48 -
-        (variables.budget47 < variables.budget46 && variables.budget46 < variables.budget45 ?
-          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget48].min()).sum()
-    - name: costOfHookInputsSuppliedAnd5More
-      expression: |-
-        variables.sides.map(side,
-         [variables.templates[side]].map(templates,
-         [(templates.map(template, type(template) == map,
-           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
-           [0.0]).max() +
-          (templates.map(template, type(template) == map,
-           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
-           [0.0]).max() +
-          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) * 17.0) + [0.0]).max() +
-          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) * 17.0) + [0.0]).max() +
-          variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
-         variables.entries2[side].map(entry,
-          entry.map(item,
-           item.map(item2,
-           item2.map(item3, item3.map(item4, item4.map(item5, item5.map(item6, type(item6[0]) == map, double(size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})) * texts).sum()).sum()).sum()).sum()).sum()).sum()))[0].sum() +
-         templates.map(template,
-          (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
-           variables.isFound5 *
-           (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
-    - name: budget50
-      expression: |-
-        variables.budget49 -
-        (variables.budget49 < variables.budget48 ?
-          [variables.costOfHookInputsSuppliedAnd5More +
-           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
-           variables.isFound5 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget49].min()).sum()
-    - name: spent2
-      expression: |-
-        variables.spent + (variables.budget48 - variables.budget49) + (variables.budget46 - variables.budget47) + (variables.budget45 - variables.budget46) + (variables.budget44 - variables.budget45)
-    - name: mainListPath
-      expression: |-
-        {'Workflow': ['spec', 'templates'], 'WorkflowTemplate': ['spec', 'templates'], 'ClusterWorkflowTemplate': ['spec', 'templates'], 'CronWorkflow': ['spec', 'workflowSpec', 'templates']}[?string(dyn(object).kind)].orValue([])
-    - name: mainList
-      expression: |-
-        variables.sides.map(side,
-         [[variables.objects[side]].map(value,
-          size(variables.mainListPath) == 0 ? value :
-          type(value) != map ? null :
-          [value[?variables.mainListPath[0]].orValue(dyn(null))].map(value,
-          size(variables.mainListPath) == 1 ? value :
-          type(value) != map ? null :
-          [value[?variables.mainListPath[1]].orValue(dyn(null))].map(value, size(variables.mainListPath) == 2 ? value : type(value) != map ? null : value[?variables.mainListPath[2]].orValue(dyn(null)))[0])[0])[0]].map(value, type(value) == list && size(value) <= 4096 && size('%s'.format([value])) > 20000 ? value : [])[0])
-    - name: largeItemSize
-      expression: |-
-        variables.mainList.map(items, size('%s'.format([items])) / 8)
-    - name: chunkPositions
-      expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
-         53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side,
-         size(variables.mainList[side]) == 0 ?
-          [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Workflow':18109,'WorkflowTemplate':18109,'ClusterWorkflowTemplate':18109,'CronWorkflow':18509}[?string(dyn(object).kind)].orValue(0)), dyn('')]] :
-         [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}),
-           dyn({'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18309}[?string(dyn(object).kind)].orValue(0)), dyn('')],
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.mainList[side].filter(item, size('%s'.format([item])) > variables.largeItemSize[side])}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]])
-    - name: otherValues
-      expression: |-
-        size('%s'.format([variables.sides.map(side, {'spec': variables.objects[side][?'spec'].orValue(dyn(null))})]).split(', ')) - size('%s'.format([variables.mainList]).split(', ')) + 20
-    - name: shapeWork2
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 0 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: shapeWork3
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 1 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: shapeWork4
-      expression: |-
-        variables.sides.map(side,
-         variables.chunkPositions.map(i,
-          i % 3 == 2 && i * 64 < size(variables.mainList[side]),
-          [dyn({variables.mainListPath[size(variables.mainListPath) - 1]: variables.chunkPositions.map(j, i * 64 + j < size(variables.mainList[side]), variables.mainList[side][i * 64 + j]).filter(item, !(size('%s'.format([item])) > variables.largeItemSize[side]))}),
-           dyn({'Workflow':18009,'WorkflowTemplate':18009,'ClusterWorkflowTemplate':18009,'CronWorkflow':18009}[?string(dyn(object).kind)].orValue(0)),
-           dyn({'Workflow': '.spec', 'WorkflowTemplate': '.spec', 'ClusterWorkflowTemplate': '.spec', 'CronWorkflow': '.spec.workflowSpec'}[?string(dyn(object).kind)].orValue(''))]))
-    - name: budget51
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget52
-      expression: |-
-        variables.budget51 -
-        (variables.budget51 < variables.budget ?
-          [variables.mainList.all(items, size(items) == 0) ? ['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] :
-           ['%s'.format([variables.shapeWork.map(work, work[size(work) - 1])])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0] +
-           double(390 * variables.otherValues)] : []).filter(cost, cost <= [800000.0, variables.budget51].min()).sum()
-    - name: budget53
-      expression: |-
-        variables.budget52 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork2])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget52].min()).sum()
-    - name: budget54
-      expression: |-
-        variables.budget53 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork3])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget53].min()).sum()
-    - name: budget55
-      expression: |-
-        variables.budget54 -
-        (variables.budget51 < variables.budget ? [['%s'.format([variables.shapeWork4])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget54].min()).sum()
-    - name: isComplete
-      expression: |-
-        variables.isModerate &&
-        variables.budget8 < variables.budget7 && variables.budget13 < variables.budget12 && variables.budget15 < variables.budget14 && variables.budget18 < variables.budget17 &&
-        variables.budget20 < variables.budget19 && variables.budget22 < variables.budget21 &&
-        variables.isModerate &&
-        variables.budget28 < variables.budget27 && variables.budget31 < variables.budget30 && variables.budget33 < variables.budget32 && variables.budget35 < variables.budget34 &&
-        variables.budget37 < variables.budget36 && variables.budget43 < variables.budget42 && variables.spent <= 4000000.0 &&
-        variables.isModerate && variables.budget48 < variables.budget47 && variables.budget50 < variables.budget49 && variables.spent2 <= 4000000.0 &&
-        variables.budget52 < variables.budget51 && variables.budget53 < variables.budget52 && variables.budget54 < variables.budget53 && variables.budget55 < variables.budget54
+           (has(task.name) && type(task.name) == string ? task.name : '') +
+           ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(holds,
+           [tasks.map(task, type(task) == map,
+           [has(task.name) && type(task.name) == string ? task.name : '',
+           dyn([(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : [])[0].join())])].all(nodes,
+           (([tasks] + (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) +
+           [[dyn([dyn(template.?outputs.orValue(null)), dyn(has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '')]),
+           dyn([template.dag, has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : ''])]]).all(group,
+           group.all(item,
+           [[(type(item[0].?depends.orValue(0)) == string && type(item[0]) == map ? item[0].depends : '') + ' ' +
+           (type(item[0].?dependencies.orValue(0)) == list && type(item[0]) == map ? item[0].dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].all(parts,
+           (item[1] + '}}').findAll('{{.*?}}').all(match,
+           match in dyn(values2) || match in dyn(values) || match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}'] ||
+           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') || !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().startsWith('tasks.') ||
+           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[?1].orValue('').split('.', 2)[?1].orValue('') != 'status' ||
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[?1].orValue('').split('.', 2)[0]].all(parts2,
+           parts2.startsWith('name') || [dyn(tasks2)[?names.indexOf(parts2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) || parts2 in dyn(parts) ||
+           !(parts2 in dyn(names)) || holds ||
+           size(tasks) <= 60 &&
+           (size(tasks) > 60 ||
+           [[[dyn(nodes), dyn(parts), dyn(parts2)]].map(given,
+           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null)))))))))))))))))))))
+  variables:
+    - name: isWithinSize
+      expression: |-
+        (oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
   validations:
     - expression: |-
-        variables.isComplete
-      message: "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all [size-limit]"
+        variables.isWithinSize
+      message: "(object): has over 110 KB, 4,500 values, 1,000 tags or 150 items in a list, so the cluster skips most rules; `vapsmith check` runs them all [size-limit]"
+      reason: Forbidden
+    - expression: |-
+        !variables.isWithinSize
+      message: "(object): has a graph too large or too deep to search in full, so a fault may be missed by dag-acyclic, task-argument-ancestor, container-set-acyclic, var-task-status; list each item after those that it waits for, and depend directly on those that it reads [size-limit]"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

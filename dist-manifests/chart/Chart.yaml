@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows"
-version: "1.0.0+7675aa767450"
+version: "1.0.0+3bc1891274d9"
 dependencies:
   - name: manifests
     version: "1.0.0"

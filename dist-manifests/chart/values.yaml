@@ -3,7 +3,7 @@
 # audit:  faults go to the audit log alone.
 # warn:   clients are warned, and nothing is denied.
 # deny:   each rule has its own severity.
-# strict: rules that would warn deny too.
+# strict: rules that would warn deny too, and so does an evaluation error.
 mode: deny
 
 # Nothing is checked in these namespaces.

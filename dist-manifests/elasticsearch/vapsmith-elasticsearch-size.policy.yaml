@@ -6,11 +6,10 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/options: elasticsearch
   annotations:
     vapsmith/rules: size-limit
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -37,397 +36,45 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: is-large
+    - name: not-checked-in-full
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
-           dyn(object)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0),
-           dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
-        size(text) <= 60 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        40000.0 + values * 370.0 + items * (7500.0 + items * 360.0) + double(size(text)) * (2800.0 + values * 1.0 + items * 3.3) <= 800000.0)))
-  variables:
-    - name: options
-      expression: |-
-        {"supportedVersions":[],"injectedVolumes":[],"exposedNodeLabels":[]}
-    - name: sides
-      expression: |-
-        oldObject == null ? [0] : [0, 1]
-    - name: objects
-      expression: |-
-        [dyn(object), dyn(oldObject)]
-    - name: spec
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
-    - name: nodeSets
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : [])
-    - name: spec2
-      expression: |-
-        variables.sides.map(side, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
-    - name: version
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '')
-    - name: version2
-      expression: |-
-        variables.sides.map(side, type(variables.spec2[side].?version.orValue(0)) == string ? variables.spec2[side].version : '')
-    - name: entry
-      expression: |-
-        variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         (subject.kind == 'Kibana' && type(subject.?spec.orValue(0)) == map ? [[subject.spec, dyn('spec')]] : []) +
-         (subject.kind != 'Kibana' ?
-           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-           [dyn(nodeSet), dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.nodeSets[side]) <= 24 ? dyn(variables.nodeSets[side].indexOf(nodeSet)) : '…')]]))]) : []))[0])
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
-           dyn(object)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side, [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}), dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: costOfEsVersionSyntax
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 1.8).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - [(variables.costOfEsVersionSyntax + 82.0) * (oldObject == null ? 1.0 : 4.0)].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: costOfValue
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 0.9).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - [variables.costOfValue + 130.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 - (variables.budget5 < variables.budget4 ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: costOfValue2
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 1.6).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 - [variables.costOfValue2 + 72.0].filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: costOfEsNoDowngrade
-      expression: |-
-        variables.sides.map(side, double(size(variables.version2[side])) * 2.7).sum()
-    - name: budget8
-      expression: |-
-        variables.budget7 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ? [(variables.costOfEsNoDowngrade + 340.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: costOfEsUpgradePath
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.version2[side])) * 2.7 + double(size(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '')) * 2.7).sum()
-    - name: budget9
-      expression: |-
-        variables.budget8 -
-        (variables.budget5 < variables.budget4 ? [(variables.costOfEsUpgradePath + (440.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: nodeSetsCount
-      expression: |-
-        variables.sides.map(side, double(size(variables.nodeSets[side]))).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 - [66.0 + variables.nodeSetsCount * 200.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: costOfEsMasterRequired
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.nodeSets[side])) * 240.0 +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?config[?'node.roles'].orValue(dyn(0))) == list && type(nodeSet.config) == map ? nodeSet.config['node.roles'] : [])) * 17.0 +
-          double(size(type(nodeSet.?config.?node.?roles.orValue(0)) == list && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : [])) * 17.0 +
-          double(size('%s'.format([nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] : null]))) * 0.7 +
-          double(size('%s'.format([nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null]))) * 0.7 +
-          double(size('%s'.format([nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] : null]))) * 0.6 +
-          double(size('%s'.format([nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null]))) * 0.6).sum()).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget10 < variables.budget9 ? [(variables.costOfEsMasterRequired + 64.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: budget12
-      expression: |-
-        variables.budget11 - [57.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: volumeClaimTemplatesCount
-      expression: |-
-        variables.sides.map(side, variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget12 < variables.budget11 ? [280.0 + variables.volumeClaimTemplatesCount * 470.0 + variables.nodeSetsCount * 420.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: costOfEsClaimImmutable
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []].map(nodeSets,
-         [double(size(variables.nodeSets[side]))].map(nodeSets2,
-         double(size(nodeSets)) * (nodeSets2 * 42.0 + 46.0) + nodeSets2 * 67.0 +
-         [nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()].map(templates,
-         [templates * 360.0 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?dataSource.orValue(null) != null && type(template.spec) == map ? template.spec.dataSource : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?dataSourceRef.orValue(null) != null && type(template.spec) == map ? template.spec.dataSourceRef : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null])))).sum()).sum() * 0.1].map(templates2,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates3,
-          double(size(templates3)) * templates2 +
-          templates3.map(template, type(template) == map,
-           templates *
-           (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]))[0])[0].sum() +
-         nodeSets.map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates,
-          nodeSets2 * (double(size(templates)) * 140.0 + double(size(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')) * 0.1) +
-          templates.map(template, type(template) == map,
-           nodeSets2 *
-           (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]).sum())[0])[0]).sum()
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget13 < variables.budget12 ? [(variables.costOfEsClaimImmutable + (220.0 + variables.characters * 0.2)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: costOfValue3
-      expression: |-
-        variables.sides.map(side, double(size(variables.nodeSets[side])) * 80.0).sum()
-    - name: budget15
-      expression: |-
-        variables.budget14 - [variables.costOfValue3 + 140.0].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: containersCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?podTemplate.?spec.?containers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.containers : [])))[0]).sum()
-    - name: budget16
-      expression: |-
-        variables.budget15 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: containersCount2
-      expression: |-
-        variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.containers : []))).sum()).sum()
-    - name: initContainersCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.initContainers : [])))[0]).sum()
-    - name: budget17
-      expression: |-
-        variables.budget16 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: initContainersCount2
-      expression: |-
-        variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.initContainers : []))).sum()).sum()
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
-          [230.0 + variables.items * 28.0 + variables.initContainersCount2 * 95.0 + variables.initContainersCount * 95.0 + variables.containersCount2 * 95.0 + variables.containersCount * 95.0 +
-           variables.nodeSetsCount * 170.0] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: costOfPodMountHasVolume
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.entry[side])) * 190.0 +
-         variables.entry[side].map(item, type(item[0]) == map,
-          [type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ? item[0].podTemplate.spec.containers : []].map(containers,
-          [type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ? item[0].podTemplate.spec.initContainers : []].map(containers2,
-          double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(item[0].?volumeClaimTemplates.orValue(0)) == list ? item[0].volumeClaimTemplates : [])) * 31.0 +
-          (containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])).map(entry, type(entry[0]) == map,
-           [type(entry[0].?volumeMounts.orValue(0)) == list ? entry[0].volumeMounts : []].map(mounts,
-           double(size(mounts)) * 120.0 + mounts.map(mount, type(mount) == map, double(size(type(mount.?name.orValue(0)) == string ? mount.name : '')) * 3.8).sum())[0]).sum())[0])[0]).sum()).sum()
-    - name: budget19
-      expression: |-
-        variables.budget18 -
-        (variables.budget18 < variables.budget17 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.items * 30.0)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: budget20
-      expression: |-
-        variables.budget19 - (variables.isModerate ? [190.0 + variables.items * 35.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: costOfEsNameLengthAnd17More
-      expression: |-
-        variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         [type(subject.metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map ?
-           subject.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : ''].map(labels,
-         double(size(variables.nodeSets[side])) * (double(size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')) * 0.3 + 7100.0) + double(size(labels.split(','))) * 2700.0 +
-         double(size(labels)) * 150.0)[0] +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?zoneAwareness.?topologyKey.orValue(0)) == string && type(nodeSet.zoneAwareness) == map ? nodeSet.zoneAwareness.topologyKey : '')) * 130.0).sum())[0]).sum()
-    - name: budget21
-      expression: |-
-        variables.budget20 -
-        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
-          [variables.costOfEsNameLengthAnd17More + (22000.0 + variables.characters * 7.0 + variables.values * 73.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: budget22
-      expression: |-
-        variables.budget21 - (variables.isModerate && variables.budget15 < variables.budget14 ? [320.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: costOfPodPrivilegeConflictAnd18More
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.entry[side])) * 900.0 +
-         variables.entry[side].map(item, type(item[0]) == map,
-          [item[0]].map(item2,
-          [type(item2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.volumes : []].map(volumes,
-          [(type(item2.?podTemplate.?spec.?containers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.containers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(item2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          double(size(entries)) *
-          (double(size('%s'.format([item2.?resources.?requests.orValue(null) != null && type(item2.resources) == map ? item2.resources.requests : null]))) * 3.3 +
-           double(size('%s'.format([item2.?resources.?limits.orValue(null) != null && type(item2.resources) == map ? item2.resources.limits : null]))) * 3.3 + 3300.0) + double(size(volumes)) * 650.0 +
-          entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           [entry2.?resources.?limits.orValue(null) != null && type(entry2.resources) == map ? entry2.resources.limits : null].map(limits,
-           double(size(type(entry2.?resources.?requests.orValue(0)) == map && type(entry2.resources) == map ? entry2.resources.requests : {})) * (double(size('%s'.format([limits]))) + 220.0) +
-           double(size(type(entry2.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(entry2.readinessProbe) == map && type(entry2.readinessProbe.tcpSocket) == map ? entry2.readinessProbe.tcpSocket.port : '')) *
-           7.2 +
-           ((type(entry2.?resources.?requests.orValue(0)) == map && type(entry2.resources) == map ? [[entry2.resources.requests, dyn('')]] : []) +
-           (type(entry2.?resources.?limits.orValue(0)) == map && type(entry2.resources) == map ? [[dyn(limits), dyn('')]] : [])).map(item3, double(size(type(item3[0]) == map ? item3[0] : {})) * 140.0).sum())[0])[0]).sum())[0] +
-          volumes.map(volume, double(size('%s'.format([volume]))) * 8.4 + double(size(type(volume) == map ? volume : {})) * 110.0).sum())[0])[0]).sum()).sum()
-    - name: budget23
-      expression: |-
-        variables.budget22 -
-        (variables.budget22 < variables.budget21 ? [variables.costOfPodPrivilegeConflictAnd18More + (300.0 + variables.values * 46.0 + variables.characters * 11.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
-    - name: budget24
-      expression: |-
-        variables.budget23 - (variables.isModerate && variables.budget15 < variables.budget14 ? [360.0 + variables.items * 350.0] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
-    - name: costOfEsVersionSupportedAnd10More
-      expression: |-
-        variables.sides.map(side,
-         variables.entry[side].map(item, type(item[0]) == map,
-          [item[0]].map(item2,
-          [type(item2.?podTemplate.?spec.?containers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.containers : []].map(containers,
-          [type(item2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.volumes : []].map(volumes, double(size(volumes)) * (double(size('%s'.format([volumes]))) * 0.2))[0] +
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(item2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           double(size(entries)) * (double(size(type(entry2.?name.orValue(0)) == string ? entry2.name : '')) * 0.2) +
-           [type(entry2.?volumeMounts.orValue(0)) == list ? entry2.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [type(entry2.?ports.orValue(0)) == list ? entry2.ports : []].map(ports, double(size(ports)) * (double(size('%s'.format([ports]))) * 0.2))[0])[0]))[0].sum() +
-          [double(size('%s'.format([containers]))) * 0.4 + containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : []))).sum() * 5.6].map(text,
-          containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : [])) * text))[0].sum())[0])[0]).sum() +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, double(size(variables.nodeSets[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
-    - name: budget25
-      expression: |-
-        variables.budget24 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget24 < variables.budget23 ?
-          [variables.costOfEsVersionSupportedAnd10More + (40000.0 + variables.characters * 3.4 + variables.items * 770.0)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
-    - name: objectText2
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0), dyn(oldObject)[?'spec'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])
-    - name: characters2
-      expression: |-
-        double(size(variables.objectText2))
-    - name: values2
-      expression: |-
-        size(variables.objectText2) <= 1200000 ? double(size(variables.objectText2.findAll('[[{,]'))) : variables.characters2
-    - name: items2
-      expression: |-
-        size(variables.objectText2) <= 1200000 ? double(size(variables.objectText2.findAll('[[ ][{n]|][],]'))) : variables.characters2
-    - name: isModerate2
-      expression: |-
-        variables.characters2 <= 200000.0 * double(size(variables.sides)) && variables.items2 <= 2000.0 * double(size(variables.sides))
-    - name: budget26
-      expression: |-
-        4000000.0 / (1.0 + variables.characters2 / 1200000.0 * (variables.characters2 / 1200000.0)) - (size(variables.objectText2) <= 1200000 ? 0.6 * variables.characters2 : 0.0)
-    - name: budget27
-      expression: |-
-        variables.budget26 -
-        (size(variables.objectText2) <= 1200000 ? [1.6 * variables.characters2 + 80.0 * [variables.values2, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget26].min()).sum()
-    - name: budget28
-      expression: |-
-        variables.budget27 -
-        (variables.budget27 < variables.budget26 ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget27].min()).sum()
-    - name: budget29
-      expression: |-
-        variables.budget28 - (variables.isModerate2 ? [300.0 + variables.values2 * 90.0 + variables.items2 * 140.0] : []).filter(cost, cost <= [800000.0, variables.budget28].min()).sum()
-    - name: costOfEsVersionEndOfLifeAnd10More
-      expression: |-
-        variables.sides.map(side,
-         [variables.nodeSets[side]].map(nodeSets3,
-         [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : [])[0]].map(nodeSets,
-         double(size(nodeSets3)) * (double(size('%s'.format([nodeSets]))) * 0.8 + double(size(nodeSets)) * 36.0) +
-         [double(size(nodeSets3)) * 160.0 + double(size('%s'.format([nodeSets3]))) * 0.9].map(nodeSets2,
-         nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : [])) * nodeSets2))[0].sum() +
-         [double(size('%s'.format([nodeSets]))) * 0.3 +
-          nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum() * 160.0].map(text,
-         nodeSets3.map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?config.orValue(0)) == map ? nodeSet.config : {}].map(config,
-          double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : [])) * text + double(size(config)) * 170.0 +
-          config.map(item,
-           [nodeSet.config].map(config2,
-           [type(config2[?item].orValue(dyn(0))) == map ? config2[item] : {}].map(value,
-           double(size(value)) * 220.0 +
-           value.map(item2,
-           [type(config2[item][?item2].orValue(dyn(0))) == map ? config2[item][item2] : {}].map(value2,
-           double(size(value2)) * 220.0 +
-           value2.map(item3,
-           [type(config2[item][item2][?item3].orValue(dyn(0))) == map ? config2[item][item2][item3] : {}].map(value3,
-           double(size(value3)) * 190.0 + value3.map(item4, double(size(type(config2[item][item2][item3][?item4].orValue(dyn(0))) == map ? config2[item][item2][item3][item4] : {})) * 160.0).sum())[0]).sum())[0]).sum())[0])[0]).sum())[0]))[0].sum())[0])[0]).sum()
-    - name: budget30
-      expression: |-
-        variables.budget29 -
-        (variables.budget29 < variables.budget28 ? [variables.costOfEsVersionEndOfLifeAnd10More + (670.0 + variables.values2 * 37.0 + variables.items2 * 670.0 + variables.characters2 * 3.5)] : []).filter(cost, cost <= [800000.0, variables.budget29].min()).sum()
-    - name: budget31
-      expression: |-
-        variables.budget30 - (variables.isModerate2 ? [260.0 + variables.items2 * 380.0 + variables.characters2 * 2.5] : []).filter(cost, cost <= [800000.0, variables.budget30].min()).sum()
-    - name: isComplete
-      expression: |-
-        variables.isModerate &&
-        variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 && variables.budget11 < variables.budget10 &&
-        variables.budget14 < variables.budget13 && variables.budget19 < variables.budget18 && variables.budget21 < variables.budget20 && variables.budget23 < variables.budget22 &&
-        variables.budget25 < variables.budget24 && variables.isModerate2 && variables.budget28 < variables.budget27 && variables.budget30 < variables.budget29 && variables.budget31 < variables.budget30
+        !(oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
   validations:
     - expression: |-
-        variables.isComplete
-      message: "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all [size-limit]"
+        false
+      message: "(object): has over 110 KB, 1,200 values, 1,000 tags or 150 items in a list, so the cluster skips most rules; `vapsmith check` runs them all [size-limit]"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -10,7 +10,7 @@ metadata:
   annotations:
     vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-legacy-roles-on-8, es-reserved-settings, es-fips-uniform, es-resources-shadowed, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -37,189 +37,9 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0), dyn(oldObject)[?'spec'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 241 ||
-         size(objectText) <= 60000 &&
-         [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         380.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 80.0 + double(size(objectText)) * 3.5 + items * (650.0 + items * 48.0) <= 800000.0)) &&
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [[{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
-          {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
-          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
-           'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
-          {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
-          {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
-          {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
-          {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
-          {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
-          {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
-          {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
-          {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
-          {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
-          {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
-          {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
-          {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
-          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
-           'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
-          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
-           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
-           'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
-          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
-           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
-           'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
-          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
-          {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
-           'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
-          {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
-          {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
-          {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
-          {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
-          {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
-          {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
-          {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
-          {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
-          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
-          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
-          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
-          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
-          {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
-          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
-          {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
-          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
-          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
-          {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
-          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
-          {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
-           'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
-           'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
-          {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
-           'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
-           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
-           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
-           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
-        [{'Elasticsearch': 10309, 'Kibana': 10209}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
-        type(v0) == map &&
-        v0.all(k0,
-         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
-         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
-          t1 >= 100 && type(v1) == map ?
-           v1.all(k1,
-           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
-           t2 >= 100 && type(v2) == map ?
-           v2.all(k2,
-           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
-           t3 >= 100 && type(v3) == map ?
-           v3.all(k3,
-           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
-           t4 >= 100 && type(v4) == map ?
-           v4.all(k4,
-           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
-           t5 >= 100 && type(v5) == map ?
-           v5.all(k5,
-           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
-           t6 >= 100 && type(v6) == map ?
-           v6.all(k6,
-           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
-           t7 >= 100 && type(v7) == map ?
-           v7.all(k7,
-           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
-           t8 >= 100 && type(v8) == map ?
-           v8.all(k8,
-           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
-           t9 >= 100 && type(v9) == map ?
-           v9.all(k9,
-           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10, (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
-           type(v9) in allowed[t9 % 50]))) :
-           type(v8) in allowed[t8 % 50]))) :
-           type(v7) in allowed[t7 % 50]))) :
-           type(v6) in allowed[t6 % 50]))) :
-           type(v5) in allowed[t5 % 50]))) :
-           type(v4) in allowed[t4 % 50]))) :
-           type(v3) in allowed[t3 % 50]))) :
-           type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50]))))))) &&
-        has(object.spec) && type(object.spec) == map &&
-        (object.kind != 'Elasticsearch' ||
-         (!has(object.spec.version) || type(object.spec.version) != string ||
-          (dyn(object.spec.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) in [7, 8, 9] ||
-           !object.spec.version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')) && !object.spec.version.startsWith('7.')) &&
-         (!has(object.spec.nodeSets) || type(object.spec.nodeSets) != list ||
-          [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : [])[0].map(nodeSet, type(nodeSet) == map,
-           (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
-           (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].all(names,
-          [dyn((has(object.spec.version) && type(object.spec.version) == string ? object.spec.version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0) <
-           8].all(holds,
-          object.spec.nodeSets.all(nodeSet,
-           type(nodeSet) != map ||
-           (!has(nodeSet.volumeClaimTemplates) || type(nodeSet.volumeClaimTemplates) != list ||
-           nodeSet.volumeClaimTemplates.all(template,
-           type(template) != map ||
-           has(template.spec) && template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map &&
-           type(template.spec.resources.requests) == map)) &&
-           (nodeSet.?config.orValue(null) == null ||
-           (!has(object.spec.version) || type(object.spec.version) != string || holds ||
-           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].all(item,
-           type(nodeSet.config) != map ||
-           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           has(nodeSet.config.node) && nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) == null)) &&
-           !'%s'.format([nodeSet.config]).matches('name"|initial_master|seed_|host"|path|security')) &&
-           (!has(nodeSet.podTemplate) || type(nodeSet.podTemplate) != map || !has(nodeSet.podTemplate.spec) || type(nodeSet.podTemplate.spec) != map ||
-           (!has(nodeSet.podTemplate.spec.containers) || type(nodeSet.podTemplate.spec.containers) != list || !has(nodeSet.resources) || type(nodeSet.resources) != map ||
-           nodeSet.podTemplate.spec.containers.all(container,
-           type(container) != map || !has(container.name) || type(container.name) != string || container.name != 'elasticsearch' ||
-           ['requests', 'limits'].all(item,
-           ['cpu', 'memory'].all(item2,
-           nodeSet.resources[?item][?item2].orValue(dyn(null)) == null || type(nodeSet.resources[item]) != map ||
-           !has(container.resources) || container.?resources[?item][?item2].orValue(dyn(null)) == null || type(container.resources) != map || type(container.resources[item]) != map)))) &&
-           (!has(nodeSet.podTemplate.spec.affinity) || type(nodeSet.podTemplate.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) != list ||
-           type(nodeSet.podTemplate.spec.affinity) != map || type(nodeSet.podTemplate.spec.affinity.nodeAffinity) != map ||
-           type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) != map ||
-           [object.spec.nodeSets.map(nodeSet2,
-           type(nodeSet2) == map && has(nodeSet2.zoneAwareness) && type(nodeSet2.zoneAwareness) == map,
-           (has(nodeSet2.zoneAwareness.topologyKey) && type(nodeSet2.zoneAwareness.topologyKey) == string ? nodeSet2.zoneAwareness.topologyKey : '') == '' ? 'topology.kubernetes.io/zone' :
-           has(nodeSet2.zoneAwareness.topologyKey) && type(nodeSet2.zoneAwareness.topologyKey) == string ? nodeSet2.zoneAwareness.topologyKey : '')].all(values,
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.all(term,
-           type(term) != map || !has(term.matchExpressions) || type(term.matchExpressions) != list ||
-           term.matchExpressions.all(expression,
-           type(expression) != map || !has(expression.operator) || type(expression.operator) != string || !(expression.operator in ['NotIn', 'DoesNotExist']) ||
-           !((has(expression.key) && type(expression.key) == string ? expression.key : '') in dyn(values))))))) &&
-           (oldObject == null ||
-           (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
-           (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names))))) &&
-          (!object.spec.nodeSets.exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) ||
-           object.spec.nodeSets.all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')))) &&
-         (!has(object.metadata.annotations) || type(object.metadata.annotations) != map ||
-          type(object.metadata.annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) != string &&
-          (type(object.metadata.annotations[?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) != string || object.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay'] == '' ||
-           object.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay'].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') &&
-           !object.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay'].matches('^-.*[1-9]')) &&
-          type(object.metadata.annotations[?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) != string)))
+        oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations']
   variables:
     - name: options
       expression: |-
@@ -229,39 +49,318 @@ spec:
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
     - name: spec
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: nodeSets
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : [])
-    - name: objectText
+    - name: spec2
       expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0), dyn(oldObject)[?'spec'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(0)]])
-    - name: isSmall
+        variables.objects.map(subject, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
+    - name: versionPart
       expression: |-
-        size(variables.objectText) <= 135 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        670.0 + double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 220.0 + double(size(variables.objectText)) * 3.5 +
-        items * (670.0 + double(size(variables.objectText)) * 1.1 + items * 160.0) <= 800000.0)
-    - name: characters
+        variables.sides.map(side,
+         dyn((type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0))
+    - name: nodeSets2
       expression: |-
-        double(size(variables.objectText))
-    - name: values
+        variables.sides.map(side, type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : [])
+    - name: names
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
+        variables.sides.map(side,
+         variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
+          (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '')))
+    - name: holds
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
+        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch')
+    - name: esVersionKnown
       expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
+         !(variables.versionPart[side] in [7, 8, 9]) && variables.spec[side].version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
+         size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
+          [{'rule': 'es-version-known', 'path': 'spec.version', 'message': 'ECK 3 runs the majors 7, 8, 9, not %s'.format([variables.spec[side].version]), 'value': string(variables.spec[side].version)}] : [])
+    - name: esVersionEndOfLife
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.spec[side].version.startsWith('7.') ?
+          [{'rule': 'es-version-end-of-life', 'path': 'spec.version', 'message': '%s has reached its end of life; plan the upgrade to 8'.format([variables.spec[side].version]),
+           'value': string(variables.spec[side].version)}] : [])
+    - name: esLegacyRolesOn
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string &&
+         variables.objects[side].kind == 'Elasticsearch' && variables.versionPart[side] >= 8 ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
+           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
+           type(nodeSet.config) == map &&
+           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
+           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
+           {'rule': 'es-legacy-roles-on-8', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'node.%s was removed in version 8; use node.roles'.format([item]),
+           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+    - name: esReservedSettings
+      expression: |-
+        variables.sides.map(side,
+         variables.holds[side] ?
+          [{'cluster': 'cluster.', 'discovery': 'discovery.', 'network': 'network.', 'node': 'node.', 'path': 'path.', 'xpack': 'xpack.', 'xpack.security': 'xpack.security.',
+           'xpack.security.authc': 'xpack.security.authc.', 'xpack.security.authc.reserved_realm': 'xpack.security.authc.reserved_realm.', 'xpack.security.http': 'xpack.security.http.',
+           'xpack.security.http.ssl': 'xpack.security.http.ssl.', 'xpack.security.transport': 'xpack.security.transport.', 'xpack.security.transport.ssl': 'xpack.security.transport.ssl.'}].map(value,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map,
+           [nodeSet.config].map(config,
+           config.map(key,
+           ([config[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           (key in
+           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
+           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
+           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || key == 'xpack.security.http.ssl.client_authentication' && config[key] == 'required')) ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '%s is managed by ECK; remove it'.format([key]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn([value[?key].orValue(dyn(''))].map(value2,
+           type(config[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value2 != '' ?
+           [config[key]].map(value3,
+           value3.map(key2,
+           [value2 + key2].map(value4,
+           ([value3[?key2].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           (value4 in
+           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
+           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
+           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value4 == 'xpack.security.http.ssl.client_authentication' && value3[key2] == 'required')) ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '%s is managed by ECK; remove it'.format([value4]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn([value[?value4].orValue(dyn(''))].map(value5,
+           type(value3[?key2].orValue(dyn(0))) == map && value[?value4].hasValue() && value5 != '' ?
+           [value3[key2]].map(value6,
+           value6.map(key3,
+           [value5 + key3].map(value7,
+           ([value6[?key3].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           (value7 in
+           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
+           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
+           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value7 == 'xpack.security.http.ssl.client_authentication' && value6[key3] == 'required')) ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '%s is managed by ECK; remove it'.format([value7]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn([value[?value7].orValue(dyn(''))].map(value8,
+           type(value6[?key3].orValue(dyn(0))) == map && value[?value7].hasValue() && value8 != '' ?
+           [value6[key3]].map(value9,
+           value9.map(key4,
+           [value8 + key4].map(value10,
+           ([value9[?key4].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           (value10 in
+           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
+           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
+           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value10 == 'xpack.security.http.ssl.client_authentication' && value9[key4] == 'required')) ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '%s is managed by ECK; remove it'.format([value10]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           [value[?value10].orValue(dyn(''))].map(value11,
+           type(value9[?key4].orValue(dyn(0))) == map && value[?value10].hasValue() && value11 != '' ?
+           value9[key4].map(key5,
+           [value9[key4][?key5].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           (value11 + key5 in
+           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
+           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
+           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue ||
+           value11 + key5 == 'xpack.security.http.ssl.client_authentication' && value9[key4][key5] == 'required')),
+           {'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '%s is managed by ECK; remove it'.format([value11 + key5]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])[0])[0]))[0].filter(f, f != []) : [])[0]))[0]))[0].filter(f, f != []) : [])[0]))[0]))[0].filter(f, f != []) : [])[0])))[0].filter(f, f != [])))[0].filter(f, f != []) : [])
+    - name: esFipsUniform
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.nodeSets[side].exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) &&
+         !variables.nodeSets[side].all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) ?
+          [{'rule': 'es-fips-uniform', 'path': 'spec.nodeSets', 'message': 'xpack.security.fips_mode.enabled is true in only some of them; set it in all'}] : [])
+    - name: esResourcesShadowed
+      expression: |-
+        variables.sides.map(side,
+         variables.holds[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map &&
+           type(nodeSet.?resources.orValue(0)) == map,
+           nodeSet.podTemplate.spec.containers.map(container,
+           type(container) == map && type(container.?name.orValue(0)) == string && container.name == 'elasticsearch',
+           ['requests', 'limits'].map(item,
+           ['cpu', 'memory'].map(item2,
+           nodeSet.resources[?item][?item2].orValue(dyn(null)) != null && type(nodeSet.resources[item]) == map &&
+           container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
+           {'rule': 'es-resources-shadowed', 'path': 'spec.nodeSets[%s].resources.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), item, item2]),
+           'message': 'overrides the amount in the elasticsearch container; keep one',
+           'value': string([dyn(nodeSet.resources[item][item2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: esClaimStorageSet
+      expression: |-
+        variables.sides.map(side,
+         variables.holds[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?volumeClaimTemplates.orValue(0)) == list,
+           nodeSet.volumeClaimTemplates.map(template,
+           type(template) == map &&
+           (template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
+           {'rule': 'es-claim-storage-set',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
+           'message': 'is missing; give a size such as 10Gi',
+           'value': string([(template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map ?
+           '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
+           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text)[0])})).filter(f, f != []) : [])
+    - name: esClaimSetChanged
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
+          [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
+          [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
+           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + ' ' +
+           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
+           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
+           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
+           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
+           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(','))].map(names2,
+          [variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet) == map &&
+           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].all(templates,
+           templates.map(template, type(template) == map,
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
+           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
+           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
+           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
+           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',') in ['', 'elasticsearch-data/'] &&
+           templates.all(template,
+           type(template) != map ||
+           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
+           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce')),
+           type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names3,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
+           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].all(name,
+           !(name + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(variables.names[side])) && name in dyn(names) &&
+           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].all(templates,
+           [templates.map(template, type(template) == map,
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
+           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
+           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
+           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
+           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',')].all(names4,
+           !(name + ' ' + names4 in dyn(names2)) &&
+           (!(names4 in ['', 'elasticsearch-data/']) ||
+           !templates.all(template,
+           type(template) != map ||
+           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
+           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce') || !(name in dyn(names3)))))),
+           {'rule': 'es-claim-set-changed', 'path': 'spec.nodeSets[%s].volumeClaimTemplates'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'claims cannot be added, removed, reordered or relabelled; rename the node set, and ECK moves the data to new volumes'}))[0])[0])[0] : [])
+    - name: esClaimShrinks
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
+           !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(variables.names[side])),
+           variables.nodeSets2[side].map(nodeSet2,
+           type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list &&
+           (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''),
+           nodeSet2.volumeClaimTemplates.map(template,
+           type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
+           [template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map].map(hasStorage,
+           [(hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
+           nodeSet.volumeClaimTemplates.map(template2,
+           type(template2) == map &&
+           [template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map].all(hasStorage2,
+           hasStorage2 && hasStorage &&
+           (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') &&
+           [(hasStorage2 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].map(text2,
+           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && holds && isQuantity(text) ? quantity(text2).isLessThan(quantity(text)) : false)[0]),
+           ['%s'.format([template2.spec.resources.requests.storage])].map(text2,
+           {'rule': 'es-claim-shrinks',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '']),
+           'value': string(!text2.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2.trim()) ? '%.9f'.format([quantity(text2.trim()).asApproximateFloat()]) : text2.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: esZoneAffinityExcludes
+      expression: |-
+        variables.sides.map(side,
+         variables.holds[side] ?
+          [variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
+           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0])].map(values,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map &&
+           type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
+           type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
+           type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map,
+           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
+           term.matchExpressions.map(expression,
+           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator in ['NotIn', 'DoesNotExist'] &&
+           (type(expression.?key.orValue(0)) == string ? expression.key : '') in dyn(values),
+           {'rule': 'es-zone-affinity-excludes',
+           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
+           term.matchExpressions.indexOf(expression)]),
+           'message': '%s on %s may leave no node for a cluster that is aware of zones; list zoneAwareness.zones instead'.format([expression.operator, type(expression.?key.orValue(0)) == string ? expression.key : '']),
+           'value': string(expression.operator)})).filter(f, f != [])))[0].filter(f, f != []) : [])
+    - name: esManagedAnnotation
+      expression: |-
+        variables.objects.map(subject,
+         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' ?
+          [{'rule': 'es-managed-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/managed', 'message': 'is deprecated; use eck.k8s.elastic.co/pause-orchestration',
+           'value': string(subject.metadata.annotations['eck.k8s.elastic.co/managed'])}] : [])
+    - name: esRestartDelayAnnotation
+      expression: |-
+        variables.objects.map(subject,
+         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' &&
+         [subject.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay']].all(delay,
+         delay != '' && (!delay.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || delay.matches('^-.*[1-9]'))) ?
+          [[subject.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay']].map(delay,
+           {'rule': 'es-restart-delay-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/restart-allocation-delay', 'message': '"%s" is ignored; write a duration such as 20m'.format([delay]),
+           'value': string(delay)})[0]] : [])
+    - name: esAutoscalingAnnotation
+      expression: |-
+        variables.objects.map(subject,
+         type(subject.metadata.?annotations[?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' ?
+          [{'rule': 'es-autoscaling-annotation', 'path': 'metadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec', 'message': 'is refused by ECK 2.9 and later; use an ElasticsearchAutoscaler',
+           'value': string(subject.metadata.annotations['elasticsearch.alpha.elastic.co/autoscaling-spec'])}] : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
@@ -318,404 +417,165 @@ spec:
           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]
-    - name: allowedTypes
+    - name: shapeFaultLines
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-         [dyn(null_type)]]
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side, [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}), dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        [variables.shapeRows].map(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].map(allowed,
+        [{'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
+         v0.map(k,
+          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+           [type(v1) == map && t1 / 100 != 0 ?
+           v1.map(k,
+           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           [type(v2) == map && t2 / 100 != 0 ?
+           v2.map(k,
+           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           [type(v3) == map && t3 / 100 != 0 ?
+           v3.map(k,
+           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           [type(v4) == map && t4 / 100 != 0 ?
+           v4.map(k,
+           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           [type(v5) == map && t5 / 100 != 0 ?
+           v5.map(k,
+           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           [type(v6) == map && t6 / 100 != 0 ?
+           v6.map(k,
+           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           [type(v7) == map && t7 / 100 != 0 ?
+           v7.map(k,
+           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           [type(v8) == map && t8 / 100 != 0 ?
+           v8.map(k,
+           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           [type(v9) == map && t9 / 100 != 0 ?
+           v9.map(k,
+           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           [type(v10) == map && t10 / 100 != 0 ?
+           v10.map(k,
+           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
-        variables.isSmall || variables.budget3 < variables.budget2 ?
-         variables.sides.map(side,
-          [variables.shapeRows].map(rows,
-          [variables.allowedTypes].map(allowed,
-          variables.shapeWork[side].map(piece,
-           [piece[0]].map(v0,
-           [int(piece[1])].map(t0,
-           v0.map(k0,
-           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
-           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
-           [t1 >= 100 && type(v1) == map ?
-           v1.map(k1,
-           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
-           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
-           [t2 >= 100 && type(v2) == map ?
-           v2.map(k2,
-           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
-           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
-           [t3 >= 100 && type(v3) == map ?
-           v3.map(k3,
-           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
-           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
-           [t4 >= 100 && type(v4) == map ?
-           v4.map(k4,
-           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
-           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
-           [t5 >= 100 && type(v5) == map ?
-           v5.map(k5,
-           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
-           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
-           [t6 >= 100 && type(v6) == map ?
-           v6.map(k6,
-           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
-           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
-           [t7 >= 100 && type(v7) == map ?
-           v7.map(k7,
-           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
-           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
-           [t8 >= 100 && type(v8) == map ?
-           v8.map(k8,
-           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
-           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
-           [t9 >= 100 && type(v9) == map ?
-           v9.map(k9,
-           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
-           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
-           [t10 >= 100 && type(v10) == map ?
-           v10.map(k10,
-           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
-           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
-           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
-           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
-           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
-           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
-           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
-           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
-           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
-           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
-           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
-           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
-           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
-           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
-           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
-           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
-           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
-           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
-           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
-           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
-           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
-           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
-           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
-           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
-    - name: describedShapeFaults
-      expression: |-
         variables.sides.map(side,
-         variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
-          [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 50].map(code, code == 0 ? '\n%s\tunknown field\t%s\t%s\t%s\t%s'.format([path, 'es-unknown-fields', parts[4], parts[2], parts[3]]) : code >= 13 ? '' : '')[0])[0]).join())
-    - name: budget4
-      expression: |-
-        variables.budget3 - (variables.isModerate ? [300.0 + variables.values * 90.0 + variables.items * 140.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: costOfEsVersionEndOfLifeAnd10More
-      expression: |-
-        variables.sides.map(side,
-         [variables.nodeSets[side]].map(nodeSets3,
-         [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : [])[0]].map(nodeSets,
-         double(size(nodeSets3)) * (double(size('%s'.format([nodeSets]))) * 0.8 + double(size(nodeSets)) * 36.0) +
-         [double(size(nodeSets3)) * 160.0 + double(size('%s'.format([nodeSets3]))) * 0.9].map(nodeSets2,
-         nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : [])) * nodeSets2))[0].sum() +
-         [double(size('%s'.format([nodeSets]))) * 0.3 +
-          nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum() * 160.0].map(text,
-         nodeSets3.map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?config.orValue(0)) == map ? nodeSet.config : {}].map(config,
-          double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : [])) * text + double(size(config)) * 170.0 +
-          config.map(item,
-           [nodeSet.config].map(config2,
-           [type(config2[?item].orValue(dyn(0))) == map ? config2[item] : {}].map(value,
-           double(size(value)) * 220.0 +
-           value.map(item2,
-           [type(config2[item][?item2].orValue(dyn(0))) == map ? config2[item][item2] : {}].map(value2,
-           double(size(value2)) * 220.0 +
-           value2.map(item3,
-           [type(config2[item][item2][?item3].orValue(dyn(0))) == map ? config2[item][item2][item3] : {}].map(value3,
-           double(size(value3)) * 190.0 + value3.map(item4, double(size(type(config2[item][item2][item3][?item4].orValue(dyn(0))) == map ? config2[item][item2][item3][item4] : {})) * 160.0).sum())[0]).sum())[0]).sum())[0])[0]).sum())[0]))[0].sum())[0])[0]).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 -
-        (variables.budget4 < variables.budget3 ? [variables.costOfEsVersionEndOfLifeAnd10More + (670.0 + variables.values * 37.0 + variables.items * 670.0 + variables.characters * 3.5)] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: esVersionEndOfLifeAnd10More
-      expression: |-
-        variables.isSmall || variables.budget5 < variables.budget4 ?
-         variables.sides.map(side,
-          [variables.nodeSets[side]].map(nodeSets2,
-          [variables.spec[side]].map(spec2,
-          variables.objects[side].kind == 'Elasticsearch' ?
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(spec2.?version.orValue(0)) == string && spec2.version.startsWith('7.') ? '\nspec.version\t%s has reached its end of life; plan the upgrade to 8\tes-version-end-of-life'.format([[spec2.version]]) : '') +
-           (type(spec2.?nodeSets.orValue(0)) == list ?
-           [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec,
-           [type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : []].map(nodeSets,
-           [nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].map(names,
-           [nodeSets2.map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
-           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0])].map(values,
-           [{'cluster': 'cluster.', 'discovery': 'discovery.', 'network': 'network.', 'node': 'node.', 'path': 'path.', 'xpack': 'xpack.', 'xpack.security': 'xpack.security.',
-           'xpack.security.authc': 'xpack.security.authc.', 'xpack.security.authc.reserved_realm': 'xpack.security.authc.reserved_realm.', 'xpack.security.http': 'xpack.security.http.',
-           'xpack.security.http.ssl': 'xpack.security.http.ssl.', 'xpack.security.transport': 'xpack.security.transport.', 'xpack.security.transport.ssl': 'xpack.security.transport.ssl.'}].map(value,
-           [nodeSets.map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names2,
-           [nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + ' ' +
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(','))].map(names3,
-           [nodeSets.map(nodeSet,
-           type(nodeSet) == map &&
-           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].all(templates,
-           templates.map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',') in ['', 'elasticsearch-data/'] &&
-           templates.all(template,
-           type(template) != map ||
-           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce')),
-           type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names4,
-           nodeSets2.map(nodeSet, type(nodeSet) == map,
-           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates,
-           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list].map(holds,
-           ([nodeSet.?config.orValue(null) != null].all(holds2, holds2 && (holds2 ? '%s'.format([nodeSet.config]) : '').matches('name"|initial_master|seed_|host"|path|security')) ?
-           (type(nodeSet.config) == map ? nodeSet.config : {}).map(key, true,
-           [nodeSet.config].map(config,
-           ([config[?key].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           (key in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && holds2 || key == 'xpack.security.http.ssl.client_authentication' && config[key] == 'required')) ?
-           '\nspec.nodeSets[%s].config\t%s is managed by ECK; remove it\tes-reserved-settings'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [key]]) : '') +
-           [type(value[?key].orValue(dyn(0))) == string ? value[key] : ''].map(value2,
-           type(config[?key].orValue(dyn(0))) == map && type(value[?key].orValue(dyn(0))) == string && value2 != '' ?
-           [config[key]].map(value3,
-           value3.map(key2,
-           [value2 + key2].map(value4,
-           ([value3[?key2].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           (value4 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && holds2 || value4 == 'xpack.security.http.ssl.client_authentication' && value3[key2] == 'required')) ?
-           '\nspec.nodeSets[%s].config\t%s is managed by ECK; remove it\tes-reserved-settings'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [value4]]) : '') +
-           [type(value[?value4].orValue(dyn(0))) == string ? value[value4] : ''].map(value5,
-           type(value3[?key2].orValue(dyn(0))) == map && type(value[?value4].orValue(dyn(0))) == string && value5 != '' ?
-           [value3[key2]].map(value6,
-           value6.map(key3,
-           [value5 + key3].map(value7,
-           ([value6[?key3].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           (value7 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && holds2 || value7 == 'xpack.security.http.ssl.client_authentication' && value6[key3] == 'required')) ?
-           '\nspec.nodeSets[%s].config\t%s is managed by ECK; remove it\tes-reserved-settings'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [value7]]) : '') +
-           [type(value[?value7].orValue(dyn(0))) == string ? value[value7] : ''].map(value8,
-           type(value6[?key3].orValue(dyn(0))) == map && type(value[?value7].orValue(dyn(0))) == string && value8 != '' ?
-           [value6[key3]].map(value9,
-           value9.map(key4,
-           [value8 + key4].map(value10,
-           ([value9[?key4].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           (value10 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && holds2 || value10 == 'xpack.security.http.ssl.client_authentication' && value9[key4] == 'required')) ?
-           '\nspec.nodeSets[%s].config\t%s is managed by ECK; remove it\tes-reserved-settings'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [value10]]) : '') +
-           [type(value[?value10].orValue(dyn(0))) == string ? value[value10] : ''].map(value11,
-           type(value9[?key4].orValue(dyn(0))) == map && type(value[?value10].orValue(dyn(0))) == string && value11 != '' ?
-           value9[key4].map(key5,
-           [value9[key4][?key5].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           (value11 + key5 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && holds2 ||
-           value11 + key5 == 'xpack.security.http.ssl.client_authentication' && value9[key4][key5] == 'required')),
-           '\nspec.nodeSets[%s].config\t%s is managed by ECK; remove it\tes-reserved-settings'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [value11 + key5]])).join() : '')[0])[0]))[0].join() : '')[0])[0]))[0].join() : '')[0])[0]))[0].join() : '')[0])[0]).join() : '') +
-           (holds ?
-           templates.map(template,
-           type(template) == map &&
-           (template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage\tis missing; give a size such as 10Gi\tes-claim-storage-set'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [templates.indexOf(template)]])).join() : '') +
-           (type(nodeSet.?podTemplate.orValue(0)) == map ?
-           [nodeSet.podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           (type(template.spec.?containers.orValue(0)) == list && type(nodeSet.?resources.orValue(0)) == map ?
-           template.spec.containers.map(container,
-           type(container) == map && type(container.?name.orValue(0)) == string && container.name == 'elasticsearch',
-           ['requests', 'limits'].map(item,
-           ['cpu', 'memory'].map(item2,
-           nodeSet.resources[?item][?item2].orValue(dyn(null)) != null && type(nodeSet.resources[item]) == map &&
-           container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
-           '\nspec.nodeSets[%s].resources.%s.%s\toverrides the amount in the elasticsearch container; keep one\tes-resources-shadowed'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [item], [item2]])).join()).join()).join() : '') +
-           (type(template.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(template.spec.affinity) == map &&
-           type(template.spec.affinity.nodeAffinity) == map && type(template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map ?
-           template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
-           type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
-           term.matchExpressions.map(expression,
-           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator in ['NotIn', 'DoesNotExist'] &&
-           (type(expression.?key.orValue(0)) == string ? expression.key : '') in dyn(values),
-           '\nspec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator\t%s on %s may leave no node for a cluster that is aware of zones; list zoneAwareness.zones instead\tes-zone-affinity-excludes'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term)],
-           [term.matchExpressions.indexOf(expression)], [expression.operator], [type(expression.?key.orValue(0)) == string ? expression.key : '']])).join()).join() : '') : '')[0] : '') +
-           (type(oldObject.?spec.orValue(0)) == map ?
-           (type(spec.?nodeSets.orValue(0)) == list ?
-           (side != 1 ?
-           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
-           !(name + (holds ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names)) ?
-           (name in dyn(names2) &&
-           [templates.map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',')].all(names5,
-           !(name + ' ' + names5 in dyn(names3)) &&
-           (!(names5 in ['', 'elasticsearch-data/']) ||
-           !templates.all(template,
-           type(template) != map ||
-           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce') || !(name in dyn(names4)))) ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates\tclaims cannot be added, removed, reordered or relabelled; rename the node set, and ECK moves the data to new volumes\tes-claim-set-changed'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))]]) : '') +
-           nodeSets.map(nodeSet2,
-           type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list && (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == name,
-           nodeSet2.volumeClaimTemplates.map(template, holds && type(template) == map,
-           [template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map].map(holds2,
-           [(holds2 ? '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds3,
-           templates.map(template2,
-           type(template2) == map &&
-           [template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map].all(holds4,
-           holds4 && holds2 &&
-           (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') &&
-           [(holds4 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].map(text2,
-           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && holds3 && isQuantity(text) ? quantity(text2).isLessThan(quantity(text)) : false)[0]),
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage\t%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes\tes-claim-shrinks'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [templates.indexOf(template2)], ['%s'.format([template2.spec.resources.requests.storage])],
-           [holds2 ? '%s'.format([template.spec.resources.requests.storage]) : '']])))[0])[0])[0].join()).join()).join() : '')[0] : '') : '') : ''))[0])[0]))[0])[0])[0])[0])[0])[0])[0])[0].join() +
-           (nodeSets2.exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) &&
-           !nodeSets2.all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|":\\{")enabled":"?true')) ?
-           '\nspec.nodeSets\txpack.security.fips_mode.enabled is true in only some of them; set it in all\tes-fips-uniform' : '') : '') : '') +
-           [variables.objects[side].metadata].map(metadata,
-           type(metadata.?annotations.orValue(0)) == map ?
-           [metadata.annotations].map(annotations,
-           (type(annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) == string ?
-           '\nmetadata.annotations.eck.k8s.elastic.co/managed\tis deprecated; use eck.k8s.elastic.co/pause-orchestration\tes-managed-annotation' : '') +
-           (type(annotations[?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) == string &&
-           [annotations['eck.k8s.elastic.co/restart-allocation-delay']].all(delay, delay != '' && (!delay.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || delay.matches('^-.*[1-9]'))) ?
-           '\nmetadata.annotations.eck.k8s.elastic.co/restart-allocation-delay\t"%s" is ignored; write a duration such as 20m\tes-restart-delay-annotation'.format([[annotations['eck.k8s.elastic.co/restart-allocation-delay']]]) : '') +
-           (type(annotations[?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) == string ?
-           '\nmetadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec\tis refused by ECK 2.9 and later; use an ElasticsearchAutoscaler\tes-autoscaling-annotation' : ''))[0] : '')[0] : '')[0])[0]) : ['', '']
-    - name: budget6
-      expression: |-
-        variables.budget5 - (variables.isModerate ? [260.0 + variables.items * 380.0 + variables.characters * 2.5] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: esVersionKnownAnd1More
-      expression: |-
-        variables.isSmall || variables.budget6 < variables.budget5 ?
-         variables.sides.map(side,
-          [variables.spec[side]].map(spec,
-          variables.objects[side].kind == 'Elasticsearch' ?
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(spec.?version.orValue(0)) == string ?
-           [dyn(spec.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0)].map(part,
-           (!(part in [7, 8, 9]) && spec.version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') && size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
-           '\nspec.version\tECK 3 runs the majors 7, 8, 9, not %s\tes-version-known'.format([[spec.version]]) : '') +
-           (type(spec.?nodeSets.orValue(0)) == list && part >= 8 ?
-           variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
-           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
-           type(nodeSet.config) == map &&
-           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
-           '\nspec.nodeSets[%s].config\tnode.%s was removed in version 8; use node.roles\tes-legacy-roles-on-8'.format([[nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))], [item]])).join()).join() : ''))[0] : '') : '') : '')[0]) : ['', '']
-    - name: skippedRules
-      expression: |-
-        dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
-      expression: |-
-        1002
-    - name: faultLines
-      expression: |-
-        variables.sides.map(side,
-         (variables.describedShapeFaults[side] + variables.esVersionEndOfLifeAnd10More[side] + variables.esVersionKnownAnd1More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
-      expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
-    - name: positions
-      expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0],
-          parts[1] +
-          (parts[2] == 'es-unknown-fields' ?
-           (size(parts) < 6 || size(parts[3]) > 64 || size(parts[3]) < 5 ? '' :
-           [parts[3].substring(2, size(parts[3]) - 2)].map(name,
-           name in variables.shapeRows[int(parts[5]) / 100] ? ', but valid one level up; the indentation may be wrong' :
+         [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
+         lines.map(line, line.split('\t')).map(parts,
+          [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
+          int(parts[1]) % 50 == 0 ?
+           {'rule': 'es-unknown-fields', 'path': steps.join('.').replace('.[', '['),
+           'message': 'unknown field' +
+           (side == 1 || size(lines) > 20 ? '' :
+           [steps[size(steps) - 1]].map(name,
+           size(name) > 64 ? '' :
+           name in variables.shapeRows[int(parts[3]) / 100] ? ', but valid one level up; the indentation may be wrong' :
            [[name.lowerAscii().split('')].map(a,
-           [variables.shapeRows[int(parts[4]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
+           [variables.shapeRows[int(parts[2]) / 100].filter(field, field != '' && size(field) <= size(a) + 2 && size(a) <= size(field) + 2).map(field,
            [field.lowerAscii().split('')].map(b,
            [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].filter(i, i < size(a) && i < size(b))].map(both,
            [dyn(field), dyn([size(a), size(b)].max() - [size(both), (both.filter(i, a[i] != b[i]) + [size(both)])[0] + (both.filter(i, a[size(a) - 1 - i] != b[size(b) - 1 - i]) + [size(both)])[0]].min())])[0])[0])].map(distances,
            (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
            size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
-           [variables.shapeRows[int(parts[4]) / 100].filter(field, variables.shapeRows[int(parts[4]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[4]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]) : '')].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
+           [variables.shapeRows[int(parts[2]) / 100].filter(field, variables.shapeRows[int(parts[2]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[2]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]),
+           'value': steps[size(steps) - 1]} : {})[0]).filter(f, size(f) > 0))[0])
+    - name: shapeFindings
+      expression: |-
+        variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.esVersionKnown), dyn(variables.esVersionEndOfLife), dyn(variables.esLegacyRolesOn), dyn(variables.esReservedSettings), dyn(variables.esFipsUniform), dyn(variables.esResourcesShadowed),
+           dyn(variables.esClaimStorageSet), dyn(variables.esClaimSetChanged), dyn(variables.esClaimShrinks), dyn(variables.esZoneAffinityExcludes), dyn(variables.esManagedAnnotation),
+           dyn(variables.esRestartDelayAnnotation), dyn(variables.esAutoscalingAnnotation)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         (variables.shapeFindings[side] + variables.ruleFindings[side]).map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+    - name: skippedRules
+      expression: |-
+        dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
+    - name: findingKeys
+      expression: |-
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
+      expression: |-
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
+      expression: |-
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+    - name: positions
+      expression: |-
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack elasticsearch; `vapsmith check` lists the findings
       reason: Forbidden
 ---

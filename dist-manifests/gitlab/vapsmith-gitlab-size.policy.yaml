@@ -6,11 +6,10 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/options: gitlab
   annotations:
     vapsmith/rules: size-limit
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -27,183 +26,45 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: is-large
+    - name: not-checked-in-full
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(text,
-        double(size(text)) <= 2500.0 && double(size(text.replace('[', ',').replace('{', ',').split(','))) <= 150.0 ||
-        size(text) <= 647 ||
-        size(text) <= 60000 &&
-        [double(size(text.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(text.replace('[', ' ').split(' {')) + size(text.split('], [')) + size(text.split('[[')) + size(text.split('null')) - 4)].all(items,
-        65000.0 + values * 580.0 + items * 730.0 + double(size(text)) * (2.3 + values * 0.2 + items * 0.2) <= 800000.0)))
-  variables:
-    - name: options
-      expression: |-
-        {"chartVersions":[]}
-    - name: sides
-      expression: |-
-        oldObject == null ? [0] : [0, 1]
-    - name: objects
-      expression: |-
-        [dyn(object), dyn(oldObject)]
-    - name: spec
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
-    - name: holds
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
-    - name: chartValues
-      expression: |-
-        variables.sides.map(side, variables.holds[side] ? variables.spec[side].chart.values : {})
-    - name: holds2
-      expression: |-
-        variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map && type(variables.chartValues[side]) == map)
-    - name: global
-      expression: |-
-        variables.sides.map(side, variables.holds2[side] ? variables.chartValues[side].global : {})
-    - name: settings
-      expression: |-
-        variables.sides.map(side,
-         [variables.chartValues[side]].map(chartValues,
-         ['gitlab.sidekiq.metrics.enabled', 'gitlab.toolbox.enabled', 'global.gitaly.enabled', 'global.minio.enabled', 'global.pages.objectStore.enabled', 'global.praefect.replaceInternalGitaly',
-          'global.psql.password.useSecret', 'nginx-ingress.enabled', 'postgresql.install', 'redis.install', 'registry.enabled', 'gitlab.gitaly.gpgSigning.enabled', 'gitlab.gitlab-shell.config.proxyProtocol',
-          'gitlab.gitlab-shell.metrics.enabled', 'gitlab.sidekiq.queueSelector', 'gitlab.toolbox.persistence.enabled', 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled',
-          'global.appConfig.ciSecureFiles.enabled', 'global.appConfig.duoAuth.enabled', 'global.appConfig.gitlab_docs.enabled', 'global.appConfig.incomingEmail.enabled', 'global.appConfig.object_store.enabled',
-          'global.appConfig.sentry.enabled', 'global.appConfig.serviceDeskEmail.enabled', 'global.geo.enabled', 'global.geo.registry.replication.enabled', 'global.gitaly.tls.enabled', 'global.grafana.enabled',
-          'global.pages.enabled', 'global.praefect.enabled', 'global.smtp.starttls_auto', 'global.smtp.tls', 'global.spamcheck.enabled', 'global.workhorse.tls.enabled', 'haproxy.install',
-          'nginx-ingress.rbac.scope', 'registry.database.enabled', 'registry.debug.tls.enabled', 'registry.redis.cache.enabled', 'registry.reporting.sentry.enabled', 'registry.tls.enabled', 'traefik.install',
-          'gitlab.gitaly.gpgSigning.key', 'gitlab.gitaly.gpgSigning.secret', 'gitlab.gitlab-shell.sshDaemon', 'gitlab.toolbox.backups.objectStorage.config', 'gitlab.toolbox.backups.objectStorage.config.secret',
-          'global.appConfig.ciSecureFiles.connection', 'global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey',
-          'global.appConfig.incomingEmail.clientId', 'global.appConfig.incomingEmail.tenantId', 'global.appConfig.sentry.clientside_dsn', 'global.appConfig.sentry.dsn', 'global.geo.psql.host',
-          'global.geo.psql.password.secret', 'global.geo.registry.replication.primaryApiUrl', 'global.gitaly.external', 'global.gitaly.host', 'global.gitaly.internal.names',
-          'global.pages.objectStore.connection', 'global.praefect.virtualStorages', 'global.psql.host', 'global.psql.load_balancing', 'global.psql.main.host', 'global.psql.main.password.secret',
-          'global.psql.password.file', 'global.psql.password.secret', 'global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable', 'global.redis.host',
-          'global.redis.redisYmlOverride', 'nginx-ingress.controller.extraArgs.force-namespace-isolation', 'registry.debug.tls.secretName', 'registry.redis.cache.host', 'registry.redis.cache.sentinels',
-          'registry.reporting.sentry.dsn', 'registry.storage.secret', 'registry.tls.secretName', 'gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password',
-          'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password', 'gitlab.migrations.psql.password', 'certmanager-issuer.image', 'certmanager.createCustomResource',
-          'gitlab.gitaly.enabled', 'gitlab.gitaly.serviceName', 'gitlab.kas.privateApi.tls', 'gitlab.sidekiq.cluster', 'gitlab.sidekiq.cron_jobs', 'gitlab.sidekiq.negateQueues', 'gitlab.sidekiq.updateStrategy',
-          'gitlab.task-runner', 'gitlab.webservice.ldap', 'gitlab.webservice.omniauth', 'global.appConfig.extra.piwikSiteId', 'global.appConfig.extra.piwikUrl', 'global.busybox', 'global.imagePullPolicy',
-          'global.psql.pool', 'redis-ha.enabled', 'redis.enabled', 'registry.httpSecret', 'registry.maxReplicas', 'registry.minReplicas', 'registry.notifications', 'registry.updateStrategy',
-          'shared-secrets.image', 'minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled', 'minio.init.image',
-          'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
-          'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image', 'gitlab.gitlab-pages.hpa.targetAverageValue',
-          'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue', 'gitlab.webservice.hpa.targetAverageValue', 'registry.hpa.behaviour',
-          'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
-          'gitlab.mailroom.hpa.behaviour'].map(item,
-          [dyn(item),
-           dyn([[item.split('.')].map(parts,
-           [size(parts)].map(parts2,
-           [[[[[[parts2 > 0 ? (chartValues[?dyn(parts)[?0].orValue('')].orValue(dyn(null)) != null && type(chartValues) == map ? chartValues[dyn(parts)[?0].orValue('')] : null) : chartValues].map(value,
-           parts2 > 1 ? (value[?dyn(parts)[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?1].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 2 ? (value[?dyn(parts)[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?2].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 3 ? (value[?dyn(parts)[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?3].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 4 ? (value[?dyn(parts)[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?4].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 5 ? (value[?dyn(parts)[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?5].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 6 ? (value[?dyn(parts)[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
-           value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (value == true ? 'true' : type(value) == string ? 'text' : 'filled') :
-           value == false ? 'false' : value != null ? 'empty' : 'absent')[0])]))[0])
-    - name: falseSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
-    - name: filledSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] in ['true', 'text', 'filled'], setting[0]))
-    - name: writtenSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] != 'absent', setting[0]))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: budget2
-      expression: |-
-        variables.budget - (variables.isModerate ? [130.0 + variables.characters * 0.9] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - (variables.isModerate ? [65000.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: budget8
-      expression: |-
-        variables.budget7 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: budget9
-      expression: |-
-        variables.budget8 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.budget3 < variables.budget2 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget9 < variables.budget8 ? [5800.0 + variables.characters * 1.2] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget6 < variables.budget5 && variables.budget5 < variables.budget4 && variables.budget9 < variables.budget8 ? [560.0 + variables.values * 81.0 + variables.items * 86.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: costOfGlToolboxReplicasAnd15More
-      expression: |-
-        variables.sides.map(side,
-         [variables.global[side]].map(global,
-         [type(global.?gitaly.?internal.?names.orValue(0)) == list && type(global) == map && type(global.gitaly) == map && type(global.gitaly.internal) == map ? global.gitaly.internal.names : []].map(names,
-         double(size(names)) * 540.0 +
-         [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
-          ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(value,
-          [!value || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds2,
-          [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-          (value ?
-           (type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global) == map && type(global.praefect) == map ? global.praefect.virtualStorages : []).map(storage, storage != null,
-           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
-          (value && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
-          ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-           holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-          (holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 ? names.map(name, name != null, [dyn(type(name) == string ? name : ''), dyn('')]) : []))[0])[0] +
-          (holds ?
-           (type(global.?gitaly.?external.orValue(0)) == list && type(global) == map && type(global.gitaly) == map ? global.gitaly.external : []).map(item, item != null, [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '', dyn('')]) : []))[0]].map(names2,
-         names2.map(name, name[0]).map(name, double(size(names2)) * (double(size('%s'.format([name]))) * 0.2)))[0].sum())[0])[0]).sum()
-    - name: budget12
-      expression: |-
-        variables.budget11 -
-        (variables.budget8 < variables.budget7 && variables.budget7 < variables.budget6 && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 ?
-          [variables.costOfGlToolboxReplicasAnd15More + (4100.0 + variables.values * 39.0 + variables.items * 720.0 + variables.characters * 0.3)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [6800.0 + variables.values * 30.0 + variables.items * 210.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: budget14
-      expression: |-
-        variables.budget - (variables.isModerate ? [1400.0 + variables.values * 130.0 + variables.characters * 2.3] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: isComplete
-      expression: |-
-        variables.isModerate && variables.budget10 < variables.budget9 && variables.budget12 < variables.budget11 && variables.budget13 < variables.budget12 &&
-        variables.isModerate && variables.budget14 < variables.budget
+        !(oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
   validations:
     - expression: |-
-        variables.isComplete
-      message: "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all [size-limit]"
+        false
+      message: "(object): has over 110 KB, 4,500 values, 1,000 tags or 150 items in a list, so the cluster skips most rules; `vapsmith check` runs them all [size-limit]"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -10,7 +10,7 @@ metadata:
   annotations:
     vapsmith/rules: gl-version-required, gl-version-floor, gl-version-supported, gl-upgrade-required-stop, gl-redis-host, gl-redis-bundled-conflict, gl-bundled-services-removed, gl-external-services-required, gl-psql-version, gl-psql-password-file, gl-psql-load-balancing, gl-geo, gl-storage-consolidated, gl-storage-per-type, gl-storage-secure-files, gl-storage-pages, gl-backup-secret, gl-toolbox-replicas, gl-gitaly-external, gl-gitaly-storage-names, gl-praefect, gl-gitaly-signing, gl-ingress-one, gl-nginx-options, gl-workhorse-exporter-tls, gl-shell-options, gl-smtp, gl-mail-delivery, gl-service-desk, gl-sentry-dsn, gl-docs-host, gl-duo-auth, gl-omniauth-provider, gl-webservice-timing, gl-registry-options, gl-registry-redis, gl-registry-tls, gl-sidekiq-queues, gl-sidekiq-timeout, gl-sidekiq-routing, gl-sidekiq-ports, gl-removed-local-settings, gl-removed-forms, gl-removed-redis-enabled, gl-removed-pull-policy, gl-removed-task-runner, gl-removed-hpa-keys, gl-removed-grafana, gl-removed-in-8
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -27,20 +27,9 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        size(objectText) <= 727053 &&
-        has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
-        [has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : ''].all(version,
-        version != '' &&
-        (!has(spec.chart) || type(spec.chart) != map || !has(spec.chart.version) || type(spec.chart.version) != string ||
-         [[version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank,
-         rank < 120002000000 && rank < 120000800000 && rank < 100000400000 && rank < 160000000000 && rank < 100000000000 && version == '' && rank < 200000000000 && rank < 140000000000 && rank < 140000400000 &&
-         (rank >= 180002200000 || rank < 100001200000 && rank < 120000600000) && rank < 100001000000 && rank < 120000000000 && rank < 120000400000 && rank < 120002200000)))))
+        oldObject == null || object[?'spec'] != oldObject[?'spec']
   variables:
     - name: options
       expression: |-
@@ -50,13 +39,47 @@ spec:
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
     - name: spec
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: version
       expression: |-
-        variables.sides.map(side, [variables.spec[side]].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0])
+        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map ? variables.spec[side].chart.version : '')
     - name: versionParts
       expression: |-
         variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
@@ -65,22 +88,21 @@ spec:
         variables.sides.map(side,
          ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
          (variables.version[side].matches('^[^+]*-') ? 0 : 1))
-    - name: holds
+    - name: hasValues
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
     - name: chartValues
       expression: |-
-        variables.sides.map(side, variables.holds[side] ? variables.spec[side].chart.values : {})
-    - name: holds2
+        variables.sides.map(side, variables.hasValues[side] ? variables.spec[side].chart.values : {})
+    - name: hasGlobal
       expression: |-
-        variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map && type(variables.chartValues[side]) == map)
+        variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map)
     - name: global
       expression: |-
-        variables.sides.map(side, variables.holds2[side] ? variables.chartValues[side].global : {})
+        variables.sides.map(side, variables.hasGlobal[side] ? variables.chartValues[side].global : {})
     - name: settings
       expression: |-
         variables.sides.map(side,
-         [variables.chartValues[side]].map(chartValues,
          ['gitlab.sidekiq.metrics.enabled', 'gitlab.toolbox.enabled', 'global.gitaly.enabled', 'global.minio.enabled', 'global.pages.objectStore.enabled', 'global.praefect.replaceInternalGitaly',
           'global.psql.password.useSecret', 'nginx-ingress.enabled', 'postgresql.install', 'redis.install', 'registry.enabled', 'gitlab.gitaly.gpgSigning.enabled', 'gitlab.gitlab-shell.config.proxyProtocol',
           'gitlab.gitlab-shell.metrics.enabled', 'gitlab.sidekiq.queueSelector', 'gitlab.toolbox.persistence.enabled', 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled',
@@ -109,15 +131,15 @@ spec:
           [dyn(item),
            dyn([[item.split('.')].map(parts,
            [size(parts)].map(parts2,
-           [[[[[[parts2 > 0 ? (chartValues[?dyn(parts)[?0].orValue('')].orValue(dyn(null)) != null && type(chartValues) == map ? chartValues[dyn(parts)[?0].orValue('')] : null) : chartValues].map(value,
-           parts2 > 1 ? (value[?dyn(parts)[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?1].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 2 ? (value[?dyn(parts)[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?2].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 3 ? (value[?dyn(parts)[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?3].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 4 ? (value[?dyn(parts)[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?4].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 5 ? (value[?dyn(parts)[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?5].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 6 ? (value[?dyn(parts)[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[dyn(parts)[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
+           [[[[[[parts2 > 0 ? variables.chartValues[side][?parts[0]].orValue(dyn(null)) : variables.chartValues[side]].map(value,
+           parts2 > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 4 ? (value[?parts[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?4].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 5 ? (value[?parts[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?5].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 6 ? (value[?parts[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
            value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (value == true ? 'true' : type(value) == string ? 'text' : 'filled') :
-           value == false ? 'false' : value != null ? 'empty' : 'absent')[0])]))[0])
+           value == false ? 'false' : value != null ? 'empty' : 'absent')[0])]))
     - name: falseSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
@@ -133,582 +155,860 @@ spec:
     - name: trueSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'true', setting[0]))
-    - name: holds3
+    - name: hasGitlab
       expression: |-
-        variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map && type(variables.chartValues[side]) == map)
+        variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map)
     - name: gitlab
       expression: |-
-        variables.sides.map(side, variables.holds3[side] ? variables.chartValues[side].gitlab : {})
-    - name: holds4
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
-    - name: isSmall
-      expression: |-
-        size(variables.objectText) <= 647 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        65000.0 + values * 580.0 + items * 730.0 + double(size(variables.objectText)) * (1.2 + values * 0.2 + items * 0.2) <= 800000.0))
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: glVersionRequiredAnd1More
+        variables.sides.map(side, variables.hasGitlab[side] ? variables.chartValues[side].gitlab : {})
+    - name: virtualStorages
       expression: |-
         variables.sides.map(side,
-         [variables.version[side]].map(version,
-         (version == '' ? '\nspec.chart.version\tis required; set a chart version that the operator bundles\tgl-version-required' : '') +
-         (type(variables.objects[side].?spec.orValue(0)) == map && variables.holds4[side] && size(variables.options[?'chartVersions'].orValue([])) != 0 && version != '' &&
-          !(version in dyn(variables.options[?'chartVersions'].orValue([]))) ?
-           '\nspec.chart.version\tthe operator does not bundle chart %s; use one of %s\tgl-version-supported'.format([[version], [variables.options[?'chartVersions'].orValue([]).join(', ')]]) : ''))[0])
-    - name: budget2
+         type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : [])
+    - name: holds
       expression: |-
-        variables.budget - (variables.isModerate ? [130.0 + variables.characters * 0.9] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: budget3
+        variables.sides.map(side, 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side]))
+    - name: pods
       expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: budget4
+        variables.sides.map(side, type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.pods : [])
+    - name: hasVersion
       expression: |-
-        variables.budget3 - (variables.isModerate ? [65000.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: budget5
+        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
+    - name: hasChart
       expression: |-
-        variables.budget4 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: budget6
+        variables.sides.map(side, type(variables.spec[side].?chart.orValue(0)) == map)
+    - name: hasSpec
       expression: |-
-        variables.budget5 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: budget7
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+    - name: glVersionRequired
       expression: |-
-        variables.budget6 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: budget8
+        variables.sides.map(side,
+         variables.version[side] == '' ?
+          [{'rule': 'gl-version-required', 'path': 'spec.chart.version', 'message': 'is required; set a chart version that the operator bundles', 'value': string(variables.version[side])}] : [])
+    - name: glVersionFloor
       expression: |-
-        variables.budget7 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: budget9
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.version[side] != '' && dyn(variables.versionParts[side])[?0].orValue(0) < 4 ?
+          [{'rule': 'gl-version-floor', 'path': 'spec.chart.version', 'message': 'no operator bundles chart %s; give the chart\'s version, not the operator\'s'.format([variables.version[side]]),
+           'value': string(variables.version[side])}] : [])
+    - name: glVersionSupported
       expression: |-
-        variables.budget8 - (variables.budget4 < variables.budget3 ? [2600.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: budget10
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && size(variables.options[?'chartVersions'].orValue([])) != 0 && variables.version[side] != '' &&
+         !(variables.version[side] in dyn(variables.options[?'chartVersions'].orValue([]))) ?
+          [{'rule': 'gl-version-supported', 'path': 'spec.chart.version',
+           'message': 'the operator does not bundle chart %s; use one of %s'.format([variables.version[side], variables.options[?'chartVersions'].orValue([]).join(', ')]),
+           'value': string(variables.version[side])}] : [])
+    - name: glUpgradeRequiredStop
       expression: |-
-        variables.budget9 -
-        (variables.budget3 < variables.budget2 && variables.budget5 < variables.budget4 && variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget8 < variables.budget7 &&
-         variables.budget9 < variables.budget8 ? [5800.0 + variables.characters * 1.2] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: glVersionFloorAnd14More
-      expression: |-
-        variables.isSmall || variables.budget10 < variables.budget9 ?
-         variables.sides.map(side,
-          [variables.version[side]].map(version3,
-          [variables.global[side]].map(global,
-          [variables.chartValues[side]].map(chartValues,
-          [variables.trueOrAbsentSettings[side]].map(trueOrAbsentSettings,
-          [variables.gitlab[side]].map(gitlab,
-          [variables.trueSettings[side]].map(trueSettings,
-          [variables.filledSettings[side]].map(filledSettings,
-          [variables.versionRank[side]].map(versionRank,
-          type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.spec[side].?chart.orValue(0)) == map ?
-           (variables.holds4[side] ?
-           [versionRank >= 200000000000].map(rank,
-           ['global.minio.enabled' in dyn(variables.falseSettings[side]) || rank].map(holds,
-           [!('global.appConfig.object_store.enabled' in dyn(filledSettings))].map(holds2,
-           (versionRank >= 140000400000 && versionRank < 160000000000 && 'global.appConfig.ciSecureFiles.enabled' in dyn(trueSettings) && 'global.minio.enabled' in dyn(variables.falseSettings[side]) &&
-           !('global.appConfig.ciSecureFiles.connection' in dyn(filledSettings)) ? '\nspec.chart.values.global.appConfig.ciSecureFiles.connection\tis required without MinIO\tgl-storage-secure-files' : '') +
-           (versionRank >= 100001200000 && versionRank < 180002200000 &&
-           [(gitlab.?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(gitlab) == map && type(gitlab.toolbox) == map && type(gitlab.toolbox.backups) == map &&
-           type(gitlab.toolbox.backups.objectStorage) == map ? gitlab.toolbox.backups.objectStorage.backend : null) == 'gcs'].all(backend,
-           backend && versionRank < 160000000000 || !backend && ('gitlab.toolbox.backups.objectStorage.config' in dyn(filledSettings) || holds && holds2)) && 'gitlab.toolbox.enabled' in dyn(trueOrAbsentSettings) &&
-           !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(filledSettings)) ?
-           '\nspec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret\tis required for backups to an external object store\tgl-backup-secret' : '') +
-           (variables.holds[side] ?
-           (type(chartValues) == map &&
-           [chartValues.?postgresql.?image.?tag.orValue(null) != null && type(chartValues.postgresql) == map && type(chartValues.postgresql.image) == map].all(holds3,
-           holds3 && versionRank >= 140000000000 && versionRank < 180002200000 &&
-           [holds3 ? '%s'.format([chartValues.postgresql.image.tag]) : ''].all(text, text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && versionRank >= 180000000000)) ?
-           '\nspec.chart.values.postgresql.image.tag\tPostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later\tgl-psql-version'.format([['%s'.format([chartValues.postgresql.image.tag])]]) : '') +
-           (variables.holds2[side] ?
-           (type(global) == map ?
-           (type(global.?geo.orValue(0)) == map ?
-           (global.geo.?role.orValue(null) != null ?
-           (versionRank >= 100000000000 ?
-           ('global.geo.enabled' in dyn(trueSettings) ?
-           (global.geo.role == 'secondary' ?
-           ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required on a Geo secondary\tgl-geo'.format([[item]])).join() +
-           ('global.geo.registry.replication.enabled' in dyn(trueSettings) && !('global.geo.registry.replication.primaryApiUrl' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.geo.registry.replication.primaryApiUrl\tis required to replicate the registry\tgl-geo' : '') : '') : '') : '') : '') : '') : '') : '') : '') +
-           (versionRank >= 100000000000 ?
-           [!rank && 'postgresql.install' in dyn(trueOrAbsentSettings)].map(holds3,
-           (('redis.install' in dyn(variables.falseSettings[side]) || rank) && !('global.redis.redisYmlOverride' in dyn(filledSettings)) && !('global.redis.host' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.redis.host\tis required without the bundled Redis\tgl-redis-host' : '') +
-           ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
-           [(global.?appConfig[?item].?enabled.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].enabled : null) == true ||
-           item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
-           (global.?appConfig[?item].?enabled.orValue(null) == null || type(global) != map || type(global.appConfig) != map || type(global.appConfig[item]) != map)].map(holds4,
-           [(global.?appConfig[?item].?connection.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].connection : null) in
-           [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]].map(connection,
-           [global.?appConfig[?item].?connection.orValue(null) != null && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map].map(holds5,
-           (holds && holds2 && holds4 && (!holds5 || connection) ?
-           '\nspec.chart.values.global.appConfig.%s.connection\tis required without MinIO; or enable global.appConfig.object_store\tgl-storage-per-type'.format([[item]]) : '') +
-           (variables.holds[side] ?
-           (variables.holds2[side] ?
-           (type(global) == map ?
-           (type(global.?appConfig.orValue(0)) == map ?
-           (type(global.appConfig[?item].orValue(dyn(0))) == map ?
-           ('global.appConfig.object_store.enabled' in dyn(trueSettings) ?
-           (holds4 ?
-           (holds5 && !connection ? '\nspec.chart.values.global.appConfig.%s.connection\tmust be left out when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') +
-           (global.appConfig[item].?bucket.orValue(null) != null && global.appConfig[item].bucket == '' ?
-           '\nspec.chart.values.global.appConfig.%s.bucket\tmust not be empty when object_store.enabled is true\tgl-storage-consolidated'.format([[item]]) : '') : '') : '') : '') : '') : '') : '') : ''))[0])[0])[0]).join() +
-           (versionRank < 180002200000 ?
-           ('global.geo.enabled' in dyn(trueSettings) ?
-           ['global.psql.host', 'global.psql.password.secret'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required with Geo\tgl-geo'.format([[item]])).join() : '') +
-           ('redis.install' in dyn(trueOrAbsentSettings) ?
-           ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item, item in dyn(variables.writtenSettings[side]),
-           '\nspec.chart.values.%s\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict'.format([[item]])).join() +
-           (versionRank >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
-           '\nspec.chart.values.global.redis.redisYmlOverride\tcannot be used with the bundled Redis; set redis.install to false\tgl-redis-bundled-conflict' : '') : '') : '') +
-           ('global.psql.password.useSecret' in dyn(variables.falseSettings[side]) ?
-           (!['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password',
-           'gitlab.migrations.psql.password'].exists(item, item in dyn(filledSettings)) ?
-           (!('global.psql.password.file' in dyn(filledSettings)) ? '\nspec.chart.values.global.psql.password.file\tis required when useSecret is false\tgl-psql-password-file' : '') +
-           (holds3 ? '\nspec.chart.values.global.psql.password.useSecret\tcannot be false with the bundled PostgreSQL; set postgresql.install to false\tgl-psql-password-file' : '') : '') : '') +
-           ('global.psql.load_balancing' in dyn(filledSettings) ?
-           ((type(global.?psql.?load_balancing.?hosts.orValue(0)) != list || type(global) != map || type(global.psql) != map || type(global.psql.load_balancing) != map) &&
-           (type(global.?psql.?load_balancing.?discover.orValue(0)) != map || type(global) != map || type(global.psql) != map || type(global.psql.load_balancing) != map) ?
-           '\nspec.chart.values.global.psql.load_balancing\tneeds a list under hosts or a map under discover\tgl-psql-load-balancing' : '') +
-           (holds3 ? '\nspec.chart.values.global.psql.load_balancing\tneeds an external database; set postgresql.install to false\tgl-psql-load-balancing' : '') : ''))[0] : '') +
-           (rank ?
-           ['postgresql.install', 'redis.install', 'global.minio.enabled', 'global.spamcheck.enabled'].map(item, item in dyn(trueSettings),
-           '\nspec.chart.values.%s\tis true, but the chart no longer bundles this service\tgl-bundled-services-removed'.format([[item]])).join() +
-           (!('global.psql.main.host' in dyn(filledSettings)) && !('global.psql.host' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.psql.host\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
-           (!('global.psql.main.password.secret' in dyn(filledSettings)) && !('global.psql.password.secret' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.psql.password.secret\tis required, as the chart no longer bundles PostgreSQL\tgl-external-services-required' : '') +
-           ('registry.enabled' in dyn(trueOrAbsentSettings) && !('registry.storage.secret' in dyn(filledSettings)) ?
-           '\nspec.chart.values.registry.storage.secret\tis required, as the chart no longer bundles MinIO\tgl-external-services-required' : '') +
-           ('global.pages.enabled' in dyn(trueSettings) && 'global.pages.objectStore.enabled' in dyn(trueOrAbsentSettings) && holds2 && !('global.pages.objectStore.connection' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.pages.objectStore.connection\tis required, as the chart no longer bundles MinIO\tgl-storage-pages' : '') : '') +
-           (version3 != '' ?
-           (dyn(variables.versionParts[side])[?0].orValue(0) < 4 ? '\nspec.chart.version\tno operator bundles chart %s; give the chart\'s version, not the operator\'s\tgl-version-floor'.format([[version3]]) : '') +
-           (oldObject != null && side != 1 &&
-           [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0]].all(version,
-           version3 != version &&
-           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].all(version2,
-           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-           [dyn(parts)[?0].orValue(0)].all(part,
-           part >= 4 &&
-           versionRank >
-           [[dyn(parts)[?1].orValue(0)].map(part2,
-           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank2,
-           rank2 < 100002000000 ? '5.10' :
-           rank2 < 120002200000 ? '6.11' :
-           rank2 < 140000600000 ? '7.3' :
-           rank2 < 140001400000 ? '7.7' :
-           rank2 < 140002200000 ? '7.11' :
-           rank2 < 160000600000 ? '8.3' :
-           rank2 < 160001000000 ? '8.5' :
-           rank2 < 160001600000 ? '8.8' :
-           rank2 < 160002200000 ? '8.11' :
-           ['%s'.format([part]) + '.'].map(text,
-           part2 < 2 ? text + '2' :
-           part2 < 5 ? text + '5' :
-           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] + '.99999'].map(value,
-           [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-           (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])))) ?
-           '\nspec.chart.version\tgoing from %s to %s skips a required stop; upgrade to the latest %s.x first\tgl-upgrade-required-stop'.format([[[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
-           version == '' ? [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0] : version)[0]],
-           [version3],
-           [[[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && oldObject != null && side != 1 &&
+         [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0]].all(version,
+         variables.version[side] != version && variables.version[side] != '' &&
+         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].all(version2,
+         [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+         [dyn(parts)[?0].orValue(0)].all(part,
+         part >= 4 &&
+         variables.versionRank[side] >
+         [[dyn(parts)[?1].orValue(0)].map(part2,
+          [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank,
+          rank < 100002000000 ? '5.10' :
+          rank < 120002200000 ? '6.11' :
+          rank < 140000600000 ? '7.3' :
+          rank < 140001400000 ? '7.7' :
+          rank < 140002200000 ? '7.11' :
+          rank < 160000600000 ? '8.3' :
+          rank < 160001000000 ? '8.5' :
+          rank < 160001600000 ? '8.8' :
+          rank < 160002200000 ? '8.11' :
+          ['%s'.format([part]) + '.'].map(text,
+          part2 < 2 ? text + '2' :
+          part2 < 5 ? text + '5' :
+          part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] + '.99999'].map(value,
+         [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
+         (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])))) ?
+          [{'rule': 'gl-upgrade-required-stop', 'path': 'spec.chart.version',
+           'message': string([[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
            version == '' ? [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0] : version)[0]].map(version,
+           'going from %s to %s skips a required stop; upgrade to the latest %s.x first'.format([version, variables.version[side],
            [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
            [dyn(parts)[?0].orValue(0)].map(part,
            [dyn(parts)[?1].orValue(0)].map(part2,
-           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank2,
-           rank2 < 100002000000 ? '5.10' :
-           rank2 < 120002200000 ? '6.11' :
-           rank2 < 140000600000 ? '7.3' :
-           rank2 < 140001400000 ? '7.7' :
-           rank2 < 140002200000 ? '7.11' :
-           rank2 < 160000600000 ? '8.3' :
-           rank2 < 160001000000 ? '8.5' :
-           rank2 < 160001600000 ? '8.8' :
-           rank2 < 160002200000 ? '8.11' :
+           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
+           rank < 100002000000 ? '5.10' :
+           rank < 120002200000 ? '6.11' :
+           rank < 140000600000 ? '7.3' :
+           rank < 140001400000 ? '7.7' :
+           rank < 140002200000 ? '7.11' :
+           rank < 160000600000 ? '8.3' :
+           rank < 160001000000 ? '8.5' :
+           rank < 160001600000 ? '8.8' :
+           rank < 160002200000 ? '8.11' :
            ['%s'.format([part]) + '.'].map(text,
            part2 < 2 ? text + '2' :
            part2 < 5 ? text + '5' :
-           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0])[0]]]) : '') : ''))[0])[0])[0] : '') : '') : '')[0])[0])[0])[0])[0])[0])[0])[0]) : ['', '']
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget6 < variables.budget5 && variables.budget5 < variables.budget4 && variables.budget9 < variables.budget8 ? [560.0 + variables.values * 81.0 + variables.items * 86.0] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: costOfGlToolboxReplicasAnd15More
+           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0]]))[0]),
+           'value': string(variables.version[side])}] : [])
+    - name: glRedisHost
       expression: |-
         variables.sides.map(side,
-         [variables.global[side]].map(global,
-         [type(global.?gitaly.?internal.?names.orValue(0)) == list && type(global) == map && type(global.gitaly) == map && type(global.gitaly.internal) == map ? global.gitaly.internal.names : []].map(names,
-         double(size(names)) * 540.0 +
-         [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds,
-          ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(value,
-          [!value || 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(holds2,
-          [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-          (value ?
-           (type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global) == map && type(global.praefect) == map ? global.praefect.virtualStorages : []).map(storage, storage != null,
-           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '', dyn('')]) : []) +
-          (value && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
-          ('global.gitaly.host' in dyn(variables.filledSettings[side]) ||
-           holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-          (holds && !('global.gitaly.enabled' in dyn(variables.falseSettings[side])) && holds2 ? names.map(name, name != null, [dyn(type(name) == string ? name : ''), dyn('')]) : []))[0])[0] +
-          (holds ?
-           (type(global.?gitaly.?external.orValue(0)) == list && type(global) == map && type(global.gitaly) == map ? global.gitaly.external : []).map(item, item != null, [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '', dyn('')]) : []))[0]].map(names2,
-         names2.map(name, name[0]).map(name, double(size(names2)) * (double(size('%s'.format([name]))) * 0.2)))[0].sum())[0])[0]).sum()
-    - name: budget12
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 &&
+         ('redis.install' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.redis.redisYmlOverride' in dyn(variables.filledSettings[side])) &&
+         !('global.redis.host' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-redis-host', 'path': 'spec.chart.values.global.redis.host', 'message': 'is required without the bundled Redis',
+           'value': string([dyn(variables.global[side].?redis.?host.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glRedisBundledConflict
       expression: |-
-        variables.budget11 -
-        (variables.budget8 < variables.budget7 && variables.budget7 < variables.budget6 && variables.budget3 < variables.budget2 && variables.budget11 < variables.budget10 ?
-          [variables.costOfGlToolboxReplicasAnd15More + (4100.0 + variables.values * 39.0 + variables.items * 720.0 + variables.characters * 0.3)] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: glToolboxReplicasAnd15More
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (variables.versionRank[side] < 180002200000 ?
+           ('redis.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+           ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item, item in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-redis-bundled-conflict', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'cannot be used with the bundled Redis; set redis.install to false',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
+           (variables.versionRank[side] >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-redis-bundled-conflict', 'path': 'spec.chart.values.global.redis.redisYmlOverride', 'message': 'cannot be used with the bundled Redis; set redis.install to false',
+           'value': string([dyn(variables.global[side].?redis.?redisYmlOverride.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.redisYmlOverride : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+    - name: glBundledServicesRemoved
       expression: |-
-        variables.isSmall || variables.budget12 < variables.budget11 ?
-         variables.sides.map(side,
-          [variables.gitlab[side]].map(gitlab,
-          [variables.filledSettings[side]].map(filledSettings,
-          [variables.versionRank[side]].map(versionRank,
-          [variables.trueSettings[side]].map(trueSettings,
-          [variables.global[side]].map(global,
-          type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.spec[side].?chart.orValue(0)) == map ?
-           (variables.holds4[side] ?
-           [type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global) == map && type(global.praefect) == map ? global.praefect.virtualStorages : []].map(storages,
-           ['global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side])].map(value,
-           ['nginx-ingress.enabled' in dyn(trueSettings) || versionRank < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side])].map(holds,
-           (versionRank >= 140000400000 ?
-           ['haproxy', 'traefik'].map(item, item + '.install' in dyn(trueSettings),
-           (holds ? '\nspec.chart.values.%s\tcannot be true beside NGINX; set nginx-ingress.enabled to false\tgl-ingress-one'.format([[item + '.install']]) : '') +
-           ((type(global.?ingress.?class.orValue(0)) == string && type(global) == map && type(global.ingress) == map ? global.ingress.class : '') != item ?
-           '\nspec.chart.values.global.ingress.class\tmust be "%s" when %s is true\tgl-ingress-one'.format([[item], [item + '.install']]) : '')).join() : '') +
-           (versionRank >= 140000000000 && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(trueSettings) && !('global.workhorse.tls.enabled' in dyn(filledSettings)) ?
-           '\nspec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled\tneeds global.workhorse.tls.enabled\tgl-workhorse-exporter-tls' : '') +
-           (versionRank >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(trueSettings) &&
-           !(type(global.?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig.gitlab_docs) == map ? global.appConfig.gitlab_docs.host : '').matches('^https?://') ?
-           '\nspec.chart.values.global.appConfig.gitlab_docs.host\t"%s" must start with http:// or https://\tgl-docs-host'.format([[type(global.?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig.gitlab_docs) == map ? global.appConfig.gitlab_docs.host : '']]) : '') +
-           (versionRank >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(trueSettings) ?
-           ['global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey'].map(item, !(item in dyn(filledSettings)),
-           '\nspec.chart.values.%s\tis required when Duo authentication is on\tgl-duo-auth'.format([[item]])).join() : '') +
-           (variables.holds[side] ?
-           (variables.holds2[side] ?
-           (type(global) == map ?
-           (type(global.?smtp.?openssl_verify_mode.orValue(0)) == string && type(global.smtp) == map && versionRank >= 100000000000 &&
-           !(global.smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
-           '\nspec.chart.values.global.smtp.openssl_verify_mode\t"%s" is none of none, peer, client_once, fail_if_no_peer_cert\tgl-smtp'.format([[global.smtp.openssl_verify_mode]]) : '') +
-           (type(global.?appConfig.?omniauth.?providers.orValue(0)) == list && type(global.appConfig) == map && type(global.appConfig.omniauth) == map && versionRank >= 120002200000 ?
-           global.appConfig.omniauth.providers.map(provider, provider != null,
-           (type(provider) == map ? provider : {}).map(key,
-           !(provider.?secret.orValue(null) != null ? key in ['secret', 'key'] : key in ['name', 'label', 'icon'] || key == 'key' && provider.?name.orValue(null) == null),
-           '\nspec.chart.values.global.appConfig.omniauth.providers[%s].%s\tis not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon\tgl-omniauth-provider'.format([[global.appConfig.omniauth.providers.indexOf(provider)], [key]])).join()).join() : '') +
-           (versionRank >= 100000000000 ?
-           (type(global.?praefect.?virtualStorages.orValue(0)) == list && type(global.praefect) == map && 'global.praefect.enabled' in dyn(trueSettings) && value ?
-           storages.map(storage, storage != null,
-           ('global.gitaly.tls.enabled' in dyn(trueSettings) && (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || storage.tlsSecretName in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
-           '\nspec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName\tis required for Gitaly TLS\tgl-praefect'.format([[storages.indexOf(storage)]]) : '') +
-           (versionRank >= 120001800000 &&
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 200000000000 ?
+          ['postgresql.install', 'redis.install', 'global.minio.enabled', 'global.spamcheck.enabled'].map(item, item in dyn(variables.trueSettings[side]),
+           {'rule': 'gl-bundled-services-removed', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is true, but the chart no longer bundles this service',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: glExternalServicesRequired
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 200000000000 ?
+           (!('global.psql.main.host' in dyn(variables.filledSettings[side])) && !('global.psql.host' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.global.psql.host', 'message': 'is required, as the chart no longer bundles PostgreSQL',
+           'value': string([dyn(variables.global[side].?psql.?host.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (!('global.psql.main.password.secret' in dyn(variables.filledSettings[side])) && !('global.psql.password.secret' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.global.psql.password.secret', 'message': 'is required, as the chart no longer bundles PostgreSQL',
+           'value': string([dyn(variables.global[side].?psql.?password.?secret.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
+           variables.global[side].psql.password.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('registry.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('registry.storage.secret' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.registry.storage.secret', 'message': 'is required, as the chart no longer bundles MinIO',
+           'value': string([dyn(variables.chartValues[side].?registry.?storage.?secret.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.storage) == map ?
+           variables.chartValues[side].registry.storage.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glPsqlVersion
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] &&
+         [variables.chartValues[side].?postgresql.?image.?tag.orValue(null) != null && type(variables.chartValues[side].postgresql) == map && type(variables.chartValues[side].postgresql.image) == map].all(hasTag,
+         hasTag && variables.versionRank[side] >= 140000000000 && variables.versionRank[side] < 180002200000 &&
+         [hasTag ? '%s'.format([variables.chartValues[side].postgresql.image.tag]) : ''].all(text,
+         text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && variables.versionRank[side] >= 180000000000)) ?
+          [{'rule': 'gl-psql-version', 'path': 'spec.chart.values.postgresql.image.tag',
+           'message': 'PostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later'.format(['%s'.format([variables.chartValues[side].postgresql.image.tag])]),
+           'value': string([dyn(variables.chartValues[side].postgresql.image.tag)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glPsqlPasswordFile
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.psql.password.useSecret' in dyn(variables.falseSettings[side]) ?
+           (!['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password',
+           'gitlab.migrations.psql.password'].exists(item, item in dyn(variables.filledSettings[side])) ?
+           (!('global.psql.password.file' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-psql-password-file', 'path': 'spec.chart.values.global.psql.password.file', 'message': 'is required when useSecret is false',
+           'value': string([dyn(variables.global[side].?psql.?password.?file.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
+           variables.global[side].psql.password.file : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [{'rule': 'gl-psql-password-file', 'path': 'spec.chart.values.global.psql.password.useSecret', 'message': 'cannot be false with the bundled PostgreSQL; set postgresql.install to false',
+           'value': string([dyn(variables.global[side].?psql.?password.?useSecret.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
+           variables.global[side].psql.password.useSecret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+    - name: glPsqlLoadBalancing
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.psql.load_balancing' in dyn(variables.filledSettings[side]) ?
+           ((type(variables.global[side].?psql.?load_balancing.?hosts.orValue(0)) != list || type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) &&
+           (type(variables.global[side].?psql.?load_balancing.?discover.orValue(0)) != map || type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) ?
+           [{'rule': 'gl-psql-load-balancing', 'path': 'spec.chart.values.global.psql.load_balancing', 'message': 'needs a list under hosts or a map under discover',
+           'value': string([dyn(variables.global[side].?psql.?load_balancing.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.load_balancing : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [{'rule': 'gl-psql-load-balancing', 'path': 'spec.chart.values.global.psql.load_balancing', 'message': 'needs an external database; set postgresql.install to false',
+           'value': string([dyn(variables.global[side].?psql.?load_balancing.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.load_balancing : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : [])
+    - name: glGeo
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.geo.enabled' in dyn(variables.trueSettings[side]) ?
+           (variables.versionRank[side] < 180002200000 ?
+           ['global.psql.host', 'global.psql.password.secret'].map(item, !(item in dyn(variables.filledSettings[side])),
+           {'rule': 'gl-geo', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required with Geo',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
+           (variables.hasValues[side] ?
+           (variables.hasGlobal[side] ?
+           (type(variables.global[side].?geo.orValue(0)) == map ?
+           (variables.global[side].geo.?role.orValue(null) != null ?
+           (variables.global[side].geo.role == 'secondary' ?
+           ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item, !(item in dyn(variables.filledSettings[side])),
+           {'rule': 'gl-geo', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required on a Geo secondary',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
+           ('global.geo.registry.replication.enabled' in dyn(variables.trueSettings[side]) && !('global.geo.registry.replication.primaryApiUrl' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-geo', 'path': 'spec.chart.values.global.geo.registry.replication.primaryApiUrl', 'message': 'is required to replicate the registry',
+           'value': string([dyn(variables.global[side].geo.?registry.?replication.?primaryApiUrl.orValue(null) != null && type(variables.global[side].geo.registry) == map && type(variables.global[side].geo.registry.replication) == map ?
+           variables.global[side].geo.registry.replication.primaryApiUrl : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : []) : []) : []) : []) : [])
+    - name: glStorageConsolidated
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && 'global.appConfig.object_store.enabled' in dyn(variables.trueSettings[side]) ?
+          ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item, variables.hasValues[side],
+           variables.hasGlobal[side] ?
+           (type(variables.global[side].?appConfig.orValue(0)) == map ?
+           [variables.global[side].appConfig].map(appConfig,
+           type(appConfig[?item].orValue(dyn(0))) == map ?
+           [appConfig[item]].map(value,
+           value.?enabled.orValue(null) == true || item in ['artifacts', 'lfs', 'uploads', 'packages'] && value.?enabled.orValue(null) == null ?
+           (value.?connection.orValue(null) != null && !(value.connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
+           [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'message': 'must be left out when object_store.enabled is true',
+           'value': string([dyn(value.connection)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (value.?bucket.orValue(null) != null && value.bucket == '' ?
+           [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.bucket'.format([item]), 'message': 'must not be empty when object_store.enabled is true',
+           'value': string([dyn(value.bucket)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : [])[0] : [])[0] : []) : []).filter(f, f != []) : [])
+    - name: glStoragePerType
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 &&
+         ('global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) ?
+          ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
+           ((variables.global[side].?appConfig[?item].?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
+           variables.global[side].appConfig[item].enabled : null) == true ||
+           item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
+           (variables.global[side].?appConfig[?item].?enabled.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map)) &&
+           (variables.global[side].?appConfig[?item].?connection.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map ||
+           variables.global[side].appConfig[item].connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
+           {'rule': 'gl-storage-per-type', 'path': 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'message': 'is required without MinIO; or enable global.appConfig.object_store',
+           'value': string([dyn(variables.global[side].?appConfig[?item].?connection.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
+           variables.global[side].appConfig[item].connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: glStorageSecureFiles
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000400000 && variables.versionRank[side] < 160000000000 &&
+         'global.appConfig.ciSecureFiles.enabled' in dyn(variables.trueSettings[side]) && 'global.minio.enabled' in dyn(variables.falseSettings[side]) &&
+         !('global.appConfig.ciSecureFiles.connection' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-storage-secure-files', 'path': 'spec.chart.values.global.appConfig.ciSecureFiles.connection', 'message': 'is required without MinIO',
+           'value': string([dyn(variables.global[side].?appConfig.?ciSecureFiles.?connection.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.ciSecureFiles) == map ?
+           variables.global[side].appConfig.ciSecureFiles.connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glStoragePages
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 200000000000 && 'global.pages.enabled' in dyn(variables.trueSettings[side]) &&
+         'global.pages.objectStore.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) &&
+         !('global.pages.objectStore.connection' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-storage-pages', 'path': 'spec.chart.values.global.pages.objectStore.connection', 'message': 'is required, as the chart no longer bundles MinIO',
+           'value': string([dyn(variables.global[side].?pages.?objectStore.?connection.orValue(null) != null && type(variables.global[side].pages) == map && type(variables.global[side].pages.objectStore) == map ?
+           variables.global[side].pages.objectStore.connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glBackupSecret
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100001200000 && variables.versionRank[side] < 180002200000 &&
+         [(variables.gitlab[side].?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
+           type(variables.gitlab[side].toolbox.backups.objectStorage) == map ? variables.gitlab[side].toolbox.backups.objectStorage.backend : null) == 'gcs'].all(holds,
+         holds && variables.versionRank[side] < 160000000000 ||
+         !holds &&
+         ('gitlab.toolbox.backups.objectStorage.config' in dyn(variables.filledSettings[side]) ||
+          ('global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])))) &&
+         'gitlab.toolbox.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-backup-secret', 'path': 'spec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret', 'message': 'is required for backups to an external object store',
+           'value': string([dyn(variables.gitlab[side].?toolbox.?backups.?objectStorage.?config.?secret.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
+           type(variables.gitlab[side].toolbox.backups.objectStorage) == map && type(variables.gitlab[side].toolbox.backups.objectStorage.config) == map ?
+           variables.gitlab[side].toolbox.backups.objectStorage.config.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glToolboxReplicas
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
+         [variables.gitlab[side].?toolbox.?replicas.orValue(null) != null && type(variables.gitlab[side].toolbox) == map].all(replicas,
+         replicas && variables.versionRank[side] >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) &&
+         (replicas ? (type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0) : 1) > 1) ?
+          [{'rule': 'gl-toolbox-replicas', 'path': 'spec.chart.values.gitlab.toolbox.replicas',
+           'message': '%s replicas cannot share one volume; use 1, or turn persistence off'.format([type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0]),
+           'value': string([dyn(variables.gitlab[side].toolbox.replicas)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glGitalyExternal
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && 'global.gitaly.enabled' in dyn(variables.falseSettings[side]) &&
+         !('global.gitaly.external' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-gitaly-external', 'path': 'spec.chart.values.global.gitaly.external', 'message': 'must list a storage when global.gitaly.enabled is false',
+           'value': string([dyn(variables.global[side].?gitaly.?external.orValue(null) != null && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glGitalyStorageNames
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds,
+           holds || 'global.gitaly.external' in dyn(variables.filledSettings[side]) ?
+           [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds2,
+           ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(holds3,
+           [['default'].map(item, [dyn(item), dyn(''), dyn('')])].map(entries,
+           (holds3 ?
+           [variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null].map(storages,
+           variables.virtualStorages[side].map(storage, storage != null,
+           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : ''].map(name,
+           [dyn(name), dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([size(storages) <= 24 ? string(storages.indexOf(storage)) : '…'])), dyn(name)])[0]))[0] : []) +
+           (holds3 && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
+           ('global.gitaly.host' in dyn(variables.filledSettings[side]) || holds2 && holds && (!holds3 || variables.holds[side]) && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ?
+           entries : []))[0] +
+           (holds2 && holds && (!holds3 || variables.holds[side]) ?
+           [variables.global[side].?gitaly.?internal.?names.orValue(null) != null && type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ?
+           variables.global[side].gitaly.internal.names : null].map(names,
+           (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ?
+           variables.global[side].gitaly.internal.names : []).map(name, name != null,
+           [dyn(type(name) == string ? name : ''), dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([size(names) <= 24 ? string(names.indexOf(name)) : '…'])), dyn(type(name) == string ? name : '')]))[0] : []))[0] +
+           (holds2 ?
+           [variables.global[side].?gitaly.?external.orValue(null) != null && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : null].map(external,
+           (type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : []).map(item, item != null,
+           [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : ''].map(name,
+           [dyn(name), dyn('spec.chart.values.global.gitaly.external[%s].name'.format([size(external) <= 24 ? string(external.indexOf(item)) : '…'])), dyn(name)])[0]))[0] : []))[0]].map(names,
+           [names.map(name, name[0])].map(names2,
+           (!('default' in dyn(names2)) ?
+           [{'rule': 'gl-gitaly-storage-names', 'path': 'spec.chart.values.global.gitaly', 'message': 'no storage is named "default"; GitLab needs one',
+           'value': string([dyn(variables.global[side].?gitaly.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           names.map(name,
+           name[0] != '' && names2.indexOf(name[0]) < names2.lastIndexOf(name[0]),
+           {'rule': 'gl-gitaly-storage-names', 'path': 'spec.chart.values.global.gitaly', 'message': 'several internal, external or virtual storages are named "%s"'.format([name[0]]),
+           'value': string([dyn(variables.global[side].?gitaly.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0] : [])[0] : []) : []) : []) : [])
+    - name: glPraefect
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.praefect.enabled' in dyn(variables.trueSettings[side]) ?
+           ('global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds,
+           (variables.holds[side] && (holds || variables.virtualStorages[side].exists(storage, storage != null && (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null) == 'default')) ?
+           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages', 'message': 'needs names other than "default" when replaceInternalGitaly is false',
+           'value': string([dyn(variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) && holds ?
+           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages', 'message': 'must be listed, each with a tlsSecretName, when Gitaly uses TLS',
+           'value': string([dyn(variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []))[0] +
+           dyn(variables.hasValues[side] && variables.hasGlobal[side] && type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map ?
+           variables.virtualStorages[side].map(storage, storage != null,
+           ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) &&
+           (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || storage.tlsSecretName in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
+           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName'.format([variables.global[side].praefect.virtualStorages.indexOf(storage)]),
+           'message': 'is required for Gitaly TLS',
+           'value': string([dyn(storage.?tlsSecretName.orValue(null) != null && type(storage) == map ? storage.tlsSecretName : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (variables.versionRank[side] >= 120001800000 &&
            [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].all(factor,
            factor < 0 ||
            factor >
            (storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1)) ?
-           '\nspec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor\t%s is not between 1 and gitalyReplicas (%s)\tgl-praefect'.format([[storages.indexOf(storage)], type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
-           storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1]) : '')).join() : '') +
-           (global.?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(global.appConfig) == map && type(global.appConfig.incomingEmail) == map &&
-           'global.appConfig.incomingEmail.enabled' in dyn(trueSettings) && global.appConfig.incomingEmail.inboxMethod == 'microsoft_graph' ?
-           ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item, !(item in dyn(filledSettings)),
-           '\nspec.chart.values.%s\tis required by microsoft_graph\tgl-mail-delivery'.format([[item]])).join() : '') : '') : '') : '') +
-           (variables.holds3[side] ?
-           (type(gitlab) == map ?
-           ([gitlab.?toolbox.?replicas.orValue(null) != null && type(gitlab.toolbox) == map].all(holds2,
-           holds2 && versionRank >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(trueSettings) && (holds2 ? (type(gitlab.toolbox.replicas) == int ? gitlab.toolbox.replicas : 0) : 1) > 1) ?
-           '\nspec.chart.values.gitlab.toolbox.replicas\t%s replicas cannot share one volume; use 1, or turn persistence off\tgl-toolbox-replicas'.format([type(gitlab.toolbox.replicas) == int ? gitlab.toolbox.replicas : 0]) : '') +
-           (gitlab[?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(gitlab['gitlab-shell']) == map && type(gitlab['gitlab-shell'].config) == map && versionRank >= 120000000000 &&
-           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(trueSettings) && gitlab['gitlab-shell'].config.proxyPolicy == 'reject' ?
-           '\nspec.chart.values.gitlab.gitlab-shell.config.proxyPolicy\tcannot be "reject" with proxyProtocol, as no connection would be accepted\tgl-shell-options' : '') : '') : '') : '') +
-           (versionRank >= 100000000000 ?
-           ['global.gitaly.enabled' in dyn(variables.falseSettings[side])].map(value2,
-           [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds2,
-           ['global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side])].map(value3,
-           ['global.appConfig.serviceDeskEmail.enabled' in dyn(trueSettings)].map(value4,
-           (value2 && !('global.gitaly.external' in dyn(filledSettings)) ? '\nspec.chart.values.global.gitaly.external\tmust list a storage when global.gitaly.enabled is false\tgl-gitaly-external' : '') +
-           (holds && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
-           '\nspec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation\tis no longer an argument of NGINX; remove it\tgl-nginx-options' : '') +
-           ('nginx-ingress.rbac.scope' in dyn(trueSettings) && versionRank >= 100001200000 ? '\nspec.chart.values.nginx-ingress.rbac.scope\tmust be false; NGINX needs its ClusterRole\tgl-nginx-options' : '') +
-           ('global.smtp.tls' in dyn(trueSettings) && 'global.smtp.starttls_auto' in dyn(trueSettings) && versionRank >= 140000400000 ?
-           '\nspec.chart.values.global.smtp.tls\tcannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto\tgl-smtp' : '') +
+           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor'.format([variables.global[side].praefect.virtualStorages.indexOf(storage)]),
+           'message': '%s is not between 1 and gitalyReplicas (%s)'.format([type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
+           storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1]),
+           'value': string([dyn(storage.?defaultReplicationFactor.orValue(null) != null && type(storage) == map ? storage.defaultReplicationFactor : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+    - name: glGitalySigning
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120002000000 && 'gitlab.gitaly.gpgSigning.enabled' in dyn(variables.trueSettings[side]) &&
+         'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+          ['gitlab.gitaly.gpgSigning.secret', 'gitlab.gitaly.gpgSigning.key'].map(item, !(item in dyn(variables.filledSettings[side])),
+           {'rule': 'gl-gitaly-signing', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required to sign commits',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: glIngressOne
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000400000 ?
+          ['haproxy', 'traefik'].map(item,
+           item + '.install' in dyn(variables.trueSettings[side]),
+           ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) || variables.versionRank[side] < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [{'rule': 'gl-ingress-one', 'path': 'spec.chart.values.%s'.format([item + '.install']), 'message': 'cannot be true beside NGINX; set nginx-ingress.enabled to false',
+           'value': string([dyn(variables.chartValues[side][?item + '.install'].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ((type(variables.global[side].?ingress.?class.orValue(0)) == string && type(variables.global[side].ingress) == map ? variables.global[side].ingress.class : '') != item ?
+           [{'rule': 'gl-ingress-one', 'path': 'spec.chart.values.global.ingress.class', 'message': 'must be "%s" when %s is true'.format([item, item + '.install']),
+           'value': string([dyn(variables.global[side].?ingress.?class.orValue(null) != null && type(variables.global[side].ingress) == map ? variables.global[side].ingress.class : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != []) : [])
+    - name: glNginxOptions
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) || variables.versionRank[side] < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side])) &&
+           'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-nginx-options', 'path': 'spec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation', 'message': 'is no longer an argument of NGINX; remove it',
+           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
+           type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map ?
+           variables.chartValues[side]['nginx-ingress'].controller.extraArgs['force-namespace-isolation'] : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('nginx-ingress.rbac.scope' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 100001200000 ?
+           [{'rule': 'gl-nginx-options', 'path': 'spec.chart.values.nginx-ingress.rbac.scope', 'message': 'must be false; NGINX needs its ClusterRole',
+           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?rbac.?scope.orValue(null) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
+           type(variables.chartValues[side]['nginx-ingress'].rbac) == map ? variables.chartValues[side]['nginx-ingress'].rbac.scope : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glWorkhorseExporterTls
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000000000 && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(variables.trueSettings[side]) &&
+         !('global.workhorse.tls.enabled' in dyn(variables.filledSettings[side])) ?
+          [{'rule': 'gl-workhorse-exporter-tls', 'path': 'spec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled', 'message': 'needs global.workhorse.tls.enabled',
+           'value': string([dyn(variables.gitlab[side].?webservice.?workhorse.?monitoring.?exporter.?tls.?enabled.orValue(null) != null && type(variables.gitlab[side].webservice) == map &&
+           type(variables.gitlab[side].webservice.workhorse) == map && type(variables.gitlab[side].webservice.workhorse.monitoring) == map &&
+           type(variables.gitlab[side].webservice.workhorse.monitoring.exporter) == map && type(variables.gitlab[side].webservice.workhorse.monitoring.exporter.tls) == map ?
+           variables.gitlab[side].webservice.workhorse.monitoring.exporter.tls.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glShellOptions
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 120000000000 ?
+           (variables.hasValues[side] && variables.hasGitlab[side] &&
+           variables.gitlab[side][?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].config) == map &&
+           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) && variables.gitlab[side]['gitlab-shell'].config.proxyPolicy == 'reject' ?
+           [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.config.proxyPolicy', 'message': 'cannot be "reject" with proxyProtocol, as no connection would be accepted',
+           'value': string([dyn(variables.gitlab[side]['gitlab-shell'].config.proxyPolicy)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('gitlab.gitlab-shell.metrics.enabled' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 120002000000 &&
+           (variables.gitlab[side][?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map ? variables.gitlab[side]['gitlab-shell'].sshDaemon : null) !=
+           'gitlab-sshd' && ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || variables.versionRank[side] < 200000000000) ?
+           [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.metrics.enabled', 'message': 'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics',
+           'value': string([dyn(variables.gitlab[side][?'gitlab-shell'].?metrics.?enabled.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].metrics) == map ?
+           variables.gitlab[side]['gitlab-shell'].metrics.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glSmtp
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (variables.hasValues[side] && variables.hasGlobal[side] && type(variables.global[side].?smtp.?openssl_verify_mode.orValue(0)) == string && type(variables.global[side].smtp) == map &&
+           !(variables.global[side].smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
+           [{'rule': 'gl-smtp', 'path': 'spec.chart.values.global.smtp.openssl_verify_mode',
+           'message': '"%s" is none of none, peer, client_once, fail_if_no_peer_cert'.format([variables.global[side].smtp.openssl_verify_mode]),
+           'value': string([dyn(variables.global[side].smtp.openssl_verify_mode)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('global.smtp.tls' in dyn(variables.trueSettings[side]) && 'global.smtp.starttls_auto' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 140000400000 ?
+           [{'rule': 'gl-smtp', 'path': 'spec.chart.values.global.smtp.tls', 'message': 'cannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto',
+           'value': string([dyn(variables.global[side].?smtp.?tls.orValue(null) != null && type(variables.global[side].smtp) == map ? variables.global[side].smtp.tls : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glMailDelivery
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (variables.versionRank[side] >= 100001600000 ?
            ['incomingEmail', 'serviceDeskEmail'].map(item,
-           (variables.holds[side] && type(variables.chartValues[side]) == map && variables.holds2[side] && type(global) == map &&
-           type(global.?appConfig[?item].?deliveryMethod.orValue(0)) == string && type(global.appConfig) == map && type(global.appConfig[item]) == map && versionRank >= 100001600000 &&
-           !(global.appConfig[item].deliveryMethod in ['', 'sidekiq', 'webhook']) ?
-           '\nspec.chart.values.global.appConfig.%s.deliveryMethod\t"%s" is neither sidekiq nor webhook\tgl-mail-delivery'.format([[item], [global.appConfig[item].deliveryMethod]]) : '') +
-           (value4 &&
-           !(type(global.?appConfig[?item].?address.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].address : '').contains('+%{key}@') ?
-           '\nspec.chart.values.global.appConfig.%s.address\t"%s" needs +%%{key} before the @ for Service Desk\tgl-service-desk'.format([[item],
-           [type(global.?appConfig[?item].?address.orValue(0)) == string && type(global) == map && type(global.appConfig) == map && type(global.appConfig[item]) == map ? global.appConfig[item].address : '']]) : '')).join() +
-           (value4 && !('global.appConfig.incomingEmail.enabled' in dyn(filledSettings)) ? '\nspec.chart.values.global.appConfig.incomingEmail.enabled\tmust be true for Service Desk\tgl-service-desk' : '') +
-           ('global.appConfig.sentry.enabled' in dyn(trueSettings) && !('global.appConfig.sentry.clientside_dsn' in dyn(filledSettings)) && !('global.appConfig.sentry.dsn' in dyn(filledSettings)) ?
-           '\nspec.chart.values.global.appConfig.sentry.dsn\tis required, unless clientside_dsn is set\tgl-sentry-dsn' : '') +
-           ('registry.reporting.sentry.enabled' in dyn(trueSettings) && !('registry.reporting.sentry.dsn' in dyn(filledSettings)) ?
-           '\nspec.chart.values.registry.reporting.sentry.dsn\tis required when Sentry is on\tgl-sentry-dsn' : '') +
-           (!value2 || 'global.gitaly.external' in dyn(filledSettings) ?
-           [[!('global.gitaly.host' in dyn(filledSettings))].map(holds3,
-           ['global.praefect.enabled' in dyn(filledSettings)].map(value5,
-           [['default'].map(item, [dyn(item), dyn('')])].map(entries,
-           (value5 ?
-           storages.map(storage, storage != null,
-           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '',
-           dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([[size(storages) <= 24 && size('%s'.format([storages])) <= 4000 ? dyn(storages.indexOf(storage)) : '…']]))]) : []) +
-           (value5 && holds2 ? entries : []) +
-           ('global.gitaly.host' in dyn(filledSettings) || holds3 && !value2 && (!value5 || value3) && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
-           (holds3 && !value2 && (!value5 || value3) ?
-           (type(global.?gitaly.?internal.?names.orValue(0)) == list && type(global) == map && type(global.gitaly) == map && type(global.gitaly.internal) == map ? global.gitaly.internal.names : []).map(name, name != null,
-           [dyn(type(name) == string ? name : ''),
-           dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([[size(global.gitaly.internal.names) <= 24 && size('%s'.format([global.gitaly.internal.names])) <= 4000 ? dyn(global.gitaly.internal.names.indexOf(name)) : '…']]))]) : []))[0] +
-           (holds3 ?
-           (type(global.?gitaly.?external.orValue(0)) == list && type(global) == map && type(global.gitaly) == map ? global.gitaly.external : []).map(item, item != null,
-           [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '',
-           dyn('spec.chart.values.global.gitaly.external[%s].name'.format([[size(global.gitaly.external) <= 24 && size('%s'.format([global.gitaly.external])) <= 4000 ? dyn(global.gitaly.external.indexOf(item)) : '…']]))]) : []))[0]].map(names,
-           [names.map(name, name[0])].map(names2,
-           (!('default' in dyn(names2)) ? '\nspec.chart.values.global.gitaly\tno storage is named "default"; GitLab needs one\tgl-gitaly-storage-names' : '') +
-           names.map(name,
-           name[0] != '' && names2.indexOf(name[0]) < names2.lastIndexOf(name[0]),
-           '\nspec.chart.values.global.gitaly\tseveral internal, external or virtual storages are named "%s"\tgl-gitaly-storage-names'.format([[name[0]]])).join())[0])[0] : '') +
-           ('global.praefect.enabled' in dyn(trueSettings) ?
-           (value ?
-           (value3 && (holds2 || storages.exists(storage, storage != null && (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null) == 'default')) ?
-           '\nspec.chart.values.global.praefect.virtualStorages\tneeds names other than "default" when replaceInternalGitaly is false\tgl-praefect' : '') +
-           ('global.gitaly.tls.enabled' in dyn(trueSettings) && holds2 ? '\nspec.chart.values.global.praefect.virtualStorages\tmust be listed, each with a tlsSecretName, when Gitaly uses TLS\tgl-praefect' : '') : '') : ''))[0])[0])[0])[0] : '') +
-           (versionRank >= 120002000000 ?
-           ('gitlab.gitaly.gpgSigning.enabled' in dyn(trueSettings) && value ?
-           ['gitlab.gitaly.gpgSigning.secret', 'gitlab.gitaly.gpgSigning.key'].map(item, !(item in dyn(filledSettings)), '\nspec.chart.values.%s\tis required to sign commits\tgl-gitaly-signing'.format([[item]])).join() : '') +
-           (versionRank >= 120000000000 && 'gitlab.gitlab-shell.metrics.enabled' in dyn(trueSettings) &&
-           (gitlab[?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(gitlab) == map && type(gitlab['gitlab-shell']) == map ? gitlab['gitlab-shell'].sshDaemon : null) != 'gitlab-sshd' &&
-           ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || versionRank < 200000000000) ?
-           '\nspec.chart.values.gitlab.gitlab-shell.metrics.enabled\tneeds sshDaemon "gitlab-sshd"; OpenSSH has no metrics\tgl-shell-options' : '') : ''))[0])[0])[0] : '') : '') : '')[0])[0])[0])[0])[0]) : ['', '']
-    - name: budget13
+           variables.hasValues[side] && variables.hasGlobal[side] &&
+           type(variables.global[side].?appConfig[?item].?deliveryMethod.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map &&
+           !(variables.global[side].appConfig[item].deliveryMethod in ['', 'sidekiq', 'webhook']),
+           {'rule': 'gl-mail-delivery', 'path': 'spec.chart.values.global.appConfig.%s.deliveryMethod'.format([item]),
+           'message': '"%s" is neither sidekiq nor webhook'.format([variables.global[side].appConfig[item].deliveryMethod]), 'value': string(variables.global[side].appConfig[item].deliveryMethod)}) : []) +
+           (variables.hasValues[side] && variables.hasGlobal[side] &&
+           variables.global[side].?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.incomingEmail) == map &&
+           'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) && variables.global[side].appConfig.incomingEmail.inboxMethod == 'microsoft_graph' ?
+           ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item, !(item in dyn(variables.filledSettings[side])),
+           {'rule': 'gl-mail-delivery', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required by microsoft_graph',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) : []) : []) : []) : [])
+    - name: glServiceDesk
       expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget7 < variables.budget6 && variables.budget6 < variables.budget5 && variables.budget8 < variables.budget7 && variables.budget9 < variables.budget8 ?
-          [6800.0 + variables.values * 30.0 + variables.items * 210.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: glWebserviceTimingAnd15More
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.appConfig.serviceDeskEmail.enabled' in dyn(variables.trueSettings[side]) ?
+           (!('global.appConfig.incomingEmail.enabled' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-service-desk', 'path': 'spec.chart.values.global.appConfig.incomingEmail.enabled', 'message': 'must be true for Service Desk',
+           'value': string([dyn(variables.global[side].?appConfig.?incomingEmail.?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.incomingEmail) == map ?
+           variables.global[side].appConfig.incomingEmail.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ['incomingEmail', 'serviceDeskEmail'].map(item,
+           !(type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
+           variables.global[side].appConfig[item].address : '').contains('+%{key}@'),
+           [type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
+           variables.global[side].appConfig[item].address : ''].map(address,
+           {'rule': 'gl-service-desk', 'path': 'spec.chart.values.global.appConfig.%s.address'.format([item]), 'message': '"%s" needs +%%{key} before the @ for Service Desk'.format([address]),
+           'value': string(address)})[0]) : []) : []) : []) : []) : [])
+    - name: glSentryDsn
       expression: |-
-        variables.isSmall || variables.budget13 < variables.budget12 ?
-         variables.sides.map(side,
-          [variables.writtenSettings[side]].map(writtenSettings,
-          [variables.global[side]].map(global,
-          [variables.filledSettings[side]].map(filledSettings,
-          [variables.trueSettings[side]].map(trueSettings,
-          [variables.gitlab[side]].map(gitlab,
-          [variables.chartValues[side]].map(chartValues,
-          [variables.versionRank[side]].map(versionRank,
-          type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.spec[side].?chart.orValue(0)) == map ?
-           [versionRank >= 100000000000].map(rank,
-           [versionRank >= 160000000000].map(rank2,
-           [versionRank >= 100001000000].map(rank3,
-           (variables.holds[side] && type(chartValues) == map && variables.holds3[side] && type(gitlab) == map && type(gitlab.?sidekiq.?pods.orValue(0)) == list && type(gitlab.sidekiq) == map ?
-           [gitlab.sidekiq].map(sidekiq,
-           [sidekiq.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(sidekiq.deployment) == map ?
-           [type(sidekiq.deployment.terminationGracePeriodSeconds) == int ? sidekiq.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
-           [sidekiq.?timeout.orValue(null) != null ? (type(sidekiq.timeout) == int ? sidekiq.timeout : 0) : rank3 ? 25 : 5].map(timeout,
-           sidekiq.pods.map(pod, variables.holds4[side],
-           pod != null ?
-           (rank2 ?
-           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
-           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-in-8'.format([[sidekiq.pods.indexOf(pod)], [key],
-           [type({'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(0))) == string ?
-           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[key] : '']])).join() : '') +
-           (pod.?queues.orValue(null) != null && type(pod) == map ?
-           (rank ?
-           (type(pod.queues) != string ? '\nspec.chart.values.gitlab.sidekiq.pods[%s].queues\tmust be one string; join the queues with commas\tgl-sidekiq-queues'.format([[sidekiq.pods.indexOf(pod)]]) : '') +
-           (pod.?negateQueues.orValue(null) != null && !rank2 ?
-           '\nspec.chart.values.gitlab.sidekiq.pods[%s].negateQueues\tcannot stand beside queues; keep one\tgl-sidekiq-queues'.format([[sidekiq.pods.indexOf(pod)]]) : '') : '') : '') +
-           (rank ?
-           ((pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('global.appConfig.sentry.enabled' in dyn(variables.trueSettings[side]) && !('global.appConfig.sentry.clientside_dsn' in dyn(variables.filledSettings[side])) &&
+           !('global.appConfig.sentry.dsn' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-sentry-dsn', 'path': 'spec.chart.values.global.appConfig.sentry.dsn', 'message': 'is required, unless clientside_dsn is set',
+           'value': string([dyn(variables.global[side].?appConfig.?sentry.?dsn.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.sentry) == map ?
+           variables.global[side].appConfig.sentry.dsn : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('registry.reporting.sentry.enabled' in dyn(variables.trueSettings[side]) && !('registry.reporting.sentry.dsn' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-sentry-dsn', 'path': 'spec.chart.values.registry.reporting.sentry.dsn', 'message': 'is required when Sentry is on',
+           'value': string([dyn(variables.chartValues[side].?registry.?reporting.?sentry.?dsn.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.reporting) == map &&
+           type(variables.chartValues[side].registry.reporting.sentry) == map ? variables.chartValues[side].registry.reporting.sentry.dsn : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glDocsHost
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) &&
+         !(type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
+           variables.global[side].appConfig.gitlab_docs.host : '').matches('^https?://') ?
+          [{'rule': 'gl-docs-host', 'path': 'spec.chart.values.global.appConfig.gitlab_docs.host',
+           'message': '"%s" must start with http:// or https://'.format([type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
+           variables.global[side].appConfig.gitlab_docs.host : '']),
+           'value': string([dyn(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
+           variables.global[side].appConfig.gitlab_docs.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glDuoAuth
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(variables.trueSettings[side]) ?
+          ['global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey'].map(item, !(item in dyn(variables.filledSettings[side])),
+           {'rule': 'gl-duo-auth', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required when Duo authentication is on',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: glOmniauthProvider
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGlobal[side] &&
+         type(variables.global[side].?appConfig.?omniauth.?providers.orValue(0)) == list && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.omniauth) == map &&
+         variables.versionRank[side] >= 120002200000 ?
+          variables.global[side].appConfig.omniauth.providers.map(provider, provider != null,
+           (type(provider) == map ? provider : {}).map(key,
+           !(provider.?secret.orValue(null) != null ? key in ['secret', 'key'] : key in ['name', 'label', 'icon'] || key == 'key' && provider.?name.orValue(null) == null),
+           {'rule': 'gl-omniauth-provider', 'path': 'spec.chart.values.global.appConfig.omniauth.providers[%s].%s'.format([variables.global[side].appConfig.omniauth.providers.indexOf(provider), key]),
+           'message': 'is not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon', 'value': string(key)})).filter(f, f != []) : [])
+    - name: glWebserviceTiming
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.hasValues[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (variables.hasGlobal[side] &&
+           (type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : 0) >=
+           (variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
+           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60) ?
+           [{'rule': 'gl-webservice-timing', 'path': 'spec.chart.values.global.appConfig.maxRequestDurationSeconds',
+           'message': '%s must be below global.webservice.workerTimeout (%s)'.format([type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : 0,
+           variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
+           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60]),
+           'value': string([dyn(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null) != null && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (variables.hasGitlab[side] && type(variables.gitlab[side].?webservice.orValue(0)) == map &&
+           [variables.gitlab[side].webservice].all(webservice,
+           (webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10) >
+           (webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
+           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30)) ?
+           [[variables.gitlab[side].webservice].map(webservice,
+           {'rule': 'gl-webservice-timing', 'path': 'spec.chart.values.gitlab.webservice.shutdown.blackoutSeconds',
+           'message': '%s must not exceed deployment.terminationGracePeriodSeconds (%s)'.format([webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10,
+           webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
+           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30]),
+           'value': string([dyn(webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? webservice.shutdown.blackoutSeconds : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})[0]] : []) : []) : []) : []) : []) : [])
+    - name: glRegistryOptions
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           ('registry.notifications' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-registry-options', 'path': 'spec.chart.values.registry.notifications', 'message': 'has moved to global.registry.notifications',
+           'value': string([dyn(variables.chartValues[side].?registry.?notifications.orValue(null) != null && type(variables.chartValues[side].registry) == map ? variables.chartValues[side].registry.notifications : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (variables.hasValues[side] &&
+           type(variables.chartValues[side].?registry.?database.?sslmode.orValue(0)) == string && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.database) == map &&
+           (variables.versionRank[side] >= 160000000000 || 'registry.database.enabled' in dyn(variables.trueSettings[side])) &&
+           !(variables.chartValues[side].registry.database.sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
+           [{'rule': 'gl-registry-options', 'path': 'spec.chart.values.registry.database.sslmode',
+           'message': '"%s" is none of disable, allow, prefer, require, verify-ca, verify-full'.format([variables.chartValues[side].registry.database.sslmode]),
+           'value': string([dyn(variables.chartValues[side].registry.database.sslmode)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glRegistryRedis
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 120000600000 ?
+           (variables.versionRank[side] < 180002200000 ?
+           ('registry.redis.cache.enabled' in dyn(variables.trueSettings[side]) ?
+           (!('registry.database.enabled' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-registry-redis', 'path': 'spec.chart.values.registry.database.enabled', 'message': 'must be true for the Redis cache',
+           'value': string([dyn(variables.chartValues[side].?registry.?database.?enabled.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.database) == map ?
+           variables.chartValues[side].registry.database.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('registry.redis.cache.sentinels' in dyn(variables.filledSettings[side]) && variables.versionRank[side] >= 120000800000 && !('registry.redis.cache.host' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-registry-redis', 'path': 'spec.chart.values.registry.redis.cache.host', 'message': 'is required with sentinels; give the name of the master',
+           'value': string([dyn(variables.chartValues[side].?registry.?redis.?cache.?host.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.redis) == map &&
+           type(variables.chartValues[side].registry.redis.cache) == map ? variables.chartValues[side].registry.redis.cache.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+    - name: glRegistryTls
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 120000800000 ?
+           ('registry.tls.enabled' in dyn(variables.trueSettings[side]) &&
+           (variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
+           variables.global[side].hosts.registry.protocol : null) != 'https' ?
+           [{'rule': 'gl-registry-tls', 'path': 'spec.chart.values.global.hosts.registry.protocol', 'message': 'must be "https" with registry.tls.enabled',
+           'value': string([dyn(variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
+           variables.global[side].hosts.registry.protocol : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('registry.debug.tls.enabled' in dyn(variables.trueSettings[side]) &&
+           (!('registry.tls.enabled' in dyn(variables.filledSettings[side])) || !('registry.tls.secretName' in dyn(variables.filledSettings[side]))) &&
+           !('registry.debug.tls.secretName' in dyn(variables.filledSettings[side])) ?
+           [{'rule': 'gl-registry-tls', 'path': 'spec.chart.values.registry.debug.tls.secretName', 'message': 'is required, unless registry.tls is enabled and has a secretName',
+           'value': string([dyn(variables.chartValues[side].?registry.?debug.?tls.?secretName.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.debug) == map &&
+           type(variables.chartValues[side].registry.debug.tls) == map ? variables.chartValues[side].registry.debug.tls.secretName : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+    - name: glSidekiqQueues
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
+         type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map && variables.versionRank[side] >= 100000000000 ?
+          variables.pods[side].map(pod, pod != null,
+           pod.?queues.orValue(null) != null && type(pod) == map ?
+           (type(pod.queues) != string ?
+           [{'rule': 'gl-sidekiq-queues', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].queues'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
+           'message': 'must be one string; join the queues with commas', 'value': string([dyn(pod.queues)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (pod.?negateQueues.orValue(null) != null && variables.versionRank[side] < 160000000000 ?
+           [{'rule': 'gl-sidekiq-queues', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].negateQueues'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
+           'message': 'cannot stand beside queues; keep one', 'value': string([dyn(pod.negateQueues)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []).filter(f, f != []) : [])
+    - name: glSidekiqTimeout
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
+         type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map && variables.versionRank[side] >= 100000000000 ?
+          [variables.gitlab[side].sidekiq.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.gitlab[side].sidekiq.deployment) == map ?
+           [type(variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds) == int ? variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
+          [variables.gitlab[side].sidekiq.?timeout.orValue(null) != null ? (type(variables.gitlab[side].sidekiq.timeout) == int ? variables.gitlab[side].sidekiq.timeout : 0) :
+           variables.versionRank[side] >= 100001000000 ? 25 : 5].map(timeout,
+          variables.pods[side].map(pod,
+           pod != null &&
+           (pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
            (pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value) ?
-           '\nspec.chart.values.gitlab.sidekiq.pods[%s]\ttimeout (%s) exceeds terminationGracePeriodSeconds (%s)\tgl-sidekiq-timeout'.format([[sidekiq.pods.indexOf(pod)], pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value),
+           {'rule': 'gl-sidekiq-timeout', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s]'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
+           'message': 'timeout (%s) exceeds terminationGracePeriodSeconds (%s)'.format([pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
            pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value]) : '') +
-           {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
-           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           '\nspec.chart.values.gitlab.sidekiq.pods[%s].%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[sidekiq.pods.indexOf(pod)], [key],
-           [type({'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) == string ? {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[key] : '']])).join() : '') : ''))[0])[0])[0].join() : '') +
-           (variables.holds4[side] ?
-           ['registry.redis.cache.enabled' in dyn(trueSettings)].map(value,
-           (versionRank >= 120000600000 && versionRank < 180002200000 && value && !('registry.database.enabled' in dyn(filledSettings)) ?
-           '\nspec.chart.values.registry.database.enabled\tmust be true for the Redis cache\tgl-registry-redis' : '') +
-           (versionRank >= 100000400000 && 'global.imagePullPolicy' in dyn(filledSettings) ? '\nspec.chart.values.global.imagePullPolicy\tis no longer a setting; remove it\tgl-removed-pull-policy' : '') +
-           (rank3 && 'gitlab.task-runner' in dyn(filledSettings) ? '\nspec.chart.values.gitlab.task-runner\tis no longer a setting; use gitlab.toolbox\tgl-removed-task-runner' : '') +
-           (versionRank >= 140000000000 && 'global.grafana.enabled' in dyn(trueSettings) ? '\nspec.chart.values.global.grafana.enabled\tis true, but the chart no longer bundles this service\tgl-removed-grafana' : '') +
-           (variables.holds[side] ?
-           (type(chartValues.?registry.?database.?sslmode.orValue(0)) == string && type(chartValues) == map && type(chartValues.registry) == map && type(chartValues.registry.database) == map && rank &&
-           (rank2 || 'registry.database.enabled' in dyn(trueSettings)) && !(chartValues.registry.database.sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
-           '\nspec.chart.values.registry.database.sslmode\t"%s" is none of disable, allow, prefer, require, verify-ca, verify-full\tgl-registry-options'.format([[chartValues.registry.database.sslmode]]) : '') +
-           (variables.holds3[side] && type(gitlab) == map && type(gitlab.?sidekiq.orValue(0)) == map && versionRank >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
-           (gitlab.sidekiq.?metrics.?port.orValue(null) != null && type(gitlab.sidekiq.metrics) == map ? (type(gitlab.sidekiq.metrics.port) == int ? gitlab.sidekiq.metrics.port : 0) : 3807) ==
-           (gitlab.sidekiq.?health_checks.?port.orValue(null) != null && type(gitlab.sidekiq.health_checks) == map ?
-           [type(gitlab.sidekiq.health_checks.port) == int ? gitlab.sidekiq.health_checks.port : 0].map(port, port == 0 ? 2147483648 : port)[0] : 3808) ?
-           '\nspec.chart.values.gitlab.sidekiq.metrics.port\t%s is also health_checks.port; use different ports\tgl-sidekiq-ports'.format([gitlab.sidekiq.?metrics.?port.orValue(null) != null && type(gitlab.sidekiq.metrics) == map ? (type(gitlab.sidekiq.metrics.port) == int ? gitlab.sidekiq.metrics.port : 0) : 3807]) : '') +
-           (type(chartValues) == map ?
-           (type(chartValues.?registry.?storage.orValue(0)) == map && type(chartValues.registry) == map && rank ?
-           chartValues.registry.storage.map(key,
-           chartValues.registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
-           '\nspec.chart.values.registry.storage.%s\tbelongs in the Secret that storage.secret names\tgl-removed-forms'.format([[key]])).join() : '') +
-           (variables.holds2[side] ?
-           (type(global) == map ?
-           (rank &&
-           (type(global.?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(global.appConfig) == map ? global.appConfig.maxRequestDurationSeconds : 0) >=
-           (global.?webservice.?workerTimeout.orValue(null) != null && type(global.webservice) == map ?
-           [type(global.webservice.workerTimeout) == int ? global.webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60) ?
-           '\nspec.chart.values.global.appConfig.maxRequestDurationSeconds\t%s must be below global.webservice.workerTimeout (%s)\tgl-webservice-timing'.format([type(global.?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(global.appConfig) == map ? global.appConfig.maxRequestDurationSeconds : 0,
-           global.?webservice.?workerTimeout.orValue(null) != null && type(global.webservice) == map ?
-           [type(global.webservice.workerTimeout) == int ? global.webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60]) : '') +
-           (type(global.?appConfig.orValue(0)) == map ?
-           [global.appConfig].map(appConfig,
-           (type(appConfig.?ldap.?servers.orValue(0)) == map && type(appConfig.ldap) == map && rank ?
-           appConfig.ldap.servers.map(key,
-           type(appConfig.ldap.servers[?key].?password.orValue(0)) == string && type(appConfig.ldap.servers[key]) == map,
-           '\nspec.chart.values.global.appConfig.ldap.servers.%s.password\tcannot be text; name a Secret with secret and key\tgl-removed-forms'.format([[key]])).join() : '') +
-           (type(appConfig.?sidekiq.orValue(0)) == map ?
-           (rank ?
-           [type(appConfig.sidekiq.?routingRules.orValue(0)) == list].map(holds,
-           (appConfig.sidekiq.?routingRules.orValue(null) != null && !(appConfig.sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !holds ?
-           '\nspec.chart.values.global.appConfig.sidekiq.routingRules\tmust be a list of [query, queue] pairs\tgl-sidekiq-routing' : '') +
-           (holds ?
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value]),
+           'value': string([dyn(pod)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0] : [])
+    - name: glSidekiqRouting
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.hasValues[side] ?
+           (variables.hasGlobal[side] ?
+           (type(variables.global[side].?appConfig.orValue(0)) == map ?
+           [variables.global[side].appConfig].map(appConfig,
+           type(appConfig.?sidekiq.orValue(0)) == map ?
+           (variables.versionRank[side] >= 100000000000 ?
+           [type(appConfig.sidekiq.?routingRules.orValue(0)) == list].map(rules,
+           (appConfig.sidekiq.?routingRules.orValue(null) != null && !(appConfig.sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !rules ?
+           [{'rule': 'gl-sidekiq-routing', 'path': 'spec.chart.values.global.appConfig.sidekiq.routingRules', 'message': 'must be a list of [query, queue] pairs',
+           'value': string([dyn(appConfig.sidekiq.routingRules)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (rules ?
            appConfig.sidekiq.routingRules.map(rule,
            rule != null && [type(rule) == list ? rule : []].all(rule2, size(rule2) < 2 || size(rule2) > 3 || !rule2.all(item, item == null || type(item) == string)),
-           '\nspec.chart.values.global.appConfig.sidekiq.routingRules[%s]\tmust be a list of strings: [query, queue] or [query, queue, shard]\tgl-sidekiq-routing'.format([[appConfig.sidekiq.routingRules.indexOf(rule)]])).join() : ''))[0] : '') : ''))[0] : '') : '') : '') +
-           (variables.holds3[side] ?
-           (type(gitlab) == map ?
-           (type(gitlab.?webservice.orValue(0)) == map ?
-           (rank ?
-           [gitlab.webservice].map(webservice,
-           ((webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10) >
-           (webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
-           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30) ?
-           '\nspec.chart.values.gitlab.webservice.shutdown.blackoutSeconds\t%s must not exceed deployment.terminationGracePeriodSeconds (%s)\tgl-webservice-timing'.format([webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10,
-           webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
-           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30]) : '') +
-           (webservice.?webServer.orValue(null) != null && webservice.webServer == 'unicorn' ? '\nspec.chart.values.gitlab.webservice.webServer\tUnicorn is gone; use "puma"\tgl-removed-forms' : ''))[0] : '') : '') : '') : '') : '') : '') +
-           (rank ?
-           ('registry.notifications' in dyn(writtenSettings) ? '\nspec.chart.values.registry.notifications\thas moved to global.registry.notifications\tgl-registry-options' : '') +
-           (rank3 && versionRank < 200000000000 ?
-           ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item, item in dyn(writtenSettings),
-           '\nspec.chart.values.%s\tis no longer a setting; use global.minio.enabled\tgl-removed-local-settings'.format([[item]])).join() : '') +
+           {'rule': 'gl-sidekiq-routing', 'path': 'spec.chart.values.global.appConfig.sidekiq.routingRules[%s]'.format([appConfig.sidekiq.routingRules.indexOf(rule)]),
+           'message': 'must be a list of strings: [query, queue] or [query, queue, shard]', 'value': string([dyn(rule)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []))[0] : []) : [])[0] : []) : []) : []) : []) : []) : [])
+    - name: glSidekiqPorts
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.orValue(0)) == map &&
+         variables.versionRank[side] >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
+         (variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
+           (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807) ==
+         (variables.gitlab[side].sidekiq.?health_checks.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.health_checks) == map ?
+           [type(variables.gitlab[side].sidekiq.health_checks.port) == int ? variables.gitlab[side].sidekiq.health_checks.port : 0].map(port, port == 0 ? 2147483648 : port)[0] : 3808) ?
+          [{'rule': 'gl-sidekiq-ports', 'path': 'spec.chart.values.gitlab.sidekiq.metrics.port',
+           'message': '%s is also health_checks.port; use different ports'.format([variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
+           (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807]),
+           'value': string([dyn(variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ? variables.gitlab[side].sidekiq.metrics.port : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glRemovedLocalSettings
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (variables.versionRank[side] >= 100001000000 && variables.versionRank[side] < 200000000000 ?
+           ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item, item in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use global.minio.enabled',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
            {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
            'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
            'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key, key in dyn(writtenSettings),
-           '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
-           [type({'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key, key in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([key]),
+           'message': 'is no longer a setting; %s'.format([{'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
            'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
            'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(0))) ==
-           string ?
-           {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
-           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[key] : '']])).join() +
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(''))]),
+           'value': string([dyn(variables.chartValues[side][?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
            {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}.map(key, key in dyn(filledSettings),
-           '\nspec.chart.values.%s\tis no longer a setting; %s\tgl-removed-local-settings'.format([[key],
-           [type({'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(0))) == string ?
-           {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}[key] : '']])).join() +
+           'registry.updateStrategy': 'use deployment.strategy'}.map(key, key in dyn(variables.filledSettings[side]),
+           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([key]),
+           'message': 'is no longer a setting; %s'.format([{'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))]),
+           'value': string([dyn(variables.chartValues[side][?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
+           dyn(variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ?
+           variables.pods[side].map(pod, pod != null,
+           {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
+           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
+           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod), key]),
+           'message': 'is no longer a setting; %s'.format([{'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))]),
+           'value': string([dyn(pod[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []) : []) : []) : [])
+    - name: glRemovedForms
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 100000000000 ?
            [variables.settings[side].map(setting, setting[1] == 'text', setting[0])].map(settings,
            ['minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
-           'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image'].map(item, item in dyn(settings) && rank3,
-           '\nspec.chart.values.%s\tcannot be text; give repository and tag\tgl-removed-forms'.format([[item]])))[0].join() +
-           (versionRank < 180002200000 ?
-           ['redis.enabled', 'redis-ha.enabled'].map(item, item in dyn(writtenSettings), '\nspec.chart.values.%s\tis no longer a setting; use redis.install\tgl-removed-redis-enabled'.format([[item]])).join() : '') : '') +
-           (rank2 ?
-           ('global.busybox' in dyn(writtenSettings) ? '\nspec.chart.values.global.busybox\tis no longer a setting; use global.gitlabBase\tgl-removed-in-8' : '') +
-           ('gitlab.kas.privateApi.tls' in dyn(writtenSettings) ? '\nspec.chart.values.gitlab.kas.privateApi.tls\tis no longer a setting; use global.kas.tls\tgl-removed-in-8' : '') +
-           ('gitlab.sidekiq.negateQueues' in dyn(writtenSettings) ? '\nspec.chart.values.gitlab.sidekiq.negateQueues\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') +
-           ((versionRank >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(trueSettings)) && 'gitlab.sidekiq.queueSelector' in dyn(writtenSettings) ?
-           '\nspec.chart.values.gitlab.sidekiq.queueSelector\tis no longer a setting; use global.appConfig.sidekiq.routingRules\tgl-removed-in-8' : '') : '') +
-           (versionRank >= 120000800000 ?
-           (versionRank >= 120000600000 && versionRank < 180002200000 && value && 'registry.redis.cache.sentinels' in dyn(filledSettings) && !('registry.redis.cache.host' in dyn(filledSettings)) ?
-           '\nspec.chart.values.registry.redis.cache.host\tis required with sentinels; give the name of the master\tgl-registry-redis' : '') +
-           ('registry.tls.enabled' in dyn(trueSettings) &&
-           (global.?hosts.?registry.?protocol.orValue(null) != null && type(global) == map && type(global.hosts) == map && type(global.hosts.registry) == map ? global.hosts.registry.protocol : null) != 'https' ?
-           '\nspec.chart.values.global.hosts.registry.protocol\tmust be "https" with registry.tls.enabled\tgl-registry-tls' : '') +
-           ('registry.debug.tls.enabled' in dyn(trueSettings) && (!('registry.tls.enabled' in dyn(filledSettings)) || !('registry.tls.secretName' in dyn(filledSettings))) &&
-           !('registry.debug.tls.secretName' in dyn(filledSettings)) ? '\nspec.chart.values.registry.debug.tls.secretName\tis required, unless registry.tls is enabled and has a secretName\tgl-registry-tls' : '') : '') +
-           (versionRank >= 120000400000 ?
+           'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image'].map(item,
+           item in dyn(settings) && variables.versionRank[side] >= 100001000000,
+           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'cannot be text; give repository and tag',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] +
+           (variables.hasValues[side] ?
+           (variables.hasGlobal[side] &&
+           type(variables.global[side].?appConfig.?ldap.?servers.orValue(0)) == map && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.ldap) == map ?
+           variables.global[side].appConfig.ldap.servers.map(key,
+           type(variables.global[side].appConfig.ldap.servers[?key].?password.orValue(0)) == string && type(variables.global[side].appConfig.ldap.servers[key]) == map,
+           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.global.appConfig.ldap.servers.%s.password'.format([key]), 'message': 'cannot be text; name a Secret with secret and key',
+           'value': string([dyn(variables.global[side].appConfig.ldap.servers[key].password)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
+           (type(variables.chartValues[side].?registry.?storage.orValue(0)) == map && type(variables.chartValues[side].registry) == map ?
+           variables.chartValues[side].registry.storage.map(key,
+           variables.chartValues[side].registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
+           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.registry.storage.%s'.format([key]), 'message': 'belongs in the Secret that storage.secret names', 'value': string(key)}) : []) +
+           (variables.hasGitlab[side] && variables.gitlab[side].?webservice.?webServer.orValue(null) != null && type(variables.gitlab[side].webservice) == map &&
+           variables.gitlab[side].webservice.webServer == 'unicorn' ?
+           [{'rule': 'gl-removed-forms', 'path': 'spec.chart.values.gitlab.webservice.webServer', 'message': 'Unicorn is gone; use "puma"',
+           'value': string([dyn(variables.gitlab[side].webservice.webServer)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : [])
+    - name: glRemovedRedisEnabled
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
+          ['redis.enabled', 'redis-ha.enabled'].map(item, item in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-removed-redis-enabled', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use redis.install',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: glRemovedPullPolicy
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000400000 && 'global.imagePullPolicy' in dyn(variables.filledSettings[side]) ?
+          [{'rule': 'gl-removed-pull-policy', 'path': 'spec.chart.values.global.imagePullPolicy', 'message': 'is no longer a setting; remove it',
+           'value': string([dyn(variables.global[side].?imagePullPolicy.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glRemovedTaskRunner
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100001000000 && 'gitlab.task-runner' in dyn(variables.filledSettings[side]) ?
+          [{'rule': 'gl-removed-task-runner', 'path': 'spec.chart.values.gitlab.task-runner', 'message': 'is no longer a setting; use gitlab.toolbox',
+           'value': string([dyn(variables.gitlab[side][?'task-runner'].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glRemovedHpaKeys
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 120000400000 ?
            ['gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue',
-           'gitlab.webservice.hpa.targetAverageValue'].map(item, item in dyn(writtenSettings),
-           '\nspec.chart.values.%s\tis no longer a setting; use hpa.cpu.targetAverageValue\tgl-removed-hpa-keys'.format([[item]])).join() +
+           'gitlab.webservice.hpa.targetAverageValue'].map(item, item in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-removed-hpa-keys', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use hpa.cpu.targetAverageValue',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
            ['registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
-           'gitlab.mailroom.hpa.behaviour'].map(item, item in dyn(writtenSettings),
-           '\nspec.chart.values.%s\tis no longer a setting; use hpa.behavior\tgl-removed-hpa-keys'.format([[item]])).join() : ''))[0] : ''))[0])[0])[0] : '') : '')[0])[0])[0])[0])[0])[0])[0]) : ['', '']
+           'gitlab.mailroom.hpa.behaviour'].map(item, item in dyn(variables.writtenSettings[side]),
+           {'rule': 'gl-removed-hpa-keys', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use hpa.behavior',
+           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) : []) : []) : [])
+    - name: glRemovedGrafana
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000000000 && 'global.grafana.enabled' in dyn(variables.trueSettings[side]) ?
+          [{'rule': 'gl-removed-grafana', 'path': 'spec.chart.values.global.grafana.enabled', 'message': 'is true, but the chart no longer bundles this service',
+           'value': string([dyn(variables.global[side].?grafana.?enabled.orValue(null) != null && type(variables.global[side].grafana) == map ? variables.global[side].grafana.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: glRemovedIn
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.hasChart[side] ?
+           (variables.hasVersion[side] ?
+           (variables.versionRank[side] >= 160000000000 ?
+           ('global.busybox' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.global.busybox', 'message': 'is no longer a setting; use global.gitlabBase',
+           'value': string([dyn(variables.global[side].?busybox.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('gitlab.kas.privateApi.tls' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.kas.privateApi.tls', 'message': 'is no longer a setting; use global.kas.tls',
+           'value': string([dyn(variables.gitlab[side].?kas.?privateApi.?tls.orValue(null) != null && type(variables.gitlab[side].kas) == map && type(variables.gitlab[side].kas.privateApi) == map ?
+           variables.gitlab[side].kas.privateApi.tls : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ('gitlab.sidekiq.negateQueues' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.negateQueues', 'message': 'is no longer a setting; use global.appConfig.sidekiq.routingRules',
+           'value': string([dyn(variables.gitlab[side].?sidekiq.?negateQueues.orValue(null) != null && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.negateQueues : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           ((variables.versionRank[side] >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(variables.trueSettings[side])) && 'gitlab.sidekiq.queueSelector' in dyn(variables.writtenSettings[side]) ?
+           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.queueSelector', 'message': 'is no longer a setting; use global.appConfig.sidekiq.routingRules',
+           'value': string([dyn(variables.gitlab[side].?sidekiq.?queueSelector.orValue(null) != null && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.queueSelector : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn(variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ?
+           variables.pods[side].map(pod, pod != null,
+           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
+           type(pod) == map && pod[?key].orValue(dyn(null)) != null,
+           {'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod), key]),
+           'message': 'is no longer a setting; %s'.format([{'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(''))]),
+           'value': string([dyn(pod[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []) : []) : []) : [])
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.glVersionRequired), dyn(variables.glVersionFloor), dyn(variables.glVersionSupported), dyn(variables.glUpgradeRequiredStop), dyn(variables.glRedisHost),
+           dyn(variables.glRedisBundledConflict), dyn(variables.glBundledServicesRemoved), dyn(variables.glExternalServicesRequired), dyn(variables.glPsqlVersion), dyn(variables.glPsqlPasswordFile),
+           dyn(variables.glPsqlLoadBalancing), dyn(variables.glGeo), dyn(variables.glStorageConsolidated), dyn(variables.glStoragePerType), dyn(variables.glStorageSecureFiles), dyn(variables.glStoragePages),
+           dyn(variables.glBackupSecret), dyn(variables.glToolboxReplicas), dyn(variables.glGitalyExternal), dyn(variables.glGitalyStorageNames), dyn(variables.glPraefect), dyn(variables.glGitalySigning),
+           dyn(variables.glIngressOne), dyn(variables.glNginxOptions), dyn(variables.glWorkhorseExporterTls), dyn(variables.glShellOptions), dyn(variables.glSmtp), dyn(variables.glMailDelivery),
+           dyn(variables.glServiceDesk), dyn(variables.glSentryDsn), dyn(variables.glDocsHost), dyn(variables.glDuoAuth), dyn(variables.glOmniauthProvider), dyn(variables.glWebserviceTiming),
+           dyn(variables.glRegistryOptions), dyn(variables.glRegistryRedis), dyn(variables.glRegistryTls), dyn(variables.glSidekiqQueues), dyn(variables.glSidekiqTimeout), dyn(variables.glSidekiqRouting),
+           dyn(variables.glSidekiqPorts), dyn(variables.glRemovedLocalSettings), dyn(variables.glRemovedForms), dyn(variables.glRemovedRedisEnabled), dyn(variables.glRemovedPullPolicy),
+           dyn(variables.glRemovedTaskRunner), dyn(variables.glRemovedHpaKeys), dyn(variables.glRemovedGrafana), dyn(variables.glRemovedIn)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         variables.ruleFindings[side].map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
       expression: |-
-        variables.sides.map(side,
-         (variables.glVersionRequiredAnd1More[side] + variables.glVersionFloorAnd14More[side] + variables.glToolboxReplicasAnd15More[side] + variables.glWebserviceTimingAnd15More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
       expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack gitlab; `vapsmith check` lists the findings
       reason: Forbidden
 ---

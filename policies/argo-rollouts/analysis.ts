@@ -23,8 +23,14 @@ import type { AnalysisRunSpec, AnalysisTemplateSpec, Metric } from "./shapes.gen
 
 const RESOLVE = "utils/template/template.go, ResolveArgs";
 
-/** The controller replaces tags in the metric's JSON, so they count in any field. One that is never closed ends with its string. */
-const tagsIn = (metric: Metric): List<Str> => textOf(metric).findAll(/{{(\\.|[^"\\])*?(}}|")/);
+/**
+ * The controller replaces tags in the metric's JSON, so they count in any field. One that is never closed ends with
+ * its string. A server that formats without quotes leaves the braces of maps and of tags alike, and gets no search.
+ */
+const tagsIn = (metric: Metric): List<Str> =>
+  textOf(metric)
+    .find(/^{".*/)
+    .findAll(/{{(\\.|[^"\\])*?(}}|")/);
 
 const ARGUMENT_TAG = /^{{\s*args[.].*}}$/;
 

@@ -27,6 +27,9 @@ export const argoRollouts = definePack({
   description: "What the Argo Rollouts controller refuses only after a Rollout, Experiment or analysis is stored.",
   covers: "Argo Rollouts 1.8 to 1.10",
   skippable: true,
+  // A spec changes seldom, and a screen would double the time that a starting server takes to compile the pack.
+  screen: false,
+  mostValues: 1200,
   exempt: [madeByController],
   pods: podSources(),
   rules: [

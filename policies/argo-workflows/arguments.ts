@@ -13,25 +13,17 @@ import {
   rule,
   unique,
   unless,
-  unlessSurelyValid,
   when,
   type Bool,
   type Checks,
   type Context,
   type List,
 } from "vapsmith";
+import { allCalls } from "./callees.ts";
 import { defaultArtifacts, defaultParameters } from "./defaults.ts";
 import { referring, withSteps, withTasks, workflow, workflowTemplate } from "./samples.ts";
 import type { Arguments, Artifact, Parameter, WorkflowSpec } from "./shapes.generated.ts";
-import {
-  PARAMETER_NAME,
-  allTemplates,
-  callsOf,
-  hasTag,
-  isLibrary,
-  notParameterName,
-  workflowSpecs,
-} from "./workflow.ts";
+import { PARAMETER_NAME, hasTag, isLibrary, notParameterName, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateArguments";
 
@@ -45,8 +37,7 @@ const argumentsOf = (spec: WorkflowSpec): List<Holder> =>
   listOf(spec.arguments)
     .map((given) => ({ given, isCall: not(true) }))
     .concat(
-      allTemplates(spec)
-        .flatMap(callsOf)
+      allCalls(spec)
         .filter((call) => has(call.arguments))
         .map((call) => ({ given: call.arguments, isCall: not(false) })),
     )
@@ -265,13 +256,14 @@ const argumentArtifactSource = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     eachArtifact(spec, (artifact, holder) =>
-      unlessSurelyValid(
-        anyOf(isSet(artifact.from), ...STORES.map((store) => has(artifact[store]))),
-        check(
+      check(
+        anyOf(
+          isSet(artifact.from),
+          ...STORES.map((store) => has(artifact[store])),
           comesLater(holder, artifact.name.in(defaultArtifacts), context),
-          "needs from, or a location such as s3 or raw",
-          artifact,
         ),
+        "needs from, or a location such as s3 or raw",
+        artifact,
       ),
     ),
   fixtures: [

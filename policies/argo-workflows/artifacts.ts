@@ -12,25 +12,29 @@ import {
   passes,
   rule,
   text,
-  unlessSurelyValid,
   when,
   type Checks,
   type List,
 } from "vapsmith";
 import { ofType } from "./samples.ts";
 import type { Artifact, ArtifactLocation, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, isLeaf, orTag, whereUsed, workflowSpecs, type TemplateType } from "./workflow.ts";
+import { allTemplates, hasTag, isLeaf, orTag, workflowSpecs, whereUsed, type TemplateType } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateInputs, validateOutputs";
 
 const eachArtifact = (spec: WorkflowSpec, checks: (artifact: Artifact, template: Template) => Checks): Checks =>
-  allTemplates(spec).each((template) =>
-    template.inputs.artifacts.concat(template.outputs.artifacts).each((artifact) => checks(artifact, template)),
-  );
+  allTemplates(spec)
+    .flatMap((template) =>
+      template.inputs.artifacts.concat(template.outputs.artifacts).map((artifact) => ({ artifact, template })),
+    )
+    .shared("artifacts")
+    .each((found) => checks(found.artifact, found.template));
 
 /** The places whose store Argo checks. Elsewhere a key alone is normal. */
 const locationsOf = (spec: WorkflowSpec): List<Artifact | ArtifactLocation> =>
-  allTemplates(spec).flatMap(({ inputs, archiveLocation }) => inputs.artifacts.concat(listOf(archiveLocation)));
+  allTemplates(spec)
+    .flatMap(({ inputs, archiveLocation }) => inputs.artifacts.concat(listOf(archiveLocation)))
+    .shared("locations");
 
 const taking = (artifact: object, type: TemplateType = "container"): object =>
   ofType(type, { inputs: { artifacts: [{ name: "a", optional: true, ...artifact }] } });
@@ -82,8 +86,8 @@ const artifactPathTraversal = rule({
     eachArtifact(spec, ({ path }) => {
       const left = path.plus("/").find("[^/]*/[.][.]/").before("/");
       const mayReturn = path.after("/..").contains(text`/${left}/`);
-      return unlessSurelyValid(
-        not(path.contains("/..")),
+      return when(
+        path.contains("/.."),
         check(
           anyOf(left.in(["", ".."]), mayReturn, hasTag(path)),
           msg`"${path}" leaves the directory ${left}; write the path without ".."`,

@@ -11,6 +11,7 @@ import {
   passes,
   rule,
   unless,
+  unlessSurelyValid,
   type Bool,
   type List,
   type Str,
@@ -51,20 +52,37 @@ export const artifactsLacking = (callee: Template, { artifacts }: Arguments): Li
     not(mayBeAmong(input.name, namesOf(artifacts)), input.optional, hasLocation(input), hasTag(input.name)),
   );
 
+const getsEachParameter = ({ inputs }: Template, { parameters }: Arguments): Bool =>
+  has(inputs.parameters).implies(
+    allOf(
+      parameters.every(hasValue),
+      inputs.parameters.every((input) =>
+        anyOf(input.name.in(namesOf(parameters)), has(input.default), hasValue(input)),
+      ),
+    ),
+  );
+
+const getsEachArtifact = ({ inputs }: Template, { artifacts }: Arguments): Bool =>
+  inputs.artifacts.every((input) => anyOf(input.name.in(namesOf(artifacts)), input.optional, hasLocation(input)));
+
 /** Checks the inputs of whatever is called: by a step or task, or as the entrypoint or exit handler. */
 function inputsSupplied(
   spec: WorkflowSpec,
   context: Context<unknown>,
   lacking: (callee: Template, given: Arguments) => List<{ readonly name: Str }>,
+  isPlain: (callee: Template, given: Arguments) => Bool,
   noun: string,
   defaults: List<Str>,
 ): Checks {
   const supplied = (callee: Template, given: Arguments, isDefault: (name: Str) => Bool | boolean): Check =>
-    lacking(callee, given).each(({ name }) =>
-      check(
-        anyOf(callee.name.in(defaultTemplates), isDefault(name)),
-        msg`the template "${callee.name.orElse("inline")}" needs the ${noun} "${name}"; pass it here`,
-        given,
+    unlessSurelyValid(
+      isPlain(callee, given),
+      lacking(callee, given).each(({ name }) =>
+        check(
+          anyOf(callee.name.in(defaultTemplates), isDefault(name)),
+          msg`the template "${callee.name.orElse("inline")}" needs the ${noun} "${name}"; pass it here`,
+          given,
+        ),
       ),
     );
   return [
@@ -92,7 +110,8 @@ const inputParameterSupplied = rule({
   description: "Each input parameter of a called template gets a value, from an argument or from its own default.",
   source: "workflow/common/util.go: ProcessArgs",
   on: workflowSpecs,
-  check: (spec, context) => inputsSupplied(spec, context, parametersLacking, "parameter", defaultParameters),
+  check: (spec, context) =>
+    inputsSupplied(spec, context, parametersLacking, getsEachParameter, "parameter", defaultParameters),
   fixtures: [
     flags(
       "a step without it",
@@ -131,6 +150,11 @@ const inputParameterSupplied = rule({
     passes("an argument from a ConfigMap", calling(region(), region(configMap))),
     passes("an argument without a value", calling(region(), region()), { despite: ["argument-value-required"] }),
     passes("a default", calling(region({ default: "eu" }), { parameters: [{ name: "extra", value: "a" }] })),
+    passes(
+      "a default beside an argument without a value",
+      calling(region({ default: "eu" }), { parameters: [{ name: "extra" }] }),
+      { despite: ["argument-value-required"] },
+    ),
     passes("a value of its own", calling(region({ value: 3 }))),
     passes("a ConfigMap of its own", calling(region(configMap))),
     passes(
@@ -174,7 +198,8 @@ const inputArtifactSupplied = rule({
   description: "Each input artifact of a called template is passed as an argument, has a location, or is optional.",
   source: "workflow/common/util.go: ProcessArgs",
   on: workflowSpecs,
-  check: (spec, context) => inputsSupplied(spec, context, artifactsLacking, "artifact", defaultArtifacts),
+  check: (spec, context) =>
+    inputsSupplied(spec, context, artifactsLacking, getsEachArtifact, "artifact", defaultArtifacts),
   fixtures: [
     flags("a step without it", calling(data()), 'steps[a].arguments: the template "needy" needs the artifact "data"'),
     flags("another name", calling(data(), data({ name: "date", ...raw })), '"data"'),

@@ -11,7 +11,6 @@ import {
   passes,
   rule,
   text,
-  textOf,
   unlessSurelyValid,
   when,
   type Bool,
@@ -20,11 +19,11 @@ import {
 } from "vapsmith";
 import { calleeOf } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
-import { mayBeTask, taskNamed, waitsFor } from "./dependencies.ts";
+import { dependenciesOf, mayBeTask, taskNamed, waitsFor } from "./dependencies.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { DAGTask, Template } from "./shapes.generated.ts";
 import { passing, prints, returning } from "./tag-samples.ts";
-import { afterSecondWord, eachTag, secondWord, whereTagged } from "./tags.ts";
+import { afterSecondWord, eachTag, secondWord } from "./tags.ts";
 import { hasTag, workflowSpecs, type Call } from "./workflow.ts";
 
 // Tags such as `steps.build.outputs.result`, which read from another step or task.
@@ -125,15 +124,12 @@ const varTaskStatus = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec, context) =>
-    whereTagged(
-      spec,
-      unlessSurelyValid(
-        not(textOf(spec).matches(/tasks\.[^.]*\.status/)),
-        eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
-          when(
-            allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
-            waitsFor(call as DAGTask, secondWord(tag), dag),
-          ),
+    eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
+      when(
+        allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
+        unlessSurelyValid(
+          secondWord(tag).in(dependenciesOf(call as DAGTask)),
+          waitsFor(call as DAGTask, secondWord(tag), dag),
         ),
       ),
     ),
@@ -213,7 +209,7 @@ const varCallField = rule({
       const call = choose(
         has(dag),
         taskNamed(name, dag),
-        steps.flat().find((step) => step.name.eq(name)),
+        steps.flat().lookup((step) => step.name, name),
       );
       const callee = calleeOf(call, spec);
       const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));

@@ -18,7 +18,7 @@ import { allTemplates, callsOf, hasTag, NAME, notName, templateNames, type Call 
 
 // The words that the rules about steps, tasks and hooks are written in.
 
-export const allCalls = (spec: WorkflowSpec): List<Call> => allTemplates(spec).flatMap(callsOf);
+export const allCalls = (spec: WorkflowSpec): List<Call> => allTemplates(spec).flatMap(callsOf).shared("calls");
 
 /**
  * `name` has a tag that Argo may replace before it checks the steps or tasks of `template`. It knows no items and no

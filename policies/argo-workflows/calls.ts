@@ -1,9 +1,24 @@
-import { allOf, anyOf, check, countOf, flags, forbid, has, isSet, msg, passes, rule, unique, unless } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  countOf,
+  flags,
+  forbid,
+  has,
+  isSet,
+  msg,
+  passes,
+  rule,
+  unique,
+  unless,
+  type List,
+} from "vapsmith";
 import { callInputRules } from "./call-inputs.ts";
 import { allCalls, isCallName, isFilledIn, namesTemplate } from "./callees.ts";
 import { hookTargetRules } from "./hook-targets.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
-import { allTemplates, callsOf, workflowSpecs } from "./workflow.ts";
+import { allTemplates, workflowSpecs, type Call } from "./workflow.ts";
 
 const templateRef = { name: "library", template: "run" };
 
@@ -85,7 +100,9 @@ const callTemplateDefined = rule({
   essential: true,
   check: (spec) =>
     allTemplates(spec).each((caller) =>
-      callsOf(caller).each(({ template }) => unless(isFilledIn(template, caller), namesTemplate(template, spec))),
+      [caller.dag.tasks, caller.steps.flat()].map((calls: List<Call>) =>
+        calls.each(({ template }) => unless(isFilledIn(template, caller), namesTemplate(template, spec))),
+      ),
     ),
   fixtures: [
     flags(

@@ -16,7 +16,7 @@ import {
 } from "vapsmith";
 import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
 import type { VolumeResourceRequirements } from "./shapes.generated.ts";
-import { allTemplates, containersOf, isPodTemplate, templateSettings, whereUsed, workflowSpecs } from "./workflow.ts";
+import { allTemplates, containersOf, isPodTemplate, templateSettings, workflowSpecs, whereUsed } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 

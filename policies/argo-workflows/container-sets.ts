@@ -1,7 +1,7 @@
 import { anyOf, check, flags, graph, isSet, msg, passes, rule, unique, when, type Bool, type Checks } from "vapsmith";
 import { containerSet, ofType, withTemplate, workflow } from "./samples.ts";
 import type { ContainerSetTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { NAME, allTemplates, hasTag, notName, orTag, whereUsed, workflowSpecs } from "./workflow.ts";
+import { NAME, allTemplates, hasTag, notName, orTag, workflowSpecs, whereUsed } from "./workflow.ts";
 
 const source = "pkg/apis/workflow/v1alpha1/container_set_template_types.go: Validate";
 

@@ -11,7 +11,6 @@ import {
   msg,
   passes,
   rule,
-  unlessSurelyValid,
   when,
   type Bool,
   type Check,
@@ -105,7 +104,6 @@ const cronScheduleSyntax = rule({
   description: "A schedule is five cron fields or a descriptor such as `@daily`.",
   source: "github.com/robfig/cron/v3 parser.go: ParseStandard",
   on: CronWorkflow,
-  essential: true,
   check: ({ spec }) =>
     schedulesOf(spec)
       .map(withoutZone)
@@ -184,6 +182,8 @@ const cronRangeOrder = rule({
   ],
 });
 
+const LONGEST_ZONE = 40;
+
 const cronTimezone = rule({
   id: "cron-timezone",
   description: "A time zone is one of the IANA database.",
@@ -197,10 +197,9 @@ const cronTimezone = rule({
           .map((schedule) => schedule.before(" ").after("=")),
       )
       .each((zone) =>
-        // Keeps the long list of zones out of the pass that every Workflow pays for.
-        unlessSurelyValid(
-          zone.in(["", "UTC", "Local"]),
-          check(zone.matches(TIME_ZONE), msg`no time zone named "${zone}"; use an IANA name, such as Europe/Paris`),
+        check(
+          anyOf(zone.in(["", "UTC", "Local"]), zone.take(LONGEST_ZONE + 1).matches(TIME_ZONE)),
+          msg`no time zone named "${zone}"; use an IANA name, such as Europe/Paris`,
         ),
       ),
   fixtures: [

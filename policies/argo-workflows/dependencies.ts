@@ -32,7 +32,7 @@ const operandsOf = (task: DAGTask): List<Str> =>
     .findAll(/[a-zA-Z0-9][-a-zA-Z0-9]*(\.[A-Z][a-zA-Z]+)?/)
     .onlyIf(not(hasTag(logicOf(task))));
 
-const dependenciesOf = (task: DAGTask): List<Str> => operandsOf(task).map((operand) => operand.before("."));
+export const dependenciesOf = (task: DAGTask): List<Str> => operandsOf(task).map((operand) => operand.before("."));
 
 export const taskNames = (dag: DAGTemplate): List<Str> => dag.tasks.map((task) => task.name);
 
@@ -192,7 +192,6 @@ const dagAcyclic = rule({
   description: "No tasks of a DAG wait for each other.",
   source: "workflow/validate/validate.go: verifyNoCycles",
   on: workflowSpecs,
-  essential: true,
   check: (spec) =>
     allTemplates(spec).each(({ dag }) =>
       graphOf(dag).acyclic((cycle) => msg`dependencies form a cycle among ${cycle}`),

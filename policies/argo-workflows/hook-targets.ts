@@ -4,6 +4,7 @@ import {
   check,
   edit,
   flags,
+  has,
   isSet,
   listOf,
   msg,
@@ -11,6 +12,7 @@ import {
   passes,
   rule,
   unless,
+  when,
   type Context,
   type List,
 } from "vapsmith";
@@ -19,7 +21,7 @@ import { allCalls, namesTemplate, templateNamed } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
 import { container, run, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, isSelfContained, whereUsed, workflowSpecs, type Call } from "./workflow.ts";
+import { allTemplates, hasTag, isSelfContained, workflowSpecs, type Call } from "./workflow.ts";
 
 // Argo's validator does not follow hooks, so these faults show only when a hook fires.
 
@@ -83,8 +85,8 @@ const hookInputsSupplied = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     hookOwners(spec, context).each(({ hooks }) =>
-      whereUsed(
-        hooks,
+      when(
+        has(hooks),
         hooks.each((hook, event) => {
           const callee = templateNamed(hook.template, spec);
           // An exit hook without arguments gets those of the workflow.

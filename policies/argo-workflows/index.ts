@@ -1,4 +1,4 @@
-import { allOf, at, definePack, passes, pinnedRules, shapeRules, type Kind } from "vapsmith";
+import { allOf, at, definePack, inTopic, passes, pinnedRules, shapeRules, type Kind } from "vapsmith";
 import { argumentRules } from "./arguments.ts";
 import { artifactRules } from "./artifacts.ts";
 import { callRules } from "./calls.ts";
@@ -20,6 +20,7 @@ import { resourceTemplateRules } from "./resource-templates.ts";
 import { ownedBy, workflow } from "./samples.ts";
 import { specRules } from "./spec.ts";
 import { templateRules } from "./templates.ts";
+import { cronWhenVariable, uncheckedTagRules } from "./unchecked-tags.ts";
 import { variableRules } from "./variables.ts";
 import { volumeRules } from "./volumes.ts";
 import { Workflow } from "./workflow.ts";
@@ -55,7 +56,7 @@ export const argoWorkflows = definePack({
     const kinds = Object.values<Kind>({ ...workflowKinds(version, decodable) });
     const rules = [
       ...specRules,
-      ...cronRules,
+      ...inTopic("cron", [...cronRules, cronWhenVariable]),
       ...templateRules,
       ...callRules,
       ...dagRules,
@@ -71,7 +72,8 @@ export const argoWorkflows = definePack({
       ...durationRules,
       ...labelRules,
       ...metricRules,
-      ...variableRules,
+      ...inTopic("variables", variableRules),
+      ...uncheckedTagRules,
     ];
     return [...shapeRules(kinds, { unknownField: { fixtures: misspeltInSteps } }), ...pinnedRules(kinds, rules)];
   },

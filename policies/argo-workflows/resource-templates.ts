@@ -1,7 +1,7 @@
 import { anyOf, check, flags, forbid, has, isSet, msg, passes, rule, unless, when, type Checks } from "vapsmith";
 import { withTemplate, workflow } from "./samples.ts";
 import type { ResourceTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, orTag, whereUsed, workflowSpecs } from "./workflow.ts";
+import { allTemplates, hasTag, orTag, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateLeaf";
 
@@ -70,8 +70,8 @@ const resourceManifestArtifact = rule({
   on: workflowSpecs,
   check: (spec) =>
     eachResource(spec, ({ action, manifestFrom: { artifact } }, { inputs }) =>
-      whereUsed(
-        artifact,
+      when(
+        has(artifact),
         check(
           anyOf(
             hasTag(artifact.name),

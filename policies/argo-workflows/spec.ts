@@ -38,8 +38,8 @@ import {
   isSelfContained,
   oneOf,
   templateNames,
-  whereUsed,
   workflowSpecs,
+  whereUsed,
 } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: Workflow";

@@ -1,5 +1,6 @@
 import {
   allOf,
+  anyOf,
   choose,
   isSet,
   listOf,
@@ -17,15 +18,26 @@ import {
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { callsOf, hasTag, isLibrary, isStepsOrDag, type Call } from "./workflow.ts";
 
-/** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
-export const tagsIn = (source: Str, pattern: RegExp = /{{.*?}}/): List<Str> =>
-  source
-    .findAll(pattern)
-    .map((tag) => tag.after("{{").before("}}").trim())
-    .filter((tag) => not(hasTag(tag)));
+const TAG = /{{.*?}}/;
 
-/** Checks that have nothing to say about a spec without tags. */
-export const whereTagged = (spec: WorkflowSpec, checks: Check): Check => when(hasTag(textOf(spec)), checks);
+const insideOf = (tags: List<Str>): List<Str> =>
+  tags.map((tag) => tag.after("{{").before("}}").trim()).filter((tag) => not(hasTag(tag)));
+
+/** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
+export const tagsIn = (source: Str, pattern: RegExp = TAG): List<Str> => insideOf(source.findAll(pattern));
+
+const EVERYWHERE = ["item", "workflow.name", "workflow.namespace", "workflow.uid"].map((name) => `{{${name}}}`);
+
+/** The tags of a text, but for those that are right wherever they stand in the template. Most tags are such. */
+function doubtfulTags(source: Str, template: Template, spec: WorkflowSpec): List<Str> {
+  const inputs = template.inputs.parameters.map(({ name }) => text`{{inputs.parameters.${name}}}`);
+  const given = spec.arguments.parameters.map(({ name }) => text`{{workflow.parameters.${name}}}`);
+  // Argo refuses one of its own tags that is left open, whether or not later braces happen to close it.
+  return source
+    .plus("}}")
+    .findAll(TAG)
+    .filter((tag) => not(tag.in(inputs), tag.in(given), tag.in(EVERYWHERE)));
+}
 
 /** Where a tag stands. The body of an inline template belongs to its call, and Argo resolves it in that scope. */
 export interface Scope {
@@ -47,7 +59,7 @@ function leafText(leaf: Template, spec: WorkflowSpec, context: Context<unknown>)
   const { parameters, artifacts } = leaf.inputs;
   const keepsArtifacts = allOf(leaf.name.eq(spec.entrypoint), not(isLibrary(context), isSet(spec.arguments.artifacts)));
   return textOf(leaf)
-    .replace(text`"inputs":${textOf(leaf.inputs)}`, "")
+    .replace(textOf(leaf.inputs), "")
     .plus(
       parameters.map((input) => input.default).join("\n"),
       choose(keepsArtifacts, textOf(artifacts), artifacts.map(({ path }) => path).join("\n")),
@@ -81,12 +93,15 @@ export const eachTag = (
   prefix: string,
   checks: (tag: Str, scope: Scope) => Checks,
 ): Check =>
-  whereTagged(
-    spec,
-    spec.templates.each((template) =>
-      placesIn(template, spec, context).each(({ call, source }) =>
-        // Argo refuses one of its own tags that is left open, whether or not later braces happen to close it.
-        tagsIn(source.plus("}}")).each((tag) => when(tag.startsWith(prefix), checks(tag, { template, call }))),
+  spec.templates
+    .filter((template) => anyOf(isStepsOrDag(template), isSet(doubtfulTags(textOf(template), template, spec))))
+    .map((template) => ({
+      template,
+      tags: placesIn(template, spec, context).flatMap(({ call, source }) =>
+        insideOf(doubtfulTags(source, template, spec)).map((tag) => ({ tag, call })),
       ),
-    ),
-  );
+    }))
+    .shared("taggedTemplates")
+    .each(({ template, tags }) =>
+      tags.each((found) => when(found.tag.startsWith(prefix), checks(found.tag, { template, call: found.call }))),
+    );

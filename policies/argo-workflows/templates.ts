@@ -5,9 +5,12 @@ import {
   NAME,
   TEMPLATE_TYPES,
   allTemplates,
+  callsOf,
+  deepestTemplates,
   hasTag,
   isInline,
   isStepsOrDag,
+  mentions,
   notName,
   oneOf,
   templateSettings,
@@ -146,6 +149,30 @@ const parallelismStepsOrDagOnly = rule({
   ],
 });
 
+const nestedInline = (levels: number, innermost: object = { container }): object =>
+  levels === 0 ? innermost : { steps: [[{ name: "a", inline: nestedInline(levels - 1, innermost) }]] };
+
+const inlineDepth = rule({
+  id: "inline-depth",
+  description: "Inline templates are nested at most two deep, as no rule looks further.",
+  severity: "warn",
+  on: workflowSpecs,
+  check: (spec) =>
+    deepestTemplates(spec)
+      .onlyIf(mentions(spec, "inline"))
+      .flatMap(callsOf)
+      .each((call) => forbid(has(call.inline), "is nested too deeply to be checked; make it a named template")),
+  fixtures: [
+    flags(
+      "three levels",
+      withTemplate(nestedInline(3)),
+      "inline.steps[a].inline.steps[a].inline: is nested too deeply",
+    ),
+    passes("two levels", withTemplate(nestedInline(2))),
+    passes("a call within two levels", withTemplate(nestedInline(2, { steps: [[{ name: "a", template: "run" }]] }))),
+  ],
+});
+
 export const templateRules = [
   templateName,
   templateNameUnique,
@@ -153,4 +180,5 @@ export const templateRules = [
   pluginOneKey,
   retryPolicy,
   parallelismStepsOrDagOnly,
+  inlineDepth,
 ];

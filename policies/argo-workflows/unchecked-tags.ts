@@ -23,9 +23,9 @@ import {
 import { cronWorkflow, withSteps, workflow, workflowTemplate } from "./samples.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { printing, prints, specPrinting } from "./tag-samples.ts";
-import { tagsIn, whereTagged } from "./tags.ts";
+import { tagsIn } from "./tags.ts";
 import { isWorkflowParameter } from "./workflow-variables.ts";
-import { CronWorkflow, hasTag, isLibrary, isSelfContained, workflowSpecs } from "./workflow.ts";
+import { CronWorkflow, isLibrary, isSelfContained, mentions, workflowSpecs } from "./workflow.ts";
 
 // Tags that Argo's validator passes over, and that stay as text or fail once the workflow runs.
 
@@ -42,7 +42,7 @@ const specVariable = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     when(
-      allOf(hasTag(textOf(spec)), isSelfContained(spec, context)),
+      allOf(isSelfContained(spec, context), mentions(spec, "workflow.parameters.")),
       untyped(spec)
         .asDict()
         .each((field, key) =>
@@ -68,7 +68,10 @@ const specVariable = rule({
       "all of them",
       workflow({ ...region, podMetadata: { annotations: { all: "{{workflow.parameters.json}}" } } }),
     ),
-    passes("an input, which each pod fills in", workflow(claim("inputs.parameters.zone"))),
+    passes(
+      "an input, which each pod fills in",
+      workflow({ ...region, ...claim("inputs.parameters.zone}}-{{workflow.parameters.region") }),
+    ),
     passes("one of the defaults", workflow(claim("workflow.parameters.zone")), {
       siteLists: { defaultParameters: ["zone"] },
     }),
@@ -80,12 +83,6 @@ const specVariable = rule({
     passes("in a template", prints("{{workflow.parameters.zone}}"), { despite: ["var-workflow-parameter"] }),
   ],
 });
-
-const eachTemplateTag = (spec: WorkflowSpec, checks: (tag: Str, template: Template) => Checks): Check =>
-  whereTagged(
-    spec,
-    spec.templates.each((template) => tagsIn(textOf(template)).each((tag) => checks(tag, template))),
-  );
 
 /** Other tools' tags are welcome, so a wrong root counts only before what Argo's own would have. */
 const WRONG_ROOTS = ["input", "output", "step", "task", "workflows", "arguments"];
@@ -100,10 +97,15 @@ const variableRootTypo = rule({
   source: "workflow/validate/validate.go: checkValidWorkflowVariablePrefix",
   on: workflowSpecs,
   check: (spec) =>
-    eachTemplateTag(spec, (tag) =>
-      forbid(
-        hasWrongRoot(tag),
-        msg`{{${tag}}} stays as text; Argo's variables start with inputs, outputs, steps, tasks or workflow`,
+    when(
+      textOf(spec).matches(`{{ *(${WRONG_ROOTS.join("|")})[.]`),
+      spec.templates.each((template) =>
+        tagsIn(textOf(template)).each((tag) =>
+          forbid(
+            hasWrongRoot(tag),
+            msg`{{${tag}}} stays as text; Argo's variables start with inputs, outputs, steps, tasks or workflow`,
+          ),
+        ),
       ),
     ),
   fixtures: [
@@ -114,12 +116,13 @@ const variableRootTypo = rule({
       "workflows.name",
       "arguments.parameters.region",
     ].map((tag) => flags(tag, prints(`{{ ${tag} }}`), `spec.templates[main]: {{${tag}}} stays as text`)),
+    passes("the right root", prints("{{ workflow.name }}")),
     passes("other tools' tags", prints("{{ input.path }} {{ task.owner.name }} {{ job.parameters.region }}")),
   ],
 });
 
-/** A string literal, or a chain of names with one hyphenated tail or literal index. `textOf` escapes double quotes. */
-const LITERAL = String.raw`'.*?'|\\".*?\\"`;
+/** A string literal, or a chain of names with one hyphenated tail or literal index. `textOf` may escape double quotes. */
+const LITERAL = String.raw`'.*?'|\\?".*?\\?"`;
 const TOKEN = String.raw`${LITERAL}|\\.|[\w.]+(-[-\w]+|\[(${LITERAL})\])?`;
 
 /** Checks each variable, such as `inputs.parameters['a']`, of each `{{= }}` that binds no names of its own. */
@@ -127,17 +130,16 @@ const eachVariable = (
   spec: WorkflowSpec,
   checks: (variable: Str, expression: Str, template: Template) => Checks,
 ): Check =>
-  whereTagged(
-    spec,
-    spec.templates.each((template) =>
-      tagsIn(textOf(template), /{{ *=.*?}}/).each((tag) =>
-        unless(
-          tag.contains("let "),
-          tag.findAll(TOKEN).each((variable) => checks(variable, tag, template)),
-        ),
-      ),
-    ),
-  );
+  spec.templates
+    .onlyIf(textOf(spec).matches(/{{ *=/))
+    .map((template) => ({
+      template,
+      variables: tagsIn(textOf(template), /{{ *=.*?}}/)
+        .filter((tag) => not(tag.contains("let ")))
+        .flatMap((tag) => tag.findAll(TOKEN).map((variable) => ({ variable, tag }))),
+    }))
+    .shared("templateExpressions")
+    .each(({ template, variables }) => variables.each((found) => checks(found.variable, found.tag, template)));
 
 const inputs = { inputs: { parameters: ["count", "page-size"].map((name) => ({ name, default: "1" })) } };
 const computing = (expression: string): object => prints(`{{= ${expression} }}`, inputs);
@@ -193,7 +195,7 @@ const expressionParameterDefined = rule({
       const name = parameterIn(variable);
       const mayComeFromElsewhere = choose(
         variable.startsWith("inputs"),
-        anyOf(has(spec.templateDefaults.inputs.parameters), textOf(template).contains('"inline":{')),
+        anyOf(has(spec.templateDefaults.inputs.parameters), textOf(template).matches(/inline"?: ?{/)),
         isLibrary(context),
       );
       return when(
@@ -285,7 +287,7 @@ const expressionHyphen = rule({
   ],
 });
 
-const cronWhenVariable = rule({
+export const cronWhenVariable = rule({
   id: "cron-when-variable",
   description: "A CronWorkflow's `when` has only `cronworkflow.` tags, or every tick fails.",
   source: "workflow/cron/operator.go: evalWhen",
@@ -314,5 +316,4 @@ export const uncheckedTagRules = [
   expressionRootTypo,
   expressionParameterDefined,
   expressionHyphen,
-  cronWhenVariable,
 ];

@@ -18,7 +18,6 @@ import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { Inputs } from "./shapes.generated.ts";
 import { passing, printing, prints, withUncalled } from "./tag-samples.ts";
 import { eachTag } from "./tags.ts";
-import { uncheckedTagRules } from "./unchecked-tags.ts";
 import { workflowVariableRules } from "./workflow-variables.ts";
 import { isPodTemplate, workflowSpecs, type Call } from "./workflow.ts";
 
@@ -245,5 +244,4 @@ export const variableRules = [
   varItem,
   ...workflowVariableRules,
   ...callVariableRules,
-  ...uncheckedTagRules,
 ];

@@ -107,10 +107,7 @@ const volumeMountPath = rule({
     allTemplates(spec).each((template) =>
       mountsOf(template).each(({ mountPath }) => {
         const isPatched = isSet(template.podSpecPatch.plus(spec.podSpecPatch, spec.templateDefaults.podSpecPatch));
-        return unlessSurelyValid(
-          isSet(mountPath),
-          check(anyOf(isPatched, isPodTemplate(template).not()), "is required", mountPath),
-        );
+        return check(anyOf(isSet(mountPath), isPatched, isPodTemplate(template).not()), "is required", mountPath);
       }),
     ),
   fixtures: [

@@ -253,7 +253,7 @@ const varGlobalOutput = rule({
       const mayComeFromElsewhere = anyOf(
         isLibrary(context),
         isSet(defaultTemplates),
-        textOf(spec).contains('"templateRef":{'),
+        textOf(spec).matches(/templateRef"?: ?{/),
       );
       return unlessSurelyValid(
         not(section.in(["parameters", "artifacts"])),

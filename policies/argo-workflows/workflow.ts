@@ -33,24 +33,26 @@ export const workflowSpecs = [
 /** A step or a DAG task. */
 export type Call = DAGTask | WorkflowStep;
 
-/** Templates nested deeper than this in `inline` are not checked. */
-const INLINE_DEPTH = 2;
+/** The word is somewhere in the spec. */
+export const mentions = (spec: WorkflowSpec, word: string): Bool => textOf(spec).contains(word);
 
 export const callsOf = (template: Template): List<Call> =>
   template.dag.tasks.concat(template.steps.flat()).onlyIf(anyOf(has(template.dag), has(template.steps)));
 
+const inlineIn = (templates: List<Template>): List<Template> =>
+  templates
+    .flatMap(callsOf)
+    .filter((call) => has(call.inline))
+    .map((call) => call.inline)
+    .shared("inlineTemplates");
+
+/** The inline templates within inline templates. Those within these are not checked. */
+export const deepestTemplates = (spec: WorkflowSpec): List<Template> => inlineIn(inlineIn(spec.templates));
+
 /** The named templates, and the inline ones within them. */
 export function allTemplates(spec: WorkflowSpec): List<Template> {
-  const inlineIn = (templates: List<Template>): List<Template> =>
-    templates
-      .flatMap(callsOf)
-      .filter((call) => has(call.inline))
-      .map((call) => call.inline)
-      .shared("inlineTemplates");
-  const below = (templates: List<Template>, depth: number): List<Template> =>
-    depth === 1 ? inlineIn(templates) : inlineIn(templates).concat(below(inlineIn(templates), depth - 1));
-  const inline = below(spec.templates, INLINE_DEPTH).onlyIf(textOf(spec).contains('"inline"'));
-  return spec.templates.concat(inline).shared("templates");
+  const inline = inlineIn(spec.templates).concat(deepestTemplates(spec));
+  return spec.templates.concat(inline.onlyIf(mentions(spec, "inline"))).shared("allTemplates");
 }
 
 export const templateNames = (spec: WorkflowSpec): List<Str> => spec.templates.map((template) => template.name);

@@ -13,7 +13,7 @@ import {
   same,
   text,
   textOf,
-  unlessSurelyValid,
+  unless,
   when,
 } from "vapsmith";
 import type { Bool, Check, Checks, Dict, List, Quantity, Str } from "vapsmith";
@@ -26,10 +26,10 @@ const claimsAsText = ({ name, volumeClaimTemplates }: NodeSet): Str => name.plus
 /** Checks the node sets whose claims are not written exactly as they were. */
 const eachChanged = (now: Elasticsearch, old: Elasticsearch, checks: (nodeSet: NodeSet) => Checks): Check =>
   now.spec.nodeSets.each((nodeSet) =>
-    unlessSurelyValid(claimsAsText(nodeSet).in(old.spec.nodeSets.map(claimsAsText)), checks(nodeSet)),
+    unless(claimsAsText(nodeSet).in(old.spec.nodeSets.map(claimsAsText)), checks(nodeSet)),
   );
 
-/** Checks the claims that were there before. The cost of nested loops has a far lower bound than that of nested lookups. */
+/** Checks the claims that were there before. */
 const eachKeptClaim = (now: Elasticsearch, old: Elasticsearch, checks: (own: Claim, before: Claim) => Checks): Check =>
   eachChanged(now, old, ({ name, volumeClaimTemplates: claims }) =>
     old.spec.nodeSets
@@ -38,7 +38,6 @@ const eachKeptClaim = (now: Elasticsearch, old: Elasticsearch, checks: (own: Cla
       .each((before) => claims.each((own) => when(own.metadata.name.eq(before.metadata.name), checks(own, before)))),
   );
 
-// Each is read by its own name: a field that is picked in a loop is priced as if it held the whole claim.
 const TEXT_FIELDS = ["storageClassName", "volumeAttributesClassName", "volumeMode", "volumeName"] as const;
 const OTHER_FIELDS = ["accessModes", "dataSource", "dataSourceRef", "selector"] as const;
 const RENAME = "rename the node set, and ECK moves the data to new volumes";

@@ -17,6 +17,9 @@ const pack = definePack({
   description: "What ECK's webhook refuses, and pod templates from which no pod can be made.",
   covers: "ECK 3.0 to 3.5",
   skippable: true,
+  // A spec changes seldom, and a screen would double the time that a starting server takes to compile the pack.
+  screen: false,
+  mostValues: 1200,
   settings: {
     operator: {
       description:

@@ -11,7 +11,6 @@ import {
   passes,
   rule,
   textOf,
-  unlessSurelyValid,
   untyped,
   when,
 } from "vapsmith";
@@ -40,8 +39,6 @@ const RESERVED = [
     "transport.ssl.verification_mode",
   ].map((name) => `xpack.security.${name}`),
 ];
-/** Each of them has one of these, however it is nested. */
-const RESERVED_WORDS = /name"|initial_master|seed_|host"|path|security/;
 const CLIENT_AUTHENTICATION = "xpack.security.http.ssl.client_authentication";
 
 /** For each name that reserved settings are below, such as "xpack.security", the start of theirs. */
@@ -57,7 +54,6 @@ function eachSetting(parent: Unknown, checks: (name: Str, value: Unknown) => Che
   return parent.asDict().each((value, key) => {
     const name = prefix?.plus(key) ?? key;
     if (level === MOST_LEVELS) return checks(name, value);
-    // A prefix from the table has a known length, which keeps the cost linear.
     const inner = dictOf(PREFIXES).get(name);
     return [checks(name, value), when(isSet(inner), eachSetting(value, checks, inner, level + 1))];
   });
@@ -71,14 +67,11 @@ const reservedSettings = rule({
   on: Elasticsearch,
   check: ({ spec }) =>
     spec.nodeSets.each(({ config }) =>
-      unlessSurelyValid(
-        textOf(config).matches(RESERVED_WORDS).not(),
-        eachSetting(config, (name, value) =>
-          forbid(
-            anyOf(allOf(name.in(RESERVED), has(value)), allOf(name.eq(CLIENT_AUTHENTICATION), value.eq("required"))),
-            msg`${name} is managed by ECK; remove it`,
-            config,
-          ),
+      eachSetting(config, (name, value) =>
+        forbid(
+          anyOf(allOf(name.in(RESERVED), has(value)), allOf(name.eq(CLIENT_AUTHENTICATION), value.eq("required"))),
+          msg`${name} is managed by ECK; remove it`,
+          config,
         ),
       ),
     ),
@@ -100,7 +93,7 @@ const reservedSettings = rule({
 const FIPS = "xpack.security.fips_mode.enabled";
 
 // Only one setting ends in these two words, so the text tells it in all of its eight spellings.
-const usesFips = ({ config }: NodeSet): Bool => textOf(config).matches(/fips_mode(\.|":\{")enabled":"?true/);
+const usesFips = ({ config }: NodeSet): Bool => textOf(config).matches(/fips_mode(\.|"?: ?\{"?)enabled"?: ?"?true/);
 
 const fipsUniform = rule({
   id: "es-fips-uniform",

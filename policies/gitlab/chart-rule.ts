@@ -1,4 +1,4 @@
-import { edit, passes, rule, unlessSurelyValid } from "vapsmith";
+import { edit, passes, rule, unless } from "vapsmith";
 import type { Checks, Fixture, Rule, Severity } from "vapsmith";
 import { Chart, type Release } from "./chart.ts";
 import { GitLab } from "./shapes.generated.ts";
@@ -32,8 +32,7 @@ export function chartRule({ since = OLDEST_KNOWN, before, check, fixtures, ...de
     on: GitLab,
     check: (object) => {
       const chart = new Chart(object);
-      // An instance is written rarely, so the checks stay out of the quick first pass, where they would double the size.
-      return unlessSurelyValid(chart.before(since).or(before !== undefined && chart.since(before)), check(chart));
+      return unless(chart.before(since).or(before !== undefined && chart.since(before)), check(chart));
     },
     fixtures: [
       ...fixtures,

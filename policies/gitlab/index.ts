@@ -15,6 +15,8 @@ export const gitlab = definePack({
   description: "Chart versions and upgrade paths, and the values that the GitLab chart refuses to render.",
   covers: "GitLab operator 0.26 and later (apps.gitlab.com/v1beta1), with charts 5.0 to 10",
   skippable: true,
+  // An instance is written rarely.
+  screen: false,
   siteLists: [chartVersions],
   notChecked: [
     {

@@ -58,13 +58,11 @@ const pullPolicy: PodRule = {
   id: "pod-pull-policy",
   description: "An image pull policy is spelt exactly as Kubernetes knows it.",
   source: "validatePullPolicy",
-  check: ({ containers, checkText }) =>
-    containers.each(({ imagePullPolicy: policy }) =>
-      checkText(
-        policy,
-        policy.in(["", "Always", "IfNotPresent", "Never"]),
-        msg`"${policy}" is none of Always, IfNotPresent and Never`,
-      ),
+  checkContainer: ({ imagePullPolicy: policy }, { checkText }) =>
+    checkText(
+      policy,
+      policy.in(["", "Always", "IfNotPresent", "Never"]),
+      msg`"${policy}" is none of Always, IfNotPresent and Never`,
     ),
   flags: { "lower case": [{ "app.imagePullPolicy": "always" }, 'imagePullPolicy: "always" is none of'] },
   passes: { "a policy": { "app.imagePullPolicy": "IfNotPresent" }, "no policy": {} },
@@ -75,12 +73,10 @@ const privilegeConflict: PodRule = {
   id: "pod-privilege-conflict",
   description: "A privileged container does not forbid privilege escalation.",
   source: "ValidateSecurityContext",
-  check: ({ containers }) =>
-    containers.each(({ securityContext: { privileged, allowPrivilegeEscalation } }) =>
-      forbid(
-        allOf(privileged, withDefault(allowPrivilegeEscalation, true).not()),
-        "cannot be true while allowPrivilegeEscalation is false",
-      ),
+  checkContainer: ({ securityContext: { privileged, allowPrivilegeEscalation } }) =>
+    forbid(
+      allOf(privileged, withDefault(allowPrivilegeEscalation, true).not()),
+      "cannot be true while allowPrivilegeEscalation is false",
     ),
   flags: {
     both: [{ "app.securityContext": { privileged: true, allowPrivilegeEscalation: false } }, "privileged: cannot be"],

@@ -1,4 +1,4 @@
-import { allOf, check, forbid, has, isSet, listOf, msg, unlessSurelyValid, untyped, when } from "vapsmith";
+import { allOf, check, forbid, has, isSet, listOf, msg, untyped, when } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
 
 const env = (...list: readonly object[]): Changes => ({
@@ -11,11 +11,9 @@ const envName: PodRule = {
   id: "pod-env-name",
   description: "An environment variable has a name, without an equals sign.",
   source: "ValidateEnv",
-  check: ({ containers }) =>
-    containers.each((container) =>
-      container.env.each(({ name }) =>
-        check(name.matches("^[^=]+$"), msg`"${name}" is empty or has "="; give name and value apart`),
-      ),
+  checkContainer: (container) =>
+    container.env.each(({ name }) =>
+      check(name.matches("^[^=]+$"), msg`"${name}" is empty or has "="; give name and value apart`),
     ),
   flags: {
     "a name with its value": [env({ name: "A=1" }), 'env[A=1].name: "A=1"'],
@@ -30,35 +28,34 @@ const envSource: PodRule = {
   id: "pod-env-source",
   description: "An environment variable takes its value from one place, which is named in full.",
   source: "validateEnvVarValueFrom",
-  check: ({ containers }) =>
-    containers.each((container) => [
-      container.env.each(({ value, valueFrom }) => {
-        const fields = untyped(valueFrom).asDict();
-        const given = fields.keys().filter((key) => fields.has(key));
-        // A field that is not known here may be a source on a newer server, or be dropped by an older one.
-        const hasOneSource = allOf(
-          isSet(given),
-          given
-            .filter((key) => key.in(SOURCES))
-            .size()
-            .lte(1),
-        );
-        return when(has(valueFrom), [
-          forbid(isSet(value), "cannot stand beside valueFrom; keep one"),
-          unlessSurelyValid(given.size().eq(1), check(hasOneSource, "needs exactly one source", valueFrom)),
-          listOf(valueFrom.configMapKeyRef, valueFrom.secretKeyRef).each((source) =>
-            check(allOf(isSet(source.name), isSet(source.key)), "needs both name and key", source),
-          ),
-        ]);
-      }),
-      container.envFrom.each(({ configMapRef, secretRef }) => [
-        forbid(
-          allOf(has(secretRef), has(configMapRef)),
-          "cannot stand beside configMapRef; give each an item of its own",
+  checkContainer: (container) => [
+    container.env.each(({ value, valueFrom }) => {
+      const fields = untyped(valueFrom).asDict();
+      const given = fields.keys().filter((key) => fields.has(key));
+      // A field that is not known here may be a source on a newer server, or be dropped by an older one.
+      const hasOneSource = allOf(
+        isSet(given),
+        given
+          .filter((key) => key.in(SOURCES))
+          .size()
+          .lte(1),
+      );
+      return when(has(valueFrom), [
+        forbid(isSet(value), "cannot stand beside valueFrom; keep one"),
+        check(hasOneSource, "needs exactly one source", valueFrom),
+        listOf(valueFrom.configMapKeyRef, valueFrom.secretKeyRef).each((source) =>
+          check(allOf(isSet(source.name), isSet(source.key)), "needs both name and key", source),
         ),
-        check(isSet(configMapRef.name.plus(secretRef.name)), "is missing, and so is secretRef.name; give one"),
-      ]),
+      ]);
+    }),
+    container.envFrom.each(({ configMapRef, secretRef }) => [
+      forbid(
+        allOf(has(secretRef), has(configMapRef)),
+        "cannot stand beside configMapRef; give each an item of its own",
+      ),
+      check(isSet(configMapRef.name.plus(secretRef.name)), "is missing, and so is secretRef.name; give one"),
     ]),
+  ],
   flags: {
     "a value and a source": [env({ value: "a", ...fieldRef("metadata.name") }), "env[A].value: cannot stand"],
     "no source": [env({ valueFrom: { secretKeyRef: null } }), "valueFrom: needs exactly one"],
@@ -87,20 +84,18 @@ const envFieldPath: PodRule = {
   id: "pod-env-field-path",
   description: "A `fieldRef` names a field of the pod that an environment variable can hold.",
   source: "validateObjectFieldSelector",
-  check: ({ containers, checkText }) =>
-    containers.each((container) =>
-      container.env.each(({ valueFrom }) => {
-        const path = valueFrom.fieldRef.fieldPath;
-        return when(
-          has(valueFrom.fieldRef),
-          checkText(
-            path,
-            path.matches(FIELD_PATH),
-            msg`"${path}" is not offered; use one such as metadata.name, metadata.labels['key'] or status.podIP`,
-          ),
-        );
-      }),
-    ),
+  checkContainer: (container, { checkText }) =>
+    container.env.each(({ valueFrom }) => {
+      const path = valueFrom.fieldRef.fieldPath;
+      return when(
+        has(valueFrom.fieldRef),
+        checkText(
+          path,
+          path.matches(FIELD_PATH),
+          msg`"${path}" is not offered; use one such as metadata.name, metadata.labels['key'] or status.podIP`,
+        ),
+      );
+    }),
   flags: {
     "a label after a dot": [env(fieldRef("metadata.labels.app")), 'fieldPath: "metadata.labels.app" is not offered'],
   },

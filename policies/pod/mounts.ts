@@ -1,4 +1,4 @@
-import { allOf, anyOf, check, forbid, isSet, listOf, msg, unique, unlessSurelyValid, untyped } from "vapsmith";
+import { allOf, anyOf, check, forbid, isSet, listOf, msg, unique, untyped } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
 
 const mounts = (...list: readonly object[]): Changes => ({
@@ -11,20 +11,19 @@ const mountHasVolume: PodRule = {
   description: "A mount names a volume that the pod template declares or that is injected.",
   source: "ValidateVolumeMounts",
   essential: true,
-  check: ({ spec, containers, isOpen, options, place, context }) => {
+  check: ({ spec, isOpen, options, place, context }) => {
     const volumes = spec.volumes.map((volume) => volume.name);
-    return containers.each(({ volumeMounts }) =>
-      volumeMounts.each(({ name }) => {
-        const exists = anyOf(name.in(volumes), options.injectsVolume?.(name, place, context) ?? false);
-        return unlessSurelyValid(
-          exists,
-          check(
-            anyOf(isOpen(name), volumes.some(isOpen)),
+    return [spec.containers, spec.initContainers].map((containers) =>
+      containers.each(({ volumeMounts }) =>
+        volumeMounts.each(({ name }) => {
+          const exists = anyOf(name.in(volumes), options.injectsVolume?.(name, place, context) ?? false);
+          return check(
+            anyOf(exists, isOpen(name), volumes.some(isOpen)),
             msg`no volume named "${name}"; add it to the pod's volumes`,
             name,
-          ),
-        );
-      }),
+          );
+        }),
+      ),
     );
   },
   flags: { "no such volume": [mounts({ name: "dta" }), 'volumeMounts[dta].name: no volume named "dta"'] },
@@ -36,11 +35,10 @@ const mountPath: PodRule = {
   id: "pod-mount-path",
   description: "Each mount of a container has a path of its own.",
   source: "ValidateVolumeMounts",
-  check: ({ containers }) =>
-    containers.each(({ volumeMounts }) => [
-      volumeMounts.each((mount) => check(isSet(mount.mountPath), "is missing")),
-      unique(volumeMounts, (mount) => mount.mountPath),
-    ]),
+  checkContainer: ({ volumeMounts }) => [
+    volumeMounts.each((mount) => check(isSet(mount.mountPath), "is missing")),
+    unique(volumeMounts, (mount) => mount.mountPath),
+  ],
   flags: {
     "no path": [mounts({ mountPath: "" }), "volumeMounts[data].mountPath: is missing"],
     "one path twice": [mounts({}, { subPath: "a" }), '"/data" is used more than once'],
@@ -52,16 +50,14 @@ const mountSubPath: PodRule = {
   id: "pod-mount-sub-path",
   description: "A mount has at most one of `subPath` and `subPathExpr`, and it stays within the volume.",
   source: "validateLocalDescendingPath",
-  check: ({ containers }) =>
-    containers.each(({ volumeMounts }) =>
-      volumeMounts.each((mount) => [
-        forbid(allOf(isSet(mount.subPath), isSet(mount.subPathExpr)), "cannot stand beside subPathExpr; keep one"),
-        listOf("subPath", "subPathExpr").each((field) => {
-          const path = untyped(mount).get(field).asString();
-          return forbid(path.matches("^/|(^|/)[.][.](/|$)"), msg`"${path}" must be relative, with no ".." in it`);
-        }),
-      ]),
-    ),
+  checkContainer: ({ volumeMounts }) =>
+    volumeMounts.each((mount) => [
+      forbid(allOf(isSet(mount.subPath), isSet(mount.subPathExpr)), "cannot stand beside subPathExpr; keep one"),
+      listOf("subPath", "subPathExpr").each((field) => {
+        const path = untyped(mount).get(field).asString();
+        return forbid(path.matches("^/|(^|/)[.][.](/|$)"), msg`"${path}" must be relative, with no ".." in it`);
+      }),
+    ]),
   flags: {
     "an absolute path": [mounts({ subPath: "/app.conf" }), 'subPath: "/app.conf" must be relative'],
     "a step up": [mounts({ subPathExpr: "a/../$(POD)" }), "subPathExpr"],
@@ -74,14 +70,12 @@ const mountPropagation: PodRule = {
   id: "pod-mount-propagation",
   description: "A mount's propagation is one that Kubernetes knows, and bidirectional only in a privileged container.",
   source: "validateMountPropagation",
-  check: ({ containers, checkText }) =>
-    containers.each(({ volumeMounts, securityContext }) =>
-      volumeMounts.each(({ mountPropagation: mode }) =>
-        checkText(
-          mode,
-          mode.in(["", "None", "HostToContainer"]).or(allOf(mode.eq("Bidirectional"), securityContext.privileged)),
-          msg`is "${mode}"; use None, HostToContainer or, in a privileged container, Bidirectional`,
-        ),
+  checkContainer: ({ volumeMounts, securityContext }, { checkText }) =>
+    volumeMounts.each(({ mountPropagation: mode }) =>
+      checkText(
+        mode,
+        mode.in(["", "None", "HostToContainer"]).or(allOf(mode.eq("Bidirectional"), securityContext.privileged)),
+        msg`is "${mode}"; use None, HostToContainer or, in a privileged container, Bidirectional`,
       ),
     ),
   flags: {

@@ -28,7 +28,9 @@ export interface PodRule {
   /** The function of Kubernetes that refuses the pod. */
   readonly source: string;
   readonly essential?: boolean;
-  readonly check: (pod: Pod) => Checks;
+  /** A rule has one of these two. */
+  readonly check?: (pod: Pod) => Checks;
+  readonly checkContainer?: (container: Container, pod: Pod) => Checks;
   /** By name: the changes, then a part of each finding. */
   readonly flags: Readonly<Record<string, readonly [Changes, string, ...string[]]>>;
   readonly passes: Readonly<Record<string, Changes>>;
@@ -51,14 +53,22 @@ export const podTemplate = (changes: Changes = {}): object =>
 
 /** The rule at the places that `options` names. */
 export function placed(podRule: PodRule, options: PodTemplateOptions<unknown>): Rule {
-  const { id, description, source, essential } = podRule;
+  const { id, description, source, essential, check: checkPod, checkContainer } = podRule;
   return rule({
     id,
     description,
     source: `k8s.io/kubernetes/pkg/apis/core/validation, ${source}`,
     essential,
     on: options.on,
-    check: (places, context) => places.each((place) => podRule.check(podAt(place, options, context))),
+    check(places, context) {
+      const podOf = (place: unknown): Pod => podAt(place, options, context);
+      if (checkPod !== undefined) return places.shared("pods").each((place) => checkPod(podOf(place)));
+      return places
+        .shared("pods")
+        .flatMap((place) => podOf(place).containers.map((container) => ({ container, place })))
+        .shared("containers")
+        .each((found) => checkContainer?.(found.container, podOf(found.place)) ?? []);
+    },
     fixtures: [...fixturesOf(podRule, options), ...(options.fixtures?.[id] ?? [])],
   });
 }

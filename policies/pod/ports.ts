@@ -1,4 +1,4 @@
-import { allOf, check, forbid, isSet, msg, text, unique, unlessSurelyValid } from "vapsmith";
+import { allOf, check, forbid, isSet, msg, text, unique } from "vapsmith";
 import { image, type Changes, type PodRule } from "./pod-rule.ts";
 import { PORT_NAME_FORM, isPortName } from "./syntax.ts";
 
@@ -10,14 +10,12 @@ const portNumber: PodRule = {
   id: "pod-port-number",
   description: "A port has a number from 1 to 65535 and a protocol that Kubernetes knows.",
   source: "validateContainerPorts",
-  check: ({ containers, checkText }) =>
-    containers.each((container) =>
-      container.ports.each(({ containerPort, hostPort, protocol }) => [
-        check(containerPort.between(1, 65535), msg`${containerPort} is not from 1 to 65535`),
-        check(hostPort.between(0, 65535), msg`${hostPort} is not from 0 to 65535`),
-        checkText(protocol, protocol.in(["", "TCP", "UDP", "SCTP"]), msg`"${protocol}" is none of TCP, UDP and SCTP`),
-      ]),
-    ),
+  checkContainer: (container, { checkText }) =>
+    container.ports.each(({ containerPort, hostPort, protocol }) => [
+      check(containerPort.between(1, 65535), msg`${containerPort} is not from 1 to 65535`),
+      check(hostPort.between(0, 65535), msg`${hostPort} is not from 0 to 65535`),
+      checkText(protocol, protocol.in(["", "TCP", "UDP", "SCTP"]), msg`"${protocol}" is none of TCP, UDP and SCTP`),
+    ]),
   flags: {
     "too low": [ports({ containerPort: 0, hostPort: -1 }), "containerPort: 0 is not", "hostPort: -1 is not"],
     "too high": [ports({ containerPort: 65536, hostPort: 65536 }), "containerPort: 65536", "hostPort: 65536"],
@@ -34,13 +32,12 @@ const portName: PodRule = {
   id: "pod-port-name",
   description: "A port's name is an IANA service name that no other port of the container has.",
   source: "validateContainerPorts",
-  check: ({ containers, checkText }) =>
-    containers.each((container) => [
-      container.ports.each(({ name }) =>
-        checkText(name, name.isEmpty().or(isPortName(name)), msg`"${name}" is no port name; use ${PORT_NAME_FORM}`),
-      ),
-      unique(container.ports, (port) => port.name),
-    ]),
+  checkContainer: (container, { checkText }) => [
+    container.ports.each(({ name }) =>
+      checkText(name, name.isEmpty().or(isPortName(name)), msg`"${name}" is no port name; use ${PORT_NAME_FORM}`),
+    ),
+    unique(container.ports, (port) => port.name),
+  ],
   flags: {
     "16 characters": [ports({ name: "http-metrics-app" }), '"http-metrics-app" is no port name'],
     "no letter": [ports({ name: "8080" }), '"8080" is no port name'],
@@ -62,7 +59,7 @@ const hostPort: PodRule = {
   source: "checkHostPortConflicts",
   check: ({ spec }) => {
     const bound = spec.containers.flatMap((container) => container.ports).filter((port) => isSet(port.hostPort));
-    return unlessSurelyValid(bound.isEmpty(), [
+    return [
       unique(
         bound,
         (port) => text`${port.hostPort.asText()}/${port.protocol.orElse("TCP")} ${port.hostIP}`,
@@ -74,7 +71,7 @@ const hostPort: PodRule = {
           msg`${port.hostPort} must equal containerPort under hostNetwork`,
         ),
       ),
-    ]);
+    ];
   },
   flags: {
     "taken twice": [

@@ -1,26 +1,24 @@
 import { anyOf, check, forbid, has, listOf, msg, untyped, when } from "vapsmith";
 import type { Check, Checks, Str } from "vapsmith";
-import { image, type Changes, type Pod, type PodRule } from "./pod-rule.ts";
-import { shapes, type Probe } from "./shapes.generated.ts";
+import { image, type Changes, type PodRule } from "./pod-rule.ts";
+import { shapes, type Container, type Probe } from "./shapes.generated.ts";
 import { isPortName } from "./syntax.ts";
 
 const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
 const exec = { command: ["true"] };
 
-const eachProbe = ({ containers }: Pod, checks: (probe: Probe, field: Str) => Checks): Check =>
-  containers.each((container) =>
-    listOf(...PROBES).each((field) => {
-      const probe = untyped(container).get(field).as(shapes.type("Probe"));
-      return when(has(probe), checks(probe, field));
-    }),
-  );
+const eachProbe = (container: Container, checks: (probe: Probe, field: Str) => Checks): Check =>
+  listOf(...PROBES).each((field) => {
+    const probe = untyped(container).get(field).as(shapes.type("Probe"));
+    return when(has(probe), checks(probe, field));
+  });
 
 const probeHandler: PodRule = {
   id: "pod-probe-handler",
   description: "A probe has exactly one handler; operators do not complete a partial one.",
   source: "validateHandler",
-  check: (pod) =>
-    eachProbe(pod, (probe) =>
+  checkContainer: (container) =>
+    eachProbe(container, (probe) =>
       check(
         listOf("exec", "httpGet", "tcpSocket", "grpc")
           .filter((handler) => has(untyped(probe).get(handler)))
@@ -41,8 +39,8 @@ const probeValues: PodRule = {
   id: "pod-probe-values",
   description: "A probe's port is a number or a name, and its settings suit its kind.",
   source: "validateProbe",
-  check: (pod) =>
-    eachProbe(pod, (probe, field) => [
+  checkContainer: (container, pod) =>
+    eachProbe(container, (probe, field) => [
       listOf("httpGet", "tcpSocket", "grpc").each((kind) => {
         const handler = untyped(probe).get(kind);
         const port = handler.get("port");

@@ -1,44 +1,27 @@
-import {
-  allOf,
-  anyOf,
-  check,
-  choose,
-  forbid,
-  has,
-  listOf,
-  msg,
-  same,
-  unlessSurelyValid,
-  untyped,
-  when,
-} from "vapsmith";
+import { allOf, check, choose, forbid, has, listOf, msg, unless, untyped, when } from "vapsmith";
 import type { Check, Checks, Quantity, Str } from "vapsmith";
 import type { CpuAndMemory } from "./options.ts";
-import type { Changes, Pod, PodRule } from "./pod-rule.ts";
+import type { Changes, PodRule } from "./pod-rule.ts";
 import type { Container } from "./shapes.generated.ts";
 
 const resources = (requests: object, limits: object = {}): Changes => ({ "app.resources": { requests, limits } });
 
-const eachAmount = ({ containers }: Pod, checks: (amount: Quantity, name: Str) => Checks): Check =>
-  containers.each(({ resources: { requests, limits } }) =>
-    listOf(requests, limits).each((amounts) => amounts.each(checks)),
-  );
+const eachAmount = (
+  { resources: { requests, limits } }: Container,
+  checks: (amount: Quantity, name: Str) => Checks,
+): Check => listOf(requests, limits).each((amounts) => amounts.each(checks));
 
 const quantitySyntax: PodRule = {
   id: "pod-quantity-syntax",
   description: "A request or limit is a quantity that is not negative.",
   source: "ValidateResourceQuantityValue",
-  check: (pod) =>
-    eachAmount(pod, (amount) =>
-      // Parsing is dear, and nearly every amount is written in one of the usual ways.
-      unlessSurelyValid(
-        amount.asText().matches(/^(\d*\.)?\d+([mkMGT]|[KMGT]i)?$/),
-        when(
-          has(amount),
-          check(
-            allOf(amount.isValid(), amount.lt("0").not()),
-            msg`"${amount}" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G`,
-          ),
+  checkContainer: (container) =>
+    eachAmount(container, (amount) =>
+      when(
+        has(amount),
+        check(
+          allOf(amount.isValid(), amount.lt("0").not()),
+          msg`"${amount}" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G`,
         ),
       ),
     ),
@@ -54,8 +37,8 @@ const STANDARD = ["cpu", "memory", "ephemeral-storage"];
 
 // The server rounds both up to thousandths. The margin is a little less, for the error of floating point.
 const checkWithin = (request: Quantity, limit: Quantity): Check =>
-  unlessSurelyValid(
-    request.gt(limit).not(),
+  when(
+    request.gt(limit),
     check(request.toNum().minus(limit.toNum()).lt(0.0009999), msg`the request ${request} exceeds the limit ${limit}`),
   );
 
@@ -77,13 +60,7 @@ const requestWithinLimit: PodRule = {
       const isOverridden = has(other).and(container.name.eq(resourceOverride.container(context)));
       return choose(isOverridden, other, container.resources[side].get(name));
     };
-    const isPlainlyWithin = allOf(
-      ...[override.requests, override.limits].map((amounts) => untyped(amounts).asDict().isEmpty()),
-      containers.every(({ resources: { requests, limits } }) =>
-        listOf(...STANDARD).every((name) => requests.get(name).gt(limits.get(name)).not()),
-      ),
-    );
-    return unlessSurelyValid(isPlainlyWithin, [
+    return [
       containers.each((container) =>
         listOf(...STANDARD).each((name) =>
           checkWithin(effective(container, "requests", name), effective(container, "limits", name)),
@@ -93,7 +70,7 @@ const requestWithinLimit: PodRule = {
       listOf("cpu", "memory").each((name) =>
         checkWithin(amountIn(override.requests, name), amountIn(override.limits, name)),
       ),
-    ]);
+    ];
   },
   flags: {
     "other units": [
@@ -113,8 +90,8 @@ const resourceName: PodRule = {
   id: "pod-resource-name",
   description: "A resource without a domain is one that Kubernetes has for containers.",
   source: "validateContainerResourceName",
-  check: (pod) =>
-    eachAmount(pod, (_, name) =>
+  checkContainer: (container, pod) =>
+    eachAmount(container, (_, name) =>
       pod.checkText(
         name,
         name.matches("/|^(cpu|memory|ephemeral-storage)$|^hugepages-"),
@@ -130,19 +107,17 @@ const extendedResource: PodRule = {
   id: "pod-extended-resource",
   description: "The request for an extended resource, such as a GPU, or for huge pages equals its limit.",
   source: "ValidateResourceRequirements",
-  check: ({ containers }) =>
-    containers.each(({ resources: { requests, limits } }) =>
-      requests.each((request, name) => {
-        const limit = limits.get(name);
-        return unlessSurelyValid(
-          anyOf(name.in(STANDARD), same(request, limit)),
-          forbid(
-            request.gt(limit).or(allOf(request.lt(limit), name.contains("kubernetes.io/").not())),
-            msg`the request ${request} must equal the limit ${limit}`,
-          ),
-        );
-      }),
-    ),
+  checkContainer: ({ resources: { requests, limits } }) =>
+    requests.each((request, name) => {
+      const limit = limits.get(name);
+      return unless(
+        name.in(STANDARD),
+        forbid(
+          request.gt(limit).or(allOf(request.lt(limit), name.contains("kubernetes.io/").not())),
+          msg`the request ${request} must equal the limit ${limit}`,
+        ),
+      );
+    }),
   flags: {
     "less than the limit": [resources({ "example.com/gpu": 1 }, { "example.com/gpu": 2 }), "1 must equal the limit 2"],
     "more than the limit": [resources({ "example.com/gpu": 2 }, { "example.com/gpu": 1 }), "2 must equal the limit 1"],

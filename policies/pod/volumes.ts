@@ -1,4 +1,4 @@
-import { check, dictOf, forbid, listOf, msg, textOf, unique, unlessSurelyValid, untyped, when } from "vapsmith";
+import { check, dictOf, forbid, listOf, msg, textOf, unique, untyped, when } from "vapsmith";
 import type { Check, Int } from "vapsmith";
 import type { PodRule } from "./pod-rule.ts";
 import { shapes } from "./shapes.generated.ts";
@@ -42,16 +42,13 @@ const volumeSource: PodRule = {
       const fields = untyped(volume).asDict();
       const filled = fields.keys().filter((key) => fields.get(key).isMap());
       return [
-        unlessSurelyValid(
-          filled.size().lte(1),
-          check(
-            filled
-              .filter((key) => key.in(SOURCES))
-              .size()
-              .lte(1),
-            "has several sources; keep one",
-            volume,
-          ),
+        check(
+          filled
+            .filter((key) => key.in(SOURCES))
+            .size()
+            .lte(1),
+          "has several sources; keep one",
+          volume,
         ),
         filled.each((source) => {
           const needed = dictOf(NEEDED).get(source);
@@ -82,16 +79,13 @@ const volumeMode: PodRule = {
   description: "A file mode is at most 0777 in octal, which is 511 in decimal.",
   source: "validateKeyToPath",
   check: ({ spec }) =>
-    unlessSurelyValid(
-      textOf(spec.volumes).matches(`ode":${NO_MODE}`).not(),
-      spec.volumes.each((volume) =>
-        listOf("secret", "configMap", "downwardAPI", "projected").each((key) => {
-          const source = untyped(volume).get(key);
-          // In the text, an item of a projection looks like any other. The first that is wrong is reported.
-          const itemMode = textOf(source).find(`"mode":${NO_MODE}, "path"`).find(/-?\d+/).toInt();
-          return [checkMode(source.get("defaultMode").asInt()), checkMode(itemMode)];
-        }),
-      ),
+    spec.volumes.each((volume) =>
+      listOf("secret", "configMap", "downwardAPI", "projected").each((key) => {
+        const source = untyped(volume).get(key);
+        // In the text, an item of a projection looks like any other. The first that is wrong is reported.
+        const itemMode = textOf(source).find(`"mode":${NO_MODE}, "path"`).find(/-?\d+/).toInt();
+        return [checkMode(source.get("defaultMode").asInt()), checkMode(itemMode)];
+      }),
     ),
   flags: {
     "decimal 644": [volumes({ secret: { secretName: "a", defaultMode: 644 } }), "secret.defaultMode: 644 is no file"],

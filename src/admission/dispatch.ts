@@ -8,7 +8,7 @@ import { kindOf } from "./metadata.ts";
 import type { Policy } from "./policy.ts";
 import type { BindingSpec, Decoded } from "./resources.ts";
 import type { Store } from "./store.ts";
-import type { Action, AdmissionResult, Failure, Spending } from "./types.ts";
+import type { Action, AdmissionResult, Failure, IgnoredError, Spending } from "./types.ts";
 
 const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure";
 
@@ -19,6 +19,7 @@ type VariableReader = Failure["variable"];
 export class Dispatch {
   private matched = false;
   private readonly failures: Failure[] = [];
+  private readonly ignored: IgnoredError[] = [];
   private readonly spending: Spending[] = [];
   private readonly annotations = new Map<string, Set<string>>();
   private readonly activations = new Map<string, Activation>();
@@ -59,7 +60,7 @@ export class Dispatch {
   }
 
   result(): AdmissionResult {
-    const { matched, failures, spending } = this;
+    const { matched, failures, ignored, spending } = this;
     const denies = failures.some(({ actions }) => actions.includes("Deny"));
     // A warning is an HTTP header, and the server drops one that has a control character.
     const warns = failures.some(({ actions, message }) => actions.includes("Warn") && !/\p{Cc}/u.test(message));
@@ -72,6 +73,7 @@ export class Dispatch {
       matched,
       namespace,
       failures,
+      ignored,
       auditAnnotations,
       spending,
     };
@@ -114,7 +116,8 @@ export class Dispatch {
     variable: VariableReader,
   ): void {
     const { message, reason, isError, index } = objection;
-    if (isError && policy.spec.failurePolicy === "Ignore") return;
+    if (isError && policy.spec.failurePolicy === "Ignore")
+      return void this.ignored.push({ policy: policy.name, message });
     const { name, annotations } = policy;
     this.failures.push({ policy: name, binding, actions, message, reason, isError, annotations, variable });
     // The server cannot overwrite an annotation, so it records only the first failure of a request.

@@ -36,6 +36,9 @@ export interface Failure {
   variable(name: string): Json | undefined;
 }
 
+/** An error that `failurePolicy: Ignore` let pass. A server does not tell its client of it. */
+export type IgnoredError = Pick<Failure, "policy" | "message">;
+
 /** What one policy cost under one binding. */
 export interface Spending {
   readonly policy: string;
@@ -54,6 +57,7 @@ export interface AdmissionResult {
   /** Where the object would be stored; absent if it is cluster-scoped. */
   readonly namespace?: string;
   readonly failures: readonly Failure[];
+  readonly ignored: readonly IgnoredError[];
   readonly auditAnnotations: Readonly<Record<string, string>>;
   readonly spending: readonly Spending[];
 }

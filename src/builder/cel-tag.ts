@@ -6,7 +6,7 @@ import { lift } from "./codec.ts";
 import { INNER, firstPath, innerOf } from "./expr.ts";
 import { List, computedList, sequenceOf } from "./list.ts";
 import { Int } from "./numbers.ts";
-import { materialize } from "./sequence.ts";
+import { flattened, materialize } from "./sequence.ts";
 import { Str } from "./str.ts";
 import { refuse } from "./trace.ts";
 
@@ -14,10 +14,7 @@ type Tag<T> = (parts: TemplateStringsArray, ...values: readonly unknown[]) => T;
 
 function spliced(value: unknown): Term {
   if (!(value instanceof List) || value[INNER].location !== undefined) return innerOf(lift(value)).term;
-  const { term: list, depth } = materialize(sequenceOf(value), spliced);
-  return depth === 1
-    ? list
-    : refuse("a flattened list cannot be spliced into CEL", "Splice the lists that it came from.");
+  return flattened(materialize(sequenceOf(value), spliced));
 }
 
 function handWritten(parts: TemplateStringsArray, values: readonly unknown[]): Term {

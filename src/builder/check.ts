@@ -1,9 +1,10 @@
-import { mark, not } from "../terms/build.ts";
+import { EMPTY_TEXT, constant, mark, not, record } from "../terms/build.ts";
 import * as plans from "../terms/plan.ts";
-import { conditionTerm, type Condition } from "./bool.ts";
+import type { Term } from "../terms/term.ts";
+import { conditionTerm, type Bool, type Condition } from "./bool.ts";
 import { describe, firstPath, innerOf } from "./expr.ts";
 import { templateOfPiece, type Message } from "./message.ts";
-import { fill, templateOf, type Path } from "./path.ts";
+import { fill, textOfPath, type Path } from "./path.ts";
 import { expectUse, refuse, trace } from "./trace.ts";
 
 /** What a rule returns: a check, or several. */
@@ -33,10 +34,6 @@ export function planOf(checks: unknown, fallback: Path | undefined): plans.Plan 
   return checks.planAt(fallback);
 }
 
-/** A finding is a line of three parts: path, message and rule id. */
-export const FINDING_START = "\n";
-export const FINDING_PARTS = "\t";
-
 /**
  * Reports `message` unless the condition holds. The finding is placed at the field `at`, or else at the first field
  * that the condition reads.
@@ -45,16 +42,22 @@ export const FINDING_PARTS = "\t";
  */
 export function check(condition: Condition, message: Message | string, at?: object): Check {
   const fails = not(conditionTerm(condition));
-  const text = templateOfPiece(message);
+  const text = fill(templateOfPiece(message));
   const own = (at === undefined ? undefined : innerOf(at).path) ?? firstPath(condition);
-  return new Check((fallback) => {
-    const place = templateOf(own ?? fallback ?? [], "on a fault");
-    const pattern = FINDING_START + [place.pattern || "(object)", text.pattern, trace().rule].join(FINDING_PARTS);
-    return plans.when(fails, {
-      step: "report",
-      finding: mark(fill({ pattern, values: [...place.values, ...text.values] }), "message"),
-    });
-  });
+  return new Check((fallback) => plans.when(fails, { step: "report", finding: findingOf(own ?? fallback, text) }));
+}
+
+function findingOf(path: Path | undefined, message: Term): Term {
+  const place = textOfPath(path, "on a fault");
+  const { value = EMPTY_TEXT } = path ?? {};
+  const finding = { rule: constant(trace().rule), path: place === EMPTY_TEXT ? constant("(object)") : place, message };
+  return mark(record(value === EMPTY_TEXT ? finding : { ...finding, value }), "finding");
+}
+
+/** Says that a search cannot settle the rule if the condition holds. */
+export function givesUp(condition: Bool, message: string): Check {
+  const finding = findingOf(firstPath(condition), constant(message));
+  return new Check(plans.when(conditionTerm(condition), { step: "report", finding, givesUp: true }));
 }
 
 /** Reports `message` if the condition holds. @example forbid(has(template.timeout), "is not allowed here") */
@@ -76,11 +79,14 @@ export function unless(condition: Condition, ...checks: readonly Checks[]): Chec
 
 /**
  * As `unless`, for a cheap condition that nearly all valid objects meet before checks that are dear. Only the condition
- * goes into the pass that every object pays for; an object that fails it takes the slower way.
+ * goes into the screen, which every object pays for; an object that fails it takes the slower way.
  *
- * @example unlessSurelyValid(isListedInOrder, check(hasNoCycle, "has a cycle"))
+ * @example unlessSurelyValid(name.in(names), check(names.some(hasTag), "is not defined"))
  */
 export function unlessSurelyValid(condition: Condition, ...checks: readonly Checks[]): Check {
-  if (trace().purpose === "findings") return unless(condition, ...checks);
-  return check(condition, "");
+  const guarded = unless(condition, ...checks);
+  if (trace().purpose === "findings") return guarded;
+  const doubt = check(condition, "");
+  // The notice of searches that give up is made from the screen.
+  return new Check((fallback) => plans.all([planOf(doubt, fallback), plans.givingUpOnly(planOf(guarded, fallback))]));
 }

@@ -1,12 +1,13 @@
+import type { Shape } from "../schema/shape.ts";
 import { mergeShapes } from "./merge-shapes.ts";
-import { EMPTY_LIST, EMPTY_TEXT, NULL, TRUE, ZERO, component, constant, read } from "../terms/build.ts";
+import { EMPTY_LIST, EMPTY_TEXT, NULL, TRUE, ZERO, component, constant, read, typed } from "../terms/build.ts";
 import { term, type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
 import { Expr, INNER, describe, innerOf, isValue, type Inner } from "./expr.ts";
-import { List, sequenceOf } from "./list.ts";
-import { locate, presence } from "./locate.ts";
+import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
-import { textOfPath, type Path } from "./path.ts";
+import { placeAt, textOfPath, type Path } from "./path.ts";
+import { presence } from "./presence.ts";
 import { deepen, leaves, materialize, type Nested, type Sequence } from "./sequence.ts";
 import { Str } from "./str.ts";
 import { refuse, trace } from "./trace.ts";
@@ -18,13 +19,15 @@ export interface Codec<T = unknown> {
   decode(encoded: Term): T;
   /** True unless the value is an absent piece of the object. */
   isPresent(encoded: Term): Term;
+  /** As `decode`, for a value that is present. */
+  decodePresent(encoded: Term): T;
   /** Decodes to an absent value. */
   readonly zero: Term;
 }
 
 /** A tuple that is put together from all the parts of another is that one. */
 function tuple(items: readonly Term[]): Term {
-  const whole = items[0]?.op === "call" && items[0].name === "[]" ? items[0].args[0] : undefined;
+  const whole = items[0]?.op === "call" && items[0].name === "[]" ? items[0].first : undefined;
   const isSame =
     whole !== undefined &&
     sizes.get(whole) === items.length &&
@@ -64,16 +67,9 @@ export function codecOf<T>(samples: readonly T[], withPaths = trace().purpose ==
   const shapes = inners.flatMap((inner) => (inner?.location ? [inner.location.shape] : []));
   const shape = shapes.length === samples.length ? mergeShapes(shapes) : undefined;
   if (shape !== undefined) {
-    const encode = ({ location }: Inner): Term => read(location?.term ?? NULL, "any");
-    return leafCodec(
-      hasPaths,
-      NULL,
-      encode,
-      (value, path) => locate(value, shape, path),
-      (value) => presence(value, shape),
-    ) as Codec<T>;
+    return fieldCodec(shape, hasPaths) as Codec<T>;
   }
-  if (samples.every((sample) => sample instanceof List)) return listCodec(samples, withPaths) as Codec<T>;
+  if (samples.every(make.sequenceOf)) return listCodec(samples, withPaths) as Codec<T>;
   const scalars = [
     [Str, ZERO.string],
     [Int, ZERO.int],
@@ -88,32 +84,47 @@ export function codecOf<T>(samples: readonly T[], withPaths = trace().purpose ==
       "Give the alternatives one type.",
     );
   }
-  return leafCodec(
-    hasPaths,
-    zero,
-    (inner) => inner.term,
-    (value, path): Expr => new Scalar({ term: value, path }),
-    () => TRUE,
-  ) as Codec<T>;
+  const hasValues = hasPaths && inners.some((inner) => (inner?.path?.value ?? EMPTY_TEXT) !== EMPTY_TEXT);
+  return computedCodec((inner) => new Scalar(inner), zero, hasPaths ? (hasValues ? 3 : 2) : 1) as Codec<T>;
 }
 
-function leafCodec(
-  hasPaths: boolean,
-  zero: Term,
-  valueOf: (inner: Inner) => Term,
-  rebuild: (value: Term, path: Path | undefined) => unknown,
-  isPresent: (value: Term) => Term,
-): Codec {
+/** A piece of the object is its value, or a pair of that and its path. */
+function fieldCodec(shape: Shape, hasPaths: boolean): Codec {
   const valueIn = (encoded: Term): Term => (hasPaths ? partOf(encoded, 0, 2) : encoded);
+  const pathIn = (encoded: Term): Path | undefined => (hasPaths ? placeAt(component(encoded, 1)) : undefined);
   return {
     encode(value) {
-      const inner = innerOf(lift(value));
-      return hasPaths ? tuple([valueOf(inner), textOfPath(inner.path)]) : valueOf(inner);
+      const { location, path } = innerOf(value);
+      const own = read(location?.term ?? NULL, "any");
+      return hasPaths ? tuple([own.op === "typed" ? own.operand : own, textOfPath(path, "ahead")]) : own;
     },
-    decode: (encoded) =>
-      rebuild(valueIn(encoded), hasPaths ? [{ to: "place", text: component(encoded, 1) }] : undefined),
-    isPresent: (encoded) => isPresent(valueIn(encoded)),
-    zero: hasPaths ? tuple([zero, EMPTY_TEXT]) : zero,
+    decode: (encoded) => make.located(valueIn(encoded), shape, pathIn(encoded)),
+    decodePresent(encoded) {
+      const test = presence(valueIn(encoded), shape);
+      const isTyped = test.op === "is" && test.type !== "any";
+      return make.located(isTyped ? typed(valueIn(encoded), test.type) : valueIn(encoded), shape, pathIn(encoded));
+    },
+    isPresent: (encoded) => presence(valueIn(encoded), shape),
+    zero: hasPaths ? tuple([NULL, EMPTY_TEXT]) : NULL,
+  };
+}
+
+/** A computed value has up to three parts: itself, its path, and the plain value at that path. */
+function computedCodec(make: (inner: Inner) => Expr, zero: Term, size: 1 | 2 | 3): Codec {
+  const decode = (encoded: Term): Expr => {
+    if (size === 1) return make({ term: encoded });
+    const path = placeAt(component(encoded, 1), size === 3 ? component(encoded, 2) : EMPTY_TEXT);
+    return make({ term: partOf(encoded, 0, size), path });
+  };
+  return {
+    encode(value) {
+      const { term: own, path } = innerOf(lift(value));
+      return size === 1 ? own : tuple([own, textOfPath(path, "ahead"), path?.value ?? EMPTY_TEXT].slice(0, size));
+    },
+    decode,
+    decodePresent: decode,
+    isPresent: () => TRUE,
+    zero: size === 1 ? zero : tuple([zero, EMPTY_TEXT, EMPTY_TEXT].slice(0, size)),
   };
 }
 
@@ -126,12 +137,12 @@ function recordCodec(samples: readonly Record<string, unknown>[], withPaths: boo
       withPaths,
     ),
   }));
+  const decode = (encoded: Term): Record<string, unknown> =>
+    lazyRecord(keys, (key) => parts[keys.indexOf(key)]?.codec.decode(partOf(encoded, keys.indexOf(key), keys.length)));
   return {
     encode: (record) => tuple(parts.map(({ key, codec }) => codec.encode(record[key]))),
-    decode: (encoded) =>
-      lazyRecord(keys, (key) =>
-        parts[keys.indexOf(key)]?.codec.decode(partOf(encoded, keys.indexOf(key), keys.length)),
-      ),
+    decode,
+    decodePresent: decode,
     isPresent: () => TRUE,
     zero: tuple(parts.map(({ codec }) => codec.zero)),
   };
@@ -145,19 +156,41 @@ export function lazyRecord(keys: readonly string[], valueOf: (key: string) => un
   );
 }
 
-function listCodec(samples: readonly List<unknown>[], withPaths: boolean): Codec<List<unknown>> {
+function listCodec(samples: readonly unknown[], withPaths: boolean): Codec {
+  const sequenceOf = (list: unknown): Sequence<unknown> =>
+    make.sequenceOf(list) ?? refuse(`expected a list, got ${describe(list)}`, "Give the alternatives one type.");
   const items = codecOf(samplesOf(samples.map(sequenceOf)), withPaths);
-  const nest = (list: List<unknown>): Nested => materialize(sequenceOf(list), (item) => items.encode(item), true);
+  const nest = (list: unknown): Nested => encoded(sequenceOf(list), items);
   const depth = Math.max(...samples.map((sample) => nest(sample).depth));
+  const decode = (lists: Term): unknown => make.list(decoded({ term: lists, depth }, items));
   return {
     encode: (list) => deepen(nest(list), depth).term,
-    decode: (encoded) => List.over(decoded({ term: encoded, depth }, items)),
+    decode,
+    decodePresent: decode,
     isPresent: () => TRUE,
     zero: EMPTY_LIST,
   };
 }
 
+// A screen passes the object's own lists on as they are, and skips what is absent when it reads them. Findings need a
+// new list for the paths anyway, and many rules read it, so that one is cleaned as it is made.
+
+/** The items as one CEL value, which `decoded` reads. */
+export function encoded<T>(sequence: Sequence<T>, codec: Codec<T>): Nested {
+  if (trace().purpose === "screen") return materialize(sequence, (item) => codec.encode(item), true);
+  const present: Sequence<Term> = (fold, body) =>
+    sequence(fold, (item) => {
+      const location = isValue(item) ? item[INNER].location : undefined;
+      const isNeeded = location !== undefined && codec.isPresent(codec.zero) !== TRUE;
+      return fold.when(isNeeded ? presence(location.term, location.shape) : TRUE, body(codec.encode(item)));
+    });
+  return materialize(present, (item) => item);
+}
+
 export function decoded<T>(nested: Nested, codec: Codec<T>, name?: string): Sequence<T> {
+  const isClean = trace().purpose === "findings";
   return (fold, body) =>
-    leaves(nested, name)(fold, (encoded) => fold.when(codec.isPresent(encoded), body(codec.decode(encoded))));
+    leaves(nested, name)(fold, (item) =>
+      isClean ? body(codec.decodePresent(item)) : fold.when(codec.isPresent(item), body(codec.decode(item))),
+    );
 }

@@ -6,6 +6,7 @@ import type { Dict } from "./dict.ts";
 import type { List } from "./list.ts";
 import { locate } from "./locate.ts";
 import { mergeShapes } from "./merge-shapes.ts";
+import { ROOT_PATH, stepInto } from "./path.ts";
 import type { Str } from "./str.ts";
 import { kindKey, kindsOf, type Target } from "./target.ts";
 import { choose } from "./values.ts";
@@ -84,7 +85,7 @@ export function subjectOf<T>(
   const choices = selectors.map((select) => {
     const kinds = kindsOf(targets.filter((target) => target.select === select));
     const shape = mergeShapes(kinds.map((kind) => kind.shape)) ?? METADATA;
-    return { kinds, value: select(locate(root(side), shape, []) as never) };
+    return { kinds, value: select(locate(root(side), shape, ROOT_PATH) as never) };
   });
   return choices
     .slice(1)
@@ -102,10 +103,10 @@ export function contextOf<T>(targets: readonly Target<T>[], universe: readonly K
     get isUpdate() {
       return atom(IS_UPDATE, undefined);
     },
-    metadata: locate(field(root("object"), "metadata"), METADATA, [{ to: "field", name: "metadata" }]) as Metadata,
+    metadata: locate(field(root("object"), "metadata"), METADATA, stepInto(ROOT_PATH, "metadata")) as Metadata,
     request: locate(root("request"), REQUEST, undefined) as Request,
     namespace: locate(field(root("namespaceObject"), "metadata"), METADATA, undefined) as Metadata,
     is: (...kinds) => atom(isOfKind(kinds, universe), undefined),
-    object: <Whole>(kind: Kind<Whole>) => locate(root("object"), kind.shape, []) as Whole,
+    object: <Whole>(kind: Kind<Whole>) => locate(root("object"), kind.shape, ROOT_PATH) as Whole,
   };
 }

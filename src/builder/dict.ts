@@ -5,9 +5,11 @@ import type { Check, Checks } from "./check.ts";
 import { lazyRecord } from "./codec.ts";
 import { Expr, INNER, firstPath, innerOf, termOf, type Inner } from "./expr.ts";
 import { List, type Lifted } from "./list.ts";
-import { locate, presenceOf, stepInto } from "./locate.ts";
+import { make } from "./makers.ts";
 import { Int } from "./numbers.ts";
-import { Str, textTerm, type Text } from "./str.ts";
+import { extended, stepInto } from "./path.ts";
+import { presenceOf } from "./presence.ts";
+import { Str, keyOf, textTerm, type Text } from "./str.ts";
 import { withVariable } from "./trace.ts";
 
 /** A map with string keys, such as labels. An absent field reads as empty. The order of its entries is not fixed. */
@@ -23,7 +25,7 @@ export class Dict<out T> extends Expr {
   /** An absent value if there is no such key. */
   get(key: Text): T {
     const { location, term, path } = innerOf(this);
-    return locate(field(location?.term ?? term, textTerm(key)), this.valueShape, stepInto(path, key)) as T;
+    return make.located(field(location?.term ?? term, textTerm(key)), this.valueShape, stepInto(path, keyOf(key))) as T;
   }
 
   has(key: Text): Bool {
@@ -45,7 +47,7 @@ export class Dict<out T> extends Expr {
       (fold, body) =>
         withVariable(
           map,
-          (key) => fold.loop(map, key, body(new Str({ term: key, path: path && [...path, { to: "key", key }] }))),
+          (key) => fold.loop(map, key, body(new Str({ term: key, path: extended(path, { to: "key", key }, key) }))),
           "key",
         ),
       path,

@@ -1,4 +1,4 @@
-import { EMPTY_TEXT, and, apply, call, choose, constant, double, method } from "../terms/build.ts";
+import { EMPTY_TEXT, and, call, choose, constant, double, guard, method } from "../terms/build.ts";
 import type { Term } from "../terms/term.ts";
 
 export const DURATION = constant("^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$");
@@ -10,13 +10,8 @@ const LONGEST_SECONDS = 9_223_372_036;
 
 export function secondsOf(text: Term): Term {
   const isDuration = method(text, "matches", DURATION);
-  const printed = apply("string", call("function", "duration", [text], true));
-  const exact = call("function", "double", [method(printed, "replace", constant("s"), EMPTY_TEXT)], true);
+  const printed = call("string", call("duration", text));
+  const exact = call("double", method(printed, "replace", constant("s"), EMPTY_TEXT));
   const huge = choose(method(text, "startsWith", constant("-")), double(-LONGEST_SECONDS), double(LONGEST_SECONDS));
-  return choose(
-    and(isDuration, method(text, "matches", IN_RANGE)),
-    exact,
-    choose(isDuration, huge, double(0)),
-    "guard",
-  );
+  return guard(and(isDuration, method(text, "matches", IN_RANGE)), exact, choose(isDuration, huge, double(0)));
 }

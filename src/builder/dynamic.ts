@@ -4,14 +4,13 @@ import {
   FALSE,
   ZERO,
   and,
-  apply,
   call,
   choose,
   constant,
   double,
   equal,
   field,
-  formatted,
+  guard,
   is,
   item,
   method,
@@ -27,12 +26,12 @@ import { atom, type Bool } from "./bool.ts";
 import type { Dict } from "./dict.ts";
 import { Expr, firstPath, innerOf } from "./expr.ts";
 import { listOf, type List } from "./list.ts";
-import { ANY, locate, stepInto } from "./locate.ts";
+import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
-import { Str, textTerm, type Text } from "./str.ts";
-
-export const textAt = (location: Term, type: "any" | "map" | "list" = "any"): Term =>
-  choose(is(location, type), formatted(read(location, "any")), EMPTY_TEXT);
+import { stepInto } from "./path.ts";
+import { amountOf, isQuantity, quantityText, textAt } from "./plain-value.ts";
+import { ANY } from "./presence.ts";
+import { Str, keyOf, textTerm, type Text } from "./str.ts";
 
 /** A value whose type is not fixed by its shape. */
 abstract class Dynamic extends Expr {
@@ -51,7 +50,7 @@ abstract class Dynamic extends Expr {
   }
 
   protected view<T>(shape: Shape): T {
-    return locate(this.where(), shape, firstPath(this)) as T;
+    return make.located(this.where(), shape, firstPath(this)) as T;
   }
 }
 
@@ -85,7 +84,7 @@ export class IntOrString extends Dynamic {
 /** A Kubernetes quantity, written as a string or a number. */
 export class Quantity extends Dynamic {
   isValid(): Bool {
-    return atom(isQuantity(this.trimmed()), firstPath(this));
+    return atom(isQuantity(quantityText(this.where())), firstPath(this));
   }
 
   /** Exact. False unless both are valid. */
@@ -100,40 +99,34 @@ export class Quantity extends Dynamic {
 
   /** Approximate; 0 unless it is valid. */
   toNum(): Num {
-    const value = method(parsed(this.trimmed()), "asApproximateFloat");
-    return new Num({ term: choose(isQuantity(this.trimmed()), value, double(0), "guard"), path: firstPath(this) });
+    const text = quantityText(this.where());
+    return new Num({ term: guard(isQuantity(text), amountOf(text), double(0)), path: firstPath(this) });
   }
 
-  // Kubernetes trims a quantity before it parses it; CEL does not.
-  private trimmed(): Term {
-    return method(textAt(this.where()), "trim");
-  }
-
-  private compare(relation: string, other: Quantity | string): Bool {
-    const [a, b] = [this.trimmed(), other instanceof Quantity ? other.trimmed() : textTerm(other)];
-    const holds = choose(and(isQuantity(a), isQuantity(b)), method(parsed(a), relation, parsed(b)), FALSE, "guard");
+  private compare(relation: "isGreaterThan" | "isLessThan", other: Quantity | string): Bool {
+    const [a, b] = [
+      quantityText(this.where()),
+      other instanceof Quantity ? quantityText(other.where()) : textTerm(other),
+    ];
+    const holds = guard(and(isQuantity(a), isQuantity(b)), method(parsed(a), relation, parsed(b)), FALSE);
     return atom(holds, firstPath(this, other));
   }
 }
 
-const parsed = (text: Term): Term => call("function", "quantity", [text], true);
-
-// Comparing 1e999999999 with another quantity would have the server compute a billion digits.
-const isQuantity = (text: Term): Term =>
-  and(not(method(text, "matches", textTerm("[eE][-+]?0*[1-9][0-9]{3}"))), apply("isQuantity", text));
+const parsed = (text: Term): Term => call("quantity", text);
 
 /** Free-form JSON, such as Helm values. Each view reads a value of another type as absent. */
 export class Unknown extends Dynamic {
   /** The value under these keys, each within the last. @example values.get("global", "psql", "host").asString() */
   get(...keys: readonly Text[]): Unknown {
     const location = keys.reduce((parent: Term, key) => field(parent, textTerm(key)), this.where());
-    return locate(location, ANY, keys.reduce(stepInto, firstPath(this))) as Unknown;
+    return make.located(location, ANY, keys.map(keyOf).reduce(stepInto, firstPath(this))) as Unknown;
   }
 
   /** Has a map looked up once, under this name, which shortens every read below it. Anything else reads as `{}`. */
   shared(name: string): Unknown {
     const map = choose(is(this.where(), "map"), read(this.where(), "map"), ZERO.map);
-    return locate(suggestName(map, name), ANY, firstPath(this)) as Unknown;
+    return make.located(suggestName(map, name), ANY, firstPath(this)) as Unknown;
   }
 
   /**
@@ -155,7 +148,7 @@ export class Unknown extends Dynamic {
     };
     return listOf(...paths).map((key) => ({
       key,
-      value: locate(valueAt(key), ANY, stepInto(firstPath(this), key)) as Unknown,
+      value: make.located(valueAt(key), ANY, stepInto(firstPath(this), keyOf(key))) as Unknown,
     }));
   }
 

@@ -1,16 +1,20 @@
+import { snippet } from "../cel/snippet.ts";
 import * as terms from "../terms/build.ts";
 import { suggestName } from "../terms/names.ts";
 import { term, type Term } from "../terms/term.ts";
+import { written } from "../terms/written.ts";
 import { Bool, atom } from "./bool.ts";
-import { check, forbid, unlessSurelyValid, when, type Check } from "./check.ts";
+import { Check, check, forbid, givesUp, planOf, unless, when, type Checks } from "./check.ts";
 import { firstPath, termOf } from "./expr.ts";
+import { FIRST_ROUNDS, cycleMembers, mostNodesSearched, peelsAway, reaches } from "./graph-search.ts";
 import { computedList, sequenceOf, type List } from "./list.ts";
 import { msg, type Message } from "./message.ts";
-import { materialize } from "./sequence.ts";
+import { flattened, materialize } from "./sequence.ts";
 import { Str, textTerm } from "./str.ts";
-import { refuse, withVariable } from "./trace.ts";
+import { refuse, trace, withVariable } from "./trace.ts";
+import * as plans from "../terms/plan.ts";
 
-const { component, constant, loop, method, operator, size, TRUE } = terms;
+const { constant, equal, method, operator } = terms;
 
 /**
  * No two items have the same key. Empty keys are left to other rules.
@@ -21,12 +25,24 @@ export function unique<T>(items: List<T>, keyOf: (item: T) => Str, message?: (ke
   const keys = items.map(keyOf);
   const hasSeveral = new Bool({ term: operator(termOf(items.size()), ">", constant(1)) });
   const isFilled = (key: Str): Bool => new Bool({ term: terms.not(terms.equal(termOf(key), terms.EMPTY_TEXT)) });
+  if (trace().purpose === "screen") return when(hasSeveral, check(areDistinct(keys), ""));
   return when(
     hasSeveral,
     keys.each((key) =>
       when(isFilled(key), forbid(keys.repeats(key), message?.(key) ?? msg`"${key}" is used more than once`)),
     ),
   );
+}
+
+/** A repeated key is first found before its own position, which lowers the sum of them all. */
+function areDistinct(keys: List<Str>): Bool {
+  const { term: nested, depth } = materialize(sequenceOf(keys), textTerm);
+  const list = depth === 1 ? nested : method(termOf(keys.join("\0")), "split", constant("\0"));
+  const holds = written(
+    { keys: list },
+    ({ keys: all }) => snippet`2 * ${all}.map(key, ${all}.indexOf(key)).sum() == size(${all}) * (size(${all}) - 1)`,
+  );
+  return new Bool({ term: holds });
 }
 
 /**
@@ -42,26 +58,20 @@ export interface GraphDefinition<T> {
   readonly name: (node: T) => Str;
   /** The names of the nodes that this one waits for. Names of no node are ignored. */
   readonly edges: (node: T) => List<Str>;
-  /** The bound of `acyclic`, 24 if left out. A lower one suits graphs that are always small, and emits less CEL. */
+  /** The bound of `acyclic`, 100 if left out. A lower one suits graphs that are always small, and emits less CEL. */
   readonly longestChain?: number;
 }
 
+/** Where a search meets its bound, an enforcing pack denies the object, and an advisory one warns. */
 export interface Graph<T> {
-  /**
-   * No nodes wait for each other. A cycle of any length is found if the longest chain of nodes outside it is at most 24
-   * long; in a graph of over 200 nodes, at most 2.
-   */
+  /** No nodes wait for each other. Any cycle among 100 nodes is found; more pass if each is listed after its edges. */
   acyclic(message: (cycle: List<Str>) => Message | string): Check;
-  /**
-   * `node` waits for the node named `name`, directly or not. It is reported only if the search shows otherwise, which
-   * takes a graph of at most 60 nodes in which `node` is at most 8 deep.
-   */
+  /** `node` waits for the node named `name`: directly, or within 16 steps in a graph of up to 60 nodes. */
   ancestor(node: T, name: Str, message: Message | string): Check;
 }
 
-// CEL has no recursion, so each step of a search is written out and paid for.
-const CYCLE_SEARCH = { rounds: 2, longestChain: 24, mostNodes: 200 };
-const ANCESTOR_SEARCH = { depth: 8, mostNodes: 60 };
+const CYCLE_SEARCH = { leastRounds: 2, rounds: 100 };
+const ANCESTOR_SEARCH = { rounds: 16, mostNodes: 60 };
 
 /**
  * The items of a list as nodes that wait for each other.
@@ -69,148 +79,88 @@ const ANCESTOR_SEARCH = { depth: 8, mostNodes: 60 };
  * @example graph(dag.tasks, { name: (task) => task.name, edges: (task) => task.dependencies }).acyclic(…)
  */
 export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<T> {
-  const { name, edges, longestChain = CYCLE_SEARCH.longestChain } = definition;
-  if (
-    !Number.isInteger(longestChain) ||
-    longestChain < CYCLE_SEARCH.rounds ||
-    longestChain > CYCLE_SEARCH.longestChain
-  ) {
-    refuse(
-      `longestChain is ${longestChain}`,
-      `Give a whole number from ${CYCLE_SEARCH.rounds} to ${CYCLE_SEARCH.longestChain}.`,
-    );
-  }
+  const { name, edges, longestChain = CYCLE_SEARCH.rounds } = definition;
+  const { leastRounds, rounds } = CYCLE_SEARCH;
+  if (!Number.isInteger(longestChain) || longestChain < leastRounds || longestChain > rounds)
+    refuse(`longestChain is ${longestChain}`, `Give a whole number from ${leastRounds} to ${rounds}.`);
   const count = termOf(nodes.size());
-  const isAtMost = (most: number): Term => operator(count, "<=", constant(most));
+  const holds = (condition: Term): Bool => new Bool({ term: condition, path: firstPath(nodes) });
+  const isLarger = (most: number): Bool => holds(operator(count, ">", constant(most)));
+  const names = (): Term => flat(nodes, (node) => textTerm(name(node)));
   const edgesOf = (node: T): Term => flat(edges(node), textTerm);
-  const pairs = (): Term =>
-    suggestName(
-      flat(nodes, (node) => term({ op: "list" }, [textTerm(name(node)), edgesOf(node)])),
-      "nodes",
-    );
 
   return {
     acyclic(message) {
-      const names = flat(nodes, (node) => textTerm(name(node)));
-      const positionOf = (value: Str): Term => method(names, "indexOf", textTerm(value));
+      const positionOf = (value: Str): Term => method(names(), "indexOf", textTerm(value));
       const isInOrder = nodes.every((node) =>
-        edges(node).every((edge) => new Bool({ term: operator(positionOf(edge), "<", positionOf(name(node))) })),
+        edges(node).every((edge) => holds(operator(positionOf(edge), "<", positionOf(name(node))))),
       );
-      const peeled = repeat(peel, pairs(), CYCLE_SEARCH.rounds);
-      const left = terms.choose(
-        terms.and(operator(count, ">", constant(CYCLE_SEARCH.rounds)), isAtMost(CYCLE_SEARCH.mostNodes)),
-        repeat(peel, peeled, longestChain - CYCLE_SEARCH.rounds),
-        peeled,
-        "bound",
-      );
-      const isStuck = terms.and(operator(size(left), ">", constant(0)), terms.equal(size(peel(left)), size(left)));
-      const cycle = computedList(namesIn(repeat(dropEnds, left, 3)), (member) => new Str({ term: member }));
-      return unlessSurelyValid(
-        new Bool({ term: terms.choose(isAtMost(CYCLE_SEARCH.mostNodes), termOf(isInOrder), terms.FALSE, "bound") }),
-        forbid(atom(isStuck, firstPath(nodes)), message(cycle)),
+      const lists = { names: names(), edges: flat(nodes, edgesOf) };
+      const unsettled = `has too long a chain to search for a cycle; list each item after those that it waits for`;
+      if (trace().purpose === "screen") {
+        const isShallow = holds(peelsAway(lists, Math.min(longestChain, FIRST_ROUNDS)));
+        const isTooLarge = isLarger(mostNodesSearched(longestChain));
+        return unless(isInOrder.or(isShallow), check(false, ""), givesUp(isTooLarge, unsettled));
+      }
+      return unless(
+        isInOrder,
+        withValue(cycleMembers(lists, longestChain), "cycle", (found) => {
+          const cycle = computedList(terms.read(found, "list"), (member) => new Str({ term: member }));
+          return [
+            forbid(atom(operator(termOf(cycle.size()), ">", constant(0)), firstPath(nodes)), message(cycle)),
+            givesUp(holds(equal(found, terms.NULL)), unsettled),
+          ];
+        }),
       );
     },
 
     ancestor(node, wanted, message) {
-      const mayReach = (frontier: Term, depth: number): Term =>
-        terms.or(
-          operator(textTerm(wanted), "in", frontier),
-          terms.and(
-            operator(size(frontier), ">", constant(0)),
-            depth === 0 ? TRUE : mayReach(stepBack(pairs(), frontier), depth - 1),
+      const pairOf = (other: T): Term => {
+        const awaited = flat(edges(other), (edge) => operator(textTerm(edge), "+", constant("\0")));
+        return term({ op: "list" }, [textTerm(name(other)), method(awaited, "join")]);
+      };
+      const search = {
+        nodes: suggestName(flat(nodes, pairOf), "nodes"),
+        start: edgesOf(node),
+        wanted: textTerm(wanted),
+      };
+      const isAmong = (list: Term): Bool => holds(operator(search.wanted, "in", list));
+      const unsettled = "has too many items to tell whether one waits for another; add the dependency directly";
+      const isTooLarge = (): Bool => isLarger(ANCESTOR_SEARCH.mostNodes);
+      // In a smaller graph, what can be reached is reached within the rounds.
+      const mayBeDeep = isLarger(ANCESTOR_SEARCH.rounds);
+      const isUnreached = (found: Term): Term =>
+        terms.or(equal(found, terms.FALSE), terms.and(equal(found, terms.NULL), terms.not(termOf(mayBeDeep))));
+      return unless(
+        isAmong(search.start),
+        check(atom(termOf(isAmong(names())), firstPath(wanted)), message),
+        when(
+          isAmong(names()),
+          givesUp(mayBeDeep.and(isTooLarge()), unsettled),
+          unless(
+            isTooLarge(),
+            withValue(reaches(search, ANCESTOR_SEARCH.rounds), "isReached", (found) => [
+              forbid(atom(isUnreached(found), firstPath(wanted)), message),
+              givesUp(mayBeDeep.and(holds(equal(found, terms.NULL))), unsettled),
+            ]),
           ),
-        );
-      const isDirect = new Bool({ term: operator(textTerm(wanted), "in", edgesOf(node)) });
-      const isNode = operator(
-        textTerm(wanted),
-        "in",
-        flat(nodes, (other) => textTerm(name(other))),
+        ),
       );
-      // The price of a rule counts only the searches that get past their bound.
-      const searched = terms.choose(
-        terms.and(isAtMost(ANCESTOR_SEARCH.mostNodes), isNode, terms.not(termOf(isDirect))),
-        mayReach(edgesOf(node), ANCESTOR_SEARCH.depth),
-        terms.or(isNode, termOf(isDirect)),
-        "bound",
-      );
-      return unlessSurelyValid(isDirect, check(atom(searched, firstPath(wanted)), message));
     },
   };
 }
 
-function flat<T>(list: List<T>, encode: (item: T) => Term): Term {
-  const { term: items, depth } = materialize(sequenceOf(list), encode);
-  return depth === 1
-    ? items
-    : refuse("a graph cannot be made of flattened lists", "Join the strings, and use findAll() on the result.");
-}
-
-const repeat = (step: (nodes: Term) => Term, nodes: Term, times: number): Term =>
-  times === 0 ? nodes : repeat(step, step(nodes), times - 1);
-
-const over = (nodes: Term, test: (node: Term) => Term, value: (node: Term) => Term): Term =>
-  withVariable(nodes, (node) => loop("map", nodes, node, test(node), value(node)), "node");
-
-const keep = (nodes: Term, test: (node: Term) => Term): Term =>
-  suggestName(
-    over(nodes, test, (node) => node),
-    "nodes",
-  );
-
-const namesIn = (nodes: Term): Term =>
-  suggestName(
-    over(
-      nodes,
-      () => TRUE,
-      (node) => component(node, 0),
-    ),
-    "names",
-  );
-
-/** Drops the nodes that wait for none of the others. */
-function peel(nodes: Term): Term {
-  return keep(nodes, (node) => {
-    const edges = component(node, 1);
-    return withVariable(
-      edges,
-      (edge) => loop("exists", edges, edge, TRUE, operator(edge, "in", namesIn(nodes))),
-      "edge",
-    );
-  });
-}
-
-/** Drops the nodes that none of the others waits for. */
-function dropEnds(nodes: Term): Term {
-  const awaited = method(
-    method(
-      over(
-        nodes,
-        () => TRUE,
-        (node) => method(component(node, 1), "join", constant("\0")),
-      ),
-      "join",
-      constant("\0"),
-    ),
-    "split",
-    constant("\0"),
-  );
-  return keep(nodes, (node) => operator(component(node, 0), "in", suggestName(awaited, "awaited")));
-}
-
-/** The names of the nodes that those in the frontier wait for. */
-function stepBack(nodes: Term, frontier: Term): Term {
-  const lists = over(
-    nodes,
-    (node) => operator(component(node, 0), "in", frontier),
-    (node) => method(component(node, 1), "join", constant("\0")),
-  );
-  const awaited = suggestName(method(method(lists, "join", constant("\0")), "split", constant("\0")), "awaited");
-  return suggestName(
-    over(
-      nodes,
-      (node) => operator(component(node, 0), "in", awaited),
-      (node) => component(node, 0),
-    ),
-    "frontier",
+/** Works a value out once, and only if the checks are reached. */
+function withValue(value: Term, name: string, checks: (value: Term) => Checks): Check {
+  const source = terms.list([value]);
+  return withVariable(
+    source,
+    (variable) => {
+      const made = checks(variable);
+      return new Check((fallback) => plans.each(source, variable, planOf(made, fallback)));
+    },
+    name,
   );
 }
+
+const flat = <T>(list: List<T>, encode: (item: T) => Term): Term => flattened(materialize(sequenceOf(list), encode));

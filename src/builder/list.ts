@@ -5,17 +5,20 @@ import * as plans from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
 import { Bool, atom, conditionTerm, type Condition } from "./bool.ts";
 import { Check, planOf, type Checks } from "./check.ts";
-import { codecOf, decoded, isRecord, lift, samplesOf, type Codec } from "./codec.ts";
+import { codecOf, decoded, encoded, isRecord, lift, samplesOf, type Codec } from "./codec.ts";
 import { Expr, INNER, describe, firstPath, innerOf, isValue, termOf, type Inner } from "./expr.ts";
-import { locate, presence } from "./locate.ts";
+import { make } from "./makers.ts";
 import { Int, clamped, intTerm } from "./numbers.ts";
-import type { Path } from "./path.ts";
+import { extended, type Path } from "./path.ts";
+import { presence } from "./presence.ts";
 import {
   concatenate,
   countIn,
   endItem,
   endList,
+  flattened,
   joined,
+  levelled,
   materialize,
   quantify,
   sumOf,
@@ -23,7 +26,7 @@ import {
   type Sequence,
 } from "./sequence.ts";
 import { Str, textTerm, type Text } from "./str.ts";
-import { assumingRare, refuse, trace, withVariable, type Trace } from "./trace.ts";
+import { refuse, trace, withVariable, type Trace } from "./trace.ts";
 
 const { constant, method, operator } = terms;
 
@@ -87,18 +90,19 @@ export class List<out T> extends Expr {
     return union<T | U>([this, ...others]);
   }
 
-  /**
-   * The same list if the condition holds, and otherwise an empty one. A condition of the form `textOf(spec).contains("…")`
-   * is taken to be rare: objects that meet it go the slower way, and the others pay nothing for the list.
-   */
+  /** The same list if the condition holds, and otherwise an empty one. */
   onlyIf(condition: Condition): List<T> {
     const test = conditionTerm(condition);
-    return this.derive((fold, body) => fold.when(assumingRare(test), sequenceOf(this)(fold, body)));
+    return this.derive((fold, body) => fold.when(test, sequenceOf(this)(fold, body)));
   }
 
   /** Has the list computed once, however many rules read it, in a variable of this name. */
   shared(name: string): List<T> {
-    return union((this[SEQUENCE].parts as readonly List<T>[] | undefined) ?? [this], name);
+    const parts = this[SEQUENCE].parts as readonly List<T>[] | undefined;
+    // In a screen, the rules that read one list share the loop over it, and need no copy.
+    return parts === undefined && trace().purpose === "screen"
+      ? this.derive(sequenceOf(this))
+      : union(parts ?? [this], name);
   }
 
   some(test: (item: T) => Condition): Bool {
@@ -146,18 +150,15 @@ export class List<out T> extends Expr {
 
   /** The item at a position from 0; an absent value past either end. */
   at(position: Int | number): T {
-    return this.pick((nested, zero) => terms.item(flatOnly(nested, "at"), intTerm(position), zero));
+    return this.pick((nested, zero) => terms.item(flattened(nested), intTerm(position), zero));
   }
 
   /** As `find`, for the first item whose key is `wanted`, but far cheaper in a long list. The item has no path. */
   lookup(keyOf: (item: T) => Str, wanted: Text): T {
-    const keys = flatOnly(
-      materialize(sequenceOf(this), (item) => textTerm(keyOf(item))),
-      "lookup",
-    );
+    const keys = flattened(materialize(sequenceOf(this), (item) => textTerm(keyOf(item))));
     const codec = codecOf(samplesOf([sequenceOf(this)]), false);
     const items = materialize(sequenceOf(this), (item) => codec.encode(item));
-    return codec.decode(terms.item(items.term, method(keys, "indexOf", textTerm(wanted)), codec.zero));
+    return codec.decode(terms.item(flattened(items), method(keys, "indexOf", textTerm(wanted)), codec.zero));
   }
 
   contains(this: List<Str>, value: Text): Bool {
@@ -227,7 +228,7 @@ export function locatedList(inner: Inner, shape: Shape): List<unknown> {
   const { term: list, path } = inner;
   const sequence: Sequence<unknown> = (fold, body) =>
     withVariable(list, (item) => {
-      const value = locate(item, shape, path && [...path, { to: "item", item, list, shape }]);
+      const value = make.located(item, shape, extended(path, { to: "item", item, list, shape }));
       trace().used.add(innerOf(value).term);
       return fold.loop(list, item, fold.when(presence(item, shape), body(value)));
     });
@@ -268,8 +269,10 @@ function union<T>(lists: readonly List<T>[], name?: string): List<T> {
     if (own === undefined) {
       const filled = sequences.filter((_, index) => lists[index]?.[SEQUENCE].whole !== terms.EMPTY_LIST);
       const codec = codecOf(samplesOf(filled.length > 0 ? filled : sequences));
-      own = { codec, nested: concatenate(filled.map((part) => materialize(part, (item) => codec.encode(item), true))) };
-      if (name !== undefined) suggestName(own.nested.term, name);
+      const parts = filled.map((part) => encoded(part, codec));
+      const nested = concatenate(name === undefined ? parts : levelled(parts));
+      own = { codec, nested };
+      if (name !== undefined) suggestName(nested.term, name);
       built.set(trace(), own);
     }
     return decoded(own.nested, own.codec, name && singular(name))(fold, body);
@@ -296,8 +299,4 @@ function searchable(list: List<unknown>): { term: Term; isPadded: boolean } {
 
 function ledBy(list: List<unknown>, separator: Term): Term {
   return joined(materialize(sequenceOf(list), (value) => operator(separator, "+", textTerm(value))));
-}
-
-function flatOnly({ term, depth }: Nested, name: string): Term {
-  return depth === 1 ? term : refuse(`${name}() cannot be used on a flattened list`, "Use find(), or first().");
 }

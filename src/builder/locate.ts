@@ -1,21 +1,31 @@
 import type { ObjectShape, Shape } from "../schema/shape.ts";
 import { suggestionFor } from "../schema/suggest.ts";
-import { apply, choose, constant, double, field, is, or, read } from "../terms/build.ts";
-import { arg, type Term } from "../terms/term.ts";
-import { Bool, atom } from "./bool.ts";
+import { call, constant, double, field, guard, read } from "../terms/build.ts";
+import { type Term } from "../terms/term.ts";
+import { Bool } from "./bool.ts";
 import { locatedDict } from "./dict.ts";
-import { IntOrString, Quantity, Unknown, textAt } from "./dynamic.ts";
-import { INNER, refusePrimitive, termOf, type Inner } from "./expr.ts";
-import { locatedList } from "./list.ts";
+import { IntOrString, Quantity, Unknown } from "./dynamic.ts";
+import { INNER, refusePrimitive, type Inner } from "./expr.ts";
+import { List, computedList, locatedList, sequenceOf } from "./list.ts";
+import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
-import type { Path } from "./path.ts";
-import { Str, textTerm, type Text } from "./str.ts";
+import { stepInto, type Path } from "./path.ts";
+import { plainValueAt, textAt } from "./plain-value.ts";
+import { presence } from "./presence.ts";
+import { Str } from "./str.ts";
 import { expectUse, refuse } from "./trace.ts";
 
-export const ANY: Shape = { kind: "any" };
+Object.assign(make, {
+  text: (inner) => new Str(inner),
+  texts: (list, path) => computedList(list, (term) => new Str({ term, path }), path),
+  list: (sequence) => List.over(sequence),
+  sequenceOf: (value) => (value instanceof List ? sequenceOf(value as List<unknown>) : undefined),
+  located: locate,
+} satisfies typeof make);
 
 /** The value that a rule sees for a piece of the object. */
-export function locate(where: Term, shape: Shape, path: Path | undefined): unknown {
+export function locate(where: Term, shape: Shape, way: Path | undefined): unknown {
+  const path = way && { ...way, value: plainValueAt(where, shape) };
   const inner = (term: Term): Inner => ({ term, location: { term: where, shape }, path });
   switch (shape.kind) {
     case "string":
@@ -25,7 +35,7 @@ export function locate(where: Term, shape: Shape, path: Path | undefined): unkno
     case "integer":
       return new Int(inner(read(where, "int")));
     case "number":
-      return new Num(inner(choose(presence(where, shape), apply("double", read(where, "any")), double(0), "guard")));
+      return new Num(inner(guard(presence(where, shape), call("double", read(where, "any")), double(0))));
     case "boolean":
       return new Bool(inner(read(where, "bool")));
     case "int-or-string":
@@ -43,30 +53,6 @@ export function locate(where: Term, shape: Shape, path: Path | undefined): unkno
   }
 }
 
-/** True if the location holds a value that fits the shape. A value of another type counts as absent. */
-export function presence(where: Term, { kind }: Shape): Term {
-  switch (kind) {
-    case "string":
-    case "list":
-    case "map":
-      return is(where, kind);
-    case "object":
-      return is(where, "map");
-    case "integer":
-      return is(where, "int");
-    case "boolean":
-      return is(where, "bool");
-    case "number":
-      return or(is(where, "int"), is(where, "double"));
-    default:
-      return is(where, "any");
-  }
-}
-
-export function stepInto(path: Path | undefined, key: Text): Path | undefined {
-  return path && [...path, typeof key === "string" ? { to: "field", name: key } : { to: "key", key: textTerm(key) }];
-}
-
 /**
  * Most reads go through the object's spec, or through what a rule's targets select in its place. That is made a map once,
  * empty if need be, so that no read has to test it.
@@ -74,8 +60,7 @@ export function stepInto(path: Path | undefined, key: Text): Path | undefined {
 export function fieldOf(where: Term, name: string): Term {
   const isOfRoot = [...where.free].every(({ op }) => op === "root");
   const isTop =
-    where.op === "choose" ||
-    (where.op === "field" && arg(where, 0).op === "root" && arg(where, 1) === constant("spec"));
+    where.op === "choose" || (where.op === "field" && where.parent.op === "root" && where.key === constant("spec"));
   return field(isOfRoot && isTop ? read(where, "map") : where, name);
 }
 
@@ -97,10 +82,3 @@ function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
     },
   );
 }
-
-/** For tests of presence, which coverage counts like any other condition. */
-export const presenceOf = (inner: Inner): Bool =>
-  atom(
-    inner.location ? presence(inner.location.term, inner.location.shape) : is(termOf({ [INNER]: inner }), "any"),
-    inner.path,
-  );

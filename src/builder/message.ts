@@ -1,12 +1,13 @@
 import { Bool } from "./bool.ts";
-import { IntOrString, Quantity, Unknown } from "./dynamic.ts";
-import { describe, termOf } from "./expr.ts";
-import { List } from "./list.ts";
+import type { IntOrString, Quantity, Unknown } from "./dynamic.ts";
+import { Expr, describe, termOf } from "./expr.ts";
+import type { List } from "./list.ts";
+import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
-import { literal, quoted, type Template } from "./path.ts";
+import { literal, type Template } from "./path.ts";
 import { Str } from "./str.ts";
 import { refuse } from "./trace.ts";
-import { Version } from "./version.ts";
+import type { Version } from "./version.ts";
 
 type Printable =
   Str | Int | Num | Bool | Version | IntOrString | Quantity | Unknown | List<Str> | Message | string | number;
@@ -18,20 +19,13 @@ export class Message {
 }
 
 /**
- * A message with values in it. They are cut short and stripped of control characters. Name the offending value: an
- * update is refused only for a message that the old object did not get.
+ * A message with values in it. They are cut short and stripped of control characters.
  *
  * @example msg`no template named "${call.template}"`
  */
 export function msg(parts: TemplateStringsArray, ...values: readonly Printable[]): Message {
   const pieces = parts.flatMap((part, index) => (index < values.length ? [part, values[index]] : [part]));
-  // Neighbouring literals are escaped together, as only then can it be seen what they spell.
-  const merged = pieces.reduce<unknown[]>((all, piece) => {
-    const last = all.at(-1);
-    const isLiteral = typeof piece === "string" || typeof piece === "number";
-    return isLiteral && typeof last === "string" ? [...all.slice(0, -1), `${last}${piece}`] : [...all, piece];
-  }, []);
-  const templates = merged.map(templateOfPiece);
+  const templates = pieces.map((piece) => templateOfPiece(typeof piece === "number" ? String(piece) : piece));
   return new Message({
     pattern: templates.map(({ pattern }) => pattern).join(""),
     values: templates.flatMap((piece) => piece.values),
@@ -41,18 +35,10 @@ export function msg(parts: TemplateStringsArray, ...values: readonly Printable[]
 export function templateOfPiece(piece: unknown): Template {
   if (typeof piece === "string") return { pattern: literal(piece), values: [] };
   if (piece instanceof Message) return piece.template;
-  if (piece instanceof Int || piece instanceof Num || piece instanceof Bool)
+  if (piece instanceof Int || piece instanceof Num || piece instanceof Bool || piece instanceof Str)
     return { pattern: "%s", values: [termOf(piece)] };
-  if (piece instanceof Str) return { pattern: "%s", values: [quoted(termOf(piece))] };
-  if (piece instanceof List) return templateOfPiece((piece as List<Str>).join(", "));
-  if (
-    piece instanceof Version ||
-    piece instanceof IntOrString ||
-    piece instanceof Quantity ||
-    piece instanceof Unknown
-  ) {
-    return templateOfPiece(piece.asText());
-  }
+  if (make.sequenceOf(piece)) return templateOfPiece((piece as List<Str>).join(", "));
+  if (piece instanceof Expr && "asText" in piece) return templateOfPiece((piece as Version | Unknown).asText());
   return refuse(
     `a message cannot hold ${describe(piece)}`,
     "Use a string, or msg`…` with strings, numbers and lists of strings.",

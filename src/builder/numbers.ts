@@ -1,8 +1,9 @@
-import { apply, choose, constant, double, equal, formatted, not, operator } from "../terms/build.ts";
-import { arg, type Term } from "../terms/term.ts";
+import { call, choose, constant, double, equal, formatted, not, operator } from "../terms/build.ts";
+import { type Term } from "../terms/term.ts";
 import { atom, conditionTerm, type Bool, type Condition } from "./bool.ts";
 import { Expr, describe, firstPath, termOf } from "./expr.ts";
-import { Str } from "./str.ts";
+import { make } from "./makers.ts";
+import type { Str } from "./str.ts";
 import { refuse } from "./trace.ts";
 
 type Numeric = Int | Num | number;
@@ -38,7 +39,7 @@ abstract class Comparable extends Expr {
   }
 
   asText(): Str {
-    return new Str({ term: formatted(termOf(this)), path: firstPath(this) });
+    return make.text({ term: formatted(termOf(this)), path: firstPath(this) });
   }
 
   private compare(other: Numeric, relation: (a: Term, b: Term) => Term): Bool {
@@ -98,7 +99,7 @@ export class Num extends Comparable {
     return this.compute("*", other);
   }
 
-  private compute(sign: string, other: Numeric): Num {
+  private compute(sign: "+" | "-" | "*", other: Numeric): Num {
     return new Num({ term: operator(termOf(this), sign, doubleTerm(other)), path: firstPath(this, other) });
   }
 }
@@ -120,7 +121,7 @@ export function intTerm(value: unknown): Term {
 
 function doubleTerm(value: unknown): Term {
   if (typeof value === "number" && Number.isFinite(value)) return double(value);
-  if (value instanceof Int) return apply("double", termOf(value));
+  if (value instanceof Int) return call("double", termOf(value));
   if (value instanceof Num) return termOf(value);
   return refuse(`expected a number, got ${describe(value)}`, "Convert it first, as with .toInt().");
 }
@@ -139,9 +140,9 @@ function magnitudeOf(value: Term): number {
   const limit = limits.get(value);
   if (limit !== undefined) return limit;
   if (value.op === "constant") return Math.abs(Number(value.value));
-  if (value.op === "choose") return Math.max(magnitudeOf(arg(value, 1)), magnitudeOf(arg(value, 2)));
+  if (value.op === "choose") return Math.max(magnitudeOf(value.ifTrue), magnitudeOf(value.ifFalse));
   if (value.op !== "call") return 2 ** 63;
   if (value.name === "size" || value.name === "indexOf") return 2 ** 26;
-  if (value.name === "+" || value.name === "-") return magnitudeOf(arg(value, 0)) + magnitudeOf(arg(value, 1));
-  return value.name === "*" ? magnitudeOf(arg(value, 0)) * magnitudeOf(arg(value, 1)) : 2 ** 63;
+  if (value.name !== "+" && value.name !== "-" && value.name !== "*") return 2 ** 63;
+  return value.args.map(magnitudeOf).reduce((a, b) => (value.name === "*" ? a * b : a + b));
 }

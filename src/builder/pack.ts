@@ -24,10 +24,17 @@ interface PackTraits {
   readonly createOnly?: readonly Kind[];
   /** Objects that no rule judges, such as those that a controller creates from a stored parent. */
   readonly exempt?: readonly Target<Bool>[];
-  /** Honour the annotation `vapsmith/skip`. Anyone who can write the object can set it. */
+  /**
+   * Makes the pack advisory: whoever writes an object may overrule it, by the annotation `vapsmith/skip`, by the
+   * namespace label `vapsmith/mode` or by its size. Otherwise the pack enforces.
+   */
   readonly skippable?: boolean;
-  /** What happens to an object that is too large for some rules. "warn" if left out. */
+  /** What happens to an object that is too large to check. By default "warn" if `skippable`, and otherwise "deny". */
   readonly oversize?: "warn" | "deny";
+  /** The number of fields and list items up to which an advisory pack runs every rule. 4,500 if left out. */
+  readonly mostValues?: number;
+  /** False leaves out the quick pass for valid objects: they take longer, and the policies are a third smaller. */
+  readonly screen?: boolean;
   /** "Forbidden" if left out. */
   readonly reason?: "Forbidden" | "Invalid" | "RequestEntityTooLarge";
   /** Faults that admission cannot tell, for the pack's reference. */
@@ -58,6 +65,10 @@ export interface Pack extends PackTraits {
   }[];
   readonly site: Site;
 }
+
+/** The pack admits, with a warning, what is too large to check. */
+export const skipsForSize = ({ skippable, oversize }: Pack): boolean =>
+  oversize === undefined ? skippable === true : oversize === "warn";
 
 export type PackFactory<Options = never> = (options?: Options) => Pack;
 
@@ -119,6 +130,8 @@ const TRAITS = [
   "exempt",
   "skippable",
   "oversize",
+  "mostValues",
+  "screen",
   "reason",
   "notChecked",
   "pods",
@@ -143,6 +156,10 @@ function checkTraits(traits: PackTraits, site: Site): void {
       `Its keys are rules, settings, siteLists, ${TRAITS.join(", ")}.`,
     );
   }
+  const { mostValues = 1, screen = true } = traits;
+  if (!Number.isSafeInteger(mostValues) || mostValues < 1)
+    refuse(`mostValues is ${JSON.stringify(mostValues)}`, "Give a whole number above 0.");
+  if (typeof screen !== "boolean") refuse(`screen is ${JSON.stringify(screen)}`, "Use true or false.");
   if (oversize !== "warn" && oversize !== "deny")
     refuse(`oversize is ${JSON.stringify(oversize)}`, 'Use "warn" or "deny".');
   if (reason !== "Forbidden" && reason !== "Invalid" && reason !== "RequestEntityTooLarge") {

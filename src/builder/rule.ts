@@ -21,7 +21,7 @@ export interface RuleDefinition<T> {
   readonly on: On<T>;
   /** Both if left out, except that a rule that reads `context.old` applies to updates alone. */
   readonly operations?: readonly Operation[];
-  /** In an object too large for all rules, essential ones are the last to be skipped. */
+  /** It is cheap and linear, and so runs on far larger objects than an advisory pack's other rules. */
   readonly essential?: boolean;
   readonly check: (subject: T, context: Context<T>) => Checks;
   readonly fixtures: readonly Fixture[];
@@ -34,6 +34,8 @@ interface RuleBase {
   readonly source?: string;
   readonly kinds: readonly Kind[];
   readonly fixtures: readonly Fixture[];
+  /** Names the policy that holds the rule, if not the pack's main one. */
+  readonly topic?: string;
   /** Where the rule is declared. */
   readonly site: Site;
 }
@@ -90,6 +92,22 @@ export function rule<T>(definition: RuleDefinition<T>): Rule {
     site,
     definition: definition as unknown as RuleDefinition<unknown>,
   };
+}
+
+/**
+ * Puts rules in a policy of their own, named after the topic. That is for a pack too large for one.
+ *
+ * @example rules: [...specRules, ...inTopic("pods", podRules)]
+ */
+export function inTopic(topic: string, rules: readonly Rule[]): Rule[] {
+  if (!IDENTIFIER.test(topic) || topic.length > 40 || /(^|-)(warnings|size|scale|\d+)(-|$)/.test(topic)) {
+    throw new InputError(
+      new Site().toString(),
+      `${JSON.stringify(topic)} is no topic`,
+      'Use up to 40 characters of lower-case words joined by hyphens, other than "warnings", "size" and "scale".',
+    );
+  }
+  return rules.map((each) => ({ ...each, topic }));
 }
 
 const KEYS = ["id", "description", "severity", "source", "on", "operations", "essential", "check", "fixtures"];

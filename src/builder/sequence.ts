@@ -5,6 +5,7 @@ import {
   choose,
   component,
   constant,
+  flat,
   item,
   list,
   loop,
@@ -12,8 +13,7 @@ import {
   operator,
   size,
 } from "../terms/build.ts";
-import { isTextSearch } from "../terms/search.ts";
-import { arg, term, type Term } from "../terms/term.ts";
+import { term, type Term } from "../terms/term.ts";
 import { withVariable } from "./trace.ts";
 
 /** How to wrap what is built for one item in the loops and conditions that lead to it. */
@@ -54,7 +54,7 @@ export function materialize<T>(sequence: Sequence<T>, encode: (item: T) => Term,
     {
       when: (condition, inner) => ({ ...inner, condition: and(condition, inner.condition) }),
       loop(source, variable, { term: body, depth, condition }) {
-        const isOwnType = condition.op === "is" && [variable, component(variable, 0)].includes(arg(condition, 0));
+        const isOwnType = condition.op === "is" && [variable, component(variable, 0)].includes(condition.location);
         const isSame = body === variable && (condition === TRUE || (rechecked && isOwnType));
         const isList = !(source.op === "read" && source.type === "map");
         return {
@@ -67,14 +67,21 @@ export function materialize<T>(sequence: Sequence<T>, encode: (item: T) => Term,
     (value) => ({ term: encode(value), depth: 0, condition: TRUE }),
   );
   const { term: value, depth } = whole.depth === 0 ? deepen(whole, 1) : whole;
-  // A search of the whole object that can empty a list is worth knowing when its cost is bounded.
-  const isBound = isTextSearch(whole.condition);
-  return { term: choose(whole.condition, value, EMPTY_LIST, isBound ? "bound" : undefined), depth };
+  return { term: choose(whole.condition, value, EMPTY_LIST), depth };
 }
 
 export function deepen({ term: value, depth }: Nested, wanted: number): Nested {
   return depth >= wanted ? { term: value, depth } : deepen({ term: list([value]), depth: depth + 1 }, wanted);
 }
+
+export const flattened = ({ term: lists, depth }: Nested): Term =>
+  lists.op === "choose" && lists.ifFalse === EMPTY_LIST
+    ? choose(lists.condition, flat(lists.ifTrue, depth), EMPTY_LIST)
+    : flat(lists, depth);
+
+/** A part that is mostly switched off should not put the others in lists as deep as its own. */
+export const levelled = (parts: readonly Nested[]): Nested[] =>
+  parts.map((part) => (parts.length > 1 && part.term.op === "choose" ? { term: flattened(part), depth: 1 } : part));
 
 export function concatenate(parts: readonly Nested[]): Nested {
   const filled = parts.filter((part) => part.term !== EMPTY_LIST);

@@ -6,7 +6,7 @@ import { INNER, innerOf, isValue } from "./expr.ts";
 import { flags, passes, type Fixture } from "./fixture.ts";
 import { List, sequenceOf } from "./list.ts";
 import { locate } from "./locate.ts";
-import type { Path } from "./path.ts";
+import { ROOT_PATH, type Step } from "./path.ts";
 import { IDENTIFIER, type Rule, type Severity, type ShapeFault } from "./rule.ts";
 import { Site } from "./site.ts";
 import { kindKey, kindsOf, targetsOf, type On, type Target } from "./target.ts";
@@ -52,7 +52,7 @@ const RULES = [
 
 interface Subtree {
   readonly kind: Kind;
-  readonly path: Path;
+  readonly path: readonly Step[];
   readonly shape: Shape;
 }
 
@@ -67,7 +67,7 @@ interface Subtree {
 export function shapeRules(on: On<unknown>, options: ShapeOptions = {}): Rule[] {
   const site = new Site();
   const targets = targetsOf(on);
-  const subtrees = withTrace({ rule: "", purpose: "gate" }, () => targets.flatMap(subtreesOf));
+  const subtrees = withTrace({ rule: "", purpose: "screen" }, () => targets.flatMap(subtreesOf));
   const kinds = kindsOf(targets);
   const shapes = kinds.map((kind) =>
     subtrees
@@ -90,11 +90,12 @@ const NOT_CHECKED = ["apiVersion", "kind", "metadata", "status"];
 
 function subtreesOf({ kinds, select }: Target<unknown>): Subtree[] {
   return kinds.flatMap((kind) => {
-    let value = select(locate(root("object"), kind.shape, []) as never);
+    let value = select(locate(root("object"), kind.shape, ROOT_PATH) as never);
     while (value instanceof List && value[INNER].location === undefined)
       [value] = samplesOf([sequenceOf(value as List<unknown>)]);
-    const { location, path } = isValue(value) ? innerOf(value) : {};
-    if (location === undefined || path === undefined || path.some(({ to }) => to === "place" || to === "position")) {
+    const { location, path: way } = isValue(value) ? innerOf(value) : {};
+    const path = way?.steps;
+    if (location === undefined || path === undefined || path.some(({ to }) => to === "place")) {
       return refuse("shapeRules() needs a field, or a field of each item of a list", "Give one target for each place.");
     }
     if (path.length > 0) return [{ kind, path, shape: location.shape }];
@@ -104,7 +105,7 @@ function subtreesOf({ kinds, select }: Target<unknown>): Subtree[] {
 }
 
 /** `base` with `shape` at the end of the path. Objects on the way stay open to any other field. */
-function graft(base: Shape, [segment, ...rest]: Path, shape: Shape): Shape {
+function graft(base: Shape, [segment, ...rest]: readonly Step[], shape: Shape): Shape {
   const any: Shape = { kind: "any" };
   if (segment === undefined) return shape;
   if (segment.to === "item")

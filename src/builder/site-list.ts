@@ -14,7 +14,7 @@ export type SiteList<Name extends string = string> = List<Str> & { readonly name
 export function siteList<const Name extends string>(name: Name, description: string): SiteList<Name> {
   if (!/^[a-z][A-Za-z0-9]*$/.test(name))
     refuse(`${JSON.stringify(name)} is no name for a site list`, 'Use camel case, such as "injectedVolumes".');
-  const values = call("index", "option", [root("options"), constant(name)]);
+  const values = call("option", root("options"), constant(name));
   return Object.assign(
     computedList(values, (term) => new Str({ term })),
     { name, description },

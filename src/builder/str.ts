@@ -1,10 +1,11 @@
 import * as terms from "../terms/build.ts";
-import { compilePattern } from "../terms/fold.ts";
+import { compilePattern } from "../terms/operations.ts";
 import type { Term } from "../terms/term.ts";
 import { atom, type Bool } from "./bool.ts";
 import { DURATION, secondsOf } from "./duration.ts";
 import { Expr, describe, firstPath, termOf } from "./expr.ts";
-import { List, computedList } from "./list.ts";
+import type { List } from "./list.ts";
+import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
 import { refuse } from "./trace.ts";
 import { SEMANTIC_VERSION, Version } from "./version.ts";
@@ -29,7 +30,7 @@ export class Str extends Expr {
   }
 
   in(values: List<Str> | readonly string[]): Bool {
-    if (values instanceof List) return values.contains(this);
+    if (make.sequenceOf(values)) return (values as List<Str>).contains(this);
     if (!Array.isArray(values)) return refuse(`expected a list, got ${describe(values)}`, "Pass a list of strings.");
     return this.test(operator(termOf(this), "in", terms.list(values.map(textTerm))));
   }
@@ -85,8 +86,8 @@ export class Str extends Expr {
   /** The first `count` code points. */
   take(count: number): Str {
     const text = termOf(this);
-    const head = terms.call("method", "substring", [text, constant(0), constant(count)], true);
-    return this.derive(terms.choose(operator(terms.size(text), ">", constant(count)), head, text, "guard"));
+    const head = method(text, "substring", constant(0), constant(count));
+    return this.derive(terms.guard(operator(terms.size(text), ">", constant(count)), head, text));
   }
 
   /** Replaces every occurrence. */
@@ -121,8 +122,8 @@ export class Str extends Expr {
   /** 0 unless it is an integer of up to 18 digits. */
   toInt(): Int {
     const text = termOf(this);
-    const parsed = terms.call("function", "int", [text], true);
-    const term = terms.choose(method(text, "matches", INTEGER_IN_RANGE), parsed, constant(0), "guard");
+    const parsed = terms.call("int", text);
+    const term = terms.guard(method(text, "matches", INTEGER_IN_RANGE), parsed, constant(0));
     return new Int({ term, path: firstPath(this) });
   }
 
@@ -150,8 +151,7 @@ export class Str extends Expr {
   }
 
   private pieces(term: Term): List<Str> {
-    const path = firstPath(this);
-    return computedList(term, (piece) => new Str({ term: piece, path }), path);
+    return make.texts(term, firstPath(this));
   }
 
   private derive(term: Term): Str {
@@ -169,6 +169,9 @@ export function text(parts: TemplateStringsArray, ...values: readonly Text[]): S
     ...values.flatMap((value, index) => [value, parts[index + 1] ?? ""]),
   );
 }
+
+/** A key as a step of a path takes it. */
+export const keyOf = (key: Text): Term | string => (typeof key === "string" ? key : textTerm(key));
 
 export function textTerm(value: unknown): Term {
   if (typeof value === "string") return constant(value);

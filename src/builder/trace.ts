@@ -1,6 +1,4 @@
 import { InputError } from "../errors.ts";
-import { FALSE } from "../terms/build.ts";
-import { isTextSearch } from "../terms/search.ts";
 import { nameOf, singular } from "../terms/names.ts";
 import { term, type Term } from "../terms/term.ts";
 import { Site } from "./site.ts";
@@ -8,8 +6,8 @@ import { Site } from "./site.ts";
 /** A rule's function is run once for each form that the compiler needs of it. This is the state of one such run. */
 export interface Trace {
   readonly rule: string;
-  /** A gate only has to tell that an object is surely valid, so it needs no paths and may take short cuts. */
-  readonly purpose: "gate" | "findings";
+  /** A screen only has to tell that an object is surely valid, so it needs no paths and may take short cuts. */
+  readonly purpose: "screen" | "findings";
   /** Sees each condition as it is made, and may put another in its place. */
   readonly intercept?: (condition: Term, site: Site) => Term;
   /** The variables of the loops that are being built. */
@@ -17,17 +15,14 @@ export interface Trace {
   /** Values that must end up in the rule, and where they were made. */
   readonly made: Map<object, Site>;
   readonly used: Set<object>;
-  /** Conditions that a gate takes to be false. */
-  readonly rare: Set<Term>;
 }
 
 const idle = (): Trace => ({
   rule: "",
-  purpose: "gate",
+  purpose: "screen",
   open: new Set(),
   made: new Map(),
   used: new Set(),
-  rare: new Set(),
 });
 
 let current = idle();
@@ -50,13 +45,6 @@ export function withTrace<R>(settings: Pick<Trace, "rule" | "purpose" | "interce
 /** Notes a value that is a mistake to leave unused. */
 export function expectUse(value: object): void {
   if (current.purpose === "findings" && !current.made.has(value)) current.made.set(value, new Site());
-}
-
-/** In a gate, a search of the object's text is left to the slower way if it finds anything. */
-export function assumingRare(condition: Term): Term {
-  if (current.purpose !== "gate" || !isTextSearch(condition)) return condition;
-  current.rare.add(condition);
-  return FALSE;
 }
 
 /** Loops over one list share their variable unless one is within the other. That is what lets rules be fused. */

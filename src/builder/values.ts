@@ -2,13 +2,15 @@ import * as terms from "../terms/build.ts";
 import { Bool, atom, conditionTerm, not, type Condition } from "./bool.ts";
 import { codecOf, isRecord, lazyRecord, lift } from "./codec.ts";
 import { Dict } from "./dict.ts";
-import { Unknown, textAt } from "./dynamic.ts";
+import { Unknown } from "./dynamic.ts";
 import { INNER, describe, firstPath, innerOf, isValue, termOf, type Inner, type Location } from "./expr.ts";
 import { List, listOf, type Lifted } from "./list.ts";
-import { ANY, locate, presence, presenceOf } from "./locate.ts";
+import { locate } from "./locate.ts";
 import { mergeShapes } from "./merge-shapes.ts";
 import { Int, Num } from "./numbers.ts";
-import { textOfPath, type Path } from "./path.ts";
+import { placeAt, textOfPath, type Path } from "./path.ts";
+import { textAt } from "./plain-value.ts";
+import { ANY, presence, presenceOf } from "./presence.ts";
 import { Str } from "./str.ts";
 import { refuse, trace } from "./trace.ts";
 
@@ -131,7 +133,8 @@ function pathOfEither(
   a: Path | undefined,
   b: Path | undefined,
 ): Path | undefined {
-  if (a === undefined || b === undefined || trace().purpose === "gate") return a ?? b;
-  const [left, right] = [textOfPath(a), textOfPath(b)];
-  return left === right ? a : [{ to: "place", text: terms.choose(test, left, right) }];
+  if (a === undefined || b === undefined || trace().purpose === "screen") return a ?? b;
+  const [left, right] = [textOfPath(a, "ahead"), textOfPath(b, "ahead")];
+  const value = terms.choose(test, a.value, b.value);
+  return left === right ? { ...a, value } : placeAt(terms.choose(test, left, right), value);
 }

@@ -1,10 +1,11 @@
-import { call, choose, constant, equal, item, loop, method, not, operator, TRUE } from "../terms/build.ts";
+import { call, choose, constant, equal, guard, item, loop, method, not, operator, TRUE } from "../terms/build.ts";
 import { suggestName } from "../terms/names.ts";
 import type { Term } from "../terms/term.ts";
 import { atom, type Bool } from "./bool.ts";
 import { Expr, describe, firstPath, termOf } from "./expr.ts";
 import { Int } from "./numbers.ts";
-import { Str } from "./str.ts";
+import { make } from "./makers.ts";
+import type { Str } from "./str.ts";
 import { refuse, withVariable } from "./trace.ts";
 
 export const SEMANTIC_VERSION = "^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$";
@@ -56,7 +57,7 @@ export class Version extends Expr {
   }
 
   asText(): Str {
-    return new Str({ term: termOf(this), path: firstPath(this) });
+    return make.text({ term: termOf(this), path: firstPath(this) });
   }
 
   private compare(other: Version | string, relation: (a: Term, b: Term) => Term): Bool {
@@ -71,13 +72,7 @@ function partOf(text: Term, index: number): Term {
     pieces,
     (digits) => {
       const fits = method(digits, "matches", constant(`^0*[0-9]{1,${DIGITS}}$`));
-      return loop(
-        "map",
-        pieces,
-        digits,
-        TRUE,
-        choose(fits, call("function", "int", [digits], true), constant(BASE - 1), "guard"),
-      );
+      return loop("map", pieces, digits, TRUE, guard(fits, call("int", digits), constant(BASE - 1)));
     },
     "digits",
   );

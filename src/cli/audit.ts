@@ -31,7 +31,7 @@ export function registerAudit(program: Command): void {
     )
     .option("--warnings-as-errors", "exit with status 1 on a warning too")
     .option("--kubernetes <version>", "the minor version to answer as (default: the server's, if it is known)")
-    .option("--no-limits", "judge objects of any size in full, without the server's cost limits")
+    .option("--no-limits", "deny nothing for exceeding the server's cost limits")
     .option("--no-shape-warnings", "leave out unknown fields and wrong types that no policy reports")
     .option("--chunk-size <objects>", "how many objects to list at a time (default: 100)", count)
     .option("--kubeconfig <file>", "as for kubectl")

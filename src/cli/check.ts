@@ -24,7 +24,7 @@ export function registerCheck(program: Command): void {
     .option("-n, --namespace <name>", "for objects that name none")
     .addOption(new Option("--format <format>", "of the output").choices(FORMATS).default("text"))
     .option("--warnings-as-errors", "exit with status 1 on a warning too")
-    .option("--no-limits", "check objects of any size in full, without the server's cost limits")
+    .option("--no-limits", "deny nothing for exceeding the server's cost limits")
     .option("--no-shape-warnings", "leave out unknown fields and wrong types that no policy reports")
     .option("--dry-run-pods", "also send each pod template to a cluster as a dry-run Pod")
     .option("--kubeconfig <file>", "for --dry-run-pods, as for kubectl")

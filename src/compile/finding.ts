@@ -1,6 +1,5 @@
 import type { Failure } from "../admission/types.ts";
 import type { Severity } from "../builder/rule.ts";
-import { KNOWN } from "./variable-names.ts";
 
 export type { Severity };
 
@@ -18,10 +17,22 @@ export interface Finding {
 export const RULES_ANNOTATION = "vapsmith/rules";
 /** On an object, lists the rules that it is to skip. */
 export const SKIP_ANNOTATION = "vapsmith/skip";
-/** The rule id in the notice that an object is too large for some rules. */
+/** The rule id in the notice that an object was not checked in full. */
 export const SIZE_LIMIT_RULE = "size-limit";
 
-export const MOST_FINDINGS = 50;
+/** The variables of a generated policy that other code finds by name. */
+export const KNOWN = {
+  /** The pack's site lists. */
+  options: "options",
+  /** The object is of a size for all rules. */
+  fitsAllRules: "fitsAllRules",
+  fitsEssentialRules: "fitsEssentialRules",
+  /** A record of `rule`, `path` and `message` for each finding that the old object lacks. */
+  newFindings: "newFindings",
+} as const;
+
+/** A longer path or message loses its middle. */
+export const LONGEST_TEXT = 400;
 
 /** The findings in a policy's message, which reads `path: message [rule]; path: message [rule]`. */
 export function parseFindings(policy: string, severity: Severity, text: string): Finding[] {
@@ -40,12 +51,29 @@ export function findingsOf(failure: Failure): Finding[] {
   if (actions.every((action) => action === "Audit")) return [];
   const severity = actions.includes("Deny") ? "deny" : "warn";
   if (!(RULES_ANNOTATION in failure.annotations) || failure.isError) return [{ policy, severity, message }];
-  const parsed = parseFindings(policy, severity, message);
-  if (parsed.length === 1 && parsed[0]?.rule === SIZE_LIMIT_RULE) return parsed;
-  const listed = (failure.variable(KNOWN.findings) ?? []) as string[][];
-  const findings = listed.map(([path, text = "", rule]): Finding => ({ policy, rule, severity, path, message: text }));
-  if (findings.length === 0) return [{ policy, severity, message }];
-  const total = (failure.variable(KNOWN.newFaults) as unknown[]).length;
-  const more = total - Math.max(MOST_FINDINGS, findings.length);
-  return more > 0 ? [...findings, { policy, severity, message: `and ${more} more` }] : findings;
+  const records = failure.variable(KNOWN.newFindings);
+  const findings = records
+    ? shownFindings(records).map((own): Finding => ({ policy, severity, ...own }))
+    : parseFindings(policy, severity, message);
+  return findings.length > 0 ? findings : [{ policy, severity, message }];
+}
+
+type FindingRecord = Record<"rule" | "path" | "message", string>;
+
+/** The records of a policy's variable as its message would show them. */
+export function shownFindings(records: unknown): FindingRecord[] {
+  const shown = (records as FindingRecord[]).map(({ rule, path, message }) => ({
+    rule,
+    path: shownText(path),
+    message: shownText(message),
+  }));
+  return [...new Map(shown.map((finding) => [JSON.stringify(finding), finding])).values()];
+}
+
+function shownText(text: string): string {
+  const letters = [...text];
+  const half = LONGEST_TEXT / 2;
+  const short =
+    letters.length > LONGEST_TEXT ? [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") : text;
+  return (short.match(/[^\p{C}\p{Zl}\p{Zp}]+/gu) ?? []).join(" ");
 }

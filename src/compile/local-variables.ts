@@ -9,8 +9,8 @@ import {
   type Value,
 } from "../cel/index.ts";
 import type { Node } from "../cel/tree.ts";
-import type { Variables } from "./variables.ts";
-import { KNOWN } from "./variable-names.ts";
+import type { Variables } from "./emit/variables.ts";
+import { KNOWN } from "./finding.ts";
 
 type Result = Value | CelError;
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../json.ts";
 import type { Pack } from "../builder/pack.ts";
 import type { Rule, Severity } from "../builder/rule.ts";
+import type { JsonObject } from "../json.ts";
 import type { Kind } from "../schema/shape.ts";
 
 export interface CompileOptions {
@@ -16,18 +16,8 @@ export interface CompiledPolicy {
   readonly role: Severity | "notice";
   readonly rules: readonly Rule[];
   readonly kinds: readonly Kind[];
-  /** The ValidatingAdmissionPolicy. If the pack has site lists, its first variable is `options`. */
+  /** The ValidatingAdmissionPolicy. If its rules read site lists, its first variable is `options`. */
   readonly resource: JsonObject;
-  /** A notice has none. */
-  readonly reach?: Reach;
-}
-
-/** How large an object a policy can take, in characters of JSON. */
-export interface Reach {
-  /** About this much of a typical valid object passes in one pass. */
-  readonly onePass: number;
-  /** True if no rule is skipped for the size of this object. */
-  checksAll(object: JsonObject, oldObject?: JsonObject): boolean;
 }
 
 export interface CompiledPack {

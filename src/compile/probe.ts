@@ -1,22 +1,22 @@
 import { CelError, toJson, type Activation, type Value } from "../cel/index.ts";
 import { print } from "../cel/print.ts";
 import type { Node } from "../cel/tree.ts";
-import type { Pack } from "../builder/pack.ts";
+import { skipsForSize, type Pack } from "../builder/pack.ts";
 import type { ExpressionRule } from "../builder/rule.ts";
 import type { Position } from "../builder/site.ts";
 import { mark } from "../terms/build.ts";
 import { passes } from "../terms/plan.ts";
-import type { Term } from "../terms/term.ts";
-import { faultsOf } from "./groups.ts";
-import { planOfRule } from "./instantiate.ts";
+import { Variables } from "./emit/variables.ts";
+import { shownFindings } from "./finding.ts";
+import { declareFindings } from "./findings/collect.ts";
+import { declareNewFindings } from "./findings/ratchet.ts";
+import { declareRules } from "./findings/rule-variables.ts";
 import { evaluatorOf } from "./local-variables.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
-import { optimize } from "./optimize.ts";
-import { SEARCH_SCOPE } from "./search.ts";
-import { Variables, forEachSide, ofThisSide, variable } from "./variables.ts";
-import { declareVerdict } from "./verdict.ts";
-import { KNOWN } from "./variable-names.ts";
+import { optimise } from "./optimise/arrange.ts";
+import { planOfRule } from "./plan/instantiate.ts";
+import { withoutGivingUp } from "./plan/planned-rule.ts";
 
 /** A test that is made of no other tests, such as a comparison or `has`. */
 export interface Condition {
@@ -51,33 +51,35 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
       return mark(condition, known >= 0 ? known : conditions.push({ key, position }) - 1);
     },
   });
-  const lowering = new Lowering();
+  const lowering = new Lowering("size");
   const variables = new Variables();
-  const faults = variables.add("ruleFaults", forEachSide(lowering.lower(faultsOf(plan), SEARCH_SCOPE)));
-  declareVerdict(variables, { sources: [ofThisSide(faults)], severity: "deny" });
-  const conditionAt = (node: Node): Condition | undefined => {
-    const origin: Term | undefined = lowering.origins.get(node);
-    return origin?.op === "mark" && typeof origin.mark === "number" ? conditions[origin.mark] : undefined;
-  };
+  const planned = { rule, findings: plan, screen: plan };
+  const found = declareRules(variables, [skipsForSize(pack) ? withoutGivingUp(planned) : planned], {
+    isAsWritten: true,
+    lowering,
+  });
+  const { findings, areFew } = declareFindings(variables, [{ name: "ruleFindings", found }]);
+  const newFindings = declareNewFindings(variables, findings, { areFew });
+  const conditionAt = (node: Node): Condition | undefined => conditions[lowering.marks.get(node) ?? -1];
 
   let observer: Observer | undefined;
   const observe = (node: Node): ((value: Value | CelError) => Value | CelError) | undefined => {
     const condition = conditionAt(node);
     return condition && ((value) => (typeof value === "boolean" && observer ? observer(condition, value) : value));
   };
-  const evaluate = evaluatorOf(variables, variable(KNOWN.findings), observe);
-  const used = new Set([...lowering.origins.keys()].map(conditionAt));
+  const evaluate = evaluatorOf(variables, newFindings, observe);
+  const used = new Set([...lowering.marks.keys()].map(conditionAt));
   return {
     conditions: conditions.filter((condition) => used.has(condition)),
     run({ siteLists = {}, ...request }, given) {
       observer = given;
-      const findings = evaluate(request, {
+      const records = evaluate(request, {
         ...Object.fromEntries(pack.siteLists.map(({ name }) => [name, []])),
         ...siteLists,
       });
-      return findings instanceof CelError
+      return records instanceof CelError
         ? undefined
-        : (toJson(findings) as string[][]).map(([path, message]) => `${path}: ${message}`);
+        : shownFindings(toJson(records)).map(({ path, message }) => `${path}: ${message}`);
     },
   };
 }
@@ -85,6 +87,9 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
 /** The rule as one condition that valid objects meet, for people to read. */
 export function celOfRule(rule: ExpressionRule): string {
   return print(
-    new Lowering().lower(passes(optimize(planOfRule(rule, rule.kinds, { purpose: "gate" }))), Scope.of(new Map())),
+    new Lowering("speed").lower(
+      passes(optimise(planOfRule(rule, rule.kinds, { purpose: "screen" }))),
+      Scope.of(new Map()),
+    ),
   );
 }

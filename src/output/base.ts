@@ -21,7 +21,7 @@ export const manifestName = ({ name }: CompiledPolicy): string => `${name}.polic
 
 export function emitPack(compiled: CompiledPack, delivery: Delivery): EmittedPack {
   const manifests = compiled.policies.map(
-    (policy) => [manifestName(policy), writeYamlFile(...resourcesOf(policy, compiled.pack.name, delivery))] as const,
+    (policy) => [manifestName(policy), writeYamlFile(...resourcesOf(policy, compiled.pack, delivery))] as const,
   );
   return { ...compiled, manifests: new Map(manifests) };
 }

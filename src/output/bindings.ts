@@ -1,5 +1,6 @@
 import { nameOf, objectOf } from "../admission/metadata.ts";
 import type { Action } from "../admission/types.ts";
+import type { Pack } from "../builder/pack.ts";
 import type { CompiledPolicy } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
 import { hasOptions, OPTIONS_LABEL } from "./options.ts";
@@ -9,7 +10,8 @@ export interface Delivery {
   readonly name: string;
   readonly kubernetes: { readonly oldest: string; readonly newest: string };
   readonly excludedNamespaces: readonly string[];
-  readonly namespaceModes: boolean;
+  /** Left out, the label counts for advisory packs alone. */
+  readonly namespaceModes?: boolean;
 }
 
 export const MODE_LABEL = "vapsmith/mode";
@@ -31,7 +33,12 @@ export const ACTIONS: Readonly<Record<Mode, Readonly<Record<Role, Action[]>>>> =
 const EVERYTHING = { apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] };
 
 /** A labelled policy, followed by its bindings. */
-export function resourcesOf(policy: CompiledPolicy, pack: string, delivery: Delivery): JsonObject[] {
+export function resourcesOf(
+  policy: CompiledPolicy,
+  { name: pack, skippable = false }: Pack,
+  delivery: Delivery,
+): JsonObject[] {
+  const { namespaceModes = skippable } = delivery;
   const { apiVersion, kind, spec } = policy.resource;
   const { labels: own, annotations } = objectOf(policy.resource.metadata);
   const labels = { "app.kubernetes.io/name": pack, "app.kubernetes.io/part-of": delivery.name };
@@ -44,8 +51,8 @@ export function resourcesOf(policy: CompiledPolicy, pack: string, delivery: Deli
   });
 
   const warnedRules = rulesOfWarnedNamespaces(policy);
-  const hasTwin = delivery.namespaceModes && policy.role !== "notice" && warnedRules.length > 0;
-  const leftOut = delivery.namespaceModes ? (hasTwin ? ["warn", "off"] : ["off"]) : [];
+  const hasTwin = namespaceModes && policy.role !== "notice" && warnedRules.length > 0;
+  const leftOut = namespaceModes ? (hasTwin ? ["warn", "off"] : ["off"]) : [];
   const main = binding(
     { name, labels: { ...labels, [ROLE_LABEL]: policy.role } },
     ACTIONS.deny[policy.role],

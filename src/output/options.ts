@@ -1,9 +1,9 @@
 import { objectOf } from "../admission/metadata.ts";
-import { optionsExpression } from "../compile/options.ts";
+import { optionsExpression } from "../compile/emit/options.ts";
 import type { Json, JsonObject } from "../json.ts";
 import type { Pack } from "../builder/pack.ts";
 import { GENERATED_NOTICE, writeYaml } from "./write-yaml.ts";
-import { KNOWN } from "../compile/variable-names.ts";
+import { KNOWN } from "../compile/finding.ts";
 
 /** On the policies whose first variable is `options`, with the name of their pack. */
 export const OPTIONS_LABEL = "vapsmith/options";

@@ -6,13 +6,19 @@ import { writeYaml } from "./write-yaml.ts";
 
 const OVERLAYS = ["audit", "warn", "strict"] as const;
 
+const FAIL_ON_ERROR = {
+  target: { kind: "ValidatingAdmissionPolicy" },
+  patch: writeYaml([{ op: "replace", path: "/spec/failurePolicy", value: "Fail" }]).trimEnd(),
+};
+
 function patchesFor(mode: Mode): JsonObject[] {
-  return (["deny", "warn", "notice"] as const)
+  const actions = (["deny", "warn", "notice"] as const)
     .filter((role) => !isDeepStrictEqual(ACTIONS[mode][role], ACTIONS.deny[role]))
     .map((role) => ({
       target: { kind: "ValidatingAdmissionPolicyBinding", labelSelector: `${ROLE_LABEL}=${role}` },
       patch: writeYaml([{ op: "replace", path: "/spec/validationActions", value: ACTIONS[mode][role] }]).trimEnd(),
     }));
+  return mode === "strict" ? [...actions, FAIL_ON_ERROR] : actions;
 }
 
 /** The overlays list the packs one by one, as Kustomize refuses a base that contains its overlay. */

@@ -1,3 +1,5 @@
+import { skipsForSize } from "../builder/pack.ts";
+import { statedSizeOf } from "../compile/emit/size.ts";
 import type { CompiledPack } from "../compile/policy.ts";
 import type { Kind } from "../schema/shape.ts";
 import { hasOptions } from "./options.ts";
@@ -24,6 +26,7 @@ export function referenceOf({ pack, rules, policies }: CompiledPack): string {
     description: markdownCell(pack.description),
     covers: markdownCell(pack.covers ?? ""),
     skippable: pack.skippable ?? false,
+    statedSize: skipsForSize(pack) ? statedSizeOf(pack) : "",
     createOnly: namesOf(pack.createOnly ?? []),
     rules: rules.map(({ id, severity, kinds, description, source = "" }) => ({
       id,

@@ -6,7 +6,7 @@ import { textOfFinding } from "../testing/expectation.ts";
 import type { CaseResult } from "../testing/gate.ts";
 import type { Headroom } from "../testing/headroom.ts";
 import { joinParagraphs } from "./fixtures.ts";
-import { formatSize, formatUsage } from "./headroom.ts";
+import { formatUsage } from "./headroom.ts";
 import { oneLine, printable } from "./printable.ts";
 import { formatTable } from "./table.ts";
 
@@ -60,7 +60,6 @@ export function formatExplanation({ pack, rule, alsoIn, flagged, passed, cel, he
     "Dearest expression": formatUsage(headroom.expression),
     "Match conditions": formatUsage(headroom.matchConditions),
     Validations: formatUsage(headroom.total),
-    "One pass up to": headroom.policy.reach && formatSize(headroom.policy.reach.onePass),
   };
   return joinParagraphs([
     [`${pack.name}/${rule.id}`, `  ${oneLine(rule.description)}`],

@@ -105,7 +105,7 @@ export function formatTestRun(run: TestRun, colour = false): string {
     ...run.gates.map(({ built, mutants = [] }) =>
       titled(`Mutants that survive in ${built.pack.name}`, linesOfSurvivors(mutants)),
     ),
-    formatCosts(run.gates),
+    formatCosts(run.gates.flatMap(({ headroom }) => headroom)),
     formatPacks(run.gates),
     ...formatFailures(run, colour),
     ...(run.replays ?? []).flatMap((replay) => formatReplay(replay, colour)),

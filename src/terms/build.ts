@@ -1,14 +1,5 @@
-import { foldCall } from "./fold.ts";
-import {
-  arg,
-  term,
-  type CallStyle,
-  type Constant,
-  type JsonType,
-  type Mark,
-  type RootName,
-  type Term,
-} from "./term.ts";
+import { operationOf, type OperationName } from "./operations.ts";
+import { term, type Constant, type JsonType, type Mark, type RootName, type Term, type TermOf } from "./term.ts";
 
 // Each constructor simplifies what it can, so that rewriting a term also tells what is left of it.
 
@@ -38,7 +29,7 @@ export const ZERO: Readonly<Record<JsonType | "any", Term>> = {
 };
 
 /** A value of any type stands for the location that it was read from. */
-const placeOf = (value: Term): Term => (value.op === "read" && value.type === "any" ? arg(value, 0) : value);
+const placeOf = (value: Term): Term => (value.op === "read" && value.type === "any" ? value.location : value);
 
 export function field(parent: Term, key: Term | string): Term {
   if (parent.op === "constant" && (parent === NULL || parent === ZERO.map)) return NULL;
@@ -48,16 +39,23 @@ export function field(parent: Term, key: Term | string): Term {
 export function is(location: Term, type: JsonType | "any"): Term {
   if (location.op === "constant")
     return constant(type === "any" ? location !== NULL : typeOfConstant(location) === type);
+  if (location.op === "typed") return constant(type === "any" || type === location.type);
   if (location.op === "read" && location.type === type && type !== "any") return TRUE;
   return term({ op: "is", type }, [placeOf(location)]);
 }
 
 export function read(location: Term, type: JsonType | "any"): Term {
-  if (location.op === "constant") return is(location, type) === TRUE ? location : ZERO[type];
+  if (location.op === "constant" || location.op === "typed") return is(location, type) === TRUE ? location : ZERO[type];
   return type === "any" && location.op !== "field" ? location : term({ op: "read", type }, [placeOf(location)]);
 }
 
-function typeOfConstant({ value, isDouble }: Term & { op: "constant" }): JsonType | "null" {
+export const typed = (value: Term, type: JsonType): Term =>
+  value.op === "constant" || value.op === "typed" ? value : term({ op: "typed", type }, [value]);
+
+export const flat = (lists: Term, depth: number): Term =>
+  depth === 1 || lists === EMPTY_LIST ? lists : term({ op: "flat", depth }, [lists]);
+
+function typeOfConstant({ value, isDouble }: TermOf<"constant">): JsonType | "null" {
   if (value === null) return "null";
   if (typeof value === "object") return Array.isArray(value) ? "list" : "map";
   if (typeof value === "number") return isDouble ? "double" : "int";
@@ -66,7 +64,7 @@ function typeOfConstant({ value, isDouble }: Term & { op: "constant" }): JsonTyp
 
 export function not(operand: Term): Term {
   if (operand.op === "constant") return constant(operand !== TRUE);
-  if (operand.op === "not") return arg(operand, 0);
+  if (operand.op === "not") return operand.operand;
   if (operand.op === "and") return or(...operand.args.map(not));
   if (operand.op === "or") return and(...operand.args.map(not));
   return term({ op: "not" }, [operand]);
@@ -76,24 +74,31 @@ export const and = (...operands: readonly Term[]): Term => junction("and", opera
 export const or = (...operands: readonly Term[]): Term => junction("or", operands, FALSE, TRUE);
 
 function junction(op: "and" | "or", operands: readonly Term[], neutral: Term, decisive: Term): Term {
-  const flat = new Set(operands.flatMap((operand) => (operand.op === op ? operand.args : [operand])));
-  flat.delete(neutral);
-  if (flat.has(decisive)) return decisive;
-  const [first = neutral] = flat;
-  return flat.size <= 1 ? first : term({ op }, [...flat]);
+  const parts = new Set(operands.flatMap((operand) => (operand.op === op ? operand.args : [operand])));
+  parts.delete(neutral);
+  if (parts.has(decisive)) return decisive;
+  const [first = neutral] = parts;
+  return parts.size <= 1 ? first : term({ op }, [...parts]);
 }
 
-export function choose(condition: Term, then: Term, otherwise: Term, purpose?: "guard" | "bound"): Term {
-  if (condition === TRUE || then === otherwise) return then;
-  if (condition === FALSE) return otherwise;
-  if (purpose === undefined) {
-    if (otherwise === FALSE) return and(condition, then);
-    if (otherwise === TRUE) return or(not(condition), then);
-    if (then === TRUE) return or(condition, otherwise);
-    if (then === FALSE) return and(not(condition), otherwise);
-  }
-  return term({ op: "choose", purpose }, [condition, then, otherwise]);
+export function choose(condition: Term, ifTrue: Term, ifFalse: Term): Term {
+  if (condition === TRUE || ifTrue === ifFalse) return ifTrue;
+  if (condition === FALSE) return ifFalse;
+  if (ifFalse === FALSE) return and(condition, ifTrue);
+  if (ifFalse === TRUE) return or(not(condition), ifTrue);
+  if (ifTrue === TRUE) return or(condition, ifFalse);
+  if (ifTrue === FALSE) return and(not(condition), ifFalse);
+  return term({ op: "choose" }, [condition, ifTrue, ifFalse]);
 }
+
+/** As `choose`, where `partial` would fail unless the condition holds. */
+export function guard(condition: Term, partial: Term, otherwise: Term): Term {
+  if (condition === TRUE || partial === otherwise) return partial;
+  return condition === FALSE ? otherwise : term({ op: "choose", isGuard: true }, [condition, partial, otherwise]);
+}
+
+export const record = (entries: Readonly<Record<string, Term>>): Term =>
+  term({ op: "record", keys: Object.keys(entries) }, Object.values(entries));
 
 export function list(items: readonly Term[]): Term {
   const values = items.flatMap((item) =>
@@ -102,47 +107,43 @@ export function list(items: readonly Term[]): Term {
   return values.length === items.length ? constant(values) : term({ op: "list" }, items);
 }
 
-export function call(style: CallStyle, name: string, args: readonly Term[], isPartial?: true): Term {
+export function call(name: OperationName, ...args: readonly Term[]): Term {
   const [first, second] = args;
-  if (style === "index" && first?.op === "list" && second?.op === "constant") return arg(first, second.value as number);
+  if (name === "[]" && first?.op === "list" && second?.op === "constant")
+    return first.args[second.value as number] ?? NULL;
   if (name === "in" && second === EMPTY_LIST) return FALSE;
+  if (name === "startsWith" && second === EMPTY_TEXT) return TRUE;
   if (name === "==" && first === second) return TRUE;
-  if (name === "+" && args.length > 2) return concat(args);
   if (name === "+" && first !== undefined && second !== undefined) {
     if (first === EMPTY_TEXT || first === EMPTY_LIST) return second;
     if (second === EMPTY_TEXT || second === EMPTY_LIST) return first;
   }
   const values = args.flatMap((operand) => (operand.op === "constant" ? [operand.value] : []));
-  const folded = values.length === args.length ? foldCall(name, values) : undefined;
-  if (folded === undefined) return term({ op: "call", style, name, isPartial }, args);
+  const folded = values.length === args.length ? operationOf(name).fold?.(...values) : undefined;
+  if (folded === undefined) return term({ op: "call", name }, args);
   const isDouble = name === "double" || args.some((operand) => operand.op === "constant" && operand.isDouble);
   return isDouble && typeof folded === "number" ? double(folded) : constant(folded);
 }
 
-export const operator = (left: Term, name: string, right: Term): Term => call("operator", name, [left, right]);
-export const method = (target: Term, name: string, ...args: readonly Term[]): Term =>
-  call("method", name, [target, ...args]);
-export const apply = (name: string, ...args: readonly Term[]): Term => call("function", name, args);
-export const component = (tuple: Term, index: number): Term => call("index", "[]", [tuple, constant(index)]);
-export const size = (value: Term): Term => apply("size", value);
+export const operator = (left: Term, name: OperationName, right: Term): Term => call(name, left, right);
+export const method = (target: Term, name: OperationName, ...args: readonly Term[]): Term =>
+  call(name, target, ...args);
+export const component = (tuple: Term, index: number): Term => call("[]", tuple, constant(index));
+export const size = (value: Term): Term => call("size", value);
 export const equal = (left: Term, right: Term): Term => operator(left, "==", right);
 
 /** The text that CEL's `format` gives a value: a string as it is, lists and maps like JSON. */
-export const formatted = (value: Term): Term =>
-  value === EMPTY_TEXT ? value : method(constant("%s"), "format", term({ op: "list" }, [value]));
+export const formatted = (value: Term): Term => (value === EMPTY_TEXT ? value : call("format", constant("%s"), value));
 
 export function item(source: Term, index: Term, fallback: Term): Term {
+  // A string splits into at least one piece, unless the separator is empty.
+  const isSplit = source.op === "call" && source.name === "split" && source.args[1] !== EMPTY_TEXT;
+  if (isSplit && index === ZERO.int) return component(source, 0);
   return source === EMPTY_LIST ? fallback : term({ op: "item" }, [source, index, fallback]);
 }
 
 export const fieldOr = (location: Term, fallback: Term): Term =>
   location === NULL ? fallback : term({ op: "fieldOr" }, [location, fallback]);
-
-/** Strings, one after the other. */
-export function concat(texts: readonly Term[]): Term {
-  const filled = texts.filter((text) => text !== EMPTY_TEXT);
-  return filled.length > 1 ? term({ op: "call", style: "operator", name: "+" }, filled) : (filled[0] ?? EMPTY_TEXT);
-}
 
 export function loop(macro: "all" | "exists" | "map", source: Term, variable: Term, condition: Term, body: Term): Term {
   const empty = macro === "map" ? EMPTY_LIST : constant(macro === "all");
@@ -152,10 +153,7 @@ export function loop(macro: "all" | "exists" | "map", source: Term, variable: Te
   return whole === empty ? empty : term({ op: "loop", macro }, [source, variable, TRUE, whole]);
 }
 
-export function mark(value: Term, kind: Mark): Term {
-  const isPlain = value.op === "constant" || (kind === "path" && value.op === "call" && value.name === "[]");
-  return isPlain && typeof kind === "string" ? value : term({ op: "mark", mark: kind }, [value]);
-}
+export const mark = (value: Term, kind: Mark): Term => term({ op: "mark", mark: kind }, [value]);
 
 /** A term of the same form with other arguments. */
 export function rebuild(original: Term, args: readonly Term[]): Term {
@@ -169,6 +167,12 @@ export function rebuild(original: Term, args: readonly Term[]): Term {
       return is(a, original.type);
     case "read":
       return read(a, original.type);
+    case "typed":
+      return typed(a, original.type);
+    case "flat":
+      return flat(a, original.depth);
+    case "record":
+      return term({ op: "record", keys: original.keys }, args);
     case "not":
       return not(a);
     case "and":
@@ -178,9 +182,9 @@ export function rebuild(original: Term, args: readonly Term[]): Term {
     case "list":
       return term({ op: "list" }, args);
     case "choose":
-      return choose(a, b, c, original.purpose);
+      return (original.isGuard ? guard : choose)(a, b, c);
     case "call":
-      return call(original.style, original.name, args, original.isPartial);
+      return call(original.name, ...args);
     case "item":
       return item(a, b, c);
     case "fieldOr":
@@ -188,7 +192,7 @@ export function rebuild(original: Term, args: readonly Term[]): Term {
     case "loop":
       return loop(original.macro, a, b, c, d);
     case "cel":
-      return term({ op: "cel", text: original.text, tree: original.tree }, args);
+      return term({ op: "cel", text: original.text, tree: original.tree, isTotal: original.isTotal }, args);
     case "mark":
       return mark(a, original.mark);
     case "constant":

@@ -1,12 +1,12 @@
 import { rebuild } from "./build.ts";
 import { keepName } from "./names.ts";
 import { all, each, when, type Plan } from "./plan.ts";
-import { arg, term, type Term } from "./term.ts";
+import { term, type Term } from "./term.ts";
 
 // A loop's variable is numbered by the loops that were open while it was built, so one list can come out as several
 // terms. Numbered by the loops within it instead, it is one term wherever it stands, and is computed once.
 
-/** Above the numbers that a rule's own loops and the cost model use. */
+/** Above the numbers that a rule's own loops use. */
 const FIRST_NUMBER = 200;
 
 interface Binding {
@@ -21,7 +21,7 @@ const heights = new Map<Term, number>();
 export function withCanonicalLoops(plan: Plan, binding?: Binding): Plan {
   switch (plan.step) {
     case "report":
-      return { step: "report", finding: canonical(plan.finding, binding) };
+      return { ...plan, finding: canonical(plan.finding, binding) };
     case "all":
       return all(plan.plans.map((inner) => withCanonicalLoops(inner, binding)));
     case "when":
@@ -48,7 +48,7 @@ function canonical(subject: Term, innermost: Binding | undefined): Term {
   if (known !== undefined) return known;
   const inner =
     subject.op === "loop"
-      ? bind(arg(subject, 1), canonical(arg(subject, 0), binding), binding, FIRST_NUMBER + heightOf(subject))
+      ? bind(subject.variable, canonical(subject.source, binding), binding, FIRST_NUMBER + heightOf(subject))
       : binding;
   const result = rebuild(
     subject,

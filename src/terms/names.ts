@@ -1,4 +1,5 @@
-import { arg, type Term } from "./term.ts";
+import { operationOf } from "./operations.ts";
+import type { Term } from "./term.ts";
 
 const hints = new WeakMap<Term, string>();
 
@@ -22,32 +23,35 @@ export function nameOf(subject: Term): string {
     case "root":
     case "variable":
       return subject.name;
-    case "field": {
-      const key = arg(subject, 1);
-      return key.op === "constant" && typeof key.value === "string" ? identifierFrom(key.value) : "value";
-    }
+    case "field":
+      return subject.key.op === "constant" && typeof subject.key.value === "string"
+        ? identifierFrom(subject.key.value)
+        : "value";
     case "read":
     case "fieldOr":
+      return nameOf(subject.location);
+    case "typed":
+    case "flat":
     case "mark":
-      return nameOf(arg(subject, 0));
+      return nameOf(subject.operand);
     case "choose":
-      return nameOf(arg(subject, 1));
+      return nameOf(subject.ifTrue);
     case "item":
-      return singular(nameOf(arg(subject, 0)));
+      return singular(nameOf(subject.list));
     case "loop":
-      return subject.macro === "map" ? plural(nameOf(arg(subject, 3))) : "holds";
+      return subject.macro === "map" ? plural(nameOf(subject.body)) : "holds";
     case "is":
+      return identifierFrom(`has ${nameOf(subject.location)}`);
     case "not":
     case "and":
     case "or":
       return "holds";
-    case "call":
-      return (
-        { findAll: "matches", split: "parts", format: "text", matches: "holds" }[subject.name] ??
-        nameOf(arg(subject, 0))
-      );
+    case "call": {
+      const { isCondition, result } = operationOf(subject.name);
+      return isCondition ? "holds" : (result ?? nameOf(subject.first));
+    }
     case "list":
-      return subject.args.length === 1 ? nameOf(arg(subject, 0)) : "entry";
+      return subject.args.length === 1 && subject.args[0] ? nameOf(subject.args[0]) : "entry";
     default:
       return "value";
   }

@@ -3,7 +3,8 @@ import type { Term } from "./term.ts";
 
 /** What a rule does: where it looks, under which conditions, and what it then reports. */
 export type Plan =
-  | { readonly step: "report"; readonly finding: Term }
+  /** With `givesUp`, the finding says that a search met its bound, and not that the object is faulty. */
+  | { readonly step: "report"; readonly finding: Term; readonly givesUp?: true }
   | { readonly step: "all"; readonly plans: readonly Plan[] }
   | { readonly step: "when"; readonly condition: Term; readonly plan: Plan }
   | { readonly step: "each"; readonly source: Term; readonly variable: Term; readonly plan: Plan };
@@ -57,7 +58,7 @@ export function termsOf(plan: Plan): Term[] {
 export function mapTerms(plan: Plan, change: (subject: Term) => Term): Plan {
   switch (plan.step) {
     case "report":
-      return { step: "report", finding: change(plan.finding) };
+      return { ...plan, finding: change(plan.finding) };
     case "all":
       return all(plan.plans.map((inner) => mapTerms(inner, change)));
     case "when":
@@ -66,3 +67,20 @@ export function mapTerms(plan: Plan, change: (subject: Term) => Term): Plan {
       return each(change(plan.source), plan.variable, mapTerms(plan.plan, change));
   }
 }
+
+/** The same plan with another in the place of each report. */
+export function mapReports(plan: Plan, change: (report: Plan & { step: "report" }) => Plan): Plan {
+  switch (plan.step) {
+    case "report":
+      return change(plan);
+    case "all":
+      return all(plan.plans.map((inner) => mapReports(inner, change)));
+    case "when":
+      return when(plan.condition, mapReports(plan.plan, change));
+    case "each":
+      return each(plan.source, plan.variable, mapReports(plan.plan, change));
+  }
+}
+
+export const givingUpOnly = (plan: Plan): Plan => mapReports(plan, (report) => (report.givesUp ? report : NOTHING));
+export const faultsOnly = (plan: Plan): Plan => mapReports(plan, (report) => (report.givesUp ? NOTHING : report));

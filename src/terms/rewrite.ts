@@ -1,5 +1,5 @@
-import { and, choose, constant, loop, not, or, rebuild } from "./build.ts";
-import { arg, type Term } from "./term.ts";
+import { and, constant, loop, not, or, rebuild } from "./build.ts";
+import type { Term } from "./term.ts";
 
 /** Replaces terms wherever they mean the same thing, and simplifies what is left. */
 export function replacer(replacements: ReadonlyMap<Term, Term>): (subject: Term) => Term {
@@ -10,7 +10,7 @@ export function replacer(replacements: ReadonlyMap<Term, Term>): (subject: Term)
     let result = done.get(subject);
     if (result !== undefined) return result;
     if (!mayHold(subject)) return subject;
-    const variable = subject.op === "loop" ? arg(subject, 1) : undefined;
+    const variable = subject.op === "loop" ? subject.variable : undefined;
     // A loop that binds a target's variable anew holds other values under that name.
     const visitInner =
       variable !== undefined && targets.some(({ free }) => free.has(variable))
@@ -48,21 +48,22 @@ export function approximate(condition: Term, unknown: readonly Term[], assume: b
   const within = (inner: Term): Term => approximate(inner, unknown, assume);
   switch (condition.op) {
     case "not":
-      return not(approximate(arg(condition, 0), unknown, !assume));
+      return not(approximate(condition.operand, unknown, !assume));
     case "and":
       return and(...condition.args.map(within));
     case "or":
       return or(...condition.args.map(within));
     case "mark":
-      return within(arg(condition, 0));
+      return within(condition.operand);
     case "choose": {
-      const [test, then, otherwise] = [arg(condition, 0), within(arg(condition, 1)), within(arg(condition, 2))];
-      if (isKnown(test)) return choose(test, then, otherwise, condition.purpose);
-      return condition.purpose === undefined ? (assume ? or : and)(then, otherwise) : constant(assume);
+      const branches = [within(condition.ifTrue), within(condition.ifFalse)];
+      if (isKnown(condition.condition)) return rebuild(condition, [condition.condition, ...branches]);
+      return condition.isGuard ? constant(assume) : (assume ? or : and)(...branches);
     }
     case "loop":
-      if (!isKnown(arg(condition, 0))) return constant(assume);
-      return loop(condition.macro, arg(condition, 0), arg(condition, 1), arg(condition, 2), within(arg(condition, 3)));
+      return isKnown(condition.source)
+        ? loop(condition.macro, condition.source, condition.variable, condition.condition, within(condition.body))
+        : constant(assume);
     default:
       return constant(assume);
   }

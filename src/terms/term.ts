@@ -1,4 +1,5 @@
 import type { Node } from "../cel/tree.ts";
+import { operationOf, type OperationName } from "./operations.ts";
 
 export type Constant = null | boolean | number | string | readonly Constant[] | { readonly [key: string]: Constant };
 
@@ -7,58 +8,79 @@ export type JsonType = "string" | "int" | "double" | "bool" | "list" | "map";
 
 /** `isOld` is true while the old object is judged in place of the new one, to learn which faults it already had. */
 export type RootName =
-  | "object"
-  | "oldObject"
-  | "request"
-  | "namespaceObject"
-  | "options"
-  | "isOld"
-  | "objectText"
-  | "replicas"
-  | "oldReplicas"
-  | `total ${string}`;
+  "object" | "oldObject" | "request" | "namespaceObject" | "options" | "isOld" | "replicas" | "oldReplicas";
 
 export type Form =
   | { readonly op: "constant"; readonly value: Constant; readonly isDouble?: true }
   | { readonly op: "root"; readonly name: RootName }
   /** Stands for each item of `source`, in the loop that lies within `nesting` others over the same list. */
   | { readonly op: "variable"; readonly name: string; readonly source: Term; readonly nesting: number }
-  /** [parent, key]: a location, which may hold nothing. Only `is` and `read` look at it. */
+  /** A location, which may hold nothing. Only `is` and `read` look at it. */
   | { readonly op: "field" }
-  /** [location]: it holds a value of this type; "any" is anything but null. */
+  /** The location holds a value of this type; "any" is anything but null. */
   | { readonly op: "is"; readonly type: JsonType | "any" }
-  /** [location]: its value if it has this type, or else the type's zero; for "any", null. */
+  /** The location's value if it has this type, or else the type's zero; for "any", null. */
   | { readonly op: "read"; readonly type: JsonType | "any" }
-  | { readonly op: "not" | "and" | "or" | "list" }
-  /** [condition, then, otherwise]. A `guard` makes a partial `then` safe; a `bound` limits its cost. */
-  | { readonly op: "choose"; readonly purpose?: "guard" | "bound" }
-  /** An operator, function or method of CEL. A partial one fails on some arguments. */
-  | { readonly op: "call"; readonly name: string; readonly style: CallStyle; readonly isPartial?: true }
-  /** [list, index, fallback], or [field, fallback]. */
-  | { readonly op: "item" | "fieldOr" }
-  /** [source, variable, condition, body] */
+  /** A computed value that is known to have this type. */
+  | { readonly op: "typed"; readonly type: JsonType }
+  /** The items of lists within lists, `depth` deep. */
+  | { readonly op: "flat"; readonly depth: number }
+  | { readonly op: "not" }
+  | { readonly op: "and" | "or" | "list" }
+  /** A map of strings, with one argument for each key. */
+  | { readonly op: "record"; readonly keys: readonly string[] }
+  /** In a guard, the condition makes a partial `ifTrue` safe. */
+  | { readonly op: "choose"; readonly isGuard?: true }
+  | { readonly op: "call"; readonly name: OperationName }
+  | { readonly op: "item" }
+  | { readonly op: "fieldOr" }
   | { readonly op: "loop"; readonly macro: "all" | "exists" | "map" }
-  /** Hand-written CEL, in which the identifier `_splice<n>` stands for argument n. */
-  | { readonly op: "cel"; readonly text: string; readonly tree: Node }
-  /** [value]: the value, with a note for the compiler. */
+  /** CEL as text, in which the identifier `_splice<n>` stands for argument n. Ours is total; a user's may not be. */
+  | { readonly op: "cel"; readonly text: string; readonly tree: Node; readonly isTotal?: true }
   | { readonly op: "mark"; readonly mark: Mark };
 
-/** A `message` is only worked out for a fault; a `path` is worked out ahead, at a fixed cost; a number names a probe. */
-export type Mark = "message" | "path" | number;
+/** Nothing is moved out of a `finding`, as it is only worked out for a fault. A number names a probe. */
+export type Mark = "finding" | number;
 
-export type CallStyle = "operator" | "function" | "method" | "index";
+/** The names under which a form's arguments can be read. */
+const OPERANDS = {
+  field: ["parent", "key"],
+  is: ["location"],
+  read: ["location"],
+  typed: ["operand"],
+  flat: ["operand"],
+  not: ["operand"],
+  choose: ["condition", "ifTrue", "ifFalse"],
+  call: ["first"],
+  item: ["list", "index", "fallback"],
+  fieldOr: ["location", "fallback"],
+  loop: ["source", "variable", "condition", "body"],
+  mark: ["operand"],
+} as const;
 
-/**
- * An expression that cannot fail. Equal terms are the same object, so sharing and comparing them is free.
- */
-export type Term = Form & {
+type Named<Op extends keyof typeof OPERANDS> = (typeof OPERANDS)[Op][number];
+
+/** An interface, as an alias could not refer back to `Term`. */
+interface Operands extends Record<Named<keyof typeof OPERANDS>, Term> {
+  readonly args: readonly Term[];
+}
+
+type WithOperands<F> = F extends { readonly op: infer Op extends keyof typeof OPERANDS }
+  ? F & Readonly<Pick<Operands, Named<Op>>>
+  : F;
+
+interface TermBase {
   readonly id: number;
   readonly args: readonly Term[];
   /** The variables and roots that it depends on. */
   readonly free: ReadonlySet<Term>;
   /** It may fail outside the guard that it stands under, so it must not be moved. */
   readonly needsGuard: boolean;
-};
+}
+
+/** An expression that cannot fail. Equal terms are the same object, so comparing them is free. */
+export type Term = WithOperands<Form> & TermBase;
+export type TermOf<Op extends Form["op"]> = Term & { readonly op: Op };
 
 const interned = new Map<string, Term>();
 const NOTHING: ReadonlySet<Term> = new Set();
@@ -67,17 +89,13 @@ export function term(form: Form, args: readonly Term[] = []): Term {
   const key = `${keyOf(form)}(${args.map((arg) => arg.id).join()})`;
   const known = interned.get(key);
   if (known !== undefined) return known;
-  const made = { ...form, id: interned.size, args, free: freeIn(form, args), needsGuard: needsGuard(form, args) };
-  if (form.op === "variable" || form.op === "root") made.free = new Set([made]);
+  const names: readonly string[] = (OPERANDS as Partial<Record<Form["op"], readonly string[]>>)[form.op] ?? [];
+  const operands = Object.fromEntries(names.map((name, index) => [name, args[index]]));
+  const free = freeIn(form, args);
+  const made = { ...form, ...operands, id: interned.size, args, free, needsGuard: needsGuard(form, args) } as Term;
+  if (form.op === "variable" || form.op === "root") Object.assign(made, { free: new Set([made]) });
   interned.set(key, made);
   return made;
-}
-
-/** Argument `index` of a term whose form says that it has one. */
-export function arg({ args, op }: Term, index: number): Term {
-  const found = args[index];
-  if (found === undefined) throw new RangeError(`a term of the form ${op} has no argument ${index}`);
-  return found;
 }
 
 function keyOf(form: Form): string {
@@ -90,15 +108,20 @@ function keyOf(form: Form): string {
       return `variable ${form.source.id} ${form.nesting}`;
     case "is":
     case "read":
+    case "typed":
       return `${form.op} ${form.type}`;
     case "choose":
-      return `choose ${form.purpose ?? ""}`;
+      return form.isGuard ? "guard" : "choose";
     case "call":
-      return `${form.style} ${form.name} ${form.isPartial ?? ""}`;
+      return `call ${form.name}`;
+    case "flat":
+      return `flat ${form.depth}`;
+    case "record":
+      return `record ${form.keys.join()}`;
     case "loop":
       return form.macro;
     case "cel":
-      return `cel ${JSON.stringify(form.text)}`;
+      return `cel ${form.isTotal} ${JSON.stringify(form.text)}`;
     case "mark":
       return `mark ${form.mark}`;
     default:
@@ -119,8 +142,6 @@ function union(a: ReadonlySet<Term>, b: ReadonlySet<Term>): ReadonlySet<Term> {
 }
 
 function needsGuard(form: Form, args: readonly Term[]): boolean {
-  if (form.op === "cel" || (form.op === "call" && form.isPartial)) return true;
-  return args.some(
-    (inner, index) => inner.needsGuard && !(form.op === "choose" && form.purpose === "guard" && index === 1),
-  );
+  if (form.op === "cel" ? !form.isTotal : form.op === "call" && operationOf(form.name).isPartial) return true;
+  return args.some((inner, index) => inner.needsGuard && !(form.op === "choose" && form.isGuard && index === 1));
 }

@@ -26,14 +26,13 @@ export const DEFAULT_SETTINGS: BuildSettings = {
   name: "policies",
   kubernetes: { oldest: KUBERNETES_VERSIONS[0] ?? NEWEST_KUBERNETES, newest: NEWEST_KUBERNETES },
   excludedNamespaces: [],
-  namespaceModes: true,
   severities: {},
 };
 
 /** What admission says of a request. */
 export interface Answer extends AdmissionResult {
   readonly findings: readonly Finding[];
-  /** The messages of expressions that failed to evaluate. */
+  /** The messages of expressions that failed to evaluate, also those that the policy ignores. */
   readonly errors: readonly string[];
 }
 
@@ -41,7 +40,9 @@ export function answerOf(result: AdmissionResult): Answer {
   return {
     ...result,
     findings: result.failures.filter(({ isError }) => !isError).flatMap(findingsOf),
-    errors: result.failures.filter(({ isError }) => isError).map(({ policy, message }) => `${policy}: ${message}`),
+    errors: [...result.failures.filter(({ isError }) => isError), ...result.ignored].map(
+      ({ policy, message }) => `${policy}: ${message}`,
+    ),
   };
 }
 

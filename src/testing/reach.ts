@@ -1,56 +1,54 @@
-import type { CompiledPolicy } from "../compile/index.ts";
+import { skipsForSize } from "../builder/pack.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import type { GateResult } from "./gate.ts";
 
 /** The largest request that the server takes. */
 const LARGEST_OBJECT = 3 * 1024 * 1024;
 const GROWN_LEVELS = 2;
-const CLOSE_ENOUGH = 1.1;
+const CLOSE_ENOUGH = 1.25;
 
-/** In characters of JSON. */
-export interface CheckedSizes {
-  readonly create: number;
-  /** An update is priced for both objects. */
-  readonly update: number;
+/** Where an enforcing pack begins to deny for cost. */
+export interface Reach {
+  readonly pack: string;
+  /** In characters of JSON; Infinity if even the largest request is checked. */
+  readonly size: number;
 }
 
 /**
- * The sizes up to which a policy skips no rule, for its largest valid fixture with the outer lists made longer and
- * longer. Undefined if no such fixture has a list.
+ * Measured on the pack's largest valid fixture, with the outer lists made longer and longer. Undefined for an advisory
+ * pack, and if no such fixture has a list.
  */
-export function checkedSizesOf(policy: CompiledPolicy, { cases }: GateResult): CheckedSizes | undefined {
-  const { reach, kinds } = policy;
-  const objects = cases.flatMap(({ fixture, submission }) =>
-    fixture.findings.length === 0 && kinds.some(({ kind }) => kind === submission?.kind.kind)
-      ? submission
-        ? [submission.object]
-        : []
-      : [],
-  );
-  const [sample] = objects
-    .map((object) => ({ object, length: lengthOf(grown(object, 2)) }))
+export function reachOf({ built, cases }: GateResult): Reach | undefined {
+  const [sample] = cases
+    .flatMap(({ fixture, submission }) =>
+      fixture.findings.length === 0 && submission && !submission.old ? submission : [],
+    )
+    .map((submission) => ({ submission, length: lengthOf(grown(submission.object, 2)) }))
+    .filter(({ submission, length }) => length > lengthOf(submission.object))
     .sort((a, b) => b.length - a.length);
-  if (reach === undefined || sample === undefined || sample.length === lengthOf(sample.object)) return undefined;
-  const largest = (isUpdate: boolean): number => {
-    let [fits, fails, length] = [0, Infinity, 0];
-    while (fails > Math.max(fits + 1, fits * CLOSE_ENOUGH) && length < LARGEST_OBJECT) {
-      const times = fails === Infinity ? Math.max(1, 2 * fits) : Math.floor((fits + fails) / 2);
-      const object = grown(sample.object, times);
-      if (reach.checksAll(object, isUpdate ? object : undefined)) [fits, length] = [times, lengthOf(object)];
-      else fails = times;
-    }
-    return Math.min(length, LARGEST_OBJECT);
-  };
-  return { create: largest(false), update: largest(true) };
+  if (sample === undefined || skipsForSize(built.pack)) return undefined;
+  let [fits, fails, size] = [1, Infinity, 0];
+  while (fails > Math.max(fits + 1, fits * CLOSE_ENOUGH)) {
+    if (size >= LARGEST_OBJECT) return { pack: built.pack.name, size: Infinity };
+    const times = fails === Infinity ? 2 * fits : Math.floor((fits + fails) / 2);
+    const object = grown(sample.submission.object, times);
+    if (built.admit({ ...sample.submission, object }).errors.length > 0) fails = times;
+    else [fits, size] = [times, lengthOf(object)];
+  }
+  return { pack: built.pack.name, size };
 }
 
 const lengthOf = (object: JsonObject): number => JSON.stringify(object).length;
 
 function grown(object: JsonObject, times: number): JsonObject {
+  const renamed = (item: Json, copy: number): Json =>
+    copy > 0 && isJsonObject(item) && typeof item.name === "string" ? { ...item, name: `${item.name}${copy}` } : item;
   const grow = (value: Json | undefined, levels: number): Json => {
     if (levels === 0 || value === undefined) return value ?? null;
-    if (Array.isArray(value))
-      return Array.from({ length: times }, () => value.map((item) => grow(item, levels - 1))).flat();
+    if (Array.isArray(value)) {
+      const items = value.map((item) => grow(item, levels - 1));
+      return Array.from({ length: times }, (_, copy) => items.map((item) => renamed(item, copy))).flat();
+    }
     return isJsonObject(value)
       ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, grow(item, levels)]))
       : value;

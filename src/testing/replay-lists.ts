@@ -1,4 +1,4 @@
-import { optionsExpression } from "../compile/options.ts";
+import { optionsExpression } from "../compile/emit/options.ts";
 import type { JsonObject } from "../json.ts";
 import { withOptionsExpression } from "../output/options.ts";
 import { type BuiltPack, siteListsFor } from "./built-pack.ts";

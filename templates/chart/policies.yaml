@@ -26,6 +26,10 @@
   {{- end }}
 {{- end }}
 
+{{- if and (eq $.Values.mode "strict") (eq $resource.kind "ValidatingAdmissionPolicy") }}
+  {{- $_ := set $spec "failurePolicy" "Fail" }}
+{{- end }}
+
 {{- if hasKey $labels "vapsmith/role" }}
   {{- $_ := set $spec "validationActions" (get $actions (get $labels "vapsmith/role")) }}
 {{- end }}

@@ -59,10 +59,10 @@ test("init, build and build --check, in a CommonJS package", () => {
   const built = vapsmith(join(folder, "policies"), "build");
   expect(built).toMatchObject({ status: 0, stderr: "" });
   expect(built.stdout).toMatch(
-    /^Policy +Bytes +Dearest expression.*\nvapsmith-example +[\d,]+ \(\d%\) +[\d,]+ \(<1%\)/,
+    /^Policy +Bytes +Dearest expression.*\nvapsmith-example +[\d,]+ \(<1%\) +[\d,]+ \(<1%\)/,
   );
   expect(built.stdout).toMatch(
-    /\nPolicy +One pass up to +Every rule up to +In an update\nvapsmith-example +[\d,.]+ KB/,
+    /\nA starting API server refuses all writes while it compiles these policies: about [\d.]+ s of CPU\n\n/,
   );
   expect(vapsmith(folder, "build", "--check")).toMatchObject({ status: 0 });
 

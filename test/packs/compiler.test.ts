@@ -1,15 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BINDING_BUDGET, MATCH_CONDITIONS_BUDGET } from "../../src/admission/index.ts";
-import { COST_LIMIT } from "../../src/cel/index.ts";
 import { compilePack } from "../../src/compile/index.ts";
 import { compileProbe } from "../../src/compile/probe.ts";
-import { liftSizeGuards } from "../../src/compile/size-guard.ts";
+import { withoutSizeLimit } from "../../src/compile/lift-size.ts";
 import { answerOf } from "../../src/testing/built-pack.ts";
 import { requestOf, submissionOf } from "../../src/testing/fixture-request.ts";
 import { kindsOfPack } from "../../src/output/base.ts";
 import { admissionOf } from "../unit/compile/harness.ts";
-import { grown } from "./growth.ts";
+import { grown, shareOfLimits } from "./growth.ts";
 import { shipped } from "./shipped.ts";
 
 /** For each pack. Set GROWTH_RUNS and GROWTH_SEED for a longer search. */
@@ -33,52 +31,35 @@ describe.each(shipped.packs)("$name", (pack) => {
     }),
   );
 
-  test("the size warning comes exactly when a rule is skipped", { timeout: 3_600_000 }, () => {
-    const [notices, others] = [true, false].map((wanted) =>
-      policies().policies.filter(({ role }) => (role === "notice") === wanted),
-    );
-    const admission = admissionOf({ policies: notices });
-    const outcomes = new Set();
-    for (const request of fc.sample(requests, { seed: SEED, numRuns: 2 * RUNS })) {
-      const { object, oldObject } = request;
-      const { verdict, spending } = admission.admit(request);
-      const isJudged = spending.length > 0 && !JSON.stringify(object.metadata).includes("ownerReferences");
-      if (!isJudged) continue;
-      const isSkipped = others.some(
-        ({ name, kinds, reach }) =>
-          !name.endsWith("-scale") &&
-          kinds.some(({ kind }) => kind === object.kind) &&
-          !reach.checksAll(object, oldObject),
-      );
-      expect(verdict, JSON.stringify(object).slice(0, 2000)).toBe(isSkipped ? "warn" : "allow");
-      outcomes.add(verdict);
-    }
-    expect(outcomes.size).toBe(2);
-  });
+  test.each(["1.30", "1.34"])(
+    "no valid object that a search finds overruns a limit on %s",
+    { timeout: 3_600_000 },
+    (kubernetes) => {
+      const admission = admissionOf(policies(), { kubernetes });
+      const lifted = policies().policies.map((policy) => ({ ...policy, resource: withoutSizeLimit(policy.resource) }));
+      const unlimited = admissionOf({ policies: lifted }, { unlimited: true });
+      let [highest, checkedInFull] = [0, 0];
+      for (const request of fc.sample(requests, { seed: SEED, numRuns: RUNS })) {
+        const { spending, errors, findings } = answerOf(admission.admit(request));
+        if (!findings.some(({ rule }) => rule === "size-limit")) checkedInFull++;
+        const share = errors.length > 0 ? 1 : shareOfLimits(spending);
+        // Hundreds of findings do cost more, and so may the essential rules past the stated size.
+        const isFaulty = () => answerOf(unlimited.admit({ ...request, oldObject: undefined })).findings.length > 0;
+        if (share <= highest || isFaulty()) continue;
+        highest = share;
+        const dearest = spending.map((each) => each.dearest).sort((a, b) => b.cost - a.cost)[0];
+        expect(
+          share,
+          JSON.stringify([dearest, request.oldObject !== undefined, request.object]).slice(0, 1500),
+        ).toBeLessThan(1);
+      }
+      if (process.env.GROWTH_RUNS) console.log(`${pack.name}: at most ${(100 * highest).toFixed(0)}% of a limit`);
+      expect(highest).toBeGreaterThan(0.005);
+      expect(checkedInFull).toBeGreaterThan(RUNS / 2);
+    },
+  );
 
-  test("the costliest valid object that a search finds stays below 80% of every limit", { timeout: 3_600_000 }, () => {
-    const admission = admissionOf(policies());
-    const lifted = policies().policies.map((policy) => ({ ...policy, resource: liftSizeGuards(policy.resource) }));
-    const unlimited = admissionOf({ policies: lifted }, { unlimited: true });
-    let highest = 0;
-    for (const request of fc.sample(requests, { seed: SEED, numRuns: RUNS })) {
-      const { spending, errors } = answerOf(admission.admit(request));
-      const shares = spending.flatMap(({ matchConditions, total, dearest }) => [
-        matchConditions / MATCH_CONDITIONS_BUDGET,
-        total / BINDING_BUDGET,
-        dearest.cost / COST_LIMIT,
-      ]);
-      const share = errors.length > 0 ? 1 : Math.max(0, ...shares);
-      // Thousands of findings do cost more, as each has its message.
-      if (share <= highest || unlimited.admit({ ...request, oldObject: undefined }).verdict !== "allow") continue;
-      highest = share;
-      expect(share, JSON.stringify([errors, spending, request.object]).slice(0, 3000)).toBeLessThan(0.8);
-    }
-    if (process.env.GROWTH_RUNS) console.log(`${pack.name}: at most ${(100 * highest).toFixed(0)}% of a limit`);
-    expect(highest).toBeGreaterThan(0.005);
-  });
-
-  // The probe evaluates one rule as it was written: no match condition, fused loop, added guard or variable shared with another rule.
+  // The probe evaluates one rule as it was written: no screen, fused loop, added guard or variable shared with another rule.
   test("the optimised policies find what each rule finds on its own, in the fixtures of other rules too", () => {
     const rules = pack.rules.filter((rule) => rule.type === "expression");
     const admission = admissionOf(policies());

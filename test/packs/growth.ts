@@ -1,4 +1,17 @@
 import fc from "fast-check";
+import { BINDING_BUDGET, MATCH_CONDITIONS_BUDGET } from "../../src/admission/index.ts";
+import { COST_LIMIT } from "../../src/cel/index.ts";
+
+/** The highest share of any of the server's cost limits. */
+export const shareOfLimits = (spending) =>
+  Math.max(
+    0,
+    ...spending.flatMap(({ matchConditions, total, dearest }) => [
+      matchConditions / MATCH_CONDITIONS_BUDGET,
+      total / BINDING_BUDGET,
+      dearest.cost / COST_LIMIT,
+    ]),
+  );
 
 type Path = (string | number)[];
 
@@ -39,7 +52,8 @@ function changedAt(value, [key, ...rest]: Path, change) {
     : { ...value, [key]: changedAt(value[key], rest, change) };
 }
 
-const LARGEST_REQUEST = 1_500_000;
+/** Past the size for the essential rules, nothing runs. */
+const LARGEST_REQUEST = 600_000;
 const isNamedByUser = (path: Path) =>
   /^(labels|annotations|matchLabels|nodeSelector|hooks|config|limits|requests)$/.test(String(path.at(-1)));
 
@@ -57,7 +71,7 @@ export function grown(object): fc.Arbitrary<any> {
   if (places.length === 0) return fc.constant(object);
   const step = fc.record({
     path: fc.constantFrom(...places),
-    times: fc.constantFrom(3, 10, 25, 60, 150, 400, 1000, 4000),
+    times: fc.constantFrom(3, 7, 15, 30, 55, 95, 145, 145, 900, 2200),
   });
   return fc.array(step, { minLength: 1, maxLength: 4 }).map((steps) =>
     steps

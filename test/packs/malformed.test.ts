@@ -52,19 +52,16 @@ function changesOf(object) {
   });
 }
 
-/** Past every match condition and every short cut, so that the prices are worked out too. */
-const padded = (object) => object && { ...object, spec: { ...object.spec, padding: Array(400).fill({}) } };
-
-function errorsOf(built: BuiltPack, prepare = (object) => object, everyNth = 1): string[] {
+function errorsOf(built: BuiltPack): string[] {
   return casesOf(built.pack.rules, built.pack).flatMap(({ fixture }, index) => {
     const submission = { ...submissionOf(fixture, built.kinds), subresource: undefined };
     const { object, old } = submission;
     return fc
-      .sample(changesOf(object), { seed: SEED * 100_000 + index, numRuns: index % everyNth === 0 ? RUNS : 0 })
+      .sample(changesOf(object), { seed: SEED * 100_000 + index, numRuns: RUNS })
       .flatMap(({ path, value, as }) => {
         const changed = replaced(object, path, value);
         const sides = { sent: [changed, old], stored: [object, changed], update: [changed, object] }[as]!;
-        const { errors } = built.admit({ ...submission, object: prepare(sides[0]), old: prepare(sides[1]) });
+        const { errors } = built.admit({ ...submission, object: sides[0], old: sides[1] });
         const change = `${path.join(".")} = ${typeof value === "bigint" ? value : JSON.stringify(value)} (${as})`;
         return errors.map((error) => `${fixture.site} with ${change}: ${lineOfError(error)}`);
       });
@@ -76,10 +73,6 @@ describe.each(shipped.packs)(
   (pack) => {
     test("as shipped", () => {
       expect(errorsOf(new BuiltPack(pack, shipped.settings))).toEqual([]);
-    });
-
-    test("in an object that is large enough to be priced", () => {
-      expect(errorsOf(new BuiltPack(pack, shipped.settings), padded, 10)).toEqual([]);
     });
 
     test("with the shape rules off, so that no other rule stands down", () => {

@@ -17,3 +17,9 @@ patches:
         path: /spec/validationActions
         value:
           - Deny
+  - target:
+      kind: ValidatingAdmissionPolicy
+    patch: |-
+      - op: replace
+        path: /spec/failurePolicy
+        value: Fail

@@ -1,17 +1,12 @@
-import { type AdmissionRequest, createAdmission, kindOf, nameOf } from "../../admission/index.ts";
-import { findingsOf } from "../../compile/finding.ts";
-import { liftSizeGuards } from "../../compile/size-guard.ts";
+import { type AdmissionRequest, kindOf, nameOf } from "../../admission/index.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
-import { isGenerated, type PolicySet } from "../../input/policy-set.ts";
+import type { PolicySet } from "../../input/policy-set.ts";
+import { admitAtAnySize, type LimitOptions } from "./at-any-size.ts";
 import { ShapeChecker } from "./shape-findings.ts";
 import { verdictOf } from "./verdict.ts";
 import type { ObjectResult, ReportedFinding } from "../../input/results.ts";
 
-export interface JudgeOptions {
-  /** A minor version such as "1.30". By default the newest that is known. */
-  readonly kubernetes?: string;
-  /** False evaluates without the server's cost limits, and lifts the size guards of generated policies. */
-  readonly limits?: boolean;
+export interface JudgeOptions extends LimitOptions {
   /** False leaves out the unknown fields and wrong types that no policy reports. */
   readonly shapeWarnings?: boolean;
 }
@@ -24,21 +19,13 @@ export type Judge = (request: AdmissionRequest & { readonly object: JsonObject }
  * @example createJudge(await loadPolicies())({ object }).verdict // "deny"
  */
 export function createJudge(policies: PolicySet, options: JudgeOptions = {}): Judge {
-  const { kubernetes, limits = true, shapeWarnings = true } = options;
-  const resources = limits
-    ? policies.resources
-    : policies.resources.map((each) => (isGenerated(each) ? liftSizeGuards(each) : each));
-  const admission = createAdmission(resources, {
-    kubernetes,
-    unlimited: !limits,
-    kinds: policies.kinds,
-    isSound: isGenerated,
-  });
+  const { shapeWarnings = true } = options;
+  const admit = admitAtAnySize(policies, options);
   const shapes = shapeWarnings ? new ShapeChecker(policies) : undefined;
   return (request) => {
     const { object, oldObject } = request;
-    const { failures, matched, namespace } = admission.admit(request);
-    const raised = distinct(failures.flatMap(findingsOf));
+    const { findings: found, matched, namespace } = admit(request);
+    const raised = distinct(found);
     const findings = [...raised, ...(shapes?.findings(object, oldObject, raised) ?? [])];
     return {
       kind: kindOf(object).kind,

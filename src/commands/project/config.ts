@@ -15,7 +15,10 @@ export interface Config {
   readonly kubernetes?: { readonly oldest?: string; readonly newest?: string };
   /** Namespaces in which nothing is checked. */
   readonly excludedNamespaces?: readonly string[];
-  /** False ignores the namespace label `vapsmith/mode`, which anyone who can label a namespace can set. */
+  /**
+   * Whether the namespace label `vapsmith/mode` counts, which anyone who can label a namespace can set. By default it
+   * does for advisory packs alone.
+   */
   readonly namespaceModes?: boolean;
   /** Severities by rule id. `pack/id` names the rule in one pack alone. */
   readonly rules?: Readonly<Record<string, Severity | "off">>;

@@ -46,11 +46,12 @@ export function projectOf(exported: unknown, file: string): Project {
   for (const key of Object.keys(config).filter((key) => !KEYS.includes(key))) {
     refuse(`there is no setting "${key}"`, suggestionFor(key, KEYS));
   }
-  const { name = "policies", namespaceModes = true } = config;
+  const { name = "policies", namespaceModes } = config;
   if (typeof name !== "string" || !IDENTIFIER.test(name) || name.length > 53) {
     refuse(`name is ${shown(name)}`, "Use up to 53 characters of lower-case words joined by hyphens.");
   }
-  if (typeof namespaceModes !== "boolean") refuse(`namespaceModes is ${shown(namespaceModes)}`, "Use true or false.");
+  if (namespaceModes !== undefined && typeof namespaceModes !== "boolean")
+    refuse(`namespaceModes is ${shown(namespaceModes)}`, "Use true or false.");
   const packs = packsOf(config.packs, refuse);
   return {
     packs,

@@ -3,6 +3,7 @@ import { BuiltPack } from "../../testing/built-pack.ts";
 import { coverageOf, mutantsOf } from "../../testing/coverage.ts";
 import { runGate } from "../../testing/gate.ts";
 import type { TestedPack, TestRun } from "../../testing/test-run.ts";
+import { headroomOf } from "../../testing/headroom.ts";
 import type { Project } from "../project/project.ts";
 import { type Filter, selectPacks } from "../project/select.ts";
 
@@ -22,7 +23,12 @@ export async function runTests(project: Project, options: TestOptions = {}): Pro
     try {
       const gate = runGate(new BuiltPack(pack, project.settings), options.rule);
       const conditions = options.coverage || options.mutate ? coverageOf(gate) : undefined;
-      gates.push({ ...gate, conditions, mutants: options.mutate && conditions ? mutantsOf(conditions) : undefined });
+      gates.push({
+        ...gate,
+        headroom: headroomOf(gate),
+        conditions,
+        mutants: options.mutate && conditions ? mutantsOf(conditions) : undefined,
+      });
       errors.push(...gate.errors);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -1,6 +1,6 @@
 import { binary, callOn, chain, data, identifier } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
-import { arg, type JsonType, type Term } from "../../terms/term.ts";
+import type { JsonType, Term, TermOf } from "../../terms/term.ts";
 import { RESERVED, type Scope } from "./scope.ts";
 
 /** Reads of the object that cannot fail, whatever is absent, null or of another type, and that repeat no guard. */
@@ -18,7 +18,8 @@ export class Access {
     if (known !== undefined || location.op !== "field") return test(this.direct(location));
     const unsure = this.unsureParents(location);
     const direct = this.direct(location);
-    if (!this.isTerse && this.scope.typeAt(arg(location, 0)) === "map" && direct.kind === "select" && type !== "any") {
+    if (unsure.length === 0 && this.scope.isProved(location, type)) return this.has(location);
+    if (!this.isTerse && this.scope.typeAt(location.parent) === "map" && direct.kind === "select" && type !== "any") {
       return binary(callOn(undefined, "has", direct), "&&", test(direct));
     }
     // `.?` fails only on a list. The tests of the parents come last, as `&&` absorbs that failure and most fields are absent.
@@ -29,13 +30,21 @@ export class Access {
     ]);
   }
 
+  private has({ parent, key }: TermOf<"field">): Node {
+    const plain = this.step(this.optional(parent), key, false);
+    return plain.kind === "select"
+      ? callOn(undefined, "has", plain)
+      : callOn(this.step(this.optional(parent), key, true), "hasValue");
+  }
+
   read(location: Term, type: JsonType | "any", zero: Node): Node {
     const known = this.scope.typeAt(location);
     if (known === type || (type === "any" && (known !== undefined || location.op !== "field")))
       return this.direct(location);
     if (known !== undefined && known !== "any") return callOn(undefined, "dyn", zero);
+    if (type === "any" || (location.op === "field" && this.scope.isProved(location, type)))
+      return this.readOr(location, zero);
     if (type === "bool") return binary(this.read(location, "any", data(null)), "==", data(true));
-    if (type === "any") return this.readOr(location, zero);
     return { kind: "conditional", condition: this.is(location, type), then: this.direct(location), otherwise: zero };
   }
 
@@ -65,26 +74,27 @@ export class Access {
 
   /** For a location that is known to hold a value. */
   direct(location: Term): Node {
-    const isStep = location.op === "field" && !this.scope.nodeOf(location);
-    return isStep ? this.step(this.direct(arg(location, 0)), arg(location, 1), false) : this.lower(location);
+    return location.op === "field" && !this.scope.nodeOf(location)
+      ? this.step(this.direct(location.parent), location.key, false)
+      : this.lower(location);
   }
 
   /** For a field of what is known to be a map. */
-  optionalStep(location: Term): Node {
-    return this.step(this.direct(arg(location, 0)), arg(location, 1), true);
+  optionalStep(location: TermOf<"field">): Node {
+    return this.step(this.direct(location.parent), location.key, true);
   }
 
   private optional(location: Term): Node {
     if (location.op !== "field" || this.scope.typeAt(location)) return this.direct(location);
-    return this.step(this.optional(arg(location, 0)), arg(location, 1), true);
+    return this.step(this.optional(location.parent), location.key, true);
   }
 
   /** The parents that could be lists, outermost first. */
   private unsureParents(location: Term): Term[] {
     if (location.op !== "field") return [];
-    const parent = arg(location, 0);
+    const { parent } = location;
     if (this.scope.typeAt(parent) === "map" || parent.op === "root" || parent.op === "constant") return [];
-    return [...this.unsureParents(parent), parent];
+    return [...this.unsureParents(parent), ...(this.scope.mayHoldList(parent) ? [parent] : [])];
   }
 
   private step(operand: Node, key: Term, optional: boolean): Node {

@@ -1,8 +1,8 @@
 import { chain, listOf } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { groupBy } from "../../group-by.ts";
-import { EMPTY_LIST, is, read } from "../../terms/build.ts";
-import { arg, type Term } from "../../terms/term.ts";
+import { EMPTY_LIST, is, list, read } from "../../terms/build.ts";
+import type { Term, TermOf } from "../../terms/term.ts";
 import type { Access } from "./access.ts";
 import type { Scope } from "./scope.ts";
 
@@ -11,25 +11,25 @@ import type { Scope } from "./scope.ts";
  * test for each field. It keeps values of other types, so it is only for a body that passes over those.
  */
 export function fewFields(
-  loop: Term,
+  { source, variable, body }: TermOf<"loop">,
   scope: Scope,
   lower: (subject: Term, scope: Scope) => Node,
   accessIn: (scope: Scope) => Access,
 ): Node | undefined {
-  const [source, variable, body] = [arg(loop, 0), arg(loop, 1), arg(loop, 3)];
   const [first] = body.op === "or" ? body.args : [];
-  const guard = first?.op === "not" ? arg(first, 0) : undefined;
-  if (guard?.op !== "is" || arg(guard, 0) !== variable || scope.nodeOf(source)) return undefined;
-  const fieldOf = (part: Term): Term | undefined => {
-    const [test, then, otherwise] = part.op === "choose" && !scope.nodeOf(part) ? part.args : [];
-    const location = test?.op === "is" && test.type === guard.type ? arg(test, 0) : undefined;
-    const isAlone = location && then?.op === "list" && then.args.length === 1 && arg(then, 0) === read(location, "any");
-    return isAlone && otherwise === EMPTY_LIST && location.op === "field" ? location : undefined;
+  const guard = first?.op === "not" ? first.operand : undefined;
+  if (guard?.op !== "is" || guard.location !== variable || scope.nodeOf(source)) return undefined;
+  const fieldOf = (part: Term): TermOf<"field"> | undefined => {
+    if (part.op !== "choose" || scope.nodeOf(part)) return undefined;
+    const { condition, ifTrue, ifFalse } = part;
+    const location = condition.op === "is" && condition.type === guard.type ? condition.location : undefined;
+    const isAlone = location?.op === "field" && ifTrue === list([read(location, "any")]);
+    return isAlone && ifFalse === EMPTY_LIST ? location : undefined;
   };
   const parts = summandsOf(source, scope);
   const fields = parts.flatMap((part) => fieldOf(part) ?? []);
   if (fields.length === 0) return undefined;
-  const lists = [...groupBy(fields, (location) => arg(location, 0))].map(([parent, siblings]): Node => {
+  const lists = [...groupBy(fields, (location) => location.parent)].map(([parent, siblings]): Node => {
     const isMap = is(parent, "map");
     const access = accessIn(scope.given(isMap, true));
     const then: Node = {
@@ -46,7 +46,7 @@ export function fewFields(
   return chain("+", [...lists, ...others]);
 }
 
-const summandsOf = (list: Term, scope: Scope): Term[] =>
-  list.op === "call" && list.name === "+" && !scope.nodeOf(list)
-    ? list.args.flatMap((part) => summandsOf(part, scope))
-    : [list];
+const summandsOf = (sum: Term, scope: Scope): Term[] =>
+  sum.op === "call" && sum.name === "+" && !scope.nodeOf(sum)
+    ? sum.args.flatMap((part) => summandsOf(part, scope))
+    : [sum];

@@ -1,27 +1,23 @@
 import { binary, callOn, chain, data, identifier, listOf, negate, splice } from "../../cel/snippet.ts";
-import type { BinaryOperator, Node } from "../../cel/tree.ts";
+import type { BinaryOperator, Literal, Node } from "../../cel/tree.ts";
 import { TRUE, ZERO, is, read } from "../../terms/build.ts";
 import { nameOf } from "../../terms/names.ts";
-import { arg, type Term } from "../../terms/term.ts";
+import { operationOf } from "../../terms/operations.ts";
+import type { Term, TermOf } from "../../terms/term.ts";
 import { Access } from "./access.ts";
 import { fewFields } from "./few-fields.ts";
+import { flattened } from "./flatten.ts";
 import type { Scope } from "./scope.ts";
-import { baseOf, localNaming, sharedTerms, type Shared } from "./share.ts";
+import { baseOf, localNaming, sharedTerms, type Aim, type Shared } from "./share.ts";
 
-export interface LoweringOptions {
-  /** Prefer short text to the last bit of speed. */
-  readonly isTerse?: boolean;
-  /** For code that only counts. */
-  readonly withoutPaths?: boolean;
-}
-
-/** Turns terms into CEL, and remembers which term a call, loop or mark came from. */
+/** Turns terms into CEL. */
 export class Lowering {
-  readonly origins = new Map<Node, Term>();
+  /** The node of each condition that a probe has marked. */
+  readonly marks = new Map<Node, number>();
   /** The terms that were read by name. */
   readonly named = new Set<Term>();
 
-  constructor(private readonly options: LoweringOptions = {}) {}
+  constructor(private readonly aim: Aim) {}
 
   lower(subject: Term, scope: Scope): Node {
     const named = scope.nodeOf(subject);
@@ -37,7 +33,7 @@ export class Lowering {
 
   private sharedIn(subject: Term, scope: Scope): Shared[] {
     const isApart = subject.args.length < 2 || subject.op === "fieldOr" || subject.op === "field";
-    return isApart ? [] : sharedTerms(subject, scope, localNaming(this.options.isTerse ? "size" : "speed"));
+    return isApart ? [] : sharedTerms(subject, scope, localNaming(this.aim));
   }
 
   // CEL has no `let`, but a macro over a list of one value does the same.
@@ -59,7 +55,7 @@ export class Lowering {
   }
 
   private lowerForm(subject: Term, scope: Scope): Node {
-    const inner = (index: number, within = scope): Node => this.lower(arg(subject, index), within);
+    const lower = (part: Term): Node => this.lower(part, scope);
     const access = this.accessIn(scope);
     switch (subject.op) {
       case "constant":
@@ -74,68 +70,75 @@ export class Lowering {
       case "variable":
         throw new RangeError(`${nameOf(subject)} is used outside the loop that it belongs to`);
       case "is":
-        return access.is(arg(subject, 0), subject.type);
+        return access.is(subject.location, subject.type);
       case "read":
-        return access.read(arg(subject, 0), subject.type, this.lower(ZERO[subject.type], scope));
+        return access.read(subject.location, subject.type, lower(ZERO[subject.type]));
       case "fieldOr":
-        return access.readOr(arg(subject, 0), inner(1));
+        return access.readOr(subject.location, lower(subject.fallback));
+      case "typed":
+        return lower(subject.operand);
+      case "flat":
+        return flattened(lower(subject.operand), subject.depth);
       case "not":
-        return this.negated(inner(0));
+        return this.negated(lower(subject.operand));
       case "and":
       case "or":
-        return this.lower(subject, scope);
+        return lower(subject);
       case "choose": {
-        const test = arg(subject, 0);
-        const [condition, then, otherwise] = [
-          inner(0),
-          inner(1, scope.given(test, true)),
-          inner(2, scope.given(test, false)),
-        ];
-        if (condition.kind === "literal") return condition.value ? then : otherwise;
-        return this.from(subject, { kind: "conditional", condition, then, otherwise });
+        const condition = lower(subject.condition);
+        const then = this.lower(subject.ifTrue, scope.given(subject.condition, true));
+        const otherwise = this.lower(subject.ifFalse, scope.given(subject.condition, false));
+        if (this.isLiteral(condition)) return condition.value ? then : otherwise;
+        return { kind: "conditional", condition, then, otherwise };
       }
-      case "list": {
-        const items = subject.args.map((_, index) => inner(index));
-        return listOf(items.length > 1 ? items.map(asDyn) : items);
+      case "list":
+        return listOf(
+          subject.args.length > 1
+            ? subject.args.map((part) => (isItemOfObject(part) ? lower(part) : asDyn(lower(part))))
+            : subject.args.map(lower),
+        );
+      case "record": {
+        const values = subject.args.map(lower).map(asString);
+        return {
+          kind: "map",
+          entries: values.map((value, index) => ({ key: data(subject.keys[index] ?? ""), value })),
+        };
       }
       case "item":
         return callOn(
-          { kind: "index", operand: asDyn(inner(0)), index: inner(1), optional: true },
+          {
+            kind: "index",
+            operand: isTexts(subject.list) ? lower(subject.list) : asDyn(lower(subject.list)),
+            index: lower(subject.index),
+            optional: true,
+          },
           "orValue",
-          arg(subject, 2) === ZERO.any ? dyn(inner(2)) : inner(2),
+          subject.fallback === ZERO.any ? dyn(lower(subject.fallback)) : lower(subject.fallback),
         );
       case "call":
-        return this.from(subject, this.lowerCall(subject, scope));
+        return this.lowerCall(subject, scope);
       case "loop":
         return this.lowerLoop(subject, scope);
       case "cel":
-        return this.from(
-          subject,
-          splice(
-            subject.tree,
-            subject.args.map((_, index) => inner(index)),
-          ),
-        );
-      case "mark":
-        if (subject.mark === "path" && this.options.withoutPaths) return data("");
-        return this.from(subject, { ...inner(0) });
+        return splice(subject.tree, subject.args.map(lower));
+      case "mark": {
+        const node = { ...lower(subject.operand) };
+        if (subject.mark !== "finding") this.marks.set(node, subject.mark);
+        return node;
+      }
     }
   }
 
-  private accessIn(scope: Scope): Access {
-    return new Access(scope, (part) => this.lower(part, scope), this.options.isTerse ?? false);
+  private isLiteral(node: Node): node is Literal {
+    return node.kind === "literal" && !this.marks.has(node);
   }
 
-  private from(subject: Term, node: Node): Node {
-    this.origins.set(node, subject);
-    return node;
+  private accessIn(scope: Scope): Access {
+    return new Access(scope, (part) => this.lower(part, scope), this.aim === "size");
   }
 
   private negated(node: Node): Node {
-    const origin = this.origins.get(node);
-    if (origin?.op === "mark") return { kind: "unary", operator: "!", operand: node };
-    const opposite = negate(node);
-    return origin !== undefined && opposite.kind === "binary" ? this.from(origin, opposite) : opposite;
+    return this.marks.has(node) ? { kind: "unary", operator: "!", operand: node } : negate(node);
   }
 
   /** A value is named just for the operands that need it, as those before may settle the matter. */
@@ -148,31 +151,31 @@ export class Lowering {
       const last = endOfUses(shared, first);
       const run = rest.filter((position) => position <= last);
       const later = shared.filter((use) => !now.includes(use));
+      const operand = subject.args[first] ?? TRUE;
       const node =
         now.length === 0
-          ? this.lower(arg(subject, first), scope)
+          ? this.lower(operand, scope)
           : this.naming(
               now.map((use) => use.subject),
               scope,
               true,
               (inner) => this.lowerJunction(subject, run, later, inner),
             );
-      if (node.kind !== "literal" || this.origins.has(node)) operands.push(node);
+      if (!this.isLiteral(node)) operands.push(node);
       else if (node.value !== isAnd) return node;
-      for (const position of run) scope = scope.given(arg(subject, position), isAnd);
+      for (const position of run) scope = scope.given(subject.args[position] ?? TRUE, isAnd);
       rest = rest.slice(run.length);
     }
     return chain(isAnd ? "&&" : "||", operands);
   }
 
-  private lowerCall(subject: Term & { op: "call" }, scope: Scope): Node {
-    const { name, style } = subject;
-    const [left, right] = [arg(subject, 0), subject.args[1]];
+  private lowerCall(subject: TermOf<"call">, scope: Scope): Node {
+    const { name, first: left } = subject;
+    const [, right] = subject.args;
+    const { written } = operationOf(name);
     const lowered = (part: Term): Node => this.lower(part, scope);
-    if (name === "format" && right?.op === "list") {
-      // The arguments of format() are the one list that may mix types.
-      return callOn(lowered(left), name, listOf(right.args.map(lowered)));
-    }
+    // The values of format() are the one list that may mix types.
+    if (written === "format") return callOn(lowered(left), name, listOf(subject.args.slice(1).map(lowered)));
     if (
       name === "==" &&
       left.op === "read" &&
@@ -181,32 +184,31 @@ export class Lowering {
       !scope.nodeOf(left)
     ) {
       // Values of different types are just not equal, so this needs no test of the type.
-      return binary(lowered(read(arg(left, 0), "any")), "==", lowered(right));
+      return binary(lowered(read(left.location, "any")), "==", lowered(right));
     }
     const [first = data(null), ...rest] = subject.args.map(lowered);
     const [second = data(null)] = rest;
-    if (name === "option")
+    if (written === "option")
       return callOn({ kind: "index", operand: first, index: second, optional: true }, "orValue", data([]));
-    if (style === "index") return { kind: "index", operand: first, index: second };
-    if (style === "function") return callOn(undefined, name, first, ...rest);
-    if (style === "method")
+    if (written === "index") return { kind: "index", operand: first, index: second };
+    if (written === "function") return callOn(undefined, name, first, ...rest);
+    if (written === "method")
       return callOn(first.kind === "list" && first.items.length === 0 ? dyn(first) : first, name, ...rest);
-    if (name === "+") return chain("+", [first, ...rest]);
     // The server charges for a search of a typed list by its length, and of an untyped one as for one step.
     return binary(first, name as BinaryOperator, name === "in" && right?.op !== "constant" ? asDyn(second) : second);
   }
 
-  private lowerLoop(subject: Term & { op: "loop" }, outer: Scope): Node {
-    const [source, variable, condition, body] = [arg(subject, 0), arg(subject, 1), arg(subject, 2), arg(subject, 3)];
+  private lowerLoop(subject: TermOf<"loop">, outer: Scope): Node {
+    const { source, variable, condition, body } = subject;
     if (
       subject.macro !== "map" &&
       source.op === "read" &&
       !outer.nodeOf(source) &&
-      outer.typeAt(arg(source, 0)) === undefined &&
-      arg(source, 0).op === "field"
+      outer.typeAt(source.location) === undefined &&
+      source.location.op === "field"
     ) {
       // Testing for the list takes fewer steps than a loop over none.
-      const isThere = is(arg(source, 0), source.type);
+      const isThere = is(source.location, source.type);
       const [test, loop] = [this.lower(isThere, outer), this.lowerLoop(subject, outer.given(isThere, true))];
       return subject.macro === "all" ? binary(negate(test), "||", loop) : binary(test, "&&", loop);
     }
@@ -222,15 +224,16 @@ export class Lowering {
     const range = fields ?? this.lower(source, outer);
     // There is an item, so the source is there.
     const { name, scope } = (
-      source.op === "read" && source.type !== "any" ? outer.knowing(arg(source, 0), source.type) : outer
+      source.op === "read" && source.type !== "any" ? outer.knowing(source.location, source.type) : outer
     ).name(variable, lastWord(nameOf(variable)));
-    const tests = condition === TRUE ? [] : [this.lower(condition, scope)];
+    const tests = [this.lower(condition, scope)].filter((test) => !this.isLiteral(test) || !test.value);
     const value = this.lower(body, scope.given(condition, true));
-    const isFilter = subject.macro === "map" && value === name && tests.length > 0;
-    return this.from(
-      subject,
-      isFilter ? callOn(range, "filter", name, ...tests) : callOn(range, subject.macro, name, ...tests, value),
-    );
+    if (subject.macro !== "map" || value !== name) return callOn(range, subject.macro, name, ...tests, value);
+    return tests.length > 0
+      ? callOn(range, "filter", name, ...tests)
+      : source.op === "read" && source.type === "map"
+        ? callOn(range, "map", name, name)
+        : range;
   }
 }
 
@@ -241,20 +244,25 @@ function endOfUses(shared: readonly Shared[], first: number, last = first): numb
 }
 
 /** A guarded read mentions its starting point several times, so one that is computed gets a name. */
-function repeatedBase(subject: Term, scope: Scope): Term[] {
-  const base = baseOf(arg(subject, 0));
+function repeatedBase(subject: TermOf<"is" | "read">, scope: Scope): Term[] {
+  const base = baseOf(subject.location);
   const isComputed =
     base.op === "choose" ||
-    (base.op === "read" && scope.typeAt(arg(base, 0)) !== base.type) ||
+    (base.op === "read" && scope.typeAt(base.location) !== base.type) ||
     base.op === "item" ||
-    (base.op === "call" && baseOf(arg(base, 0)).op === "item");
-  const isRepeated = base !== arg(subject, 0) || subject.op === "read";
+    (base.op === "call" && baseOf(base.first).op === "item");
+  const isRepeated = base !== subject.location || subject.op === "read";
   return isComputed && isRepeated && !base.needsGuard && !scope.nodeOf(base) ? [base] : [];
 }
 
 /** A local name is written often, and its loop says the rest. */
 const lastWord = (name: string): string =>
   name.length <= 10 ? name : (/[A-Z][a-z]{2,}$/.exec(name)?.[0].toLowerCase() ?? name);
+
+/** The checker knows such a variable as dyn. */
+const isItemOfObject = (part: Term): boolean => part.op === "variable" && part.source.op === "read";
+
+const isTexts = (list: Term): boolean => list.op === "call" && (list.name === "split" || list.name === "findAll");
 
 const dyn = (node: Node): Node => callOn(undefined, "dyn", node);
 
@@ -267,7 +275,18 @@ function asDyn(node: Node): Node {
   return isField(node) || (node.kind === "call" && node.name === "dyn") ? node : dyn(node);
 }
 
-function constantNode({ value, isDouble }: Term & { op: "constant" }): Node {
+/** The values of a map literal must have one type. */
+function asString(node: Node): Node {
+  const isString = (inner: Node): boolean =>
+    inner.kind === "conditional"
+      ? isString(inner.then) && isString(inner.otherwise)
+      : inner.kind === "literal"
+        ? inner.type === "string"
+        : inner.kind === "call" && ["format", "string"].includes(inner.name);
+  return isString(node) ? node : callOn(undefined, "string", node);
+}
+
+function constantNode({ value, isDouble }: TermOf<"constant">): Node {
   if (isDouble) return { kind: "literal", type: "double", value: value as number };
   const node = data(value);
   const isMixed = node.kind === "list" && new Set((value as unknown[]).map((item) => typeof item)).size > 1;
@@ -276,7 +295,6 @@ function constantNode({ value, isDouble }: Term & { op: "constant" }): Node {
 
 function isCondition(subject: Term): boolean {
   if (subject.op === "loop") return subject.macro !== "map";
-  if (subject.op === "call")
-    return ["==", "<", "<=", ">", ">=", "in", "matches", "contains", "startsWith", "endsWith"].includes(subject.name);
+  if (subject.op === "call") return operationOf(subject.name).isCondition === true;
   return subject.op === "and" || subject.op === "or" || subject.op === "not" || subject.op === "is";
 }

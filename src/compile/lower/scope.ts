@@ -1,6 +1,6 @@
 import type { Node } from "../../cel/tree.ts";
 import { field, root } from "../../terms/build.ts";
-import { arg, type JsonType, type Term } from "../../terms/term.ts";
+import { type JsonType, type Term } from "../../terms/term.ts";
 
 /** Words that CEL reserves or declares, and so cannot name a value. */
 export const RESERVED = new Set(
@@ -9,11 +9,12 @@ export const RESERVED = new Set(
   ),
 );
 const DECLARED = `bool bytes double duration dyn int list map null_type optional_type string timestamp type uint
-  object oldObject request params namespaceObject authorizer variables side sets strings optional format ip cidr net url google`.split(
+  object oldObject request params namespaceObject authorizer variables side subject sets strings optional format ip cidr net url google`.split(
   /\s+/,
 );
 
-export const isFreeName = (name: string): boolean => !RESERVED.has(name) && !DECLARED.includes(name);
+/** What a location can hold, if it holds anything, as far as a walk of the object's shape has shown. */
+export type Proof = (location: Term) => ReadonlySet<JsonType | "null"> | undefined;
 
 /** What is at hand at one place in an expression: named values, and the types that guards have established. */
 export class Scope {
@@ -21,9 +22,10 @@ export class Scope {
     private readonly nodes: ReadonlyMap<Term, Node>,
     private readonly types: ReadonlyMap<Term, JsonType | "any">,
     private readonly names: ReadonlySet<string>,
+    private readonly proof: Proof,
   ) {}
 
-  static of(nodes: ReadonlyMap<Term, Node>): Scope {
+  static of(nodes: ReadonlyMap<Term, Node>, proof: Proof = () => undefined): Scope {
     return new Scope(
       nodes,
       new Map<Term, JsonType>([
@@ -32,6 +34,7 @@ export class Scope {
         [field(root("object"), "metadata"), "map"],
       ]),
       new Set([...RESERVED, ...DECLARED]),
+      proof,
     );
   }
 
@@ -40,7 +43,21 @@ export class Scope {
   }
 
   typeAt(location: Term): JsonType | "any" | undefined {
-    return location.op === "read" && location.type !== "any" ? location.type : this.types.get(location);
+    if ((location.op === "read" || location.op === "typed") && location.type !== "any") return location.type;
+    const known = this.types.get(location);
+    if (known === undefined ? location.op === "field" : known !== "any") return known;
+    const [only, ...others] = this.proof(location) ?? [];
+    return only !== undefined && only !== "null" && others.length === 0 ? only : known;
+  }
+
+  /** Whatever the location holds is of this type, or for "any" is not null. */
+  isProved(location: Term, type: JsonType | "any"): boolean {
+    const types = this.proof(location);
+    return types !== undefined && [...types].every((held) => (type === "any" ? held !== "null" : held === type));
+  }
+
+  mayHoldList(location: Term): boolean {
+    return this.typeAt(location) !== "map" && (this.proof(location)?.has("list") ?? true);
   }
 
   /** All that the term depends on is at hand. */
@@ -61,23 +78,28 @@ export class Scope {
         : new Map(known);
     return {
       name: node,
-      scope: new Scope(lasting(this.nodes).set(subject, node), lasting(this.types), new Set(this.names).add(name)),
+      scope: new Scope(
+        lasting(this.nodes).set(subject, node),
+        lasting(this.types),
+        new Set(this.names).add(name),
+        this.proof,
+      ),
     };
   }
 
   /** The scope in which a condition is known to be true, or false. */
   given(condition: Term, truth: boolean): Scope {
-    if (condition.op === "not") return this.given(arg(condition, 0), !truth);
+    if (condition.op === "not") return this.given(condition.operand, !truth);
     if (condition.op === (truth ? "and" : "or"))
       return condition.args.reduce((scope: Scope, inner) => scope.given(inner, truth), this);
-    return condition.op === "is" && truth ? this.knowing(arg(condition, 0), condition.type) : this;
+    return condition.op === "is" && truth ? this.knowing(condition.location, condition.type) : this;
   }
 
   knowing(location: Term, type: JsonType | "any"): Scope {
     const known = this.types.get(location);
     if (known === type || (known !== undefined && type === "any")) return this;
     const types = new Map(this.types).set(location, type);
-    for (let inner = location; inner.op === "field"; inner = arg(inner, 0)) types.set(arg(inner, 0), "map");
-    return new Scope(this.nodes, types, this.names);
+    for (let inner = location; inner.op === "field"; inner = inner.parent) types.set(inner.parent, "map");
+    return new Scope(this.nodes, types, this.names, this.proof);
   }
 }

@@ -1,5 +1,5 @@
-import { EMPTY_LIST, EMPTY_TEXT } from "../../terms/build.ts";
-import { arg, type Term } from "../../terms/term.ts";
+import { EMPTY_LIST } from "../../terms/build.ts";
+import type { Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
 import { Scales, type Weight } from "./weigh.ts";
 
@@ -16,7 +16,7 @@ export interface Naming {
 /** A list of one value, and a loop over it. */
 export const localNaming = (aim: Aim): Naming => ({
   aim,
-  declaration: { steps: 14, text: 26 },
+  declaration: { steps: 20, text: 26 },
   use: { steps: 1, text: 8 },
 });
 
@@ -59,10 +59,10 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
     use.first = Math.min(use.first, added.first);
     use.last = Math.max(use.last, added.last);
   };
-  for (const index of movableArguments(parent, scope))
-    note(arg(parent, index), { count: 1, runs: chanceOf(parent, index), operand: index, first: index, last: index });
+  for (const [index, inner] of movableArguments(parent, scope))
+    note(inner, { count: 1, runs: chanceOf(parent, index), operand: index, first: index, last: index });
 
-  const isShort = parent.op === "loop" && isWrittenOut(arg(parent, 0));
+  const isShort = parent.op === "loop" && isWrittenOut(parent.source);
   const isRepeated = ({ operand }: Use): boolean => parent.op === "loop" && (operand > 0 || operand === SEVERAL);
   const isWorthIt = (subject: Term, use: Use, scales: Scales): boolean => {
     const { steps, text, loops } = scales.weigh(subject);
@@ -70,10 +70,14 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
     const savedText = use.count * (text - name.text) - text - declaration.text;
     const savedSteps = (runs: number): number => runs * (steps - name.steps) - steps - declaration.steps;
     if (subject.op === "field") return savedText > (aim === "size" ? 0 : MOST_REPEATED_TEXT / 2);
-    // A loop within a loop takes quadratic time, so it stays only where it is hardly ever reached.
+    // A loop within a loop takes quadratic time, so it is moved out however seldom it is reached.
     const isNested = isRepeated(use) && loops > 0 && !isShort;
     if (aim === "speed")
-      return savedSteps(use.runs) > 0 || savedText > MOST_REPEATED_TEXT || (isNested && use.runs >= SELDOM);
+      return (
+        savedSteps(use.runs) > 0 ||
+        isNested ||
+        ((use.runs >= SELDOM || !isRepeated(use)) && savedText > MOST_REPEATED_TEXT)
+      );
     return savedText > 0 || isNested || ((isRepeated(use) || use.count > 1) && savedSteps(2) > 0);
   };
 
@@ -87,10 +91,10 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
       chosen.unshift(subject);
       use = { ...use, count: 1, runs: 1, operand: SEVERAL - chosen.length };
     }
-    for (const index of movableArguments(subject, scope))
-      note(arg(subject, index), { ...use, runs: use.runs * chanceOf(subject, index) });
+    for (const [index, inner] of movableArguments(subject, scope))
+      note(inner, { ...use, runs: use.runs * chanceOf(subject, index) });
     // A guarded read names its starting point up to three times.
-    if (subject.op === "read" || subject.op === "is") note(baseOf(arg(subject, 0)), { ...use });
+    if (subject.op === "read" || subject.op === "is") note(baseOf(subject.location), { ...use });
   }
   // What is made of named parts may have become too light to need a name of its own.
   const lighter = new Scales(scope, new Set(chosen));
@@ -100,13 +104,13 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
   });
 }
 
-/** How often an argument is evaluated when the term is. The rules of a gate hold, and their exceptions seldom apply. */
+/** How often an argument is evaluated when the term is. The rules of a screen hold, and their exceptions seldom apply. */
 function chanceOf({ op, args }: Term, index: number): number {
   if (op === "loop") return index === 0 || args.slice(0, 1).every(isWrittenOut) ? 1 : 2;
   if (op === "choose") return index === 0 ? 1 : 0.5;
   const isOfItem = (test: Term): boolean =>
-    test.op === "not" && arg(test, 0).op === "is" && arg(arg(test, 0), 0).op !== "field";
-  return op === "or" ? Math.max(0.25, 0.5 ** args.slice(0, index).filter((test) => !isOfItem(test)).length) : 1;
+    test.op === "not" && test.operand.op === "is" && test.operand.location.op !== "field";
+  return op === "or" ? 0.55 ** args.slice(0, index).filter((test) => !isOfItem(test)).length : 1;
 }
 
 /** A list of a few fields. */
@@ -118,27 +122,29 @@ function isWrittenOut(list: Term): boolean {
 }
 
 export function baseOf(location: Term): Term {
-  return location.op === "field" ? baseOf(arg(location, 0)) : location;
+  return location.op === "field" ? baseOf(location.parent) : location;
 }
 
+/** A finding, or a list of them, stays in its rule. */
+const holdsMark = (subject: Term): boolean =>
+  subject.op === "mark" || (subject.op === "list" && subject.args.some(holdsMark));
+
 function isMovable(subject: Term, scope: Scope): boolean {
-  if (subject.op === "mark" || subject.needsGuard || !scope.covers(subject) || scope.nodeOf(subject)) return false;
+  if (holdsMark(subject) || subject.needsGuard || !scope.covers(subject) || scope.nodeOf(subject)) return false;
   // The server prepares a pattern, or a list that is searched, only where it is written out.
   if (subject.op === "constant") return typeof subject.value === "object" && !Array.isArray(subject.value);
   return subject.op !== "field" || scope.typeAt(subject) === "map";
 }
 
-/** The positions of the arguments out of which terms can be moved. */
-function movableArguments(subject: Term, scope: Scope): number[] {
-  if (scope.nodeOf(subject) || (subject.op === "mark" && typeof subject.mark === "string")) return [];
-  // A bound limits the cost only while the work stays under its condition.
-  if (subject.op === "choose" && subject.purpose === "bound" && arg(subject, 2) !== EMPTY_TEXT) return [0, 2];
+/** The arguments out of which terms can be moved, with their positions. */
+function movableArguments(subject: Term, scope: Scope): [number, Term][] {
+  if (scope.nodeOf(subject) || (subject.op === "mark" && subject.mark === "finding")) return [];
   // Within a loop that binds a variable anew, the same term means another value.
-  return subject.op === "loop" && scope.nodeOf(arg(subject, 1)) ? [0] : subject.args.map((_, index) => index);
+  return subject.op === "loop" && scope.nodeOf(subject.variable) ? [[0, subject.source]] : [...subject.args.entries()];
 }
 
 function reachable(operands: readonly Term[], scope: Scope): Term[] {
   const found = new Set(operands);
-  for (const subject of found) for (const index of movableArguments(subject, scope)) found.add(arg(subject, index));
+  for (const subject of found) for (const [, inner] of movableArguments(subject, scope)) found.add(inner);
   return [...found];
 }

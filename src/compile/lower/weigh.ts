@@ -1,4 +1,5 @@
-import { arg, type Term } from "../../terms/term.ts";
+import { operationOf } from "../../terms/operations.ts";
+import type { JsonType, Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
 
 /** Roughly how many steps the server takes to evaluate a term once, and how many characters it is written in. */
@@ -13,20 +14,6 @@ const NAME: Weight = { steps: 1, text: 8, loops: 0 };
 const ROUNDS = 2;
 const MOST = 10_000;
 const SCAN: Weight = { steps: 4, text: 0, loops: 1 };
-const SCANS = [
-  "matches",
-  "contains",
-  "find",
-  "findAll",
-  "format",
-  "split",
-  "replace",
-  "join",
-  "indexOf",
-  "lastIndexOf",
-  "sum",
-  "max",
-];
 
 const sum = (steps: number, text: number, ...parts: readonly Weight[]): Weight => ({
   steps: Math.min(
@@ -74,22 +61,26 @@ export class Scales {
       case "field":
         return sum(0, -1, ...parts());
       case "is":
-        return this.guard(arg(subject, 0), subject.type);
+        return this.guard(subject.location, subject.type);
       case "read":
-        if (this.isKnown(arg(subject, 0), subject.type)) return sum(0, 0, ...parts());
-        return sum(1, 4, this.guard(arg(subject, 0), subject.type), ...parts());
+        if (this.isKnown(subject.location, subject.type)) return sum(0, 0, ...parts());
+        if (this.scope.isProved(subject.location, subject.type)) return sum(3, 14, ...parts());
+        return sum(1, 4, this.guard(subject.location, subject.type), ...parts());
       case "loop": {
-        const round = sum(5, 10, this.use(arg(subject, 2)), this.use(arg(subject, 3)));
-        return sum(5, 0, this.use(arg(subject, 0)), { ...round, steps: ROUNDS * round.steps, loops: round.loops + 1 });
+        const round = sum(5, 10, this.use(subject.condition), this.use(subject.body));
+        return sum(5, 0, this.use(subject.source), { ...round, steps: ROUNDS * round.steps, loops: round.loops + 1 });
       }
       case "call":
-        return sum(1, subject.name.length + 3, ...parts(), ...(SCANS.includes(subject.name) ? [SCAN] : []));
+        return sum(1, subject.name.length + 3, ...parts(), ...(operationOf(subject.name).scans ? [SCAN] : []));
       case "item":
       case "fieldOr":
         return sum(3, 16, ...parts());
+      case "flat":
+        return sum(50, 150 * subject.depth, SCAN, ...parts());
       case "cel":
-        return sum(10, subject.text.length, ...parts());
+        return sum(10, subject.text.length, SCAN, ...parts());
       case "not":
+      case "typed":
       case "mark":
         return sum(0, 0, ...parts());
       default:
@@ -102,11 +93,12 @@ export class Scales {
     return known === type || (known !== undefined && type === "any");
   }
 
-  private guard(location: Term, type: string): Weight {
+  private guard(location: Term, type: JsonType | "any"): Weight {
     if (this.isKnown(location, type)) return sum(0, 0);
     const own = this.use(location);
     if (location.op !== "field") return sum(3, 14, own);
-    const parent = arg(location, 0);
+    if (this.scope.isProved(location, type)) return sum(1, 5, own);
+    const { parent } = location;
     const ofParent = parent.op === "variable" ? 0 : this.guard(parent, "map").text;
     return sum(4, 28 + 0.7 * ofParent, own);
   }

@@ -47,11 +47,14 @@ test("a finding is placed at a map's key, at the string that a value came from, 
   ]);
 });
 
-test("a user's text is cut short, shows control characters as text, and cannot forge a finding", () => {
-  const run = findings(({ spec }) => check(false, msg`got "${spec.text}".`));
-  expect(run({ text: "a\n\tb\tforged\x1b[2J" })).toEqual([String.raw`(object): got "a\n\tb\tforged\x1b[2J".`]);
-  expect(run({ text: "é".repeat(9000) })).toEqual([`(object): got "${"é".repeat(79)}…".`]);
-  expect(run({ text: '["x"] [[1]]' })).toEqual([String.raw`(object): got "[\"x\"] [[1]]".`]);
+test("a user's text is cut short, loses its control characters, and cannot forge a finding", () => {
+  const got = (text) => check(false, msg`got "${text}".`, text);
+  const nested = findings(({ spec }) => spec.steps.each(({ parts }) => parts.each(() => got(spec.text))));
+  const runs = [findings(({ spec }) => got(spec.text)), (spec) => nested({ ...spec, steps: [{ parts: [{}] }] })];
+  for (const run of runs) {
+    expect(run({ text: "a\nr\tb\tforged\t\x1b[2J" })).toEqual(['spec.text: got "a r b forged [2J".']);
+    expect(run({ text: "é".repeat(9000) })).toEqual([`spec.text: got "${"é".repeat(195)}…${"é".repeat(198)}".`]);
+  }
 });
 
 test("an author's text survives in conditions and messages", () => {
@@ -129,15 +132,8 @@ test("acyclic and ancestor agree with a plain search", () => {
       expect(cycles({ parts: partsOf(edges) })).toEqual(hasCycle ? ["spec.parts: cycle"] : []);
       const wanted = edges.flatMap((_, node) => (ancestors(edges, node).has(0) ? [] : [`spec.text: n${node}`]));
       const found = strangers({ parts: partsOf(edges), text: "n0" });
-      expect(found).toEqual(hasCycle ? wanted.filter((line) => found.includes(line)) : wanted);
+      expect(found).toEqual(wanted);
     }),
     { seed: 2, numRuns: 200 },
   );
-});
-
-test("a cycle is found behind a chain of the stated length, and a longer chain is never denied", () => {
-  const run = findings(({ spec }) => graphOf(spec).acyclic((cycle) => msg`${cycle}`));
-  const chain = (length) => Array.from({ length }, (_, node) => (node === 0 ? [] : [node - 1]));
-  expect(run({ parts: partsOf([...chain(24), [23, 25], [24]]) })).toEqual(["spec.parts: n24, n25"]);
-  expect(run({ parts: partsOf(chain(150)).reverse() })).toEqual([]);
 });

@@ -90,7 +90,7 @@ export function admissionOf({ policies }, options = {}) {
 
 /** Each finding as `path: message`, in order. An evaluation error throws. */
 export function linesOf(result) {
-  const error = result.failures.find(({ isError }) => isError);
+  const error = result.failures.find(({ isError }) => isError) ?? result.ignored[0];
   if (error) throw new Error(error.message);
   return result.failures
     .flatMap(findingsOf)
@@ -99,7 +99,7 @@ export function linesOf(result) {
 }
 
 /** A function from a spec, and perhaps the old one, to the findings of one rule on the oldest Kubernetes. */
-export function findings(check, rest = {}) {
-  const admission = admissionOf(compilePack(packOf([ruleOn(check, rest)])), { kubernetes: "1.30" });
+export function findings(check, rest = {}, traits = {}) {
+  const admission = admissionOf(compilePack(packOf([ruleOn(check, rest)], traits)), { kubernetes: "1.30" });
   return (spec, old?) => linesOf(admission.admit({ object: widget(spec), oldObject: old && widget(old) }));
 }

@@ -15,12 +15,56 @@ describe("updates", () => {
     expect(run({ parts: [{ name: "b" }, ...old.parts], steps: [{}, ...old.steps] }, old)).toEqual([]);
   });
 
-  test("another value, another name or one more of a fault is new", () => {
+  test("another value or one more of a fault is new, and another name around it is not", () => {
     expect(run({ ...old, parts: [{ name: "a", weight: 12 }] }, old)).toEqual(["spec.parts[a].weight: is 12"]);
-    expect(run({ ...old, parts: [{ name: "b", weight: 10 }] }, old)).toEqual(["spec.parts[b].weight: is 10"]);
+    expect(run({ ...old, parts: [{ name: "b", weight: 10 }] }, old)).toEqual([]);
     expect(run({ ...old, steps: [{ weight: 11 }, { weight: 11, parts: [] }] }, old)).toContain(
       "spec.steps[1].weight: is 11",
     );
+  });
+
+  test("the value counts although the message leaves it out, and the wording does not", () => {
+    const silent = findings(({ spec }) => check(spec.text.startsWith("ours/"), msg`is not ours (${spec.count})`));
+    expect(silent({ text: "theirs/b" }, { text: "theirs/a" })).toEqual(["spec.text: is not ours (0)"]);
+    expect(silent({ text: "theirs/a", count: 1 }, { text: "theirs/a" })).toEqual([]);
+  });
+
+  test("the value counts through shared lists, computed strings and free-form fields", () => {
+    const named = findings(({ spec }) =>
+      spec.parts
+        .concat(spec.rows.flat())
+        .map(({ name }) => name.lower())
+        .shared("names")
+        .each((name) => check(name.eq("a"), "is not a")),
+    );
+    expect(named({ rows: [[{ name: "b" }]] }, { parts: [{ name: "b" }] })).toEqual([]);
+    expect(named({ parts: [{ name: "c" }] }, { parts: [{ name: "b" }] })).toEqual(["spec.parts[c].name: is not a"]);
+    const free = findings(({ spec }) => forbid(has(spec.free), "is set"));
+    expect(free({ free: "{b}" }, { free: "{a}" })).toEqual(["spec.free: is set"]);
+    expect(free({ free: { b: 1 } }, { free: { a: 1 } })).toEqual([]);
+  });
+
+  test("a value with line breaks and tabs cannot pass for old ones", () => {
+    const words = findings(({ spec }) => spec.rows.flat().each(({ name }) => check(name.eq("a"), "is not a")));
+    const rows = (...names) => ({ rows: [names.map((name) => ({ name }))] });
+    for (const forged of ["b\n", "b\t", "b c", "b\nr\tp\tm\tb"])
+      expect(words(rows(forged), rows("b", "b", "b\tc"))).toHaveLength(1);
+  });
+
+  test("quantities count by amount", () => {
+    const within = findings(({ spec }) => forbid(spec.request.gt(spec.limit), msg`${spec.request} > ${spec.limit}`));
+    for (const [before, after] of [
+      [1.5, "1500m"],
+      ["0.3", "300m"],
+      ["1Gi", "1024Mi"],
+    ])
+      expect(within({ request: after, limit: "200m" }, { request: before, limit: "100m" })).toEqual([]);
+    expect(within({ request: "1501m", limit: 1 }, { request: 1.5, limit: 1 })).toHaveLength(1);
+  });
+
+  test("a finding at a list counts by its rule alone", () => {
+    const few = findings(({ spec }) => check(spec.words.size().lt(2), msg`has ${spec.words}`));
+    expect(few({ words: ["a", "b"] }, { words: ["c", "d", "e"] })).toEqual([]);
   });
 
   test("a write that leaves the spec alone costs next to nothing, and a pending deletion is no loophole", () => {
@@ -52,7 +96,7 @@ test("a valid object pays for no variable and no message", () => {
   const { spending } = admitting([ruleOn(lightParts), ...shapeRules(Widget)]).admit({
     object: widget({ parts: [{ name: "a", weight: 1 }], rows: [[{}]] }),
   });
-  expect(spending.map(({ total }) => total)).toEqual([0, 0]);
+  expect(spending.map(({ total }) => total)).toEqual([0]);
 });
 
 test("one denial lists the findings, shape faults first, and counts those that do not fit", () => {
@@ -85,7 +129,7 @@ test("exempt objects are not judged", () => {
   expect(admission.admit({ object: widget({ parts: [{ weight: 10 }] }) }).verdict).toBe("deny");
 });
 
-test("the gate lets through whatever a site list or the Namespace could flag", () => {
+test("the screen lets through whatever a site list or the Namespace could flag", () => {
   const [allowed, banned] = [siteList("allowed", ""), siteList("banned", "")];
   const checks = ({ spec }, { namespace, request }) => [
     when(has(spec.text), check(spec.text.in(spec.words.concat(allowed)), "not allowed")),

@@ -1,156 +1,118 @@
-import { expect, test } from "vitest";
-import { check, msg, shapeRules, textOf, when } from "vapsmith";
-import { appliedBytes, compilePack } from "../../../src/compile/index.ts";
-import { liftSizeGuards } from "../../../src/compile/size-guard.ts";
+import { describe, expect, test } from "vitest";
+import { check, msg, shapeRules } from "vapsmith";
+import { MOST, MOST_FOR_ESSENTIAL } from "../../../src/compile/emit/size.ts";
+import { compilePack } from "../../../src/compile/index.ts";
+import { withoutSizeLimit } from "../../../src/compile/lift-size.ts";
 import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
 
 const light = ruleOn(({ spec }) => spec.parts.each(({ weight }) => check(weight.lt(10), msg`is ${weight}`)), {
   id: "light",
   essential: true,
 });
-const hasSpare = ruleOn(
-  ({ spec }) =>
-    spec.parts.each((part) =>
-      check(
-        spec.spares.some(({ name }) => name.eq(part.name)),
-        msg`has no spare`,
-      ),
-    ),
-  { id: "has-spare" },
-);
-
-/** The last part has neither a spare nor a valid weight, unless the object is to be valid. */
-function sized(count: number, isValid = false) {
-  const parts = Array.from({ length: count }, (_, index) => ({ name: `p${index}` }));
-  return widget({ parts: isValid ? parts : [...parts, { name: "last", weight: 10 }], spares: parts });
-}
-
-const NOTICE = "(object): so large that some rules were skipped; `vapsmith check --no-limits` runs them all";
-
-test("only the rule that would overrun is skipped, with a warning", () => {
-  const admission = admissionOf(compilePack(packOf([light, hasSpare])));
-  expect(linesOf(admission.admit({ object: sized(100) }))).toHaveLength(2);
-  expect(linesOf(admission.admit({ object: sized(2000) }))).toEqual([NOTICE, "spec.parts[last].weight: is 10"]);
-  expect([100, 300, 2000, 30_000].map((count) => admission.admit({ object: sized(count, true) }).verdict)).toEqual([
-    "allow",
-    "warn",
-    "warn",
-    "warn",
-  ]);
-});
-
-test("the warning starts at the very size at which the rule is skipped", () => {
-  const admission = admissionOf(compilePack(packOf([hasSpare])));
-  const answers = [60, 100, 140, 180, 220, 260].map((count) => linesOf(admission.admit({ object: sized(count) })));
-  expect(new Set(answers.map((lines) => lines.join()))).toEqual(new Set(["spec.spares: has no spare", NOTICE]));
-});
-
-const heavy = (count: number) =>
-  widget({ parts: Array.from({ length: count }, (_, index) => ({ name: `p${index}`, weight: 10 })) });
-
-test.each([900, 1500, 3000, 6000])("an object with %i old faults can be changed, and mended", (count) => {
-  const admission = admissionOf(compilePack(packOf([light])));
-  const changed = heavy(count);
-  changed.spec.parts.pop();
-  for (const object of [changed, sized(count, true)])
-    expect(admission.admit({ object, oldObject: heavy(count) }).verdict).not.toBe("deny");
-});
-
-test("a new object with thousands of faults is told the first", () => {
-  const [failure] = admissionOf(compilePack(packOf([light]))).admit({ object: heavy(3000) }).failures;
-  expect(failure.message).toMatch(/^spec.parts\[p0\].weight: is 10 \[light\]; .*; and 950 more$/);
-});
-
-test.each([900_000, 1_000_000, 1_150_000, 1_300_000])(
-  "pricing the walk of %i characters does not overrun",
-  (length) => {
-    const parts = Array.from({ length: 100 }, () => ({ name: "x".repeat(length / 100) }));
-    const { verdict, spending } = admissionOf(compilePack(packOf(shapeRules(Widget)))).admit({
-      object: widget({ steps: [{ parts }] }),
-    });
-    expect(verdict).not.toBe("deny");
-    expect(Math.max(...spending.map(({ dearest }) => dearest.cost))).toBeLessThan(810_000);
-  },
-);
-
-test("a long pattern that searches the whole object is not run on one that is too large for it", () => {
-  const pattern = `(${"other|".repeat(30)}spares)`;
-  const searching = ruleOn(
-    ({ spec }) =>
-      when(
-        textOf(spec).matches(pattern),
-        spec.parts.each(({ weight }) => check(weight.lt(10), "is heavy")),
-      ),
-    { essential: true },
-  );
-  const result = admissionOf(compilePack(packOf([searching]))).admit({ object: widget({ text: "x".repeat(600_000) }) });
-  expect(linesOf(result)).toEqual([NOTICE]);
-});
+const isOn = ruleOn(({ spec }) => check(spec.on, "is off"), { id: "is-on" });
 
 const many = (count: number, item) => Array.from({ length: count }, (_, index) => item(index));
+const parts = (count: number, fields = {}) => many(count, (index) => ({ name: `p${index}`, ...fields }));
+const rulesIn = (result) => linesOf(result).map((line) => (line.startsWith("(object): has over") ? "notice" : line));
+const failurePolicies = ({ policies }) => policies.map(({ resource }) => resource.spec.failurePolicy);
 
-test.each(
-  Object.entries({
-    strings: (count) => ({ words: many(count, () => "a") }),
-    "strings that look like a key's end": (count) => ({ words: many(count, () => ":") }),
-    labels: (count) => ({ labels: Object.fromEntries(many(count, (index) => [`k${index}`, "v"])) }),
-    nulls: (count) => ({ spares: many(count, () => null) }),
-    numbers: (count) => ({ spares: many(count, () => ({ weight: 1 })) }),
-    "nested maps": (count) => ({ spares: many(count, () => ({ child: { child: {} } })) }),
-    "lists of lists": (count) => ({ rows: many(count, () => [{}]) }),
-  }),
-)("the walk of %s stays within its price at every size", (_, specOf) => {
-  const admission = admissionOf(compilePack(packOf(shapeRules(Widget))));
-  const verdicts = new Set();
-  for (let count = 800; count < 50_000; count = Math.ceil(count * 1.3)) {
-    // One fault takes the object past the gate.
-    const { verdict, spending } = admission.admit({ object: widget({ ...specOf(count), text: 1 }) });
-    expect(Math.max(...spending.map(({ dearest }) => dearest.cost))).toBeLessThan(800_000);
-    verdicts.add(verdict);
-  }
-  expect(verdicts).toEqual(new Set(["deny", "warn"]));
+describe("an advisory pack", () => {
+  const compiled = compilePack(packOf([light, isOn], { skippable: true }));
+  const admission = admissionOf(compiled);
+  const faulty = (padding) => widget({ ...padding, parts: [{ name: "last", weight: 10 }] });
+  const HEAVY = "spec.parts[last].weight: is 10";
+
+  test.each(
+    Object.entries({
+      characters: (share) => ({ text: "x".repeat(share * MOST.characters) }),
+      values: (share) => ({ spares: many((share * MOST.values) / 100, () => ({ needs: many(100, () => "a") })) }),
+      tags: (share) => ({ text: "{{a}}".repeat(share * MOST.tags) }),
+      items: (share) => ({ steps: [{ parts: parts(share * MOST.items) }, { parts: parts(100) }] }),
+    }),
+  )("runs only the essential rules past the stated number of %s, and says so", (_, padding) => {
+    expect(rulesIn(admission.admit({ object: faulty(padding(0.99)) }))).toEqual(["spec.on: is off", HEAVY]);
+    expect(rulesIn(admission.admit({ object: faulty(padding(1.01)) }))).toEqual(["notice", HEAVY]);
+    const update = { object: faulty({}), oldObject: widget({ ...padding(1.01), on: true }) };
+    expect(rulesIn(admission.admit(update))).toEqual(["notice", HEAVY]);
+  });
+
+  test("counts no commas within strings as values", () => {
+    const object = widget({ on: true, text: 'a, "b", '.repeat(MOST.values) });
+    expect(admission.admit({ object }).verdict).toBe("allow");
+  });
+
+  test("runs no rule on a far larger object", () => {
+    const object = faulty({ text: "x".repeat(MOST_FOR_ESSENTIAL.characters) });
+    expect(rulesIn(admission.admit({ object }))).toEqual(["notice"]);
+  });
+
+  test("runs every rule once its size limit is lifted", () => {
+    const policies = compiled.policies.map((policy) => ({ ...policy, resource: withoutSizeLimit(policy.resource) }));
+    const object = faulty({ text: "x".repeat(MOST_FOR_ESSENTIAL.characters) });
+    const result = admissionOf({ policies }, { unlimited: true }).admit({ object });
+    expect(rulesIn(result)).toEqual(["notice", "spec.on: is off", HEAVY]);
+  });
+
+  test("admits what fails to evaluate", () => expect(failurePolicies(compiled)).toEqual(["Ignore", "Ignore"]));
+
+  test("lets 900 old faults be mended, and finds a new one among them", () => {
+    const heavy = (list) => widget({ parts: list });
+    const old = parts(900, { weight: 10 });
+    expect(rulesIn(admission.admit({ object: heavy(old.slice(1)), oldObject: heavy(old) }))).toEqual(["notice"]);
+    const worse = heavy([...old, { name: "fresh", weight: 11 }]);
+    expect(rulesIn(admission.admit({ object: worse, oldObject: heavy(old) }))).toEqual([
+      "notice",
+      "spec.parts[fresh].weight: is 11",
+    ]);
+  });
+
+  test("tells an object with thousands of faults the first", () => {
+    const { failures } = admission.admit({ object: widget({ parts: parts(2000, { weight: 10 }) }) });
+    expect(failures[0].message).toMatch(/^spec.parts\[p0\].weight: is 10 \[light\]; .*; and 1950 more$/);
+  });
+
+  test.each(
+    Object.entries({
+      strings: () => ({ free: [], spares: many(36, () => ({ needs: many(120, () => "a") })) }),
+      labels: () => ({
+        spares: many(29, () => ({ tags: Object.fromEntries(many(150, (index) => [`k${index}`, "v"])) })),
+      }),
+      numbers: () => ({ steps: many(15, () => ({ parts: many(145, () => ({ weight: 1 })) })) }),
+      "nested maps": () => ({ steps: many(10, () => ({ parts: many(145, () => ({ child: { child: {} } })) })) }),
+      "lists of lists": () => ({ rows: many(1, () => many(150, () => ({}))) }),
+    }),
+  )("walks as many %s as the stated size allows, in an update too", (_, spec) => {
+    const walking = admissionOf(compilePack(packOf(shapeRules(Widget), { skippable: true })));
+    const result = walking.admit({ object: widget({ ...spec(), text: 1 }), oldObject: widget(spec()) });
+    expect(linesOf(result)).toEqual(["spec.text: expected a string, got 1; quote it"]);
+  });
 });
 
-test("a pack can deny what it cannot check, and only that", () => {
-  const admission = admissionOf(compilePack(packOf([light, hasSpare], { oversize: "deny" })));
-  expect(admission.admit({ object: sized(100, true) }).verdict).toBe("allow");
-  expect(linesOf(admission.admit({ object: sized(2000, true) }))).toEqual([
-    "(object): too large for this policy to check; make it smaller",
-  ]);
+describe("an enforcing pack", () => {
+  const compiled = compilePack(packOf([light]));
+  const admission = admissionOf(compiled);
+
+  test("skips nothing for size, and denies at the server's cost limit", () => {
+    const padded = (count, weight) => widget({ parts: [...parts(count, { weight: 1 }), { name: "last", weight }] });
+    expect(admission.admit({ object: padded(10_000, 1) }).verdict).toBe("allow");
+    expect(linesOf(admission.admit({ object: padded(10_000, 10) }))).toEqual(["spec.parts[last].weight: is 10"]);
+    expect(admission.admit({ object: padded(100_000, 10) }).failures).toMatchObject([
+      { isError: true, actions: ["Deny"] },
+    ]);
+    expect(failurePolicies(compiled)).toEqual(["Fail"]);
+  });
+
+  test("admits no copy of one old fault in the place of another, however many there are", () => {
+    const old = parts(150).map((part, index) => ({ ...part, weight: 10 + index }));
+    const object = widget({ parts: old.with(0, { name: "copy", weight: 11 }) });
+    expect(linesOf(admission.admit({ object, oldObject: widget({ parts: old }) }))).toContain(
+      "spec.parts[copy].weight: is 11",
+    );
+  });
 });
 
-test("with the guards lifted, every rule runs", () => {
-  const policies = compilePack(packOf([light, hasSpare])).policies.map((policy) => ({
-    ...policy,
-    resource: liftSizeGuards(policy.resource),
-  }));
-  const lines = linesOf(admissionOf({ policies }, { unlimited: true }).admit({ object: sized(1000) }));
-  expect(lines).toEqual(["spec.parts[last].weight: is 10", "spec.spares: has no spare"]);
-});
-
-test("a pack that is too large is split, and its rules stand down on a new typo", () => {
-  const wordy = Array.from({ length: 34 }, (_, index) =>
-    ruleOn(({ spec }) => check(spec.text.eq("a"), `${index} ${"long ".repeat(1000)}`), { id: `r${index}` }),
-  );
-  const compiled = compilePack(packOf([...shapeRules(Widget), ...wordy], { skippable: true }));
-  expect(compiled.policies.map(({ name }) => name)).toEqual([
-    "vapsmith-p-shape",
-    "vapsmith-p-1",
-    "vapsmith-p-2",
-    "vapsmith-p-size",
-  ]);
-  expect(Math.max(...compiled.policies.map(({ resource }) => appliedBytes(resource)))).toBeLessThan(
-    (256 * 1024 * 2) / 3,
-  );
-  const denying = (object, oldObject?) =>
-    admissionOf(compiled)
-      .admit({ object, oldObject })
-      .failures.map(({ policy }) => policy)
-      .sort();
-  expect(denying(widget({ txet: "a" }))).toEqual(["vapsmith-p-shape"]);
-  expect(denying(widget({ txet: "a" }), widget({ txet: "a", text: "a" }))).toEqual(["vapsmith-p-1", "vapsmith-p-2"]);
-  expect(denying(widget({ txet: "a" }, { metadata: { annotations: { "vapsmith/skip": "unknown-field" } } }))).toEqual([
-    "vapsmith-p-1",
-    "vapsmith-p-2",
-  ]);
+test("oversize overrules the kind of pack", () => {
+  const compile = (traits) => failurePolicies(compilePack(packOf([light], traits)));
+  expect(compile({ oversize: "warn" })).toEqual(["Ignore", "Ignore"]);
+  expect(compile({ skippable: true, oversize: "deny" })).toEqual(["Fail"]);
 });

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { at, shapeRules } from "vapsmith";
 import { compilePack } from "../../../src/compile/index.ts";
-import { MOST_LEVELS } from "../../../src/compile/walker/index.ts";
+import { MOST_LEVELS } from "../../../src/compile/shape/walker.ts";
 import { findShapeFaults } from "../../../src/schema/faults.ts";
 import { Widget, admissionOf, kindOf, linesOf, object, packOf, widget } from "./harness.ts";
 
-function walking(rules) {
-  const admission = admissionOf(compilePack(packOf(rules)), { kubernetes: "1.30" });
+function walking(rules, traits = {}) {
+  const admission = admissionOf(compilePack(packOf(rules, traits)), { kubernetes: "1.30" });
   return (spec, old?) => linesOf(admission.admit({ object: widget(spec), oldObject: old && widget(old) }));
 }
 
@@ -53,12 +53,14 @@ test("old faults are tolerated, whatever the value of an unknown field", () => {
   expect(run({ ...old, text: 1 }, old)).toHaveLength(1);
 });
 
-test("nesting past the stated depth is admitted", () => {
+test("nesting past the stated depth is denied by an enforcing pack, and admitted by an advisory one", () => {
   // The object, its spec and `main` are the first three levels.
   const nested = (levels) => ({
     main: Array.from({ length: levels - 3 }).reduce((child) => ({ child }), { zzzzzzzzz: 1 }),
   });
-  expect([run(nested(MOST_LEVELS)).length, run(nested(MOST_LEVELS + 1)).length]).toEqual([1, 0]);
+  const advisory = walking(shapeRules(Widget), { skippable: true });
+  expect([advisory(nested(MOST_LEVELS)).length, advisory(nested(MOST_LEVELS + 1)).length]).toEqual([1, 0]);
+  expect(run(nested(MOST_LEVELS + 1))).toEqual([expect.stringMatching(/child: is nested too deeply to check$/)]);
 });
 
 test("a part of a kind, with a severity for each kind of fault", () => {

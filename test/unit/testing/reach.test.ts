@@ -2,53 +2,40 @@ import { check, definePack, passes, rule } from "vapsmith";
 import { expect, test } from "vitest";
 import { BuiltPack } from "../../../src/testing/built-pack.ts";
 import { runGate } from "../../../src/testing/gate.ts";
-import { checkedSizesOf } from "../../../src/testing/reach.ts";
+import { reachOf } from "../../../src/testing/reach.ts";
 import { Widget, widget } from "./widgets.ts";
 
-const partsOf = (count: number) => widget({ parts: Array.from({ length: count }, () => ({ name: "a", size: 1 })) });
+const partsOf = (count: number) =>
+  widget({ parts: Array.from({ length: count }, (_, index) => ({ name: `a${index || ""}`, size: 1 })) });
 
-function sizesOf(checks, fixture = partsOf(1)) {
-  const sample = rule({
-    id: "sample",
-    description: "A rule.",
-    on: Widget,
-    check: checks,
-    fixtures: [passes("one", fixture)],
-  });
-  const built = new BuiltPack(definePack({ name: "sample", description: "A pack.", rules: [sample] })());
-  const verdictAt = (characters: number, isUpdate: boolean) => {
-    const object = partsOf(Math.floor(characters / '{"name":"a","size":1},'.length) - 5);
-    const old = isUpdate ? { ...object, spec: { ...object.spec, size: 1 } } : undefined;
-    return built.admit({ kind: Widget, object, old }).findings.map(({ rule: id }) => id);
-  };
-  return { sizes: checkedSizesOf(built.emitted.policies[0], runGate(built)), verdictAt };
+function measured(checks, fixture = partsOf(1), traits = {}) {
+  const fixtures = [passes("one", fixture)];
+  const sample = rule({ id: "sample", description: "A rule.", on: Widget, check: checks, fixtures });
+  const built = new BuiltPack(definePack({ name: "sample", description: "A pack.", rules: [sample], ...traits })());
+  const verdictAt = (characters: number) =>
+    built.admit({ kind: Widget, object: partsOf(Math.floor(characters / '{"name":"a123","size":1},'.length)) }).verdict;
+  return { reach: reachOf(runGate(built)), verdictAt };
 }
 
 const pairwise = ({ spec }) =>
   spec.parts.each((part) =>
     check(
-      spec.parts.some(({ size }) => size.eq(part.size)),
-      "is alone",
+      spec.parts.every(({ size }) => size.eq(part.size)),
+      "differs",
     ),
   );
 
-test("the reported sizes are those from which the warning comes", () => {
-  const { sizes, verdictAt } = sizesOf(pairwise);
-  expect(sizes.update).toBeLessThan(sizes.create);
-  for (const [size, isUpdate] of [
-    [sizes.create, false],
-    [sizes.update, true],
-  ] as const) {
-    expect(verdictAt(size, isUpdate)).toEqual([]);
-    expect(verdictAt(1.2 * size, isUpdate)).toEqual(["size-limit"]);
-  }
+test("the reported size is the one from which a valid object is denied", () => {
+  const { reach, verdictAt } = measured(pairwise);
+  expect([verdictAt(0.95 * reach.size), verdictAt(1.3 * reach.size)]).toEqual(["allow", "deny"]);
 });
 
 test("a rule that visits each item once reaches further than one that pairs them", () => {
-  const linear = sizesOf(({ spec }) => spec.parts.each(({ size }) => check(size.gt(0), "is empty")));
-  expect(linear.sizes.create).toBeGreaterThan(5 * sizesOf(pairwise).sizes.create);
+  const linear = measured(({ spec }) => spec.parts.each(({ size }) => check(size.gt(0), "is empty")));
+  expect(linear.reach.size).toBeGreaterThan(50 * measured(pairwise).reach.size);
 });
 
-test("fixtures without a list give no size", () => {
-  expect(sizesOf(pairwise, widget({ size: 1 })).sizes).toBeUndefined();
+test("an advisory pack, and fixtures without a list, give no size", () => {
+  expect(measured(pairwise, partsOf(1), { skippable: true }).reach).toBeUndefined();
+  expect(measured(pairwise, widget({ size: 1 })).reach).toBeUndefined();
 });

@@ -8,7 +8,7 @@ import { importShapes } from "../../../../src/schema/import/import-shapes.ts";
 import { serializeKinds } from "../../../../src/schema/serialize.ts";
 import { binding, crd, policy, thing } from "../../admission/builders.ts";
 import { folderOf } from "../../folder.ts";
-import { KNOWN } from "../../../../src/compile/variable-names.ts";
+import { KNOWN } from "../../../../src/compile/finding.ts";
 
 const small = [
   policy("small", { validations: [{ expression: "object.spec.size < 5", message: "too large" }] }),
@@ -18,10 +18,8 @@ const yaml = (spec) => `apiVersion: example.com/v1\nkind: Thing\nmetadata: {name
 
 /** A policy that reports in the form of a generated one. */
 function reporting(...findings: [path: string, message: string, rule: string][]) {
-  const variables = [KNOWN.findings, KNOWN.newFaults].map((name) => ({
-    name,
-    expression: JSON.stringify(findings),
-  }));
+  const records = findings.map(([path, message, rule]) => ({ rule, path, message }));
+  const variables = [{ name: KNOWN.newFindings, expression: JSON.stringify(records) }];
   const message = findings.map(([path, text, rule]) => `${path}: ${text} [${rule}]`).join("; ");
   const generated = policy("rules", { variables, validations: [{ expression: "false", message }] });
   generated.metadata.annotations = { "vapsmith/rules": "some-rule" };
@@ -196,11 +194,11 @@ describe("the bundled packs", () => {
     ]);
   });
 
-  test("check an object past their size guards only without limits", async () => {
+  test("check an object of any size in full, and say that the cluster would not", async () => {
     const templates = [calling("absent"), ...Array.from({ length: 8000 }, (_, index) => leaf(`t${index}`))];
-    expect((await checkWorkflow(templates)).map(([rule]) => rule)).toContain("size-limit");
-    expect(await checkWorkflow(templates, { limits: false })).toEqual([
+    expect(await checkWorkflow(templates)).toEqual([
       ["call-template-defined", "deny", '"template": "absent"'],
+      ["size-limit", "warn", "{"],
     ]);
   });
 });

@@ -11,7 +11,7 @@ test("a config has defaults", () => {
   expect(load()).toMatchObject({
     packs: [{ name: "widgets" }],
     output: resolve("dist-manifests"),
-    settings: { name: "policies", kubernetes: { oldest: "1.30", newest: "1.34" }, namespaceModes: true },
+    settings: { name: "policies", kubernetes: { oldest: "1.30", newest: "1.34" }, namespaceModes: undefined },
   });
 });
 

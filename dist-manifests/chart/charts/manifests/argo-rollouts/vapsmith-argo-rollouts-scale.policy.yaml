@@ -9,7 +9,7 @@ metadata:
   annotations:
     vapsmith/rules: ro-non-negative
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -25,73 +25,36 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (!has(object.spec) || type(object.spec) != map ||
-         has(object.spec.replicas) && type(object.spec.replicas) == int && type(object.spec.replicas) == int && [object.spec.replicas].map(replicas, replicas)[0] < 0)
+        oldObject == null || object[?'spec'] != oldObject[?'spec']
   variables:
-    - name: sides
-      expression: |-
-        oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
     - name: roNonNegative
       expression: |-
-        variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map &&
-         [variables.objects[side].spec].all(spec, [type(spec.?replicas.orValue(null)) == int].all(holds, holds && [holds ? spec.replicas : 0].all(replicas, type(replicas) == int && replicas < 0))) ?
-          '\nspec.replicas\tis %s; use 0 or more\tro-non-negative'.format([[variables.objects[side].spec.replicas].map(replicas, replicas)[0]]) : '')
+        variables.objects.map(subject,
+         type(subject.?spec.orValue(0)) == map &&
+         [subject.spec].all(spec, [type(spec.?replicas.orValue(null)) == int].all(replicas, replicas && [replicas ? spec.replicas : 0].all(replicas2, type(replicas2) == int && replicas2 < 0))) ?
+          [[subject.spec.replicas].map(replicas, {'rule': 'ro-non-negative', 'path': 'spec.replicas', 'message': 'is %s; use 0 or more'.format([replicas]), 'value': string(replicas)})[0]] : [])
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.roNonNegative.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: newFindings
       expression: |-
-        variables.sides.map(side, variables.roNonNegative[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
-      expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
-    - name: positions
-      expression: |-
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
-    - name: lines
-      expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
-    - name: shownLines
-      expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        variables.roNonNegative[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null || [f.rule + ' ' + f.?value.orValue('')].all(key, size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.newFindings.map(f,
+         '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule])).join('; ')
       message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
       reason: Forbidden
 ---

@@ -7,9 +7,9 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
   annotations:
-    vapsmith/rules: ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config, ex-selector, ex-template-required, ex-min-ready, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy
+    vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -66,1206 +66,323 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 495 ||
-         size(objectText) <= 60000 &&
-         [double(size(objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-         [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         3000.0 + values * 84.0 + items * (2600.0 + items * 0.1) + double(size(objectText)) * (31.0 + double(size(objectText)) * 0.01 + items * 0.6 + values * 0.1) <= 800000.0))) &&
-        has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
-        [object.kind != 'Rollout'].all(holds,
-        (holds ||
-         (has(spec.strategy) && type(spec.?strategy.?canary.orValue(0)) == map && type(spec.strategy) == map ? 1 : 0) +
-         (has(spec.strategy) && type(spec.?strategy.?blueGreen.orValue(0)) == map && type(spec.strategy) == map ? 1 : 0) == 1 &&
-         ([(has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map,
-           has(step.analysis) && type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : [])] +
-          (has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map,
-           (has(step.experiment) && type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map, has(analyse.args) && type(analyse.args) == list ? analyse.args : []))).all(group,
-          group.all(group2,
-           group2.all(item,
-           type(item) != map || !has(item.valueFrom) || type(item.?valueFrom.?fieldRef.?fieldPath.orValue(0)) != string || type(item.valueFrom) != map || type(item.valueFrom.fieldRef) != map ||
-           !item.valueFrom.fieldRef.fieldPath.startsWith('metadata') ||
-           item.valueFrom.fieldRef.fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')))) &&
-         (!has(spec.replicas) || type(spec.replicas) != int || spec.replicas >= 0) && (!has(spec.minReadySeconds) || type(spec.minReadySeconds) != int || spec.minReadySeconds >= 0) &&
-         (!has(spec.revisionHistoryLimit) || type(spec.revisionHistoryLimit) != int || spec.revisionHistoryLimit >= 0) &&
-         (!has(spec.progressDeadlineSeconds) || type(spec.progressDeadlineSeconds) != int || spec.progressDeadlineSeconds >= 0) &&
-         (has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600) >
-         (has(spec.minReadySeconds) && type(spec.minReadySeconds) == int ? spec.minReadySeconds : 0) &&
-         (!has(spec.strategy) || type(spec.strategy) != map ||
-          [spec.strategy].all(strategy,
-          ((has(strategy.canary) && type(strategy.canary) == map ? [?strategy.canary.?antiAffinity] : []) + (has(strategy.blueGreen) && type(strategy.blueGreen) == map ? [?strategy.blueGreen.?antiAffinity] : [])).all(item,
-           type(item) != map ||
-           (has(item.preferredDuringSchedulingIgnoredDuringExecution) && type(item.preferredDuringSchedulingIgnoredDuringExecution) == map) !=
-           (has(item.requiredDuringSchedulingIgnoredDuringExecution) && type(item.requiredDuringSchedulingIgnoredDuringExecution) == map) &&
-           (!has(item.preferredDuringSchedulingIgnoredDuringExecution) || type(item.preferredDuringSchedulingIgnoredDuringExecution) != map ||
-           (has(item.preferredDuringSchedulingIgnoredDuringExecution.weight) && type(item.preferredDuringSchedulingIgnoredDuringExecution.weight) == int ? item.preferredDuringSchedulingIgnoredDuringExecution.weight : 0) >=
-           1 &&
-           (has(item.preferredDuringSchedulingIgnoredDuringExecution.weight) && type(item.preferredDuringSchedulingIgnoredDuringExecution.weight) == int ? item.preferredDuringSchedulingIgnoredDuringExecution.weight : 0) <=
-           100)) &&
-          (!has(strategy.canary) || type(strategy.canary) != map ||
-           [strategy.canary].all(canary,
-           (canary.?maxSurge.orValue(null) == null || canary.?maxUnavailable.orValue(null) == null || '%s'.format([canary.maxSurge]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') ||
-           '%s'.format([canary.maxUnavailable]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$')) &&
-           (!has(canary.stableService) || type(canary.stableService) != string || canary.stableService == '' ||
-           canary.stableService != (has(canary.canaryService) && type(canary.canaryService) == string ? canary.canaryService : '')) &&
-           (!has(canary.pingPong) || type(canary.pingPong) != map ||
-           (has(canary.pingPong.pingService) && type(canary.pingPong.pingService) == string ? canary.pingPong.pingService : '') != '' &&
-           (has(canary.pingPong.pongService) && type(canary.pingPong.pongService) == string ? canary.pingPong.pongService : '') != '' &&
-           (has(canary.pingPong.pingService) && type(canary.pingPong.pingService) == string ? canary.pingPong.pingService : '') !=
-           (has(canary.pingPong.pongService) && type(canary.pingPong.pongService) == string ? canary.pingPong.pongService : '')) &&
-           (!has(canary.dynamicStableScale) || type(canary.dynamicStableScale) != bool || has(canary.trafficRouting) && type(canary.trafficRouting) == map || !canary.dynamicStableScale) &&
-           [has(canary.trafficRouting) && type(canary.?trafficRouting.?alb.orValue(0)) == map && type(canary.trafficRouting) == map].all(holds2,
-           [size(has(canary.trafficRouting) && type(canary.?trafficRouting.?plugins.orValue(0)) == map && type(canary.trafficRouting) == map ? canary.trafficRouting.plugins : {}) != 0].all(holds3,
-           (!has(canary.steps) || type(canary.steps) != list ||
-           [(has(canary.trafficRouting) && type(canary.?trafficRouting.?managedRoutes.orValue(0)) == list && type(canary.trafficRouting) == map ? canary.trafficRouting.managedRoutes : []).map(route, type(route) == map, has(route.name) && type(route.name) == string ? route.name : '')].all(names,
-           canary.steps.all(step,
-           type(step) != map ||
-           (!has(step.setCanaryScale) || type(step.setCanaryScale) != map || has(canary.trafficRouting) && type(canary.trafficRouting) == map) &&
-           (has(step.setWeight) && type(step.setWeight) == int || step.exists(key, type(step[?key].orValue(dyn(0))) == map)) &&
-           (has(step.setWeight) && type(step.setWeight) == int ? 1 : 0) + (has(step.pause) && type(step.pause) == map ? 1 : 0) + (has(step.experiment) && type(step.experiment) == map ? 1 : 0) +
-           (has(step.analysis) && type(step.analysis) == map ? 1 : 0) <= 1 &&
-           (!has(step.setWeight) || type(step.setWeight) != int ||
-           step.setWeight >= 0 &&
-           step.setWeight <= (has(canary.trafficRouting) && type(canary.?trafficRouting.?maxTrafficWeight.orValue(null)) == int && type(canary.trafficRouting) == map ? canary.trafficRouting.maxTrafficWeight : 100)) &&
-           (!has(step.pause) || step.?pause.?duration.orValue(null) == null || type(step.pause) != map ||
-           ['%s'.format([step.pause.duration])].all(text,
-           (text.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || text.matches('^[-+]?[0-9]+$')) &&
-           !text.matches('^-0*([1-9]\\d*([.]\\d*)?($|s)|([1-9]\\d*[.]?|[.][1-9])\\d*(h|m($|[^s])))|^[1-9]\\d{10,}$'))) &&
-           (!has(step.experiment) || type(step.?experiment.?templates.orValue(0)) != list || type(step.experiment) != map ||
-           step.experiment.templates.all(template,
-           type(template) != map ||
-           (!has(template.weight) || type(template.weight) != int || holds2 || has(canary.trafficRouting) && type(canary.?trafficRouting.?smi.orValue(0)) == map && type(canary.trafficRouting) == map ||
-           has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
-           (has(template.specRef) && type(template.specRef) == string ? template.specRef : '') in ['canary', 'stable'])) &&
-           (!has(canary.trafficRouting) || type(canary.trafficRouting) != map ||
-           [?step.?setHeaderRoute, ?step.?setMirrorRoute].all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names))) &&
-           (!has(step.setHeaderRoute) || type(step.setHeaderRoute) != map ||
-           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds2 ||
-           has(canary.trafficRouting) && type(canary.?trafficRouting.?apisix.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
-           (!has(step.setHeaderRoute.match) || type(step.setHeaderRoute.match) != list ||
-           step.setHeaderRoute.match.all(item,
-           type(item) != map ||
-           ((has(item.headerValue) && type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) +
-           ((has(item.headerValue) && type(item.?headerValue.?prefix.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.prefix : '') != '' ? 1 : 0) +
-           ((has(item.headerValue) && type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != '' ? 1 : 0) == 1 &&
-           (!holds2 || !has(item.headerValue) || type(item.headerValue) != map ||
-           (has(item.headerValue.prefix) && type(item.headerValue.prefix) == string ? item.headerValue.prefix : '') == '' &&
-           (has(item.headerValue.regex) && type(item.headerValue.regex) == string ? item.headerValue.regex : '') == '')))) &&
-           (!has(step.setMirrorRoute) || type(step.setMirrorRoute) != map ||
-           (has(canary.trafficRouting) && type(canary.?trafficRouting.?istio.orValue(0)) == map && type(canary.trafficRouting) == map || holds3) &&
-           (!has(step.setMirrorRoute.match) || type(step.setMirrorRoute.match) != list ||
-           step.setMirrorRoute.match.all(item,
-           type(item) != map ||
-           [?item.?method, ?item.?path].all(item2,
-           type(item2) != map ||
-           ((has(item2.exact) && type(item2.exact) == string ? item2.exact : '') != '' ? 1 : 0) + ((has(item2.prefix) && type(item2.prefix) == string ? item2.prefix : '') != '' ? 1 : 0) +
-           ((has(item2.regex) && type(item2.regex) == string ? item2.regex : '') != '' ? 1 : 0) == 1))))))) &&
-           (!has(canary.trafficRouting) || type(canary.trafficRouting) != map ||
-           [canary.trafficRouting].all(routing,
-           (!has(routing.maxTrafficWeight) || type(routing.maxTrafficWeight) != int || has(routing.nginx) && type(routing.nginx) == map || holds3) &&
-           (routing.?plugins.orValue(null) == null || type(routing.plugins) == map) &&
-           (!has(routing.nginx) || type(routing.nginx) != map ||
-           ((has(routing.nginx.stableIngress) && type(routing.nginx.stableIngress) == string ? routing.nginx.stableIngress : '') != '') !=
-           (size(has(routing.nginx.stableIngresses) && type(routing.nginx.stableIngresses) == list ? routing.nginx.stableIngresses : []) != 0)) &&
-           (!holds2 ||
-           ((has(routing.alb.ingress) && type(routing.alb.ingress) == string ? routing.alb.ingress : '') != '') !=
-           (size(has(routing.alb.ingresses) && type(routing.alb.ingresses) == list ? routing.alb.ingresses : []) != 0)) &&
-           (!has(routing.istio) || type(routing.istio) != map ||
-           (has(routing.istio.virtualService) && type(routing.istio.virtualService) == map) !=
-           (size(has(routing.istio.virtualServices) && type(routing.istio.virtualServices) == list ? routing.istio.virtualServices : []) != 0)) &&
-           (!has(canary.pingPong) || type(canary.pingPong) != map ||
-           (holds2 || has(routing.istio) && type(routing.istio) == map || holds3) && (!holds2 || (has(routing.alb.rootService) && type(routing.alb.rootService) == string ? routing.alb.rootService : '') != '')) &&
-           ((!has(routing.nginx) || type(routing.nginx) != map) && (!has(routing.smi) || type(routing.smi) != map) && (!has(routing.apisix) || type(routing.apisix) != map) &&
-           (!has(routing.ambassador) || type(routing.ambassador) != map) && (!has(routing.appMesh) || type(routing.appMesh) != map) && (!has(routing.traefik) || type(routing.traefik) != map) &&
-           (has(canary.pingPong) && type(canary.pingPong) == map || !holds2 && (!has(routing.istio) || type(routing.istio) != map || has(routing.istio.destinationRule) && type(routing.istio.destinationRule) == map)) ||
-           (has(canary.stableService) && type(canary.stableService) == string ? canary.stableService : '') != '' &&
-           (has(canary.canaryService) && type(canary.canaryService) == string ? canary.canaryService : '') != ''))))) &&
-           (!has(canary.scaleDownDelaySeconds) || type(canary.scaleDownDelaySeconds) != int ||
-           has(canary.trafficRouting) && type(canary.trafficRouting) == map && (!has(canary.dynamicStableScale) || type(canary.dynamicStableScale) != bool || !canary.dynamicStableScale)))) &&
-          (!has(strategy.blueGreen) || type(strategy.blueGreen) != map ||
-           (has(strategy.blueGreen.activeService) && type(strategy.blueGreen.activeService) == string ? strategy.blueGreen.activeService : '') !=
-           (has(strategy.blueGreen.previewService) && type(strategy.blueGreen.previewService) == string ? strategy.blueGreen.previewService : '') &&
-           (!has(strategy.blueGreen.scaleDownDelayRevisionLimit) || type(strategy.blueGreen.scaleDownDelayRevisionLimit) != int ||
-           strategy.blueGreen.scaleDownDelayRevisionLimit <= (has(spec.revisionHistoryLimit) && type(spec.revisionHistoryLimit) == int ? spec.revisionHistoryLimit : 10))))) &&
-         (!has(spec.workloadRef) || type(spec.workloadRef) != map ||
-          (!has(spec.template) || type(spec.?template.?metadata.orValue(0)) != map || type(spec.template) != map ||
-           size(has(spec.template.metadata.labels) && type(spec.template.metadata.labels) == map ? spec.template.metadata.labels : {}) == 0 &&
-           size(has(spec.template.metadata.annotations) && type(spec.template.metadata.annotations) == map ? spec.template.metadata.annotations : {}) == 0) &&
-          ((has(spec.workloadRef.apiVersion) && type(spec.workloadRef.apiVersion) == string ? spec.workloadRef.apiVersion : '') + ' ' +
-           (has(spec.workloadRef.kind) && type(spec.workloadRef.kind) == string ? spec.workloadRef.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') &&
-          (has(spec.workloadRef.name) && type(spec.workloadRef.name) == string ? spec.workloadRef.name : '') != '') &&
-         (!has(spec.selector) || type(spec.selector) != map || has(spec.workloadRef) && type(spec.workloadRef) == map ||
-          (!has(spec.selector.matchLabels) || type(spec.selector.matchLabels) != map ||
-           spec.selector.matchLabels.all(key,
-           has(spec.template) && type(spec.?template.?metadata.?labels[?key].orValue(dyn(0))) == string && type(spec.template) == map && type(spec.template.metadata) == map &&
-           type(spec.template.metadata.labels) == map && spec.template.metadata.labels[key] == (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : ''))) &&
-          (!has(spec.selector.matchExpressions) || type(spec.selector.matchExpressions) != list ||
-           spec.selector.matchExpressions.all(expression,
-           type(expression) != map ||
-           (has(expression.operator) && type(expression.operator) == string ? expression.operator : '').contains('Not') ==
-           (!has(spec.template) || type(spec.?template.?metadata.?labels[?has(expression.key) && type(expression.key) == string ? expression.key : ''].orValue(dyn(0))) != string || type(spec.template) != map ||
-           type(spec.template.metadata) != map || type(spec.template.metadata.labels) != map ||
-           size(has(expression.values) && type(expression.values) == list ? expression.values : []) != 0 &&
-           !(spec.template.metadata.labels[has(expression.key) && type(expression.key) == string ? expression.key : ''] in (has(expression.values) && type(expression.values) == list ? expression.values : [])))))) &&
-         (has(spec.workloadRef) && type(spec.workloadRef) == map ||
-          size(has(spec.template) && type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : []) != 0 &&
-          (size(has(spec.selector) && type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {}) != 0 ||
-           size(has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) != 0))) &&
-        [object.kind != 'Experiment'].all(holds2,
-        (holds && holds2 ||
-         ((object.kind == 'Experiment' ?
-           (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map,
-           has(template.selector) && type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map ? template.selector.matchExpressions : []) : []) +
-          [holds2 ? (has(spec.selector) && type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []) : []]).all(group,
-          group.all(item,
-           type(item) != map ||
-           (has(item.operator) && type(item.operator) == string ? item.operator : '') in ['In', 'NotIn', 'Exists', 'DoesNotExist'] &&
-           (has(item.operator) && type(item.operator) == string ? item.operator : '').endsWith('In') == (size(has(item.values) && type(item.values) == list ? item.values : []) != 0) &&
-           (has(item.key) && type(item.key) == string ? item.key : '').matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
-           (!has(item.values) || type(item.values) != list || item.values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'))))) &&
-         ((object.kind == 'Experiment' ? [object.spec] : []) +
-          (holds2 ?
-           (has(spec.strategy) && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : []).map(step, type(step) == map && has(step.experiment) && type(step.experiment) == map, step.experiment) : [])).all(item,
-          type(item) != map ||
-          (!has(item.templates) || type(item.templates) != list ||
-           [item.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-           item.templates.all(template,
-           type(template) != map ||
-           (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-           (!has(template.name) || type(template.name) != string || template.name == '' ||
-           (size(item.templates) <= 1 || names.indexOf(template.name) >= names.lastIndexOf(template.name)) && template.name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'))))) &&
-          (!has(item.analyses) || type(item.analyses) != list ||
-           [(has(item.templates) && type(item.templates) == list ? item.templates : []).map(template, type(template) == map,
-           'templates.' + (has(template.name) && type(template.name) == string ? template.name : '') + '.' + 'podTemplateHash')].all(values,
-           [(has(item.templates) && type(item.templates) == list ? item.templates : []).map(template, type(template) == map,
-           'templates.' + (has(template.name) && type(template.name) == string ? template.name : '') + '.' + 'replicaset.name')].all(values2,
-           item.analyses.all(analyse,
-           type(analyse) != map ||
-           (has(analyse.name) && type(analyse.name) == string ? analyse.name : '').matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') &&
-           (!has(analyse.args) || type(analyse.args) != list ||
-           analyse.args.all(arg,
-           type(arg) != map || !has(arg.value) || type(arg.value) != string || has(arg.valueFrom) && type(arg.valueFrom) == map || !arg.value.contains('{{') ||
-           size(arg.value.findAll('(?s){{.*?(}}|$)', 13)) <= 12 &&
-           arg.value.findAll('(?s){{.*?(}}|$)', 13).all(match,
-           match.endsWith('}}') &&
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part == 'experiment.availableAt' || part == 'experiment.finishedAt' && (has(item.duration) && type(item.duration) == string ? item.duration : '') != '' || part in dyn(values) || part in dyn(values2))))))))) &&
-          (!has(item.duration) || type(item.duration) != string || item.duration == '' || item.duration.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$'))) &&
-         ((object.kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
-          (holds2 && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : [])).all(template,
-          type(template) != map || !has(template.spec) || type(template.spec) != map ||
-          (!has(template.spec.restartPolicy) || type(template.spec.restartPolicy) != string || template.spec.restartPolicy in ['', 'Always']) &&
-          (!has(template.spec.activeDeadlineSeconds) || type(template.spec.activeDeadlineSeconds) != int) &&
-          (!has(template.spec.ephemeralContainers) || type(template.spec.ephemeralContainers) != list || size(template.spec.ephemeralContainers) == 0))) &&
-        (object.kind != 'AnalysisRun' ||
-         (oldObject != null || size(has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []) != 0) &&
-         (oldObject != null ||
-          (!has(spec.args) || type(spec.args) != list ||
-           spec.args.all(arg, type(arg) != map || has(arg.value) && type(arg.value) == string || has(arg.valueFrom) && type(arg.?valueFrom.?secretKeyRef.orValue(0)) == map && type(arg.valueFrom) == map)) &&
-          ['\n' + (has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []).map(metric, type(metric) == map, has(metric.name) && type(metric.name) == string ? metric.name : '').join('\n') + '\n'].all(value,
-          [value.contains('{{')].all(value2,
-          ((has(spec.dryRun) && type(spec.dryRun) == list ? spec.dryRun : []) + (has(spec.measurementRetention) && type(spec.measurementRetention) == list ? spec.measurementRetention : [])).all(item,
-           type(item) != map || value2 || !(has(item.metricName) && type(item.metricName) == string ? item.metricName : '').matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') ||
-           value.contains((has(item.metricName) && type(item.metricName) == string ? item.metricName : '').replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))))))) &&
-        [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-        ((holds && holds2 ?
-           (has(spec.metrics) && type(spec.metrics) == list ? spec.metrics : []).map(metric,
-           type(metric) == map && has(metric.provider) && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
-           has(metric.provider.job.spec) && metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null) : []) +
-         (object.kind == 'Rollout' || object.kind == 'Experiment' ?
-           (object.kind == 'Experiment' ? (has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template, type(template) == map, template.?template.orValue(null)) : []) +
-           (holds2 && (!has(spec.workloadRef) || type(spec.workloadRef) != map) && has(spec.template) && type(spec.template) == map ? [spec.template] : []) : [])).all(template,
-         type(template) != map ||
-         ((has(template.metadata) && type(template.metadata) == map ? [?template.metadata.?labels] : []) + (has(template.spec) && type(template.spec) == map ? [?template.spec.?nodeSelector] : [])).all(label,
-          type(label) != map ||
-          label.all(key,
-           (key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && holds && holds2) &&
-           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') || label[key].contains('{{') && holds && holds2))) &&
-         (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
-          template.metadata.annotations.all(key,
-           key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || key.contains('{{') && holds && holds2)) &&
-         (!has(template.spec) || type(template.spec) != map ||
-          [has(template.spec.containers) && type(template.spec.containers) == list ? template.spec.containers : []].all(containers,
-          [has(template.spec.initContainers) && type(template.spec.initContainers) == list ? template.spec.initContainers : []].all(containers2,
-          [(has(template.spec.volumes) && type(template.spec.volumes) == list ? template.spec.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names,
-          [(containers + containers2).map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
-          (containers + containers2).all(container,
-           type(container) != map ||
-           ((has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ||
-           (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') && holds && holds2) &&
-           (!has(container.name) || type(container.name) != string || size(containers) + size(containers2) <= 1 || container.name == '' || names2.indexOf(container.name) >= names2.lastIndexOf(container.name)) &&
-           (has(container.image) && type(container.image) == string ? container.image : '') != '' && (!has(container.image) || type(container.image) != string || !container.image.matches('^\\s|\\s$')) &&
-           (!has(container.imagePullPolicy) || type(container.imagePullPolicy) != string || container.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'] ||
-           container.imagePullPolicy.contains('{{') && holds && holds2) &&
-           (!has(container.securityContext) || type(container.?securityContext.?privileged.orValue(0)) != bool || type(container.securityContext) != map ||
-           !has(container.securityContext.allowPrivilegeEscalation) || type(container.securityContext.allowPrivilegeEscalation) != bool || !container.securityContext.privileged ||
-           container.securityContext.allowPrivilegeEscalation) &&
-           (!has(container.volumeMounts) || type(container.volumeMounts) != list ||
-           [container.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '')].all(mountPaths,
-           container.volumeMounts.all(mount,
-           type(mount) != map ||
-           (has(mount.name) && type(mount.name) == string ? mount.name : '') in dyn(names) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '' &&
-           (!has(mount.mountPath) || type(mount.mountPath) != string || size(container.volumeMounts) <= 1 || mount.mountPath == '' || mountPaths.indexOf(mount.mountPath) >= mountPaths.lastIndexOf(mount.mountPath)) &&
-           (!has(mount.subPath) || type(mount.subPath) != string || !has(mount.subPathExpr) || type(mount.subPathExpr) != string || mount.subPath == '' || mount.subPathExpr == '') &&
-           ['subPath', 'subPathExpr'].all(item, type(mount[?item].orValue(dyn(0))) != string || !mount[item].matches('^/|(^|/)[.][.](/|$)')) &&
-           (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
-           mount.mountPropagation == 'Bidirectional' &&
-           (has(container.securityContext) && container.?securityContext.?privileged.orValue(null) != null && type(container.securityContext) == map ? container.securityContext.privileged : null) == true ||
-           mount.mountPropagation.contains('{{') && holds && holds2)))) &&
-           (!has(container.ports) || type(container.ports) != list ||
-           [container.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : '')].all(names3,
-           container.ports.all(port,
-           type(port) != map ||
-           (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
-           (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
-           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{') && holds && holds2) &&
-           (!has(port.name) || type(port.name) != string || port.name == '' ||
-           (port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{') && holds && holds2) &&
-           (size(container.ports) <= 1 || names3.indexOf(port.name) >= names3.lastIndexOf(port.name)))))) &&
-           (!has(container.env) || type(container.env) != list ||
-           container.env.all(item,
-           type(item) != map ||
-           (has(item.name) && type(item.name) == string ? item.name : '').matches('^[^=]+$') &&
-           (!has(item.valueFrom) || type(item.valueFrom) != map ||
-           (!has(item.value) || type(item.value) != string || item.value == '') && size(item.valueFrom.map(key, item.valueFrom[?key].orValue(dyn(null)) != null, 1)) == 1 &&
-           [?item.valueFrom.?configMapKeyRef, ?item.valueFrom.?secretKeyRef].all(item2,
-           type(item2) != map || (has(item2.name) && type(item2.name) == string ? item2.name : '') != '' && (has(item2.key) && type(item2.key) == string ? item2.key : '') != '') &&
-           (!has(item.valueFrom.fieldRef) || type(item.valueFrom.fieldRef) != map ||
-           (has(item.valueFrom.fieldRef.fieldPath) && type(item.valueFrom.fieldRef.fieldPath) == string ? item.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') ||
-           (has(item.valueFrom.fieldRef.fieldPath) && type(item.valueFrom.fieldRef.fieldPath) == string ? item.valueFrom.fieldRef.fieldPath : '').contains('{{') && holds && holds2)))) &&
-           (!has(container.envFrom) || type(container.envFrom) != list ||
-           container.envFrom.all(item,
-           type(item) != map ||
-           (!has(item.secretRef) || type(item.secretRef) != map || !has(item.configMapRef) || type(item.configMapRef) != map) &&
-           (has(item.configMapRef) && type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (has(item.secretRef) && type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') != '')) &&
-           ['cpu', 'memory', 'ephemeral-storage'].all(item,
-           !has(container.resources) || container.?resources.?requests[?item].orValue(dyn(null)) == null || type(container.resources) != map || type(container.resources.requests) != map ||
-           !has(container.resources.limits) || container.resources.?limits[?item].orValue(dyn(null)) == null || type(container.resources.limits) != map ||
-           !['%s'.format([container.resources.requests[item]]).trim()].map(text,
-           ['%s'.format([container.resources.limits[item]]).trim()].map(text2,
-           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false)[0])[0]) &&
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].all(item,
-           type(container[?item].orValue(dyn(0))) != map ||
-           size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container[item][?item2].orValue(dyn(null)) != null, 1)) == 1 &&
-           ['httpGet', 'tcpSocket', 'grpc'].all(item2,
-           container[item][?item2].orValue(dyn(null)) == null ||
-           (type(container[item][item2].?port.orValue(null)) == int && type(container[item][item2]) == map ? container[item][item2].port : 0) >= 1 &&
-           (type(container[item][item2].?port.orValue(null)) == int && type(container[item][item2]) == map ? container[item][item2].port : 0) <= 65535 ||
-           (type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
-           size(type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '') <= 15 ||
-           (type(container[item][item2].?port.orValue(0)) == string && type(container[item][item2]) == map ? container[item][item2].port : '').contains('{{') && holds && holds2) &&
-           (!has(container[item].successThreshold) || type(container[item].successThreshold) != int || container[item].successThreshold <= 1 || item == 'readinessProbe') &&
-           (!has(container[item].terminationGracePeriodSeconds) || type(container[item].terminationGracePeriodSeconds) != int || item != 'readinessProbe')) &&
-           (!has(container.resources) || type(container.resources) != map ||
-           [?container.resources.?requests, ?container.resources.?limits].all(request2,
-           type(request2) != map ||
-           request2.all(key,
-           (request2[?key].orValue(dyn(null)) != null ? '%s'.format([request2[key]]) : '').matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') &&
-           (key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{') && holds && holds2))) &&
-           (!has(container.resources.requests) || type(container.resources.requests) != map ||
-           container.resources.requests.all(key,
-           key in ['cpu', 'memory', 'ephemeral-storage'] ||
-           container.resources.requests[?key].orValue(dyn(null)) ==
-           (has(container.resources.limits) && container.resources.?limits[?key].orValue(dyn(null)) != null && type(container.resources.limits) == map ? container.resources.limits[key] : null)))))) &&
-          (!has(template.spec.volumes) || type(template.spec.volumes) != list ||
-           template.spec.volumes.all(volume,
-           type(volume) != map ||
-           ((has(volume.name) && type(volume.name) == string ? volume.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ||
-           (has(volume.name) && type(volume.name) == string ? volume.name : '').contains('{{') && holds && holds2) &&
-           (!has(volume.name) || type(volume.name) != string || size(template.spec.volumes) <= 1 || volume.name == '' || names.indexOf(volume.name) >= names.lastIndexOf(volume.name)) &&
-           size(volume.map(key, type(volume[?key].orValue(dyn(0))) == map, 1)) <= 1 &&
-           volume.all(key,
-           type(volume[?key].orValue(dyn(0))) != map || type(value[?key].orValue(dyn(0))) != string || value[key] == '' ||
-           (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') != ''))) &&
-          (template.spec.?volumes.orValue(null) == null || !(type(template.spec.volumes) == list ? '%s'.format([template.spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')) &&
-          (!has(template.spec.containers) || type(template.spec.containers) != list ||
-           containers.all(container,
-           type(container) != map ||
-           !has(container.ports) || type(container.ports) != list || container.ports.all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
-          (!has(template.spec.initContainers) || type(template.spec.initContainers) != list ||
-           containers2.all(container,
-           type(container) != map ||
-           [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{') && holds && holds2].all(holds3,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always' || holds3))))))) &&
-          (!has(template.spec.tolerations) || type(template.spec.tolerations) != list ||
-           template.spec.tolerations.all(toleration,
-           type(toleration) != map ||
-           (!has(toleration.value) || type(toleration.value) != string || !has(toleration.operator) || type(toleration.operator) != string || toleration.value == '' || toleration.operator != 'Exists') &&
-           (toleration.?operator.orValue(null) == 'Exists' ||
-           (has(toleration.key) && type(toleration.key) == string ? toleration.key : '') != '' &&
-           (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '') in ['', 'Equal', 'Lt', 'Gt'] ||
-           (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '').contains('{{') && holds && holds2) &&
-           (toleration.?effect.orValue(null) == 'NoExecute' ||
-           (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '') in ['', 'NoSchedule', 'PreferNoSchedule'] &&
-           (!has(toleration.tolerationSeconds) || type(toleration.tolerationSeconds) != int) ||
-           (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '').contains('{{') && holds && holds2))) &&
-          (!has(template.spec.topologySpreadConstraints) || type(template.spec.topologySpreadConstraints) != list ||
-           template.spec.topologySpreadConstraints.all(constraint,
-           type(constraint) != map ||
-           (has(constraint.topologyKey) && type(constraint.topologyKey) == string ? constraint.topologyKey : '') != '' && (has(constraint.maxSkew) && type(constraint.maxSkew) == int ? constraint.maxSkew : 0) >= 1 &&
-           ((has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway'] ||
-           (has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '').contains('{{') && holds && holds2))) &&
-          (!has(template.spec.dnsPolicy) || type(template.spec.dnsPolicy) != string || template.spec.dnsPolicy != 'None' ||
-           size(has(template.spec.dnsConfig) && type(template.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(template.spec.dnsConfig) == map ? template.spec.dnsConfig.nameservers : []) != 0) &&
-          (!has(template.spec.affinity) || type(template.spec.affinity) != map ||
-           ['nodeAffinity', 'podAffinity', 'podAntiAffinity'].all(item,
-           type(template.spec.affinity[?item].orValue(dyn(0))) != map ||
-           (!has(template.spec.affinity[item].requiredDuringSchedulingIgnoredDuringExecution) || type(template.spec.affinity[item].requiredDuringSchedulingIgnoredDuringExecution) != list ||
-           template.spec.affinity[item].requiredDuringSchedulingIgnoredDuringExecution.all(item2,
-           type(item2) != map || (has(item2.topologyKey) && type(item2.topologyKey) == string ? item2.topologyKey : '') != '')) &&
-           (!has(template.spec.affinity[item].preferredDuringSchedulingIgnoredDuringExecution) || type(template.spec.affinity[item].preferredDuringSchedulingIgnoredDuringExecution) != list ||
-           template.spec.affinity[item].preferredDuringSchedulingIgnoredDuringExecution.all(item2,
-           type(item2) != map ||
-           (has(item2.weight) && type(item2.weight) == int ? item2.weight : 0) >= 1 && (has(item2.weight) && type(item2.weight) == int ? item2.weight : 0) <= 100 &&
-           (item == 'nodeAffinity' ||
-           (has(item2.podAffinityTerm) && type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') != '')))) &&
-           ['%s'.format([template.spec.affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}', 13)].all(matches, size(matches) <= 12 && matches.all(match, false)))))) &&
-        (!has(spec.templates) || type(spec.templates) != list || holds2 ||
-         [has(spec.progressDeadlineSeconds) && type(spec.progressDeadlineSeconds) == int ? spec.progressDeadlineSeconds : 600].all(seconds,
-         spec.templates.all(template,
-          type(template) != map ||
-          (has(template.selector) && type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ||
-           has(template.selector) && type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map) &&
-          size(has(template.template) && type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) !=
-          0 && (has(template.minReadySeconds) && type(template.minReadySeconds) == int ? template.minReadySeconds : 0) <= seconds &&
-          (!has(template.selector) || type(template.selector) != map ||
-           (!has(template.selector.matchLabels) || type(template.selector.matchLabels) != map ||
-           template.selector.matchLabels.all(key,
-           key == 'rollouts-pod-template-hash' ||
-           has(template.template) && type(template.?template.?metadata.?labels[?key].orValue(dyn(0))) == string && type(template.template) == map && type(template.template.metadata) == map &&
-           type(template.template.metadata.labels) == map &&
-           template.template.metadata.labels[key] == (type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : ''))) &&
-           (!has(template.selector.matchExpressions) || type(template.selector.matchExpressions) != list ||
-           template.selector.matchExpressions.all(expression,
-           type(expression) != map || expression.?key.orValue(null) == 'rollouts-pod-template-hash' ||
-           (has(expression.operator) && type(expression.operator) == string ? expression.operator : '').contains('Not') ==
-           (!has(template.template) || type(template.?template.?metadata.?labels[?has(expression.key) && type(expression.key) == string ? expression.key : ''].orValue(dyn(0))) != string ||
-           type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
-           size(has(expression.values) && type(expression.values) == list ? expression.values : []) != 0 &&
-           !(template.template.metadata.labels[has(expression.key) && type(expression.key) == string ? expression.key : ''] in (has(expression.values) && type(expression.values) == list ? expression.values : []))))))))) &&
-        (!has(spec.metrics) || type(spec.metrics) != list ||
-         [object.kind == 'Rollout'].all(kind,
-         [(has(spec.args) && type(spec.args) == list ? spec.args : []).map(arg, type(arg) == map, 'args.' + (has(arg.name) && type(arg.name) == string ? arg.name : ''))].all(values,
-         [spec.metrics.map(metric, type(metric) == map, has(metric.name) && type(metric.name) == string ? metric.name : '')].all(names,
-         spec.metrics.all(metric,
-          (type(metric) != map ||
-           '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').all(match,
-           (kind || object.kind == 'Experiment' || match.matches('^{{\\s*args[.].*}}$')) &&
-           (object.kind != 'AnalysisRun' || oldObject != null || !match.matches('^{{\\s*args[.].*}}$') || dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)))) &&
-          (kind || object.kind == 'Experiment' || type(metric) != map ||
-           (!has(metric.name) || type(metric.name) != string || size(spec.metrics) <= 1 || metric.name == '' || names.indexOf(metric.name) >= names.lastIndexOf(metric.name)) &&
-           [size((has(metric.provider) && type(metric.provider) == map ? metric.provider : {}).map(key,
-           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
-           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
-           1)) + size(has(metric.provider) && type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})].all(values2,
-           values2 == 1 || values2 == 0 && has(metric.provider) && type(metric.provider) == map && !metric.provider.all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)) &&
-           [?metric.?inconclusiveLimit, ?metric.?consecutiveErrorLimit, ?metric.?consecutiveSuccessLimit].all(item,
-           item == null || (type(item) == int ? item : (type(item) == string ? item : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(item) == string ? item : '') : 0) >= 0) &&
-           ([?metric.?interval, ?metric.?initialDelay] + (has(metric.provider) && type(metric.?provider.?datadog.orValue(0)) == map && type(metric.provider) == map ? [?metric.provider.datadog.?requestTimeout] : [])).all(item,
-           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item == '' || item.contains('{{')) &&
-           (!has(metric.provider) || type(metric.provider) != map ||
-           (!has(metric.provider.datadog) || type(metric.provider.datadog) != map ||
-           [metric.provider.datadog].all(datadog,
-           (!has(datadog.aggregator) || type(datadog.aggregator) != string || !((has(datadog.apiVersion) && type(datadog.apiVersion) == string ? datadog.apiVersion : '') in ['', 'v1']) || datadog.aggregator == '') &&
-           (!has(datadog.queries) || type(datadog.queries) != map ||
-           (size(datadog.queries) <= 1 || (has(datadog.formula) && type(datadog.formula) == string ? datadog.formula : '') != '') &&
-           (size(datadog.queries) == 0 ||
-           (!has(datadog.query) || type(datadog.query) != string || datadog.query == '' || datadog.query.startsWith('{{')) &&
-           (!((has(datadog.apiVersion) && type(datadog.apiVersion) == string ? datadog.apiVersion : '') in ['', 'v1']) || (has(datadog.query) && type(datadog.query) == string ? datadog.query : '') != ''))) &&
-           (size(has(datadog.queries) && type(datadog.queries) == map ? datadog.queries : {}) != 0 ||
-           (has(datadog.query) && type(datadog.query) == string ? datadog.query : '') != '' && (!has(datadog.formula) || type(datadog.formula) != string || datadog.formula == '' || datadog.formula.startsWith('{{'))))) &&
-           (!has(metric.provider.job) || type(metric.provider.job) != map ||
-           (!has(metric.name) || type(metric.name) != string || !metric.name.matches('^[-a-z0-9.]{0,19}[^-a-z0-9.{]')) &&
-           ((has(metric.provider.job.spec) && type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : '') in ['Never', 'OnFailure'] ||
-           (has(metric.provider.job.spec) && type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : '').contains('{{')))) &&
-           [has(metric.failureLimit) && type(metric.failureLimit) == int ? metric.failureLimit :
-           (has(metric.failureLimit) && type(metric.failureLimit) == string ? metric.failureLimit : '').matches('^[-+]?0*[0-9]{1,18}$') ?
-           int(has(metric.failureLimit) && type(metric.failureLimit) == string ? metric.failureLimit : '') : 0].all(limit,
-           [has(metric.consecutiveSuccessLimit) && type(metric.consecutiveSuccessLimit) == int ? metric.consecutiveSuccessLimit :
-           (has(metric.consecutiveSuccessLimit) && type(metric.consecutiveSuccessLimit) == string ? metric.consecutiveSuccessLimit : '').matches('^[-+]?0*[0-9]{1,18}$') ?
-           int(has(metric.consecutiveSuccessLimit) && type(metric.consecutiveSuccessLimit) == string ? metric.consecutiveSuccessLimit : '') : 0].all(limit2,
-           (metric.?count.orValue(null) == null ||
-           [type(metric.count) == int ? metric.count : (type(metric.count) == string ? metric.count : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(metric.count) == string ? metric.count : '') : 0].all(count,
-           (count <= 1 || (has(metric.interval) && type(metric.interval) == string ? metric.interval : '') != '') &&
-           (count <= 0 ||
-           count >=
-           ((limit > 0 ? limit : 0) > 4503599627370496 ? 4503599627370496 : (limit > 0 ? limit : 0) < -4503599627370496 ? -4503599627370496 : limit > 0 ? limit : 0) +
-           (limit2 > 4503599627370496 ? 4503599627370496 : limit2 < -4503599627370496 ? -4503599627370496 : limit2) &&
-           count >=
-           (has(metric.inconclusiveLimit) && type(metric.inconclusiveLimit) == int ? metric.inconclusiveLimit :
-           (has(metric.inconclusiveLimit) && type(metric.inconclusiveLimit) == string ? metric.inconclusiveLimit : '').matches('^[-+]?0*[0-9]{1,18}$') ?
-           int(has(metric.inconclusiveLimit) && type(metric.inconclusiveLimit) == string ? metric.inconclusiveLimit : '') : 0)))) &&
-           (metric.?failureLimit.orValue(null) == null ||
-           limit >= -1 && (limit != -1 || limit2 != 0 || (has(metric.consecutiveSuccessLimit) && type(metric.consecutiveSuccessLimit) == string ? metric.consecutiveSuccessLimit : '').contains('{{'))))))))) &&
-         (kind || object.kind == 'Experiment' || size(spec.metrics.map(metric, type(metric) == map && (has(metric.name) && type(metric.name) == string ? metric.name : '') == '', 1)) <= 1)))))))
+          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
   variables:
     - name: sides
       expression: |-
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
+    - name: fitsEssentialRules
+      expression: |-
+        variables.objects.all(subject, ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text, size(text) <= 550000 && size(text.replace('], [', '}, {').split('}, {')) <= 2500))
     - name: spec
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+    - name: templates
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : [])
     - name: metrics
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : [])
+    - name: hasSpec
+      expression: |-
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+    - name: matchExpressions
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?selector.?matchExpressions.orValue(0)) == list && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : [])
     - name: holds
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map)
-    - name: kind
+        variables.objects.map(subject, subject.kind == 'Experiment')
+    - name: hasCanary
       expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Experiment')
-    - name: kind2
+        variables.sides.map(side, type(variables.spec[side].?strategy.?canary.orValue(0)) == map && type(variables.spec[side].strategy) == map)
+    - name: stableService
       expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Rollout')
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?stableService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.stableService : '')
+    - name: canaryService
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?canaryService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.canaryService : '')
+    - name: hasNginx
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?nginx.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
+    - name: hasSmi
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?smi.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
+    - name: hasApisix
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?apisix.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
+    - name: hasAlb
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?alb.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
+    - name: hasIstio
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?istio.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
+    - name: hasTrafficRouting
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map)
     - name: holds2
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         type(spec.?strategy.?canary.?trafficRouting.?alb.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map && type(spec.strategy.canary.trafficRouting) == map)[0])
-    - name: holds3
+         size(type(variables.spec[side].?strategy.?canary.?trafficRouting.?plugins.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+          type(variables.spec[side].strategy.canary.trafficRouting) == map ? variables.spec[side].strategy.canary.trafficRouting.plugins : {}) == 0)
+    - name: dynamicStableScale
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         type(spec.?strategy.?canary.?trafficRouting.?istio.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map && type(spec.strategy.canary.trafficRouting) == map)[0])
-    - name: holds4
-      expression: |-
-        variables.sides.map(side, [variables.spec[side]].map(spec, type(spec.?strategy.?canary.?trafficRouting.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map)[0])
-    - name: plugins
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         size(type(spec.?strategy.?canary.?trafficRouting.?plugins.orValue(0)) == map && type(spec.strategy) == map && type(spec.strategy.canary) == map && type(spec.strategy.canary.trafficRouting) == map ?
-           spec.strategy.canary.trafficRouting.plugins : {}) == 0)[0])
+         (variables.spec[side].?strategy.?canary.?dynamicStableScale.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+           variables.spec[side].strategy.canary.dynamicStableScale : null) == true)
     - name: steps
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec, type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ? spec.strategy.canary.steps : [])[0])
+         type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.steps : [])
+    - name: steps2
+      expression: |-
+        variables.sides.map(side,
+         variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.steps : null)
+    - name: hasMaxTrafficWeight
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?maxTrafficWeight.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map)
     - name: entry
       expression: |-
         variables.sides.map(side,
-         [variables.steps[side]].map(steps,
-         (variables.kind[side] && variables.holds[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.kind[side] ?
-           steps.map(step,
+         (variables.holds[side] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+         (!variables.holds[side] ?
+           variables.steps[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]) : []))[0])
+           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…']))]) : []))
+    - name: metrics2
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?metrics.orValue(null))
     - name: names
       expression: |-
         variables.sides.map(side, variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
     - name: entries
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (variables.kind[side] ?
-           (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-           [dyn(template.?template.orValue(null)), dyn('spec.templates[%s].template'.format([[template.?name.orValue(size(spec.templates) <= 24 ? dyn(spec.templates.indexOf(template)) : '…')]]))]) : []) +
-         (!variables.kind[side] && type(spec.?workloadRef.orValue(0)) != map && type(spec.?template.orValue(0)) == map ? [[spec.template, dyn('spec.template')]] : []))[0])
-    - name: entries2
+         (variables.holds[side] ?
+           variables.templates[side].map(template,
+           type(template) == map && type(template.?template.orValue(0)) == map,
+           [template.template, dyn('spec.templates[%s].template'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]))]) : []) +
+         (!variables.holds[side] && type(variables.spec[side].?workloadRef.orValue(0)) != map && type(variables.spec[side].?template.orValue(0)) == map ? [[variables.spec[side].template, dyn('spec.template')]] : []))
+    - name: pods
       expression: |-
         variables.sides.map(side,
-         (!variables.kind2[side] && !variables.kind[side] ?
+         (variables.objects[side].kind != 'Rollout' && !variables.holds[side] ?
            variables.metrics[side].map(metric,
-           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map,
-           [metric.provider.job.?spec.?template.orValue(null) != null && type(metric.provider.job.spec) == map ? metric.provider.job.spec.template : null,
-           dyn('spec.metrics[%s].provider.job.spec.template'.format([[metric.?name.orValue(size(variables.metrics[side]) <= 24 ? dyn(variables.metrics[side].indexOf(metric)) : '…')]]))]) : []) +
-         (variables.kind2[side] || variables.kind[side] ? variables.entries[side] : []))
-    - name: objectText
-      expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: isSmall
-      expression: |-
-        size(variables.objectText) <= 271 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        5600.0 + double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) * 1.5 + double(size(variables.objectText.split('{{'))) * 63.0 + values * 400.0 + items * (2900.0 + items * 5.6) +
-        double(size(variables.objectText)) * (68.0 + items * 0.6 + double(size(variables.objectText)) * 0.01 + values * 2.0) <= 800000.0))
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: markers
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
-    - name: matched
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{(\\\\.|[^"\\\\])*?(}}|")').join())) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.6 * variables.characters : 0.0)
-    - name: costOfValue
-      expression: |-
-        variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : [])) * 81.0).sum()
-    - name: budget2
-      expression: |-
-        variables.budget - [variables.costOfValue + 150.0].filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: costOfValue2
-      expression: |-
-        variables.sides.map(side, double(size(variables.metrics[side])) * 110.0).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 - (variables.budget2 < variables.budget ? [variables.costOfValue2 + 80.0] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: metricsCount
-      expression: |-
-        variables.sides.map(side, double(size(variables.metrics[side]))).sum()
-    - name: templatesCount
-      expression: |-
-        variables.sides.map(side, double(size(type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []))).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: containersCount
+           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map &&
+           type(metric.provider.job.?spec.?template.orValue(0)) == map && type(metric.provider.job.spec) == map,
+           [metric.provider.job.spec.template, dyn('spec.metrics[%s].provider.job.spec.template'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]))]) : []) +
+         (variables.objects[side].kind == 'Rollout' || variables.holds[side] ? variables.entries[side] : []))
+    - name: containers
       expression: |-
         variables.sides.map(side,
-         variables.metrics[side].map(metric, type(metric) == map,
-          double(size(type(metric.?provider.?job.?spec.?template.?spec.?containers.orValue(0)) == list && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.containers : []))).sum() +
-         (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template, type(template) == map,
-          double(size(type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []))).sum()).sum()
-    - name: containersCount2
+         variables.pods[side].map(pod,
+          [pod[0]].map(pod2,
+          (type(pod2.?spec.?containers.orValue(0)) == list && type(pod2.spec) == map ? pod2.spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
+          (type(pod2.?spec.?initContainers.orValue(0)) == list && type(pod2.spec) == map ? pod2.spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
+    - name: hasSteps
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map)
+    - name: holds3
+      expression: |-
+        variables.sides.map(side, variables.hasSpec[side] && variables.hasSteps[side] && variables.objects[side].kind == 'Rollout')
+    - name: holds4
+      expression: |-
+        variables.sides.map(side, variables.objects[side].?spec.orValue(null) != null && (variables.objects[side].kind == 'Rollout' || variables.holds[side]))
+    - name: holds5
+      expression: |-
+        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && !variables.holds[side])
+    - name: roNonNegative
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : [])))[0]).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - [75.0 + variables.templatesCount * 42.0 + variables.metricsCount * 72.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: initContainersCount
-      expression: |-
-        variables.sides.map(side,
-         variables.metrics[side].map(metric, type(metric) == map,
-          double(size(type(metric.?provider.?job.?spec.?template.?spec.?initContainers.orValue(0)) == list && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map &&
-           type(metric.provider.job.spec.template) == map && type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.initContainers : []))).sum() +
-         (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template, type(template) == map,
-          double(size(type(template.?template.?spec.?initContainers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.initContainers : []))).sum()).sum()
-    - name: initContainersCount2
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?template.?spec.?initContainers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.initContainers : [])))[0]).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 && variables.budget5 < variables.budget4 ?
-          [260.0 + variables.initContainersCount2 * 61.0 + variables.initContainersCount * 61.0 + variables.containersCount2 * 61.0 + variables.containersCount * 61.0 + variables.templatesCount * 190.0 +
-           variables.metricsCount * 190.0] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: costOfPodMountHasVolume
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?replicas.orValue(null)) == int && variables.spec[side].replicas < 0 ?
+           [{'rule': 'ro-non-negative', 'path': 'spec.replicas', 'message': 'is %s; use 0 or more'.format([variables.spec[side].replicas]), 'value': string(variables.spec[side].replicas)}] : []) +
+           (type(variables.spec[side].?minReadySeconds.orValue(null)) == int && variables.spec[side].minReadySeconds < 0 ?
+           [{'rule': 'ro-non-negative', 'path': 'spec.minReadySeconds', 'message': 'is %s; use 0 or more'.format([variables.spec[side].minReadySeconds]), 'value': string(variables.spec[side].minReadySeconds)}] : []) +
+           (type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int && variables.spec[side].revisionHistoryLimit < 0 ?
+           [{'rule': 'ro-non-negative', 'path': 'spec.revisionHistoryLimit', 'message': 'is %s; use 0 or more'.format([variables.spec[side].revisionHistoryLimit]),
+           'value': string(variables.spec[side].revisionHistoryLimit)}] : []) +
+           (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int && variables.spec[side].progressDeadlineSeconds < 0 ?
+           [{'rule': 'ro-non-negative', 'path': 'spec.progressDeadlineSeconds', 'message': 'is %s; use 0 or more'.format([variables.spec[side].progressDeadlineSeconds]),
+           'value': string(variables.spec[side].progressDeadlineSeconds)}] : []) : []) : [])
+    - name: roDeadlineAboveMinReady
       expression: |-
         variables.sides.map(side,
-         double(size(variables.entries2[side])) * 160.0 +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []].map(containers,
-          [type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []].map(containers2,
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : [])) * 50.0 +
-          double(size(entries)) * 30.0 + entries.map(entry2, type(entry2[0]) == map, double(size(type(entry2[0].?volumeMounts.orValue(0)) == list ? entry2[0].volumeMounts : [])) * 56.0).sum())[0])[0])[0]).sum()).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 -
-        (variables.budget6 < variables.budget5 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: podMountHasVolume
-      expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
-         variables.sides.map(side,
-          variables.holds[side] ?
-           variables.entries2[side].map(entry,
-           type(entry[0]) == map && type(entry[0].?spec.orValue(0)) == map,
-           [type(entry[0].spec.?volumes.orValue(0)) == list ? entry[0].spec.volumes : []].map(volumes,
-           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && !variables.kind2[side] && !variables.kind[side])].map(holds,
-           ((type(entry[0].spec.?containers.orValue(0)) == list ? entry[0].spec.containers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.containers[%s]'.format([entry[1], [container.?name.orValue(size(entry[0].spec.containers) <= 24 ? dyn(entry[0].spec.containers.indexOf(container)) : '…')]]))]) +
-           (type(entry[0].spec.?initContainers.orValue(0)) == list ? entry[0].spec.initContainers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(entry[0].spec.initContainers) <= 24 ? dyn(entry[0].spec.initContainers.indexOf(container)) : '…')]]))])).map(entry2,
-           type(entry2[0]) == map && type(entry2[0].?volumeMounts.orValue(0)) == list,
-           entry2[0].volumeMounts.map(mount,
-           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || variables.kind2[side] || variables.kind[side])) && holds,
-           '\n%s.volumeMounts[%s].name\tno volume named "%s"; add it to the pod\'s volumes\tpod-mount-has-volume'.format([entry2[1], [mount.?name.orValue(entry2[0].volumeMounts.indexOf(mount))], [type(mount.?name.orValue(0)) == string ? mount.name : '']])).join()))[0])[0])[0].join()).join() : '') : ['', '']
-    - name: costOfRoNonNegativeAnd24More
+         variables.hasSpec[side] && variables.objects[side].kind == 'Rollout' &&
+         (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600) <=
+         (type(variables.spec[side].?minReadySeconds.orValue(null)) == int ? variables.spec[side].minReadySeconds : 0) ?
+          [[type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 0].map(seconds,
+           {'rule': 'ro-deadline-above-min-ready', 'path': 'spec.progressDeadlineSeconds',
+           'message': 'is %s; raise it above minReadySeconds, %s'.format([type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? seconds : 600, type(variables.spec[side].?minReadySeconds.orValue(null)) == int ? variables.spec[side].minReadySeconds : 0]),
+           'value': string(seconds)})[0]] : [])
+    - name: roTemplateRequired
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {})) *
-         (double(size('%s'.format([spec.?template.?metadata.?labels.orValue(null) != null && type(spec.template) == map && type(spec.template.metadata) == map ? spec.template.metadata.labels : null]))) * 0.1))[0]).sum()
-    - name: budget8
+         variables.objects[side].kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map &&
+         size(type(variables.spec[side].?template.?spec.?containers.orValue(0)) == list && type(variables.spec[side].template) == map && type(variables.spec[side].template.spec) == map ?
+           variables.spec[side].template.spec.containers : []) == 0 ? [{'rule': 'ro-template-required', 'path': 'spec.template.spec.containers', 'message': 'has no container; add one, or set spec.workloadRef'}] : [])
+    - name: roWorkloadrefTemplate
       expression: |-
-        variables.budget7 -
-        (variables.isModerate ? [variables.costOfRoNonNegativeAnd24More + (5600.0 + variables.values * 83.0 + variables.characters * 2.7 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: roNonNegativeAnd24More
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?template.?metadata.orValue(0)) == map && type(variables.spec[side].template) == map && type(variables.spec[side].?workloadRef.orValue(0)) == map &&
+         variables.objects[side].kind == 'Rollout' &&
+         (size(type(variables.spec[side].template.metadata.?labels.orValue(0)) == map ? variables.spec[side].template.metadata.labels : {}) != 0 ||
+          size(type(variables.spec[side].template.metadata.?annotations.orValue(0)) == map ? variables.spec[side].template.metadata.annotations : {}) != 0) ?
+          [{'rule': 'ro-workloadref-template', 'path': 'spec.template.metadata', 'message': 'cannot be combined with workloadRef; set labels and annotations in the referenced workload'}] : [])
+    - name: roWorkloadrefKind
       expression: |-
-        variables.isSmall || variables.budget8 < variables.budget7 ?
-         variables.sides.map(side,
-          [variables.holds2[side]].map(holds11,
-          [variables.steps[side]].map(steps,
-          [variables.holds4[side]].map(holds10,
-          [variables.kind[side]].map(kind,
-          [variables.spec[side]].map(spec,
-          [type(spec.?selector.?matchExpressions.orValue(0)) == list && type(spec.selector) == map ? spec.selector.matchExpressions : []].map(expressions,
-          (variables.kind2[side] || kind ?
-           ((kind ?
-           (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?workloadRef.orValue(0)) == map ?
+           (!((type(variables.spec[side].workloadRef.?apiVersion.orValue(0)) == string ? variables.spec[side].workloadRef.apiVersion : '') + ' ' +
+           (type(variables.spec[side].workloadRef.?kind.orValue(0)) == string ? variables.spec[side].workloadRef.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') ?
+           [{'rule': 'ro-workloadref-kind', 'path': 'spec.workloadRef',
+           'message': 'kind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate'.format([type(variables.spec[side].workloadRef.?kind.orValue(0)) == string ? variables.spec[side].workloadRef.kind : '',
+           type(variables.spec[side].workloadRef.?apiVersion.orValue(0)) == string ? variables.spec[side].workloadRef.apiVersion : ''])}] : []) +
+           ((type(variables.spec[side].workloadRef.?name.orValue(0)) == string ? variables.spec[side].workloadRef.name : '') == '' ?
+           [{'rule': 'ro-workloadref-kind', 'path': 'spec.workloadRef.name', 'message': 'is missing; name the workload',
+           'value': string(type(variables.spec[side].workloadRef.?name.orValue(0)) == string ? variables.spec[side].workloadRef.name : '')}] : []) : []) : []) : [])
+    - name: roSelectorRequired
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map &&
+         size(type(variables.spec[side].?selector.?matchLabels.orValue(0)) == map && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchLabels : {}) == 0 &&
+         size(variables.matchExpressions[side]) == 0 ? [{'rule': 'ro-selector-required', 'path': 'spec.selector', 'message': 'is missing or empty; set matchLabels to the pod template\'s labels'}] : [])
+    - name: roSelectorSyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' || variables.holds[side] ?
+          ((variables.holds[side] ?
+           variables.templates[side].map(template, type(template) == map,
+           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
+           [template.?selector.?matchExpressions.orValue(null) != null && type(template.selector) == map ? template.selector.matchExpressions : null].map(expressions,
            (type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map ? template.selector.matchExpressions : []).map(expression, type(expression) == map,
-           [dyn(expression),
-           dyn('spec.templates[%s].selector.matchExpressions[%s]'.format([[[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [size(template.selector.matchExpressions) <= 24 && size('%s'.format([template.selector.matchExpressions])) <= 4000 ? dyn(template.selector.matchExpressions.indexOf(expression)) : '…']]))])) : []) +
-           [!kind ?
-           expressions.map(expression, type(expression) == map,
-           [dyn(expression), dyn('spec.selector.matchExpressions[%s]'.format([[size(expressions) <= 24 && size('%s'.format([expressions])) <= 4000 ? dyn(expressions.indexOf(expression)) : '…']]))]) : []]).map(group,
+           [expression, dyn('spec.templates[%s].selector.matchExpressions[%s]'.format([name, size(expressions) <= 24 ? string(expressions.indexOf(expression)) : '…']))]))[0])[0]) : []) +
+           [!variables.holds[side] ?
+           [variables.spec[side].?selector.?matchExpressions.orValue(null) != null && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : null].map(expressions,
+           variables.matchExpressions[side].map(expression, type(expression) == map,
+           [expression, dyn('spec.selector.matchExpressions[%s]'.format([size(expressions) <= 24 ? string(expressions.indexOf(expression)) : '…']))]))[0] : []]).map(group,
            group.map(item,
-           [item[0]].all(item2,
-           type(item2) == map &&
-           [type(item2.?operator.orValue(0)) == string ? item2.operator : ''].all(operator,
+           [type(item[0].?operator.orValue(0)) == string ? item[0].operator : ''].all(operator,
            !(operator in ['In', 'NotIn', 'Exists', 'DoesNotExist']) ||
-           [type(item2.?values.orValue(0)) == list ? item2.values : []].all(values,
+           [type(item[0].?values.orValue(0)) == list ? item[0].values : []].all(values,
            operator.endsWith('In') != (size(values) != 0) ||
-           !(type(item2.?key.orValue(0)) == string ? item2.key : '').matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ||
-           !values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'))))),
-           '\n%s\t"%s %s (%s)" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none\tro-selector-syntax'.format([item[1], [type(item[0].?key.orValue(0)) == string ? item[0].key : ''], [type(item[0].?operator.orValue(0)) == string ? item[0].operator : ''],
-           [(type(item[0].?values.orValue(0)) == list ? item[0].values : []).filter(value, type(value) == string).join(', ')]])).join()).join() : '') +
-          (variables.kind2[side] ?
-           [type(spec.?workloadRef.orValue(0)) == map].map(holds,
-           [type(spec.?selector.?matchLabels.orValue(0)) == map && type(spec.selector) == map ? spec.selector.matchLabels : {}].map(labels,
-           [type(spec.?strategy.?canary.orValue(0)) == map && type(spec.strategy) == map].map(holds2,
-           [type(spec.?strategy.?blueGreen.orValue(0)) == map && type(spec.strategy) == map].map(holds3,
-           ((holds2 ? 1 : 0) + (holds3 ? 1 : 0) != 1 ? '\nspec.strategy\thas %s of canary and blueGreen; set exactly one\tro-strategy-one'.format([(holds2 ? 1 : 0) + (holds3 ? 1 : 0)]) : '') +
-           (variables.holds[side] ?
-           [type(spec.?minReadySeconds.orValue(null)) == int ? spec.minReadySeconds : 0].map(seconds,
-           [type(spec.?revisionHistoryLimit.orValue(null)) == int ? spec.revisionHistoryLimit : 0].map(limit,
-           [type(spec.?progressDeadlineSeconds.orValue(null)) == int ? spec.progressDeadlineSeconds : 0].map(seconds2,
-           [type(spec.?progressDeadlineSeconds.orValue(null)) == int].map(holds4,
-           [type(spec.?revisionHistoryLimit.orValue(null)) == int].map(holds5,
-           (type(spec.?replicas.orValue(null)) == int && spec.replicas < 0 ? '\nspec.replicas\tis %s; use 0 or more\tro-non-negative'.format([spec.replicas]) : '') +
-           (type(spec.?minReadySeconds.orValue(null)) == int && seconds < 0 ? '\nspec.minReadySeconds\tis %s; use 0 or more\tro-non-negative'.format([seconds]) : '') +
-           (holds5 && limit < 0 ? '\nspec.revisionHistoryLimit\tis %s; use 0 or more\tro-non-negative'.format([limit]) : '') +
-           (holds4 && seconds2 < 0 ? '\nspec.progressDeadlineSeconds\tis %s; use 0 or more\tro-non-negative'.format([seconds2]) : '') +
-           ((holds4 ? seconds2 : 600) <= seconds ? '\nspec.progressDeadlineSeconds\tis %s; raise it above minReadySeconds, %s\tro-deadline-above-min-ready'.format([holds4 ? seconds2 : 600, seconds]) : '') +
-           (type(spec.?strategy.orValue(0)) == map ?
-           [spec.strategy].map(strategy,
-           ((type(strategy.?canary.?antiAffinity.orValue(0)) == map && type(strategy.canary) == map ? [[strategy.canary.antiAffinity, dyn('spec.strategy.canary.antiAffinity')]] : []) +
-           (type(strategy.?blueGreen.?antiAffinity.orValue(0)) == map && type(strategy.blueGreen) == map ? [[strategy.blueGreen.antiAffinity, dyn('spec.strategy.blueGreen.antiAffinity')]] : [])).map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           [type(item2.?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map].map(holds6,
-           (holds6 == (type(item2.?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map) ?
-           '\n%s\tneeds exactly one of preferredDuringSchedulingIgnoredDuringExecution and requiredDuringSchedulingIgnoredDuringExecution\tro-anti-affinity'.format([item[1]]) : '') +
-           (holds6 &&
-           [type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           '\n%s.preferredDuringSchedulingIgnoredDuringExecution.weight\tis %s; use 1 to 100\tro-anti-affinity'.format([item[1], type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0]) : ''))[0])[0]).join() +
-           (holds2 ?
-           [strategy.canary].map(canary,
-           [type(canary.?stableService.orValue(0)) == string ? canary.stableService : ''].map(service,
-           [type(canary.?canaryService.orValue(0)) == string ? canary.canaryService : ''].map(service2,
-           [type(canary.?pingPong.orValue(0)) == map].map(holds6,
-           [canary.?dynamicStableScale.orValue(null) == true].map(scale,
-           [type(canary.?dynamicStableScale.orValue(0)) == bool].map(holds7,
-           ([canary.?maxSurge.orValue(null) != null].all(holds8,
-           holds8 &&
-           [canary.?maxUnavailable.orValue(null) != null].all(holds9,
-           holds9 && !(holds8 ? '%s'.format([canary.maxSurge]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') &&
-           !(holds9 ? '%s'.format([canary.maxUnavailable]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$'))) ?
-           '\nspec.strategy.canary.maxSurge\t"%s" and maxUnavailable "%s" both count as zero; raise one to a whole number or percentage\tro-surge-both-zero'.format([['%s'.format([canary.maxSurge])], ['%s'.format([canary.maxUnavailable])]]) : '') +
-           (type(canary.?stableService.orValue(0)) == string && service != '' && service == service2 ?
-           '\nspec.strategy.canary.stableService\t"%s" equals canaryService; name a Service of its own\tro-canary-services-differ'.format([[service]]) : '') +
-           (holds6 &&
-           [type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : ''].all(service3,
-           service3 == '' || [type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : ''].all(service4, service4 == '' || service3 == service4)) ?
-           '\nspec.strategy.canary.pingPong\thas the pingService "%s" and the pongService "%s"; name two different Services\tro-ping-pong'.format([[type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : ''], [type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : '']]) : '') +
-           (holds7 && !holds10 && scale ? '\nspec.strategy.canary.dynamicStableScale\tworks only with trafficRouting; add a router, or remove it\tro-needs-routing' : '') +
-           (type(canary.?steps.orValue(0)) == list ?
-           steps.map(step, type(step) == map,
-           [type(step.?setWeight.orValue(null)) == int].map(holds8,
-           (type(step.?setCanaryScale.orValue(0)) == map && !holds10 ?
-           '\nspec.strategy.canary.steps[%s].setCanaryScale\tworks only with trafficRouting; add a router, or remove it\tro-needs-routing'.format([[steps.indexOf(step)]]) : '') +
-           (!holds8 && !step.exists(key, type(step[?key].orValue(dyn(0))) == map) ?
-           '\nspec.strategy.canary.steps[%s]\thas no action; check its spelling and indentation, and write an endless pause as `pause: {}`\tro-step-empty'.format([[steps.indexOf(step)]]) : '') +
-           ((holds8 ? 1 : 0) + (type(step.?pause.orValue(0)) == map ? 1 : 0) + (type(step.?experiment.orValue(0)) == map ? 1 : 0) + (type(step.?analysis.orValue(0)) == map ? 1 : 0) > 1 ?
-           '\nspec.strategy.canary.steps[%s]\thas more than one of setWeight, pause, experiment and analysis; start each with a dash of its own\tro-step-one-action'.format([[steps.indexOf(step)]]) : ''))[0]).join() : '') +
-           (holds10 ?
-           [canary.trafficRouting].map(routing,
-           [type(routing.?nginx.orValue(0)) == map].map(holds8,
-           (type(routing.?maxTrafficWeight.orValue(null)) == int && !holds8 && variables.plugins[side] ?
-           '\nspec.strategy.canary.trafficRouting.maxTrafficWeight\tworks only with nginx or a plugin; remove it\tro-max-weight-router' : '') +
-           (routing.?plugins.orValue(null) != null && type(routing.plugins) != map ? '\nspec.strategy.canary.trafficRouting.plugins\texpected a map from each plugin\'s name to its settings\tro-plugins-map' : '') +
-           (holds8 &&
-           ((type(routing.nginx.?stableIngress.orValue(0)) == string ? routing.nginx.stableIngress : '') != '') ==
-           (size(type(routing.nginx.?stableIngresses.orValue(0)) == list ? routing.nginx.stableIngresses : []) != 0) ?
-           '\nspec.strategy.canary.trafficRouting.nginx\tneeds exactly one of stableIngress and stableIngresses\tro-nginx-ingress-one' : '') +
-           (holds11 && ((type(routing.alb.?ingress.orValue(0)) == string ? routing.alb.ingress : '') != '') == (size(type(routing.alb.?ingresses.orValue(0)) == list ? routing.alb.ingresses : []) != 0) ?
-           '\nspec.strategy.canary.trafficRouting.alb\tneeds exactly one of ingress and ingresses\tro-alb-ingress-one' : '') +
-           (variables.holds3[side] && (type(routing.istio.?virtualService.orValue(0)) == map) == (size(type(routing.istio.?virtualServices.orValue(0)) == list ? routing.istio.virtualServices : []) != 0) ?
-           '\nspec.strategy.canary.trafficRouting.istio\tneeds exactly one of virtualService and virtualServices\tro-istio-virtual-service-one' : '') +
-           (holds6 ?
-           (!holds11 && !variables.holds3[side] && variables.plugins[side] ? '\nspec.strategy.canary.trafficRouting\tneeds alb, istio or a plugin for pingPong\tro-ping-pong' : '') +
-           (holds11 && (type(routing.alb.?rootService.orValue(0)) == string ? routing.alb.rootService : '') == '' ?
-           '\nspec.strategy.canary.trafficRouting.alb.rootService\tis missing; alb needs it for pingPong\tro-ping-pong' : '') : '') +
-           (holds8 || type(routing.?smi.orValue(0)) == map || type(routing.?apisix.orValue(0)) == map || type(routing.?ambassador.orValue(0)) == map || type(routing.?appMesh.orValue(0)) == map ||
-           type(routing.?traefik.orValue(0)) == map || !holds6 && (holds11 || variables.holds3[side] && type(routing.istio.?destinationRule.orValue(0)) != map) ?
-           (service == '' ? '\nspec.strategy.canary.stableService\tis missing; this trafficRouting needs both stableService and canaryService\tro-routing-needs-services' : '') +
-           (service2 == '' ? '\nspec.strategy.canary.canaryService\tis missing; this trafficRouting needs both stableService and canaryService\tro-routing-needs-services' : '') : ''))[0])[0] : '') +
-           (type(canary.?scaleDownDelaySeconds.orValue(null)) == int ?
-           (!holds10 ? '\nspec.strategy.canary.scaleDownDelaySeconds\tworks only with trafficRouting; add a router, or remove it\tro-needs-routing' : '') +
-           (holds7 && scale ? '\nspec.strategy.canary.dynamicStableScale\tcannot be combined with scaleDownDelaySeconds; remove one\tro-dynamic-scale-delay' : '') : ''))[0])[0])[0])[0])[0])[0] : '') +
-           (holds3 ?
-           ((type(strategy.blueGreen.?activeService.orValue(0)) == string ? strategy.blueGreen.activeService : '') ==
-           (type(strategy.blueGreen.?previewService.orValue(0)) == string ? strategy.blueGreen.previewService : '') ?
-           '\nspec.strategy.blueGreen.activeService\t"%s" equals previewService; name a Service of its own\tro-bluegreen-services-differ'.format([[type(strategy.blueGreen.?activeService.orValue(0)) == string ? strategy.blueGreen.activeService : '']]) : '') +
-           (type(strategy.blueGreen.?scaleDownDelayRevisionLimit.orValue(null)) == int && strategy.blueGreen.scaleDownDelayRevisionLimit > (holds5 ? limit : 10) ?
-           '\nspec.strategy.blueGreen.scaleDownDelayRevisionLimit\t%s exceeds revisionHistoryLimit, %s; lower it\tro-bluegreen-revision-limit'.format([strategy.blueGreen.scaleDownDelayRevisionLimit, holds5 ? limit : 10]) : '') : ''))[0] : '') +
-           (holds ?
-           (type(spec.?template.?metadata.orValue(0)) == map && type(spec.template) == map &&
-           (size(type(spec.template.metadata.?labels.orValue(0)) == map ? spec.template.metadata.labels : {}) != 0 ||
-           size(type(spec.template.metadata.?annotations.orValue(0)) == map ? spec.template.metadata.annotations : {}) != 0) ?
-           '\nspec.template.metadata\tcannot be combined with workloadRef; set labels and annotations in the referenced workload\tro-workloadref-template' : '') +
-           (!((type(spec.workloadRef.?apiVersion.orValue(0)) == string ? spec.workloadRef.apiVersion : '') + ' ' + (type(spec.workloadRef.?kind.orValue(0)) == string ? spec.workloadRef.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') ?
-           '\nspec.workloadRef\tkind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate\tro-workloadref-kind'.format([[type(spec.workloadRef.?kind.orValue(0)) == string ? spec.workloadRef.kind : ''], [type(spec.workloadRef.?apiVersion.orValue(0)) == string ? spec.workloadRef.apiVersion : '']]) : '') +
-           ((type(spec.workloadRef.?name.orValue(0)) == string ? spec.workloadRef.name : '') == '' ? '\nspec.workloadRef.name\tis missing; name the workload\tro-workloadref-kind' : '') : '') +
-           (type(spec.?selector.orValue(0)) == map ?
-           (!holds ?
-           (type(spec.selector.?matchLabels.orValue(0)) == map ?
-           labels.map(key,
-           type(spec.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(spec.template) != map || type(spec.template.metadata) != map || type(spec.template.metadata.labels) != map ||
-           spec.template.metadata.labels[key] != (type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : ''),
-           '\nspec.selector.matchLabels.%s\tthe pod template lacks the label %s: "%s"; add it there, or change the selector\tro-selector-matches-labels'.format([[key], [key], [type(spec.selector.matchLabels[?key].orValue(dyn(0))) == string ? spec.selector.matchLabels[key] : '']])).join() : '') +
-           (type(spec.selector.?matchExpressions.orValue(0)) == list ?
-           expressions.map(expression,
+           !(type(item[0].?key.orValue(0)) == string ? item[0].key : '').matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ||
+           !values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')))),
+           {'rule': 'ro-selector-syntax', 'path': string(item[1]),
+           'message': '"%s %s (%s)" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none'.format([type(item[0].?key.orValue(0)) == string ? item[0].key : '', type(item[0].?operator.orValue(0)) == string ? item[0].operator : '',
+           (type(item[0].?values.orValue(0)) == list ? item[0].values : []).filter(value, type(value) == string).join(', ')])})).filter(f, f != []) : [])
+    - name: roSelectorMatchesLabels
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?selector.orValue(0)) == map ?
+           (type(variables.spec[side].?workloadRef.orValue(0)) != map ?
+           (type(variables.spec[side].selector.?matchLabels.orValue(0)) == map ?
+           variables.spec[side].selector.matchLabels.map(key,
+           type(variables.spec[side].?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(variables.spec[side].template) != map || type(variables.spec[side].template.metadata) != map ||
+           type(variables.spec[side].template.metadata.labels) != map ||
+           variables.spec[side].template.metadata.labels[key] != (type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : ''),
+           [type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : ''].map(value,
+           {'rule': 'ro-selector-matches-labels', 'path': 'spec.selector.matchLabels.%s'.format([key]),
+           'message': 'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, value]), 'value': string(value)})[0]) : []) +
+           (type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ?
+           variables.matchExpressions[side].map(expression,
            type(expression) == map &&
            (type(expression.?operator.orValue(0)) == string ? expression.operator : '').contains('Not') !=
            [type(expression.?key.orValue(0)) == string ? expression.key : ''].all(key,
-           type(spec.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(spec.template) != map || type(spec.template.metadata) != map || type(spec.template.metadata.labels) != map ||
-           [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(spec.template.metadata.labels[key] in dyn(values)))),
-           '\nspec.selector.matchExpressions[%s]\t"%s %s (%s)" does not select the pod template\'s labels\tro-selector-matches-labels'.format([[expressions.indexOf(expression)], [type(expression.?key.orValue(0)) == string ? expression.key : ''], [type(expression.?operator.orValue(0)) == string ? expression.operator : ''],
-           [(type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')]])).join() : '') : '') : ''))[0])[0])[0])[0])[0] : '') +
-           (!holds ?
-           (size(type(spec.?template.?spec.?containers.orValue(0)) == list && type(spec.template) == map && type(spec.template.spec) == map ? spec.template.spec.containers : []) == 0 ?
-           '\nspec.template.spec.containers\thas no container; add one, or set spec.workloadRef\tro-template-required' : '') +
-           (size(labels) == 0 && size(expressions) == 0 ? '\nspec.selector\tis missing or empty; set matchLabels to the pod template\'s labels\tro-selector-required' : '') : ''))[0])[0])[0])[0] : ''))[0])[0])[0])[0])[0])[0]) : ['', '']
-    - name: budget9
-      expression: |-
-        variables.budget8 - (variables.isModerate ? [130.0 + variables.items * 540.0] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 -
-        (variables.isModerate && variables.budget3 < variables.budget2 ? [150.0 + variables.values * 30.0 + variables.items * 73.0] : []).filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: costOfRoStepWeightRangeAnd24More
+           type(variables.spec[side].?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(variables.spec[side].template) != map || type(variables.spec[side].template.metadata) != map ||
+           type(variables.spec[side].template.metadata.labels) != map ||
+           [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(variables.spec[side].template.metadata.labels[key] in dyn(values)))),
+           {'rule': 'ro-selector-matches-labels', 'path': 'spec.selector.matchExpressions[%s]'.format([variables.spec[side].selector.matchExpressions.indexOf(expression)]),
+           'message': '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])}) : []) : []) : []) : []) : [])
+    - name: exSelector
       expression: |-
         variables.sides.map(side,
-         double(size(variables.steps[side])) * 1500.0 +
-         variables.steps[side].map(step, type(step) == map,
-          double(size(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ? step.setMirrorRoute.match : [])) * 2200.0 +
-          double(size(type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : [])) * 560.0 +
-          (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
-           double(size(type(analyse.?args.orValue(0)) == list ? analyse.args : [])) * 580.0).sum()).sum() +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [type(entry[0].?spec.?volumes.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.volumes : []].map(volumes, double(size(volumes)) * 650.0 + volumes.map(volume, double(size('%s'.format([volume]))) * 8.4).sum())[0]).sum()).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget9 < variables.budget8 && variables.budget10 < variables.budget9 ?
-          [variables.costOfRoStepWeightRangeAnd24More + (1300.0 + variables.characters * 4.0 + variables.values * 110.0 + variables.items * 640.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: roStepWeightRangeAnd24More
-      expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
-         variables.sides.map(side,
-          [variables.steps[side]].map(steps,
-          [variables.spec[side]].map(spec,
-          [variables.kind[side]].map(kind2,
-          [variables.kind2[side]].map(kind,
-          (variables.holds[side] ?
-           [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
-           variables.entries2[side].map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           ((type(entry2.?metadata.?labels.orValue(0)) == map && type(entry2.metadata) == map ? [[entry2.metadata.labels, dyn('%s.metadata.labels'.format([entry[1]]))]] : []) +
-           (type(entry2.?spec.?nodeSelector.orValue(0)) == map && type(entry2.spec) == map ? [[entry2.spec.nodeSelector, dyn('%s.spec.nodeSelector'.format([entry[1]]))]] : [])).map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           item2.map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || kind || kind2) ?
-           '\n%s.%s\tis no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash\tpod-label-syntax'.format([item[1], [key]]) : '') +
-           (type(item2[?key].orValue(dyn(0))) == string && [item2[key]].all(value2, !value2.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') && (!value2.contains('{{') || kind || kind2)) ?
-           '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits and inner -_.\tpod-label-syntax'.format([item[1], [key], [item2[key]]]) : '')))[0].join()).join() +
-           (type(entry2.?metadata.?annotations.orValue(0)) == map && type(entry2.metadata) == map ?
-           entry2.metadata.annotations.map(key,
-           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || kind || kind2),
-           '\n%s.metadata.annotations.%s\tis no annotation key; use up to 63 letters, digits and inner -_., and at most one slash\tpod-annotation-key'.format([entry[1], [key]])).join() : '') +
-           (type(entry2.?spec.orValue(0)) == map ?
-           ((type(entry2.spec.?containers.orValue(0)) == list ? entry2.spec.containers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.containers[%s]'.format([entry[1], [container.?name.orValue(size(entry2.spec.containers) <= 24 ? dyn(entry2.spec.containers.indexOf(container)) : '…')]]))]) +
-           (type(entry2.spec.?initContainers.orValue(0)) == list ? entry2.spec.initContainers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(entry2.spec.initContainers) <= 24 ? dyn(entry2.spec.initContainers.indexOf(container)) : '…')]]))])).map(entry3, type(entry3[0]) == map,
-           [entry3[0]].map(entry4,
-           [type(entry4.?image.orValue(0)) == string ? entry4.image : ''].map(image,
-           [(entry4.?securityContext.?privileged.orValue(null) != null && type(entry4.securityContext) == map ? entry4.securityContext.privileged : null) == true].map(privileged,
-           (image == '' ? '\n%s.image\tis missing; name the container\'s image\tpod-container-image'.format([entry3[1]]) : '') +
-           (type(entry4.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ? '\n%s.image\t"%s" starts or ends with white space\tpod-container-image'.format([entry3[1], [image]]) : '') +
-           (type(entry4.?imagePullPolicy.orValue(0)) == string && [entry4.imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && (!policy.contains('{{') || kind || kind2)) ?
-           '\n%s.imagePullPolicy\t"%s" is none of Always, IfNotPresent and Never\tpod-pull-policy'.format([entry3[1], [entry4.imagePullPolicy]]) : '') +
-           (type(entry4.?securityContext.?privileged.orValue(0)) == bool && type(entry4.securityContext) == map && type(entry4.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && privileged &&
-           !entry4.securityContext.allowPrivilegeEscalation ? '\n%s.securityContext.privileged\tcannot be true while allowPrivilegeEscalation is false\tpod-privilege-conflict'.format([entry3[1]]) : '') +
-           (type(entry4.?volumeMounts.orValue(0)) == list ?
-           entry4.volumeMounts.map(mount, type(mount) == map,
-           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           '\n%s.volumeMounts[%s].subPath\tcannot stand beside subPathExpr; keep one\tpod-mount-sub-path'.format([entry3[1], [mount.?name.orValue(entry4.volumeMounts.indexOf(mount))]]) : '') +
-           ['subPath', 'subPathExpr'].map(item,
-           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
-           '\n%s.volumeMounts[%s].%s\t"%s" must be relative, with no ".." in it\tpod-mount-sub-path'.format([entry3[1], [mount.?name.orValue(entry4.volumeMounts.indexOf(mount))], [item], [mount[item]]])).join() +
-           (type(mount.?mountPropagation.orValue(0)) == string &&
-           [mount.mountPropagation].all(propagation, !(propagation in ['', 'None', 'HostToContainer']) && (propagation != 'Bidirectional' || !privileged) && (!propagation.contains('{{') || kind || kind2)) ?
-           '\n%s.volumeMounts[%s].mountPropagation\tis "%s"; use None, HostToContainer or, in a privileged container, Bidirectional\tpod-mount-propagation'.format([entry3[1], [mount.?name.orValue(entry4.volumeMounts.indexOf(mount))], [mount.mountPropagation]]) : '')).join() : '') +
-           (type(entry4.?ports.orValue(0)) == list ?
-           entry4.ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           '\n%s.ports[%s].containerPort\t%s is not from 1 to 65535\tpod-port-number'.format([entry3[1], [port.?name.orValue(entry4.ports.indexOf(port))], type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0]) : '') +
-           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           '\n%s.ports[%s].hostPort\t%s is not from 0 to 65535\tpod-port-number'.format([entry3[1], [port.?name.orValue(entry4.ports.indexOf(port))], port.hostPort]) : '') +
-           (type(port.?protocol.orValue(0)) == string && [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && (!protocol.contains('{{') || kind || kind2)) ?
-           '\n%s.ports[%s].protocol\t"%s" is none of TCP, UDP and SCTP\tpod-port-number'.format([entry3[1], [port.?name.orValue(entry4.ports.indexOf(port))], [port.protocol]]) : '')).join() : '') +
-           (type(entry4.?env.orValue(0)) == list ?
-           entry4.env.map(item, type(item) == map,
-           (!(type(item.?name.orValue(0)) == string ? item.name : '').matches('^[^=]+$') ?
-           '\n%s.env[%s].name\t"%s" is empty or has "="; give name and value apart\tpod-env-name'.format([entry3[1], [item.?name.orValue(entry4.env.indexOf(item))], [type(item.?name.orValue(0)) == string ? item.name : '']]) : '') +
-           (type(item.?valueFrom.orValue(0)) == map ?
-           [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && item.value != '' ?
-           '\n%s.env[%s].value\tcannot stand beside valueFrom; keep one\tpod-env-source'.format([entry3[1], [item.?name.orValue(entry4.env.indexOf(item))]]) : '') +
-           (size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null, 1)) != 1 &&
-           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
-           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1) ?
-           '\n%s.env[%s].valueFrom\tneeds exactly one source\tpod-env-source'.format([entry3[1], [item.?name.orValue(entry4.env.indexOf(item))]]) : '') +
-           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ?
-           [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([entry3[1], [item.?name.orValue(size(entry4.env) <= 24 ? dyn(entry4.env.indexOf(item)) : '…')]]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ?
-           [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([entry3[1], [item.?name.orValue(size(entry4.env) <= 24 ? dyn(entry4.env.indexOf(item)) : '…')]]))]] : [])).map(item2,
-           type(item2[0]) == map && ((type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == ''),
-           '\n%s\tneeds both name and key\tpod-env-source'.format([item2[1]])).join())[0] : '')).join() : '') +
-           (type(entry4.?envFrom.orValue(0)) == list ?
-           entry4.envFrom.map(item, type(item) == map,
-           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
-           '\n%s.envFrom[%s].secretRef\tcannot stand beside configMapRef; give each an item of its own\tpod-env-source'.format([entry3[1], [entry4.envFrom.indexOf(item)]]) : '') +
-           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
-           '\n%s.envFrom[%s].configMapRef.name\tis missing, and so is secretRef.name; give one\tpod-env-source'.format([entry3[1], [entry4.envFrom.indexOf(item)]]) : '')).join() : ''))[0])[0])[0]).join() +
-           [type(entry2.spec.?volumes.orValue(0)) == list].map(holds,
-           holds ?
-           [(holds ? '%s'.format([entry2.spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')].map(holds2,
-           entry2.spec.volumes.map(volume, type(volume) == map,
-           (size(volume.map(key, type(volume[?key].orValue(dyn(0))) == map, 1)) > 1 &&
-           size(volume.map(key,
-           type(volume[?key].orValue(dyn(0))) == map &&
-           key in
-           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
-           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? '\n%s.spec.volumes[%s]\thas several sources; keep one\tpod-volume-source'.format([entry[1], [volume.?name.orValue(entry2.spec.volumes.indexOf(volume))]]) : '') +
-           volume.map(key,
-           type(volume[?key].orValue(dyn(0))) == map && type(value[?key].orValue(dyn(0))) == string &&
-           [value[key]].all(value2, value2 != '' && (type(volume[key][?value2].orValue(dyn(0))) == string ? volume[key][value2] : '') == ''),
-           '\n%s.spec.volumes[%s].%s.%s\tis missing\tpod-volume-source'.format([entry[1], [volume.?name.orValue(entry2.spec.volumes.indexOf(volume))], [key], [value[key]]])).join() +
-           (holds2 ?
-           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
-           (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
-           '\n%s.spec.volumes[%s].%s.defaultMode\t%s is no file mode; write octal with a leading 0, such as 0644\tpod-volume-mode'.format([entry[1], [volume.?name.orValue(entry2.spec.volumes.indexOf(volume))], [item], volume[item].defaultMode]) : '') +
-           ([volume[?item].orValue(dyn(null)) != null].all(holds3,
-           holds3 &&
-           [[(holds3 ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           '\n%s.spec.volumes[%s].%s\t%s is no file mode; write octal with a leading 0, such as 0644\tpod-volume-mode'.format([entry[1], [volume.?name.orValue(entry2.spec.volumes.indexOf(volume))], [item],
-           ['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]) : '')).join() : '')))[0].join() : '')[0] : ''))[0]))[0].join() : '') +
-          (kind ?
-           (variables.holds[side] && type(spec.?strategy.?canary.?steps.orValue(0)) == list && type(spec.strategy) == map && type(spec.strategy.canary) == map ?
-           [spec.strategy.canary].map(canary,
-           [type(canary.?trafficRouting.?maxTrafficWeight.orValue(null)) == int && type(canary.trafficRouting) == map ? canary.trafficRouting.maxTrafficWeight : 100].map(weight,
-           [(type(canary.?trafficRouting.?managedRoutes.orValue(0)) == list && type(canary.trafficRouting) == map ? canary.trafficRouting.managedRoutes : []).map(route, type(route) == map, type(route.?name.orValue(0)) == string ? route.name : '')].map(names,
-           steps.map(step, type(step) == map,
-           [type(step.?setHeaderRoute.orValue(0)) == map].map(holds,
-           [type(step.?setMirrorRoute.orValue(0)) == map].map(holds2,
-           (type(step.?setWeight.orValue(null)) == int && (step.setWeight < 0 || step.setWeight > weight) ?
-           '\nspec.strategy.canary.steps[%s].setWeight\tis %s; use 0 to %s\tro-step-weight-range'.format([[steps.indexOf(step)], step.setWeight, weight]) : '') +
-           ([step.?pause.?duration.orValue(null) != null && type(step.pause) == map].all(holds3,
-           holds3 &&
-           [holds3 ? '%s'.format([step.pause.duration]) : ''].all(text,
-           !text.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !text.matches('^[-+]?[0-9]+$') ||
-           text.matches('^-0*([1-9]\\d*([.]\\d*)?($|s)|([1-9]\\d*[.]?|[.][1-9])\\d*(h|m($|[^s])))|^[1-9]\\d{10,}$'))) ?
-           '\nspec.strategy.canary.steps[%s].pause.duration\t"%s" is no length of time; use seconds, or the units s, m and h as in 1h30m\tro-pause-duration'.format([[steps.indexOf(step)], ['%s'.format([step.pause.duration])]]) : '') +
-           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ?
-           step.experiment.templates.map(template, type(template) == map,
-           (type(template.?weight.orValue(null)) == int && !variables.holds2[side] && (type(canary.?trafficRouting.?smi.orValue(0)) != map || type(canary.trafficRouting) != map) && !variables.holds3[side] &&
-           variables.plugins[side] ?
-           '\nspec.strategy.canary.steps[%s].experiment.templates[%s].weight\tworks only with trafficRouting by alb, smi, istio or a plugin; remove it\tro-experiment-weight-router'.format([[steps.indexOf(step)], [template.?name.orValue(step.experiment.templates.indexOf(template))]]) : '') +
-           (!((type(template.?specRef.orValue(0)) == string ? template.specRef : '') in ['canary', 'stable']) ?
-           '\nspec.strategy.canary.steps[%s].experiment.templates[%s].specRef\tis "%s"; use canary or stable\tro-experiment-spec-ref'.format([[steps.indexOf(step)], [template.?name.orValue(step.experiment.templates.indexOf(template))], [type(template.?specRef.orValue(0)) == string ? template.specRef : '']]) : '')).join() : '') +
-           (variables.holds4[side] ?
-           ((holds ? [[step.setHeaderRoute, dyn('spec.strategy.canary.steps[%s].setHeaderRoute'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]] : []) +
-           (holds2 ? [[step.setMirrorRoute, dyn('spec.strategy.canary.steps[%s].setMirrorRoute'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…']]))]] : [])).map(item,
-           type(item[0]) == map && !((type(item[0].?name.orValue(0)) == string ? item[0].name : '') in dyn(names)),
-           '\n%s.name\t"%s" is not in trafficRouting.managedRoutes; add it there\tro-route-is-managed'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join() : '') +
-           (holds ?
-           (!variables.holds3[side] && !variables.holds2[side] && (type(canary.?trafficRouting.?apisix.orValue(0)) != map || type(canary.trafficRouting) != map) && variables.plugins[side] ?
-           '\nspec.strategy.canary.steps[%s].setHeaderRoute\tworks only with trafficRouting by istio, alb, apisix or a plugin\tro-header-route-router'.format([[steps.indexOf(step)]]) : '') +
-           (type(step.setHeaderRoute.?match.orValue(0)) == list ?
-           step.setHeaderRoute.match.map(item, type(item) == map,
-           [(type(item.?headerValue.?prefix.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.prefix : '') != ''].map(holds3,
-           [(type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != ''].map(holds4,
-           (((type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) + (holds3 ? 1 : 0) + (holds4 ? 1 : 0) != 1 ?
-           '\nspec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue\tneeds exactly one of exact, prefix and regex\tro-route-match-one'.format([[steps.indexOf(step)], [step.setHeaderRoute.match.indexOf(item)]]) : '') +
-           (variables.holds2[side] && type(item.?headerValue.orValue(0)) == map && (holds3 || holds4) ?
-           '\nspec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue\thas a prefix or regex, which alb does not support; use exact\tro-route-match-one'.format([[steps.indexOf(step)], [step.setHeaderRoute.match.indexOf(item)]]) : ''))[0])[0]).join() : '') : '') +
-           (holds2 ?
-           (!variables.holds3[side] && variables.plugins[side] ?
-           '\nspec.strategy.canary.steps[%s].setMirrorRoute\tworks only with trafficRouting by istio or a plugin\tro-mirror-route-router'.format([[steps.indexOf(step)]]) : '') +
-           (type(step.setMirrorRoute.?match.orValue(0)) == list ?
-           step.setMirrorRoute.match.map(item, type(item) == map,
-           ((type(item.?method.orValue(0)) == map ?
-           [[item.method,
-           dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].method'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…'],
-           [size(step.setMirrorRoute.match) <= 24 && size('%s'.format([step.setMirrorRoute.match])) <= 4000 ? dyn(step.setMirrorRoute.match.indexOf(item)) : '…']]))]] : []) +
-           (type(item.?path.orValue(0)) == map ?
-           [[item.path,
-           dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].path'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…'],
-           [size(step.setMirrorRoute.match) <= 24 && size('%s'.format([step.setMirrorRoute.match])) <= 4000 ? dyn(step.setMirrorRoute.match.indexOf(item)) : '…']]))]] : [])).map(item2,
-           [item2[0]].all(item3,
-           type(item3) == map &&
-           ((type(item3.?exact.orValue(0)) == string ? item3.exact : '') != '' ? 1 : 0) + ((type(item3.?prefix.orValue(0)) == string ? item3.prefix : '') != '' ? 1 : 0) +
-           ((type(item3.?regex.orValue(0)) == string ? item3.regex : '') != '' ? 1 : 0) != 1),
-           '\n%s\tneeds exactly one of exact, prefix and regex\tro-route-match-one'.format([item2[1]])).join()).join() : '') : ''))[0])[0]))[0])[0])[0].join() : '') +
-           ([steps.map(step, type(step) == map,
-           (type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : []).map(arg, type(arg) == map,
-           [dyn(arg),
-           dyn('spec.strategy.canary.steps[%s].analysis.args[%s]'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…'], [arg.?name.orValue(size(step.analysis.args) <= 24 ? dyn(step.analysis.args.indexOf(arg)) : '…')]]))]))] +
-           steps.map(step, type(step) == map,
-           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
-           (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map,
-           [dyn(arg),
-           dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s].args[%s]'.format([[size(steps) <= 24 && size('%s'.format([steps])) <= 4000 ? dyn(steps.indexOf(step)) : '…'],
-           [[type(analyse.?name.orValue(0)) == string ? analyse.name : ''].map(name, type(analyse.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [arg.?name.orValue(size(analyse.args) <= 24 ? dyn(analyse.args.indexOf(arg)) : '…')]]))])))).map(group,
-           group.map(group2,
-           group2.map(item,
-           type(item[0]) == map && type(item[0].?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item[0].valueFrom) == map && type(item[0].valueFrom.fieldRef) == map &&
-           [item[0].valueFrom.fieldRef.fieldPath].all(fieldPath,
-           fieldPath.startsWith('metadata') &&
-           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           '\n%s.valueFrom.fieldRef.fieldPath\t"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']\tro-arg-field-path'.format([item[1], [item[0].valueFrom.fieldRef.fieldPath]])).join()).join()).join() : '') +
-          (kind || kind2 ?
-           (variables.objects[side].?spec.orValue(null) != null ?
-           variables.entry[side].map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           (type(item2.?templates.orValue(0)) == list ?
-           item2.templates.map(template,
-           type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && !name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')),
-           '\n%s.templates[%s].name\t"%s" cannot end a ReplicaSet\'s name; use lower-case letters, digits and inner hyphens\tex-template-name-lowercase'.format([item[1], [template.name], [template.name]])).join() : '') +
-           (type(item2.?analyses.orValue(0)) == list ?
-           item2.analyses.map(analyse,
-           type(analyse) == map && !(type(analyse.?name.orValue(0)) == string ? analyse.name : '').matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'),
-           '\n%s.analyses[%s].name\t"%s" cannot end an AnalysisRun\'s name; use lower-case letters, digits and inner hyphens\tex-analysis-name-lowercase'.format([item[1], [analyse.?name.orValue(item2.analyses.indexOf(analyse))], [type(analyse.?name.orValue(0)) == string ? analyse.name : '']])).join() : '') +
-           (type(item2.?duration.orValue(0)) == string && [item2.duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) ?
-           '\n%s.duration\t"%s" is no duration; use the units s, m and h, as in 1h30m\tex-duration'.format([item[1], [item2.duration]]) : ''))[0]).join() : '') +
-           (variables.holds[side] ?
-           variables.entries[side].map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           type(entry2.?spec.orValue(0)) == map ?
-           (type(entry2.spec.?restartPolicy.orValue(0)) == string && !(entry2.spec.restartPolicy in ['', 'Always']) ?
-           '\n%s.spec.restartPolicy\tis "%s"; a ReplicaSet needs Always\tro-template-replicaset-limits'.format([entry[1], [entry2.spec.restartPolicy]]) : '') +
-           (type(entry2.spec.?activeDeadlineSeconds.orValue(null)) == int ? '\n%s.spec.activeDeadlineSeconds\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') +
-           (type(entry2.spec.?ephemeralContainers.orValue(0)) == list && size(entry2.spec.ephemeralContainers) != 0 ?
-           '\n%s.spec.ephemeralContainers\tis not allowed in a ReplicaSet\'s pods; remove it\tro-template-replicaset-limits'.format([entry[1]]) : '') : '')[0]).join() : '') : ''))[0])[0])[0])[0]) : ['', '']
-    - name: budget12
-      expression: |-
-        variables.budget11 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget3 < variables.budget2 && variables.budget12 < variables.budget11 ? [400.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: costOfPodEnvFieldPathAnd24More
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         [type(spec.?dryRun.orValue(0)) == list ? spec.dryRun : []].map(dryRun,
-         [type(spec.?measurementRetention.orValue(0)) == list ? spec.measurementRetention : []].map(retention,
-         [dryRun.map(item, type(item) == map, [dyn(item), dyn('')]) + retention.map(item, type(item) == map, [dyn(item), dyn('')])].map(entries,
-         double(size(variables.metrics[side])) * 1700.0 + double(size(dryRun)) * 530.0 + double(size(retention)) * 530.0 +
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [(type(entry[0].?spec.?containers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.containers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(entry[0].?spec.?initContainers.orValue(0)) == list && type(entry[0].spec) == map ? entry[0].spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries2,
-          double(size(entries2)) * 2600.0 +
-          entries2.map(entry2, type(entry2[0]) == map,
-           [entry2[0]].map(entry3,
-           [entry3.?resources.?limits.orValue(null) != null && type(entry3.resources) == map ? entry3.resources.limits : null].map(limits,
-           double(size(type(entry3.?resources.?requests.orValue(0)) == map && type(entry3.resources) == map ? entry3.resources.requests : {})) * (double(size('%s'.format([limits]))) + 220.0) +
-           double(size(type(entry3.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(entry3.readinessProbe) == map && type(entry3.readinessProbe.tcpSocket) == map ? entry3.readinessProbe.tcpSocket.port : '')) *
-           8.1 +
-           ((type(entry3.?resources.?requests.orValue(0)) == map && type(entry3.resources) == map ? [[entry3.resources.requests, dyn('')]] : []) +
-           (type(entry3.?resources.?limits.orValue(0)) == map && type(entry3.resources) == map ? [[dyn(limits), dyn('')]] : [])).map(item, double(size(type(item[0]) == map ? item[0] : {})) * 150.0).sum())[0])[0]).sum())[0]).sum() +
-         [variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.01 + double(size(variables.names[side])) * 0.01].map(texts,
-         entries.map(entry, type(entry[0]) == map, double(size(type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '')) * texts))[0].sum() +
-         (type(spec.?templates.orValue(0)) == list ? spec.templates : []).map(template, type(template) == map,
-          double(size(type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map ? template.selector.matchLabels : {})) *
-          (double(size('%s'.format([template.?template.?metadata.?labels.orValue(null) != null && type(template.template) == map && type(template.template.metadata) == map ? template.template.metadata.labels : null]))) *
-           0.1)).sum() + variables.names[side].map(name, double(size(entries)) * (double(size('%s'.format([name]))) * 0.1)).sum())[0])[0])[0])[0]).sum()
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget13 < variables.budget12 ? [variables.costOfPodEnvFieldPathAnd24More + (830.0 + variables.values * 66.0 + variables.characters * 8.0 + variables.items * (360.0 + variables.items * 0.1))] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: podEnvFieldPathAnd24More
-      expression: |-
-        variables.isSmall || variables.budget14 < variables.budget13 ?
-         variables.sides.map(side,
-          [variables.kind[side]].map(kind2,
-          [variables.kind2[side]].map(kind,
-          [variables.spec[side]].map(spec2,
-          [variables.metrics[side]].map(metrics,
-          (variables.objects[side].kind == 'AnalysisRun' ?
-           (oldObject == null ?
-           (size(metrics) == 0 ? '\nspec.metrics\tis empty; add a metric\tan-run-has-metrics' : '') +
-           (variables.holds[side] ?
-           ['\n' + variables.names[side].join('\n') + '\n'].map(value,
-           [!value.contains('{{')].map(holds,
-           ((type(spec2.?dryRun.orValue(0)) == list ? spec2.dryRun : []).map(item, type(item) == map,
-           [dyn(item), dyn('spec.dryRun[%s]'.format([[size(spec2.dryRun) <= 24 && size('%s'.format([spec2.dryRun])) <= 4000 ? dyn(spec2.dryRun.indexOf(item)) : '…']]))]) +
-           (type(spec2.?measurementRetention.orValue(0)) == list ? spec2.measurementRetention : []).map(item, type(item) == map,
-           [dyn(item),
-           dyn('spec.measurementRetention[%s]'.format([[size(spec2.measurementRetention) <= 24 && size('%s'.format([spec2.measurementRetention])) <= 4000 ? dyn(spec2.measurementRetention.indexOf(item)) : '…']]))])).map(entry,
-           type(entry[0]) == map && holds &&
-           [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].all(metricName,
-           metricName.matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') && !value.contains(metricName.replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))),
-           '\n%s.metricName\t"%s" matches no metric; use a metric\'s name, or .* for all\tan-dry-run-matches'.format([entry[1], [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : '']])))[0])[0].join() : '') : '') : '') +
-          (variables.holds[side] ?
-           variables.entries2[side].map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           type(entry2.?spec.orValue(0)) == map ?
-           [entry2.spec].map(spec,
-           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers,
-           ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.containers[%s]'.format([entry[1], [container.?name.orValue(size(spec.containers) <= 24 ? dyn(spec.containers.indexOf(container)) : '…')]]))]) +
-           containers.map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry3, type(entry3[0]) == map,
-           [entry3[0]].map(entry4,
-           (type(entry4.?env.orValue(0)) == list ?
-           entry4.env.map(item,
-           type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
-           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
-           !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') &&
-           (!fieldPath.contains('{{') || kind || kind2)),
-           '\n%s.env[%s].valueFrom.fieldRef.fieldPath\t"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP\tpod-env-field-path'.format([entry3[1], [item.?name.orValue(entry4.env.indexOf(item))], [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : '']])).join() : '') +
-           ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [entry4.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry4.resources) == map && type(entry4.resources.requests) == map].all(holds,
-           holds &&
-           [entry4.resources.?limits[?item].orValue(dyn(null)) != null && type(entry4.resources.limits) == map].all(holds2,
-           holds2 &&
-           [(holds ? '%s'.format([entry4.resources.requests[item]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
-           [(holds2 ? '%s'.format([entry4.resources.limits[item]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds4,
-           (holds3 && isQuantity(text) && holds4 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
-           (holds3 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds4 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           '\n%s.resources.requests.%s\tthe request %s exceeds the limit %s\tpod-request-within-limit'.format([entry3[1], [item], ['%s'.format([entry4.resources.requests[item]])], ['%s'.format([entry4.resources.limits[item]])]])).join() +
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(entry4[?item].orValue(dyn(0))) == map,
-           [entry4[item]].map(value,
-           (size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, value[?item2].orValue(dyn(null)) != null, 1)) != 1 ?
-           '\n%s.%s\tneeds exactly one of exec, httpGet, tcpSocket and grpc\tpod-probe-handler'.format([entry3[1], [item]]) : '') +
-           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
-           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port,
-           (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && (!port.contains('{{') || kind || kind2)),
-           '\n%s.%s.%s.port\t"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes\tpod-probe-values'.format([entry3[1], [item], [item2], [value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']])).join() +
-           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
-           '\n%s.%s.successThreshold\tis %s, but only a readiness probe can have more than 1\tpod-probe-values'.format([entry3[1], [item], value.successThreshold]) : '') +
-           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
-           '\n%s.%s.terminationGracePeriodSeconds\tis not for readiness probes\tpod-probe-values'.format([entry3[1], [item]]) : ''))[0]).join() +
-           (type(entry4.?resources.orValue(0)) == map ?
-           [entry4.resources].map(resources,
-           [type(resources.?requests.orValue(0)) == map].map(holds,
-           ((holds ? [[resources.requests, dyn('%s.resources.requests'.format([entry3[1]]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([entry3[1]]))]] : [])).map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           item2.map(key,
-           ([item2[?key].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           [holds2 ? '%s'.format([item2[key]]) : ''].all(text,
-           !text.matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') &&
-           [text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
-           holds3 || !isQuantity(text.trim()) || (!holds3 && isQuantity(text.trim()) && isQuantity('0') ? quantity(text.trim()).isLessThan(quantity('0')) : false)))) ?
-           '\n%s.%s\t"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G\tpod-quantity-syntax'.format([item[1], [key], ['%s'.format([item2[key]])]]) : '') +
-           (!key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && (!key.contains('{{') || kind || kind2) ?
-           '\n%s.%s\tis no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain\tpod-resource-name'.format([item[1], [key]]) : '')))[0].join()).join() +
-           (holds ?
-           [resources.requests].map(requests,
-           requests.map(key,
-           [requests[?key].orValue(dyn(null)) != null].all(holds2,
-           holds2 &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(holds3,
-           holds3 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [requests[key]].all(value,
-           [resources.limits[key]].all(value2,
-           value != value2 &&
-           [(holds2 ? '%s'.format([value]) : '').trim()].all(text,
-           [(holds3 ? '%s'.format([value2]) : '').trim()].all(text2,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds4,
-           (holds4 ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds4 ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))))),
-           '\n%s.resources.requests.%s\tthe request %s must equal the limit %s\tpod-extended-resource'.format([entry3[1], [key], ['%s'.format([requests[key]])], ['%s'.format([resources.limits[key]])]])))[0].join() : ''))[0])[0] : ''))[0]).join() +
-           (type(spec.?initContainers.orValue(0)) == list ?
-           containers.map(container, type(container) == map,
-           [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
-           [!policy.contains('{{') || kind || kind2].map(holds,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
-           container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
-           '\n%s.spec.initContainers[%s].%s\tneeds restartPolicy: Always in an init container\tpod-init-probe'.format([entry[1], [container.?name.orValue(containers.indexOf(container))], [item]])))[0])[0].join()).join() : '') +
-           (type(spec.?tolerations.orValue(0)) == list ?
-           spec.tolerations.map(toleration, type(toleration) == map,
-           [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
-           (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           '\n%s.spec.tolerations[%s].value\t"%s" needs the operator Equal, not Exists\tpod-toleration'.format([entry[1], [spec.tolerations.indexOf(toleration)], [toleration.value]]) : '') +
-           (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) && (!operator.contains('{{') || kind || kind2) ?
-           '\n%s.spec.tolerations[%s].operator\tis "%s"; use Exists, or with a key also Equal\tpod-toleration'.format([entry[1], [spec.tolerations.indexOf(toleration)], [operator]]) : '') +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) && (!effect.contains('{{') || kind || kind2)) ?
-           '\n%s.spec.tolerations[%s].effect\tis "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule\tpod-toleration'.format([entry[1], [spec.tolerations.indexOf(toleration)], [type(toleration.?effect.orValue(0)) == string ? toleration.effect : '']]) : ''))[0]).join() : '') +
-           (type(spec.?topologySpreadConstraints.orValue(0)) == list ?
-           spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
-           ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           '\n%s.spec.topologySpreadConstraints[%s].topologyKey\tis missing\tpod-topology-spread'.format([entry[1], [spec.topologySpreadConstraints.indexOf(constraint)]]) : '') +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           '\n%s.spec.topologySpreadConstraints[%s].maxSkew\tis %s; use 1 or more\tpod-topology-spread'.format([entry[1], [spec.topologySpreadConstraints.indexOf(constraint)], type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0]) : '') +
-           ([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].all(unsatisfiable,
-           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || kind || kind2)) ?
-           '\n%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable\t"%s" is neither DoNotSchedule nor ScheduleAnyway\tpod-topology-spread'.format([entry[1], [spec.topologySpreadConstraints.indexOf(constraint)], [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '']]) : '')).join() : '') +
-           (type(spec.?dnsPolicy.orValue(0)) == string && spec.dnsPolicy == 'None' && size(type(spec.?dnsConfig.?nameservers.orValue(0)) == list && type(spec.dnsConfig) == map ? spec.dnsConfig.nameservers : []) == 0 ?
-           '\n%s.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([entry[1]]) : ''))[0])[0] : '')[0]).join() +
-           (type(spec2.?templates.orValue(0)) == list && kind2 ?
-           [type(spec2.?progressDeadlineSeconds.orValue(null)) == int ? spec2.progressDeadlineSeconds : 600].map(seconds,
-           spec2.templates.map(template, type(template) == map,
-           [type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map].map(holds,
-           [type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map].map(holds2,
-           (!holds && !holds2 ? '\nspec.templates[%s].selector\tis missing or empty; set matchLabels to the pod template\'s labels\tex-selector'.format([[template.?name.orValue(spec2.templates.indexOf(template))]]) : '') +
-           (size(type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) == 0 ?
-           '\nspec.templates[%s].template.spec.containers\thas no container; add one\tex-template-required'.format([[template.?name.orValue(spec2.templates.indexOf(template))]]) : '') +
-           ((type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0) > seconds ?
-           '\nspec.templates[%s].minReadySeconds\t%s exceeds progressDeadlineSeconds, %s; raise that\tex-min-ready'.format([[template.?name.orValue(spec2.templates.indexOf(template))], type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0, seconds]) : '') +
+         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
+          variables.templates[side].map(template, type(template) == map,
+           [type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map].map(labels,
+           [type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map].map(expressions,
+           (!labels && !expressions ?
+           [{'rule': 'ex-selector', 'path': 'spec.templates[%s].selector'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
+           'message': 'is missing or empty; set matchLabels to the pod template\'s labels'}] : []) +
            (type(template.?selector.orValue(0)) == map ?
-           (holds ?
+           (labels ?
            template.selector.matchLabels.map(key,
            key != 'rollouts-pod-template-hash' &&
            (type(template.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
            template.template.metadata.labels[key] != (type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : '')),
-           '\nspec.templates[%s].selector.matchLabels.%s\tthe pod template lacks the label %s: "%s"; add it there, or change the selector\tex-selector'.format([[template.?name.orValue(spec2.templates.indexOf(template))], [key], [key], [type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : '']])).join() : '') +
-           (holds2 ?
+           [type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : ''].map(value,
+           {'rule': 'ex-selector', 'path': 'spec.templates[%s].selector.matchLabels.%s'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template)), key]),
+           'message': 'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, value]), 'value': string(value)})[0]) : []) +
+           (expressions ?
            template.selector.matchExpressions.map(expression,
            type(expression) == map &&
            [type(expression.?key.orValue(0)) == string ? expression.key : ''].all(key,
@@ -1273,196 +390,866 @@ spec:
            (type(expression.?operator.orValue(0)) == string ? expression.operator : '').contains('Not') !=
            (type(template.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
            [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(template.template.metadata.labels[key] in dyn(values))))),
-           '\nspec.templates[%s].selector.matchExpressions[%s]\t"%s %s (%s)" does not select the pod template\'s labels\tex-selector'.format([[template.?name.orValue(spec2.templates.indexOf(template))], [template.selector.matchExpressions.indexOf(expression)], [type(expression.?key.orValue(0)) == string ? expression.key : ''],
-           [type(expression.?operator.orValue(0)) == string ? expression.operator : ''], [(type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')]])).join() : '') : ''))[0])[0]))[0].join() : '') +
-           (type(spec2.?metrics.orValue(0)) == list && !kind && !kind2 ?
-           metrics.map(metric, type(metric) == map,
-           [type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
-           [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit,
-           [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit2,
-           [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit : limit2.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit2) : 0].map(limit3,
-           ([type(metric.?provider.orValue(0)) == map ? metric.provider : {}].all(provider,
-           [size(provider.map(key,
-           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
-           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
-           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})].all(values,
-           values != 1 && (values != 0 || provider.all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)))) ?
-           '\nspec.metrics[%s].provider\thas %s providers; set exactly one, and check its spelling\tan-provider-one'.format([[metric.?name.orValue(metrics.indexOf(metric))],
-           size((type(metric.?provider.orValue(0)) == map ? metric.provider : {}).map(key,
-           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
-           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
-           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})]) : '') +
-           ((metric.?inconclusiveLimit.orValue(null) != null ?
-           [[metric.inconclusiveLimit, dyn('spec.metrics[%s].inconclusiveLimit'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : []) +
-           (metric.?consecutiveErrorLimit.orValue(null) != null ?
-           [[metric.consecutiveErrorLimit, dyn('spec.metrics[%s].consecutiveErrorLimit'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : []) +
-           (metric.?consecutiveSuccessLimit.orValue(null) != null ?
-           [[metric.consecutiveSuccessLimit, dyn('spec.metrics[%s].consecutiveSuccessLimit'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : [])).map(item,
-           [item[0]].all(item2, item2 != null && (type(item2) == int ? item2 : (type(item2) == string ? item2 : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(item2) == string ? item2 : '') : 0) < 0),
-           '\n%s\tis %s; use 0 or more\tan-limits-range'.format([item[1], ['%s'.format([item[0]])]])).join() +
-           ((type(metric.?interval.orValue(0)) == string ? [[metric.interval, dyn('spec.metrics[%s].interval'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : []) +
-           (type(metric.?initialDelay.orValue(0)) == string ? [[metric.initialDelay, dyn('spec.metrics[%s].initialDelay'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : []) +
-           (type(metric.?provider.?datadog.?requestTimeout.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.datadog) == map ?
-           [[metric.provider.datadog.requestTimeout, dyn('spec.metrics[%s].provider.datadog.requestTimeout'.format([[metric.?name.orValue(size(metrics) <= 24 ? dyn(metrics.indexOf(metric)) : '…')]]))]] : [])).map(item,
-           type(item[0]) == string && [item[0]].all(item2, !item2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && item2 != '' && !item2.contains('{{')),
-           '\n%s\t"%s" is no duration; use the units s, m and h, as in 1m30s\tan-durations'.format([item[1], [item[0]]])).join() +
-           (type(metric.?provider.orValue(0)) == map ?
-           [metric.provider].map(provider,
-           (type(provider.?datadog.orValue(0)) == map ?
-           [provider.datadog].map(datadog,
-           [type(datadog.?query.orValue(0)) == string ? datadog.query : ''].map(query,
-           [type(datadog.?formula.orValue(0)) == string ? datadog.formula : ''].map(formula,
-           [(type(datadog.?apiVersion.orValue(0)) == string ? datadog.apiVersion : '') in ['', 'v1']].map(apiVersion,
-           [size(type(datadog.?queries.orValue(0)) == map ? datadog.queries : {})].map(queries,
-           (type(datadog.?aggregator.orValue(0)) == string && apiVersion && datadog.aggregator != '' ?
-           '\nspec.metrics[%s].provider.datadog.aggregator\tneeds apiVersion: v2\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') +
-           (type(datadog.?queries.orValue(0)) == map ?
-           (queries > 1 && formula == '' ? '\nspec.metrics[%s].provider.datadog.formula\tis missing; several queries need one\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') +
-           (queries != 0 ?
-           (type(datadog.?query.orValue(0)) == string && query != '' && !query.startsWith('{{') ?
-           '\nspec.metrics[%s].provider.datadog.queries\tcannot be combined with query; remove one\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') +
-           (apiVersion && query == '' ? '\nspec.metrics[%s].provider.datadog.queries\tneeds apiVersion: v2\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') : '') : '') +
-           (queries == 0 ?
-           (query == '' ? '\nspec.metrics[%s].provider.datadog.query\tis missing; set query or queries\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') +
-           (type(datadog.?formula.orValue(0)) == string && formula != '' && !formula.startsWith('{{') ?
-           '\nspec.metrics[%s].provider.datadog.formula\tworks only with queries; remove it, or name the query there\tan-datadog-query'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') : ''))[0])[0])[0])[0])[0] : '') +
-           (type(provider.?job.orValue(0)) == map ?
-           (type(metric.?name.orValue(0)) == string && metric.name.matches('^[-a-z0-9.]{0,19}[^-a-z0-9.{]') ?
-           '\nspec.metrics[%s].name\t"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens\tan-job-metric-name'.format([[metric.name], [metric.name]]) : '') +
-           ([type(provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(provider.job.spec) == map && type(provider.job.spec.template) == map && type(provider.job.spec.template.spec) == map ?
-           provider.job.spec.template.spec.restartPolicy : ''].all(policy, !(policy in ['Never', 'OnFailure']) && !policy.contains('{{')) ?
-           '\nspec.metrics[%s].provider.job.spec.template.spec.restartPolicy\tis "%s"; a Job needs Never or OnFailure\tan-job-restart-policy'.format([[metric.?name.orValue(metrics.indexOf(metric))],
-           [[type(provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(provider.job.spec) == map && type(provider.job.spec.template) == map && type(provider.job.spec.template.spec) == map ?
-           provider.job.spec.template.spec.restartPolicy : ''].map(policy, policy == '' ? 'Always' : policy)[0]]]) : '') : ''))[0] : '') +
-           (metric.?count.orValue(null) != null ?
-           [type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]].map(count,
-           (count > 1 && (type(metric.?interval.orValue(0)) == string ? metric.interval : '') == '' ?
-           '\nspec.metrics[%s].interval\tis missing; a count above 1 needs an interval, such as 1m\tan-count-needs-interval'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') +
-           (count > 0 ?
-           (count <
-           [limit > 0 ? limit : 0].map(limit4, limit4 > 4503599627370496 ? 4503599627370496 : limit4 < -4503599627370496 ? -4503599627370496 : limit4)[0] +
-           (limit3 > 4503599627370496 ? 4503599627370496 : limit3 < -4503599627370496 ? -4503599627370496 : limit3) ?
-           '\nspec.metrics[%s].count\t%s is below failureLimit plus consecutiveSuccessLimit, %s; raise it\tan-count-covers-limits'.format([[metric.?name.orValue(metrics.indexOf(metric))], count,
-           [limit > 0 ? limit : 0].map(limit4, limit4 > 4503599627370496 ? 4503599627370496 : limit4 < -4503599627370496 ? -4503599627370496 : limit4)[0] +
-           (limit3 > 4503599627370496 ? 4503599627370496 : limit3 < -4503599627370496 ? -4503599627370496 : limit3)]) : '') +
-           (count <
-           (type(metric.?inconclusiveLimit.orValue(null)) == int ? metric.inconclusiveLimit :
-           [type(metric.?inconclusiveLimit.orValue(0)) == string ? metric.inconclusiveLimit : ''].map(limit4, limit4.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit4) : 0)[0]) ?
-           '\nspec.metrics[%s].count\t%s is below inconclusiveLimit, %s; raise it\tan-count-covers-limits'.format([[metric.?name.orValue(metrics.indexOf(metric))], count, [metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : '']]) : '') : ''))[0] : '') +
-           (metric.?failureLimit.orValue(null) != null ?
-           (limit < -1 ? '\nspec.metrics[%s].failureLimit\tis %s; use 0 or more, or -1 for no limit\tan-limits-range'.format([[metric.?name.orValue(metrics.indexOf(metric))], ['%s'.format([metric.failureLimit])]]) : '') +
-           (limit == -1 && limit3 == 0 && !limit2.contains('{{') ?
-           '\nspec.metrics[%s].failureLimit\tis -1, which needs a consecutiveSuccessLimit above 0\tan-limits-both-off'.format([[metric.?name.orValue(metrics.indexOf(metric))]]) : '') : ''))[0])[0])[0]).join() : '') : ''))[0])[0])[0])[0]) : ['', '']
-    - name: budget15
-      expression: |-
-        variables.budget14 -
-        (variables.budget3 < variables.budget2 && variables.budget9 < variables.budget8 && variables.budget12 < variables.budget11 ? [430.0 + variables.characters * 0.4 + variables.items * 300.0] : []).filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: costOfExTemplateNameUniqueAnd10More
+           {'rule': 'ex-selector',
+           'path': 'spec.templates[%s].selector.matchExpressions[%s]'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template)), template.selector.matchExpressions.indexOf(expression)]),
+           'message': '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])}) : []) : []))[0])[0]).filter(f, f != []) : [])
+    - name: roStrategyOne
       expression: |-
         variables.sides.map(side,
-         variables.entries2[side].map(entry, type(entry[0]) == map,
-          [entry[0]].map(entry2,
-          [type(entry2.?spec.?containers.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.containers : []].map(containers,
-          [type(entry2.?spec.?volumes.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.volumes : []].map(volumes, double(size(volumes)) * (double(size('%s'.format([volumes]))) * 0.2))[0] +
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(entry2.?spec.?initContainers.orValue(0)) == list && type(entry2.spec) == map ? entry2.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          entries.map(entry3, type(entry3[0]) == map,
-           [entry3[0]].map(entry4,
-           double(size(entries)) * (double(size(type(entry4.?name.orValue(0)) == string ? entry4.name : '')) * 0.2) +
-           [type(entry4.?volumeMounts.orValue(0)) == list ? entry4.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [type(entry4.?ports.orValue(0)) == list ? entry4.ports : []].map(ports, double(size(ports)) * (double(size('%s'.format([ports]))) * 0.2))[0])[0]))[0].sum() +
-          [double(size('%s'.format([containers]))) * 0.4 + containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : []))).sum() * 5.6].map(text,
-          containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : [])) * text))[0].sum())[0])[0]).sum() +
-         variables.entry[side].map(item, type(item[0]) == map,
-          [type(item[0].?templates.orValue(0)) == list ? item[0].templates : []].map(templates, double(size(templates)) * (double(size('%s'.format([templates]))) * 0.2))[0] +
-          (type(item[0].?analyses.orValue(0)) == list ? item[0].analyses : []).map(analyse, type(analyse) == map,
-           (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map, double(size((type(arg.?value.orValue(0)) == string ? arg.value : '').findAll('(?s){{.*?(}}|$)'))) * 67.0).sum()).sum()).sum() +
-         variables.names[side].map(name, double(size(variables.metrics[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
-    - name: budget16
+         variables.objects[side].kind == 'Rollout' &&
+         (variables.hasCanary[side] ? 1 : 0) + (type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map ? 1 : 0) != 1 ?
+          [{'rule': 'ro-strategy-one', 'path': 'spec.strategy',
+           'message': 'has %s of canary and blueGreen; set exactly one'.format([(variables.hasCanary[side] ? 1 : 0) + (type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map ? 1 : 0)])}] : [])
+    - name: roBluegreenServicesDiffer
       expression: |-
-        variables.budget15 -
-        (variables.budget15 < variables.budget14 ?
-          [variables.costOfExTemplateNameUniqueAnd10More + (1300.0 + variables.matched * 1.5 + variables.markers * 63.0 + variables.characters * 4.0 + variables.items * 790.0)] : []).filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: exTemplateNameUniqueAnd10More
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map && variables.objects[side].kind == 'Rollout' &&
+         (type(variables.spec[side].strategy.blueGreen.?activeService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.activeService : '') ==
+         (type(variables.spec[side].strategy.blueGreen.?previewService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.previewService : '') ?
+          [[type(variables.spec[side].strategy.blueGreen.?activeService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.activeService : ''].map(service,
+           {'rule': 'ro-bluegreen-services-differ', 'path': 'spec.strategy.blueGreen.activeService', 'message': '"%s" equals previewService; name a Service of its own'.format([service]), 'value': string(service)})[0]] : [])
+    - name: roBluegreenRevisionLimit
       expression: |-
-        variables.isSmall || variables.budget16 < variables.budget15 ?
-         variables.sides.map(side,
-          [variables.metrics[side]].map(metrics,
-          [variables.spec[side]].map(spec2,
-          [variables.kind[side]].map(kind2,
-          [variables.kind2[side]].map(kind,
-          (variables.objects[side].?spec.orValue(null) != null && (kind || kind2) ?
-           variables.entry[side].map(item, type(item[0]) == map,
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?strategy.?blueGreen.?scaleDownDelayRevisionLimit.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.blueGreen) == map &&
+         variables.objects[side].kind == 'Rollout' &&
+         variables.spec[side].strategy.blueGreen.scaleDownDelayRevisionLimit > (type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.spec[side].revisionHistoryLimit : 10) ?
+          [[variables.spec[side].strategy.blueGreen.scaleDownDelayRevisionLimit].map(limit,
+           {'rule': 'ro-bluegreen-revision-limit', 'path': 'spec.strategy.blueGreen.scaleDownDelayRevisionLimit',
+           'message': '%s exceeds revisionHistoryLimit, %s; lower it'.format([limit, type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.spec[side].revisionHistoryLimit : 10]),
+           'value': string(limit)})[0]] : [])
+    - name: roAntiAffinity
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
+          ((type(variables.spec[side].strategy.?canary.?antiAffinity.orValue(0)) == map && type(variables.spec[side].strategy.canary) == map ?
+           [[variables.spec[side].strategy.canary.antiAffinity, dyn('spec.strategy.canary.antiAffinity')]] : []) +
+           (type(variables.spec[side].strategy.?blueGreen.?antiAffinity.orValue(0)) == map && type(variables.spec[side].strategy.blueGreen) == map ?
+           [[variables.spec[side].strategy.blueGreen.antiAffinity, dyn('spec.strategy.blueGreen.antiAffinity')]] : [])).map(item,
            [item[0]].map(item2,
-           [type(item2.?templates.orValue(0)) == list ? item2.templates : []].map(templates,
-           (type(item2.?templates.orValue(0)) == list ?
-           [templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-           templates.map(template, type(template) == map,
+           [type(item2.?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map].map(execution,
+           (execution == (type(item2.?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map) ?
+           [{'rule': 'ro-anti-affinity', 'path': string(item[1]), 'message': 'needs exactly one of preferredDuringSchedulingIgnoredDuringExecution and requiredDuringSchedulingIgnoredDuringExecution'}] : []) +
+           (execution &&
+           [type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0].all(weight, weight < 1 || weight > 100) ?
+           [[type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0].map(weight,
+           {'rule': 'ro-anti-affinity', 'path': '%s.preferredDuringSchedulingIgnoredDuringExecution.weight'.format([item[1]]), 'message': 'is %s; use 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []))[0])[0]).filter(f, f != []) : [])
+    - name: roSurgeBothZero
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         [variables.spec[side].?strategy.?canary.?maxSurge.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map].all(surge,
+         surge &&
+         [variables.spec[side].strategy.canary.?maxUnavailable.orValue(null) != null].all(unavailable,
+         unavailable && variables.objects[side].kind == 'Rollout' && !(surge ? '%s'.format([variables.spec[side].strategy.canary.maxSurge]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') &&
+         !(unavailable ? '%s'.format([variables.spec[side].strategy.canary.maxUnavailable]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$'))) ?
+          [[variables.spec[side].strategy.canary].map(canary,
+           ['%s'.format([canary.maxSurge])].map(text,
+           {'rule': 'ro-surge-both-zero', 'path': 'spec.strategy.canary.maxSurge',
+           'message': '"%s" and maxUnavailable "%s" both count as zero; raise one to a whole number or percentage'.format([text, '%s'.format([canary.maxUnavailable])]), 'value': string(text)})[0])[0]] : [])
+    - name: roCanaryServicesDiffer
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?strategy.?canary.?stableService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         variables.objects[side].kind == 'Rollout' && variables.stableService[side] != '' && variables.stableService[side] == variables.canaryService[side] ?
+          [{'rule': 'ro-canary-services-differ', 'path': 'spec.strategy.canary.stableService', 'message': '"%s" equals canaryService; name a Service of its own'.format([variables.stableService[side]]),
+           'value': string(variables.stableService[side])}] : [])
+    - name: roRoutingNeedsServices
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?strategy.orValue(0)) == map ?
+           (variables.hasCanary[side] ?
+           (variables.hasTrafficRouting[side] ?
+           (variables.hasNginx[side] || variables.hasSmi[side] || variables.hasApisix[side] ||
+           [variables.spec[side].strategy.canary.trafficRouting].all(routing,
+           type(routing.?ambassador.orValue(0)) == map || type(routing.?appMesh.orValue(0)) == map || type(routing.?traefik.orValue(0)) == map ||
+           type(variables.spec[side].strategy.canary.?pingPong.orValue(0)) != map && (variables.hasAlb[side] || variables.hasIstio[side] && type(routing.istio.?destinationRule.orValue(0)) != map)) ?
+           (variables.stableService[side] == '' ?
+           [{'rule': 'ro-routing-needs-services', 'path': 'spec.strategy.canary.stableService', 'message': 'is missing; this trafficRouting needs both stableService and canaryService',
+           'value': string(variables.stableService[side])}] : []) +
+           (variables.canaryService[side] == '' ?
+           [{'rule': 'ro-routing-needs-services', 'path': 'spec.strategy.canary.canaryService', 'message': 'is missing; this trafficRouting needs both stableService and canaryService',
+           'value': string(variables.canaryService[side])}] : []) : []) : []) : []) : []) : []) : [])
+    - name: roPingPong
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?strategy.orValue(0)) == map ?
+           (variables.hasCanary[side] ?
+           [variables.spec[side].strategy.canary].map(canary,
+           type(canary.?pingPong.orValue(0)) == map ?
+           ([type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : ''].all(service,
+           service == '' || [type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : ''].all(service2, service2 == '' || service == service2)) ?
+           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.pingPong',
+           'message': 'has the pingService "%s" and the pongService "%s"; name two different Services'.format([type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : '', type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : ''])}] : []) +
+           (variables.hasTrafficRouting[side] ?
+           (!variables.hasAlb[side] && !variables.hasIstio[side] && variables.holds2[side] ?
+           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting', 'message': 'needs alb, istio or a plugin for pingPong'}] : []) +
+           (variables.hasAlb[side] && (type(canary.trafficRouting.alb.?rootService.orValue(0)) == string ? canary.trafficRouting.alb.rootService : '') == '' ?
+           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'is missing; alb needs it for pingPong',
+           'value': string(type(canary.trafficRouting.alb.?rootService.orValue(0)) == string ? canary.trafficRouting.alb.rootService : '')}] : []) : []) : [])[0] : []) : []) : []) : [])
+    - name: roNeedsRouting
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?strategy.orValue(0)) == map ?
+           (variables.hasCanary[side] ?
+           (!variables.hasTrafficRouting[side] ?
+           (type(variables.spec[side].strategy.canary.?scaleDownDelaySeconds.orValue(null)) == int ?
+           [{'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.scaleDownDelaySeconds', 'message': 'works only with trafficRouting; add a router, or remove it',
+           'value': string(variables.spec[side].strategy.canary.scaleDownDelaySeconds)}] : []) +
+           (type(variables.spec[side].strategy.canary.?dynamicStableScale.orValue(0)) == bool && variables.dynamicStableScale[side] ?
+           [{'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.dynamicStableScale', 'message': 'works only with trafficRouting; add a router, or remove it',
+           'value': string(variables.dynamicStableScale[side])}] : []) +
+           (variables.hasSteps[side] ?
+           variables.steps[side].map(step,
+           type(step) == map && type(step.?setCanaryScale.orValue(0)) == map,
+           {'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.steps[%s].setCanaryScale'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'works only with trafficRouting; add a router, or remove it'}) : []) : []) : []) : []) : []) : [])
+    - name: roDynamicScaleDelay
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?strategy.?canary.?scaleDownDelaySeconds.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.?dynamicStableScale.orValue(0)) == bool && variables.objects[side].kind == 'Rollout' && variables.dynamicStableScale[side] ?
+          [{'rule': 'ro-dynamic-scale-delay', 'path': 'spec.strategy.canary.dynamicStableScale', 'message': 'cannot be combined with scaleDownDelaySeconds; remove one',
+           'value': string(variables.dynamicStableScale[side])}] : [])
+    - name: roMaxWeightRouter
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasMaxTrafficWeight[side] && variables.objects[side].kind == 'Rollout' && !variables.hasNginx[side] && variables.holds2[side] ?
+          [{'rule': 'ro-max-weight-router', 'path': 'spec.strategy.canary.trafficRouting.maxTrafficWeight', 'message': 'works only with nginx or a plugin; remove it',
+           'value': string(variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight)}] : [])
+    - name: roPluginsMap
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         variables.spec[side].?strategy.?canary.?trafficRouting.?plugins.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map && variables.objects[side].kind == 'Rollout' && type(variables.spec[side].strategy.canary.trafficRouting.plugins) != map ?
+          [{'rule': 'ro-plugins-map', 'path': 'spec.strategy.canary.trafficRouting.plugins', 'message': 'expected a map from each plugin\'s name to its settings',
+           'value': string([dyn(variables.spec[side].strategy.canary.trafficRouting.plugins)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+    - name: roNginxIngressOne
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasNginx[side] && variables.objects[side].kind == 'Rollout' &&
+         [variables.spec[side].strategy.canary.trafficRouting.nginx].all(nginx,
+         ((type(nginx.?stableIngress.orValue(0)) == string ? nginx.stableIngress : '') != '') == (size(type(nginx.?stableIngresses.orValue(0)) == list ? nginx.stableIngresses : []) != 0)) ?
+          [{'rule': 'ro-nginx-ingress-one', 'path': 'spec.strategy.canary.trafficRouting.nginx', 'message': 'needs exactly one of stableIngress and stableIngresses'}] : [])
+    - name: roAlbIngressOne
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasAlb[side] && variables.objects[side].kind == 'Rollout' &&
+         [variables.spec[side].strategy.canary.trafficRouting.alb].all(alb,
+         ((type(alb.?ingress.orValue(0)) == string ? alb.ingress : '') != '') == (size(type(alb.?ingresses.orValue(0)) == list ? alb.ingresses : []) != 0)) ?
+          [{'rule': 'ro-alb-ingress-one', 'path': 'spec.strategy.canary.trafficRouting.alb', 'message': 'needs exactly one of ingress and ingresses'}] : [])
+    - name: roIstioVirtualServiceOne
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasIstio[side] && variables.objects[side].kind == 'Rollout' &&
+         [variables.spec[side].strategy.canary.trafficRouting.istio].all(istio,
+         (type(istio.?virtualService.orValue(0)) == map) == (size(type(istio.?virtualServices.orValue(0)) == list ? istio.virtualServices : []) != 0)) ?
+          [{'rule': 'ro-istio-virtual-service-one', 'path': 'spec.strategy.canary.trafficRouting.istio', 'message': 'needs exactly one of virtualService and virtualServices'}] : [])
+    - name: roStepEmpty
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?setWeight.orValue(null)) != int && !step.exists(key, type(step[?key].orValue(dyn(0))) == map),
+           {'rule': 'ro-step-empty', 'path': 'spec.strategy.canary.steps[%s]'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'has no action; check its spelling and indentation, and write an endless pause as `pause: {}`'}) : [])
+    - name: roStepOneAction
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map &&
+           (type(step.?setWeight.orValue(null)) == int ? 1 : 0) + (type(step.?pause.orValue(0)) == map ? 1 : 0) + (type(step.?experiment.orValue(0)) == map ? 1 : 0) +
+           (type(step.?analysis.orValue(0)) == map ? 1 : 0) > 1,
+           {'rule': 'ro-step-one-action', 'path': 'spec.strategy.canary.steps[%s]'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'has more than one of setWeight, pause, experiment and analysis; start each with a dash of its own'}) : [])
+    - name: roStepWeightRange
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?setWeight.orValue(null)) == int &&
+           (step.setWeight < 0 || step.setWeight > (variables.hasMaxTrafficWeight[side] ? variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight : 100)),
+           {'rule': 'ro-step-weight-range', 'path': 'spec.strategy.canary.steps[%s].setWeight'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'is %s; use 0 to %s'.format([step.setWeight, variables.hasMaxTrafficWeight[side] ? variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight : 100]),
+           'value': string(step.setWeight)}) : [])
+    - name: roPauseDuration
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map &&
+           [step.?pause.?duration.orValue(null) != null && type(step.pause) == map].all(duration2,
+           duration2 &&
+           [duration2 ? '%s'.format([step.pause.duration]) : ''].all(text,
+           !text.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !text.matches('^[-+]?[0-9]+$') ||
+           text.matches('^-0*([1-9]\\d*([.]\\d*)?($|s)|([1-9]\\d*[.]?|[.][1-9])\\d*(h|m($|[^s])))|^[1-9]\\d{10,}$'))),
+           ['%s'.format([step.pause.duration])].map(text,
+           {'rule': 'ro-pause-duration', 'path': 'spec.strategy.canary.steps[%s].pause.duration'.format([variables.steps2[side].indexOf(step)]),
+           'message': '"%s" is no length of time; use seconds, or the units s, m and h as in 1h30m'.format([text]), 'value': string(text)})[0]) : [])
+    - name: roArgFieldPath
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          ([variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : []).map(arg, type(arg) == map,
+           [arg, dyn('spec.strategy.canary.steps[%s].analysis.args[%s]'.format([steps, arg.?name.orValue(step.analysis.args.indexOf(arg))]))]))[0])] +
+           variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
+           [[type(analyse.?name.orValue(0)) == string ? analyse.name : ''].map(name, type(analyse.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
+           (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map,
+           [arg, dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s].args[%s]'.format([steps, name, arg.?name.orValue(analyse.args.indexOf(arg))]))]))[0]))[0])).map(group,
+           group.map(group2,
+           group2.map(item,
+           type(item[0].?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item[0].valueFrom) == map && type(item[0].valueFrom.fieldRef) == map &&
+           [item[0].valueFrom.fieldRef.fieldPath].all(fieldPath,
+           fieldPath.startsWith('metadata') &&
+           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
+           [item[0].valueFrom.fieldRef.fieldPath].map(fieldPath,
+           {'rule': 'ro-arg-field-path', 'path': '%s.valueFrom.fieldRef.fieldPath'.format([item[1]]),
+           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: roExperimentWeightRouter
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
+           step.experiment.templates.map(template,
+           type(template) == map && type(template.?weight.orValue(null)) == int && !variables.hasAlb[side] && !variables.hasSmi[side] && !variables.hasIstio[side] && variables.holds2[side],
+           {'rule': 'ro-experiment-weight-router',
+           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].weight'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'message': 'works only with trafficRouting by alb, smi, istio or a plugin; remove it', 'value': string(template.weight)})).filter(f, f != []) : [])
+    - name: roExperimentSpecRef
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
+           step.experiment.templates.map(template,
+           type(template) == map && !((type(template.?specRef.orValue(0)) == string ? template.specRef : '') in ['canary', 'stable']),
+           [type(template.?specRef.orValue(0)) == string ? template.specRef : ''].map(specRef,
+           {'rule': 'ro-experiment-spec-ref',
+           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].specRef'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'message': 'is "%s"; use canary or stable'.format([specRef]), 'value': string(specRef)})[0])).filter(f, f != []) : [])
+    - name: roHeaderRouteRouter
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?setHeaderRoute.orValue(0)) == map && !variables.hasIstio[side] && !variables.hasAlb[side] && !variables.hasApisix[side] && variables.holds2[side],
+           {'rule': 'ro-header-route-router', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'works only with trafficRouting by istio, alb, apisix or a plugin'}) : [])
+    - name: roMirrorRouteRouter
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?setMirrorRoute.orValue(0)) == map && !variables.hasIstio[side] && variables.holds2[side],
+           {'rule': 'ro-mirror-route-router', 'path': 'spec.strategy.canary.steps[%s].setMirrorRoute'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'works only with trafficRouting by istio or a plugin'}) : [])
+    - name: roRouteIsManaged
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasTrafficRouting[side] && variables.hasSteps[side] && variables.objects[side].kind == 'Rollout' ?
+          [(type(variables.spec[side].strategy.canary.trafficRouting.?managedRoutes.orValue(0)) == list ? variables.spec[side].strategy.canary.trafficRouting.managedRoutes : []).map(route, type(route) == map, type(route.?name.orValue(0)) == string ? route.name : '')].map(names,
+          variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?setHeaderRoute.orValue(0)) == map ? [[step.setHeaderRoute, dyn('spec.strategy.canary.steps[%s].setHeaderRoute'.format([steps]))]] : []) +
+           (type(step.?setMirrorRoute.orValue(0)) == map ? [[step.setMirrorRoute, dyn('spec.strategy.canary.steps[%s].setMirrorRoute'.format([steps]))]] : []))[0].map(item,
+           !((type(item[0].?name.orValue(0)) == string ? item[0].name : '') in dyn(names)),
+           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
+           {'rule': 'ro-route-is-managed', 'path': '%s.name'.format([item[1]]), 'message': '"%s" is not in trafficRouting.managedRoutes; add it there'.format([name]), 'value': string(name)})[0])))[0].filter(f, f != []) : [])
+    - name: roRouteMatchOne
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step, type(step) == map,
+           dyn(type(step.?setHeaderRoute.?match.orValue(0)) == list && type(step.setHeaderRoute) == map ?
+           step.setHeaderRoute.match.map(item, type(item) == map,
+           [(type(item.?headerValue.?prefix.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.prefix : '') != ''].map(holds,
+           [(type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != ''].map(holds2,
+           (((type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) + (holds ? 1 : 0) + (holds2 ? 1 : 0) != 1 ?
+           [{'rule': 'ro-route-match-one', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps2[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
+           'message': 'needs exactly one of exact, prefix and regex'}] : []) +
+           (variables.hasAlb[side] && type(item.?headerValue.orValue(0)) == map && (holds || holds2) ?
+           [{'rule': 'ro-route-match-one', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps2[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
+           'message': 'has a prefix or regex, which alb does not support; use exact'}] : []))[0])[0]).filter(f, f != []) : []) +
+           dyn(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ?
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           [step.setMirrorRoute.match].map(match,
+           step.setMirrorRoute.match.map(item, type(item) == map,
+           [size(match) <= 24 ? string(match.indexOf(item)) : '…'].map(match2,
+           (type(item.?method.orValue(0)) == map ? [[item.method, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].method'.format([steps, match2]))]] : []) +
+           (type(item.?path.orValue(0)) == map ? [[item.path, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].path'.format([steps, match2]))]] : []))[0].map(item2,
+           ((type(item2[0].?exact.orValue(0)) == string ? item2[0].exact : '') != '' ? 1 : 0) + ((type(item2[0].?prefix.orValue(0)) == string ? item2[0].prefix : '') != '' ? 1 : 0) +
+           ((type(item2[0].?regex.orValue(0)) == string ? item2[0].regex : '') != '' ? 1 : 0) != 1,
+           {'rule': 'ro-route-match-one', 'path': string(item2[1]), 'message': 'needs exactly one of exact, prefix and regex'})))[0])[0].filter(f, f != []) : [])).filter(f, f != []) : [])
+    - name: exTemplateNameUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.entry[side].map(item, type(item[0].?templates.orValue(0)) == list,
+           [item[0].templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
+           item[0].templates.map(template, type(template) == map,
            [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           (name == '' ? '\n%s.templates[%s].name\tis missing; name the template\tex-template-name-unique'.format([item[1], [template.?name.orValue(templates.indexOf(template))]]) : '') +
-           (type(template.?name.orValue(0)) == string && size(templates) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.templates[%s].name\t"%s" is used more than once\tex-template-name-unique'.format([item[1], [template.name], [name]]) : ''))[0]))[0].join() : '') +
-           (type(item2.?analyses.orValue(0)) == list ?
+           (name == '' ?
+           [{'rule': 'ex-template-name-unique', 'path': '%s.templates[%s].name'.format([item[1], template.?name.orValue(item[0].templates.indexOf(template))]), 'message': 'is missing; name the template',
+           'value': string(name)}] : []) +
+           (type(template.?name.orValue(0)) == string && size(item[0].templates) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'ex-template-name-unique', 'path': '%s.templates[%s].name'.format([item[1], template.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: exTemplateRequired
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
+          variables.templates[side].map(template,
+           type(template) == map &&
+           size(type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) == 0,
+           {'rule': 'ex-template-required', 'path': 'spec.templates[%s].template.spec.containers'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
+           'message': 'has no container; add one'}) : [])
+    - name: exTemplateNameLowercase
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.entry[side].map(item, type(item[0].?templates.orValue(0)) == list,
+           item[0].templates.map(template,
+           type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && !name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')),
+           {'rule': 'ex-template-name-lowercase', 'path': '%s.templates[%s].name'.format([item[1], template.name]),
+           'message': '"%s" cannot end a ReplicaSet\'s name; use lower-case letters, digits and inner hyphens'.format([template.name]), 'value': string(template.name)})).filter(f, f != []) : [])
+    - name: exAnalysisNameLowercase
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.entry[side].map(item, type(item[0].?analyses.orValue(0)) == list,
+           item[0].analyses.map(analyse,
+           type(analyse) == map && !(type(analyse.?name.orValue(0)) == string ? analyse.name : '').matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'),
+           [type(analyse.?name.orValue(0)) == string ? analyse.name : ''].map(name,
+           {'rule': 'ex-analysis-name-lowercase', 'path': '%s.analyses[%s].name'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse))]),
+           'message': '"%s" cannot end an AnalysisRun\'s name; use lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : [])
+    - name: exDuration
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.entry[side].map(item,
+           type(item[0].?duration.orValue(0)) == string && [item[0].duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')),
+           {'rule': 'ex-duration', 'path': '%s.duration'.format([item[1]]), 'message': '"%s" is no duration; use the units s, m and h, as in 1h30m'.format([item[0].duration]), 'value': string(item[0].duration)}) : [])
+    - name: exArgPlaceholder
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.entry[side].map(item, type(item[0].?analyses.orValue(0)) == list,
+           [type(item[0].?templates.orValue(0)) == list ? item[0].templates : []].map(templates,
            [templates.map(template, type(template) == map, 'templates.' + (type(template.?name.orValue(0)) == string ? template.name : '') + '.' + 'podTemplateHash')].map(values,
            [templates.map(template, type(template) == map, 'templates.' + (type(template.?name.orValue(0)) == string ? template.name : '') + '.' + 'replicaset.name')].map(values2,
-           item2.analyses.map(analyse,
+           item[0].analyses.map(analyse,
            type(analyse) == map && type(analyse.?args.orValue(0)) == list,
            analyse.args.map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) != map && arg.value.contains('{{'),
            arg.value.findAll('(?s){{.*?(}}|$)').map(match,
            !match.endsWith('}}') ||
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part != 'experiment.availableAt' && (part != 'experiment.finishedAt' || (type(item2.?duration.orValue(0)) == string ? item2.duration : '') == '') && !(part in dyn(values)) && !(part in dyn(values2))),
-           '\n%s.analyses[%s].args[%s].value\t%s cannot be resolved; use templates.NAME.podTemplateHash, templates.NAME.replicaset.name, experiment.availableAt or, with a duration, experiment.finishedAt\tex-arg-placeholder'.format([item[1], [analyse.?name.orValue(item2.analyses.indexOf(analyse))], [arg.?name.orValue(analyse.args.indexOf(arg))], [match]])).join()).join()))[0])[0].join() : ''))[0])[0]).join() : '') +
-          (variables.holds[side] ?
-           [type(spec2.?args.orValue(0)) == list ? spec2.args : []].map(args,
-           variables.entries2[side].map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           type(entry2.?spec.orValue(0)) == map ?
-           [entry2.spec].map(spec,
-           [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
-           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
-           [containers.map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.containers[%s]'.format([entry[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))]) +
-           containers2.map(container, type(container) == map,
-           [dyn(container), dyn('%s.spec.initContainers[%s]'.format([entry[1], [container.?name.orValue(size(containers2) <= 24 ? dyn(containers2.indexOf(container)) : '…')]]))])].map(entries,
-           [entries.map(entry3, type(entry3[0]) == map, type(entry3[0].?name.orValue(0)) == string ? entry3[0].name : '')].map(names,
-           entries.map(entry3, type(entry3[0]) == map,
-           [entry3[0]].map(entry4,
-           [type(entry4.?name.orValue(0)) == string ? entry4.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind2) ?
-           '\n%s.name\t"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens\tpod-container-name'.format([entry3[1], [name]]) : '') +
-           (type(entry4.?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.name\t"%s" is used more than once\tpod-container-name'.format([entry3[1], [name]]) : '') +
-           (type(entry4.?volumeMounts.orValue(0)) == list ?
-           [entry4.volumeMounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-           entry4.volumeMounts.map(mount, type(mount) == map,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           parts != 'experiment.availableAt' && (parts != 'experiment.finishedAt' || (type(item[0].?duration.orValue(0)) == string ? item[0].duration : '') == '') && !(parts in dyn(values)) &&
+           !(parts in dyn(values2))),
+           {'rule': 'ex-arg-placeholder', 'path': '%s.analyses[%s].args[%s].value'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse)), arg.?name.orValue(analyse.args.indexOf(arg))]),
+           'message': '%s cannot be resolved; use templates.NAME.podTemplateHash, templates.NAME.replicaset.name, experiment.availableAt or, with a duration, experiment.finishedAt'.format([match]),
+           'value': string(arg.value)})).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: exMinReady
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
+          variables.templates[side].map(template,
+           type(template) == map &&
+           (type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0) >
+           (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600),
+           [type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0].map(seconds,
+           {'rule': 'ex-min-ready', 'path': 'spec.templates[%s].minReadySeconds'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
+           'message': '%s exceeds progressDeadlineSeconds, %s; raise that'.format([seconds, type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600]),
+           'value': string(seconds)})[0]) : [])
+    - name: anRunHasMetrics
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'AnalysisRun' && oldObject == null && size(variables.metrics[side]) == 0 ? [{'rule': 'an-run-has-metrics', 'path': 'spec.metrics', 'message': 'is empty; add a metric'}] : [])
+    - name: anForeignPlaceholder
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match, !match.matches('^{{\\s*args[.].*}}$'),
+           {'rule': 'an-foreign-placeholder', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': '%s cannot be resolved; only {{args.NAME}} can'.format([match])})).filter(f, f != []) : [])
+    - name: anRunArgDeclared
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'AnalysisRun' ?
+          (variables.hasSpec[side] ?
+           (oldObject == null ?
+           [type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : []].map(args,
+           dyn(type(variables.spec[side].?metrics.orValue(0)) == list ?
+           [args.map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
+           variables.metrics[side].map(metric, type(metric) == map,
+           '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
+           match.matches('^{{\\s*args[.].*}}$') && !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim() in dyn(values)),
+           {'rule': 'an-run-arg-declared', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': '%s is not in spec.args; add it there'.format([match])})))[0].filter(f, f != []) : []) +
+           (type(variables.spec[side].?args.orValue(0)) == list ?
+           args.map(arg,
+           type(arg) == map && type(arg.?value.orValue(0)) != string && (type(arg.?valueFrom.?secretKeyRef.orValue(0)) != map || type(arg.valueFrom) != map),
+           {'rule': 'an-run-arg-declared', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has no value; set value or valueFrom.secretKeyRef'}) : []))[0] : []) : []) : [])
+    - name: anDryRunMatches
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
+          ['\n' + variables.names[side].join('\n') + '\n'].map(value,
+          [!value.contains('{{')].map(holds,
+          ([variables.spec[side].?dryRun.orValue(null)].map(dryRun,
+           (type(variables.spec[side].?dryRun.orValue(0)) == list ? variables.spec[side].dryRun : []).map(item, type(item) == map,
+           [item, dyn('spec.dryRun[%s]'.format([size(dryRun) <= 24 ? string(dryRun.indexOf(item)) : '…']))]))[0] +
+           [variables.spec[side].?measurementRetention.orValue(null)].map(retention,
+           (type(variables.spec[side].?measurementRetention.orValue(0)) == list ? variables.spec[side].measurementRetention : []).map(item, type(item) == map,
+           [item, dyn('spec.measurementRetention[%s]'.format([size(retention) <= 24 ? string(retention.indexOf(item)) : '…']))]))[0]).map(entry,
+           holds &&
+           [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].all(metricName,
+           metricName.matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') && !value.contains(metricName.replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))),
+           [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].map(metricName,
+           {'rule': 'an-dry-run-matches', 'path': '%s.metricName'.format([entry[1]]), 'message': '"%s" matches no metric; use a metric\'s name, or .* for all'.format([metricName]), 'value': string(metricName)})[0]))[0])[0] : [])
+    - name: anMetricNameUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind != 'Rollout' ?
+          (!variables.holds[side] ?
+           (variables.hasSpec[side] ?
+           (type(variables.spec[side].?metrics.orValue(0)) == list ?
+           (size(variables.metrics[side]) > 1 ?
+           variables.metrics[side].map(metric,
+           type(metric) == map && type(metric.?name.orValue(0)) == string && [metric.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)),
+           {'rule': 'an-metric-name-unique', 'path': 'spec.metrics[%s].name'.format([metric.name]), 'message': '"%s" is used more than once'.format([metric.name]), 'value': string(metric.name)}) : []) +
+           (size(variables.metrics[side].map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
+           [{'rule': 'an-metric-name-unique', 'path': 'spec.metrics', 'message': 'has several metrics without a name; name them'}] : []) : []) : []) : []) : [])
+    - name: anProviderOne
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map &&
+           [type(metric.?provider.orValue(0)) == map ? metric.provider : {}].all(provider,
+           [size(provider.map(key,
+           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
+           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
+           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})].all(values,
+           values != 1 && (values != 0 || provider.all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)))),
+           {'rule': 'an-provider-one', 'path': 'spec.metrics[%s].provider'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'has %s providers; set exactly one, and check its spelling'.format([size((type(metric.?provider.orValue(0)) == map ? metric.provider : {}).map(key,
+           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
+           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
+           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})])}) : [])
+    - name: anLimitsRange
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           (metric.?failureLimit.orValue(null) != null &&
+           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) < -1 ?
+           [['%s'.format([metric.failureLimit])].map(text,
+           {'rule': 'an-limits-range', 'path': 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'is %s; use 0 or more, or -1 for no limit'.format([text]), 'value': string(text)})[0]] : []) +
+           [metric.?name.orValue(variables.metrics2[side].indexOf(metric))].map(name,
+           (metric.?inconclusiveLimit.orValue(null) != null ? [[metric.inconclusiveLimit, dyn('spec.metrics[%s].inconclusiveLimit'.format([name]))]] : []) +
+           (metric.?consecutiveErrorLimit.orValue(null) != null ? [[metric.consecutiveErrorLimit, dyn('spec.metrics[%s].consecutiveErrorLimit'.format([name]))]] : []) +
+           (metric.?consecutiveSuccessLimit.orValue(null) != null ? [[metric.consecutiveSuccessLimit, dyn('spec.metrics[%s].consecutiveSuccessLimit'.format([name]))]] : []))[0].map(item,
+           [item[0]].all(item2, item2 != null && (type(item2) == int ? item2 : (type(item2) == string ? item2 : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(item2) == string ? item2 : '') : 0) < 0),
+           {'rule': 'an-limits-range', 'path': string(item[1]), 'message': 'is %s; use 0 or more'.format(['%s'.format([item[0]])]), 'value': '%s'.format([item[0]])})).filter(f, f != []) : [])
+    - name: anLimitsBothOff
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && metric.?failureLimit.orValue(null) != null &&
+           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) == -1 &&
+           [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].all(limit,
+           (type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit : limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0) == 0 && !limit.contains('{{')),
+           {'rule': 'an-limits-both-off', 'path': 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'is -1, which needs a consecutiveSuccessLimit above 0', 'value': '%s'.format([metric.failureLimit])}) : [])
+    - name: anCountCoversLimits
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           metric.?count.orValue(null) != null ?
+           [type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]].map(count,
+           count > 0 ?
+           (count <
+           [[type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
+           [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 0 ? limit : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] +
+           [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
+           [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] ?
+           [{'rule': 'an-count-covers-limits', 'path': 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': '%s is below failureLimit plus consecutiveSuccessLimit, %s; raise it'.format([count,
+           [[type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
+           [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 0 ? limit : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] +
+           [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
+           [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0]]),
+           'value': '%s'.format([metric.count])}] : []) +
+           (count <
+           (type(metric.?inconclusiveLimit.orValue(null)) == int ? metric.inconclusiveLimit :
+           [type(metric.?inconclusiveLimit.orValue(0)) == string ? metric.inconclusiveLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) ?
+           [{'rule': 'an-count-covers-limits', 'path': 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': '%s is below inconclusiveLimit, %s; raise it'.format([count, metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : '']),
+           'value': '%s'.format([metric.count])}] : []) : [])[0] : []).filter(f, f != []) : [])
+    - name: anCountNeedsInterval
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && metric.?count.orValue(null) != null &&
+           (type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]) > 1 &&
+           (type(metric.?interval.orValue(0)) == string ? metric.interval : '') == '',
+           {'rule': 'an-count-needs-interval', 'path': 'spec.metrics[%s].interval'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'is missing; a count above 1 needs an interval, such as 1m', 'value': string(type(metric.?interval.orValue(0)) == string ? metric.interval : '')}) : [])
+    - name: anDurations
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           [metric.?name.orValue(variables.metrics2[side].indexOf(metric))].map(name,
+           (type(metric.?interval.orValue(0)) == string ? [[metric.interval, dyn('spec.metrics[%s].interval'.format([name]))]] : []) +
+           (type(metric.?initialDelay.orValue(0)) == string ? [[metric.initialDelay, dyn('spec.metrics[%s].initialDelay'.format([name]))]] : []) +
+           (type(metric.?provider.?datadog.?requestTimeout.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.datadog) == map ?
+           [[metric.provider.datadog.requestTimeout, dyn('spec.metrics[%s].provider.datadog.requestTimeout'.format([name]))]] : []))[0].map(item,
+           !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && item[0] != '' && !item[0].contains('{{'),
+           {'rule': 'an-durations', 'path': string(item[1]), 'message': '"%s" is no duration; use the units s, m and h, as in 1m30s'.format([item[0]]), 'value': string(item[0])})).filter(f, f != []) : [])
+    - name: anDatadogQuery
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           type(metric.?provider.orValue(0)) == map ?
+           [metric.provider].map(provider,
+           type(provider.?datadog.orValue(0)) == map ?
+           [provider.datadog].map(datadog,
+           [type(datadog.?query.orValue(0)) == string ? datadog.query : ''].map(query,
+           [type(datadog.?formula.orValue(0)) == string ? datadog.formula : ''].map(formula,
+           [size(type(datadog.?queries.orValue(0)) == map ? datadog.queries : {})].map(queries,
+           [(type(datadog.?apiVersion.orValue(0)) == string ? datadog.apiVersion : '') in ['', 'v1']].map(holds,
+           (type(datadog.?aggregator.orValue(0)) == string && holds && datadog.aggregator != '' ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.aggregator'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'needs apiVersion: v2',
+           'value': string(datadog.aggregator)}] : []) +
+           (type(datadog.?queries.orValue(0)) == map ?
+           (queries > 1 && formula == '' ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'is missing; several queries need one', 'value': string(formula)}] : []) +
+           (queries != 0 ?
+           (type(datadog.?query.orValue(0)) == string && query != '' && !query.startsWith('{{') ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'cannot be combined with query; remove one'}] : []) +
+           (holds && query == '' ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'needs apiVersion: v2'}] : []) : []) : []))[0] +
+           (queries == 0 ?
+           (query == '' ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.query'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'is missing; set query or queries',
+           'value': string(query)}] : []) +
+           (type(datadog.?formula.orValue(0)) == string && formula != '' && !formula.startsWith('{{') ?
+           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'works only with queries; remove it, or name the query there', 'value': string(formula)}] : []) : []))[0])[0])[0])[0] : [])[0] : []).filter(f, f != []) : [])
+    - name: anJobMetricName
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map && type(metric.?name.orValue(0)) == string && metric.name.matches('^[-a-z0-9.]{0,19}[^-a-z0-9.{]'),
+           {'rule': 'an-job-metric-name', 'path': 'spec.metrics[%s].name'.format([metric.name]), 'message': '"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens'.format([metric.name]),
+           'value': string(metric.name)}) : [])
+    - name: anJobRestartPolicy
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map &&
+           [type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map && type(metric.provider.job.spec.template) == map &&
+           type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : ''].all(policy, !(policy in ['Never', 'OnFailure']) && !policy.contains('{{')),
+           [type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map && type(metric.provider.job.spec.template) == map &&
+           type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : ''].map(policy,
+           {'rule': 'an-job-restart-policy', 'path': 'spec.metrics[%s].provider.job.spec.template.spec.restartPolicy'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
+           'message': 'is "%s"; a Job needs Never or OnFailure'.format([policy == '' ? 'Always' : policy]), 'value': string(policy)})[0]) : [])
+    - name: roTemplateReplicasetLimits
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && (variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+          variables.entries[side].map(entry, type(entry[0].?spec.orValue(0)) == map,
+           [entry[0].spec].map(spec,
+           (type(spec.?restartPolicy.orValue(0)) == string && !(spec.restartPolicy in ['', 'Always']) ?
+           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.restartPolicy'.format([entry[1]]), 'message': 'is "%s"; a ReplicaSet needs Always'.format([spec.restartPolicy]),
+           'value': string(spec.restartPolicy)}] : []) +
+           (type(spec.?activeDeadlineSeconds.orValue(null)) == int ?
+           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.activeDeadlineSeconds'.format([entry[1]]), 'message': 'is not allowed in a ReplicaSet\'s pods; remove it',
+           'value': string(spec.activeDeadlineSeconds)}] : []) +
+           (type(spec.?ephemeralContainers.orValue(0)) == list && size(spec.ephemeralContainers) != 0 ?
+           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.ephemeralContainers'.format([entry[1]]), 'message': 'is not allowed in a ReplicaSet\'s pods; remove it'}] : []))[0]).filter(f, f != []) : [])
+    - name: podLabelSyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           [pod[0]].map(pod2,
+           (type(pod2.?metadata.?labels.orValue(0)) == map && type(pod2.metadata) == map ? [[pod2.metadata.labels, dyn('%s.metadata.labels'.format([pod[1]]))]] : []) +
+           (type(pod2.?spec.?nodeSelector.orValue(0)) == map && type(pod2.spec) == map ? [[pod2.spec.nodeSelector, dyn('%s.spec.nodeSelector'.format([pod[1]]))]] : []))[0].map(item,
+           [item[0]].map(item2,
+           item2.map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
+           (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash',
+           'value': string(key)}] : []) +
+           (type(item2[?key].orValue(dyn(0))) == string &&
+           [item2[key]].all(value, !value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') && (!value.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
+           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item2[key]]), 'value': string(item2[key])}] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podAnnotationKey
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?metadata.?annotations.orValue(0)) == map && type(pod[0].metadata) == map,
+           pod[0].metadata.annotations.map(key,
+           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
+           (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]),
+           {'rule': 'pod-annotation-key', 'path': '%s.metadata.annotations.%s'.format([pod[1], key]), 'message': 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash',
+           'value': string(key)})).filter(f, f != []) : [])
+    - name: podContainerName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           [type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []].map(containers,
+           [type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []].map(containers2,
+           [containers.map(container, type(container) == map, [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
+           containers2.map(container, type(container) == map, [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))])].map(entries,
+           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+           entries.map(entry,
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]),
+           'value': string(name)}] : []) +
+           (type(entry[0].?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podContainerImage
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           (type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
+           (type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry,
+           [type(entry[0].?image.orValue(0)) == string ? entry[0].image : ''].map(image,
+           (image == '' ? [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing; name the container\'s image', 'value': string(image)}] : []) +
+           (type(entry[0].?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
+           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPullPolicy
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2,
+           type(container2) == map && type(container2.?imagePullPolicy.orValue(0)) == string &&
+           [container2.imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && (!policy.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]))),
+           [container[0][0]].map(container2,
+           {'rule': 'pod-pull-policy', 'path': '%s.imagePullPolicy'.format([container[0][1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
+           'value': string(container2.imagePullPolicy)})[0])).filter(f, f != []) : [])
+    - name: podPrivilegeConflict
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2,
+           type(container2) == map && type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map &&
+           type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && container2.securityContext.privileged && !container2.securityContext.allowPrivilegeEscalation),
+           {'rule': 'pod-privilege-conflict', 'path': '%s.securityContext.privileged'.format([container[0][1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false',
+           'value': string(container[0][0].securityContext.privileged)})).filter(f, f != []) : [])
+    - name: podVolumeName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+           [pod[0].spec.volumes].map(volumes,
+           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+           volumes.map(volume, type(volume) == map,
+           [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+           [{'rule': 'pod-volume-name', 'path': '%s.spec.volumes[%s].name'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
+           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
+           (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'pod-volume-name', 'path': '%s.spec.volumes[%s].name'.format([pod[1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podVolumeSource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.volumes.map(volume, type(volume) == map,
+           (size(volume.map(key,
+           type(volume[?key].orValue(dyn(0))) == map &&
+           key in
+           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
+           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
+           1)) > 1 ? [{'rule': 'pod-volume-source', 'path': '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]), 'message': 'has several sources; keep one'}] : []) +
+           volume.map(key,
+           type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
+           {'rule': 'pod-volume-source', 'path': '%s.spec.volumes[%s].%s.%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), key, value[key]]), 'message': 'is missing',
+           'value': string(type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '')})).filter(f, f != [])))[0].filter(f, f != []) : [])
+    - name: podVolumeMode
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.volumes.map(volume, type(volume) == map,
+           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
+           (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
+           [{'rule': 'pod-volume-mode', 'path': '%s.spec.volumes[%s].%s.defaultMode'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
+           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode]), 'value': string(volume[item].defaultMode)}] : []) +
+           ([volume[?item].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
+           [{'rule': 'pod-volume-mode', 'path': '%s.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
+           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
+           'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountHasVolume
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          [variables.objects[side].kind == 'Rollout'].map(holds,
+          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+           [pod[0].spec].map(spec,
+           [type(spec.?volumes.orValue(0)) == list ? spec.volumes : []].map(volumes,
+           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && !holds && !variables.holds[side])].map(holds2,
+           dyn(type(spec.?containers.orValue(0)) == list ?
+           spec.containers.map(container,
+           type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
+           container.volumeMounts.map(mount,
+           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || holds || variables.holds[side])) && holds2,
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
+           {'rule': 'pod-mount-has-volume',
+           'path': '%s.spec.containers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []) +
+           dyn(type(spec.?initContainers.orValue(0)) == list ?
+           spec.initContainers.map(container,
+           type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
+           container.volumeMounts.map(mount,
+           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || holds || variables.holds[side])) && holds2,
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
+           {'rule': 'pod-mount-has-volume',
+           'path': '%s.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0])[0]))[0].filter(f, f != []) : [])
+    - name: podMountPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           [container[0][0].volumeMounts].map(mounts,
+           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           mounts.map(mount, type(mount) == map,
            [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
-           (mountPath == '' ? '\n%s.volumeMounts[%s].mountPath\tis missing\tpod-mount-path'.format([entry3[1], [mount.?name.orValue(entry4.volumeMounts.indexOf(mount))]]) : '') +
-           (type(mount.?mountPath.orValue(0)) == string && size(entry4.volumeMounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           '\n%s.volumeMounts[%s].mountPath\t"%s" is used more than once\tpod-mount-path'.format([entry3[1], [mount.?name.orValue(entry4.volumeMounts.indexOf(mount))], [mountPath]]) : ''))[0]))[0].join() : '') +
-           (type(entry4.?ports.orValue(0)) == list ?
-           [entry4.ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names2,
-           entry4.ports.map(port, type(port) == map,
+           (mountPath == '' ?
+           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]), 'message': 'is missing',
+           'value': string(mountPath)}] : []) +
+           (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
+           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
+           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountSubPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           container[0][0].volumeMounts.map(mount, type(mount) == map,
+           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
+           [{'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].subPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
+           'message': 'cannot stand beside subPathExpr; keep one', 'value': string(mount.subPath)}] : []) +
+           ['subPath', 'subPathExpr'].map(item,
+           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
+           {'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].%s'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount)), item]),
+           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountPropagation
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           [container[0][0]].map(container2,
+           container2.volumeMounts.map(mount,
+           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
+           [mount.mountPropagation].all(propagation,
+           !(propagation in ['', 'None', 'HostToContainer']) &&
+           (propagation != 'Bidirectional' || (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) != true) &&
+           (!propagation.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
+           {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
+           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPortNumber
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
+           container[0][0].ports.map(port, type(port) == map,
+           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
+           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
+           {'rule': 'pod-port-number', 'path': '%s.ports[%s].containerPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '%s is not from 1 to 65535'.format([port2]), 'value': string(port2)})[0]] : []) +
+           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
+           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].hostPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '%s is not from 0 to 65535'.format([port.hostPort]), 'value': string(port.hostPort)}] : []) +
+           (type(port.?protocol.orValue(0)) == string &&
+           [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && (!protocol.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
+           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].protocol'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]), 'value': string(port.protocol)}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPortName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
+           [container[0][0].ports].map(ports,
+           [ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           ports.map(port, type(port) == map,
            type(port.?name.orValue(0)) == string ?
            (port.name != '' ?
-           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || kind || kind2) ?
-           '\n%s.ports[%s].name\t"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter\tpod-port-name'.format([entry3[1], [port.name], [port.name]]) : '') +
-           (size(entry4.ports) > 1 && names2.indexOf(port.name) < names2.lastIndexOf(port.name) ? '\n%s.ports[%s].name\t"%s" is used more than once\tpod-port-name'.format([entry3[1], [port.name], [port.name]]) : '') : '') : ''))[0].join() : ''))[0])[0]))[0])[0])[0].join() +
-           (type(spec.?volumes.orValue(0)) == list ?
-           [spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           spec.volumes.map(volume, type(volume) == map,
-           [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || kind || kind2) ?
-           '\n%s.spec.volumes[%s].name\t"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens\tpod-volume-name'.format([entry[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [name]]) : '') +
-           (type(volume.?name.orValue(0)) == string && size(spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.spec.volumes[%s].name\t"%s" is used more than once\tpod-volume-name'.format([entry[1], [volume.name], [name]]) : ''))[0]))[0].join() : '') +
-           (type(spec.?containers.orValue(0)) == list &&
-           !containers.all(container,
-           type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
+           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]),
+           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
+           (size(ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : []))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podHostPort
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?containers.orValue(0)) == list && type(pod[0].spec) == map,
+           [pod[0].spec.containers].map(containers,
            [containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
-           1].map(groups,
+           1].map(holds,
            [('\u0001' +
            containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
@@ -1476,98 +1263,492 @@ spec:
            type(port.?hostPort.orValue(null)) == int ?
            [port.hostPort].map(hostPort,
            hostPort != 0 ?
-           (groups &&
+           (holds &&
            ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
            (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           '\n%s.spec.containers[%s].ports[%s].hostPort\t%s is taken more than once\tpod-host-port'.format([entry[1], [container.?name.orValue(containers.indexOf(container))], [port.?name.orValue(container.ports.indexOf(port))],
-           [('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]]) : '') +
-           (type(spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
-           '\n%s.spec.containers[%s].ports[%s].hostPort\t%s must equal containerPort under hostNetwork\tpod-host-port'.format([entry[1], [container.?name.orValue(containers.indexOf(container))], [port.?name.orValue(container.ports.indexOf(port))], hostPort]) : '') : '')[0] : '').join()))[0])[0].join() : '') +
-           [type(spec.?affinity.orValue(0)) == map].map(holds,
-           holds ?
-           [spec.affinity].map(affinity,
-           ['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity[?item].orValue(dyn(0))) == map,
-           (type(affinity[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
+           [{'rule': 'pod-host-port',
+           'path': '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'message': '%s is taken more than once'.format([('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
+           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]), 'value': string(hostPort)}] : []) +
+           (type(pod[0].spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod[0].spec.hostNetwork ?
+           [{'rule': 'pod-host-port',
+           'path': '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'message': '%s must equal containerPort under hostNetwork'.format([hostPort]), 'value': string(hostPort)}] : []) : [])[0] : []).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
+           container[0][0].env.map(item,
+           type(item) == map && !(type(item.?name.orValue(0)) == string ? item.name : '').matches('^[^=]+$'),
+           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
+           {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
+           'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvSource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container, type(container[0][0]) == map,
+           [container[0][0]].map(container2,
+           dyn(type(container2.?env.orValue(0)) == list ?
+           container2.env.map(item, type(item) == map,
+           type(item.?valueFrom.orValue(0)) == map ?
+           [item.valueFrom].map(valueFrom,
+           (type(item.?value.orValue(0)) == string && item.value != '' ?
+           [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
+           'value': string(item.value)}] : []) +
+           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
+           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
+           [{'rule': 'pod-env-source', 'path': '%s.env[%s].valueFrom'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
+           [item.?name.orValue(container2.env.indexOf(item))].map(name,
+           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[0][1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[0][1], name]))]] : []))[0].map(item2,
+           (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
+           {'rule': 'pod-env-source', 'path': string(item2[1]), 'message': 'needs both name and key'}))[0] : []).filter(f, f != []) : []) +
+           dyn(type(container2.?envFrom.orValue(0)) == list ?
+           container2.envFrom.map(item, type(item) == map,
+           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
+           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].secretRef'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
+           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
+           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
+           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
+           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvFieldPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
+           container[0][0].env.map(item,
+           type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
+           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
+           !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') &&
+           (!fieldPath.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
+           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
+           {'rule': 'pod-env-field-path', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
+           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podQuantitySyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
+           [container[0][0]].map(container2,
+           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
+           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+           [item[0]].map(item2,
+           item2.map(key,
+           [item2[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) && isQuantity('0') ? quantity(text).isLessThan(quantity('0')) : false)))),
+           ['%s'.format([item2[key]])].map(text,
+           {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podRequestWithinLimit
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           (type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
+           (type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry,
+           [entry[0]].map(entry2,
+           ['cpu', 'memory', 'ephemeral-storage'].map(item,
+           [entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map].all(hasValue,
+           hasValue &&
+           [entry2.resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources.limits) == map].all(hasValue2,
+           hasValue2 &&
+           [(hasValue ? '%s'.format([entry2.resources.requests[item]]) : '').trim()].all(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           [(hasValue2 ? '%s'.format([entry2.resources.limits[item]]) : '').trim()].all(text2,
+           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
+           ['%s'.format([entry2.resources.requests[item]])].map(text,
+           {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([entry[1], item]),
+           'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([entry2.resources.limits[item]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podResourceName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
+           [container[0][0]].map(container2,
+           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
+           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]),
+           {'rule': 'pod-resource-name', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podExtendedResource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.?requests.orValue(0)) == map && type(container2.resources) == map),
+           [container[0][0]].map(container2,
+           [container2.resources].map(resources,
+           [resources.requests].map(requests,
+           requests.map(key,
+           [requests[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
+           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
+           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
+           (holds ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))),
+           ['%s'.format([requests[key]])].map(text,
+           {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
+           'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podProbeHandler
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].map(container2,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
+           type(container2) == map && type(container2[?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container2[item][?item2].orValue(dyn(null)) != null, 1)) != 1,
+           {'rule': 'pod-probe-handler', 'path': '%s.%s'.format([container[0][1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podProbeValues
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].map(container2,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2) == map,
+           type(container2[?item].orValue(dyn(0))) == map ?
+           [container2[item]].map(value,
+           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
+           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port,
+           (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && (!port.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
+           {'rule': 'pod-probe-values', 'path': '%s.%s.%s.port'.format([container[0][1], item, item2]),
+           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
+           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
+           [{'rule': 'pod-probe-values', 'path': '%s.%s.successThreshold'.format([container[0][1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
+           'value': string(value.successThreshold)}] : []) +
+           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
+           [{'rule': 'pod-probe-values', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[0][1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0] : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podInitProbe
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?initContainers.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.initContainers.map(container, type(container) == map,
+           [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
+           [!policy.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]].map(holds,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
+           container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
+           {'rule': 'pod-init-probe', 'path': '%s.spec.initContainers[%s].%s'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container)), item]),
+           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podToleration
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?tolerations.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.tolerations.map(toleration, type(toleration) == map,
+           [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
+           (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
+           [{'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].value'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
+           'message': '"%s" needs the operator Equal, not Exists'.format([toleration.value]), 'value': string(toleration.value)}] : []) +
+           (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) &&
+           (!operator.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+           [{'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].operator'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
+           'message': 'is "%s"; use Exists, or with a key also Equal'.format([operator]), 'value': string(operator)}] : []))[0] +
+           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) &&
+           (!effect.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
+           [[type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           {'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].effect'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
+           'message': 'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect]), 'value': string(effect)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podAffinity
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           [pod2.spec].map(spec,
+           [type(spec.?affinity.orValue(0)) == map].map(affinity,
+           affinity ?
+           [spec.affinity].map(affinity2,
+           dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity2[?item].orValue(dyn(0))) == map,
+           (type(affinity2[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
            type(item2) == map && (type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '') == '',
-           '\n%s.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([entry[1], [item], [affinity[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]])).join() : '') +
-           (type(affinity[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
+           {'rule': 'pod-affinity',
+           'path': '%s.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': 'is missing; name a node label such as kubernetes.io/hostname', 'value': string(type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '')}) : []) +
+           dyn(type(affinity2[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
            ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           '\n%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight\t%s is not from 1 to 100\tpod-affinity'.format([entry[1], [item], [affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)], type(item2.?weight.orValue(null)) == int ? item2.weight : 0]) : '') +
+           [[type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight,
+           {'rule': 'pod-affinity',
+           'path': '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': '%s is not from 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []) +
            (item != 'nodeAffinity' && (type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') == '' ?
-           '\n%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([entry[1], [item], [affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]]) : '')).join() : '')).join() +
-           (holds ? '%s'.format([affinity]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
-           '\n%s.spec.affinity\tIn or NotIn on "%s" needs values\tpod-affinity'.format([entry[1], [dyn(dyn(match.split(':"', 2))[?1].orValue('').split('"', 2))[?0].orValue('')]])).join())[0] : '')[0])[0])[0] : '')[0]).join() +
-           (type(spec2.?args.orValue(0)) == list && variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
-           args.map(arg,
-           type(arg) == map && type(arg.?value.orValue(0)) != string && (type(arg.?valueFrom.?secretKeyRef.orValue(0)) != map || type(arg.valueFrom) != map),
-           '\nspec.args[%s]\thas no value; set value or valueFrom.secretKeyRef\tan-run-arg-declared'.format([[arg.?name.orValue(args.indexOf(arg))]])).join() : '') +
-           (type(spec2.?metrics.orValue(0)) == list ?
-           [args.map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
-           metrics.map(metric, type(metric) == map,
-           '%s'.format([metric]).findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
-           (!kind && !kind2 && !match.matches('^{{\\s*args[.].*}}$') ?
-           '\nspec.metrics[%s]\t%s cannot be resolved; only {{args.NAME}} can\tan-foreign-placeholder'.format([[metric.?name.orValue(metrics.indexOf(metric))], [match]]) : '') +
-           (variables.objects[side].kind == 'AnalysisRun' && oldObject == null && match.matches('^{{\\s*args[.].*}}$') &&
-           !(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim() in dyn(values)) ?
-           '\nspec.metrics[%s]\t%s is not in spec.args; add it there\tan-run-arg-declared'.format([[metric.?name.orValue(metrics.indexOf(metric))], [match]]) : '')).join() +
-           (type(metric.?name.orValue(0)) == string && !kind && !kind2 && size(metrics) > 1 && [metric.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)) ?
-           '\nspec.metrics[%s].name\t"%s" is used more than once\tan-metric-name-unique'.format([[metric.name], [metric.name]]) : '')))[0].join() +
-           (!kind && !kind2 && size(metrics.map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
-           '\nspec.metrics\thas several metrics without a name; name them\tan-metric-name-unique' : '') : ''))[0] : ''))[0])[0])[0])[0]) : ['', '']
+           [{'rule': 'pod-affinity',
+           'path': '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': 'is missing; name a node label such as kubernetes.io/hostname',
+           'value': string(type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '')}] : [])).filter(f, f != []) : [])).filter(f, f != [])) +
+           (affinity ? '%s'.format([affinity2]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
+           {'rule': 'pod-affinity', 'path': '%s.spec.affinity'.format([pod[1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0])[0]).filter(f, f != []) : [])
+    - name: podTopologySpread
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+           ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
+           [{'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'message': 'is missing',
+           'value': string(type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '')}] : []) +
+           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
+           [[type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew,
+           {'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
+           'message': 'is %s; use 1 or more'.format([maxSkew]), 'value': string(maxSkew)})[0]] : []) +
+           ([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].all(unsatisfiable,
+           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
+           [[type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           {'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
+           'message': '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable]), 'value': string(unsatisfiable)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podDnsConfig
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?dnsPolicy.orValue(0)) == string && type(pod[0].spec) == map && pod[0].spec.dnsPolicy == 'None' &&
+           size(type(pod[0].spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0].spec.dnsConfig) == map ? pod[0].spec.dnsConfig.nameservers : []) == 0,
+           {'rule': 'pod-dns-config', 'path': '%s.spec.dnsPolicy'.format([pod[1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0].spec.dnsPolicy)}) : [])
+    - name: shapeRows
+      expression: |-
+        [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
+         {'':0,'readOnly':4,'secretName':1,'shareName':1}, {'': 0, 'name': 1}, {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':609,'user':1},
+         {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1}, {'':0,'defaultMode':2,'items':959,'name':1,'optional':4},
+         {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':609,'readOnly':4,'volumeAttributes':110}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'containerName':1,'divisor':6,'resource':1},
+         {'':0,'fieldRef':1209,'mode':2,'path':1,'resourceFieldRef':1309}, {'':0,'defaultMode':2,'items':1459}, {'':0,'medium':1,'sizeLimit':6},
+         {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1}, {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
+         {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':1759,'name':1,
+          'namespace':1,'ownerReferences':1859,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'apiGroup':1,'kind':1,'name':1}, {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'': 6},
+         {'':0,'limits':2210,'requests':2210}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':2459,'matchLabels':110},
+         {'':0,'accessModes':51,'dataSource':2009,'dataSourceRef':2109,'resources':2309,'selector':2509,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
+         {'':0,'metadata':1909,'spec':2609}, {'': 0, 'volumeClaimTemplate': 2709}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
+         {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':609}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
+         {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
+         {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':609,'targetPortal':1},
+         {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
+         {'':0,'labelSelector':2509,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':959,'name':1,'optional':4}, {'': 0, 'items': 1459},
+         {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
+         {'':0,'clusterTrustBundle':4209,'configMap':4309,'downwardAPI':4409,'podCertificate':4509,'secret':4309,'serviceAccountToken':4609}, {'':0,'defaultMode':2,'sources':4759},
+         {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':609,'user':1},
+         {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':609,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
+         {'':0,'defaultMode':2,'items':959,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':609,'volumeName':1,'volumeNamespace':1},
+         {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
+         {'':0,'awsElasticBlockStore':309,'azureDisk':409,'azureFile':509,'cephfs':709,'cinder':809,'configMap':1009,'csi':1109,'downwardAPI':1509,'emptyDir':1609,'ephemeral':2809,'fc':2909,'flexVolume':3009,
+          'flocker':3109,'gcePersistentDisk':3209,'gitRepo':3309,'glusterfs':3409,'hostPath':3509,'image':3609,'iscsi':3709,'name':1,'nfs':3809,'persistentVolumeClaim':3909,'photonPersistentDisk':4009,
+          'portworxVolume':4109,'projected':4809,'quobyte':4909,'rbd':5009,'scaleIO':5109,'secret':5209,'storageos':5309,'vsphereVolume':5409}, {'':8,'limits':2210,'requests':2210}, {'': 8, 'resources': 5609},
+         {'':8,'volumes':5559,'containers':5759,'initContainers':5759}, {'':8,'metadata':209,'spec':5809}, {'': 8, 'template': 5909}, {'': 8, 'spec': 6009}, {'': 8, 'templates': 6059}, {'': 8, 'spec': 6209},
+         {'': 8, 'job': 6109}, {'': 8, 'provider': 6409}, {'': 8, 'metrics': 6559}, {'': 8, 'spec': 6609}]
+    - name: shapeFaultLines
+      expression: |-
+        [variables.shapeRows].map(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].map(allowed,
+        [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
+         v0.map(k,
+          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+           [type(v1) == map && t1 / 100 != 0 ?
+           v1.map(k,
+           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           [type(v2) == map && t2 / 100 != 0 ?
+           v2.map(k,
+           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           [type(v3) == map && t3 / 100 != 0 ?
+           v3.map(k,
+           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           [type(v4) == map && t4 / 100 != 0 ?
+           v4.map(k,
+           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           [type(v5) == map && t5 / 100 != 0 ?
+           v5.map(k,
+           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           [type(v6) == map && t6 / 100 != 0 ?
+           v6.map(k,
+           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           [type(v7) == map && t7 / 100 != 0 ?
+           v7.map(k,
+           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           [type(v8) == map && t8 / 100 != 0 ?
+           v8.map(k,
+           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           [type(v9) == map && t9 / 100 != 0 ?
+           v9.map(k,
+           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           [type(v10) == map && t10 / 100 != 0 ?
+           v10.map(k,
+           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           [type(v11) == map && t11 / 100 != 0 ?
+           v11.map(k,
+           !(type(v11[k]) == string ? rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] : v11[k] == null),
+           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(v11[k]) != list ? 12 : t).map(t12,
+           (t12 % 100 / 50 == 0 ? [v11[k]] : v11[k]).map(v12,
+           [type(v12) == map && t12 / 100 != 0 ?
+           v12.map(k,
+           !(type(v12[k]) == string ? rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] : v12[k] == null),
+           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(v12[k]) != list ? 12 : t).map(t13,
+           (t13 % 100 / 50 == 0 ? [v12[k]] : v12[k]).map(v13,
+           [type(v13) == map && t13 / 100 != 0 ?
+           v13.map(k,
+           !(type(v13[k]) == string ? rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] : v13[k] == null),
+           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(v13[k]) != list ? 12 : t).map(t14,
+           (t14 % 100 / 50 == 0 ? [v13[k]] : v13[k]).map(v14,
+           [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, type(v14), strings.quote('%s'.format([v14]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : v13[k].indexOf(v14)]))]))).join()).join()).join()).join() :
+           type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, type(v13), strings.quote('%s'.format([v13]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : v12[k].indexOf(v13)]))]))).join()).join()).join()).join() :
+           type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, type(v12), strings.quote('%s'.format([v12]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : v11[k].indexOf(v12)]))]))).join()).join()).join()).join() :
+           type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+    - name: shapeFaults
+      expression: |-
+        variables.sides.map(side,
+         [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
+         lines.map(line, line.split('\t')).map(parts,
+          [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
+          int(parts[1]) % 50 == 0 ? {} :
+          {'rule': 'pod-field-types', 'path': steps.join('.').replace('.[', '['),
+           'message': parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
+           'expected %s, got %s'.format([['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][int(parts[1]) % 50],
+           parts[4] in ['map', 'list'] ? 'a ' + parts[4] : parts[4] == 'string' ? parts[5] : parts[5].replace('"', '') + (int(parts[1]) % 50 == 1 ? '; quote it' : '')]),
+           'value': parts[4] in ['map', 'list'] ? '' : parts[5]})[0]).filter(f, size(f) > 0))[0])
+    - name: shapeFindings
+      expression: |-
+        variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: essentialFindings
+      expression: |-
+        variables.fitsAllRules || variables.fitsEssentialRules ? variables.sides.map(side, [dyn(variables.podMountHasVolume)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.roNonNegative), dyn(variables.roDeadlineAboveMinReady), dyn(variables.roTemplateRequired), dyn(variables.roWorkloadrefTemplate), dyn(variables.roWorkloadrefKind),
+           dyn(variables.roSelectorRequired), dyn(variables.roSelectorSyntax), dyn(variables.roSelectorMatchesLabels), dyn(variables.exSelector), dyn(variables.roStrategyOne),
+           dyn(variables.roBluegreenServicesDiffer), dyn(variables.roBluegreenRevisionLimit), dyn(variables.roAntiAffinity), dyn(variables.roSurgeBothZero), dyn(variables.roCanaryServicesDiffer),
+           dyn(variables.roRoutingNeedsServices), dyn(variables.roPingPong), dyn(variables.roNeedsRouting), dyn(variables.roDynamicScaleDelay), dyn(variables.roMaxWeightRouter), dyn(variables.roPluginsMap),
+           dyn(variables.roNginxIngressOne), dyn(variables.roAlbIngressOne), dyn(variables.roIstioVirtualServiceOne), dyn(variables.roStepEmpty), dyn(variables.roStepOneAction),
+           dyn(variables.roStepWeightRange), dyn(variables.roPauseDuration), dyn(variables.roArgFieldPath), dyn(variables.roExperimentWeightRouter), dyn(variables.roExperimentSpecRef),
+           dyn(variables.roHeaderRouteRouter), dyn(variables.roMirrorRouteRouter), dyn(variables.roRouteIsManaged), dyn(variables.roRouteMatchOne), dyn(variables.exTemplateNameUnique),
+           dyn(variables.exTemplateRequired), dyn(variables.exTemplateNameLowercase), dyn(variables.exAnalysisNameLowercase), dyn(variables.exDuration), dyn(variables.exArgPlaceholder),
+           dyn(variables.exMinReady), dyn(variables.anRunHasMetrics), dyn(variables.anForeignPlaceholder), dyn(variables.anRunArgDeclared), dyn(variables.anDryRunMatches), dyn(variables.anMetricNameUnique),
+           dyn(variables.anProviderOne), dyn(variables.anLimitsRange), dyn(variables.anLimitsBothOff), dyn(variables.anCountCoversLimits), dyn(variables.anCountNeedsInterval), dyn(variables.anDurations),
+           dyn(variables.anDatadogQuery), dyn(variables.anJobMetricName), dyn(variables.anJobRestartPolicy), dyn(variables.roTemplateReplicasetLimits), dyn(variables.podLabelSyntax),
+           dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName),
+           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber),
+           dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax),
+           dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe),
+           dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         (variables.shapeFindings[side] + variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
       expression: |-
-        variables.sides.map(side,
-         (variables.podMountHasVolume[side] + variables.roNonNegativeAnd24More[side] + variables.roStepWeightRangeAnd24More[side] + variables.podEnvFieldPathAnd24More[side] +
-          variables.exTemplateNameUniqueAnd10More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
       expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.essentialFindings[0] == [] && variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
       reason: Forbidden
 ---

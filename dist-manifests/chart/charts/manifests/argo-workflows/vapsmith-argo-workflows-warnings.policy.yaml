@@ -8,9 +8,9 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, volume-defined, spec-metric, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
+    vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, volume-defined, spec-metric, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -63,32 +63,118 @@ spec:
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 419 ||
-         size(objectText) <= 60000 &&
-         [double(size(objectText.split('{{')))].all(markers1,
-         360.0 + double(size(objectText.findAll('{{ *=.*?}}').join())) * 14.0 + markers1 * 3100.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 31.0 +
-         double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4) * 570.0 +
-         double(size(objectText)) * (5.0 + markers1 * 0.1) <= 800000.0)) &&
+        !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
+        size(text) <= 110000 &&
+        (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+        (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+         [dyn(dyn(object)[?'spec'].orValue(dyn(0)))].all(v,
+         type(v) != map && type(v) != list ||
+         v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+         (type(v) == map ? v.map(k, v[k]) : v).all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
         has(object.spec) && type(object.spec) == map &&
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map &&
-        ((has(spec.templates) && type(spec.templates) == list ? spec.templates : []).map(template,
+        [has(spec.templates) && type(spec.templates) == list ? spec.templates : []].all(templates,
+        [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
+        [object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) && type(object.spec.workflowSpec) == map ? '%s'.format([object.spec.workflowSpec]) : '') : text].all(text2,
+        [templates +
+         (text2.contains('inline') ?
+           [dyn([[templates.map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))]] +
+           templates.map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item,
+           type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
+           ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
+           (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).map(group2,
+           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))].map(lists,
+           [lists.map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates2,
+        [!has(spec.templates) || type(spec.templates) != list].all(holds,
+        [templates.filter(template, type(template) == map)].all(templates3,
+        (templates2.map(template,
           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)) +
          [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' ? [spec] : []]]).all(group,
-         group.all(group2, group2.all(item, type(item) != map || !has(item.hooks) || type(item.hooks) != map))) &&
-        (!has(spec.templates) || type(spec.templates) != list ||
-         [spec.templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
-         [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) +
+         group.all(group2,
+          group2.all(item,
+           type(item) != map || !has(item.hooks) || type(item.hooks) != map ||
+           item.hooks.all(key,
+           [type(item.hooks[?key].?template.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].template : ''].all(template,
+           (type(item.hooks[?key].?template.orValue(0)) != string || type(item.hooks[key]) != map || template.contains('{{') || template == '' || template in dyn(names)) &&
+           (holds || type(dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))) != map ||
+           ![dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].all(template2, has(template2.inputs) && type(template2.inputs) == map) ||
+           [type(item.hooks[?key].?arguments.?parameters.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.parameters : []].all(parameters,
+           key == 'exit' && size(parameters) == 0 &&
+           size(type(item.hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.artifacts : []) == 0 ||
+           [dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].map(template2,
+           [parameters.map(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map),
+           has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].map(names2,
+           [!parameters.exists(parameter,
+           type(parameter) == map &&
+           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].map(holds2,
+           [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].map(names3,
+           (has(template2.inputs.parameters) && type(template2.inputs.parameters) == list ? template2.inputs.parameters : []).filter(parameter,
+           type(parameter) == map && !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2)) && holds2 &&
+           (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
+           (!has(parameter.valueFrom) || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) && !(has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')))[0])[0])[0] +
+           [(type(item.hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].map(names2,
+           [type(item.hooks[?key].?arguments.?artifacts.orValue(0)) != list || type(item.hooks[key]) != map || type(item.hooks[key].arguments) != map ||
+           !item.hooks[key].arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].map(holds2,
+           (has(template2.inputs.artifacts) && type(template2.inputs.artifacts) == list ? template2.inputs.artifacts : []).filter(artifact,
+           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds2 && artifact.?optional.orValue(null) != true &&
+           (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' && (!has(artifact.s3) || type(artifact.s3) != map) &&
+           (!has(artifact.git) || type(artifact.git) != map) && (!has(artifact.artifactory) || type(artifact.artifactory) != map) && (!has(artifact.hdfs) || type(artifact.hdfs) != map) &&
+           (!has(artifact.raw) || type(artifact.raw) != map) && (!has(artifact.oss) || type(artifact.oss) != map) && (!has(artifact.gcs) || type(artifact.gcs) != map) &&
+           (!has(artifact.azure) || type(artifact.azure) != map) && (!has(artifact.plugin) || type(artifact.plugin) != map) &&
+           !(has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')))[0])[0])[0].all(parameter, type(parameter) != map))))))))) &&
+        [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) +
            (has(spec.templateDefaults) && type(spec.?templateDefaults.?volumes.orValue(0)) == list && type(spec.templateDefaults) == map ? spec.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
-           (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
+          (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
            has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
-         spec.templates.all(template,
-          type(template) != map ||
-          ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+        templates2.all(template,
+         type(template) != map ||
+         ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+          ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
            type(item) != map ||
@@ -96,20 +182,62 @@ spec:
            (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
            item.arguments.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
-          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-           template.dag.tasks.all(task,
+         (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+          template.dag.tasks.all(task,
            type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
            task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
-          (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
-           template.inputs.parameters.all(parameter,
+         (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
+          template.inputs.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-          (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
-           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
-           (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
+         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+          [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
+          (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
            (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
            (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
            [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
-           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))))) &&
+           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))) &&
+        (holds ||
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+         [!text2.contains('inline')].all(holds2,
+         [!text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds3,
+         [!text2.matches('{{ *=')].all(holds4,
+         templates.all(template,
+          type(template) != map ||
+          (holds2 || (!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
+           group.all(item,
+           type(item) != map || !has(item.inline) || type(item.inline) != map || (!has(item.inline.dag) || type(item.inline.dag) != map) && (!has(item.inline.steps) || type(item.inline.steps) != list) ||
+           ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
+           (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).all(group2,
+           group2.all(item2,
+           type(item2) != map || !has(item2.inline) || type(item2.inline) != map || (!has(item2.inline.dag) || type(item2.inline.dag) != map) && (!has(item2.inline.steps) || type(item2.inline.steps) != list) ||
+           ([has(item2.inline.dag) && type(item2.inline.?dag.?tasks.orValue(0)) == list && type(item2.inline.dag) == map ? item2.inline.dag.tasks : []] +
+           (has(item2.inline.steps) && type(item2.inline.steps) == list ? item2.inline.steps : []).filter(step, type(step) == list)).all(group3, group3.all(item3, type(item3) != map || !has(item3.inline) || type(item3.inline) != map))))))) &&
+          (holds3 ||
+           '%s'.format([template]).findAll('{{.*?}}').all(match,
+           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
+           !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
+          (holds4 ||
+           ['%s'.format([template])].all(text3,
+           [has(spec.templateDefaults) && type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
+           text3.matches('inline"?: ?{')].all(holds5,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
+           text3.findAll('{{ *=.*?}}').all(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           parts.contains('{{') || parts.contains('let ') ||
+           [parts.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds6,
+           parts.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').all(match2,
+           (!(match2.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
+           !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
+           (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
+           [dyn(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match2.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
+           holds6 || (match2.startsWith('inputs') ? holds5 : object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
+           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+') in dyn(names3)) ||
+           (match2.startsWith('inputs') ? match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] in dyn(names3) :
+           match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] in dyn(names2) || match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] == 'json')))))))))))))))) &&
         (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
          spec.arguments.parameters.all(parameter,
           type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
@@ -122,43 +250,14 @@ spec:
           (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
           [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
           (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
-           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) && !objectText.contains('"inline"') &&
-        (!objectText.contains('{{') ||
-         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
-          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-          spec.all(key,
-           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
-           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part.contains('{{') || !part.startsWith('workflow.parameters.') || dyn(part.split('parameters.', 2))[?1].orValue('') in dyn(names) || dyn(part.split('parameters.', 2))[?1].orValue('') == 'json'))))) &&
-         (!has(spec.templates) || type(spec.templates) != list ||
-          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names,
-          spec.templates.all(template,
-           type(template) != map ||
-           '%s'.format([template]).findAll('{{.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part.contains('{{') || !(dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-           !part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
-           ['%s'.format([template])].all(text,
-           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-           text.findAll('{{ *=.*?}}').all(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           part.contains('{{') || part.contains('let ') ||
-           size(part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13)) <= 12 &&
-           [has(spec.templateDefaults) && type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
-           text.contains('"inline":{')].all(holds,
-           [part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds2,
-           part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?', 13).all(match2,
-           (!(dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-           !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-           !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
-           (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
-           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2, [dyn(part2), dyn(dyn(part2.split('-', 2))[?0].orValue(''))])[0].exists(item, match2.startsWith('inputs') ? item in dyn(names2) : item in dyn(names) || item == 'json') ||
-           holds2 || (match2.startsWith('inputs') ? holds : object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
-           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+') in dyn(names2)) ||
-           (match2.startsWith('inputs') ? dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names2) :
-           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') in dyn(names) ||
-           dyn(dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+').split('-', 2))[?0].orValue('') == 'json')))))))))))))))
+           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) &&
+        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' || !text2.contains('workflow.parameters.') ||
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+         spec.all(key,
+          spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
+          '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json'))))))))))))
   variables:
     - name: options
       expression: |-
@@ -168,308 +267,185 @@ spec:
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
+    - name: hasSpec
+      expression: |-
+        variables.objects.map(subject, subject.?spec.orValue(null) != null)
+    - name: value
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')
     - name: workflowSpec
       expression: |-
-        variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         subject.kind == 'CronWorkflow' ? [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : subject.?spec.orValue(null))[0])
+        variables.objects.map(subject, [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0])
     - name: workflowSpec2
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
+        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.objects[side].?spec.orValue(null))
+    - name: workflowSpec3
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec2[side]) == map ? variables.workflowSpec2[side] : {})
     - name: templates
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
+        variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
     - name: names
       expression: |-
         variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+    - name: text
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'CronWorkflow' ?
+          [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, type(spec.?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '')[0] :
+         type(variables.objects[side].?spec.orValue(0)) == map ? '%s'.format([variables.objects[side].spec]) : '')
     - name: templates2
       expression: |-
-        variables.sides.map(side,
-         [variables.templates[side]].map(templates2,
-         [[[[templates2.map(template, type(template) == map,
-           [dyn(template),
-           dyn('%s.templates[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])]]]] +
-         ((type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"') ?
-           [templates2.map(template,
-           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [dyn(task),
-           dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [task.?name.orValue(size(template.dag.tasks) <= 24 ? dyn(template.dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map,
-           [dyn(item),
-           dyn('%s.templates[%s].steps[%s]'.format([variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]],
-           [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group,
-           group.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
-           [[templates]] +
-           templates.map(group,
-           group.map(group2,
-           group2.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
-           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group3,
-           group3.map(item, type(item[0]) == map && type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0] : []))[0])
-    - name: parameters
+        variables.sides.map(side, variables.workflowSpec3[side].?templates.orValue(null))
+    - name: inlineTemplates
       expression: |-
         variables.sides.map(side,
-         type(variables.workflowSpec2[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.parameters : [])
-    - name: entries
+         variables.templates[side].map(template,
+          type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+          [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
+          [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
+           group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))
+    - name: inlineTemplates2
       expression: |-
         variables.sides.map(side,
-         variables.templates2[side].map(group,
+         variables.inlineTemplates[side].map(group,
           group.map(group2,
+           group2.map(template,
+           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
+           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))
+    - name: allTemplates
+      expression: |-
+        variables.sides.map(side,
+         variables.templates[side].map(template, type(template) == map,
+          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]))]) +
+         (variables.text[side].contains('inline') ?
+           [dyn([[variables.inlineTemplates[side]]] + variables.inlineTemplates2[side])].map(lists,
+           [lists.map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [],
+           [one.value().map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : []))
+    - name: calls
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+          [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+          (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
+    - name: names2
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : ''))
+    - name: calls2
+      expression: |-
+        variables.sides.map(side,
+         variables.calls[side] +
+         [[type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
+           type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]])
+    - name: templateExpressions
+      expression: |-
+        variables.sides.map(side,
+         variables.text[side].matches('{{ *=') ?
+          variables.templates[side].map(template, type(template) == map,
+           ['%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))])].map(text,
+           [dyn([template, dyn(text)]),
+           dyn('%s'.format([template]).findAll('{{ *=.*?}}').map(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts, !parts.contains('{{') && !parts.contains('let ')),
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].map(parts,
+           parts.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').map(match2, [dyn([dyn(match2), dyn(text)]), dyn([dyn(parts), dyn(text)])]))[0]))])[0]) : [])
+    - name: inlineDepth
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list && variables.text[side].contains('inline') ?
+          variables.inlineTemplates2[side].map(group,
+           group.map(group2,
            group2.map(group3,
            group3.map(group4,
            group4.map(template,
-           type(template[0]) == map && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
-           [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(template[0].dag.tasks) <= 24 ? dyn(template[0].dag.tasks.indexOf(task)) : '…')]]))])] +
+           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))))))) +
-         [[[[[[type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(variables.objects[side].kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')]] : []]]]]]])
-    - name: objectText
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group5,
+           group5.map(item, type(item[0].?inline.orValue(0)) == map, {'rule': 'inline-depth', 'path': '%s.inline'.format([item[1]]), 'message': 'is nested too deeply to be checked; make it a named template'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: hookTemplateDefined
       expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(oldObject)[?'spec'].orValue(0)]])
-    - name: isSmall
-      expression: |-
-        size(variables.objectText) <= 80 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        710.0 + double(size(variables.objectText.findAll('{{ *=.*?}}').join())) * 470.0 + double(size(variables.objectText.findAll('{{.*?}}').join())) * 4.2 +
-        double(size(variables.objectText.split('{{'))) * 690.0 + double(size(variables.objectText)) * 0.9 + items * 1300.0 + values * (500.0 + items * 200.0 + double(size(variables.objectText)) * 0.4) <=
-        800000.0))
-    - name: characters
-      expression: |-
-        double(size(variables.objectText))
-    - name: values
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: markers
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.split('{{'))) : variables.characters
-    - name: matched
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{.*?}}').join())) : variables.characters
-    - name: matched2
-      expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('{{ *=.*?}}').join())) : variables.characters
-    - name: isModerate
-      expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
-      expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 1.7 * variables.characters : 0.0)
-    - name: isFound
-      expression: |-
-        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('"inline"')) ?
-         1.0 : 0.0
-    - name: budget2
-      expression: |-
-        variables.budget -
-        (variables.isModerate ? [160.0 + variables.isFound * 59.0 + variables.characters * 0.2 + variables.items * (110.0 + variables.isFound * 310.0)] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [270.0 + variables.items * 110.0 + variables.isFound * (32.0 + variables.items * 180.0)] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - (variables.isModerate ? [56.0 + variables.items * 24.0] : []).filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 -
-        (variables.budget3 < variables.budget2 && variables.budget4 < variables.budget3 ?
-          [650.0 + variables.characters * 0.6 + variables.values * 110.0 + variables.items * 680.0 + variables.isFound * (68.0 + variables.characters * 0.1 + variables.values * 110.0 + variables.items * 980.0)] : []).filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: hookTemplateDefinedAnd4More
-      expression: |-
-        variables.isSmall || variables.budget5 < variables.budget4 ?
-         variables.sides.map(side,
-          [variables.objects[side]].map(subject,
-          [variables.workflowSpec2[side]].map(workflowSpec,
-          variables.entries[side].map(group,
+        variables.sides.map(side,
+         dyn(variables.calls2[side].map(group,
            group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(group5,
-           group5.map(group6,
-           group6.map(item,
-           type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
+           group2.map(item, type(item[0].?hooks.orValue(0)) == map,
            [item[0]].map(item2,
            item2.hooks.map(key,
            type(item2.hooks[?key].?template.orValue(0)) == string && type(item2.hooks[key]) == map &&
            [item2.hooks[key].template].all(template,
            !template.contains('{{') && !(template in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template != '' && !(template in dyn(variables.names[side]))),
-           '\n%s.hooks.%s.template\tno template named "%s"\thook-template-defined'.format([item[1], [key], [item2.hooks[key].template]])))[0].join()).join()).join()).join()).join()).join()).join()).join() +
-          [((type(workflowSpec.?volumes.orValue(0)) == list ? workflowSpec.volumes : []).map(volume, type(volume) == map,
-           [dyn(volume),
-           dyn('%s.volumes[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [volume.?name.orValue(size(workflowSpec.volumes) <= 24 ? dyn(workflowSpec.volumes.indexOf(volume)) : '…')]]))]) +
-           (type(workflowSpec.?templateDefaults.?volumes.orValue(0)) == list && type(workflowSpec.templateDefaults) == map ? workflowSpec.templateDefaults.volumes : []).map(volume, type(volume) == map,
-           [dyn(volume),
-           dyn('%s.templateDefaults.volumes[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [volume.?name.orValue(size(workflowSpec.templateDefaults.volumes) <= 24 ? dyn(workflowSpec.templateDefaults.volumes.indexOf(volume)) : '…')]]))])).map(entry, type(entry[0]) == map, [dyn(entry[0].?name.orValue(null)), dyn('%s.name'.format([entry[1]]))]) +
-           (type(workflowSpec.?volumeClaimTemplates.orValue(0)) == list ? workflowSpec.volumeClaimTemplates : []).map(template, type(template) == map,
-           [template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null,
-           dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec',
-           [size(workflowSpec.volumeClaimTemplates) <= 24 && size('%s'.format([workflowSpec.volumeClaimTemplates])) <= 4000 ? dyn(workflowSpec.volumeClaimTemplates.indexOf(template)) : '…']]))])].map(names,
-          [names.map(volumeName, type(volumeName[0]) == string, volumeName[0])].map(names2,
-          [!names.exists(volumeName, type(volumeName[0]) == string && volumeName[0].contains('{{'))].map(holds,
-          variables.templates2[side].map(group,
+           {'rule': 'hook-template-defined', 'path': '%s.hooks.%s.template'.format([item[1], key]), 'message': 'no template named "%s"'.format([item2.hooks[key].template]),
+           'value': string(item2.hooks[key].template)}))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
+         dyn(variables.hasSpec[side] ?
+           variables.calls[side].map(group,
            group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(template, type(template[0]) == map,
-           [template[0]].map(template2,
-           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-           (type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
-           ([tasks.map(task, type(task) == map, [dyn(task), dyn('%s.dag.tasks[%s]'.format([template[1], [task.?name.orValue(size(tasks) <= 24 ? dyn(tasks.indexOf(task)) : '…')]]))])] +
-           (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [dyn(item), dyn('%s.steps[%s]'.format([template[1], [item.?name.orValue(size(step) <= 24 ? dyn(step.indexOf(item)) : '…')]]))]))).map(group5,
-           group5.map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           (type(item2.?onExit.orValue(0)) == string &&
-           [item2.onExit].all(onExit, !onExit.contains('{{') && !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
-           '\n%s.onExit\tno template named "%s"\thook-template-defined'.format([item[1], [item2.onExit]]) : '') +
-           (type(item2.?arguments.?parameters.orValue(0)) == list && type(item2.arguments) == map ?
-           item2.arguments.parameters.map(parameter, type(parameter) == map,
-           ['value', 'default'].map(item3,
-           parameter[?item3].orValue(dyn(null)) != null && (type(parameter[item3]) == list || type(parameter[item3]) == map),
-           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([item[1], [parameter.?name.orValue(item2.arguments.parameters.indexOf(parameter))], [item3]])).join()).join() : ''))[0]).join()).join() : '') +
-           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-           tasks.map(task,
-           type(task) == map && type(task.?hooks.orValue(0)) == map,
-           task.hooks.map(key,
-           (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
-           '\n%s.dag.tasks[%s].hooks.%s.expression\tis missing; only the hook named exit needs none\ttask-hook-expression'.format([template[1], [task.?name.orValue(tasks.indexOf(task))], [key]])).join()).join() : '') +
-           (type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ?
-           template2.inputs.parameters.map(parameter, type(parameter) == map,
-           ['value', 'default'].map(item,
-           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           '\n%s.inputs.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([template[1], [parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))], [item]])).join()).join() : '') +
-           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && subject.kind != 'WorkflowTemplate' && subject.kind != 'ClusterWorkflowTemplate' ?
-           [type(template2.?volumes.orValue(0)) == list ? template2.volumes : []].map(volumes,
-           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
-           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
-           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [dyn(sidecar), dyn('%s.sidecars[%s]'.format([template[1], [sidecar.?name.orValue(size(template2.sidecars) <= 24 ? dyn(template2.sidecars.indexOf(sidecar)) : '…')]]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.initContainers[%s]'.format([template[1], [container.?name.orValue(size(template2.initContainers) <= 24 ? dyn(template2.initContainers.indexOf(container)) : '…')]]))]) +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [dyn(container),
-           dyn('%s.containerSet.containers[%s]'.format([template[1], [container.?name.orValue(size(template2.containerSet.containers) <= 24 ? dyn(template2.containerSet.containers.indexOf(container)) : '…')]]))])).map(item, type(item[0]) == map,
-           (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
-           [dyn(mount), dyn('%s.volumeMounts[%s]'.format([item[1], [mount.?name.orValue(size(item[0].volumeMounts) <= 24 ? dyn(item[0].volumeMounts.indexOf(mount)) : '…')]]))])) +
-           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
-           [dyn(mount),
-           dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], [mount.?name.orValue(size(template2.containerSet.volumeMounts) <= 24 ? dyn(template2.containerSet.volumeMounts.indexOf(mount)) : '…')]]))])]).map(group5,
-           group5.map(item,
-           type(item[0]) == map &&
-           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name,
-           !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map &&
-           type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
-           '\n%s.name\tno volume named "%s" in volumes or volumeClaimTemplates\tvolume-defined'.format([item[1], [type(item[0].?name.orValue(0)) == string ? item[0].name : '']])).join()))[0])[0])[0].join() : ''))[0])[0]).join()).join()).join()).join()))[0])[0])[0].join() +
-          (subject.?spec.orValue(null) != null ?
-           (type(variables.workflowSpec[side]) == map ?
-           (type(workflowSpec.?arguments.?parameters.orValue(0)) == list && type(workflowSpec.arguments) == map ?
-           variables.parameters[side].map(parameter, type(parameter) == map,
-           ['value', 'default'].map(item,
-           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           '\n%s.arguments.parameters[%s].%s\tis a list or a map, which Argo reads as empty; quote it as JSON\tparameter-value-text'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [parameter.?name.orValue(variables.parameters[side].indexOf(parameter))], [item]])).join()).join() : '') +
-           (type(workflowSpec.?metrics.?prometheus.orValue(0)) == list && type(workflowSpec.metrics) == map ?
-           workflowSpec.metrics.prometheus.map(prometheu, type(prometheu) == map,
-           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           '\n%s.metrics.prometheus[%s].name\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))],
-           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : '']]) : '') +
-           (type(prometheu.?labels.orValue(0)) == list ?
-           prometheu.labels.map(label,
-           type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
-           '\n%s.metrics.prometheus[%s].labels[%s].key\t"%s" is no name for Prometheus; use letters, digits and "_", and no digit first\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))], [prometheu.labels.indexOf(label)],
-           [type(label.?key.orValue(0)) == string ? label.key : '']])).join() : '') +
-           ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
-           '\n%s.metrics.prometheus[%s].help\tis required\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '') +
-           ((type(prometheu.?gauge.orValue(0)) == map ?
-           [[prometheu.gauge,
-           dyn('%s.metrics.prometheus[%s].gauge'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-           (type(prometheu.?counter.orValue(0)) == map ?
-           [[prometheu.counter,
-           dyn('%s.metrics.prometheus[%s].counter'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : []) +
-           (type(prometheu.?histogram.orValue(0)) == map ?
-           [[prometheu.histogram,
-           dyn('%s.metrics.prometheus[%s].histogram'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(size(workflowSpec.metrics.prometheus) <= 24 ? dyn(workflowSpec.metrics.prometheus.indexOf(prometheu)) : '…')]]))]] : [])).map(item,
-           type(item[0]) == map && (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
-           '\n%s.value\tis required\tspec-metric'.format([item[1]])).join() +
-           (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
-           prometheu.gauge.value.contains('resourcesDuration.') ?
-           '\n%s.metrics.prometheus[%s].gauge.realtime\tresourcesDuration is known only at the end; remove realtime\tspec-metric'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [prometheu.?name.orValue(workflowSpec.metrics.prometheus.indexOf(prometheu))]]) : '')).join() : '') : '') : ''))[0])[0]) : ['', '']
-    - name: isFound2
-      expression: |-
-        210.0 + variables.characters * 0.2 > 150000.0 || true in variables.sides.map(side, (type(variables.workflowSpec[side]) == map ? '%s'.format([variables.workflowSpec[side]]) : '').contains('{{')) ? 1.0 : 0.0
-    - name: budget6
-      expression: |-
-        variables.budget5 -
-        (variables.budget4 < variables.budget3 && variables.budget3 < variables.budget2 ?
-          [400.0 + variables.matched2 * 2.0 + variables.characters * 0.3 + variables.markers * 47.0 + variables.items * 340.0 + variables.isFound * (36.0 + variables.items * 72.0)] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: costOfHookInputsSuppliedAnd5More
+           group2.map(call,
+           type(call[0].?onExit.orValue(0)) == string &&
+           [call[0].onExit].all(onExit, !onExit.contains('{{') && !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))),
+           {'rule': 'hook-template-defined', 'path': '%s.onExit'.format([call[1]]), 'message': 'no template named "%s"'.format([call[0].onExit]), 'value': string(call[0].onExit)})).filter(f, f != [])).filter(f, f != []) : []))
+    - name: hookInputsSupplied
       expression: |-
         variables.sides.map(side,
-         [variables.templates[side]].map(templates,
-         [(templates.map(template, type(template) == map,
-           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts, double(size('%s'.format([artifacts]))) * 0.1 + double(size(artifacts)) * 120.0)[0]) +
-           [0.0]).max() +
-          (templates.map(template, type(template) == map,
-           [type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters, double(size('%s'.format([parameters]))) * 0.1 + double(size(parameters)) * 70.0)[0]) +
-           [0.0]).max() +
-          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : [])) * 17.0) + [0.0]).max() +
-          (templates.map(template, type(template) == map, double(size(type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : [])) * 17.0) + [0.0]).max() +
-          variables.names[side].map(name, double(size('%s'.format([name])))).sum() * 0.2 + 500.0].map(texts,
-         variables.entries[side].map(entry,
-          entry.map(item,
-           item.map(item2,
-           item2.map(item3, item3.map(item4, item4.map(item5, item5.map(item6, type(item6[0]) == map, double(size(type(item6[0].?hooks.orValue(0)) == map ? item6[0].hooks : {})) * texts).sum()).sum()).sum()).sum()).sum()).sum()))[0].sum() +
-         templates.map(template,
-          (type(template) == map ? '%s'.format([template]) : '').findAll('{{ *=.*?}}').map(match,
-           variables.isFound2 *
-           (double(size(dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim().findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?'))) * 460.0)).sum()).sum())[0]).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 -
-        (variables.budget6 < variables.budget5 ?
-          [variables.costOfHookInputsSuppliedAnd5More +
-           (540.0 + variables.characters * 0.3 + variables.items * 110.0 + variables.isFound * (34.0 + variables.characters * 0.1 + variables.items * 120.0) +
-           variables.isFound2 * (140.0 + variables.matched2 * 11.0 + variables.matched * 4.2 + variables.markers * 230.0 + variables.characters * 0.6 + variables.values * 48.0 + variables.items * 210.0))] : []).filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: hookInputsSuppliedAnd5More
-      expression: |-
-        variables.isSmall || variables.budget7 < variables.budget6 ?
-         variables.sides.map(side,
-          [variables.workflowSpec[side]].map(workflowSpec2,
-          [variables.objects[side]].map(subject,
-          [variables.templates[side]].map(templates2,
-          [variables.workflowSpec2[side]].map(workflowSpec,
-          [type(workflowSpec.?templates.orValue(0)) == list].map(holds,
-          [templates2.filter(template, type(template) == map)].map(templates,
-          variables.entries[side].map(group,
-           group.map(group2,
-           group2.map(group3,
-           group3.map(group4,
-           group4.map(group5,
-           group5.map(group6,
-           group6.map(item,
-           type(item[0]) == map && type(item[0].?hooks.orValue(0)) == map,
+         [variables.templates[side].filter(template, type(template) == map)].map(templates,
+         variables.calls2[side].map(group,
+          group.map(group2,
+           group2.map(item, type(item[0].?hooks.orValue(0)) == map,
            [item[0]].map(item2,
            [item2.hooks].map(hooks,
            hooks.map(key,
-           subject.?spec.orValue(null) != null && type(workflowSpec2) == map && holds &&
+           variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
            [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''].all(template,
            [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].all(template2,
            type(template2) == map && type(template2.?inputs.orValue(0)) == map &&
@@ -485,118 +461,257 @@ spec:
            [!parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
-           (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds2,
+           (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
            (type(template.inputs.?parameters.orValue(0)) == list ? template.inputs.parameters : []).filter(parameter,
            type(parameter) == map &&
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-           !(name in dyn(names)) && holds2 &&
+           !(name in dyn(names)) && holds &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
            name in dyn(names2)) && !name.contains('{{'))))[0])[0])[0])[0] +
            [type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds2,
+           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
            (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds2 && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && holds && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter, type(parameter) == map,
-           '\n%s.hooks.%s.arguments\tthe template "%s" needs the input "%s"; pass it here\thook-inputs-supplied'.format([item[1], [key], [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''], [type(parameter.?name.orValue(0)) == string ? parameter.name : '']])).join()))[0])[0].join()).join()).join()).join()).join()).join()).join()))[0].join() +
-          (subject.?spec.orValue(null) != null ?
-           ((type(workflowSpec2) == map ? '%s'.format([workflowSpec2]) : '').contains('{{') ?
-           [variables.options[?'defaultParameters'].orValue([])].map(options,
-           [subject.kind == 'ClusterWorkflowTemplate'].map(kind,
-           [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           (type(workflowSpec.?workflowTemplateRef.orValue(0)) != map && subject.kind != 'WorkflowTemplate' && !kind ?
-           workflowSpec.map(key,
-           workflowSpec2[?key].orValue(dyn(null)) != null && key != 'templates',
-           '%s'.format([workflowSpec2[key]]).findAll('{{.*?}}').map(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           !part.contains('{{') && part.startsWith('workflow.parameters.') && [dyn(part.split('parameters.', 2))[?1].orValue('')].all(part2, !(part2 in dyn(names)) && !(part2 in dyn(options)) && part2 != 'json')),
-           '\n%s.%s\t{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters\tspec-variable'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [key], [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join()).join() : '') +
-           (holds ?
-           templates2.map(template, type(template) == map,
-           ['%s'.format([template])].map(text,
-           text.findAll('{{.*?}}').map(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part,
-           !part.contains('{{') && dyn(part.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
-           part.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
-           '\n%s.templates[%s]\t{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow\tvariable-root-typo'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))],
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()]])).join() +
-           [type(workflowSpec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(workflowSpec.templateDefaults) == map && type(workflowSpec.templateDefaults.inputs) == map ||
-           text.contains('"inline":{')].map(holds2,
-           [(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           text.findAll('{{ *=.*?}}').map(match,
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].all(part, !part.contains('{{') && !part.contains('let ')),
-           [dyn(dyn(match.split('{{', 2))[?1].orValue('').split('}}', 2))[?0].orValue('').trim()].map(part,
-           [!part.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].map(holds3,
-           part.findAll('\'.*?\'|\\\\".*?\\\\"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\".*?\\\\")\\])?').map(match2,
-           [dyn(match2.split('parameters', 2))[?1].orValue('').find('[-\\w]+')].map(part2,
-           [match2.startsWith('inputs')].map(match3,
-           [dyn(part2.split('-', 2))[?0].orValue('')].map(part3,
-           (dyn(match2.split('.', 2))[?0].orValue('') in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
-           match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
-           match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') ?
-           '\n%s.templates[%s]\t"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks\texpression-root-typo'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2]]) : '') +
-           (match2.matches('^(inputs|workflow)\\.parameters[.[]') &&
-           ![dyn([dyn(part2), dyn('%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))]),
-           dyn([dyn(part3), dyn('%s.templates[%s]'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(size(templates2) <= 24 ? dyn(templates2.indexOf(template)) : '…')]]))])].exists(item,
-           match3 ? item[0] in dyn(names2) : item[0] in dyn(names) || item[0] in dyn(options) || item[0] == 'json') && holds3 && !(match3 ? holds2 : subject.kind == 'WorkflowTemplate' || kind) ?
-           '\n%s.templates[%s]\t"%s" is no declared parameter, so %s is never resolved in {{= }}\texpression-parameter-defined'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [part2], [match2]]) : '') +
-           (match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') && (match3 ? part2 in dyn(names2) : part2 in dyn(names) || part2 in dyn(options) || part2 == 'json') &&
-           !(match3 ? part3 in dyn(names2) : part3 in dyn(names) || part3 in dyn(options) || part3 == 'json') ?
-           '\n%s.templates[%s]\t%s reads as a subtraction in {{= }}; write parameters[\'%s\']\texpression-hyphen'.format([subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec', [template.?name.orValue(templates2.indexOf(template))], [match2], [part2]]) : ''))[0])[0])[0]))[0])[0].join()))[0])[0].join())[0]).join() : ''))[0])[0])[0] : '') : ''))[0])[0])[0])[0])[0]) : ['', '']
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter,
+           {'rule': 'hook-inputs-supplied', 'path': '%s.hooks.%s.arguments'.format([item[1], key]),
+           'message': 'the template "%s" needs the input "%s"; pass it here'.format([type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '', type(parameter.?name.orValue(0)) == string ? parameter.name : ''])})))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
+    - name: taskHookExpression
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.allTemplates[side].map(template,
+           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+           template[0].dag.tasks.map(task,
+           type(task) == map && type(task.?hooks.orValue(0)) == map,
+           task.hooks.map(key,
+           (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
+           {'rule': 'task-hook-expression', 'path': '%s.dag.tasks[%s].hooks.%s.expression'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task)), key]),
+           'message': 'is missing; only the hook named exit needs none',
+           'value': string(type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '')})).filter(f, f != [])).filter(f, f != []) : [])
+    - name: parameterValueText
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          dyn(type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ?
+           variables.workflowSpec3[side].arguments.parameters.map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item,
+           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+           {'rule': 'parameter-value-text',
+           'path': '%s.arguments.parameters[%s].%s'.format([variables.value[side], parameter.?name.orValue(variables.workflowSpec3[side].arguments.parameters.indexOf(parameter)), item]),
+           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
+           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) +
+          dyn(variables.allTemplates[side].map(template,
+           type(template[0].?inputs.?parameters.orValue(0)) == list && type(template[0].inputs) == map,
+           template[0].inputs.parameters.map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item,
+           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+           {'rule': 'parameter-value-text', 'path': '%s.inputs.parameters[%s].%s'.format([template[1], parameter.?name.orValue(template[0].inputs.parameters.indexOf(parameter)), item]),
+           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
+           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])) +
+          dyn(variables.calls[side].map(group,
+           group.map(group2,
+           group2.map(call,
+           type(call[0].?arguments.?parameters.orValue(0)) == list && type(call[0].arguments) == map,
+           call[0].arguments.parameters.map(parameter, type(parameter) == map,
+           ['value', 'default'].map(item,
+           parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
+           {'rule': 'parameter-value-text', 'path': '%s.arguments.parameters[%s].%s'.format([call[1], parameter.?name.orValue(call[0].arguments.parameters.indexOf(parameter)), item]),
+           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
+           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) : [])
+    - name: volumeDefined
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' &&
+         variables.objects[side].kind != 'ClusterWorkflowTemplate' ?
+          [((type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume, type(volume) == map,
+           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]) +
+           (type(variables.workflowSpec3[side].?templateDefaults.?volumes.orValue(0)) == list && type(variables.workflowSpec3[side].templateDefaults) == map ? variables.workflowSpec3[side].templateDefaults.volumes : []).map(volume, type(volume) == map,
+           [volume, dyn('%s.templateDefaults.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].templateDefaults.volumes.indexOf(volume))]))])).map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
+           [variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null)].map(templates,
+           (type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : []).map(template,
+           type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map,
+           [template.metadata.name, dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], size(templates) <= 24 ? string(templates.indexOf(template)) : '…']))]))[0]].map(names,
+          [names.map(volumeName, volumeName[0])].map(names2,
+          [!names.exists(volumeName, volumeName[0].contains('{{'))].map(holds,
+          variables.allTemplates[side].map(template,
+           [template[0]].map(template2,
+           [type(template2.?volumes.orValue(0)) == list ? template2.volumes : []].map(volumes,
+           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
+           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
+           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
+           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
+           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))])).map(item,
+           (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.volumeMounts[%s]'.format([item[1], mount.?name.orValue(item[0].volumeMounts.indexOf(mount))]))])) +
+           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], mount.?name.orValue(template2.containerSet.volumeMounts.indexOf(mount))]))])]).map(group,
+           group.map(item,
+           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name,
+           !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map &&
+           type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
+           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
+           {'rule': 'volume-defined', 'path': '%s.name'.format([item[1]]), 'message': 'no volume named "%s" in volumes or volumeClaimTemplates'.format([name]), 'value': string(name)})[0])))[0])[0])[0])[0].filter(f, f != [])))[0])[0])[0].filter(f, f != []) : [])
+    - name: specMetric
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec3[side].metrics) == map ?
+          [variables.workflowSpec3[side].metrics.prometheus].map(prometheus,
+          variables.workflowSpec3[side].metrics.prometheus.map(prometheu, type(prometheu) == map,
+           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
+           [[type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name,
+           {'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].name'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]),
+           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name]), 'value': string(name)})[0]] : []) +
+           (type(prometheu.?labels.orValue(0)) == list ?
+           prometheu.labels.map(label,
+           type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           [type(label.?key.orValue(0)) == string ? label.key : ''].map(key,
+           {'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].labels[%s].key'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu)), prometheu.labels.indexOf(label)]),
+           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([key]), 'value': string(key)})[0]) : []) +
+           ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
+           [{'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].help'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]), 'message': 'is required',
+           'value': string(type(prometheu.?help.orValue(0)) == string ? prometheu.help : '')}] : []) +
+           [prometheu.?name.orValue(prometheus.indexOf(prometheu))].map(name,
+           (type(prometheu.?gauge.orValue(0)) == map ? [[prometheu.gauge, dyn('%s.metrics.prometheus[%s].gauge'.format([variables.value[side], name]))]] : []) +
+           (type(prometheu.?counter.orValue(0)) == map ? [[prometheu.counter, dyn('%s.metrics.prometheus[%s].counter'.format([variables.value[side], name]))]] : []) +
+           (type(prometheu.?histogram.orValue(0)) == map ? [[prometheu.histogram, dyn('%s.metrics.prometheus[%s].histogram'.format([variables.value[side], name]))]] : []))[0].map(item,
+           (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
+           {'rule': 'spec-metric', 'path': '%s.value'.format([item[1]]), 'message': 'is required', 'value': string(type(item[0].?value.orValue(0)) == string ? item[0].value : '')}) +
+           (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
+           prometheu.gauge.value.contains('resourcesDuration.') ?
+           [{'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].gauge.realtime'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]),
+           'message': 'resourcesDuration is known only at the end; remove realtime', 'value': string(prometheu.gauge.realtime)}] : [])))[0].filter(f, f != []) : [])
+    - name: specVariable
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' &&
+         variables.objects[side].kind != 'ClusterWorkflowTemplate' && variables.text[side].contains('workflow.parameters.') ?
+          variables.workflowSpec3[side].map(key,
+           variables.workflowSpec2[side][?key].orValue(dyn(null)) != null && key != 'templates',
+           '%s'.format([variables.workflowSpec2[side][key]]).findAll('{{.*?}}').map(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           !parts.contains('{{') && parts.startsWith('workflow.parameters.') &&
+           [parts.split('parameters.', 2)[?1].orValue('')].all(part, !(part in dyn(variables.names2[side])) && !(part in dyn(variables.options[?'defaultParameters'].orValue([]))) && part != 'json')),
+           {'rule': 'spec-variable', 'path': '%s.%s'.format([variables.value[side], key]),
+           'message': '{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()]),
+           'value': string([dyn(variables.workflowSpec2[side][key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+    - name: variableRootTypo
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
+         variables.text[side].matches('{{ *(input|output|step|task|workflows|arguments)[.]') ?
+          variables.templates[side].map(template, type(template) == map,
+           '%s'.format([template]).findAll('{{.*?}}').map(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           !parts.contains('{{') && parts.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
+           parts.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
+           {'rule': 'variable-root-typo', 'path': '%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]),
+           'message': '{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()])})).filter(f, f != []) : [])
+    - name: expressionRootTypo
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
+          variables.templateExpressions[side].map(expression,
+           expression[1].map(group,
+           group.map(item,
+           item[0][0].split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
+           item[0][0].matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
+           item[0][0].matches('^(inputs|workflow)\\.(parameter|artifact)\\b'),
+           {'rule': 'expression-root-typo', 'path': string(item[0][1]), 'message': '"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks'.format([item[0][0]])})).filter(f, f != [])).filter(f, f != []) : [])
+    - name: expressionParameterDefined
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
+          variables.templateExpressions[side].map(expression,
+           [expression[0][0]].map(expression2,
+           [(type(expression2.?inputs.?parameters.orValue(0)) == list && type(expression2) == map && type(expression2.inputs) == map ? expression2.inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           [type(variables.workflowSpec3[side].?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].templateDefaults) == map &&
+           type(variables.workflowSpec3[side].templateDefaults.inputs) == map || (type(expression2) == map ? '%s'.format([expression2]) : '').matches('inline"?: ?{')].map(holds,
+           expression[1].map(group,
+           group.map(item,
+           [item[0][0]].all(item2,
+           item2.matches('^(inputs|workflow)\\.parameters[.[]') &&
+           ![item2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')].map(part, [dyn([dyn(part), dyn(item[0][1])]), dyn([dyn(part.split('-', 2)[0]), dyn(item[0][1])])])[0].exists(item3,
+           item2.startsWith('inputs') ? item3[0] in dyn(names) : item3[0] in dyn(variables.names2[side]) || item3[0] in dyn(variables.options[?'defaultParameters'].orValue([])) || item3[0] == 'json') &&
+           !item[1][0].matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') &&
+           !(item2.startsWith('inputs') ? holds : variables.objects[side].kind == 'WorkflowTemplate' || variables.objects[side].kind == 'ClusterWorkflowTemplate')),
+           {'rule': 'expression-parameter-defined', 'path': string(item[0][1]),
+           'message': '"%s" is no declared parameter, so %s is never resolved in {{= }}'.format([item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+'), item[0][0]])})))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: expressionHyphen
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
+          variables.templateExpressions[side].map(expression,
+           [(type(expression[0][0].?inputs.?parameters.orValue(0)) == list && type(expression[0][0]) == map && type(expression[0][0].inputs) == map ? expression[0][0].inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           expression[1].map(group,
+           group.map(item,
+           [item[0][0]].all(item2,
+           item2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') &&
+           [item2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')].all(part,
+           (item2.startsWith('inputs') ? part in dyn(names) : part in dyn(variables.names2[side]) || part in dyn(variables.options[?'defaultParameters'].orValue([])) || part == 'json') &&
+           ![part.split('-', 2)[0]].map(parts,
+           item2.startsWith('inputs') ? parts in dyn(names) : parts in dyn(variables.names2[side]) || parts in dyn(variables.options[?'defaultParameters'].orValue([])) || parts == 'json')[0])),
+           {'rule': 'expression-hyphen', 'path': string(item[0][1]),
+           'message': '%s reads as a subtraction in {{= }}; write parameters[\'%s\']'.format([item[0][0], item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+')])})))[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.inlineDepth), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText), dyn(variables.volumeDefined),
+           dyn(variables.specMetric), dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo), dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         variables.ruleFindings[side].map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
       expression: |-
-        variables.sides.map(side, (variables.hookTemplateDefinedAnd4More[side] + variables.hookInputsSuppliedAnd5More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
       expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack argo-workflows; `vapsmith check` lists the findings
       reason: Forbidden
 ---

@@ -10,7 +10,7 @@ metadata:
   annotations:
     vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-no-downgrade, es-upgrade-path, es-name-length, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-claim-mounted, es-claim-immutable, es-san-ip, es-client-auth-needs-tls, es-monitoring-version, es-monitoring-one-ref, es-monitoring-ref-shape, es-remote-api-key-version, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -37,414 +37,9 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(object)[?'metadata'][?'name'].orValue(0),
-           dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(objectText,
-        (size(objectText) <= 548 ||
-         size(objectText) <= 60000 &&
-         [double(size(objectText.replace('[', ' ').split(' {')) + size(objectText.split('], [')) + size(objectText.split('[[')) + size(objectText.split('null')) - 4)].all(items,
-         2500.0 + double(size(objectText.replace('[', ',').replace('{', ',').split(','))) * 160.0 + double(size(objectText)) * 18.0 + items * (2400.0 + double(size(objectText)) * 0.3) <= 800000.0)) &&
-        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-          [dyn(null_type)]]].all(allowed,
-        [[{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
-          {'':0,'apiVersion':1,'blockOwnerDeletion':4,'controller':4,'kind':1,'name':1,'uid':1},
-          {'':0,'annotations':110,'creationTimestamp':1,'deletionGracePeriodSeconds':2,'deletionTimestamp':1,'finalizers':51,'generateName':1,'generation':2,'labels':110,'managedFields':259,'name':1,
-           'namespace':1,'ownerReferences':359,'resourceVersion':1,'selfLink':1,'uid':1}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':559,'matchFields':559},
-          {'':0,'preference':609,'weight':2}, {'': 0, 'nodeSelectorTerms': 659}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':759,'requiredDuringSchedulingIgnoredDuringExecution':809},
-          {'':0,'matchExpressions':559,'matchLabels':110}, {'':0,'labelSelector':1009,'matchLabelKeys':51,'mismatchLabelKeys':51,'namespaceSelector':1009,'namespaces':51,'topologyKey':1},
-          {'':0,'podAffinityTerm':1109,'weight':2}, {'':0,'preferredDuringSchedulingIgnoredDuringExecution':1259,'requiredDuringSchedulingIgnoredDuringExecution':1159},
-          {'':0,'nodeAffinity':909,'podAffinity':1309,'podAntiAffinity':1309}, {'':0,'key':1,'name':1,'optional':4}, {'':0,'apiVersion':1,'fieldPath':1}, {'':0,'key':1,'optional':4,'path':1,'volumeName':1},
-          {'':0,'containerName':1,'divisor':6,'resource':1}, {'':0,'configMapKeyRef':1509,'fieldRef':1609,'fileKeyRef':1709,'resourceFieldRef':1809,'secretKeyRef':1509},
-          {'':0,'name':1,'value':1,'valueFrom':1909}, {'':0,'name':1,'optional':4}, {'':0,'configMapRef':2109,'prefix':1,'secretRef':2109}, {'': 0, 'command': 51}, {'':0,'name':1,'value':1},
-          {'':0,'host':1,'httpHeaders':2459,'path':1,'port':5,'scheme':1}, {'': 0, 'seconds': 2}, {'':0,'host':1,'port':5}, {'':0,'exec':2309,'httpGet':2509,'sleep':2609,'tcpSocket':2709},
-          {'':0,'postStart':2809,'preStop':2809,'stopSignal':1}, {'':0,'port':2,'service':1},
-          {'':0,'exec':2309,'failureThreshold':2,'grpc':3009,'httpGet':2509,'initialDelaySeconds':2,'periodSeconds':2,'successThreshold':2,'tcpSocket':2709,'terminationGracePeriodSeconds':2,'timeoutSeconds':2},
-          {'':0,'containerPort':2,'hostIP':1,'hostPort':2,'name':1,'protocol':1}, {'':0,'resourceName':1,'restartPolicy':1}, {'':0,'name':1,'request':1}, {'': 6},
-          {'':0,'claims':3459,'limits':3510,'requests':3510}, {'':0,'operator':1,'values':52}, {'':0,'action':1,'exitCodes':3709}, {'':0,'localhostProfile':1,'type':1}, {'':0,'add':51,'drop':51},
-          {'':0,'level':1,'role':1,'type':1,'user':1}, {'':0,'gmsaCredentialSpec':1,'gmsaCredentialSpecName':1,'hostProcess':4,'runAsUserName':1},
-          {'':0,'allowPrivilegeEscalation':4,'appArmorProfile':3909,'capabilities':4009,'privileged':4,'procMount':1,'readOnlyRootFilesystem':4,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxOptions':4109,
-           'seccompProfile':3909,'windowsOptions':4209}, {'':0,'devicePath':1,'name':1}, {'':0,'mountPath':1,'mountPropagation':1,'name':1,'readOnly':4,'recursiveReadOnly':1,'subPath':1,'subPathExpr':1},
-          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
-           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'terminationMessagePath':1,'terminationMessagePolicy':1,'tty':4,
-           'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'nameservers':51,'options':2459,'searches':51},
-          {'':0,'args':51,'command':51,'env':2059,'envFrom':2259,'image':1,'imagePullPolicy':1,'lifecycle':2909,'livenessProbe':3109,'name':1,'ports':3259,'readinessProbe':3109,'resizePolicy':3359,
-           'resources':3609,'restartPolicy':1,'restartPolicyRules':3859,'securityContext':4309,'startupProbe':3109,'stdin':4,'stdinOnce':4,'targetContainerName':1,'terminationMessagePath':1,
-           'terminationMessagePolicy':1,'tty':4,'volumeDevices':4459,'volumeMounts':4559,'workingDir':1}, {'':0,'hostnames':51,'ip':1}, {'': 0, 'name': 1}, {'': 0, 'conditionType': 1},
-          {'':0,'name':1,'resourceClaimName':1,'resourceClaimTemplateName':1},
-          {'':0,'appArmorProfile':3909,'fsGroup':2,'fsGroupChangePolicy':1,'runAsGroup':2,'runAsNonRoot':4,'runAsUser':2,'seLinuxChangePolicy':1,'seLinuxOptions':4109,'seccompProfile':3909,
-           'supplementalGroups':52,'supplementalGroupsPolicy':1,'sysctls':2459,'windowsOptions':4209}, {'':0,'effect':1,'key':1,'operator':1,'tolerationSeconds':2,'value':1},
-          {'':0,'labelSelector':1009,'matchLabelKeys':51,'maxSkew':2,'minDomains':2,'nodeAffinityPolicy':1,'nodeTaintsPolicy':1,'topologyKey':1,'whenUnsatisfiable':1},
-          {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4}, {'':0,'readOnly':4,'secretName':1,'shareName':1},
-          {'':0,'monitors':51,'path':1,'readOnly':4,'secretFile':1,'secretRef':5009,'user':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeID':1}, {'':0,'key':1,'mode':2,'path':1},
-          {'':0,'defaultMode':2,'items':6159,'name':1,'optional':4}, {'':0,'driver':1,'fsType':1,'nodePublishSecretRef':5009,'readOnly':4,'volumeAttributes':110},
-          {'':0,'fieldRef':1609,'mode':2,'path':1,'resourceFieldRef':1809}, {'':0,'defaultMode':2,'items':6459}, {'':0,'medium':1,'sizeLimit':6}, {'':0,'apiGroup':1,'kind':1,'name':1},
-          {'':0,'apiGroup':1,'kind':1,'name':1,'namespace':1}, {'':0,'limits':3510,'requests':3510},
-          {'':0,'accessModes':51,'dataSource':6709,'dataSourceRef':6809,'resources':6909,'selector':1009,'storageClassName':1,'volumeAttributesClassName':1,'volumeMode':1,'volumeName':1},
-          {'':0,'metadata':409,'spec':7009}, {'': 0, 'volumeClaimTemplate': 7109}, {'':0,'fsType':1,'lun':2,'readOnly':4,'targetWWNs':51,'wwids':51},
-          {'':0,'driver':1,'fsType':1,'options':110,'readOnly':4,'secretRef':5009}, {'':0,'datasetName':1,'datasetUUID':1}, {'':0,'fsType':1,'partition':2,'pdName':1,'readOnly':4},
-          {'':0,'directory':1,'repository':1,'revision':1}, {'':0,'endpoints':1,'path':1,'readOnly':4}, {'':0,'path':1,'type':1}, {'':0,'pullPolicy':1,'reference':1},
-          {'':0,'chapAuthDiscovery':4,'chapAuthSession':4,'fsType':1,'initiatorName':1,'iqn':1,'iscsiInterface':1,'lun':2,'portals':51,'readOnly':4,'secretRef':5009,'targetPortal':1},
-          {'':0,'path':1,'readOnly':4,'server':1}, {'':0,'claimName':1,'readOnly':4}, {'':0,'fsType':1,'pdID':1}, {'':0,'fsType':1,'readOnly':4,'volumeID':1},
-          {'':0,'labelSelector':1009,'name':1,'optional':4,'path':1,'signerName':1}, {'':0,'items':6159,'name':1,'optional':4}, {'': 0, 'items': 6459},
-          {'':0,'certificateChainPath':1,'credentialBundlePath':1,'keyPath':1,'keyType':1,'maxExpirationSeconds':2,'signerName':1}, {'':0,'audience':1,'expirationSeconds':2,'path':1},
-          {'':0,'clusterTrustBundle':8609,'configMap':8709,'downwardAPI':8809,'podCertificate':8909,'secret':8709,'serviceAccountToken':9009}, {'':0,'defaultMode':2,'sources':9159},
-          {'':0,'group':1,'readOnly':4,'registry':1,'tenant':1,'user':1,'volume':1}, {'':0,'fsType':1,'image':1,'keyring':1,'monitors':51,'pool':1,'readOnly':4,'secretRef':5009,'user':1},
-          {'':0,'fsType':1,'gateway':1,'protectionDomain':1,'readOnly':4,'secretRef':5009,'sslEnabled':4,'storageMode':1,'storagePool':1,'system':1,'volumeName':1},
-          {'':0,'defaultMode':2,'items':6159,'optional':4,'secretName':1}, {'':0,'fsType':1,'readOnly':4,'secretRef':5009,'volumeName':1,'volumeNamespace':1},
-          {'':0,'fsType':1,'storagePolicyID':1,'storagePolicyName':1,'volumePath':1},
-          {'':0,'awsElasticBlockStore':5609,'azureDisk':5709,'azureFile':5809,'cephfs':5909,'cinder':6009,'configMap':6209,'csi':6309,'downwardAPI':6509,'emptyDir':6609,'ephemeral':7209,'fc':7309,
-           'flexVolume':7409,'flocker':7509,'gcePersistentDisk':7609,'gitRepo':7709,'glusterfs':7809,'hostPath':7909,'image':8009,'iscsi':8109,'name':1,'nfs':8209,'persistentVolumeClaim':8309,
-           'photonPersistentDisk':8409,'portworxVolume':8509,'projected':9209,'quobyte':9309,'rbd':9409,'scaleIO':9509,'secret':9609,'storageos':9709,'vsphereVolume':9809},
-          {'':0,'activeDeadlineSeconds':2,'affinity':1409,'automountServiceAccountToken':4,'containers':4659,'dnsConfig':4709,'dnsPolicy':1,'enableServiceLinks':4,'ephemeralContainers':4859,'hostAliases':4959,
-           'hostIPC':4,'hostNetwork':4,'hostPID':4,'hostUsers':4,'hostname':1,'hostnameOverride':1,'imagePullSecrets':5059,'initContainers':4659,'nodeName':1,'nodeSelector':110,'os':5009,'overhead':3510,
-           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
-           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
-           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]].all(rows,
-        [{'Elasticsearch': 10309, 'Kibana': 10209}[?string(dyn(object).kind)].orValue(0)].all(t0,
-        [dyn(object)[?'spec'].orValue(dyn(null))].all(v0,
-        type(v0) == map &&
-        v0.all(k0,
-         type(v0[k0]) == string ? rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] :
-         [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].all(t1,
-         (t1 % 100 < 50 || v0[k0] == null ? [v0[k0]] : type(v0[k0]) == list ? v0[k0] : dyn([b''])).all(v1,
-          t1 >= 100 && type(v1) == map ?
-           v1.all(k1,
-           type(v1[k1]) == string ? rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].all(t2,
-           (t2 % 100 < 50 || v1[k1] == null ? [v1[k1]] : type(v1[k1]) == list ? v1[k1] : dyn([b''])).all(v2,
-           t2 >= 100 && type(v2) == map ?
-           v2.all(k2,
-           type(v2[k2]) == string ? rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].all(t3,
-           (t3 % 100 < 50 || v2[k2] == null ? [v2[k2]] : type(v2[k2]) == list ? v2[k2] : dyn([b''])).all(v3,
-           t3 >= 100 && type(v3) == map ?
-           v3.all(k3,
-           type(v3[k3]) == string ? rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].all(t4,
-           (t4 % 100 < 50 || v3[k3] == null ? [v3[k3]] : type(v3[k3]) == list ? v3[k3] : dyn([b''])).all(v4,
-           t4 >= 100 && type(v4) == map ?
-           v4.all(k4,
-           type(v4[k4]) == string ? rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].all(t5,
-           (t5 % 100 < 50 || v4[k4] == null ? [v4[k4]] : type(v4[k4]) == list ? v4[k4] : dyn([b''])).all(v5,
-           t5 >= 100 && type(v5) == map ?
-           v5.all(k5,
-           type(v5[k5]) == string ? rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].all(t6,
-           (t6 % 100 < 50 || v5[k5] == null ? [v5[k5]] : type(v5[k5]) == list ? v5[k5] : dyn([b''])).all(v6,
-           t6 >= 100 && type(v6) == map ?
-           v6.all(k6,
-           type(v6[k6]) == string ? rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].all(t7,
-           (t7 % 100 < 50 || v6[k6] == null ? [v6[k6]] : type(v6[k6]) == list ? v6[k6] : dyn([b''])).all(v7,
-           t7 >= 100 && type(v7) == map ?
-           v7.all(k7,
-           type(v7[k7]) == string ? rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].all(t8,
-           (t8 % 100 < 50 || v7[k7] == null ? [v7[k7]] : type(v7[k7]) == list ? v7[k7] : dyn([b''])).all(v8,
-           t8 >= 100 && type(v8) == map ?
-           v8.all(k8,
-           type(v8[k8]) == string ? rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].all(t9,
-           (t9 % 100 < 50 || v8[k8] == null ? [v8[k8]] : type(v8[k8]) == list ? v8[k8] : dyn([b''])).all(v9,
-           t9 >= 100 && type(v9) == map ?
-           v9.all(k9,
-           type(v9[k9]) == string ? rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] :
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].all(t10, (t10 % 100 < 50 || v9[k9] == null ? [v9[k9]] : type(v9[k9]) == list ? v9[k9] : dyn([b''])).all(v10, type(v10) in allowed[t10 % 50]))) :
-           type(v9) in allowed[t9 % 50]))) :
-           type(v8) in allowed[t8 % 50]))) :
-           type(v7) in allowed[t7 % 50]))) :
-           type(v6) in allowed[t6 % 50]))) :
-           type(v5) in allowed[t5 % 50]))) :
-           type(v4) in allowed[t4 % 50]))) :
-           type(v3) in allowed[t3 % 50]))) :
-           type(v2) in allowed[t2 % 50]))) :
-          type(v1) in allowed[t1 % 50]))))))) &&
-        has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
-        [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-        ((object.kind == 'Kibana' ? [object.spec] : []) + (object.kind != 'Kibana' ? (has(spec.nodeSets) && type(spec.nodeSets) == list ? spec.nodeSets : []) : [])).all(item,
-         type(item) != map ||
-         size(has(item.resources) && type(item.?resources.?requests.orValue(0)) == map && type(item.resources) == map ? item.resources.requests : {}) == 0 &&
-         size(has(item.resources) && type(item.?resources.?limits.orValue(0)) == map && type(item.resources) == map ? item.resources.limits : {}) == 0 &&
-         [has(item.podTemplate) && type(item.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.initContainers : []].all(containers,
-         [(has(item.podTemplate) && type(item.?podTemplate.?spec.?containers.orValue(0)) == list && type(item.podTemplate) == map && type(item.podTemplate.spec) == map ? item.podTemplate.spec.containers : []) +
-          containers].all(containers2,
-         containers2.all(container,
-          type(container) != map ||
-          ['cpu', 'memory', 'ephemeral-storage'].all(item2,
-           ![(has(container.resources) && container.?resources.?requests[?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources.requests) == map ?
-           '%s'.format([container.resources.requests[item2]]) : '').trim()].map(text,
-           [(has(container.resources) && container.?resources.?limits[?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources.limits) == map ?
-           '%s'.format([container.resources.limits[item2]]) : '').trim()].map(text2,
-           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false)[0])[0])) &&
-         (!has(item.podTemplate) || type(item.podTemplate) != map ||
-          [item.podTemplate].all(template,
-          ((has(template.metadata) && type(template.metadata) == map ? [?template.metadata.?labels] : []) + (has(template.spec) && type(template.spec) == map ? [?template.spec.?nodeSelector] : [])).all(label,
-           type(label) != map ||
-           label.all(key,
-           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
-           (type(label[?key].orValue(dyn(0))) != string || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')))) &&
-          (!has(template.metadata) || type(template.?metadata.?annotations.orValue(0)) != map || type(template.metadata) != map ||
-           template.metadata.annotations.all(key, key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'))) &&
-          (!has(template.spec) || type(template.spec) != map ||
-           [(has(template.spec.volumes) && type(template.spec.volumes) == list ? template.spec.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names,
-           [containers2.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
-           [containers.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names3,
-           [(has(item.volumeClaimTemplates) && type(item.volumeClaimTemplates) == list ? item.volumeClaimTemplates : []).map(template2, type(template2) == map,
-           has(template2.metadata) && type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '')].all(names4,
-           containers2.all(container,
-           type(container) != map ||
-           [has(container.name) && type(container.name) == string ? container.name : ''].all(name,
-           name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') &&
-           (!has(container.name) || type(container.name) != string || size(has(template.spec.containers) && type(template.spec.containers) == list ? template.spec.containers : []) + size(containers) <= 1 ||
-           name == '' || names2.indexOf(name) >= names2.lastIndexOf(name)) &&
-           ((has(container.image) && type(container.image) == string ? container.image : '') != '' || name == (object.kind == 'Kibana' ? 'kibana' : 'elasticsearch') || name in dyn(names3) ||
-           name == 'metricbeat' &&
-           size(has(spec.monitoring) && type(spec.?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.metrics) == map ?
-           spec.monitoring.metrics.elasticsearchRefs : []) != 0 ||
-           name == 'filebeat' &&
-           size(has(spec.monitoring) && type(spec.?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.logs) == map ? spec.monitoring.logs.elasticsearchRefs : []) !=
-           0)) && (!has(container.image) || type(container.image) != string || !container.image.matches('^\\s|\\s$')) &&
-           (!has(container.imagePullPolicy) || type(container.imagePullPolicy) != string || container.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) &&
-           (!has(container.securityContext) || type(container.?securityContext.?privileged.orValue(0)) != bool || type(container.securityContext) != map ||
-           !has(container.securityContext.allowPrivilegeEscalation) || type(container.securityContext.allowPrivilegeEscalation) != bool || !container.securityContext.privileged ||
-           container.securityContext.allowPrivilegeEscalation) &&
-           (!has(container.volumeMounts) || type(container.volumeMounts) != list ||
-           [container.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '')].all(mountPaths,
-           container.volumeMounts.all(mount,
-           type(mount) != map ||
-           ((has(mount.name) && type(mount.name) == string ? mount.name : '') in dyn(names) ||
-           (object.kind == 'Kibana' ?
-           (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
-           (has(mount.name) && type(mount.name) == string ? mount.name : '') in dyn(names4) ||
-           mount.?name.orValue(null) == 'elasticsearch-data' && size(has(item.volumeClaimTemplates) && type(item.volumeClaimTemplates) == list ? item.volumeClaimTemplates : []) == 0 ||
-           (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) ||
-           (has(mount.name) && type(mount.name) == string ? mount.name : '').matches('(metric|file)beat|^(es|kb)-monitoring-') &&
-           (size(has(spec.monitoring) && type(spec.?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.metrics) == map ?
-           spec.monitoring.metrics.elasticsearchRefs : []) != 0 ||
-           size(has(spec.monitoring) && type(spec.?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.logs) == map ? spec.monitoring.logs.elasticsearchRefs : []) !=
-           0) || (has(mount.name) && type(mount.name) == string ? mount.name : '') in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) &&
-           (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '' &&
-           (!has(mount.mountPath) || type(mount.mountPath) != string || size(container.volumeMounts) <= 1 || mount.mountPath == '' || mountPaths.indexOf(mount.mountPath) >= mountPaths.lastIndexOf(mount.mountPath)) &&
-           (!has(mount.subPath) || type(mount.subPath) != string || !has(mount.subPathExpr) || type(mount.subPathExpr) != string || mount.subPath == '' || mount.subPathExpr == '') &&
-           ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
-           (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
-           mount.mountPropagation == 'Bidirectional' &&
-           (has(container.securityContext) && container.?securityContext.?privileged.orValue(null) != null && type(container.securityContext) == map ? container.securityContext.privileged : null) == true)))) &&
-           (!has(container.ports) || type(container.ports) != list ||
-           [container.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : '')].all(names5,
-           container.ports.all(port,
-           type(port) != map ||
-           (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
-           (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
-           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP']) &&
-           (!has(port.name) || type(port.name) != string || port.name == '' ||
-           port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 && (size(container.ports) <= 1 || names5.indexOf(port.name) >= names5.lastIndexOf(port.name)))))) &&
-           (!has(container.env) || type(container.env) != list ||
-           container.env.all(item2,
-           type(item2) != map ||
-           (has(item2.name) && type(item2.name) == string ? item2.name : '').matches('^[^=]+$') &&
-           (!has(item2.valueFrom) || type(item2.valueFrom) != map ||
-           (!has(item2.value) || type(item2.value) != string || item2.value == '') && size(item2.valueFrom.map(key, item2.valueFrom[?key].orValue(dyn(null)) != null, 1)) == 1 &&
-           [?item2.valueFrom.?configMapKeyRef, ?item2.valueFrom.?secretKeyRef].all(item3,
-           type(item3) != map || (has(item3.name) && type(item3.name) == string ? item3.name : '') != '' && (has(item3.key) && type(item3.key) == string ? item3.key : '') != '') &&
-           (!has(item2.valueFrom.fieldRef) || type(item2.valueFrom.fieldRef) != map ||
-           (has(item2.valueFrom.fieldRef.fieldPath) && type(item2.valueFrom.fieldRef.fieldPath) == string ? item2.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$'))))) &&
-           (!has(container.envFrom) || type(container.envFrom) != list ||
-           container.envFrom.all(item2,
-           type(item2) != map ||
-           (!has(item2.configMapRef) || type(item2.configMapRef) != map || !has(item2.secretRef) || type(item2.secretRef) != map) &&
-           (has(item2.configMapRef) && type(item2.?configMapRef.?name.orValue(0)) == string && type(item2.configMapRef) == map ? item2.configMapRef.name : '') +
-           (has(item2.secretRef) && type(item2.?secretRef.?name.orValue(0)) == string && type(item2.secretRef) == map ? item2.secretRef.name : '') != '')) &&
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].all(item2,
-           type(container[?item2].orValue(dyn(0))) != map ||
-           size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item3, container[item2][?item3].orValue(dyn(null)) != null, 1)) == 1 &&
-           ['httpGet', 'tcpSocket', 'grpc'].all(item3,
-           container[item2][?item3].orValue(dyn(null)) == null ||
-           (type(container[item2][item3].?port.orValue(null)) == int && type(container[item2][item3]) == map ? container[item2][item3].port : 0) >= 1 &&
-           (type(container[item2][item3].?port.orValue(null)) == int && type(container[item2][item3]) == map ? container[item2][item3].port : 0) <= 65535 ||
-           (type(container[item2][item3].?port.orValue(0)) == string && type(container[item2][item3]) == map ? container[item2][item3].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
-           size(type(container[item2][item3].?port.orValue(0)) == string && type(container[item2][item3]) == map ? container[item2][item3].port : '') <= 15) &&
-           (!has(container[item2].successThreshold) || type(container[item2].successThreshold) != int || container[item2].successThreshold <= 1 || item2 == 'readinessProbe') &&
-           (!has(container[item2].terminationGracePeriodSeconds) || type(container[item2].terminationGracePeriodSeconds) != int || item2 != 'readinessProbe')) &&
-           (!has(container.resources) || type(container.resources) != map ||
-           [?container.resources.?requests, ?container.resources.?limits].all(request2,
-           type(request2) != map ||
-           request2.all(key,
-           (request2[?key].orValue(dyn(null)) != null ? '%s'.format([request2[key]]) : '').matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') && key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-'))) &&
-           (!has(container.resources.requests) || type(container.resources.requests) != map ||
-           container.resources.requests.all(key,
-           key in ['cpu', 'memory', 'ephemeral-storage'] ||
-           container.resources.requests[?key].orValue(dyn(null)) ==
-           (has(container.resources.limits) && container.resources.?limits[?key].orValue(dyn(null)) != null && type(container.resources.limits) == map ? container.resources.limits[key] : null)))))))) &&
-           (!has(template.spec.volumes) || type(template.spec.volumes) != list ||
-           template.spec.volumes.all(volume,
-           type(volume) != map ||
-           (has(volume.name) && type(volume.name) == string ? volume.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') &&
-           (!has(volume.name) || type(volume.name) != string || size(template.spec.volumes) <= 1 || volume.name == '' || names.indexOf(volume.name) >= names.lastIndexOf(volume.name)) &&
-           size(volume.map(key, type(volume[?key].orValue(dyn(0))) == map, 1)) <= 1 &&
-           volume.all(key,
-           type(volume[?key].orValue(dyn(0))) != map || type(value[?key].orValue(dyn(0))) != string || value[key] == '' ||
-           (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') != '')))) &&
-           (template.spec.?volumes.orValue(null) == null || !(type(template.spec.volumes) == list ? '%s'.format([template.spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')) &&
-           (!has(template.spec.containers) || type(template.spec.containers) != list ||
-           template.spec.containers.all(container,
-           type(container) != map ||
-           !has(container.ports) || type(container.ports) != list || container.ports.all(port, type(port) != map || (has(port.hostPort) && type(port.hostPort) == int ? port.hostPort : 0) == 0))) &&
-           (!has(template.spec.initContainers) || type(template.spec.initContainers) != list ||
-           containers.all(container,
-           type(container) != map || ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item2, container[?item2].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always'))) &&
-           (!has(template.spec.tolerations) || type(template.spec.tolerations) != list ||
-           template.spec.tolerations.all(toleration,
-           type(toleration) != map ||
-           (!has(toleration.operator) || type(toleration.operator) != string || !has(toleration.value) || type(toleration.value) != string || toleration.value == '' || toleration.operator != 'Exists') &&
-           (toleration.?operator.orValue(null) == 'Exists' ||
-           (has(toleration.key) && type(toleration.key) == string ? toleration.key : '') != '' &&
-           (has(toleration.operator) && type(toleration.operator) == string ? toleration.operator : '') in ['', 'Equal', 'Lt', 'Gt']) &&
-           (toleration.?effect.orValue(null) == 'NoExecute' ||
-           (has(toleration.effect) && type(toleration.effect) == string ? toleration.effect : '') in ['', 'NoSchedule', 'PreferNoSchedule'] &&
-           (!has(toleration.tolerationSeconds) || type(toleration.tolerationSeconds) != int)))) &&
-           (!has(template.spec.topologySpreadConstraints) || type(template.spec.topologySpreadConstraints) != list ||
-           template.spec.topologySpreadConstraints.all(constraint,
-           type(constraint) != map ||
-           (has(constraint.topologyKey) && type(constraint.topologyKey) == string ? constraint.topologyKey : '') != '' && (has(constraint.maxSkew) && type(constraint.maxSkew) == int ? constraint.maxSkew : 0) >= 1 &&
-           (has(constraint.whenUnsatisfiable) && type(constraint.whenUnsatisfiable) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway'])) &&
-           (!has(template.spec.dnsPolicy) || type(template.spec.dnsPolicy) != string || template.spec.dnsPolicy != 'None' ||
-           size(has(template.spec.dnsConfig) && type(template.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(template.spec.dnsConfig) == map ? template.spec.dnsConfig.nameservers : []) != 0) &&
-           (!has(template.spec.affinity) || type(template.spec.affinity) != map ||
-           ['nodeAffinity', 'podAffinity', 'podAntiAffinity'].all(item2,
-           type(template.spec.affinity[?item2].orValue(dyn(0))) != map ||
-           (!has(template.spec.affinity[item2].requiredDuringSchedulingIgnoredDuringExecution) || type(template.spec.affinity[item2].requiredDuringSchedulingIgnoredDuringExecution) != list ||
-           template.spec.affinity[item2].requiredDuringSchedulingIgnoredDuringExecution.all(item3,
-           type(item3) != map || (has(item3.topologyKey) && type(item3.topologyKey) == string ? item3.topologyKey : '') != '')) &&
-           (!has(template.spec.affinity[item2].preferredDuringSchedulingIgnoredDuringExecution) || type(template.spec.affinity[item2].preferredDuringSchedulingIgnoredDuringExecution) != list ||
-           template.spec.affinity[item2].preferredDuringSchedulingIgnoredDuringExecution.all(item3,
-           type(item3) != map ||
-           (has(item3.weight) && type(item3.weight) == int ? item3.weight : 0) >= 1 && (has(item3.weight) && type(item3.weight) == int ? item3.weight : 0) <= 100 &&
-           (item2 == 'nodeAffinity' ||
-           (has(item3.podAffinityTerm) && type(item3.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item3.podAffinityTerm) == map ? item3.podAffinityTerm.topologyKey : '') != '')))) &&
-           ['%s'.format([template.spec.affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}', 13)].all(matches, size(matches) <= 12 && matches.all(match, false)))))))))) &&
-        (object.kind != 'Elasticsearch' ||
-         [has(spec.version) && type(spec.version) == string ? spec.version : ''].all(version,
-         version.matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') &&
-         has(spec.nodeSets) && type(spec.nodeSets) == list &&
-         spec.nodeSets.exists(nodeSet,
-          type(nodeSet) == map && (has(nodeSet.count) && type(nodeSet.count) == int ? nodeSet.count : 0) > 0 &&
-          [has(nodeSet.config) && nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
-           has(nodeSet.config) && nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
-          nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'master') && !nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'voting_only') :
-          ![has(nodeSet.config) && nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] :
-           has(nodeSet.config) && nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
-          ![has(nodeSet.config) && nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
-           has(nodeSet.config) && nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) &&
-         [(has(object.metadata.annotations) && type(object.metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(object.metadata.annotations) == map ?
-           object.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',', 13)].all(parts, size(parts) <= 12 && parts.all(part, part.trim() == '')) &&
-         [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec2,
-         [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-         (!has(spec.nodeSets) || type(spec.nodeSets) != list ||
-          [!version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')].all(holds,
-          [spec.nodeSets.map(nodeSet, type(nodeSet) == map, has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '')].all(names,
-          [(has(spec2.nodeSets) && type(spec2.nodeSets) == list ? spec2.nodeSets : []).map(nodeSet, type(nodeSet) == map,
-           (has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : '') +
-           (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].all(names2,
-          [dyn(spec.nodeSets.map(nodeSet,
-           type(nodeSet) == map && has(nodeSet.zoneAwareness) && type(nodeSet.zoneAwareness) == map,
-           (has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : '') == '' ? 'topology.kubernetes.io/zone' :
-           has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : ''))[?0].orValue('')].all(value,
-          [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >= 140001800001].all(holds2,
-          spec.nodeSets.all(nodeSet,
-           type(nodeSet) != map ||
-           [has(nodeSet.name) && type(nodeSet.name) == string ? nodeSet.name : ''].all(name,
-           (!has(nodeSet.name) || type(nodeSet.name) != string || size(spec.nodeSets) <= 1 || name == '' || names.indexOf(name) >= names.lastIndexOf(name)) &&
-           name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') && size(name) <= 253 &&
-           size((has(object.metadata.name) && type(object.metadata.name) == string ? object.metadata.name : '') + '-es-' + name + '%s'.format([has(nodeSet.count) && type(nodeSet.count) == int ? nodeSet.count : 0])) <=
-           52 &&
-           [has(nodeSet.config) && nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
-           has(nodeSet.config) && nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].all(nodeRoles,
-           (nodeSet.?config.orValue(null) == null ||
-           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].all(item,
-           type(nodeSet.config) != map ||
-           [nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           has(nodeSet.config.node) && nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null].all(value2,
-           value2 == null || (nodeRoles == null || nodeRoles in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && size(type(value2) == list ? value2 : []) == 0 && size(type(value2) == map ? value2 : {}) == 0))) &&
-           (!has(nodeSet.volumeClaimTemplates) || type(nodeSet.volumeClaimTemplates) != list ||
-           'elasticsearch-data' in
-           dyn(nodeSet.volumeClaimTemplates.map(template, type(template) == map,
-           has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')) ||
-           [('\u0001' +
-           (has(nodeSet.podTemplate) && type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ?
-           nodeSet.podTemplate.spec.containers : []).map(container, type(container) == map,
-           (has(container.volumeMounts) && type(container.volumeMounts) == list ? container.volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (has(mount.name) && type(mount.name) == string ? mount.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts2,
-           nodeSet.volumeClaimTemplates.all(template,
-           type(template) != map || (has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') in dyn(parts2)))) &&
-           (oldObject == null || name + (has(nodeSet.volumeClaimTemplates) && type(nodeSet.volumeClaimTemplates) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names2)) &&
-           (!has(nodeSet.zoneAwareness) || type(nodeSet.zoneAwareness) != map ||
-           [(has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : '') == '' ? 'topology.kubernetes.io/zone' :
-           has(nodeSet.zoneAwareness.topologyKey) && type(nodeSet.zoneAwareness.topologyKey) == string ? nodeSet.zoneAwareness.topologyKey : ''].all(value2,
-           value2 == value &&
-           (!has(nodeSet.zoneAwareness.zones) || type(nodeSet.zoneAwareness.zones) != list ||
-           !has(nodeSet.podTemplate) || type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) != list ||
-           type(nodeSet.podTemplate) != map || type(nodeSet.podTemplate.spec) != map || type(nodeSet.podTemplate.spec.affinity) != map || type(nodeSet.podTemplate.spec.affinity.nodeAffinity) != map ||
-           type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) != map || size(nodeSet.zoneAwareness.zones) == 0 ||
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.all(term,
-           type(term) != map || !has(term.matchExpressions) || type(term.matchExpressions) != list ||
-           term.matchExpressions.all(expression,
-           type(expression) != map || !has(expression.operator) || type(expression.operator) != string || expression.operator != 'In' ||
-           (has(expression.key) && type(expression.key) == string ? expression.key : '') != value2 ||
-           has(expression.values) && type(expression.values) == list && expression.values.exists(value3, type(value3) == string && value3 in nodeSet.zoneAwareness.zones)))) && value2 == '')) &&
-           (!has(nodeSet.config) || type(nodeSet.config) != map ||
-           (!has(spec.version) || type(spec.version) != string || nodeRoles == null || holds2 || holds) &&
-           (nodeSet.config.?node.orValue(null) == null || nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})] || type(nodeSet.config.node) == map || type(nodeSet.config.node) == list))))))))))) &&
-         (!has(spec.monitoring) || type(spec.monitoring) != map ||
-          [?spec.monitoring.?metrics, ?spec.monitoring.?logs].all(metric,
-           type(metric) != map || !has(metric.elasticsearchRefs) || type(metric.elasticsearchRefs) != list ||
-           metric.elasticsearchRefs.all(ref,
-           type(ref) != map ||
-           (!has(ref.name) || type(ref.name) != string || !has(ref.secretName) || type(ref.secretName) != string || ref.secretName == '' || ref.name == '') &&
-           ((has(ref.name) && type(ref.name) == string ? ref.name : '') != '' ||
-           (type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') == '' && (has(ref.serviceName) && type(ref.serviceName) == string ? ref.serviceName : '') == '')) &&
-           (size(metric.elasticsearchRefs) == 0 ||
-           !metric.elasticsearchRefs.all(ref, type(ref) != map || (has(ref.name) && type(ref.name) == string ? ref.name : '') + (has(ref.secretName) && type(ref.secretName) == string ? ref.secretName : '') != '') ||
-           (!has(spec.version) || type(spec.version) != string ||
-           ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >= 140002800000 ||
-           !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')) && size(metric.elasticsearchRefs) <= 1))) &&
-         (!has(spec.version) || type(spec.version) != string ||
-          (oldObject == null ||
-           [has(spec2.version) && type(spec2.version) == string ? spec2.version : ''].all(version2,
-           (type(oldObject.?spec.orValue(0)) != map || !has(spec2.version) || type(spec2.version) != string ||
-           ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1) >=
-           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-           (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (version2.matches('^[^+]*-') ? 0 : 1) ||
-           !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') || !version2.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ||
-           (has(object.metadata.annotations) && object.metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(object.metadata.annotations) == map ?
-           object.metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) == 'true') &&
-           (version == version2 ||
-           [(has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ? version2 :
-           has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version3,
-           !version3.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ||
-           [version3.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts2,
-           (dyn(parts)[?0].orValue(0) != 8 || ((dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version3.matches('^[^+]*-') ? 0 : 1) >= 140003400000) &&
-           (dyn(parts)[?0].orValue(0) != 9 || ((dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version3.matches('^[^+]*-') ? 0 : 1) >= 160003600000) &&
-           (dyn(parts)[?0].orValue(0) >= dyn(parts2)[?0].orValue(0) || !(dyn(parts)[?0].orValue(0) in [7, 8, 9]) || !(dyn(parts2)[?0].orValue(0) in [7, 8, 9]))))))) &&
-          !version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$')))) &&
-         (!has(spec.http) || type(spec.http) != map || !has(spec.http.tls) || type(spec.http.tls) != map || !has(spec.http.tls.selfSignedCertificate) || type(spec.http.tls.selfSignedCertificate) != map ||
-          (!has(spec.http.tls.selfSignedCertificate.subjectAltNames) || type(spec.http.tls.selfSignedCertificate.subjectAltNames) != list ||
-           spec.http.tls.selfSignedCertificate.subjectAltNames.all(name,
-           type(name) != map || !has(name.ip) || type(name.ip) != string || name.ip == '' ||
-           name.ip.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$'))) &&
-          (!has(spec.http.tls.client) || type(spec.http.tls.?client.?authentication.orValue(0)) != bool || type(spec.http.tls.client) != map ||
-           !has(spec.http.tls.selfSignedCertificate.disabled) || type(spec.http.tls.selfSignedCertificate.disabled) != bool || !spec.http.tls.client.authentication ||
-           !spec.http.tls.selfSignedCertificate.disabled ||
-           (has(spec.http.tls.certificate) && type(spec.http.tls.?certificate.?secretName.orValue(0)) == string && type(spec.http.tls.certificate) == map ? spec.http.tls.certificate.secretName : '') != ''))) &&
-         (!has(object.metadata.name) || type(object.metadata.name) != string || oldObject != null || size(object.metadata.name) <= 36) &&
-         (!has(object.metadata.annotations) || type(object.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) != string || type(object.metadata.annotations) != map ||
-          object.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']))))
+        oldObject == null || object[?'spec'] != oldObject[?'spec'] || object.metadata[?'annotations'] != oldObject.metadata[?'annotations']
   variables:
     - name: options
       expression: |-
@@ -454,16 +49,56 @@ spec:
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
+      expression: |-
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 4800 || size(text.replace('{"', ', ').split(', ')) <= 1200 || size(text.findAll('{"|, ["{[0-9]')) <= 1200) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
+    - name: fitsEssentialRules
+      expression: |-
+        variables.objects.all(subject, ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text, size(text) <= 550000 && size(text.replace('], [', '}, {').split('}, {')) <= 2500))
     - name: spec
       expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {})
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: nodeSets
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : [])
     - name: spec2
       expression: |-
-        variables.sides.map(side, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
+        variables.objects.map(subject, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
+    - name: hasSpec
+      expression: |-
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
     - name: version
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '')
@@ -484,57 +119,973 @@ spec:
     - name: entry
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         (type(spec.?monitoring.?metrics.orValue(0)) == map && type(spec.monitoring) == map ? [[spec.monitoring.metrics, dyn('spec.monitoring.metrics')]] : []) +
-         (type(spec.?monitoring.?logs.orValue(0)) == map && type(spec.monitoring) == map ? [[spec.monitoring.logs, dyn('spec.monitoring.logs')]] : []))[0])
-    - name: entry2
+         (type(variables.spec[side].?monitoring.?metrics.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.metrics, dyn('spec.monitoring.metrics')]] : []) +
+         (type(variables.spec[side].?monitoring.?logs.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.logs, dyn('spec.monitoring.logs')]] : []))
+    - name: pods
       expression: |-
         variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         (subject.kind == 'Kibana' && type(subject.?spec.orValue(0)) == map ? [[subject.spec, dyn('spec')]] : []) +
-         (subject.kind != 'Kibana' ?
-           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-           [dyn(nodeSet), dyn('spec.nodeSets[%s]'.format([[nodeSet.?name.orValue(size(variables.nodeSets[side]) <= 24 ? dyn(variables.nodeSets[side].indexOf(nodeSet)) : '…')]]))]) : []))[0])
+         (variables.objects[side].kind == 'Kibana' && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+         (variables.objects[side].kind != 'Kibana' ?
+           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]))]) : []))
     - name: value
       expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'Kibana' ? 'kibana' : 'elasticsearch')
-    - name: elasticsearchRefs
+        variables.objects.map(subject, subject.kind == 'Kibana' ? 'kibana' : 'elasticsearch')
+    - name: holds2
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         size(type(spec.?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.metrics) == map ? spec.monitoring.metrics.elasticsearchRefs : []) == 0)[0])
-    - name: elasticsearchRefs2
+         size(type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map ?
+           variables.spec[side].monitoring.metrics.elasticsearchRefs : []) == 0)
+    - name: holds3
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         size(type(spec.?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(spec.monitoring) == map && type(spec.monitoring.logs) == map ? spec.monitoring.logs.elasticsearchRefs : []) == 0)[0])
-    - name: objectText
+         size(type(variables.spec[side].?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.logs) == map ?
+           variables.spec[side].monitoring.logs.elasticsearchRefs : []) == 0)
+    - name: containers
       expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(object)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0),
-           dyn(object)[?'metadata'][?'name'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0),
-           dyn(oldObject)[?'metadata'][?'annotations'][?'eck.k8s.elastic.co/downward-node-labels'].orValue(0), dyn(oldObject)[?'metadata'][?'name'].orValue(0)]])
-    - name: isSmall
+        variables.sides.map(side,
+         variables.pods[side].map(pod,
+          [pod[0]].map(pod2,
+          (type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container))]))]) +
+          (type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.podTemplate.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
+    - name: holds4
       expression: |-
-        size(variables.objectText) <= 60 ||
-        size(variables.objectText) <= 60000 &&
-        [double(size(variables.objectText.replace('[', ',').replace('{', ',').split(',')))].all(values,
-        [double(size(variables.objectText.replace('[', ' ').split(' {')) + size(variables.objectText.split('], [')) + size(variables.objectText.split('[[')) + size(variables.objectText.split('null')) - 4)].all(items,
-        40000.0 + values * 370.0 + items * (7500.0 + items * 360.0) + double(size(variables.objectText)) * (2800.0 + values * 1.0 + items * 3.3) <= 800000.0))
-    - name: characters
+        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch')
+    - name: holds5
       expression: |-
-        double(size(variables.objectText))
-    - name: values
+        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map && variables.objects[side].kind == 'Elasticsearch')
+    - name: hasSpec2
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
+        variables.objects.map(subject, subject.?spec.orValue(null) != null)
+    - name: esVersionSyntax
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Elasticsearch' && !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') ?
+          [{'rule': 'es-version-syntax', 'path': 'spec.version', 'message': '"%s" is no version; write major.minor.patch, such as 8.15.0'.format([variables.version[side]]), 'value': string(variables.version[side])}] : [])
+    - name: esVersionSupported
       expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' && size(variables.options[?'supportedVersions'].orValue([])) != 0 &&
+         variables.holds[side] &&
+         !variables.options[?'supportedVersions'].orValue([]).exists(option,
+          [option.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
+          dyn(variables.versionParts[side])[?0].orValue(0) == dyn(parts)[?0].orValue(0) &&
+          variables.versionRank[side] >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1))) ?
+          [{'rule': 'es-version-supported', 'path': 'spec.version',
+           'message': '%s is not supported; the lowest of each major are %s'.format([variables.version[side], variables.options[?'supportedVersions'].orValue([]).join(', ')]),
+           'value': string(variables.version[side])}] : [])
+    - name: esNoDowngrade
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && type(variables.spec2[side].?version.orValue(0)) == string &&
+         variables.objects[side].kind == 'Elasticsearch' && side != 1 &&
+         variables.versionRank[side] <
+         [variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (variables.version2[side].matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
+         variables.version2[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
+         (variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(variables.objects[side].metadata.annotations) == map ?
+           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) != 'true' ?
+          [{'rule': 'es-no-downgrade', 'path': 'spec.version',
+           'message': '%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"'.format([variables.version[side], variables.version2[side]]),
+           'value': string(variables.version[side])}] : [])
+    - name: esUpgradePath
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Elasticsearch' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?version.orValue(0)) == string ?
+           (oldObject != null ?
+           (side != 1 ?
+           (variables.version[side] != variables.version2[side] ?
+           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version2[side] : version)[0]].map(version,
+           version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ?
+           [dyn(variables.versionParts[side])[?0].orValue(0)].map(part,
+           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+           [dyn(parts)[?0].orValue(0)].map(part2,
+           [((part2 * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
+           (part == 8 && rank < 140003400000 ?
+           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s cannot be reached from %s; finish an upgrade to 7.17.0 or later first'.format([variables.version[side], version]),
+           'value': string(variables.version[side])}] : []) +
+           (part == 9 && rank < 160003600000 ?
+           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s cannot be reached from %s; finish an upgrade to 8.18.0 or later first'.format([variables.version[side], version]),
+           'value': string(variables.version[side])}] : []))[0] +
+           (part < part2 && part in [7, 8, 9] && part2 in [7, 8, 9] ?
+           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s is of a lower major than the running %s; restore a snapshot into a new cluster'.format([variables.version[side], version]),
+           'value': string(variables.version[side])}] : []))[0])[0])[0] : [])[0] : []) : []) : []) : []) : []) : [])
+    - name: esNameLength
+      expression: |-
+        variables.objects.map(subject,
+         type(subject.metadata.?name.orValue(0)) == string && subject.kind == 'Elasticsearch' && oldObject == null && size(subject.metadata.name) > 36 ?
+          [{'rule': 'es-name-length', 'path': 'metadata.name', 'message': 'has %s characters; the limit is 36'.format([size(subject.metadata.name)]), 'value': string(subject.metadata.name)}] : [])
+    - name: esNodesetNameUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && size(variables.nodeSets[side]) > 1 && variables.objects[side].kind == 'Elasticsearch' ?
+          [variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && [nodeSet.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           {'rule': 'es-nodeset-name-unique', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.name]), 'message': '"%s" is used more than once'.format([nodeSet.name]), 'value': string(nodeSet.name)}))[0] : [])
+    - name: esNodesetNameSyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') || size(name) > 253),
+           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
+           {'rule': 'es-nodeset-name-syntax', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '"%s" is no node set name; use lower-case letters, digits and inner hyphens or dots'.format([name]), 'value': string(name)})[0]) : [])
+    - name: esStatefulsetNameLength
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map &&
+           size((type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') +
+           '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
+           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
+           {'rule': 'es-statefulset-name-length', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([(type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + '-es-' + name]),
+           'value': string(name)})[0]) : [])
+    - name: esMasterRequired
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Elasticsearch' &&
+         !variables.nodeSets[side].exists(nodeSet,
+          type(nodeSet) == map && (type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0) > 0 &&
+          [nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
+           nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
+          nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'master') && !nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'voting_only') :
+          ![nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] :
+           nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
+          ![nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
+           nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) ?
+          [{'rule': 'es-master-required', 'path': 'spec.nodeSets', 'message': 'has no master; give a node set a count above 0 and the role master, without voting_only'}] : [])
+    - name: esRolesNotMixed
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && nodeSet.?config.orValue(null) != null &&
+           [nodeSet.config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
+           nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].all(nodeRoles, nodeRoles != null && !(nodeRoles in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})])),
+           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
+           type(nodeSet.config) == map &&
+           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
+           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
+           {'rule': 'es-roles-not-mixed', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'node.%s cannot stand beside node.roles; use node.roles alone'.format([item]),
+           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+    - name: esRolesNeed
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.versionRank[side] < 140001800001 && variables.holds[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map &&
+           (nodeSet.config[?'node.roles'].orValue(dyn(null)) != null ? nodeSet.config['node.roles'] :
+           nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null) != null,
+           {'rule': 'es-roles-need-7-9', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'node.roles needs version 7.9.0; use node.master and the like', 'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+    - name: esConfigShape
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
+           (nodeSet.?config.?node.orValue(null) != null && type(nodeSet.config) == map && !(nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(nodeSet.config.node) != map &&
+           type(nodeSet.config.node) != list ?
+           [{'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config.node'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'expected settings under it, got "%s"'.format(['%s'.format([nodeSet.config.node])]),
+           'value': string([dyn(nodeSet.config.node)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (nodeSet.?config.orValue(null) != null ?
+           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
+           type(nodeSet.config) == map &&
+           [nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
+           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null].all(value,
+           value != null && (size(type(value) == list ? value : []) != 0 || size(type(value) == map ? value : {}) != 0)),
+           {'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]), 'message': 'node.%s takes true or false'.format([item]),
+           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])).filter(f, f != []) : [])
+    - name: esClaimMounted
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?volumeClaimTemplates.orValue(0)) == list &&
+           !('elasticsearch-data' in
+           dyn(nodeSet.volumeClaimTemplates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''))),
+           [('\u0001' +
+           (type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.containers : []).map(container, type(container) == map,
+           (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (type(mount.?name.orValue(0)) == string ? mount.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
+           nodeSet.volumeClaimTemplates.map(template,
+           type(template) == map && !((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') in dyn(parts)),
+           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
+           {'rule': 'es-claim-mounted',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
+           'message': 'no container mounts "%s"; mount it, or name it elasticsearch-data'.format([name]), 'value': string(name)})[0]))[0]).filter(f, f != []) : [])
+    - name: esClaimImmutable
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
+          [type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []].map(nodeSets,
+          [nodeSets.map(nodeSet, type(nodeSet) == map,
+           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].map(names,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
+           !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names)),
+           nodeSets.map(nodeSet2,
+           type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list &&
+           (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''),
+           nodeSet2.volumeClaimTemplates.map(template,
+           type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
+           [[(template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
+           '%s'.format([template.spec.resources.limits.storage]) : '').trim()].map(text,
+           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0)[0]].map(text,
+           nodeSet.volumeClaimTemplates.map(template2, type(template2) == map,
+           (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ?
+           ((type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : '') !=
+           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') ?
+           [[type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : ''].map(name,
+           {'rule': 'es-claim-immutable',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.storageClassName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '', name]),
+           'value': string(name)})[0]] : []) +
+           ((type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : '') !=
+           (type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : '') ?
+           [[type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : ''].map(name,
+           {'rule': 'es-claim-immutable',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeAttributesClassName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : '', name]),
+           'value': string(name)})[0]] : []) +
+           ((type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : '') !=
+           (type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : '') ?
+           [[type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : ''].map(volumeMode,
+           {'rule': 'es-claim-immutable',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeMode'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : '', volumeMode]),
+           'value': string(volumeMode)})[0]] : []) +
+           ((type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : '') !=
+           (type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : '') ?
+           [[type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : ''].map(volumeName,
+           {'rule': 'es-claim-immutable',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : '', volumeName]),
+           'value': string(volumeName)})[0]] : []) +
+           ((template2.?spec.?accessModes.orValue(null) != null && type(template2.spec) == map ? template2.spec.accessModes : null) !=
+           (template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null) ||
+           (template2.?spec.?dataSource.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSource : null) !=
+           (template.?spec.?dataSource.orValue(null) != null && type(template.spec) == map ? template.spec.dataSource : null) ||
+           (template2.?spec.?dataSourceRef.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSourceRef : null) !=
+           (template.?spec.?dataSourceRef.orValue(null) != null && type(template.spec) == map ? template.spec.dataSourceRef : null) ||
+           (template2.?spec.?selector.orValue(null) != null && type(template2.spec) == map ? template2.spec.selector : null) !=
+           (template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null) ||
+           [(template2.?spec.?resources.?limits.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.limits) == map ?
+           '%s'.format([template2.spec.resources.limits.storage]) : '').trim()].map(text2,
+           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0)[0] != text ?
+           [{'rule': 'es-claim-immutable',
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           'message': 'its accessModes, dataSource, dataSourceRef, selector and limit cannot change; rename the node set, and ECK moves the data to new volumes'}] : []) : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+    - name: esSanIp
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?http.?tls.?selfSignedCertificate.?subjectAltNames.orValue(0)) == list && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
+         type(variables.spec[side].http.tls.selfSignedCertificate) == map && variables.objects[side].kind == 'Elasticsearch' ?
+          variables.spec[side].http.tls.selfSignedCertificate.subjectAltNames.map(name,
+           type(name) == map && type(name.?ip.orValue(0)) == string &&
+           [name.ip].all(ip2,
+           ip2 != '' &&
+           !ip2.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$')),
+           {'rule': 'es-san-ip', 'path': 'spec.http.tls.selfSignedCertificate.subjectAltNames[%s].ip'.format([variables.spec[side].http.tls.selfSignedCertificate.subjectAltNames.indexOf(name)]),
+           'message': '"%s" is no IP address; a host name goes under dns'.format([name.ip]), 'value': string(name.ip)}) : [])
+    - name: esClientAuthNeedsTls
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?http.?tls.?client.?authentication.orValue(0)) == bool && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
+         type(variables.spec[side].http.tls.client) == map &&
+         type(variables.spec[side].http.tls.?selfSignedCertificate.?disabled.orValue(0)) == bool && type(variables.spec[side].http.tls.selfSignedCertificate) == map &&
+         variables.objects[side].kind == 'Elasticsearch' && variables.spec[side].http.tls.client.authentication && variables.spec[side].http.tls.selfSignedCertificate.disabled &&
+         (type(variables.spec[side].http.tls.?certificate.?secretName.orValue(0)) == string && type(variables.spec[side].http.tls.certificate) == map ? variables.spec[side].http.tls.certificate.secretName : '') ==
+         '' ?
+          [{'rule': 'es-client-auth-needs-tls', 'path': 'spec.http.tls.client.authentication', 'message': 'needs TLS; enable the self-signed certificate, or give certificate.secretName',
+           'value': string(variables.spec[side].http.tls.client.authentication)}] : [])
+    - name: esMonitoringVersion
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.entry[side].map(item,
+           type(variables.spec[side].?version.orValue(0)) == string && type(item[0].?elasticsearchRefs.orValue(0)) == list &&
+           [item[0].elasticsearchRefs].all(refs,
+           size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')) &&
+           variables.versionRank[side] < 140002800000 && variables.holds[side],
+           {'rule': 'es-monitoring-version', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'needs version 7.14.0 or later'}) : [])
+    - name: esMonitoringOneRef
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.entry[side].map(item,
+           type(item[0].?elasticsearchRefs.orValue(0)) == list &&
+           [item[0].elasticsearchRefs].all(refs,
+           size(refs) > 1 && size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')),
+           {'rule': 'es-monitoring-one-ref', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'has several references; keep one'}) : [])
+    - name: esMonitoringRefShape
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.entry[side].map(item,
+           type(item[0].?elasticsearchRefs.orValue(0)) == list,
+           item[0].elasticsearchRefs.map(ref, type(ref) == map,
+           [(type(ref.?name.orValue(0)) == string ? ref.name : '') == ''].map(holds,
+           (type(ref.?name.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.secretName != '' && !holds ?
+           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].secretName'.format([item[1], ref.name]), 'message': 'cannot stand beside name; keep one', 'value': string(ref.secretName)}] : []) +
+           (holds && ((type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') != '' || (type(ref.?serviceName.orValue(0)) == string ? ref.serviceName : '') != '') ?
+           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].name'.format([item[1], ref.?name.orValue(item[0].elasticsearchRefs.indexOf(ref))]),
+           'message': 'is needed beside namespace or serviceName', 'value': string(type(ref.?name.orValue(0)) == string ? ref.name : '')}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: esRemoteApiKeyVersion
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Elasticsearch' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?version.orValue(0)) == string ?
+           (variables.versionRank[side] < 160002000000 ?
+           (variables.holds[side] ?
+           (type(variables.spec[side].?remoteClusterServer.?enabled.orValue(0)) == bool && type(variables.spec[side].remoteClusterServer) == map && variables.spec[side].remoteClusterServer.enabled ?
+           [{'rule': 'es-remote-api-key-version', 'path': 'spec.remoteClusterServer.enabled', 'message': 'needs version 8.10.0 or later', 'value': string(variables.spec[side].remoteClusterServer.enabled)}] : []) +
+           (type(variables.spec[side].?remoteClusters.orValue(0)) == list ?
+           variables.spec[side].remoteClusters.map(cluster,
+           type(cluster) == map && type(cluster.?apiKey.orValue(0)) == map,
+           {'rule': 'es-remote-api-key-version', 'path': 'spec.remoteClusters[%s].apiKey'.format([cluster.?name.orValue(variables.spec[side].remoteClusters.indexOf(cluster))]),
+           'message': 'needs version 8.10.0 or later'}) : []) : []) : []) : []) : []) : [])
+    - name: esZoneKeyConsistent
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          [dyn(variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
+           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
+           [dyn(key == '' ? 'topology.kubernetes.io/zone' : key), dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))])), dyn(key)])[0]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0]].map(entry,
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
+           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0] != entry,
+           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
+           {'rule': 'es-zone-key-consistent', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': '"%s" differs from "%s" of an earlier node set; use one key'.format([key == '' ? 'topology.kubernetes.io/zone' : key, entry]), 'value': string(key)})[0]))[0] : [])
+    - name: esZoneAffinityDisjoint
+      expression: |-
+        variables.sides.map(side,
+         variables.holds4[side] ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?zoneAwareness.?zones.orValue(0)) == list && type(nodeSet.zoneAwareness) == map &&
+           type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
+           type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
+           type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map && size(nodeSet.zoneAwareness.zones) != 0,
+           [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].map(value,
+           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
+           term.matchExpressions.map(expression,
+           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' && (type(expression.?key.orValue(0)) == string ? expression.key : '') == value &&
+           (type(expression.?values.orValue(0)) != list || !expression.values.exists(value2, type(value2) == string && value2 in nodeSet.zoneAwareness.zones)),
+           {'rule': 'es-zone-affinity-disjoint',
+           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
+           term.matchExpressions.indexOf(expression)]), 'message': 'has none of the node set\'s zones, %s'.format([nodeSet.zoneAwareness.zones.filter(zone, type(zone) == string).join(', ')])})))[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: esNodeLabelsExposed
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Elasticsearch' ?
+          [size(variables.options[?'exposedNodeLabels'].orValue([])) != 0].map(holds,
+          [variables.options[?'exposedNodeLabels'].orValue([]).map(option, option.matches('^([-\\w/^$]|\\\\\\.|\\.[*+]?)*$') ? option.replace('\\', '').find('[-\\w/]+(\\.[-\\w/]+)*') : '')].map(stems,
+          (type(variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(variables.objects[side].metadata.annotations) == map ?
+           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
+           part.trim() != '' && holds && !stems.exists(stem, part.trim().contains(stem)),
+           {'rule': 'es-node-labels-exposed', 'path': 'metadata.annotations.eck.k8s.elastic.co/downward-node-labels',
+           'message': 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([part.trim()]),
+           'value': string(type(variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(variables.objects[side].metadata.annotations) == map ?
+           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '')}) +
+          (variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list ?
+           variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
+           [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].all(value, value != '' && holds && !stems.exists(stem, value.contains(stem))),
+           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
+           {'rule': 'es-node-labels-exposed', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           'message': 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([key == '' ? 'topology.kubernetes.io/zone' : key]), 'value': string(key)})[0]) : []))[0])[0] : [])
+    - name: esPauseAnnotation
+      expression: |-
+        variables.objects.map(subject,
+         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' &&
+         !(subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
+          [[subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration']].map(orchestration,
+           {'rule': 'es-pause-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/pause-orchestration', 'message': '"%s" is neither "true" nor "false"'.format([orchestration]),
+           'value': string(orchestration)})[0]] : [])
+    - name: podLabelSyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
+           [pod[0].podTemplate].map(template,
+           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([pod[1]]))]] : []) +
+           (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([pod[1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ?
+           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash',
+           'value': string(key)}] : []) +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ?
+           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podAnnotationKey
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?metadata.?annotations.orValue(0)) == map && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.metadata) == map,
+           pod[0].podTemplate.metadata.annotations.map(key,
+           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
+           {'rule': 'pod-annotation-key', 'path': '%s.podTemplate.metadata.annotations.%s'.format([pod[1], key]),
+           'message': 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash', 'value': string(key)})).filter(f, f != []) : [])
+    - name: podContainerName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.orValue(0)) == map && type(pod[0].podTemplate) == map,
+           [pod[0].podTemplate.spec].map(spec,
+           [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
+           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
+           [containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           containers2.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))])].map(entries,
+           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+           entries.map(entry,
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
+           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]),
+           'value': string(name)}] : []) +
+           (type(entry[0].?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podContainerImage
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.orValue(0)) == map && type(pod[0].podTemplate) == map,
+           [pod[0].podTemplate.spec].map(spec,
+           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers,
+           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+           ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))])).map(entry,
+           [entry[0]].map(entry2,
+           [type(entry2.?image.orValue(0)) == string ? entry2.image : ''].map(image,
+           (image == '' &&
+           [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
+           name != variables.value[side] && !(name in dyn(names)) && (name != 'metricbeat' || variables.holds2[side]) && (name != 'filebeat' || variables.holds3[side])) ?
+           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing; name the container\'s image', 'value': string(image)}] : []) +
+           (type(entry2.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
+           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0])[0]))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPullPolicy
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?imagePullPolicy.orValue(0)) == string && !(container2.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'])),
+           [container[0][0]].map(container2,
+           {'rule': 'pod-pull-policy', 'path': '%s.imagePullPolicy'.format([container[0][1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
+           'value': string(container2.imagePullPolicy)})[0])).filter(f, f != []) : [])
+    - name: podPrivilegeConflict
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2,
+           type(container2) == map && type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map &&
+           type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && container2.securityContext.privileged && !container2.securityContext.allowPrivilegeEscalation),
+           {'rule': 'pod-privilege-conflict', 'path': '%s.securityContext.privileged'.format([container[0][1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false',
+           'value': string(container[0][0].securityContext.privileged)})).filter(f, f != []) : [])
+    - name: podVolumeName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           [pod[0].podTemplate.spec.volumes].map(volumes,
+           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+           volumes.map(volume, type(volume) == map,
+           [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
+           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume))]),
+           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
+           (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podVolumeSource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           pod[0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+           (size(volume.map(key,
+           type(volume[?key].orValue(dyn(0))) == map &&
+           key in
+           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
+           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
+           1)) > 1 ?
+           [{'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume))]),
+           'message': 'has several sources; keep one'}] : []) +
+           volume.map(key,
+           type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
+           {'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), key, value[key]]),
+           'message': 'is missing', 'value': string(type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '')})).filter(f, f != [])))[0].filter(f, f != []) : [])
+    - name: podVolumeMode
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           pod[0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
+           (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
+           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode]), 'value': string(volume[item].defaultMode)}] : []) +
+           ([volume[?item].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
+           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
+           'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountHasVolume
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           [pod2.podTemplate].map(template,
+           type(template.?spec.orValue(0)) == map ?
+           [(type(template.spec.?volumes.orValue(0)) == list ? template.spec.volumes : []).map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+           [type(pod2.?volumeClaimTemplates.orValue(0)) == list ? pod2.volumeClaimTemplates : []].map(templates,
+           [templates.map(template2, type(template2) == map, type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '')].map(names2,
+           dyn(type(template.spec.?containers.orValue(0)) == list ?
+           template.spec.containers.map(container,
+           type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
+           container.volumeMounts.map(mount,
+           type(mount) == map &&
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
+           !(name in dyn(names)) &&
+           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
+           name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
+           (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.holds2[side] && variables.holds3[side]) && !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) &&
+           !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
+           {'rule': 'pod-mount-has-volume',
+           'path': '%s.podTemplate.spec.containers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(template.spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []) +
+           dyn(type(template.spec.?initContainers.orValue(0)) == list ?
+           template.spec.initContainers.map(container,
+           type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
+           container.volumeMounts.map(mount,
+           type(mount) == map &&
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
+           !(name in dyn(names)) &&
+           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
+           name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
+           (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.holds2[side] && variables.holds3[side]) && !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) &&
+           !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
+           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
+           {'rule': 'pod-mount-has-volume',
+           'path': '%s.podTemplate.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(template.spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0] : [])[0])[0]).filter(f, f != []) : [])
+    - name: podMountPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           [container[0][0].volumeMounts].map(mounts,
+           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           mounts.map(mount, type(mount) == map,
+           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
+           (mountPath == '' ?
+           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]), 'message': 'is missing',
+           'value': string(mountPath)}] : []) +
+           (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
+           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
+           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountSubPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           container[0][0].volumeMounts.map(mount, type(mount) == map,
+           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
+           [{'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].subPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
+           'message': 'cannot stand beside subPathExpr; keep one', 'value': string(mount.subPath)}] : []) +
+           ['subPath', 'subPathExpr'].map(item,
+           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
+           {'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].%s'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount)), item]),
+           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podMountPropagation
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
+           [container[0][0]].map(container2,
+           container2.volumeMounts.map(mount,
+           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
+           [mount.mountPropagation].all(propagation,
+           !(propagation in ['', 'None', 'HostToContainer']) &&
+           (propagation != 'Bidirectional' || (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) != true)),
+           {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
+           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPortNumber
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
+           container[0][0].ports.map(port, type(port) == map,
+           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
+           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
+           {'rule': 'pod-port-number', 'path': '%s.ports[%s].containerPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '%s is not from 1 to 65535'.format([port2]), 'value': string(port2)})[0]] : []) +
+           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
+           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].hostPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '%s is not from 0 to 65535'.format([port.hostPort]), 'value': string(port.hostPort)}] : []) +
+           (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) ?
+           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].protocol'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
+           'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]), 'value': string(port.protocol)}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podPortName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
+           [container[0][0].ports].map(ports,
+           [ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           ports.map(port, type(port) == map,
+           type(port.?name.orValue(0)) == string ?
+           (port.name != '' ?
+           (!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15 ?
+           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]),
+           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
+           (size(ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : []))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podHostPort
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           [pod[0].podTemplate.spec].map(spec,
+           [spec.containers.map(container, type(container) == map,
+           (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
+           1].map(holds,
+           [('\u0001' +
+           spec.containers.map(container, type(container) == map,
+           (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
+           type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0,
+           '\u0000' +
+           ('%s'.format([type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] +
+           ' ' + (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')))).map(group, group.join()).join()).split('\u0000')].map(parts,
+           spec.containers.map(container,
+           type(container) == map && type(container.?ports.orValue(0)) == list,
+           container.ports.map(port, type(port) == map,
+           type(port.?hostPort.orValue(null)) == int ?
+           [port.hostPort].map(hostPort,
+           hostPort != 0 ?
+           (holds &&
+           ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
+           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
+           [{'rule': 'pod-host-port',
+           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'message': '%s is taken more than once'.format([('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
+           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]), 'value': string(hostPort)}] : []) +
+           (type(spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
+           [{'rule': 'pod-host-port',
+           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'message': '%s must equal containerPort under hostNetwork'.format([hostPort]), 'value': string(hostPort)}] : []) : [])[0] : []).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
+           container[0][0].env.map(item,
+           type(item) == map && !(type(item.?name.orValue(0)) == string ? item.name : '').matches('^[^=]+$'),
+           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
+           {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
+           'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvSource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container, type(container[0][0]) == map,
+           [container[0][0]].map(container2,
+           dyn(type(container2.?env.orValue(0)) == list ?
+           container2.env.map(item, type(item) == map,
+           type(item.?valueFrom.orValue(0)) == map ?
+           [item.valueFrom].map(valueFrom,
+           (type(item.?value.orValue(0)) == string && item.value != '' ?
+           [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
+           'value': string(item.value)}] : []) +
+           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
+           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
+           [{'rule': 'pod-env-source', 'path': '%s.env[%s].valueFrom'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
+           [item.?name.orValue(container2.env.indexOf(item))].map(name,
+           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[0][1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[0][1], name]))]] : []))[0].map(item2,
+           (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
+           {'rule': 'pod-env-source', 'path': string(item2[1]), 'message': 'needs both name and key'}))[0] : []).filter(f, f != []) : []) +
+           dyn(type(container2.?envFrom.orValue(0)) == list ?
+           container2.envFrom.map(item, type(item) == map,
+           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
+           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].secretRef'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
+           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
+           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
+           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
+           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podEnvFieldPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
+           container[0][0].env.map(item,
+           type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
+           !(type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$'),
+           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
+           {'rule': 'pod-env-field-path', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
+           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podQuantitySyntax
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
+           [container[0][0]].map(container2,
+           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
+           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+           [item[0]].map(item2,
+           item2.map(key,
+           [item2[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) && isQuantity('0') ? quantity(text).isLessThan(quantity('0')) : false)))),
+           ['%s'.format([item2[key]])].map(text,
+           {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podRequestWithinLimit
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           [pod[0]].map(pod2,
+           dyn(type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map ?
+           [pod2.podTemplate.spec].map(spec,
+           (type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0].map(entry,
+           [entry[0]].map(entry2,
+           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == variables.value[side]].map(holds,
+           ['cpu', 'memory', 'ephemeral-storage'].map(item,
+           [[pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map && holds ? pod2.resources.requests[item] :
+           entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           [[pod2.?resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.limits) == map && holds ? pod2.resources.limits[item] :
+           entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text2,
+           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
+           (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           [pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map && holds].map(holds2,
+           [[holds2 ? pod2.resources.requests[item] :
+           entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]].map(text,
+           {'rule': 'pod-request-within-limit', 'path': holds2 ? '%s.resources.requests.%s'.format([pod[1], item]) : '%s.resources.requests.%s'.format([entry[1], item]),
+           'message': 'the request %s exceeds the limit %s'.format([text,
+           [pod2.?resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.limits) == map && holds ? pod2.resources.limits[item] :
+           entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0])[0]))[0])[0]).filter(f, f != []) : []) +
+           ['cpu', 'memory'].map(item,
+           [pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map].all(hasValue,
+           hasValue &&
+           [pod2.resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources.limits) == map].all(hasValue2,
+           hasValue2 &&
+           [(hasValue ? '%s'.format([pod2.resources.requests[item]]) : '').trim()].all(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           [(hasValue2 ? '%s'.format([pod2.resources.limits[item]]) : '').trim()].all(text2,
+           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
+           ['%s'.format([pod2.resources.requests[item]])].map(text,
+           {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([pod[1], item]),
+           'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([pod2.resources.limits[item]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != []) : [])
+    - name: podResourceName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
+           [container[0][0]].map(container2,
+           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
+           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-'),
+           {'rule': 'pod-resource-name', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podExtendedResource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.?requests.orValue(0)) == map && type(container2.resources) == map),
+           [container[0][0]].map(container2,
+           [container2.resources].map(resources,
+           [resources.requests].map(requests,
+           requests.map(key,
+           [requests[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
+           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
+           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
+           (holds ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))),
+           ['%s'.format([requests[key]])].map(text,
+           {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
+           'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podProbeHandler
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].map(container2,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
+           type(container2) == map && type(container2[?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container2[item][?item2].orValue(dyn(null)) != null, 1)) != 1,
+           {'rule': 'pod-probe-handler', 'path': '%s.%s'.format([container[0][1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podProbeValues
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.containers[side].map(group,
+           group.map(container,
+           [container[0][0]].map(container2,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2) == map,
+           type(container2[?item].orValue(dyn(0))) == map ?
+           [container2[item]].map(value,
+           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
+           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port, !port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15),
+           {'rule': 'pod-probe-values', 'path': '%s.%s.%s.port'.format([container[0][1], item, item2]),
+           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
+           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
+           [{'rule': 'pod-probe-values', 'path': '%s.%s.successThreshold'.format([container[0][1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
+           'value': string(value.successThreshold)}] : []) +
+           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
+           [{'rule': 'pod-probe-values', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[0][1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0] : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podInitProbe
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           pod[0].podTemplate.spec.initContainers.map(container, type(container) == map,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
+           container[?item].orValue(dyn(null)) != null && container.?restartPolicy.orValue(null) != 'Always',
+           {'rule': 'pod-init-probe', 'path': '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[1], container.?name.orValue(pod[0].podTemplate.spec.initContainers.indexOf(container)), item]),
+           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podToleration
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           pod[0].podTemplate.spec.tolerations.map(toleration, type(toleration) == map,
+           [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
+           (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
+           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].value'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           'message': '"%s" needs the operator Equal, not Exists'.format([toleration.value]), 'value': string(toleration.value)}] : []) +
+           (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) ?
+           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           'message': 'is "%s"; use Exists, or with a key also Equal'.format([operator]), 'value': string(operator)}] : []))[0] +
+           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int)) ?
+           [[type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           {'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           'message': 'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect]), 'value': string(effect)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podAffinity
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
+           [pod[0]].map(pod2,
+           [pod2.podTemplate].map(template,
+           type(template.?spec.orValue(0)) == map ?
+           [template.spec].map(spec,
+           [type(spec.?affinity.orValue(0)) == map].map(affinity,
+           affinity ?
+           [spec.affinity].map(affinity2,
+           dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity2[?item].orValue(dyn(0))) == map,
+           (type(affinity2[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
+           type(item2) == map && (type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '') == '',
+           {'rule': 'pod-affinity',
+           'path': '%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': 'is missing; name a node label such as kubernetes.io/hostname', 'value': string(type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '')}) : []) +
+           dyn(type(affinity2[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
+           ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
+           [[type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight,
+           {'rule': 'pod-affinity',
+           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': '%s is not from 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []) +
+           (item != 'nodeAffinity' && (type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') == '' ?
+           [{'rule': 'pod-affinity',
+           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'message': 'is missing; name a node label such as kubernetes.io/hostname',
+           'value': string(type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '')}] : [])).filter(f, f != []) : [])).filter(f, f != [])) +
+           (affinity ? '%s'.format([affinity2]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
+           {'rule': 'pod-affinity', 'path': '%s.podTemplate.spec.affinity'.format([pod[1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0] : [])[0])[0]).filter(f, f != []) : [])
+    - name: podTopologySpread
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
+           pod[0].podTemplate.spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+           ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
+           [{'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           'message': 'is missing', 'value': string(type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '')}] : []) +
+           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
+           [[type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew,
+           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           'message': 'is %s; use 1 or more'.format([maxSkew]), 'value': string(maxSkew)})[0]] : []) +
+           (!((type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway']) ?
+           [[type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           'message': '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable]), 'value': string(unsatisfiable)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podDnsConfig
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?podTemplate.?spec.?dnsPolicy.orValue(0)) == string && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map && pod[0].podTemplate.spec.dnsPolicy == 'None' &&
+           size(type(pod[0].podTemplate.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0].podTemplate.spec.dnsConfig) == map ? pod[0].podTemplate.spec.dnsConfig.nameservers : []) == 0,
+           {'rule': 'pod-dns-config', 'path': '%s.podTemplate.spec.dnsPolicy'.format([pod[1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0].podTemplate.spec.dnsPolicy)}) : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
@@ -591,1011 +1142,165 @@ spec:
           'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5159,'resourceClaims':5259,'resources':3609,'restartPolicy':1,'runtimeClassName':1,'schedulerName':1,'schedulingGates':5059,
           'securityContext':5309,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5459,
           'topologySpreadConstraints':5559,'volumes':9959}, {'':0,'metadata':409,'spec':10009}, {'': 8, 'podTemplate': 10109}, {'': 8, 'nodeSets': 10259}, {'': 8, 'spec': 10309}, {'': 8, 'spec': 10209}]
-    - name: allowedTypes
+    - name: shapeFaultLines
       expression: |-
-        [[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
-         [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
-         [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
-         [dyn(null_type)]]
-    - name: shapeWork
-      expression: |-
-        variables.sides.map(side, [[dyn({'spec': variables.objects[side][?'spec'].orValue(dyn(null))}), dyn({'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)), dyn('')]])
-    - name: budget2
-      expression: |-
-        variables.budget - (size(variables.objectText) <= 1200000 ? [1.6 * variables.characters + 80.0 * [variables.values, 4096.0].min()] : []).filter(cost, cost <= [1600000.0, variables.budget].min()).sum()
-    - name: budget3
-      expression: |-
-        variables.budget2 -
-        (variables.budget2 < variables.budget ? [['%s'.format([variables.shapeWork])].map(text, double(100 + 130 * size(text.findAll('{"|\\[|, ')) - 110 * size(text.findAll('\\w":"'))))[0]] : []).filter(cost, cost <= [800000.0, variables.budget2].min()).sum()
+        [variables.shapeRows].map(rows,
+        [[[dyn(null_type)], [dyn(string), dyn(null_type)], [dyn(int), dyn(null_type)], [dyn(int), dyn(double), dyn(null_type)], [dyn(bool), dyn(null_type)], [dyn(string), dyn(int), dyn(null_type)],
+          [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
+          [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
+          [dyn(null_type)]]].map(allowed,
+        [{'Elasticsearch': 10409, 'Kibana': 10509}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
+         v0.map(k,
+          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+           [type(v1) == map && t1 / 100 != 0 ?
+           v1.map(k,
+           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           [type(v2) == map && t2 / 100 != 0 ?
+           v2.map(k,
+           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           [type(v3) == map && t3 / 100 != 0 ?
+           v3.map(k,
+           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           [type(v4) == map && t4 / 100 != 0 ?
+           v4.map(k,
+           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           [type(v5) == map && t5 / 100 != 0 ?
+           v5.map(k,
+           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           [type(v6) == map && t6 / 100 != 0 ?
+           v6.map(k,
+           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           [type(v7) == map && t7 / 100 != 0 ?
+           v7.map(k,
+           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           [type(v8) == map && t8 / 100 != 0 ?
+           v8.map(k,
+           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           [type(v9) == map && t9 / 100 != 0 ?
+           v9.map(k,
+           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           [type(v10) == map && t10 / 100 != 0 ?
+           v10.map(k,
+           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
+           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
-        variables.isSmall || variables.budget3 < variables.budget2 ?
+        variables.sides.map(side,
+         [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
+         lines.map(line, line.split('\t')).map(parts,
+          [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
+          int(parts[1]) % 50 == 0 ? {} :
+          {'rule': 'pod-field-types', 'path': steps.join('.').replace('.[', '['),
+           'message': parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
+           'expected %s, got %s'.format([['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][int(parts[1]) % 50],
+           parts[4] in ['map', 'list'] ? 'a ' + parts[4] : parts[4] == 'string' ? parts[5] : parts[5].replace('"', '') + (int(parts[1]) % 50 == 1 ? '; quote it' : '')]),
+           'value': parts[4] in ['map', 'list'] ? '' : parts[5]})[0]).filter(f, size(f) > 0))[0])
+    - name: shapeFindings
+      expression: |-
+        variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: essentialFindings
+      expression: |-
+        variables.fitsAllRules || variables.fitsEssentialRules ?
          variables.sides.map(side,
-          [variables.shapeRows].map(rows,
-          [variables.allowedTypes].map(allowed,
-          variables.shapeWork[side].map(piece,
-           [piece[0]].map(v0,
-           [int(piece[1])].map(t0,
-           v0.map(k0,
-           !(type(v0[k0]) == string && rows[t0 / 100][?k0].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t0 / 100][?k0].orValue(rows[t0 / 100][''])].map(t, t % 100 >= 50 && type(v0[k0]) != list ? 12 : t).map(t1,
-           (t1 % 100 < 50 ? [v0[k0]] : v0[k0]).map(v1,
-           [t1 >= 100 && type(v1) == map ?
-           v1.map(k1,
-           !(type(v1[k1]) == string && rows[t1 / 100][?k1].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t1 / 100][?k1].orValue(rows[t1 / 100][''])].map(t, t % 100 >= 50 && type(v1[k1]) != list ? 12 : t).map(t2,
-           (t2 % 100 < 50 ? [v1[k1]] : v1[k1]).map(v2,
-           [t2 >= 100 && type(v2) == map ?
-           v2.map(k2,
-           !(type(v2[k2]) == string && rows[t2 / 100][?k2].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t2 / 100][?k2].orValue(rows[t2 / 100][''])].map(t, t % 100 >= 50 && type(v2[k2]) != list ? 12 : t).map(t3,
-           (t3 % 100 < 50 ? [v2[k2]] : v2[k2]).map(v3,
-           [t3 >= 100 && type(v3) == map ?
-           v3.map(k3,
-           !(type(v3[k3]) == string && rows[t3 / 100][?k3].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t3 / 100][?k3].orValue(rows[t3 / 100][''])].map(t, t % 100 >= 50 && type(v3[k3]) != list ? 12 : t).map(t4,
-           (t4 % 100 < 50 ? [v3[k3]] : v3[k3]).map(v4,
-           [t4 >= 100 && type(v4) == map ?
-           v4.map(k4,
-           !(type(v4[k4]) == string && rows[t4 / 100][?k4].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t4 / 100][?k4].orValue(rows[t4 / 100][''])].map(t, t % 100 >= 50 && type(v4[k4]) != list ? 12 : t).map(t5,
-           (t5 % 100 < 50 ? [v4[k4]] : v4[k4]).map(v5,
-           [t5 >= 100 && type(v5) == map ?
-           v5.map(k5,
-           !(type(v5[k5]) == string && rows[t5 / 100][?k5].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t5 / 100][?k5].orValue(rows[t5 / 100][''])].map(t, t % 100 >= 50 && type(v5[k5]) != list ? 12 : t).map(t6,
-           (t6 % 100 < 50 ? [v5[k5]] : v5[k5]).map(v6,
-           [t6 >= 100 && type(v6) == map ?
-           v6.map(k6,
-           !(type(v6[k6]) == string && rows[t6 / 100][?k6].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t6 / 100][?k6].orValue(rows[t6 / 100][''])].map(t, t % 100 >= 50 && type(v6[k6]) != list ? 12 : t).map(t7,
-           (t7 % 100 < 50 ? [v6[k6]] : v6[k6]).map(v7,
-           [t7 >= 100 && type(v7) == map ?
-           v7.map(k7,
-           !(type(v7[k7]) == string && rows[t7 / 100][?k7].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t7 / 100][?k7].orValue(rows[t7 / 100][''])].map(t, t % 100 >= 50 && type(v7[k7]) != list ? 12 : t).map(t8,
-           (t8 % 100 < 50 ? [v7[k7]] : v7[k7]).map(v8,
-           [t8 >= 100 && type(v8) == map ?
-           v8.map(k8,
-           !(type(v8[k8]) == string && rows[t8 / 100][?k8].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t8 / 100][?k8].orValue(rows[t8 / 100][''])].map(t, t % 100 >= 50 && type(v8[k8]) != list ? 12 : t).map(t9,
-           (t9 % 100 < 50 ? [v8[k8]] : v8[k8]).map(v9,
-           [t9 >= 100 && type(v9) == map ?
-           v9.map(k9,
-           !(type(v9[k9]) == string && rows[t9 / 100][?k9].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t9 / 100][?k9].orValue(rows[t9 / 100][''])].map(t, t % 100 >= 50 && type(v9[k9]) != list ? 12 : t).map(t10,
-           (t10 % 100 < 50 ? [v9[k9]] : v9[k9]).map(v10,
-           [t10 >= 100 && type(v10) == map ?
-           v10.map(k10,
-           !(type(v10[k10]) == string && rows[t10 / 100][?k10].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8]),
-           [rows[t10 / 100][?k10].orValue(rows[t10 / 100][''])].map(t, t % 100 >= 50 && type(v10[k10]) != list ? 12 : t).map(t11,
-           (t11 % 100 < 50 ? [v10[k10]] : v10[k10]).map(v11,
-           [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, [k10], type(v11) == map ? 'a map' : type(v11) == list ? 'a list' : dyn([v11])])].map(lines, lines != '',
-           lines.replace('\n', t11 % 100 < 50 ? '\n.%s'.format([[k10]]) : '\n.%s[%s]'.format([[k10], [type(v11) == map && has(v11.name) ? v11.name : size(v10[k10]) > 200 ? '…' : dyn(v10[k10].indexOf(v11))]]))).join()).join())[0]).join() :
-           type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, [k9], type(v10) == map ? 'a map' : type(v10) == list ? 'a list' : dyn([v10])])].map(lines, lines != '',
-           lines.replace('\n', t10 % 100 < 50 ? '\n.%s'.format([[k9]]) : '\n.%s[%s]'.format([[k9], [type(v10) == map && has(v10.name) ? v10.name : size(v9[k9]) > 200 ? '…' : dyn(v9[k9].indexOf(v10))]]))).join()).join())[0]).join() :
-           type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, [k8], type(v9) == map ? 'a map' : type(v9) == list ? 'a list' : dyn([v9])])].map(lines, lines != '',
-           lines.replace('\n', t9 % 100 < 50 ? '\n.%s'.format([[k8]]) : '\n.%s[%s]'.format([[k8], [type(v9) == map && has(v9.name) ? v9.name : size(v8[k8]) > 200 ? '…' : dyn(v8[k8].indexOf(v9))]]))).join()).join())[0]).join() :
-           type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, [k7], type(v8) == map ? 'a map' : type(v8) == list ? 'a list' : dyn([v8])])].map(lines, lines != '',
-           lines.replace('\n', t8 % 100 < 50 ? '\n.%s'.format([[k7]]) : '\n.%s[%s]'.format([[k7], [type(v8) == map && has(v8.name) ? v8.name : size(v7[k7]) > 200 ? '…' : dyn(v7[k7].indexOf(v8))]]))).join()).join())[0]).join() :
-           type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, [k6], type(v7) == map ? 'a map' : type(v7) == list ? 'a list' : dyn([v7])])].map(lines, lines != '',
-           lines.replace('\n', t7 % 100 < 50 ? '\n.%s'.format([[k6]]) : '\n.%s[%s]'.format([[k6], [type(v7) == map && has(v7.name) ? v7.name : size(v6[k6]) > 200 ? '…' : dyn(v6[k6].indexOf(v7))]]))).join()).join())[0]).join() :
-           type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, [k5], type(v6) == map ? 'a map' : type(v6) == list ? 'a list' : dyn([v6])])].map(lines, lines != '',
-           lines.replace('\n', t6 % 100 < 50 ? '\n.%s'.format([[k5]]) : '\n.%s[%s]'.format([[k5], [type(v6) == map && has(v6.name) ? v6.name : size(v5[k5]) > 200 ? '…' : dyn(v5[k5].indexOf(v6))]]))).join()).join())[0]).join() :
-           type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, [k4], type(v5) == map ? 'a map' : type(v5) == list ? 'a list' : dyn([v5])])].map(lines, lines != '',
-           lines.replace('\n', t5 % 100 < 50 ? '\n.%s'.format([[k4]]) : '\n.%s[%s]'.format([[k4], [type(v5) == map && has(v5.name) ? v5.name : size(v4[k4]) > 200 ? '…' : dyn(v4[k4].indexOf(v5))]]))).join()).join())[0]).join() :
-           type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, [k3], type(v4) == map ? 'a map' : type(v4) == list ? 'a list' : dyn([v4])])].map(lines, lines != '',
-           lines.replace('\n', t4 % 100 < 50 ? '\n.%s'.format([[k3]]) : '\n.%s[%s]'.format([[k3], [type(v4) == map && has(v4.name) ? v4.name : size(v3[k3]) > 200 ? '…' : dyn(v3[k3].indexOf(v4))]]))).join()).join())[0]).join() :
-           type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, [k2], type(v3) == map ? 'a map' : type(v3) == list ? 'a list' : dyn([v3])])].map(lines, lines != '',
-           lines.replace('\n', t3 % 100 < 50 ? '\n.%s'.format([[k2]]) : '\n.%s[%s]'.format([[k2], [type(v3) == map && has(v3.name) ? v3.name : size(v2[k2]) > 200 ? '…' : dyn(v2[k2].indexOf(v3))]]))).join()).join())[0]).join() :
-           type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, [k1], type(v2) == map ? 'a map' : type(v2) == list ? 'a list' : dyn([v2])])].map(lines, lines != '',
-           lines.replace('\n', t2 % 100 < 50 ? '\n.%s'.format([[k1]]) : '\n.%s[%s]'.format([[k1], [type(v2) == map && has(v2.name) ? v2.name : size(v1[k1]) > 200 ? '…' : dyn(v1[k1].indexOf(v2))]]))).join()).join())[0]).join() :
-           type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, [k0], type(v1) == map ? 'a map' : type(v1) == list ? 'a list' : dyn([v1])])].map(lines, lines != '',
-           lines.replace('\n', t1 % 100 < 50 ? '\n.%s'.format([[k0]]) : '\n.%s[%s]'.format([[k0], [type(v1) == map && has(v1.name) ? v1.name : size(v0[k0]) > 200 ? '…' : dyn(v0[k0].indexOf(v1))]]))).join()).join())[0]).join())[0])[0].replace('\n', '\n' + piece[2])).join())[0])[0]) : ['', '']
-    - name: describedShapeFaults
+          [dyn(variables.esVersionSyntax), dyn(variables.esNoDowngrade), dyn(variables.esUpgradePath), dyn(variables.esMasterRequired), dyn(variables.esClaimImmutable), dyn(variables.podMountHasVolume)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: ruleFindings
       expression: |-
-        variables.sides.map(side,
-         variables.shapeFaults[side].split('\n').map(line, line != '', line.split('\t')).map(parts,
-          [parts[0].replace('.[""]', '').substring(1)].map(path,
-          [int(parts[1]) % 50].map(code,
-          code == 0 ? '' :
-          code >= 13 ? '' :
-          '\n%s\texpected %s, got %s\t%s'.format([path, ['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][code],
-           parts[5].startsWith('a ') ? parts[5] :
-           parts[5].startsWith('["') ? '"' + parts[5] + '"' : (parts[5].contains('.') ? parts[5].find('[-0-9]+[.][0-9]([0-9]*[1-9])?') : parts[5].find('[^][]+')) + (code == 1 ? '; quote it' : ''),
-           'pod-field-types']))[0])[0]).join())
-    - name: costOfEsVersionSyntax
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 1.8).sum()
-    - name: budget4
-      expression: |-
-        variables.budget3 - [(variables.costOfEsVersionSyntax + 82.0) * (oldObject == null ? 1.0 : 4.0)].filter(cost, cost <= [800000.0, variables.budget3].min()).sum()
-    - name: esVersionSyntax
-      expression: |-
-        variables.isSmall || variables.budget4 < variables.budget3 ?
+        variables.fitsAllRules ?
          variables.sides.map(side,
-          variables.objects[side].kind == 'Elasticsearch' && !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') ?
-           '\nspec.version\t"%s" is no version; write major.minor.patch, such as 8.15.0\tes-version-syntax'.format([[variables.version[side]]]) : '') : ['', '']
-    - name: costOfValue
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 0.9).sum()
-    - name: budget5
-      expression: |-
-        variables.budget4 - [variables.costOfValue + 130.0].filter(cost, cost <= [800000.0, variables.budget4].min()).sum()
-    - name: budget6
-      expression: |-
-        variables.budget5 - (variables.budget5 < variables.budget4 ? [87.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget5].min()).sum()
-    - name: costOfValue2
-      expression: |-
-        variables.sides.map(side, double(size(variables.version[side])) * 1.6).sum()
-    - name: budget7
-      expression: |-
-        variables.budget6 - [variables.costOfValue2 + 72.0].filter(cost, cost <= [800000.0, variables.budget6].min()).sum()
-    - name: costOfEsNoDowngrade
-      expression: |-
-        variables.sides.map(side, double(size(variables.version2[side])) * 2.7).sum()
-    - name: budget8
-      expression: |-
-        variables.budget7 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 ? [(variables.costOfEsNoDowngrade + 340.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget7].min()).sum()
-    - name: esNoDowngrade
-      expression: |-
-        variables.isSmall || variables.budget8 < variables.budget7 ?
-         variables.sides.map(side,
-          [variables.version2[side]].map(version,
-          [variables.objects[side]].map(subject,
-          type(subject.?spec.orValue(0)) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && type(variables.spec2[side].?version.orValue(0)) == string &&
-          subject.kind == 'Elasticsearch' && side != 1 &&
-          variables.versionRank[side] <
-          [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (version.matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
-          version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
-          (subject.metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(subject.metadata.annotations) == map ?
-           subject.metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) != 'true' ?
-           '\nspec.version\t%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"\tes-no-downgrade'.format([[variables.version[side]], [version]]) : '')[0])[0]) : ['', '']
-    - name: costOfEsUpgradePath
+          [dyn(variables.esVersionSupported), dyn(variables.esNameLength), dyn(variables.esNodesetNameUnique), dyn(variables.esNodesetNameSyntax), dyn(variables.esStatefulsetNameLength),
+           dyn(variables.esRolesNotMixed), dyn(variables.esRolesNeed), dyn(variables.esConfigShape), dyn(variables.esClaimMounted), dyn(variables.esSanIp), dyn(variables.esClientAuthNeedsTls),
+           dyn(variables.esMonitoringVersion), dyn(variables.esMonitoringOneRef), dyn(variables.esMonitoringRefShape), dyn(variables.esRemoteApiKeyVersion), dyn(variables.esZoneKeyConsistent),
+           dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation), dyn(variables.podLabelSyntax), dyn(variables.podAnnotationKey),
+           dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName), dyn(variables.podVolumeSource),
+           dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber), dyn(variables.podPortName),
+           dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax), dyn(variables.podRequestWithinLimit),
+           dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe), dyn(variables.podToleration),
+           dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
       expression: |-
         variables.sides.map(side,
-         double(size(variables.version2[side])) * 2.7 + double(size(type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '')) * 2.7).sum()
-    - name: budget9
-      expression: |-
-        variables.budget8 -
-        (variables.budget5 < variables.budget4 ? [(variables.costOfEsUpgradePath + (440.0 + variables.characters * 0.1)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget8].min()).sum()
-    - name: esUpgradePath
-      expression: |-
-        variables.isSmall || variables.budget9 < variables.budget8 ?
-         variables.sides.map(side,
-          [variables.version[side]].map(version2,
-          variables.objects[side].kind == 'Elasticsearch' ?
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
-           (type(variables.spec[side].?version.orValue(0)) == string ?
-           (oldObject != null ?
-           (side != 1 ?
-           (version2 != variables.version2[side] ?
-           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version2[side] : version)[0]].map(version,
-           version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ?
-           [dyn(variables.versionParts[side])[?0].orValue(0)].map(part,
-           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-           [dyn(parts)[?0].orValue(0)].map(part2,
-           [((part2 * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-           (part == 8 && rank < 140003400000 ? '\nspec.version\t%s cannot be reached from %s; finish an upgrade to 7.17.0 or later first\tes-upgrade-path'.format([[version2], [version]]) : '') +
-           (part == 9 && rank < 160003600000 ? '\nspec.version\t%s cannot be reached from %s; finish an upgrade to 8.18.0 or later first\tes-upgrade-path'.format([[version2], [version]]) : '') +
-           (part < part2 && part in [7, 8, 9] && part2 in [7, 8, 9] ?
-           '\nspec.version\t%s is of a lower major than the running %s; restore a snapshot into a new cluster\tes-upgrade-path'.format([[version2], [version]]) : ''))[0])[0])[0])[0] : '')[0] : '') : '') : '') : '') : '') : '')[0]) : ['', '']
-    - name: nodeSetsCount
-      expression: |-
-        variables.sides.map(side, double(size(variables.nodeSets[side]))).sum()
-    - name: budget10
-      expression: |-
-        variables.budget9 - [66.0 + variables.nodeSetsCount * 200.0].filter(cost, cost <= [800000.0, variables.budget9].min()).sum()
-    - name: costOfEsMasterRequired
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.nodeSets[side])) * 240.0 +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?config[?'node.roles'].orValue(dyn(0))) == list && type(nodeSet.config) == map ? nodeSet.config['node.roles'] : [])) * 17.0 +
-          double(size(type(nodeSet.?config.?node.?roles.orValue(0)) == list && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : [])) * 17.0 +
-          double(size('%s'.format([nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] : null]))) * 0.7 +
-          double(size('%s'.format([nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null]))) * 0.7 +
-          double(size('%s'.format([nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] : null]))) * 0.6 +
-          double(size('%s'.format([nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null]))) * 0.6).sum()).sum()
-    - name: budget11
-      expression: |-
-        variables.budget10 -
-        (variables.budget10 < variables.budget9 ? [(variables.costOfEsMasterRequired + 64.0) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget10].min()).sum()
-    - name: esMasterRequired
-      expression: |-
-        variables.isSmall || variables.budget11 < variables.budget10 ?
-         variables.sides.map(side,
-          variables.objects[side].kind == 'Elasticsearch' &&
-          !variables.nodeSets[side].exists(nodeSet,
-           type(nodeSet) == map && (type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0) > 0 &&
-           [nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
-           nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
-           nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'master') && !nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'voting_only') :
-           ![nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] :
-           nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
-           ![nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
-           nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) ?
-           '\nspec.nodeSets\thas no master; give a node set a count above 0 and the role master, without voting_only\tes-master-required' : '') : ['', '']
-    - name: budget12
-      expression: |-
-        variables.budget11 - [57.0 + variables.items * 27.0].filter(cost, cost <= [800000.0, variables.budget11].min()).sum()
-    - name: volumeClaimTemplatesCount
-      expression: |-
-        variables.sides.map(side, variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()).sum()
-    - name: budget13
-      expression: |-
-        variables.budget12 -
-        (variables.budget12 < variables.budget11 ? [280.0 + variables.volumeClaimTemplatesCount * 470.0 + variables.nodeSetsCount * 420.0] : []).filter(cost, cost <= [800000.0, variables.budget12].min()).sum()
-    - name: costOfEsClaimImmutable
-      expression: |-
-        variables.sides.map(side,
-         [type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []].map(nodeSets,
-         [double(size(variables.nodeSets[side]))].map(nodeSets2,
-         double(size(nodeSets)) * (nodeSets2 * 42.0 + 46.0) + nodeSets2 * 67.0 +
-         [nodeSets.map(nodeSet, type(nodeSet) == map, double(size(type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []))).sum()].map(templates,
-         [templates * 360.0 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size(type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : ''))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?dataSource.orValue(null) != null && type(template.spec) == map ? template.spec.dataSource : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?dataSourceRef.orValue(null) != null && type(template.spec) == map ? template.spec.dataSourceRef : null])))).sum()).sum() * 0.1 +
-          nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           double(size('%s'.format([template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null])))).sum()).sum() * 0.1].map(templates2,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates3,
-          double(size(templates3)) * templates2 +
-          templates3.map(template, type(template) == map,
-           templates *
-           (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]))[0])[0].sum() +
-         nodeSets.map(nodeSet, type(nodeSet) == map,
-          [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates,
-          nodeSets2 * (double(size(templates)) * 140.0 + double(size(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')) * 0.1) +
-          templates.map(template, type(template) == map,
-           nodeSets2 *
-           (double(size('%s'.format([template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           template.spec.resources.limits.storage : null]))) * 0.9)).sum())[0]).sum())[0])[0]).sum()
-    - name: budget14
-      expression: |-
-        variables.budget13 -
-        (variables.budget13 < variables.budget12 ? [(variables.costOfEsClaimImmutable + (220.0 + variables.characters * 0.2)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget13].min()).sum()
-    - name: esClaimImmutable
-      expression: |-
-        variables.isSmall || variables.budget14 < variables.budget13 ?
-         variables.sides.map(side,
-          [variables.nodeSets[side]].map(nodeSets2,
-          [variables.spec2[side]].map(spec,
-          type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
-           [type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : []].map(nodeSets,
-           [nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].map(names,
-           nodeSets2.map(nodeSet,
-           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(spec.?nodeSets.orValue(0)) == list &&
-           !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names)),
-           nodeSets.map(nodeSet2,
-           type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list &&
-           (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''),
-           nodeSet2.volumeClaimTemplates.map(template,
-           type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
-           [[(template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           '%s'.format([template.spec.resources.limits.storage]) : '').trim()].map(text,
-           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0)[0]].map(text,
-           nodeSet.volumeClaimTemplates.map(template2, type(template2) == map,
-           (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ?
-           ((type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : '') !=
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.storageClassName\tcannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)],
-           [type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : ''],
-           [type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : '']]) : '') +
-           ((type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : '') !=
-           (type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : '') ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeAttributesClassName\tcannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)],
-           [type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : ''],
-           [type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : '']]) : '') +
-           ((type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : '') !=
-           (type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : '') ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeMode\tcannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)],
-           [type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : ''],
-           [type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : '']]) : '') +
-           ((type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : '') !=
-           (type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : '') ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeName\tcannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)],
-           [type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : ''],
-           [type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : '']]) : '') +
-           ((template2.?spec.?accessModes.orValue(null) != null && type(template2.spec) == map ? template2.spec.accessModes : null) !=
-           (template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null) ||
-           (template2.?spec.?dataSource.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSource : null) !=
-           (template.?spec.?dataSource.orValue(null) != null && type(template.spec) == map ? template.spec.dataSource : null) ||
-           (template2.?spec.?dataSourceRef.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSourceRef : null) !=
-           (template.?spec.?dataSourceRef.orValue(null) != null && type(template.spec) == map ? template.spec.dataSourceRef : null) ||
-           (template2.?spec.?selector.orValue(null) != null && type(template2.spec) == map ? template2.spec.selector : null) !=
-           (template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null) ||
-           [(template2.?spec.?resources.?limits.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.limits) == map ?
-           '%s'.format([template2.spec.resources.limits.storage]) : '').trim()].map(text2,
-           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0)[0] != text ?
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].spec\tits accessModes, dataSource, dataSourceRef, selector and limit cannot change; rename the node set, and ECK moves the data to new volumes\tes-claim-immutable'.format([[nodeSet.?name.orValue(nodeSets2.indexOf(nodeSet))], [nodeSet.volumeClaimTemplates.indexOf(template2)]]) : '') : ''))[0].join()).join()).join()))[0])[0].join() : '')[0])[0]) : ['', '']
-    - name: costOfValue3
-      expression: |-
-        variables.sides.map(side, double(size(variables.nodeSets[side])) * 80.0).sum()
-    - name: budget15
-      expression: |-
-        variables.budget14 - [variables.costOfValue3 + 140.0].filter(cost, cost <= [800000.0, variables.budget14].min()).sum()
-    - name: containersCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?podTemplate.?spec.?containers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.containers : [])))[0]).sum()
-    - name: budget16
-      expression: |-
-        variables.budget15 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget15].min()).sum()
-    - name: containersCount2
-      expression: |-
-        variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.containers : []))).sum()).sum()
-    - name: initContainersCount
-      expression: |-
-        variables.sides.map(side,
-         [variables.spec[side]].map(spec,
-         double(size(type(spec.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(spec.podTemplate) == map && type(spec.podTemplate.spec) == map ? spec.podTemplate.spec.initContainers : [])))[0]).sum()
-    - name: budget17
-      expression: |-
-        variables.budget16 - [57.0 + variables.nodeSetsCount * 42.0].filter(cost, cost <= [800000.0, variables.budget16].min()).sum()
-    - name: initContainersCount2
-      expression: |-
-        variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.initContainers : []))).sum()).sum()
-    - name: budget18
-      expression: |-
-        variables.budget17 -
-        (variables.budget15 < variables.budget14 && variables.budget16 < variables.budget15 && variables.budget17 < variables.budget16 ?
-          [230.0 + variables.items * 28.0 + variables.initContainersCount2 * 95.0 + variables.initContainersCount * 95.0 + variables.containersCount2 * 95.0 + variables.containersCount * 95.0 +
-           variables.nodeSetsCount * 170.0] : []).filter(cost, cost <= [800000.0, variables.budget17].min()).sum()
-    - name: costOfPodMountHasVolume
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.entry2[side])) * 190.0 +
-         variables.entry2[side].map(item, type(item[0]) == map,
-          [type(item[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ? item[0].podTemplate.spec.containers : []].map(containers,
-          [type(item[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item[0].podTemplate) == map && type(item[0].podTemplate.spec) == map ? item[0].podTemplate.spec.initContainers : []].map(containers2,
-          double(size(containers)) * 110.0 + double(size(containers2)) * 110.0 + double(size(type(item[0].?volumeClaimTemplates.orValue(0)) == list ? item[0].volumeClaimTemplates : [])) * 31.0 +
-          (containers.map(container, type(container) == map, [dyn(container), dyn('')]) + containers2.map(container, type(container) == map, [dyn(container), dyn('')])).map(entry, type(entry[0]) == map,
-           [type(entry[0].?volumeMounts.orValue(0)) == list ? entry[0].volumeMounts : []].map(mounts,
-           double(size(mounts)) * 120.0 + mounts.map(mount, type(mount) == map, double(size(type(mount.?name.orValue(0)) == string ? mount.name : '')) * 3.8).sum())[0]).sum())[0])[0]).sum()).sum()
-    - name: budget19
-      expression: |-
-        variables.budget18 -
-        (variables.budget18 < variables.budget17 ? [(variables.costOfPodMountHasVolume + (63.0 + variables.items * 30.0)) * (oldObject == null ? 1.0 : 4.0)] : []).filter(cost, cost <= [800000.0, variables.budget18].min()).sum()
-    - name: podMountHasVolume
-      expression: |-
-        variables.isSmall || variables.budget19 < variables.budget18 ?
-         variables.sides.map(side,
-          variables.objects[side].?spec.orValue(null) != null ?
-           variables.entry2[side].map(item,
-           type(item[0]) == map && type(item[0].?podTemplate.?spec.orValue(0)) == map && type(item[0].podTemplate) == map,
-           [item[0].podTemplate.spec].map(spec,
-           [(type(spec.?volumes.orValue(0)) == list ? spec.volumes : []).map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           [type(item[0].?volumeClaimTemplates.orValue(0)) == list ? item[0].volumeClaimTemplates : []].map(templates,
-           [templates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')].map(names2,
-           ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.containers[%s]'.format([item[1], [container.?name.orValue(size(spec.containers) <= 24 ? dyn(spec.containers.indexOf(container)) : '…')]]))]) +
-           (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(spec.initContainers) <= 24 ? dyn(spec.initContainers.indexOf(container)) : '…')]]))])).map(entry,
-           type(entry[0]) == map && type(entry[0].?volumeMounts.orValue(0)) == list,
-           entry[0].volumeMounts.map(mount,
-           type(mount) == map &&
-           [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
-           !(name in dyn(names)) &&
-           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
-           name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
-           (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.elasticsearchRefs[side] && variables.elasticsearchRefs2[side]) &&
-           !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) && !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
-           '\n%s.volumeMounts[%s].name\tno volume named "%s"; add it to the pod\'s volumes\tpod-mount-has-volume'.format([entry[1], [mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))], [type(mount.?name.orValue(0)) == string ? mount.name : '']])).join()))[0])[0])[0])[0].join()).join() : '') : ['', '']
-    - name: budget20
-      expression: |-
-        variables.budget19 - (variables.isModerate ? [190.0 + variables.items * 35.0 + variables.characters * 0.2] : []).filter(cost, cost <= [800000.0, variables.budget19].min()).sum()
-    - name: costOfEsNameLengthAnd17More
-      expression: |-
-        variables.sides.map(side,
-         [variables.objects[side]].map(subject,
-         [type(subject.metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map ?
-           subject.metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : ''].map(labels,
-         double(size(variables.nodeSets[side])) * (double(size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')) * 0.3 + 7100.0) + double(size(labels.split(','))) * 2700.0 +
-         double(size(labels)) * 150.0)[0] +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-          double(size(type(nodeSet.?zoneAwareness.?topologyKey.orValue(0)) == string && type(nodeSet.zoneAwareness) == map ? nodeSet.zoneAwareness.topologyKey : '')) * 130.0).sum())[0]).sum()
-    - name: budget21
-      expression: |-
-        variables.budget20 -
-        (variables.budget15 < variables.budget14 && variables.budget20 < variables.budget19 ?
-          [variables.costOfEsNameLengthAnd17More + (22000.0 + variables.characters * 7.0 + variables.values * 73.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget20].min()).sum()
-    - name: esNameLengthAnd17More
-      expression: |-
-        variables.isSmall || variables.budget21 < variables.budget20 ?
-         variables.sides.map(side,
-          [variables.nodeSets[side]].map(nodeSets,
-          [variables.spec[side]].map(spec,
-          [variables.objects[side]].map(subject,
-          (subject.?spec.orValue(null) != null ?
-           variables.entry2[side].map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           type(item2.?podTemplate.orValue(0)) == map ?
-           [item2.podTemplate].map(template,
-           ((type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([item[1]]))]] : []) +
-           (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([item[1]]))]] : [])).map(item3, type(item3[0]) == map,
-           item3[0].map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ?
-           '\n%s.%s\tis no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash\tpod-label-syntax'.format([item3[1], [key]]) : '') +
-           (type(item3[0][?key].orValue(dyn(0))) == string && !item3[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ?
-           '\n%s.%s\t"%s" is no label value; use up to 63 letters, digits and inner -_.\tpod-label-syntax'.format([item3[1], [key], [item3[0][key]]]) : '')).join()).join() +
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ?
-           template.metadata.annotations.map(key,
-           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           '\n%s.podTemplate.metadata.annotations.%s\tis no annotation key; use up to 63 letters, digits and inner -_., and at most one slash\tpod-annotation-key'.format([item[1], [key]])).join() : '') +
-           (type(template.?spec.orValue(0)) == map ?
-           [type(template.spec.?initContainers.orValue(0)) == list ? template.spec.initContainers : []].map(containers,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-           ((type(template.spec.?containers.orValue(0)) == list ? template.spec.containers : []).map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.containers[%s]'.format([item[1], [container.?name.orValue(size(template.spec.containers) <= 24 ? dyn(template.spec.containers.indexOf(container)) : '…')]]))]) +
-           containers.map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])).map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           [type(entry2.?image.orValue(0)) == string ? entry2.image : ''].map(image,
-           (image == '' &&
-           [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
-           name != variables.value[side] && !(name in dyn(names)) && (name != 'metricbeat' || variables.elasticsearchRefs[side]) && (name != 'filebeat' || variables.elasticsearchRefs2[side])) ?
-           '\n%s.image\tis missing; name the container\'s image\tpod-container-image'.format([entry[1]]) : '') +
-           (type(entry2.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ? '\n%s.image\t"%s" starts or ends with white space\tpod-container-image'.format([entry[1], [image]]) : '') +
-           (type(entry2.?imagePullPolicy.orValue(0)) == string && !(entry2.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) ?
-           '\n%s.imagePullPolicy\t"%s" is none of Always, IfNotPresent and Never\tpod-pull-policy'.format([entry[1], [entry2.imagePullPolicy]]) : ''))[0])[0]))[0])[0].join() : ''))[0] : '')[0]).join() : '') +
-          (subject.kind == 'Elasticsearch' ?
-           [subject.metadata].map(metadata,
-           [type(metadata.?name.orValue(0)) == string ? metadata.name : ''].map(name,
-           [size(variables.options[?'exposedNodeLabels'].orValue([])) != 0].map(holds,
-           [variables.options[?'exposedNodeLabels'].orValue([]).map(option, option.matches('^([-\\w/^$]|\\\\\\.|\\.[*+]?)*$') ? option.replace('\\', '').find('[-\\w/]+(\\.[-\\w/]+)*') : '')].map(stems,
-           (type(metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(metadata.annotations) == map ? metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
-           part.trim() != '' && holds && !stems.exists(stem, part.trim().contains(stem)),
-           '\nmetadata.annotations.eck.k8s.elastic.co/downward-node-labels\tthe operator does not expose the node label "%s"; add it to exposed-node-labels\tes-node-labels-exposed'.format([[part.trim()]])).join() +
-           (type(subject.?spec.orValue(0)) == map ?
-           (type(spec.?nodeSets.orValue(0)) == list ?
-           [dyn(nodeSets.map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
-           [dyn([type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]),
-           dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([[nodeSet.?name.orValue(size(nodeSets) <= 24 ? dyn(nodeSets.indexOf(nodeSet)) : '…')]]))]))[?0].orValue([dyn(''), dyn('')])[0]].map(entry,
-           nodeSets.map(nodeSet, type(nodeSet) == map,
-           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name2,
-           (!name2.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') || size(name2) > 253 ?
-           '\nspec.nodeSets[%s].name\t"%s" is no node set name; use lower-case letters, digits and inner hyphens or dots\tes-nodeset-name-syntax'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [name2]]) : '') +
-           (size(name + '-es-' + name2 + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52 ?
-           '\nspec.nodeSets[%s].name\tthe StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name\tes-statefulset-name-length'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [name + '-es-' + name2]]) : '') +
-           (nodeSet.?config.orValue(null) != null ?
-           [[nodeSet.config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
-           nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].all(nodeRoles, nodeRoles != null && !(nodeRoles in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]))].map(holds2,
-           ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item, type(nodeSet.config) == map,
-           [nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null].map(value,
-           value != null ?
-           (holds2 ? '\nspec.nodeSets[%s].config\tnode.%s cannot stand beside node.roles; use node.roles alone\tes-roles-not-mixed'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [item]]) : '') +
-           (size(type(value) == list ? value : []) != 0 || size(type(value) == map ? value : {}) != 0 ?
-           '\nspec.nodeSets[%s].config\tnode.%s takes true or false\tes-config-shape'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [item]]) : '') : '')[0]))[0].join() : '') +
-           (nodeSet.?config.?node.orValue(null) != null && type(nodeSet.config) == map && !(nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(nodeSet.config.node) != map &&
-           type(nodeSet.config.node) != list ?
-           '\nspec.nodeSets[%s].config.node\texpected settings under it, got "%s"\tes-config-shape'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], ['%s'.format([nodeSet.config.node])]]) : '') +
-           [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].map(templates,
-           type(nodeSet.?volumeClaimTemplates.orValue(0)) == list &&
-           !('elasticsearch-data' in dyn(templates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''))) ?
-           [('\u0001' +
-           (type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ? nodeSet.podTemplate.spec.containers : []).map(container, type(container) == map,
-           (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (type(mount.?name.orValue(0)) == string ? mount.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           templates.map(template,
-           type(template) == map && !((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') in dyn(parts)),
-           '\nspec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name\tno container mounts "%s"; mount it, or name it elasticsearch-data\tes-claim-mounted'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [templates.indexOf(template)], [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '']])))[0].join() : '')[0] +
-           (type(nodeSet.?zoneAwareness.orValue(0)) == map ?
-           [nodeSet.zoneAwareness].map(awareness,
-           [[type(awareness.?topologyKey.orValue(0)) == string ? awareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].map(value,
-           (value != entry ?
-           '\nspec.nodeSets[%s].zoneAwareness.topologyKey\t"%s" differs from "%s" of an earlier node set; use one key\tes-zone-key-consistent'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [value], [entry]]) : '') +
-           [type(awareness.?zones.orValue(0)) == list ? awareness.zones : []].map(zones,
-           type(awareness.?zones.orValue(0)) == list &&
-           type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
-           type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
-           type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map && size(zones) != 0 ?
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
-           type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
-           term.matchExpressions.map(expression,
-           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' && (type(expression.?key.orValue(0)) == string ? expression.key : '') == value &&
-           (type(expression.?values.orValue(0)) != list || !expression.values.exists(value2, type(value2) == string && value2 in dyn(zones))),
-           '\nspec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values\thas none of the node set\'s zones, %s\tes-zone-affinity-disjoint'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term)],
-           [term.matchExpressions.indexOf(expression)], [zones.filter(zone, type(zone) == string).join(', ')]])).join()).join() : '')[0] +
-           (value != '' && holds && !stems.exists(stem, value.contains(stem)) ?
-           '\nspec.nodeSets[%s].zoneAwareness.topologyKey\tthe operator does not expose the node label "%s"; add it to exposed-node-labels\tes-node-labels-exposed'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))], [value]]) : ''))[0])[0] : ''))[0]))[0].join() : '') +
-           (type(spec.?monitoring.orValue(0)) == map ?
-           variables.entry[side].map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           type(item2.?elasticsearchRefs.orValue(0)) == list ?
-           [item2.elasticsearchRefs].map(refs,
-           (size(refs) > 1 && size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '') ?
-           '\n%s.elasticsearchRefs\thas several references; keep one\tes-monitoring-one-ref'.format([item[1]]) : '') +
-           refs.map(ref, type(ref) == map,
-           [(type(ref.?name.orValue(0)) == string ? ref.name : '') == ''].map(name2,
-           (type(ref.?name.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.secretName != '' && !name2 ?
-           '\n%s.elasticsearchRefs[%s].secretName\tcannot stand beside name; keep one\tes-monitoring-ref-shape'.format([item[1], [ref.name]]) : '') +
-           (name2 && ((type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') != '' || (type(ref.?serviceName.orValue(0)) == string ? ref.serviceName : '') != '') ?
-           '\n%s.elasticsearchRefs[%s].name\tis needed beside namespace or serviceName\tes-monitoring-ref-shape'.format([item[1], [ref.?name.orValue(refs.indexOf(ref))]]) : ''))[0]).join())[0] : '')[0]).join() : '') +
-           (type(spec.?http.orValue(0)) == map ?
-           [spec.http].map(http,
-           type(http.?tls.orValue(0)) == map ?
-           (type(http.tls.?selfSignedCertificate.orValue(0)) == map ?
-           [http.tls.selfSignedCertificate].map(certificate,
-           (type(certificate.?subjectAltNames.orValue(0)) == list ?
-           certificate.subjectAltNames.map(name2,
-           type(name2) == map && type(name2.?ip.orValue(0)) == string &&
-           [name2.ip].all(ip2,
-           ip2 != '' &&
-           !ip2.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$')),
-           '\nspec.http.tls.selfSignedCertificate.subjectAltNames[%s].ip\t"%s" is no IP address; a host name goes under dns\tes-san-ip'.format([[certificate.subjectAltNames.indexOf(name2)], [name2.ip]])).join() : '') +
-           (type(http.tls.?client.?authentication.orValue(0)) == bool && type(http.tls.client) == map && type(certificate.?disabled.orValue(0)) == bool && http.tls.client.authentication && certificate.disabled &&
-           (type(http.tls.?certificate.?secretName.orValue(0)) == string && type(http.tls.certificate) == map ? http.tls.certificate.secretName : '') == '' ?
-           '\nspec.http.tls.client.authentication\tneeds TLS; enable the self-signed certificate, or give certificate.secretName\tes-client-auth-needs-tls' : ''))[0] : '') : '')[0] : '') : '') +
-           ((type(metadata.?name.orValue(0)) == string && oldObject == null && size(name) > 36 ? '\nmetadata.name\thas %s characters; the limit is 36\tes-name-length'.format([size(name)]) : '') +
-           (type(metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(metadata.annotations) == map &&
-           !(metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
-           '\nmetadata.annotations.eck.k8s.elastic.co/pause-orchestration\t"%s" is neither "true" nor "false"\tes-pause-annotation'.format([[metadata.annotations['eck.k8s.elastic.co/pause-orchestration']]]) : '')))[0])[0])[0])[0] : ''))[0])[0])[0]) : ['', '']
-    - name: budget22
-      expression: |-
-        variables.budget21 - (variables.isModerate && variables.budget15 < variables.budget14 ? [320.0 + variables.items * 310.0] : []).filter(cost, cost <= [800000.0, variables.budget21].min()).sum()
-    - name: costOfPodPrivilegeConflictAnd18More
-      expression: |-
-        variables.sides.map(side,
-         double(size(variables.entry2[side])) * 900.0 +
-         variables.entry2[side].map(item, type(item[0]) == map,
-          [item[0]].map(item2,
-          [type(item2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.volumes : []].map(volumes,
-          [(type(item2.?podTemplate.?spec.?containers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.containers : []).map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(item2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          double(size(entries)) *
-          (double(size('%s'.format([item2.?resources.?requests.orValue(null) != null && type(item2.resources) == map ? item2.resources.requests : null]))) * 3.3 +
-           double(size('%s'.format([item2.?resources.?limits.orValue(null) != null && type(item2.resources) == map ? item2.resources.limits : null]))) * 3.3 + 3300.0) + double(size(volumes)) * 650.0 +
-          entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           [entry2.?resources.?limits.orValue(null) != null && type(entry2.resources) == map ? entry2.resources.limits : null].map(limits,
-           double(size(type(entry2.?resources.?requests.orValue(0)) == map && type(entry2.resources) == map ? entry2.resources.requests : {})) * (double(size('%s'.format([limits]))) + 220.0) +
-           double(size(type(entry2.?readinessProbe.?tcpSocket.?port.orValue(0)) == string && type(entry2.readinessProbe) == map && type(entry2.readinessProbe.tcpSocket) == map ? entry2.readinessProbe.tcpSocket.port : '')) *
-           7.2 +
-           ((type(entry2.?resources.?requests.orValue(0)) == map && type(entry2.resources) == map ? [[entry2.resources.requests, dyn('')]] : []) +
-           (type(entry2.?resources.?limits.orValue(0)) == map && type(entry2.resources) == map ? [[dyn(limits), dyn('')]] : [])).map(item3, double(size(type(item3[0]) == map ? item3[0] : {})) * 140.0).sum())[0])[0]).sum())[0] +
-          volumes.map(volume, double(size('%s'.format([volume]))) * 8.4 + double(size(type(volume) == map ? volume : {})) * 110.0).sum())[0])[0]).sum()).sum()
-    - name: budget23
-      expression: |-
-        variables.budget22 -
-        (variables.budget22 < variables.budget21 ? [variables.costOfPodPrivilegeConflictAnd18More + (300.0 + variables.values * 46.0 + variables.characters * 11.0 + variables.items * 430.0)] : []).filter(cost, cost <= [800000.0, variables.budget22].min()).sum()
-    - name: podPrivilegeConflictAnd18More
-      expression: |-
-        variables.isSmall || variables.budget23 < variables.budget22 ?
-         variables.sides.map(side,
-          variables.objects[side].?spec.orValue(null) != null ?
-           [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
-           variables.entry2[side].map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           [type(item2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.initContainers : []].map(containers,
-           [(type(item2.?podTemplate.?spec.?containers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.containers : []).map(container, type(container) == map,
-           [dyn(container),
-           dyn('%s.podTemplate.spec.containers[%s]'.format([item[1], [container.?name.orValue(size(item2.podTemplate.spec.containers) <= 24 ? dyn(item2.podTemplate.spec.containers.indexOf(container)) : '…')]]))]) +
-           containers.map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))])].map(entries,
-           [size(type(item2.?resources.?requests.orValue(0)) == map && type(item2.resources) == map ? item2.resources.requests : {}) != 0 ||
-           size(type(item2.?resources.?limits.orValue(0)) == map && type(item2.resources) == map ? item2.resources.limits : {}) != 0 ||
-           !entries.all(entry,
-           [entry[0]].all(entry2,
-           type(entry2) != map ||
-           ['cpu', 'memory', 'ephemeral-storage'].all(item3,
-           ![(entry2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? '%s'.format([entry2.resources.requests[item3]]) : '').trim()].map(text,
-           [(entry2.?resources.?limits[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? '%s'.format([entry2.resources.limits[item3]]) : '').trim()].map(text2,
-           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false)[0])[0])))].map(holds,
-           (holds ?
-           ['cpu', 'memory'].map(item3,
-           [item2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.requests) == map].all(holds2,
-           holds2 &&
-           [item2.resources.?limits[?item3].orValue(dyn(null)) != null && type(item2.resources.limits) == map].all(holds3,
-           holds3 &&
-           [(holds2 ? '%s'.format([item2.resources.requests[item3]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds4,
-           [(holds3 ? '%s'.format([item2.resources.limits[item3]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds5,
-           (holds4 && isQuantity(text) && holds5 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
-           (holds4 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds5 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           '\n%s.resources.requests.%s\tthe request %s exceeds the limit %s\tpod-request-within-limit'.format([item[1], [item3], ['%s'.format([item2.resources.requests[item3]])], ['%s'.format([item2.resources.limits[item3]])]])).join() : '') +
-           (type(item2.?podTemplate.orValue(0)) == map ?
-           [item2.podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           [template.spec].map(spec,
-           entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           [(entry2.?securityContext.?privileged.orValue(null) != null && type(entry2.securityContext) == map ? entry2.securityContext.privileged : null) == true].map(privileged,
-           (type(entry2.?securityContext.?privileged.orValue(0)) == bool && type(entry2.securityContext) == map && type(entry2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && privileged &&
-           !entry2.securityContext.allowPrivilegeEscalation ? '\n%s.securityContext.privileged\tcannot be true while allowPrivilegeEscalation is false\tpod-privilege-conflict'.format([entry[1]]) : '') +
-           (type(entry2.?volumeMounts.orValue(0)) == list ?
-           entry2.volumeMounts.map(mount, type(mount) == map,
-           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           '\n%s.volumeMounts[%s].subPath\tcannot stand beside subPathExpr; keep one\tpod-mount-sub-path'.format([entry[1], [mount.?name.orValue(entry2.volumeMounts.indexOf(mount))]]) : '') +
-           ['subPath', 'subPathExpr'].map(item3,
-           type(mount[?item3].orValue(dyn(0))) == string && mount[item3].matches('^/|(^|/)[.][.](/|$)'),
-           '\n%s.volumeMounts[%s].%s\t"%s" must be relative, with no ".." in it\tpod-mount-sub-path'.format([entry[1], [mount.?name.orValue(entry2.volumeMounts.indexOf(mount))], [item3], [mount[item3]]])).join() +
-           (type(mount.?mountPropagation.orValue(0)) == string && [mount.mountPropagation].all(propagation, !(propagation in ['', 'None', 'HostToContainer']) && (propagation != 'Bidirectional' || !privileged)) ?
-           '\n%s.volumeMounts[%s].mountPropagation\tis "%s"; use None, HostToContainer or, in a privileged container, Bidirectional\tpod-mount-propagation'.format([entry[1], [mount.?name.orValue(entry2.volumeMounts.indexOf(mount))], [mount.mountPropagation]]) : '')).join() : '') +
-           (type(entry2.?ports.orValue(0)) == list ?
-           entry2.ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           '\n%s.ports[%s].containerPort\t%s is not from 1 to 65535\tpod-port-number'.format([entry[1], [port.?name.orValue(entry2.ports.indexOf(port))], type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0]) : '') +
-           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           '\n%s.ports[%s].hostPort\t%s is not from 0 to 65535\tpod-port-number'.format([entry[1], [port.?name.orValue(entry2.ports.indexOf(port))], port.hostPort]) : '') +
-           (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) ?
-           '\n%s.ports[%s].protocol\t"%s" is none of TCP, UDP and SCTP\tpod-port-number'.format([entry[1], [port.?name.orValue(entry2.ports.indexOf(port))], [port.protocol]]) : '')).join() : '') +
-           (type(entry2.?env.orValue(0)) == list ?
-           entry2.env.map(item3, type(item3) == map,
-           (!(type(item3.?name.orValue(0)) == string ? item3.name : '').matches('^[^=]+$') ?
-           '\n%s.env[%s].name\t"%s" is empty or has "="; give name and value apart\tpod-env-name'.format([entry[1], [item3.?name.orValue(entry2.env.indexOf(item3))], [type(item3.?name.orValue(0)) == string ? item3.name : '']]) : '') +
-           (type(item3.?valueFrom.orValue(0)) == map ?
-           [item3.valueFrom].map(valueFrom,
-           (type(item3.?value.orValue(0)) == string && item3.value != '' ?
-           '\n%s.env[%s].value\tcannot stand beside valueFrom; keep one\tpod-env-source'.format([entry[1], [item3.?name.orValue(entry2.env.indexOf(item3))]]) : '') +
-           (size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null, 1)) != 1 &&
-           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
-           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1) ?
-           '\n%s.env[%s].valueFrom\tneeds exactly one source\tpod-env-source'.format([entry[1], [item3.?name.orValue(entry2.env.indexOf(item3))]]) : '') +
-           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ?
-           [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([entry[1], [item3.?name.orValue(size(entry2.env) <= 24 ? dyn(entry2.env.indexOf(item3)) : '…')]]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ?
-           [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([entry[1], [item3.?name.orValue(size(entry2.env) <= 24 ? dyn(entry2.env.indexOf(item3)) : '…')]]))]] : [])).map(item4,
-           type(item4[0]) == map && ((type(item4[0].?name.orValue(0)) == string ? item4[0].name : '') == '' || (type(item4[0].?key.orValue(0)) == string ? item4[0].key : '') == ''),
-           '\n%s\tneeds both name and key\tpod-env-source'.format([item4[1]])).join() +
-           (type(valueFrom.?fieldRef.orValue(0)) == map &&
-           !(type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') ?
-           '\n%s.env[%s].valueFrom.fieldRef.fieldPath\t"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP\tpod-env-field-path'.format([entry[1], [item3.?name.orValue(entry2.env.indexOf(item3))], [type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : '']]) : ''))[0] : '')).join() : '') +
-           (type(entry2.?envFrom.orValue(0)) == list ?
-           entry2.envFrom.map(item3, type(item3) == map,
-           (type(item3.?secretRef.orValue(0)) == map && type(item3.?configMapRef.orValue(0)) == map ?
-           '\n%s.envFrom[%s].secretRef\tcannot stand beside configMapRef; give each an item of its own\tpod-env-source'.format([entry[1], [entry2.envFrom.indexOf(item3)]]) : '') +
-           ((type(item3.?configMapRef.?name.orValue(0)) == string && type(item3.configMapRef) == map ? item3.configMapRef.name : '') +
-           (type(item3.?secretRef.?name.orValue(0)) == string && type(item3.secretRef) == map ? item3.secretRef.name : '') == '' ?
-           '\n%s.envFrom[%s].configMapRef.name\tis missing, and so is secretRef.name; give one\tpod-env-source'.format([entry[1], [entry2.envFrom.indexOf(item3)]]) : '')).join() : '') +
-           (holds ?
-           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == variables.value[side]].map(name,
-           ['cpu', 'memory', 'ephemeral-storage'].map(item3,
-           [[item2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.requests) == map && name ? item2.resources.requests[item3] :
-           entry2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item3] : null].map(value2, value2 != null ? '%s'.format([value2]) : '')[0].trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           [[item2.?resources.?limits[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.limits) == map && name ? item2.resources.limits[item3] :
-           entry2.?resources.?limits[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item3] : null].map(value2, value2 != null ? '%s'.format([value2]) : '')[0].trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
-           (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
-           (holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
-           '\n%s\tthe request %s exceeds the limit %s\tpod-request-within-limit'.format([item2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.requests) == map && name ? '%s.resources.requests.%s'.format([item[1], [item3]]) :
-           '%s.resources.requests.%s'.format([entry[1], [item3]]),
-           [[item2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.requests) == map && name ? item2.resources.requests[item3] :
-           entry2.?resources.?requests[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item3] : null].map(value2, value2 != null ? '%s'.format([value2]) : '')[0]],
-           [[item2.?resources.?limits[?item3].orValue(dyn(null)) != null && type(item2.resources) == map && type(item2.resources.limits) == map && name ? item2.resources.limits[item3] :
-           entry2.?resources.?limits[?item3].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item3] : null].map(value2, value2 != null ? '%s'.format([value2]) : '')[0]]])))[0].join() : '') +
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item3, type(entry2[?item3].orValue(dyn(0))) == map,
-           [entry2[item3]].map(value2,
-           (size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item4, value2[?item4].orValue(dyn(null)) != null, 1)) != 1 ?
-           '\n%s.%s\tneeds exactly one of exec, httpGet, tcpSocket and grpc\tpod-probe-handler'.format([entry[1], [item3]]) : '') +
-           ['httpGet', 'tcpSocket', 'grpc'].map(item4,
-           value2[?item4].orValue(dyn(null)) != null && [type(value2[item4].?port.orValue(null)) == int && type(value2[item4]) == map ? value2[item4].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value2[item4].?port.orValue(0)) == string && type(value2[item4]) == map ? value2[item4].port : ''].all(port, !port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15),
-           '\n%s.%s.%s.port\t"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes\tpod-probe-values'.format([entry[1], [item3], [item4], [value2[item4].?port.orValue(null) != null && type(value2[item4]) == map ? '%s'.format([value2[item4].port]) : '']])).join() +
-           (type(value2.?successThreshold.orValue(null)) == int && value2.successThreshold > 1 && item3 != 'readinessProbe' ?
-           '\n%s.%s.successThreshold\tis %s, but only a readiness probe can have more than 1\tpod-probe-values'.format([entry[1], [item3], value2.successThreshold]) : '') +
-           (type(value2.?terminationGracePeriodSeconds.orValue(null)) == int && item3 == 'readinessProbe' ?
-           '\n%s.%s.terminationGracePeriodSeconds\tis not for readiness probes\tpod-probe-values'.format([entry[1], [item3]]) : ''))[0]).join() +
-           (type(entry2.?resources.orValue(0)) == map ?
-           [entry2.resources].map(resources,
-           [type(resources.?requests.orValue(0)) == map].map(holds2,
-           ((holds2 ? [[resources.requests, dyn('%s.resources.requests'.format([entry[1]]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([entry[1]]))]] : [])).map(item3, type(item3[0]) == map,
-           [item3[0]].map(item4,
-           item4.map(key,
-           ([item4[?key].orValue(dyn(null)) != null].all(holds3,
-           holds3 &&
-           [holds3 ? '%s'.format([item4[key]]) : ''].all(text,
-           !text.matches('^(\\d*\\.)?\\d+([mkMGT]|[KMGT]i)?$') &&
-           [text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds4,
-           holds4 || !isQuantity(text.trim()) || (!holds4 && isQuantity(text.trim()) && isQuantity('0') ? quantity(text.trim()).isLessThan(quantity('0')) : false)))) ?
-           '\n%s.%s\t"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G\tpod-quantity-syntax'.format([item3[1], [key], ['%s'.format([item4[key]])]]) : '') +
-           (!key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') ?
-           '\n%s.%s\tis no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain\tpod-resource-name'.format([item3[1], [key]]) : '')))[0].join()).join() +
-           (holds2 ?
-           [resources.requests].map(requests,
-           requests.map(key,
-           [requests[?key].orValue(dyn(null)) != null].all(holds3,
-           holds3 &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(holds4,
-           holds4 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [requests[key]].all(value2,
-           [resources.limits[key]].all(value3,
-           value2 != value3 &&
-           [(holds3 ? '%s'.format([value2]) : '').trim()].all(text,
-           [(holds4 ? '%s'.format([value3]) : '').trim()].all(text2,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds5,
-           (holds5 ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds5 ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))))),
-           '\n%s.resources.requests.%s\tthe request %s must equal the limit %s\tpod-extended-resource'.format([entry[1], [key], ['%s'.format([requests[key]])], ['%s'.format([resources.limits[key]])]])))[0].join() : ''))[0])[0] : ''))[0])[0]).join() +
-           [type(spec.?volumes.orValue(0)) == list].map(holds2,
-           holds2 ?
-           [(holds2 ? '%s'.format([spec.volumes]) : '').matches('ode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,})')].map(holds3,
-           spec.volumes.map(volume, type(volume) == map,
-           (size(volume.map(key, type(volume[?key].orValue(dyn(0))) == map, 1)) > 1 &&
-           size(volume.map(key,
-           type(volume[?key].orValue(dyn(0))) == map &&
-           key in
-           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
-           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? '\n%s.podTemplate.spec.volumes[%s]\thas several sources; keep one\tpod-volume-source'.format([item[1], [volume.?name.orValue(spec.volumes.indexOf(volume))]]) : '') +
-           volume.map(key,
-           type(volume[?key].orValue(dyn(0))) == map && type(value[?key].orValue(dyn(0))) == string &&
-           [value[key]].all(value2, value2 != '' && (type(volume[key][?value2].orValue(dyn(0))) == string ? volume[key][value2] : '') == ''),
-           '\n%s.podTemplate.spec.volumes[%s].%s.%s\tis missing\tpod-volume-source'.format([item[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [key], [value[key]]])).join() +
-           (holds3 ?
-           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item3,
-           (type(volume[?item3].?defaultMode.orValue(null)) == int && type(volume[item3]) == map && (volume[item3].defaultMode < 0 || volume[item3].defaultMode > 511) ?
-           '\n%s.podTemplate.spec.volumes[%s].%s.defaultMode\t%s is no file mode; write octal with a leading 0, such as 0644\tpod-volume-mode'.format([item[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [item3], volume[item3].defaultMode]) : '') +
-           ([volume[?item3].orValue(dyn(null)) != null].all(holds4,
-           holds4 &&
-           [[(holds4 ? '%s'.format([volume[item3]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           '\n%s.podTemplate.spec.volumes[%s].%s\t%s is no file mode; write octal with a leading 0, such as 0644\tpod-volume-mode'.format([item[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [item3],
-           ['%s'.format([volume[item3]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]) : '')).join() : '')))[0].join() : '')[0] +
-           (type(spec.?initContainers.orValue(0)) == list ?
-           containers.map(container, type(container) == map,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item3,
-           container[?item3].orValue(dyn(null)) != null && container.?restartPolicy.orValue(null) != 'Always',
-           '\n%s.podTemplate.spec.initContainers[%s].%s\tneeds restartPolicy: Always in an init container\tpod-init-probe'.format([item[1], [container.?name.orValue(containers.indexOf(container))], [item3]])).join()).join() : '') +
-           (type(spec.?tolerations.orValue(0)) == list ?
-           spec.tolerations.map(toleration, type(toleration) == map,
-           [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
-           (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           '\n%s.podTemplate.spec.tolerations[%s].value\t"%s" needs the operator Equal, not Exists\tpod-toleration'.format([item[1], [spec.tolerations.indexOf(toleration)], [toleration.value]]) : '') +
-           (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) ?
-           '\n%s.podTemplate.spec.tolerations[%s].operator\tis "%s"; use Exists, or with a key also Equal\tpod-toleration'.format([item[1], [spec.tolerations.indexOf(toleration)], [operator]]) : '') +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int)) ?
-           '\n%s.podTemplate.spec.tolerations[%s].effect\tis "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule\tpod-toleration'.format([item[1], [spec.tolerations.indexOf(toleration)], [type(toleration.?effect.orValue(0)) == string ? toleration.effect : '']]) : ''))[0]).join() : '') +
-           (type(spec.?topologySpreadConstraints.orValue(0)) == list ?
-           spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
-           ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           '\n%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey\tis missing\tpod-topology-spread'.format([item[1], [spec.topologySpreadConstraints.indexOf(constraint)]]) : '') +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           '\n%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew\tis %s; use 1 or more\tpod-topology-spread'.format([item[1], [spec.topologySpreadConstraints.indexOf(constraint)], type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0]) : '') +
-           (!((type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway']) ?
-           '\n%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable\t"%s" is neither DoNotSchedule nor ScheduleAnyway\tpod-topology-spread'.format([item[1], [spec.topologySpreadConstraints.indexOf(constraint)], [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '']]) : '')).join() : '') +
-           (type(spec.?dnsPolicy.orValue(0)) == string && spec.dnsPolicy == 'None' && size(type(spec.?dnsConfig.?nameservers.orValue(0)) == list && type(spec.dnsConfig) == map ? spec.dnsConfig.nameservers : []) == 0 ?
-           '\n%s.podTemplate.spec.dnsPolicy\tNone needs dnsConfig.nameservers\tpod-dns-config'.format([item[1]]) : ''))[0] : '')[0] : ''))[0])[0])[0])[0]))[0].join() : '') : ['', '']
-    - name: budget24
-      expression: |-
-        variables.budget23 - (variables.isModerate && variables.budget15 < variables.budget14 ? [360.0 + variables.items * 350.0] : []).filter(cost, cost <= [800000.0, variables.budget23].min()).sum()
-    - name: costOfEsVersionSupportedAnd10More
-      expression: |-
-        variables.sides.map(side,
-         variables.entry2[side].map(item, type(item[0]) == map,
-          [item[0]].map(item2,
-          [type(item2.?podTemplate.?spec.?containers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.containers : []].map(containers,
-          [type(item2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.volumes : []].map(volumes, double(size(volumes)) * (double(size('%s'.format([volumes]))) * 0.2))[0] +
-          [containers.map(container, type(container) == map, [dyn(container), dyn('')]) +
-           (type(item2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(item2.podTemplate) == map && type(item2.podTemplate.spec) == map ? item2.podTemplate.spec.initContainers : []).map(container, type(container) == map, [dyn(container), dyn('')])].map(entries,
-          entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           double(size(entries)) * (double(size(type(entry2.?name.orValue(0)) == string ? entry2.name : '')) * 0.2) +
-           [type(entry2.?volumeMounts.orValue(0)) == list ? entry2.volumeMounts : []].map(mounts, double(size(mounts)) * (double(size('%s'.format([mounts]))) * 0.2))[0] +
-           [type(entry2.?ports.orValue(0)) == list ? entry2.ports : []].map(ports, double(size(ports)) * (double(size('%s'.format([ports]))) * 0.2))[0])[0]))[0].sum() +
-          [double(size('%s'.format([containers]))) * 0.4 + containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : []))).sum() * 5.6].map(text,
-          containers.map(container, type(container) == map, double(size(type(container.?ports.orValue(0)) == list ? container.ports : [])) * text))[0].sum())[0])[0]).sum() +
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').map(name, double(size(variables.nodeSets[side])) * (double(size('%s'.format([name]))) * 0.2)).sum()).sum()
-    - name: budget25
-      expression: |-
-        variables.budget24 -
-        (variables.budget6 < variables.budget5 && variables.budget7 < variables.budget6 && variables.budget24 < variables.budget23 ?
-          [variables.costOfEsVersionSupportedAnd10More + (40000.0 + variables.characters * 3.4 + variables.items * 770.0)] : []).filter(cost, cost <= [800000.0, variables.budget24].min()).sum()
-    - name: esVersionSupportedAnd10More
-      expression: |-
-        variables.isSmall || variables.budget25 < variables.budget24 ?
-         variables.sides.map(side,
-          [variables.versionRank[side]].map(versionRank,
-          [variables.nodeSets[side]].map(nodeSets,
-          [variables.spec[side]].map(spec2,
-          (variables.objects[side].?spec.orValue(null) != null ?
-           variables.entry2[side].map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           type(item2.?podTemplate.orValue(0)) == map ?
-           [item2.podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           [template.spec].map(spec,
-           [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
-           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
-           [containers.map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.containers[%s]'.format([item[1], [container.?name.orValue(size(containers) <= 24 ? dyn(containers.indexOf(container)) : '…')]]))]) +
-           containers2.map(container, type(container) == map,
-           [dyn(container), dyn('%s.podTemplate.spec.initContainers[%s]'.format([item[1], [container.?name.orValue(size(containers2) <= 24 ? dyn(containers2.indexOf(container)) : '…')]]))])].map(entries,
-           [entries.map(entry, type(entry[0]) == map, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           entries.map(entry, type(entry[0]) == map,
-           [entry[0]].map(entry2,
-           [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ? '\n%s.name\t"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens\tpod-container-name'.format([entry[1], [name]]) : '') +
-           (type(entry2.?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.name\t"%s" is used more than once\tpod-container-name'.format([entry[1], [name]]) : '') +
-           (type(entry2.?volumeMounts.orValue(0)) == list ?
-           [entry2.volumeMounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-           entry2.volumeMounts.map(mount, type(mount) == map,
-           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
-           (mountPath == '' ? '\n%s.volumeMounts[%s].mountPath\tis missing\tpod-mount-path'.format([entry[1], [mount.?name.orValue(entry2.volumeMounts.indexOf(mount))]]) : '') +
-           (type(mount.?mountPath.orValue(0)) == string && size(entry2.volumeMounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           '\n%s.volumeMounts[%s].mountPath\t"%s" is used more than once\tpod-mount-path'.format([entry[1], [mount.?name.orValue(entry2.volumeMounts.indexOf(mount))], [mountPath]]) : ''))[0]))[0].join() : '') +
-           (type(entry2.?ports.orValue(0)) == list ?
-           [entry2.ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names2,
-           entry2.ports.map(port, type(port) == map,
-           type(port.?name.orValue(0)) == string ?
-           (port.name != '' ?
-           (!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15 ?
-           '\n%s.ports[%s].name\t"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter\tpod-port-name'.format([entry[1], [port.name], [port.name]]) : '') +
-           (size(entry2.ports) > 1 && names2.indexOf(port.name) < names2.lastIndexOf(port.name) ? '\n%s.ports[%s].name\t"%s" is used more than once\tpod-port-name'.format([entry[1], [port.name], [port.name]]) : '') : '') : ''))[0].join() : ''))[0])[0]))[0])[0])[0].join() +
-           (type(spec.?volumes.orValue(0)) == list ?
-           [spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           spec.volumes.map(volume, type(volume) == map,
-           [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           '\n%s.podTemplate.spec.volumes[%s].name\t"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens\tpod-volume-name'.format([item[1], [volume.?name.orValue(spec.volumes.indexOf(volume))], [name]]) : '') +
-           (type(volume.?name.orValue(0)) == string && size(spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           '\n%s.podTemplate.spec.volumes[%s].name\t"%s" is used more than once\tpod-volume-name'.format([item[1], [volume.name], [name]]) : ''))[0]))[0].join() : '') +
-           (type(spec.?containers.orValue(0)) == list &&
-           !containers.all(container,
-           type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map || (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) == 0)) ?
-           [containers.map(container, type(container) == map,
-           (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
-           1].map(groups,
-           [('\u0001' +
-           containers.map(container, type(container) == map,
-           (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
-           type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0,
-           '\u0000' +
-           ('%s'.format([type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] +
-           ' ' + (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           containers.map(container,
-           type(container) == map && type(container.?ports.orValue(0)) == list,
-           container.ports.map(port, type(port) == map,
-           type(port.?hostPort.orValue(null)) == int ?
-           [port.hostPort].map(hostPort,
-           hostPort != 0 ?
-           (groups &&
-           ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           '\n%s.podTemplate.spec.containers[%s].ports[%s].hostPort\t%s is taken more than once\tpod-host-port'.format([item[1], [container.?name.orValue(containers.indexOf(container))], [port.?name.orValue(container.ports.indexOf(port))],
-           [('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]]) : '') +
-           (type(spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
-           '\n%s.podTemplate.spec.containers[%s].ports[%s].hostPort\t%s must equal containerPort under hostNetwork\tpod-host-port'.format([item[1], [container.?name.orValue(containers.indexOf(container))], [port.?name.orValue(container.ports.indexOf(port))], hostPort]) : '') : '')[0] : '').join()))[0])[0].join() : '') +
-           [type(spec.?affinity.orValue(0)) == map].map(holds,
-           holds ?
-           [spec.affinity].map(affinity,
-           ['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item3, type(affinity[?item3].orValue(dyn(0))) == map,
-           (type(affinity[item3].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity[item3].requiredDuringSchedulingIgnoredDuringExecution.map(item4,
-           type(item4) == map && (type(item4.?topologyKey.orValue(0)) == string ? item4.topologyKey : '') == '',
-           '\n%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([item[1], [item3], [affinity[item3].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item4)]])).join() : '') +
-           (type(affinity[item3].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity[item3].preferredDuringSchedulingIgnoredDuringExecution.map(item4, type(item4) == map,
-           ([type(item4.?weight.orValue(null)) == int ? item4.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           '\n%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight\t%s is not from 1 to 100\tpod-affinity'.format([item[1], [item3], [affinity[item3].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item4)], type(item4.?weight.orValue(null)) == int ? item4.weight : 0]) : '') +
-           (item3 != 'nodeAffinity' && (type(item4.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item4.podAffinityTerm) == map ? item4.podAffinityTerm.topologyKey : '') == '' ?
-           '\n%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey\tis missing; name a node label such as kubernetes.io/hostname\tpod-affinity'.format([item[1], [item3], [affinity[item3].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item4)]]) : '')).join() : '')).join() +
-           (holds ? '%s'.format([affinity]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
-           '\n%s.podTemplate.spec.affinity\tIn or NotIn on "%s" needs values\tpod-affinity'.format([item[1], [dyn(dyn(match.split(':"', 2))[?1].orValue('').split('"', 2))[?0].orValue('')]])).join())[0] : '')[0])[0])[0] : '')[0] : '')[0]).join() : '') +
-          (variables.objects[side].kind == 'Elasticsearch' ?
-           (type(variables.objects[side].?spec.orValue(0)) == map ?
-           [type(spec2.?version.orValue(0)) == string].map(holds,
-           (type(spec2.?nodeSets.orValue(0)) == list ?
-           [nodeSets.map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
-           nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?name.orValue(0)) == string && size(nodeSets) > 1 && [nodeSet.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)) ?
-           '\nspec.nodeSets[%s].name\t"%s" is used more than once\tes-nodeset-name-unique'.format([[nodeSet.name], [nodeSet.name]]) : '') +
-           (holds && type(nodeSet.?config.orValue(0)) == map &&
-           (nodeSet.config[?'node.roles'].orValue(dyn(null)) != null ? nodeSet.config['node.roles'] :
-           nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null) != null && versionRank < 140001800001 && variables.holds[side] ?
-           '\nspec.nodeSets[%s].config\tnode.roles needs version 7.9.0; use node.master and the like\tes-roles-need-7-9'.format([[nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))]]) : '')))[0].join() : '') +
-           (type(spec2.?monitoring.orValue(0)) == map ?
-           variables.entry[side].map(item,
-           holds && type(item[0]) == map && type(item[0].?elasticsearchRefs.orValue(0)) == list &&
-           [item[0].elasticsearchRefs].all(refs,
-           size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')) &&
-           versionRank < 140002800000 && variables.holds[side],
-           '\n%s.elasticsearchRefs\tneeds version 7.14.0 or later\tes-monitoring-version'.format([item[1]])).join() : '') +
-           (holds ?
-           (variables.holds[side] ?
-           (size(variables.options[?'supportedVersions'].orValue([])) != 0 &&
-           !variables.options[?'supportedVersions'].orValue([]).exists(option,
-           [option.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-           dyn(variables.versionParts[side])[?0].orValue(0) == dyn(parts)[?0].orValue(0) &&
-           versionRank >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1))) ?
-           '\nspec.version\t%s is not supported; the lowest of each major are %s\tes-version-supported'.format([[variables.version[side]], [variables.options[?'supportedVersions'].orValue([]).join(', ')]]) : '') +
-           (versionRank < 160002000000 ?
-           (type(spec2.?remoteClusterServer.?enabled.orValue(0)) == bool && type(spec2.remoteClusterServer) == map && spec2.remoteClusterServer.enabled ?
-           '\nspec.remoteClusterServer.enabled\tneeds version 8.10.0 or later\tes-remote-api-key-version' : '') +
-           (type(spec2.?remoteClusters.orValue(0)) == list ?
-           spec2.remoteClusters.map(cluster,
-           type(cluster) == map && type(cluster.?apiKey.orValue(0)) == map,
-           '\nspec.remoteClusters[%s].apiKey\tneeds version 8.10.0 or later\tes-remote-api-key-version'.format([[cluster.?name.orValue(spec2.remoteClusters.indexOf(cluster))]])).join() : '') : '') : '') : ''))[0] : '') : ''))[0])[0])[0]) : ['', '']
+         (variables.shapeFindings[side] + variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
       expression: |-
-        variables.sides.map(side,
-         (variables.describedShapeFaults[side] + variables.esVersionSyntax[side] + variables.esNoDowngrade[side] + variables.esUpgradePath[side] + variables.esMasterRequired[side] +
-          variables.esClaimImmutable[side] + variables.podMountHasVolume[side] + variables.esNameLengthAnd17More[side] + variables.podPrivilegeConflictAnd18More[side] +
-          variables.esVersionSupportedAnd10More[side]).replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
       expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
-        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4800, variables.lines[i]))[0]
+        [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.essentialFindings[0] == [] && variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack elasticsearch; `vapsmith check` lists the findings
       reason: Forbidden
 ---

@@ -6,11 +6,10 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/options: gitlab
   annotations:
     vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-webservice-load-balancer, gl-extra-volumes-text
 spec:
-  failurePolicy: Fail
+  failurePolicy: Ignore
   matchConstraints:
     resourceRules:
       - apiGroups:
@@ -27,196 +26,200 @@ spec:
     namespaceSelector: {}
     objectSelector: {}
   matchConditions:
-    - name: may-have-faults
+    - name: changed
       expression: |-
-        (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        !['%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])].all(objectText,
-        size(objectText) <= 347502 &&
-        has(object.spec) && type(object.spec) == map &&
-        (!has(object.spec.chart) || type(object.spec.chart) != map || !has(object.spec.chart.version) || type(object.spec.chart.version) != string ||
-         [object.spec.chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-         [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (object.spec.chart.version.matches('^[^+]*-') ? 0 : 1)].all(rank,
-         (oldObject == null ||
-          [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].all(spec,
-          object.spec.chart.version == (has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '') || object.spec.chart.version == '' ||
-          [(has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : '') == '' ?
-           (has(spec.chart) && type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '') :
-           has(oldObject.status) && type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].all(version,
-          [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts2,
-          [dyn(parts2)[?0].orValue(0)].all(part,
-          part < 4 ||
-          [((part * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].all(rank2,
-          (rank <= rank2 ||
-           dyn(parts)[?1].orValue(0) <=
-           (dyn(parts)[?0].orValue(0) == part ?
-           (dyn(parts2)[?1].orValue(0) > 4503599627370496 ? 4503599627370496 : dyn(parts2)[?1].orValue(0) < -4503599627370496 ? -4503599627370496 : dyn(parts2)[?1].orValue(0)) + 1 : 0) ||
-           rank >
-           [(rank2 < 100002000000 ? '5.10' :
-           rank2 < 120002200000 ? '6.11' :
-           rank2 < 140000600000 ? '7.3' :
-           rank2 < 140001400000 ? '7.7' :
-           rank2 < 140002200000 ? '7.11' :
-           rank2 < 160000600000 ? '8.3' :
-           rank2 < 160001000000 ? '8.5' :
-           rank2 < 160001600000 ? '8.8' :
-           rank2 < 160002200000 ? '8.11' :
-           dyn(parts2)[?1].orValue(0) < 2 ? '%s'.format([part]) + '.' + '2' :
-           dyn(parts2)[?1].orValue(0) < 5 ? '%s'.format([part]) + '.' + '5' :
-           dyn(parts2)[?1].orValue(0) < 8 ? '%s'.format([part]) + '.' + '8' :
-           dyn(parts2)[?1].orValue(0) < 11 ? '%s'.format([part]) + '.' + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2') +
-           '.99999'].map(value,
-           [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
-           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0]) && rank >= rank2)))))) && rank < 100000000000))))
+        oldObject == null || object[?'spec'] != oldObject[?'spec']
   variables:
-    - name: options
-      expression: |-
-        {"chartVersions":[]}
     - name: sides
       expression: |-
         oldObject == null ? [0] : [0, 1]
     - name: objects
       expression: |-
-        [dyn(object), dyn(oldObject)]
-    - name: objectText
+        oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
+    - name: fitsAllRules
       expression: |-
-        '%s'.format([[dyn(object)[?'spec'].orValue(0), dyn(object)[?'status'].orValue(0), dyn(oldObject)[?'spec'].orValue(0), dyn(oldObject)[?'status'].orValue(0)]])
-    - name: isSmall
+        variables.objects.all(subject,
+         ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
+         size(text) <= 110000 &&
+         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
+         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
+          [dyn(subject[?'spec'].orValue(dyn(0)))].all(v,
+          type(v) != map && type(v) != list ||
+          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+          (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) != map && type(v) != list ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
+           (type(v) == map ? v.map(k, v[k]) : v).all(v,
+           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
+           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
+    - name: spec
       expression: |-
-        size(variables.objectText) <= 6129 ||
-        size(variables.objectText) <= 60000 && 1400.0 + double(size(variables.objectText.replace('[', ',').replace('{', ',').split(','))) * 130.0 + double(size(variables.objectText)) * 2.3 <= 800000.0
-    - name: characters
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+    - name: version
       expression: |-
-        double(size(variables.objectText))
-    - name: values
+        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map ? variables.spec[side].chart.version : '')
+    - name: versionParts
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[{,]'))) : variables.characters
-    - name: items
+        variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
+    - name: version2
       expression: |-
-        size(variables.objectText) <= 1200000 ? double(size(variables.objectText.findAll('[[ ][{n]|][],]'))) : variables.characters
-    - name: isModerate
+        variables.objects.map(subject,
+         [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0])
+    - name: version3
       expression: |-
-        variables.characters <= 200000.0 * double(size(variables.sides)) && variables.items <= 2000.0 * double(size(variables.sides))
-    - name: budget
+        variables.sides.map(side,
+         [type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version2[side] : version)[0])
+    - name: versionParts2
       expression: |-
-        4000000.0 / (1.0 + variables.characters / 1200000.0 * (variables.characters / 1200000.0)) - (size(variables.objectText) <= 1200000 ? 0.6 * variables.characters : 0.0)
-    - name: budget2
+        variables.sides.map(side, variables.version3[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
+    - name: versionRank
       expression: |-
-        variables.budget - (variables.isModerate ? [1400.0 + variables.values * 130.0 + variables.characters * 2.3] : []).filter(cost, cost <= [800000.0, variables.budget].min()).sum()
-    - name: glUpgradeOneMinorAnd3More
+        variables.sides.map(side,
+         ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
+         (variables.version[side].matches('^[^+]*-') ? 0 : 1))
+    - name: versionRank2
       expression: |-
-        variables.isSmall || variables.budget2 < variables.budget ?
-         variables.sides.map(side,
-          type(variables.objects[side].?spec.orValue(0)) == map ?
-           [variables.objects[side].spec].map(spec,
-           type(spec.?chart.orValue(0)) == map ?
-           [spec.chart].map(chart,
-           type(chart.?version.orValue(0)) == string ?
-           [chart.version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-           [((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (chart.version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-           [type(chart.?values.orValue(0)) == map].map(holds,
-           holds ?
-           [holds ? chart.values : {}].map(values,
-           type(values) == map ?
-           [type(values.?gitlab.orValue(0)) == map].map(holds2,
-           holds2 ?
-           [holds2 ? values.gitlab : {}].map(gitlab,
-           type(gitlab) == map ?
-           (rank >= 100000000000 && rank < 180002200000 ?
-           gitlab.map(key,
-           ['extraVolumes', 'extraVolumeMounts'].map(item,
-           gitlab[?key][?item].orValue(dyn(null)) != null && type(gitlab[key]) == map && !(gitlab[key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(gitlab[key][item]) != string,
-           '\nspec.chart.values.gitlab.%s.%s\tis expected as text; put | after the colon\tgl-extra-volumes-text'.format([[key], [item]])).join()).join() : '') +
-           (type(gitlab.?webservice.orValue(0)) == map ?
-           [gitlab.webservice].map(webservice,
-           type(webservice.?deployments.orValue(0)) == map ?
-           (rank >= 100000000000 ?
-           (webservice.?enabled.orValue(null) != false ?
-           [webservice.deployments].map(deployments,
-           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && webservice.service.type == 'LoadBalancer' && size(deployments) > 1 ?
-           '\nspec.chart.values.gitlab.webservice.service.type\tis LoadBalancer for several deployments; set it in each deployment that needs one\tgl-webservice-load-balancer' : '') +
-           deployments.map(key,
-           deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && deployments[key].service.type == 'LoadBalancer' &&
-           (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null || deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
-           '\nspec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges\tis expected for a LoadBalancer\tgl-webservice-load-balancer'.format([[key]])).join())[0] : '') : '') : '')[0] : '') : '')[0] : '')[0] : '')[0] : '')[0] +
-           (oldObject != null ?
-           (side != 1 ?
-           [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec2, type(spec2.?chart.?version.orValue(0)) == string && type(spec2.chart) == map ? spec2.chart.version : '')[0]].map(version,
-           chart.version != version ?
-           (chart.version != '' ?
-           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].map(version2,
-           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-           [dyn(parts2)[?0].orValue(0)].map(part,
-           part >= 4 ?
-           [dyn(parts2)[?1].orValue(0)].map(part2,
-           [((part * 100000 + part2) * 100000 + dyn(parts2)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank2,
-           (rank > rank2 && dyn(parts)[?1].orValue(0) > (dyn(parts)[?0].orValue(0) == part ? (part2 > 4503599627370496 ? 4503599627370496 : part2 < -4503599627370496 ? -4503599627370496 : part2) + 1 : 0) &&
-           rank <=
-           [(rank2 < 100002000000 ? '5.10' :
-           rank2 < 120002200000 ? '6.11' :
-           rank2 < 140000600000 ? '7.3' :
-           rank2 < 140001400000 ? '7.7' :
-           rank2 < 140002200000 ? '7.11' :
-           rank2 < 160000600000 ? '8.3' :
-           rank2 < 160001000000 ? '8.5' :
-           rank2 < 160001600000 ? '8.8' :
-           rank2 < 160002200000 ? '8.11' :
+        variables.sides.map(side,
+         ((dyn(variables.versionParts2[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts2[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts2[side])[?2].orValue(0)) * 2 +
+         (variables.version3[side].matches('^[^+]*-') ? 0 : 1))
+    - name: chartValues
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map ? variables.spec[side].chart.values : {})
+    - name: gitlab
+      expression: |-
+        variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map ? variables.chartValues[side].gitlab : {})
+    - name: hasVersion
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
+    - name: glUpgradeOneMinor
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && oldObject != null && side != 1 && variables.version[side] != variables.version2[side] &&
+         variables.version[side] != '' &&
+         [dyn(variables.versionParts2[side])[?0].orValue(0)].all(part,
+         part >= 4 && variables.versionRank[side] > variables.versionRank2[side] &&
+         [dyn(variables.versionParts2[side])[?1].orValue(0)].all(part2,
+         dyn(variables.versionParts[side])[?1].orValue(0) >
+         (dyn(variables.versionParts[side])[?0].orValue(0) == part ? (part2 > 4503599627370496 ? 4503599627370496 : part2 < -4503599627370496 ? -4503599627370496 : part2) + 1 : 0) &&
+         variables.versionRank[side] <=
+         [(variables.versionRank2[side] < 100002000000 ? '5.10' :
+           variables.versionRank2[side] < 120002200000 ? '6.11' :
+           variables.versionRank2[side] < 140000600000 ? '7.3' :
+           variables.versionRank2[side] < 140001400000 ? '7.7' :
+           variables.versionRank2[side] < 140002200000 ? '7.11' :
+           variables.versionRank2[side] < 160000600000 ? '8.3' :
+           variables.versionRank2[side] < 160001000000 ? '8.5' :
+           variables.versionRank2[side] < 160001600000 ? '8.8' :
+           variables.versionRank2[side] < 160002200000 ? '8.11' :
            ['%s'.format([part]) + '.'].map(text,
            part2 < 2 ? text + '2' :
            part2 < 5 ? text + '5' :
            part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0]) + '.99999'].map(value,
-           [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts3,
-           (dyn(parts3)[?0].orValue(0) * 100000 + dyn(parts3)[?1].orValue(0)) * 100000 + dyn(parts3)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0] ?
-           '\nspec.chart.version\tgoing from %s to %s crosses several minor versions, which needs downtime\tgl-upgrade-one-minor'.format([[version2], [chart.version]]) : '') +
-           (rank < rank2 ? '\nspec.chart.version\t%s is below the running %s; a downgrade needs a backup from that version\tgl-downgrade'.format([[chart.version], [version2]]) : ''))[0])[0] : '')[0])[0])[0] : '') : '')[0] : '') : ''))[0])[0] : '')[0] : '')[0] : '') : ['', '']
+         [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])) ?
+          [{'rule': 'gl-upgrade-one-minor', 'path': 'spec.chart.version',
+           'message': 'going from %s to %s crosses several minor versions, which needs downtime'.format([variables.version3[side], variables.version[side]]), 'value': string(variables.version[side])}] : [])
+    - name: glDowngrade
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && oldObject != null && side != 1 && variables.version[side] != variables.version2[side] &&
+         variables.version[side] != '' && dyn(variables.versionParts2[side])[?0].orValue(0) >= 4 && variables.versionRank[side] < variables.versionRank2[side] ?
+          [{'rule': 'gl-downgrade', 'path': 'spec.chart.version', 'message': '%s is below the running %s; a downgrade needs a backup from that version'.format([variables.version[side], variables.version3[side]]),
+           'value': string(variables.version[side])}] : [])
+    - name: glWebserviceLoadBalancer
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map ?
+          (type(variables.spec[side].?chart.orValue(0)) == map ?
+           (variables.hasVersion[side] ?
+           (type(variables.spec[side].chart.?values.orValue(0)) == map ?
+           (type(variables.chartValues[side].?gitlab.orValue(0)) == map ?
+           (type(variables.gitlab[side].?webservice.orValue(0)) == map ?
+           [variables.gitlab[side].webservice].map(webservice,
+           type(webservice.?deployments.orValue(0)) == map ?
+           (variables.versionRank[side] >= 100000000000 ?
+           (webservice.?enabled.orValue(null) != false ?
+           [webservice.deployments].map(deployments,
+           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && size(deployments) > 1 && webservice.service.type == 'LoadBalancer' ?
+           [{'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.service.type', 'message': 'is LoadBalancer for several deployments; set it in each deployment that needs one',
+           'value': string([dyn(webservice.service.type)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           deployments.map(key,
+           deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && deployments[key].service.type == 'LoadBalancer' &&
+           (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null || deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
+           {'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges'.format([key]), 'message': 'is expected for a LoadBalancer',
+           'value': string([dyn(deployments[key].service.?loadBalancerSourceRanges.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] : []) : []) : [])[0] : []) : []) : []) : []) : []) : [])
+    - name: glExtraVolumesText
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && type(variables.spec[side].chart.?values.orValue(0)) == map &&
+         type(variables.chartValues[side].?gitlab.orValue(0)) == map && variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
+          variables.gitlab[side].map(key,
+           ['extraVolumes', 'extraVolumeMounts'].map(item,
+           variables.gitlab[side][?key][?item].orValue(dyn(null)) != null && type(variables.gitlab[side][key]) == map && !(variables.gitlab[side][key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) &&
+           type(variables.gitlab[side][key][item]) != string,
+           {'rule': 'gl-extra-volumes-text', 'path': 'spec.chart.values.gitlab.%s.%s'.format([key, item]), 'message': 'is expected as text; put | after the colon',
+           'value': string([dyn(variables.gitlab[side][key][item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+    - name: ruleFindings
+      expression: |-
+        variables.fitsAllRules ?
+         variables.sides.map(side,
+          [dyn(variables.glUpgradeOneMinor), dyn(variables.glDowngrade), dyn(variables.glWebserviceLoadBalancer), dyn(variables.glExtraVolumesText)].map(rule, rule[side] != [], rule[side])) : [[], []]
+    - name: findings
+      expression: |-
+        variables.sides.map(side,
+         variables.ruleFindings[side].map(f,
+          (type(f) == list ? f : [f]).map(f,
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: mostLines
+    - name: findingKeys
       expression: |-
-        1002
-    - name: faultLines
+        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+    - name: areCounted
       expression: |-
-        variables.sides.map(side, variables.glUpgradeOneMinorAnd3More[side].replace('[[null]]', '[[""]]').split('\n', variables.mostLines))
-    - name: faults
+        size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
+    - name: newFindings
       expression: |-
-        variables.faultLines.map(all, all.filter(fault, fault != '' && !fault.contains('\n') && !(fault.split('\t')[2] in dyn(variables.skippedRules))))
-    - name: faultKeys
-      expression: |-
-        variables.faults.map(all, all.map(fault, fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault))
-    - name: newFaults
-      expression: |-
-        oldObject == null ? variables.faults[0] :
-        variables.faultLines[1].exists(fault, fault.contains('\n')) ? [] :
-        variables.faults[0].filter(fault,
-         [fault.matches('\\[\\[([0-9]|"")') ? fault.findAll('\\[\\[([0-9]+|"")\\]\\]|\\[|[^[]+').filter(piece, !piece.startsWith('[[')).join() : fault].all(key,
-         !(key in dyn(variables.faultKeys[1])) ||
-         size(variables.faultKeys[0]) + size(variables.faultKeys[1]) <= 80 && size(variables.faultKeys[0].filter(other, other == key)) > size(variables.faultKeys[1].filter(other, other == key))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) &&
+         (oldObject == null ||
+          [f.rule + ' ' + f.?value.orValue('')].all(key,
+          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
-    - name: firstFaults
-      expression: |-
-        [variables.positions.map(i, i < size(variables.newFaults), variables.newFaults[i])].map(first, variables.positions.map(i, i < size(first) && first.indexOf(first[i]) == i, first[i]))[0]
-    - name: findings
-      expression: |-
-        variables.firstFaults.map(fault, fault.split('\t')).map(parts,
-         [parts[0], parts[1]].map(raw,
-          raw.findAll('\\["([^"\\\\]|\\\\.)*"\\]|\\[\\[[0-9]+\\]\\]|\\[\b?|[^[]+').map(piece,
-           piece.startsWith('["') ? (size(piece) > 84 ? piece.substring(2, 81) + '…' : piece.substring(2, size(piece) - 2)) :
-           piece.startsWith('[[') ? piece.substring(1, size(piece) - 1) : piece == '[\b' ? '[' : piece).join()).map(part, part.findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')) + [parts[2]])
     - name: lines
       expression: |-
-        variables.findings.map(finding,
-         '%s: %s [%s]'.format([size(finding[0]) > 240 ? finding[0].substring(0, 239) + '…' : finding[0], size(finding[1]) > 500 ? finding[1].substring(0, 499) + '…' : finding[1], finding[2]]))
+        [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
+          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
   validations:
     - expression: |-
-        size(variables.newFaults) == 0
+        oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
-        variables.shownLines.join('; ') +
-        [size(variables.lines) - size(variables.shownLines) + (size(variables.newFaults) > 50 ? size(variables.newFaults) - 50 : 0)].map(more, more > 0, '; and %s more'.format([more])).join()
+        variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
       message: breaks rules of the pack gitlab; `vapsmith check` lists the findings
       reason: Forbidden
 ---

@@ -1,0 +1,14 @@
+import type { Severity } from "../../builder/rule.ts";
+import type { Kind } from "../../schema/shape.ts";
+import type { PlannedRule } from "../plan/planned-rule.ts";
+import type { Walker } from "../shape/walker.ts";
+
+/** What goes into one policy. */
+export interface Draft {
+  readonly name: string;
+  readonly severity: Severity;
+  readonly kinds: readonly Kind[];
+  readonly subresource?: "scale";
+  readonly planned: readonly PlannedRule[];
+  readonly walkers: readonly Walker[];
+}

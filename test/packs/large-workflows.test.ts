@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { BuiltPack } from "../../src/testing/built-pack.ts";
+import { shareOfLimits } from "./growth.ts";
+import { shipped } from "./shipped.ts";
+
+// Workflows just within the stated size, in the forms that cost the most.
+
+const built = new BuiltPack(
+  shipped.packs.find(({ name }) => name === "argo-workflows")!,
+  shipped.settings,
+);
+const kind = built.kinds.find((each) => each.kind === "WorkflowTemplate")!;
+
+const many = (count: number, item) => Array.from({ length: count }, (_, index) => item(index));
+const nameOf = (index: number) => `process-one-partition-of-the-data-${index}`;
+const stage = (index: number) => ({
+  name: `stage-of-the-pipeline-${index}`,
+  inputs: { parameters: [{ name: "item" }] },
+  outputs: { parameters: [{ name: "next", valueFrom: { path: "/out" } }] },
+  container: { image: "tools:1", args: ["{{inputs.parameters.item}}"] },
+});
+const call = (index: number, from: string | false, fields = {}) => ({
+  name: nameOf(index),
+  template: stage(index).name,
+  arguments: { parameters: [{ name: "item", value: from ? `{{${from}.outputs.parameters.next}}` : "start" }] },
+  ...fields,
+});
+const task = (index: number, reads = index - 1) =>
+  call(index, index > 0 && `tasks.${nameOf(reads)}`, index > 0 ? { depends: `${nameOf(index - 1)}.Succeeded` } : {});
+
+const FORMS = {
+  "a chain of tasks": [148, (count) => ({ dag: { tasks: many(count, (index) => task(index)) } })],
+  "a chain of tasks, listed backwards": [
+    100,
+    (count) => ({ dag: { tasks: many(count, (index) => task(index)).reverse() } }),
+  ],
+  "tasks that read from far ancestors": [
+    60,
+    (count) => ({ dag: { tasks: many(count, (index) => task(index, Math.max(0, index - 12))) } }),
+  ],
+  "a chain of steps": [
+    148,
+    (count) => ({ steps: many(count, (index) => [call(index, index > 0 && `steps.${nameOf(index - 1)}`)]) }),
+  ],
+} as const;
+
+const library = (templates) => ({
+  apiVersion: "argoproj.io/v1alpha1",
+  kind: "WorkflowTemplate",
+  metadata: { name: "large" },
+  spec: { templates },
+});
+
+function answerTo(object, old?) {
+  const { findings, errors, spending } = built.admit({ kind, object, old });
+  expect(errors).toEqual([]);
+  expect(shareOfLimits(spending)).toBeLessThan(1);
+  return findings.map(({ rule }) => rule);
+}
+
+test.each(Object.entries(FORMS))("%s is checked in full, in a create and in an update", (_, [count, main]) => {
+  const templates = [{ name: "main", ...main(count) }, ...many(count, stage)];
+  const faulty = library([
+    ...templates,
+    { name: "odd_name", container: { image: "tools:1", args: ["{{workflow.nmae}}"] } },
+  ]);
+  expect(answerTo(library(templates))).toEqual([]);
+  expect(answerTo(faulty)).toEqual(["template-name", "var-workflow-known"]);
+  expect(answerTo(faulty, library(templates))).toEqual(["template-name", "var-workflow-known"]);
+});
+
+test("a graph past the bounds of the searches gets the warning", () => {
+  const tasks = many(148, (index) => task(index, 0));
+  expect(answerTo(library([{ name: "main", dag: { tasks } }, ...many(148, stage)]))).toEqual(["size-limit"]);
+});

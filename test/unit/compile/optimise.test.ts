@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { check, has, isSet, shapeRules, textOf, unlessSurelyValid, when } from "vapsmith";
+import { compilePack } from "../../../src/compile/index.ts";
+import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
+
+function compiled(...checks) {
+  const pack = compilePack(packOf(checks.map((rule, index) => ruleOn(rule, { id: `r${index}` }))));
+  const admission = admissionOf(pack);
+  const { matchConditions } = pack.policies[0].resource.spec as any;
+  return { screen: matchConditions[0].expression, admit: (spec) => admission.admit({ object: widget(spec) }) };
+}
+
+const occurrences = (text: string, part: string) => text.split(part).length - 1;
+const takesSlowWay = ({ spending }) => spending.some(({ total }) => total > 0);
+
+test("a list is computed once, whether a rule builds it inside a loop over the same items or outside", () => {
+  const names = (spec) => spec.parts.map(({ name }) => name);
+  const { screen } = compiled(
+    ({ spec }) => check(spec.text.in(names(spec)), "is no part"),
+    ({ spec }) => spec.parts.each(({ child }) => check(child.name.in(names(spec)), "is no part")),
+  );
+  expect(occurrences(screen, ".map(part")).toBe(1);
+});
+
+test("a hint keeps checks out of the screen, and they still run", () => {
+  const { screen, admit } = compiled(({ spec }) =>
+    unlessSurelyValid(
+      spec.spares.isEmpty(),
+      spec.spares.each(({ name }) => check(isSet(name), "is required")),
+    ),
+  );
+  expect(screen).not.toContain(".name");
+  expect(takesSlowWay(admit({ parts: [{ name: "a" }] }))).toBe(false);
+  expect(admit({ spares: [{ name: "a" }] }).verdict).toBe("allow");
+  expect(linesOf(admit({ spares: [{}] }))).toEqual(["spec.spares[0].name: is required"]);
+});
+
+test("a screen tests no type that the walk has proved, and leaves a null to the slower way", () => {
+  const named = ruleOn(({ spec }) =>
+    spec.parts.each(({ child }) => when(has(child), check(isSet(child.name), "is required"))),
+  );
+  const pack = compilePack(packOf([...shapeRules(Widget), named]));
+  const [{ expression }] = (pack.policies[0].resource.spec as any).matchConditions;
+  expect(expression).toContain("has(part.child)");
+  expect(expression).not.toContain("type(part");
+  const admit = (child) => admissionOf(pack).admit({ object: widget({ parts: [{ child }] }) });
+  expect([{ name: "a" }, null].map(admit).map((result) => [result.verdict, takesSlowWay(result)])).toEqual([
+    ["allow", false],
+    ["allow", true],
+  ]);
+  expect(linesOf(admit({ name: null }))).toEqual(["spec.parts[0].child.name: is required"]);
+});
+
+test("a rule that reads the text of the spec has it from the measure of its size", () => {
+  const rules = [ruleOn(({ spec }) => when(textOf(spec).contains("secret"), check(isSet(spec.text), "is required")))];
+  const pack = compilePack(packOf(rules, { skippable: true }));
+  expect((pack.policies[0].resource.spec as any).matchConditions[0].expression).toContain("text.contains('secret')");
+  expect(linesOf(admissionOf(pack).admit({ object: widget({ other: "secret" }) }))).toEqual(["spec.text: is required"]);
+});
+
+test("a pattern stays where it is matched, so that the server compiles it once", () => {
+  const pattern = `^(${"long|".repeat(100)}a)$`;
+  const { screen } = compiled(({ spec }) =>
+    [spec.text, spec.other, spec.size].map((text) => check(text.matches(pattern), "")),
+  );
+  expect(occurrences(screen, `.matches('${pattern}')`)).toBe(3);
+});
+
+test.each(["findings", "fitsAllRules", "newFindings", "a"])("a shared list may be called %s", (name) => {
+  const parts = (spec) => spec.parts.concat(spec.spares).shared(name);
+  const rules = [
+    ruleOn(({ spec }) => parts(spec).each((part) => check(isSet(part.name), "is required")), {
+      id: "a",
+      essential: true,
+    }),
+    ruleOn(({ spec }) => parts(spec).each((part) => check(part.weight.lt(2), "is heavy")), { id: "b" }),
+  ];
+  const result = admissionOf(compilePack(packOf(rules))).admit({ object: widget({ spares: [{}] }) });
+  expect(linesOf(result)).toEqual(["spec.spares[0].name: is required"]);
+});
