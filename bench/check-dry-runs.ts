@@ -7,7 +7,7 @@ import { loadPolicies } from "../src/input/policy-set.ts";
 import type { Summary } from "../src/report/summary.ts";
 import { InputError } from "../src/errors.ts";
 import type { JsonObject } from "../src/json.ts";
-import { inputFiles, readObjects } from "../src/input/objects.ts";
+import { inputFiles, isObject, readObjects } from "../src/input/objects.ts";
 import { crdOf } from "../src/schema/crd-of.ts";
 import type { Kind } from "../src/schema/shape.ts";
 import { type ApiServer, startApiServer } from "../src/testing/api-server.ts";
@@ -25,11 +25,11 @@ interface Request {
 /** Leaves out the kinds that no pack has, which the server would not serve. */
 async function requestsFor(folder: string, kinds: readonly Kind[]): Promise<Request[]> {
   const entries = (await inputFiles([folder])).flatMap((file) =>
-    file instanceof InputError ? [file] : [...readObjects(file)],
+    file instanceof InputError ? [file] : readObjects(file),
   );
   return entries.flatMap((entry) => {
     if (entry instanceof InputError) throw entry;
-    if (entry === "skipped") return [];
+    if (!isObject(entry)) return [];
     const { object } = entry;
     const { group, version, kind } = kindOf(object);
     const known = kinds.find((each) => each.group === group && each.kind === kind);

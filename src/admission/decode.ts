@@ -1,87 +1,72 @@
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { findShapeFaults } from "../schema/faults.ts";
+import { COMMON_FIELDS, objectShape } from "../schema/plain-shape.ts";
+import type { Shape } from "../schema/shape.ts";
 import { nameOf, objectOf, textOf } from "./metadata.ts";
-import { type FieldFault, type FieldPath, PolicyError } from "./policy-error.ts";
+import { PolicyError } from "./policy-error.ts";
 import type { BindingSpec, Decoded, PolicySpec } from "./resources.ts";
 
-/** A list is written as its one item; `*` stands for any other key of an object. */
-type Layout = "string" | "any" | readonly [Layout] | { readonly [field: string]: Layout };
+const STRING: Shape = { kind: "string" };
+const STRINGS: Shape = { kind: "list", items: STRING };
+const listOf = (fields: Record<string, Shape>): Shape => ({ kind: "list", items: objectShape(fields) });
 
-const STRINGS: Layout = ["string"];
-const STRING_MAP: Layout = { "*": "string" };
-const SELECTOR: Layout = {
-  matchLabels: STRING_MAP,
-  matchExpressions: [{ key: "string", operator: "string", values: STRINGS }],
-};
-const RULES: Layout = [
-  {
-    apiGroups: STRINGS,
-    apiVersions: STRINGS,
-    operations: STRINGS,
-    resources: STRINGS,
-    resourceNames: STRINGS,
-    scope: "string",
-  },
-];
-const MATCH: Layout = {
+const SELECTOR = objectShape({
+  matchLabels: { kind: "map", values: STRING },
+  matchExpressions: listOf({ key: STRING, operator: STRING, values: STRINGS }),
+});
+const RULES = listOf({
+  apiGroups: STRINGS,
+  apiVersions: STRINGS,
+  operations: STRINGS,
+  resources: STRINGS,
+  resourceNames: STRINGS,
+  scope: STRING,
+});
+const MATCH = objectShape({
   namespaceSelector: SELECTOR,
   objectSelector: SELECTOR,
   resourceRules: RULES,
   excludeResourceRules: RULES,
-  matchPolicy: "string",
-};
-const NAMED: Layout = [{ name: "string", expression: "string" }];
-const POLICY: Layout = {
-  failurePolicy: "string",
-  paramKind: { apiVersion: "string", kind: "string" },
+  matchPolicy: STRING,
+});
+const NAMED = listOf({ name: STRING, expression: STRING });
+const POLICY = objectShape({
+  failurePolicy: STRING,
+  paramKind: objectShape({ apiVersion: STRING, kind: STRING }),
   matchConstraints: MATCH,
   matchConditions: NAMED,
   variables: NAMED,
-  validations: [{ expression: "string", message: "string", messageExpression: "string", reason: "string" }],
-  auditAnnotations: [{ key: "string", valueExpression: "string" }],
-};
-const BINDING: Layout = {
-  policyName: "string",
-  paramRef: { name: "string", namespace: "string", selector: SELECTOR, parameterNotFoundAction: "string" },
+  validations: listOf({ expression: STRING, message: STRING, messageExpression: STRING, reason: STRING }),
+  auditAnnotations: listOf({ key: STRING, valueExpression: STRING }),
+});
+const BINDING = objectShape({
+  policyName: STRING,
+  paramRef: objectShape({ name: STRING, namespace: STRING, selector: SELECTOR, parameterNotFoundAction: STRING }),
   matchResources: MATCH,
   validationActions: STRINGS,
-};
-const METADATA: Layout = {
-  name: "string",
-  generateName: "string",
-  labels: STRING_MAP,
-  annotations: STRING_MAP,
-  "*": "any",
-};
+});
 
-const isList = (layout: Layout): layout is readonly [Layout] => Array.isArray(layout);
-
-function conform(value: Json, layout: Layout, path: FieldPath, faults: FieldFault[]): Json {
-  const refuse = (expected: string): null => {
-    faults.push({ path, problem: `expected ${expected}` });
-    return null;
-  };
-  if (layout === "any") return value;
-  if (layout === "string") return value === null ? "" : typeof value === "string" ? value : refuse("a string");
-  if (isList(layout)) {
-    if (!Array.isArray(value)) return refuse("a list");
-    return value.map((item, index) => conform(item, layout[0], [...path, index], faults));
-  }
-  if (value !== null && !isJsonObject(value)) return refuse("a map");
+/** As Go decodes null: a field is absent, and an item or a map's value is empty. */
+function withoutNulls(value: Json | undefined, shape: Shape): Json {
+  if (value === null || value === undefined) return shape.kind === "string" ? "" : {};
+  if (shape.kind === "list" && Array.isArray(value)) return value.map((item) => withoutNulls(item, shape.items));
+  if (!isJsonObject(value) || (shape.kind !== "map" && shape.kind !== "object")) return value;
   return Object.fromEntries(
-    Object.entries(value ?? {}).flatMap(([key, item]) => {
-      const field = Object.hasOwn(layout, key) ? layout[key] : layout["*"];
-      if (field === undefined) faults.push({ path: [...path, key], problem: "unknown field" });
-      if (field === undefined || item === undefined || (item === null && layout !== STRING_MAP)) return [];
-      return [[key, conform(item, field, [...path, key], faults)]];
+    Object.entries(value).flatMap(([key, item = null]) => {
+      const field = shape.kind === "map" ? shape.values : item === null ? undefined : shape.fields.get(key);
+      return field ? [[key, withoutNulls(item, field)]] : [];
     }),
   );
 }
 
-function decode<Spec>(resource: JsonObject, spec: Layout): Decoded<Spec> {
-  const faults: FieldFault[] = [];
-  const layout: Layout = { apiVersion: "string", kind: "string", metadata: METADATA, spec, status: "any" };
-  const decoded = objectOf(conform(resource, layout, [], faults));
+function decode<Spec>(resource: JsonObject, spec: Shape): Decoded<Spec> {
+  const shape = objectShape({ ...COMMON_FIELDS, spec, status: { kind: "any" } });
+  const faults = findShapeFaults(resource, shape).map(({ segments, message }) => ({
+    path: segments,
+    problem: message,
+  }));
   if (faults.length > 0) throw new PolicyError(resource, faults);
+  const decoded = objectOf(withoutNulls(resource, shape));
   const metadata = objectOf(decoded.metadata);
   return {
     name: nameOf(decoded) || textOf(metadata.generateName),

@@ -5,7 +5,7 @@ const DNS_LABEL = /^[a-z]([-a-z0-9]*[a-z0-9])?$/;
 const NAME_PART = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
 
 /** Says what is wrong with a name, in the opening words of the server's message. */
-type NameRule = (name: string) => string | undefined;
+export type NameRule = (name: string) => string | undefined;
 
 function nameRule(pattern: RegExp, limit: number, problem: string): NameRule {
   return (name) =>
@@ -21,6 +21,11 @@ export const dnsLabel = nameRule(
   DNS_LABEL,
   63,
   "a DNS-1035 label must consist of lower case alphanumeric characters or '-'",
+);
+export const namespaceName = nameRule(
+  /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/,
+  63,
+  "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-'",
 );
 const namePart = nameRule(NAME_PART, 63, "must consist of alphanumeric characters, '-', '_' or '.'");
 

@@ -45,6 +45,12 @@ export interface ServedKind {
   readonly versions?: readonly string[];
 }
 
+/** The kind that a CRD defines, as "group/Kind". */
+export function definedKind({ spec }: JsonObject): string {
+  const { group, names } = objectOf(spec);
+  return `${textOf(group)}/${textOf(objectOf(names).kind)}`;
+}
+
 /** What discovery would say of a kind. */
 export class Kinds {
   private readonly cache = new Map<string, ServedKind>();

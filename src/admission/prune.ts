@@ -23,7 +23,7 @@ export function pruneMetadata(metadata: Json | undefined): JsonObject {
   return pruned;
 }
 
-function schemaOfField(schema: JsonObject, field: string): JsonObject | undefined {
+export function schemaOfField(schema: JsonObject, field: string): JsonObject | undefined {
   const properties = objectOf(schema.properties);
   if (Object.hasOwn(properties, field)) return objectOf(properties[field]);
   const { additionalProperties } = schema;

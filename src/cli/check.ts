@@ -9,7 +9,7 @@ export function registerCheck(program: Command): void {
   program
     .command("check")
     .description("Run admission on files, without a cluster")
-    .argument("<paths...>", "files, folders, or - for standard input")
+    .argument("<paths...>", "files, folders, kustomizations, charts, or - for standard input")
     .option(
       "--policies <path>",
       "policies, bindings, params, Namespaces and CRDs; may be repeated (default: dist-manifests, or else the bundled packs)",
@@ -19,6 +19,20 @@ export function registerCheck(program: Command): void {
       "--old <path>",
       "stored objects, so that their new versions are checked as updates; may be repeated",
       collect,
+    )
+    .addOption(
+      new Option("--since <ref>", "report only the faults that were added after this Git ref").conflicts("old"),
+    )
+    .option("--crds <path>", "CRDs whose schemas are to be applied; may be repeated", collect)
+    .option("--exclude <pattern>", "files and folders to leave out, as in .gitignore; may be repeated", collect)
+    .option("--values <file>", "for every chart, as for helm; may be repeated", collect)
+    .option("--set <key=value>", "for every chart, as for helm; may be repeated", collect)
+    .option("--fetch-remote", "let Kustomize fetch remote bases and charts")
+    .addOption(
+      new Option("--load-restrictor <mode>", "as for kustomize").choices([
+        "LoadRestrictionsRootOnly",
+        "LoadRestrictionsNone",
+      ]),
     )
     .option("--kubernetes <version>", "the minor version to answer as (default: the newest known)")
     .option("-n, --namespace <name>", "for objects that name none")
@@ -33,7 +47,7 @@ export function registerCheck(program: Command): void {
 }
 
 async function check(paths: string[], flags: CheckFlags): Promise<void> {
-  if ([paths, flags.policies, flags.old].filter((list) => list?.includes("-")).length > 1) {
+  if ([paths, flags.policies, flags.old, flags.crds].filter((list) => list?.includes("-")).length > 1) {
     throw new InputError("-", "standard input can be read only once", "Save the other input to a file.");
   }
   const { checkCommand } = await import("../commands/check/command.ts");

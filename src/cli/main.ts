@@ -23,6 +23,13 @@ registerAudit(program);
 registerImport(program);
 registerEval(program);
 
+process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave early, which is no fault.
+  if (code === "EPIPE") return;
+  console.error(`error: standard output: cannot write to it (${message})`);
+  process.exit(2);
+});
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -29,10 +29,6 @@ const CLUSTER = "cluster:";
 /** Prints the types, unless they go to a file, and then the notes. */
 export async function importCommand(sources: readonly string[], flags: ImportFlags): Promise<void> {
   const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
-  // A reader such as `head` may leave early, which is no fault.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
   if (flags.output === undefined) process.stdout.write(types);
   for (const note of notes) console.error(printable(note));
 }

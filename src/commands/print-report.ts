@@ -6,10 +6,6 @@ import { summarize } from "../report/summary.ts";
 export function printReport(report: Report, format: Format, { warningsAsErrors = false } = {}): number {
   for (const error of report.errors ?? [])
     process.stderr.write(formatError(error, { colour: wantsColour(process.stderr) }));
-  // A reader such as `head` may leave early, which is no fault.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
   process.stdout.write(formatReport(report, format, { colour: wantsColour(process.stdout), warningsAsErrors }));
   return exitStatusOf(report, { warningsAsErrors });
 }

@@ -20,10 +20,6 @@ export async function print(action: (onProgress: (text: string) => void) => Prom
   } finally {
     progress.clear();
   }
-  // A reader such as `head` may leave early, which is no fault.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
   process.stdout.write(printout.text);
   const colour = wantsColour(process.stderr);
   for (const error of printout.errors ?? []) process.stderr.write(formatError(error, { colour }));

@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { legacyHookDecode as decode } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../errors.ts";
 import { inMebibytes, READ_LIMITS } from "./limits.ts";
+
+export const KUSTOMIZATION_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: "no such file or folder",
@@ -24,14 +27,7 @@ function tooLarge(file: string): InputError {
   return new InputError(file, `larger than ${inMebibytes(READ_LIMITS.fileBytes)}`, "Split it into several files.");
 }
 
-/** Like kubectl, takes UTF-8 unless a byte order mark says UTF-16, as in files that PowerShell writes. */
-function decode(bytes: Buffer): string {
-  const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  if (mark !== 0xfffe && mark !== 0xfeff) return bytes.toString().replace(/^\uFEFF/, "");
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : "utf-16be").decode(bytes);
-}
-
-/** The text of a file. Throws an `InputError` if it is missing, unreadable or too large. */
+/** The text of a file, in UTF-8 unless a byte order mark says UTF-16, as kubectl reads it. Throws an `InputError` if it is missing, unreadable or too large. */
 export function readText(file: string): string {
   return orInputError(file, () => {
     if (statSync(file).size > READ_LIMITS.fileBytes) throw tooLarge(file);
@@ -55,11 +51,12 @@ export function isFolder(path: string): boolean {
   return orInputError(path, () => statSync(path).isDirectory());
 }
 
-/**
- * The YAML and JSON files in a folder and below it, sorted. Hidden folders and `node_modules` are left out, and a
- * folder that links reach twice is read once.
- */
-export function manifestFiles(folder: string, visited = new Set<string>()): string[] {
+type Skips = (path: string, isFolder: boolean) => boolean;
+
+const hiddenFolders: Skips = (path, isFolder) => isFolder && /^(\.|node_modules$)/.test(basename(path));
+
+/** The YAML and JSON files in a folder and below it, sorted. A folder that links reach twice is read once. */
+export function manifestFiles(folder: string, skips = hiddenFolders, visited = new Set<string>()): string[] {
   const real = orInputError(folder, () => realpathSync(folder));
   if (visited.has(real)) return [];
   visited.add(real);
@@ -68,9 +65,10 @@ export function manifestFiles(folder: string, visited = new Set<string>()): stri
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory() || (entry.isSymbolicLink() && leadsToFolder(path))) {
-        return entry.name.startsWith(".") || entry.name === "node_modules" ? [] : manifestFiles(path, visited);
+        return skips(path, true) ? [] : manifestFiles(path, skips, visited);
       }
-      return /\.(ya?ml|json)$/i.test(entry.name) && (entry.isFile() || entry.isSymbolicLink()) ? [path] : [];
+      const isWanted = /\.(ya?ml|json)$/i.test(entry.name) || KUSTOMIZATION_NAMES.includes(entry.name);
+      return isWanted && (entry.isFile() || entry.isSymbolicLink()) && !skips(path, false) ? [path] : [];
     });
 }
 

@@ -3,9 +3,6 @@ const MEBIBYTE = 1024 * 1024;
 /** Input past these is refused. The API server itself takes no object over 3 MiB. */
 export const READ_LIMITS = {
   fileBytes: 128 * MEBIBYTE,
-  documentCharacters: 16 * MEBIBYTE,
-  /** For anchors, tags and the other rare syntax that needs the full parser, which is slow and takes much memory. */
-  fullSyntaxCharacters: 2 * MEBIBYTE,
   depth: 200,
   /** The characters that aliases may add to one document, counting each value as one more. */
   aliasExpansion: 4 * MEBIBYTE,

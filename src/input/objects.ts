@@ -1,7 +1,16 @@
 import { InputError } from "../errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { isFolder, manifestFiles, readStream, readText } from "./files.ts";
-import { type Path, readDocuments, type SourceDocument, SourceError } from "./read-yaml.ts";
+import { isToolConfig, looksLikeManifest } from "./other-files.ts";
+import {
+  type Part,
+  type Path,
+  type Position,
+  readDocuments,
+  type SourceDocument,
+  SourceError,
+  TemplateError,
+} from "./read-yaml.ts";
 
 export const STANDARD_INPUT = "<stdin>";
 
@@ -11,6 +20,30 @@ export interface SourceObject {
   readonly document: SourceDocument;
   /** Where the object stands in the document: empty, unless it is an item of a list. */
   readonly path: Path;
+  /** It was found in a folder, so it may not be meant for a cluster. */
+  readonly isFound: boolean;
+  /** Set if the document is a tool's output. */
+  readonly origin?: Origin;
+}
+
+export interface Place {
+  readonly file: string;
+  readonly position?: Position;
+}
+
+/** The sources of a rendered object. */
+export interface Origin {
+  /** The folder of the kustomization or chart. */
+  readonly renderedFrom: string;
+  /** The file that defines the object. */
+  readonly file: string;
+  locate(path: Path, part: Part): Place;
+}
+
+/** A file or folder that holds manifests, but none that can be judged. The user is told of it. */
+export interface Unchecked {
+  readonly unchecked: string;
+  readonly why: "template" | "unlisted" | "component" | "empty chart";
 }
 
 export interface InputFile {
@@ -18,14 +51,19 @@ export interface InputFile {
   /** It was found in a folder, where other YAML is expected too. */
   readonly isFound: boolean;
   /** Throws an `InputError`. */
-  text(): string;
+  readonly text: () => string;
 }
 
 /** `skipped` stands for a document that is no Kubernetes object. */
-export type Entry = SourceObject | InputError | "skipped";
+export type Entry = SourceObject | InputError | Unchecked | "skipped";
+
+export const isObject = (entry: Entry): entry is SourceObject => typeof entry === "object" && "object" in entry;
 
 /** The files that some arguments name: files, folders, and `-` for standard input. Each is given once. */
-export async function inputFiles(paths: readonly string[]): Promise<(InputFile | InputError)[]> {
+export async function inputFiles(
+  paths: readonly string[],
+  search: (folder: string) => string[] = manifestFiles,
+): Promise<(InputFile | InputError)[]> {
   const files = new Map<string, InputFile | InputError>();
   for (const path of new Set(paths)) {
     try {
@@ -35,7 +73,7 @@ export async function inputFiles(paths: readonly string[]): Promise<(InputFile |
         continue;
       }
       const isFound = isFolder(path);
-      for (const name of isFound ? manifestFiles(path) : [path]) {
+      for (const name of isFound ? search(path) : [path]) {
         if (!isFound || !files.has(name)) files.set(name, { name, isFound, text: () => readText(name) });
       }
     } catch (error) {
@@ -47,24 +85,25 @@ export async function inputFiles(paths: readonly string[]): Promise<(InputFile |
 }
 
 /** The objects of a file, with lists taken apart. Faults are given in their place, and reading goes on. */
-export function* readObjects(file: InputFile): Generator<Entry> {
+export function readObjects({ name, isFound, text: read }: InputFile): Entry[] {
   let text;
   try {
-    text = file.text();
+    text = read();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    yield error;
-    return;
+    return [error];
   }
-  // Folders hold settings in dialects of JSON, such as tsconfig.json with its comments.
-  if (file.isFound && /\.json$/i.test(file.name) && !/"(apiVersion|kind)"/.test(text)) {
-    yield "skipped";
-    return;
+  if (isFound && !/apiVersion|kind/.test(text)) return /^\s*[^\s#]/m.test(text) ? ["skipped"] : [];
+  const documents = [...readDocuments(text, name)];
+  if (isFound && documents.some((document) => document instanceof SourceError)) {
+    if (!looksLikeManifest(text)) return ["skipped"];
+    if (documents.some((document) => document instanceof TemplateError)) return [{ unchecked: name, why: "template" }];
   }
-  for (const document of readDocuments(text, file.name)) {
-    if (document instanceof SourceError) yield document;
-    else yield* objectsAt(document.value, { document, path: [] }, file.isFound);
-  }
+  return documents.flatMap((document) =>
+    document instanceof SourceError
+      ? document
+      : [...objectsAt(document.value, { document, path: [], isFound }, isFound)],
+  );
 }
 
 const isText = (value: Json | undefined): value is string => typeof value === "string" && value !== "";
@@ -79,14 +118,14 @@ function* objectsAt(value: Json, place: Omit<SourceObject, "object">, maySkip: b
     yield maySkip && !looksMeant
       ? "skipped"
       : new SourceError(place.document.file, place.document.locate(place.path), problem);
-  } else if (apiVersion.startsWith("kustomize.config.k8s.io/")) {
+  } else if (isToolConfig(apiVersion, kind)) {
     yield "skipped";
   } else if (Array.isArray(items) || items === null) {
     for (const [index, item] of (items ?? []).entries()) {
       // The items of a typed list, as the server gives it, do not repeat their kind.
       const isBare = isJsonObject(item) && item.kind === undefined && item.apiVersion === undefined;
       const whole = isBare ? { apiVersion, kind: kind.replace(/List$/, ""), ...item } : item;
-      yield* objectsAt(whole, { document: place.document, path: [...place.path, "items", index] }, false);
+      yield* objectsAt(whole, { ...place, path: [...place.path, "items", index] }, false);
     }
   } else {
     yield { ...place, object };

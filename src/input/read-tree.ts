@@ -1,8 +1,7 @@
-import { createRequire } from "node:module";
-import type * as Yaml from "yaml";
+import { type EventType, load, type LoadOptions, type State, YAMLException } from "js-yaml";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { KUBECTL_SCHEMA } from "./kubectl-schema.ts";
 import { inMebibytes, READ_LIMITS } from "./limits.ts";
-import { readScalar } from "./read-scalar.ts";
 
 /** A fault at an offset of one document's text. */
 export class YamlFault extends Error {
@@ -14,195 +13,170 @@ export class YamlFault extends Error {
   }
 }
 
-/** Where a path leads. It may stop short, at the deepest value that exists. */
-export interface Span {
-  /** Offset of the field's name, if the value has one. */
-  readonly key?: number;
-  readonly value: number;
-  /** The value as written, for a scalar. */
-  readonly scalar?: { readonly end: number; readonly isBlock: boolean };
-}
-
 export type Path = readonly (string | number)[];
 
-let library: typeof Yaml | undefined;
-/** Loaded on first use: many runs never need it, and it takes longer to load than they take. */
-const yaml = (): typeof Yaml => (library ??= createRequire(import.meta.url)("yaml") as typeof Yaml);
+/** A value and the text that it was read from. */
+export interface YamlNode {
+  /** Space, comments, a tag and an anchor may come first; see `startOf`. */
+  readonly from: number;
+  end: number;
+  value: Json;
+  /** A list's items, or a map's keys and values in turn. */
+  children: YamlNode[];
+  /** Its characters and its levels, with aliases written out. */
+  size: number;
+  height: number;
+}
+
+const TOO_DEEP = `nested more than ${READ_LIMITS.depth} levels deep`;
+const NO_PAIR = 'expected "key: value" on this line';
 
 /** The commonest mistakes, which the library describes in the terms of the YAML standard. */
-const PLAINER: Partial<Record<Yaml.ErrorCode, string>> = {
-  MULTILINE_IMPLICIT_KEY: 'expected "key: value" on this line',
-  BLOCK_AS_IMPLICIT_KEY: 'this value has ": " and needs quotes, or the next line is indented too far',
-};
+const PLAINER: readonly [RegExp, string][] = [
+  [/^nesting exceeded.*/, TOO_DEEP],
+  [/^can not read an implicit mapping pair.*/, NO_PAIR],
+  [/^bad indentation of a mapping entry/, 'this line is indented wrongly, or its value has ": " and needs quotes'],
+  [/^unidentified alias (.*)/, "no anchor named $1 comes before this alias"],
+  [/^expected a single document.*/, 'a new document must start with "---"'],
+  [/^cannot resolve a node with !<.*:(\w+)>.*/, "this value is no !!$1"],
+];
 
-const CORE_TAG = "tag:yaml.org,2002:";
-const offsetOf = (node: unknown): number => (node as Yaml.Node | null)?.range?.[0] ?? 0;
+const LEAD = /(?:[ \t\n]+|#.*|[&!]\S*)*/y;
+const COLON = /(?:\s|#.*\n)*:/y;
 
-/** The syntax tree of one document, which gives its value as kubectl reads it and the place of each part. */
-export class YamlTree {
-  private readonly document: Yaml.Document.Parsed;
-  private readonly anchors = new Map<string, { node: unknown; value?: Json; size: number; height: number }>();
-  private readonly targets = new Map<unknown, unknown>();
-  private size = 0;
-  private deepest = 0;
+/** Where the text of a node begins. */
+export function startOf(text: string, { from }: Pick<YamlNode, "from">): number {
+  LEAD.lastIndex = from;
+  LEAD.test(text);
+  return LEAD.lastIndex;
+}
+
+/** The keys of a map, each with its value if one is written. */
+export function pairsOf(text: string, { children }: YamlNode): [key: YamlNode, value?: YamlNode][] {
+  const pairs: [YamlNode, YamlNode?][] = [];
+  for (let at = 0; at < children.length; at++) {
+    const key = children[at] as YamlNode;
+    COLON.lastIndex = key.end;
+    if (text[key.end] === ":" || COLON.test(text)) pairs.push([key, children[++at]]);
+    // The library looks for one more key at the end of a document.
+    else if (startOf(text, key) < key.end) pairs.push([key]);
+  }
+  return pairs;
+}
+
+export const isMergeKey = (text: string, key: YamlNode): boolean => key.value === "<<" && text[key.end - 1] === "<";
+
+/** Reads one document as kubectl does. Only `withChildren` keeps the nodes below the root. Throws a `YamlFault`. */
+export function readTree(text: string, { withChildren = false } = {}): YamlNode {
+  const builder = new TreeBuilder(text, withChildren);
+  const options: LoadOptions & { maxDepth: number } = {
+    schema: KUBECTL_SCHEMA,
+    // The later of two equal keys wins.
+    json: true,
+    // The library takes a level more to see whether a value is a key.
+    maxDepth: READ_LIMITS.depth + 2,
+    listener: (event, state) => builder.hear(event, state),
+  };
+  try {
+    load(text, options);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const { reason, mark } = error as { reason: string; mark?: { position: number } };
+    // A line that lacks its colon runs on into the next, where the library stops.
+    const ranOn = /multiline key|^end of the stream/.test(reason) && typeof builder.last.value === "string";
+    if (ranOn) throw new YamlFault(startOf(text, builder.last), NO_PAIR);
+    const plainer = PLAINER.reduce((message, [pattern, words]) => message.replace(pattern, words), reason);
+    throw new YamlFault(mark?.position ?? startOf(text, builder.last), plainer);
+  }
+  return builder.last;
+}
+
+const nodeAt = (from: number): YamlNode => ({ from, end: from, value: null, children: [], size: 1, height: 0 });
+
+/** Follows the library from node to node, to note their places and to refuse what kubectl does. */
+class TreeBuilder {
+  /** The node that ended last. */
+  last = nodeAt(0);
+  private readonly open: YamlNode[] = [];
+  private readonly anchored = new Map<Json, YamlNode>();
   private expansion = 0;
 
-  constructor(text: string) {
-    // Scalars stay text here, since no schema of the library resolves them as kubectl does.
-    const options = { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false } as const;
-    const [first, second] = new (yaml().Composer)(options).compose(tokensOf(text), true, text.length);
-    if (second) throw new YamlFault(second.range[0], 'a new document must start with "---"');
-    this.document = first as Yaml.Document.Parsed;
-  }
+  constructor(
+    private readonly text: string,
+    private readonly withChildren: boolean,
+  ) {}
 
-  value(): Json {
-    const [error] = this.document.errors;
-    if (!error) return this.convert(this.document.contents, 0);
-    const message = PLAINER[error.code] ?? error.message.replace(/^[A-Z](?=[a-z ])/, (first) => first.toLowerCase());
-    throw new YamlFault(error.pos[0], message);
-  }
-
-  /** Lets `span` follow aliases. */
-  withAliases(): this {
-    this.convert(this.document.contents, 0);
-    return this;
-  }
-
-  span(path: Path): Span {
-    let node: unknown = this.document.contents;
-    let key: unknown;
-    for (const step of path) {
-      const parent = this.targets.get(node) ?? node;
-      const child = yaml().isSeq(parent)
-        ? { key: undefined, value: parent.items[Number(step)] }
-        : this.pair(parent, step);
-      if (child?.value === undefined) break;
-      ({ key, value: node } = child);
+  hear(event: EventType, state: State): void {
+    if (event === "open") {
+      this.open.push(nodeAt(state.position));
+      return;
     }
-    const scalar = yaml().isScalar(node)
-      ? { end: node.range?.[1] ?? 0, isBlock: node.type?.startsWith("BLOCK") === true }
-      : undefined;
-    return { key: key === undefined ? undefined : offsetOf(key), value: offsetOf(node ?? key), scalar };
-  }
-
-  private pair(map: unknown, name: string | number): Yaml.Pair | undefined {
-    if (!yaml().isMap(map)) return undefined;
-    for (const pair of map.items.toReversed()) {
-      if (!isMerge(pair.key)) {
-        const key = this.targets.get(pair.key) ?? pair.key;
-        if (yaml().isScalar(key) && keyText(scalarValue(key)) === name) return pair;
-        continue;
-      }
-      for (const source of yaml().isSeq(pair.value) ? pair.value.items : [pair.value]) {
-        const merged = this.pair(this.targets.get(source) ?? source, name);
-        if (merged) return merged;
-      }
+    const { kind, result, anchor } = state as { kind: string | null; result: Json; anchor?: string | null };
+    let node = this.open.pop() as YamlNode;
+    const [first] = node.children;
+    // The library reads a value as a key first, and keeps the result if no colon follows.
+    if (first && first.value === result) {
+      node = first;
+    } else {
+      node.value = result;
+      node.end = state.position;
+      if (kind === "scalar") this.endScalar(node);
+      else if (kind !== null) this.endCollection(node);
+      else if (result !== null) this.endAlias(node);
     }
-    return undefined;
+    if (anchor) this.anchored.set(result, node);
+    this.open.at(-1)?.children.push(node);
+    this.last = node;
   }
 
-  private convert(node: unknown, depth: number): Json {
-    if (node === null || node === undefined) return null;
-    if (yaml().isAlias(node)) return this.expand(node, depth);
-    if (depth > READ_LIMITS.depth) throw tooDeep(offsetOf(node));
-    this.deepest = Math.max(this.deepest, depth);
-    const { anchor } = node as Yaml.Node;
-    if (anchor === undefined) return this.build(node, depth);
-    const [sizeBefore, deepestBefore] = [this.size, this.deepest];
-    const entry = { node, value: undefined as Json | undefined, size: 0, height: 0 };
-    this.anchors.set(anchor, entry);
-    this.deepest = depth;
-    entry.value = this.build(node, depth);
-    entry.size = this.size - sizeBefore;
-    entry.height = this.deepest - depth;
-    this.deepest = Math.max(this.deepest, deepestBefore);
-    return entry.value;
+  private endScalar(node: YamlNode): void {
+    if (typeof node.value === "string") node.size += node.value.length;
+    if (typeof node.value === "number" && !Number.isFinite(node.value)) {
+      const written = this.text.slice(startOf(this.text, node), node.end).trim();
+      this.refuse(node, `${written} is not a number that JSON can hold; quote it`);
+    }
+  }
+
+  private endCollection(node: YamlNode): void {
+    for (const child of node.children) {
+      node.size += child.size;
+      node.height = Math.max(node.height, child.height + 1);
+    }
+    if (node.height > READ_LIMITS.depth) this.refuse(node, TOO_DEEP);
+    if (isJsonObject(node.value)) {
+      const pairs = pairsOf(this.text, node);
+      for (const [key] of pairs) if (typeof key.value === "object") this.refuse(key, "a key must be a string");
+      if (pairs.some(([key]) => isMergeKey(this.text, key))) this.merge(node.value, pairs);
+    }
+    if (!this.withChildren) node.children = [];
+  }
+
+  /** In kubectl the later of two entries wins, also when it is a merge. Aliases already hold `map`, so it is changed. */
+  private merge(map: JsonObject, pairs: readonly [YamlNode, YamlNode?][]): void {
+    const entries = pairs.flatMap(([key, node]): [string, Json | undefined][] => {
+      const value = node?.value ?? null;
+      if (!isMergeKey(this.text, key)) return [[`${key.value as string}`, value]];
+      const isWrittenList = Array.isArray(value) && this.text[startOf(this.text, node ?? key)] !== "*";
+      const sources = isWrittenList ? value.toReversed() : [value];
+      if (!sources.every(isJsonObject)) this.refuse(key, '"<<" needs a map or a list of maps');
+      return sources.flatMap((source) => Object.entries(source));
+    });
+    for (const key of Object.keys(map)) delete map[key];
+    Object.defineProperties(map, Object.getOwnPropertyDescriptors(Object.fromEntries(entries)));
   }
 
   /** An alias shares its anchor's value, so a bomb is found by counting and never built. */
-  private expand(alias: Yaml.Alias, depth: number): Json {
-    const anchored = this.anchors.get(alias.source);
-    if (!anchored) throw new YamlFault(offsetOf(alias), `no anchor named "${alias.source}" comes before this alias`);
-    if (anchored.value === undefined) throw new YamlFault(offsetOf(alias), `anchor "${alias.source}" contains itself`);
-    this.targets.set(alias, anchored.node);
-    this.size += anchored.size;
-    this.expansion += anchored.size;
-    this.deepest = Math.max(this.deepest, depth + anchored.height);
-    if (this.deepest > READ_LIMITS.depth) throw tooDeep(offsetOf(alias));
+  private endAlias(node: YamlNode): void {
+    const target = this.anchored.get(node.value);
+    if (!target && typeof node.value === "object") this.refuse(node, "this alias is inside its own anchor");
+    if (target) Object.assign(node, { size: target.size, height: target.height, children: target.children });
+    this.expansion += node.size;
     if (this.expansion > READ_LIMITS.aliasExpansion) {
-      throw new YamlFault(offsetOf(alias), `aliases expand to more than ${inMebibytes(READ_LIMITS.aliasExpansion)}`);
+      this.refuse(node, `aliases expand to more than ${inMebibytes(READ_LIMITS.aliasExpansion)}`);
     }
-    return anchored.value;
   }
 
-  private build(node: unknown, depth: number): Json {
-    this.size += 1;
-    if (yaml().isSeq(node)) return node.items.map((item) => this.convert(item, depth + 1));
-    if (yaml().isMap(node)) return this.buildMap(node, depth);
-    const scalar = node as Yaml.Scalar;
-    this.size += scalar.source?.length ?? 0;
-    const value = scalarValue(scalar);
-    if (typeof value === "number" && !Number.isFinite(value)) {
-      throw new YamlFault(offsetOf(node), `${scalar.source} is not a number that JSON can hold; quote it`);
-    }
-    return value;
+  private refuse(node: YamlNode, problem: string): never {
+    throw new YamlFault(startOf(this.text, node), problem);
   }
-
-  /** In kubectl the later of two entries wins, also when it is a merge. */
-  private buildMap(map: Yaml.YAMLMap, depth: number): JsonObject {
-    const entries: [string, Json | undefined][] = [];
-    for (const pair of map.items) {
-      const key = this.convert(pair.key, depth + 1);
-      const value = this.convert(pair.value, depth + 1);
-      if (isMerge(pair.key)) {
-        const sources = Array.isArray(value) && !yaml().isAlias(pair.value) ? value.toReversed() : [value];
-        if (!sources.every(isJsonObject)) throw new YamlFault(offsetOf(pair.key), '"<<" needs a map or a list of maps');
-        for (const source of sources) for (const entry of Object.entries(source)) entries.push(entry);
-      } else {
-        const name = keyText(key);
-        if (name === undefined) throw new YamlFault(offsetOf(pair.key ?? map), "a key must be a string");
-        entries.push([name, value]);
-      }
-    }
-    return Object.fromEntries(entries);
-  }
-}
-
-/** Stops as soon as the nesting is far too deep, rather than after the whole text is parsed. */
-function* tokensOf(text: string): Generator<Yaml.CST.Token> {
-  const parser = new (yaml().Parser)();
-  for (const lexeme of new (yaml().Lexer)().lex(text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > 2 * READ_LIMITS.depth) throw tooDeep(parser.offset);
-  }
-  yield* parser.end();
-}
-
-export function tooDeep(offset: number): YamlFault {
-  return new YamlFault(offset, `nested more than ${READ_LIMITS.depth} levels deep`);
-}
-
-function isMerge(key: unknown): boolean {
-  return yaml().isScalar(key) && key.type === "PLAIN" && key.source === "<<";
-}
-
-function keyText(key: Json): string | undefined {
-  return typeof key === "object" ? undefined : String(key);
-}
-
-function scalarValue(node: Yaml.Scalar): Json {
-  const text = node.source ?? "";
-  if (node.tag === undefined) return node.type === "PLAIN" || node.type === undefined ? readScalar(text) : text;
-  const tag = node.tag.startsWith(CORE_TAG) ? node.tag.slice(CORE_TAG.length) : "";
-  if (tag === "binary") return Buffer.from(text, "base64").toString();
-  if (!["int", "float", "bool", "null"].includes(tag)) return text;
-  const value = readScalar(text);
-  const fits = {
-    int: typeof value === "bigint" || Number.isInteger(value),
-    float: typeof value === "bigint" || typeof value === "number",
-    bool: typeof value === "boolean",
-    null: value === null,
-  }[tag];
-  if (fits !== true) throw new YamlFault(offsetOf(node), `cannot read ${JSON.stringify(text)} as !!${tag}`);
-  return value;
 }

@@ -1,11 +1,12 @@
 import { InputError } from "../errors.ts";
 import type { Json } from "../json.ts";
-import { inMebibytes, READ_LIMITS } from "./limits.ts";
-import { jsonPieces, parsePlainJson } from "./read-json.ts";
-import { readSimple } from "./read-simple.ts";
-import { type Path, type Span, YamlFault, YamlTree } from "./read-tree.ts";
+import { jsonPieces } from "./read-json.ts";
+import { type Path, readTree, YamlFault, type YamlNode } from "./read-tree.ts";
+import { type Span, spanOf } from "./spans.ts";
+import { templateTagIn } from "./templates.ts";
 
 export type { Path };
+export type Part = "key" | "value";
 
 /** A place in a file. Lines and columns count from 1. */
 export interface Position {
@@ -27,10 +28,13 @@ export class SourceError extends InputError {
   }
 }
 
+/** A document that is no YAML until some tool has filled it in. */
+export class TemplateError extends SourceError {}
+
 /** One document of a file. Places are worked out on demand, since most documents are never asked. */
 export class SourceDocument {
   readonly value: Json;
-  private spans?: { span(path: Path): Span };
+  private tree?: YamlNode;
   private lineStarts?: number[];
 
   constructor(
@@ -52,7 +56,7 @@ export class SourceDocument {
    *
    * @example document.locate(["spec", "templates", 0, "name"]) // { line: 7, column: 13, source: "    - name: main" }
    */
-  locate(path: Path, part: "key" | "value" = "value"): Position {
+  locate(path: Path, part: Part = "value"): Position {
     const { key, value, scalar } = this.span(path);
     const isInline = scalar !== undefined && !scalar.isBlock && scalar.end > value;
     return this.position(part === "value" && isInline ? value : (key ?? value));
@@ -73,35 +77,17 @@ export class SourceDocument {
   }
 
   private read(): Json {
-    if (this.text.length > READ_LIMITS.documentCharacters) {
-      throw new YamlFault(0, `this document is larger than ${inMebibytes(READ_LIMITS.documentCharacters)}`);
-    }
     // eslint-disable-next-line no-control-regex -- these are what kubectl refuses
     const control = /[\0-\x08\v\f\x0e-\x1f]/.exec(this.text);
     if (control) {
       const code = control[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
       throw new YamlFault(control.index, `control character U+${code} is not allowed`);
     }
-    const json = parsePlainJson(this.text);
-    if (json !== undefined) return json;
-    const simple = readSimple(this.text);
-    if (typeof simple !== "number") return simple.value;
-    if (this.suitsFullParser()) return new YamlTree(this.text).value();
-    const size = inMebibytes(READ_LIMITS.fullSyntaxCharacters);
-    throw new YamlFault(simple, `a syntax error, or an anchor, tag or other rare form in a document over ${size}`);
-  }
-
-  private suitsFullParser(): boolean {
-    return this.text.length <= READ_LIMITS.fullSyntaxCharacters;
+    return readTree(this.text).value;
   }
 
   private span(path: Path): Span {
-    if (!this.spans) {
-      const simple = readSimple(this.text, { withSpans: true });
-      if (typeof simple !== "number") this.spans = simple;
-      else this.spans = this.suitsFullParser() ? new YamlTree(this.text).withAliases() : { span: () => ({ value: 0 }) };
-    }
-    return this.spans.span(path);
+    return spanOf(this.text, (this.tree ??= readTree(this.text, { withChildren: true })), path);
   }
 
   private position(offset: number): Position {
@@ -119,12 +105,12 @@ export class SourceDocument {
   }
 
   private explain(fault: YamlFault): SourceError {
-    const template = /\{\{-?\s*(\.[A-Z]|\$|\/\*|(if|range|with|end|include|define|template|toYaml)\b)/.exec(this.text);
-    if (template) {
-      const remedy = "Render it first: helm template CHART | vapsmith check -";
-      return new SourceError(this.file, this.position(template.index), "this is an unrendered Helm template", remedy);
-    }
     const position = this.position(fault.offset);
+    const tag = this.templateTagNear(position);
+    if (tag !== undefined) {
+      const remedy = "Name the folder of its chart, or pipe in what its tool renders.";
+      return new TemplateError(this.file, this.position(tag), "this is an unrendered template", remedy);
+    }
     const braces = /(?<=^\s*(- +)*([\w./-]+: +)?)\{\{/.exec(position.source.slice(0, 500));
     if (braces) {
       const problem = 'a value that starts with "{{" is read as a map';
@@ -144,6 +130,19 @@ export class SourceDocument {
       );
     }
     return new SourceError(this.file, position, fault.message);
+  }
+
+  /** A tag on a line of its own trips the reader only on the next. Tags elsewhere may be a manifest's own text. */
+  private templateTagNear({ line }: Position): number | undefined {
+    const lines = this.text.split("\n", line - this.firstLine + 1);
+    const previous = lines.slice(0, -1).findLastIndex((each) => !/^\s*(#|$)/.test(each));
+    for (const index of [previous, lines.length - 1]) {
+      const source = lines[index] ?? "";
+      const column = templateTagIn(source);
+      const isBare = index === previous ? /^\s*$/ : /^[^"'#]*$/;
+      if (column >= 0 && isBare.test(source.slice(0, column))) return (this.lineStarts?.[index] ?? 0) + column;
+    }
+    return undefined;
   }
 }
 

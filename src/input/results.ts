@@ -12,12 +12,16 @@ export interface ReportedFinding extends Omit<Finding, "policy"> {
   readonly segments?: Path;
   /** Set for an object that came from a file. */
   readonly position?: Position;
+  /** Set if that is not the object's own file, as for a value from a patch. */
+  readonly file?: string;
 }
 
 /** What was found in one object. */
 export interface ObjectResult {
   /** Absent for an object that came from a cluster. */
   readonly file?: string;
+  /** The folder of the kustomization or chart that gave it. */
+  readonly renderedFrom?: string;
   readonly kind: string;
   readonly namespace?: string;
   readonly name?: string;
@@ -25,6 +29,8 @@ export interface ObjectResult {
   /** Some policy covers the object. */
   readonly matched: boolean;
   readonly findings: readonly ReportedFinding[];
+  /** How many findings are left out, as an earlier result has them from the same source. They count for the verdict. */
+  readonly repeated?: number;
   /** Absent if there is none. */
   readonly notChecked?: readonly NotChecked[];
 }
@@ -45,6 +51,10 @@ export interface Report {
   readonly results: readonly ObjectResult[];
   /** Input that could not be read. */
   readonly errors?: readonly InputError[];
+  /** What was not checked, and why a pass may mean less than it seems. */
+  readonly notes?: readonly string[];
+  /** What each rule asks for, by its id, where that is known. */
+  readonly explanations?: ReadonlyMap<string, string>;
   readonly files?: number;
   /** Documents that are no Kubernetes objects. */
   readonly skipped?: number;

@@ -5,6 +5,4 @@ export interface AuditReport extends Report {
   readonly results: readonly StoredResult[];
   /** The server's address. */
   readonly server?: string;
-  /** What was skipped or not checked. */
-  readonly notes?: readonly string[];
 }

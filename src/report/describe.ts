@@ -13,6 +13,17 @@ export function describeObject({ kind, namespace, name }: ObjectResult): string 
   return `${kind} ${namespace === undefined ? "" : `${namespace}/`}${name ?? "(no name)"}`;
 }
 
+/** The file that a finding is in; absent for an object from a cluster. */
+export function fileOf(result: ObjectResult, finding: ReportedFinding): string | undefined {
+  return finding.file ?? result.file;
+}
+
+/** "apps/export.yaml:12:23". */
+export function describePlace(result: ObjectResult, finding: ReportedFinding): string | undefined {
+  const [file, { position }] = [fileOf(result, finding), finding];
+  return file !== undefined && position ? `${file}:${position.line}:${position.column}` : file;
+}
+
 /** The rule, or for a policy that has no rules, the policy. */
 export function ruleOf({ rule, policy }: ReportedFinding): string {
   return rule ?? policy ?? "vapsmith";

@@ -1,11 +1,21 @@
 import type { Report } from "../input/results.ts";
 import { STANDARD_INPUT } from "../input/objects.ts";
 import { type Position, SourceError } from "../input/read-yaml.ts";
-import { describeFinding, describeObject, describeSummary, type FormatOptions, isError, ruleOf } from "./describe.ts";
+import {
+  describeFinding,
+  describeObject,
+  describePlace,
+  describeSummary,
+  fileOf,
+  type FormatOptions,
+  isError,
+  ruleOf,
+} from "./describe.ts";
+import { repositoryPath } from "./paths.ts";
 import { oneLine } from "./printable.ts";
 
 interface Annotation {
-  readonly level: "error" | "warning";
+  readonly level: "error" | "warning" | "notice";
   readonly title: string;
   readonly message: string;
   readonly file?: string;
@@ -19,7 +29,7 @@ function command({ level, title, message, file, position }: Annotation): string 
   const place =
     file === undefined || file === STANDARD_INPUT
       ? ""
-      : `file=${escapeProperty(file)},${position ? `line=${position.line},col=${position.column},` : ""}`;
+      : `file=${escapeProperty(repositoryPath(file))},${position ? `line=${position.line},col=${position.column},` : ""}`;
   return `::${level} ${place}title=${escapeProperty(title)}::${escapeData(message)}\n`;
 }
 
@@ -30,8 +40,11 @@ export function formatGithub(report: Report, options: FormatOptions = {}): strin
       command({
         level: isError(finding, options) ? "error" : "warning",
         title: ruleOf(finding),
-        message: `${describeObject(result)}: ${describeFinding(finding)}`,
-        file: result.file,
+        // GitHub shows only ten annotations of a level. The rest are read in the log, which shows the message alone.
+        message: [describePlace(result, finding) ?? [], describeObject(result), describeFinding(finding)]
+          .flat()
+          .join(": "),
+        file: fileOf(result, finding),
         position: finding.position,
       }),
     ),
@@ -40,5 +53,6 @@ export function formatGithub(report: Report, options: FormatOptions = {}): strin
     const place = error instanceof SourceError ? { file: error.file, position: error.position } : {};
     return command({ level: "error", title: "vapsmith", message: error.message, ...place });
   });
-  return `${findings.join("")}${errors.join("")}${describeSummary(report)}\n`;
+  const notes = (report.notes ?? []).map((message) => command({ level: "notice", title: "vapsmith", message }));
+  return `${[...findings, ...errors, ...notes].join("")}${describeSummary(report)}\n`;
 }

@@ -2,6 +2,7 @@ import type { Report } from "../input/results.ts";
 import type { FormatOptions } from "./describe.ts";
 import type { Format } from "./formats.ts";
 import { formatGithub } from "./github.ts";
+import { formatGitlab } from "./gitlab.ts";
 import { formatJson } from "./json.ts";
 import { formatJunit } from "./junit.ts";
 import { formatSarif } from "./sarif.ts";
@@ -21,6 +22,7 @@ const FORMATTERS: Record<Format, (report: Report, options: FormatOptions) => str
   sarif: formatSarif,
   junit: formatJunit,
   github: formatGithub,
+  gitlab: formatGitlab,
 };
 
 /**

@@ -6,22 +6,27 @@ import { printableJson } from "./printable.ts";
 const FORMAT = 1;
 
 /** One entry of `results`. Fields that are undefined are left out when it is printed. */
-export function resultAsJson({ file, kind, namespace, name, verdict, findings, notChecked }: ObjectResult): object {
+export function resultAsJson(result: ObjectResult): object {
+  const { file, renderedFrom, kind, namespace, name, verdict, matched, findings, repeated, notChecked } = result;
   return {
     file,
+    renderedFrom,
     kind,
     namespace,
     name,
     verdict,
-    findings: findings.map(({ policy, rule, severity, path, message, position }) => ({
+    matched: matched ? undefined : false,
+    findings: findings.map(({ policy, rule, severity, path, message, file, position }) => ({
       policy,
       rule,
       severity,
       path,
       message,
+      file,
       line: position?.line,
       column: position?.column,
     })),
+    repeated,
     notChecked,
   };
 }
@@ -38,6 +43,7 @@ export function formatJson(report: Report): string {
     format: FORMAT,
     results: report.results.map(resultAsJson),
     errors: errors?.length ? errors : undefined,
+    notes: report.notes?.length ? report.notes : undefined,
     summary: summarize(report),
   });
 }

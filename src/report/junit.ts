@@ -3,8 +3,8 @@ import {
   describeFinding,
   describeNotChecked,
   describeObject,
+  describePlace,
   type FormatOptions,
-  isError,
   ruleOf,
 } from "./describe.ts";
 import { oneLine } from "./printable.ts";
@@ -58,13 +58,15 @@ function caseOf(result: ObjectResult, options: FormatOptions): TestCase {
     (a, b) => Number(b.severity === "deny") - Number(a.severity === "deny"),
   );
   const findings = gravestFirst.map((finding) => {
-    const place = finding.position ? `${result.file}:${finding.position.line}:${finding.position.column}: ` : "";
+    const place = result.file === undefined ? "" : `${describePlace(result, finding)}: `;
     return `${place}${finding.severity}: ${describeFinding(finding)} [${ruleOf(finding)}]`;
   });
+  if (result.repeated) findings.push("it has a fault of its base, which an earlier case shows");
+  const fails = result.verdict === "deny" || (result.verdict === "warn" && options.warningsAsErrors);
   return {
-    suite: result.file ?? result.kind,
+    suite: result.renderedFrom ?? result.file ?? result.kind,
     name: describeObject(result),
-    outcome: result.findings.some((finding) => isError(finding, options)) ? "failure" : "passed",
+    outcome: fails ? "failure" : "passed",
     lines: [...findings, ...(result.notChecked ?? []).map((each) => `note: ${describeNotChecked(each)}`)],
   };
 }

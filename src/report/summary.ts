@@ -5,7 +5,7 @@ export interface Summary {
   readonly denied: number;
   readonly warned: number;
   readonly allowed: number;
-  /** Objects that no policy covers. They count among the others too. */
+  /** Objects without a finding that no policy covers. They do not count as allowed. */
   readonly unmatched: number;
   readonly files?: number;
   readonly skipped: number;
@@ -14,12 +14,13 @@ export interface Summary {
 
 export function summarize({ results, errors = [], files, skipped = 0 }: Report): Summary {
   const count = (verdict: Verdict): number => results.filter((result) => result.verdict === verdict).length;
+  const unmatched = results.filter(({ matched, verdict }) => !matched && verdict === "allow").length;
   return {
     objects: results.length,
     denied: count("deny"),
     warned: count("warn"),
-    allowed: count("allow"),
-    unmatched: results.filter(({ matched }) => !matched).length,
+    allowed: count("allow") - unmatched,
+    unmatched,
     files,
     skipped,
     errors: errors.length,

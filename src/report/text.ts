@@ -1,7 +1,7 @@
 import type { ObjectResult, Report, ReportedFinding } from "../input/results.ts";
 import type { InputError } from "../errors.ts";
 import { type Position, SourceError } from "../input/read-yaml.ts";
-import { describeObject, describeSummary, type FormatOptions, ruleOf } from "./describe.ts";
+import { describeObject, describePlace, describeSummary, type FormatOptions, ruleOf } from "./describe.ts";
 import { oneLine, printable } from "./printable.ts";
 
 const STYLES = { deny: "1;31", warn: "1;33", bold: "1", dim: "2" } as const;
@@ -39,9 +39,9 @@ export function formatResult(result: ObjectResult, options: FormatOptions = {}):
 function formatFinding(result: ObjectResult, finding: ReportedFinding, paint: Paint): string {
   const { severity, message, path, position } = finding;
   const object = describeObject(result);
-  const place =
-    result.file === undefined ? object : result.file + (position ? `:${position.line}:${position.column}` : "");
-  const context = [result.file === undefined ? undefined : object, path]
+  const place = describePlace(result, finding) ?? object;
+  const rendered = result.renderedFrom === undefined ? object : `${object} in ${result.renderedFrom}`;
+  const context = [result.file === undefined ? undefined : rendered, path]
     .filter((part) => part !== undefined)
     .join(": ");
   const rule = paint("dim", `[${printable(ruleOf(finding))}]`);

@@ -19,7 +19,7 @@ export function suggestionFor(name: string, candidates: readonly string[]): stri
 }
 
 /** Insertions, deletions, replacements and swaps of neighbours each count as one. */
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   let beforeLast: number[] = [];
   let last = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {

@@ -2,6 +2,7 @@ import { listOf, optionalOf, STRING, struct } from "../types.ts";
 import { NONE, Optional, sizeOf } from "../values/collections.ts";
 import { parseDate } from "../values/time.ts";
 import { Box, type CelError, NO_OVERLOAD, type Value } from "../values/value.ts";
+import { minorOf, NEWEST_KUBERNETES } from "../versions.ts";
 import { global, type Library, matchCost, method } from "./library.ts";
 import { requestUriProblem } from "./url.ts";
 
@@ -116,6 +117,12 @@ const formatsOf = (minor: number): Format[] => [
   new Format("date", 71, (text) => unless(parseDate(text) !== undefined, "invalid date")),
   new Format("datetime", 71, (text) => unless(isDateTime(text), "invalid datetime")),
 ];
+
+/** The test of a named format. CRDs share some of them. */
+export function fitsFormat(name: string): (text: string) => boolean {
+  const format = formatsOf(minorOf(NEWEST_KUBERNETES)).find((each) => each.name === name);
+  return (text) => format?.validate(text).length === 0;
+}
 
 export const namedFormats: Library = {
   since: 32,

@@ -1,4 +1,5 @@
 import { exitStatusOf, printReport } from "../print-report.ts";
+import { explanationsOf } from "../../input/explanations.ts";
 import { loadPolicies, notesOn, type PolicySet } from "../../input/policy-set.ts";
 import { auditCluster } from "./audit-cluster.ts";
 import type { AuditOptions } from "./auditor.ts";
@@ -41,7 +42,7 @@ export async function auditCommand(flags: AuditFlags): Promise<number> {
       progress.update(() => `Audited ${objects} objects; at ${kind}`);
     const report = await auditCluster(client, policies, { ...flags, namespace, onNote, onProgress });
     progress.clear();
-    return await print(report, flags);
+    return await print({ ...report, explanations: explanationsOf(policies) }, flags);
   } catch (error) {
     if (!(error instanceof InputError) || flags.watch) throw error;
     return await print({ results: [], errors: [error] }, flags);
@@ -58,7 +59,6 @@ async function print(report: AuditReport, { format, warningsAsErrors }: AuditFla
     format === "html"
       ? (await import("../../report/html.ts")).formatHtml(report)
       : (await import("../../report/policy-report.ts")).formatPolicyReport(report, { warningsAsErrors });
-  whenReaderLeaves(() => undefined);
   process.stdout.write(text);
   return exitStatusOf(report, { warningsAsErrors });
 }
@@ -66,7 +66,8 @@ async function print(report: AuditReport, { format, warningsAsErrors }: AuditFla
 async function watch(client: Client, policies: PolicySet, flags: AuditFlags): Promise<number> {
   let status = 0;
   const colour = wantsColour(process.stdout);
-  whenReaderLeaves(() => process.kill(process.pid, "SIGTERM"));
+  // The reader has left.
+  process.stdout.on("error", () => process.kill(process.pid, "SIGTERM"));
   await watchCluster(client, policies, {
     ...flags,
     onError(error) {
@@ -87,9 +88,3 @@ function printError(error: InputError): void {
 }
 
 /** A reader such as `head` may leave early, which is no fault. */
-function whenReaderLeaves(action: () => void): void {
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-    action();
-  });
-}

@@ -1,22 +1,12 @@
-// `npm run compile` bundles this module with all that it imports, as Node.js is slow to load many small files. The
-// bundle has its own copy of every class, so errors must not leave it.
-import { setFlagsFromString } from "node:v8";
-import { checkFiles } from "./index.ts";
-import { loadPolicies, notesOn } from "../../input/policy-set.ts";
-import type { Report } from "../../input/results.ts";
 import { InputError } from "../../errors.ts";
+import type { Report } from "../../input/results.ts";
 import { type Format, printable, progressLine } from "../../report/index.ts";
 import { printReport } from "../print-report.ts";
+import { checkFiles, type CheckOptions } from "./check-files.ts";
 
-export interface CheckFlags {
-  readonly policies?: string[];
-  readonly old?: string[];
-  readonly kubernetes?: string;
-  readonly namespace?: string;
+export interface CheckFlags extends CheckOptions {
   readonly format: Format;
   readonly warningsAsErrors?: boolean;
-  readonly limits: boolean;
-  readonly shapeWarnings: boolean;
   readonly dryRunPods?: boolean;
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -24,19 +14,15 @@ export interface CheckFlags {
 
 /** Checks files, prints the report, and gives the exit status. */
 export async function checkCommand(paths: string[], flags: CheckFlags): Promise<number> {
-  // A run lasts a second or two. By default V8 spends as long again on inlining, in threads that compete with this one.
-  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
   const progress = progressLine(process.stderr);
+  const note = (text: string): void => console.error(`note: ${printable(text)}`);
   let report: Report;
   try {
-    const policies = await loadPolicies(flags.policies);
-    const note = (text: string): void => console.error(`note: ${printable(text)}`);
-    notesOn(policies).forEach(note);
-    report = await checkFiles(paths, policies, {
+    report = await checkFiles(paths, {
       ...flags,
-      ...(flags.dryRunPods && (await (await import("./pod-checks.ts")).podChecks(policies.pods, flags, note))),
-      onProgress: ({ objects, file, files }) =>
-        progress.update(() => `Checked ${objects} objects; file ${file} of ${files}`),
+      ...(flags.dryRunPods && (await (await import("./pod-checks.ts")).podChecks(flags, note))),
+      onRead: (done, total) => progress.update(() => `Reading ${done} of ${total}`),
+      onJudged: (done, total) => progress.update(() => `Checked ${done} of ${total} objects`),
     });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -44,5 +30,6 @@ export async function checkCommand(paths: string[], flags: CheckFlags): Promise<
   } finally {
     progress.clear();
   }
+  report.notes?.forEach(note);
   return printReport(report, flags.format, flags);
 }

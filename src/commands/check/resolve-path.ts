@@ -1,5 +1,6 @@
 import { isJsonObject, type Json } from "../../json.ts";
 import type { Path } from "../../input/read-yaml.ts";
+import type { ReportedFinding } from "../../input/results.ts";
 
 export interface Resolved {
   readonly segments: Path;
@@ -22,6 +23,10 @@ export function resolvePath(value: Json | undefined, path: string): Resolved {
     if (best.rest === "") break;
   }
   return best;
+}
+
+export function segmentsOf(object: Json, { segments, path = "" }: ReportedFinding): Resolved {
+  return segments ? { segments, rest: "" } : resolvePath(object, path);
 }
 
 type Step = readonly [segment: string | number, child: Json | undefined, rest: string];

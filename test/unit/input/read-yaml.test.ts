@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readSimple } from "../../../src/input/read-simple.ts";
-import { YamlTree } from "../../../src/input/read-tree.ts";
 import { readDocuments, readYaml, SourceDocument, SourceError } from "../../../src/input/read-yaml.ts";
 import { damaged, SAMPLES } from "./yaml-samples.ts";
 
@@ -25,6 +23,11 @@ describe("reads as kubectl does", () => {
       { b: "x\n" },
     ]);
     expect(read("")).toEqual([]);
+  });
+
+  test("a List of 19 MB, as kubectl prints it", () => {
+    const item = `- kind: ConfigMap\n  data:\n    a: ${"x".repeat(1000)}\n`;
+    expect(read(`kind: &k List\nitems:\n${item.repeat(19_000)}`)[0].items).toHaveLength(19_000);
   });
 
   test("a stream of JSON", () => {
@@ -50,25 +53,24 @@ describe("faults", () => {
 
   test.each([
     ["a:\n\tb: 1", "a.yaml:2:1: a tab is used for indentation\n  Indent with spaces."],
-    [
-      "a: 1\n---\nb: {{ .Values.b }}",
-      "a.yaml:3:4: this is an unrendered Helm template\n  Render it first: helm template CHART | vapsmith check -",
-    ],
-    ["{{- if .Values.on }}\na: 1\n{{- end }}", "a.yaml:1:1: this is an unrendered Helm template"],
+    ["a: 1\n---\nb: {{ .Values.b }}", "a.yaml:3:4: this is an unrendered template\n  Name the folder of its chart"],
+    ["{{- if .Values.on }}\na: 1\n{{- end }}", "a.yaml:1:1: this is an unrendered template"],
+    ["{% for host in hosts %}\n- a: 1", "a.yaml:1:1: this is an unrendered template"],
+    ['a: "{{ $labels.job }}"\n b: 1', "a.yaml:2:2: this line is indented wrongly"],
     ["a:\n  - b: {{inputs.x}}", 'a.yaml:2:8: a value that starts with "{{" is read as a map\n  Quote the value.'],
-    ["a: b: c", 'a.yaml:1:4: this value has ": " and needs quotes'],
-    ["a: 1\n  b: 2", "or the next line is indented too far"],
+    ["a: b: c", 'a.yaml:1:5: this line is indented wrongly, or its value has ": " and needs quotes'],
+    ["a: 1\n  b: 2", "a.yaml:2:4: this line is indented wrongly"],
     ["a: 1\nb:2\nc: 3", 'a.yaml:2:1: expected "key: value" on this line'],
     ["a:\u00a01\nb: 2", 'a.yaml:1:3: expected "key: value" on this line; this is a no-break space'],
-    ["a: *b", 'a.yaml:1:4: no anchor named "b" comes before this alias'],
-    ["a: &a [*a]", 'a.yaml:1:8: anchor "a" contains itself'],
+    ["a: *b", 'a.yaml:1:6: no anchor named "b" comes before this alias'],
+    ["a: &a [*a]", "a.yaml:1:8: this alias is inside its own anchor"],
     ["<<: 1", 'a.yaml:1:1: "<<" needs a map or a list of maps'],
     ["~: 1", "a.yaml:1:1: a key must be a string"],
     ["a: .inf", "a.yaml:1:4: .inf is not a number that JSON can hold; quote it"],
-    ["a: !!int x", 'a.yaml:1:10: cannot read "x" as !!int'],
+    ["a: !!int x", "a.yaml:1:11: this value is no !!int"],
     ["a: \x1b[2J", "a.yaml:1:4: control character U+001B is not allowed"],
     ["--- a: 1", 'a.yaml:1:4: only a comment may follow "---" on its line'],
-    ['{"a": 1', "a.yaml:1:8: flow map must end with a }"],
+    ['{"a": 1', "a.yaml:1:8: unexpected end of the stream within a flow collection"],
   ])("%j", (text, message) => {
     expect(() => read(text)).toThrow(message);
   });
@@ -80,12 +82,6 @@ describe("faults", () => {
     ["nested brackets behind an anchor", `a: &a ${"[".repeat(1e6)}`, "nested more than 200 levels deep"],
     ["nested dashes", "- ".repeat(1e6), "nested more than 200 levels deep"],
     ["nested JSON", `${'{"a":'.repeat(1e5)}1${"}".repeat(1e5)}`, "nested more than 200 levels deep"],
-    [
-      "a large document with an anchor",
-      `a: ${"x".repeat(2 ** 21)}\nb: &b 1`,
-      "a.yaml:2:4: a syntax error, or an anchor",
-    ],
-    ["a huge document", `a: ${"x".repeat(2 ** 24)}`, "this document is larger than 16 MiB"],
   ])("%s is refused", (_, text, problem) => {
     expect(() => read(text)).toThrow(problem);
   });
@@ -152,33 +148,19 @@ describe("properties", () => {
   const style = fc.record({
     collectionStyle: fc.constantFrom("block", "flow"),
     defaultStringType: fc.constantFrom("PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE", "BLOCK_FOLDED", "BLOCK_LITERAL"),
-    indentSeq: fc.boolean(),
     lineWidth: fc.constantFrom(0, 20),
   });
 
-  test("the quick reader agrees with the full parser wherever both read a text", () => {
-    let compared = 0;
-    const written = fc
-      .tuple(value, style)
-      .map(([a, style]) => stringify({ a }, { ...style, defaultKeyType: "PLAIN", minContentWidth: 5 }));
+  test("what another library writes, in any style, comes back as it was", () => {
     fc.assert(
-      fc.property(fc.oneof(written, damaged), (text) => {
-        // The library folds a blank line after an escaped line break, against the standard and kubectl.
+      fc.property(value, style, (a, style) => {
+        const text = stringify({ a }, { ...style, defaultKeyType: "PLAIN", minContentWidth: 5 });
+        // The writer and the reader disagree on a blank line after an escaped line break.
         fc.pre(!/\\\n\s*\n/.test(text));
-        const simple = readSimple(text);
-        let full;
-        try {
-          full = new YamlTree(text).value();
-        } catch {
-          return;
-        }
-        if (typeof simple === "number") return;
-        compared += 1;
-        expect(simple.value).toEqual(full);
+        expect(read(text)).toEqual([{ a }]);
       }),
-      { seed: 1, numRuns: 1500 },
+      { seed: 1, numRuns: 500 },
     );
-    expect(compared).toBeGreaterThan(500);
   });
 
   test("JSON comes back as it was", () => {
@@ -186,7 +168,6 @@ describe("properties", () => {
       fc.property(value, fc.constantFrom("", "\t", " "), (a, indent) => {
         const text = JSON.stringify({ a }, undefined, indent);
         expect(read(text)).toEqual([{ a }]);
-        expect(readSimple(`${text}\n`).value).toEqual({ a });
       }),
       { seed: 2, numRuns: 200 },
     );

@@ -1,0 +1,25 @@
+/** Tells manifests from the other YAML and JSON of a repository. */
+
+/** Tools whose settings are written like objects, but never reach a cluster. `ENC[` is a value that SOPS encrypted. */
+const TOOL_VERSIONS = new RegExp(
+  `^(${[
+    String.raw`([\w.-]+\.)?config\.k8s\.io/`,
+    String.raw`(kubeadm|audit|apiserver)\.k8s\.io/`,
+    String.raw`(kind\.x-k8s\.io|k3d\.io|eksctl\.io|kpt\.dev|skaffold|ctlptl\.dev|kuttl\.dev)/`,
+    String.raw`(scaffolder\.)?backstage\.io/`,
+    String.raw`(cli|chainsaw)\.kyverno\.io/`,
+    String.raw`viaduct\.ai/|builtin$|ENC\[`,
+  ].join("|")})`,
+);
+
+export function isToolConfig(apiVersion: string, kind: string): boolean {
+  return TOOL_VERSIONS.test(apiVersion) || (apiVersion === "v1" && kind === "Config");
+}
+
+/** For a text that cannot be parsed: whether it has the top-level fields of a Kubernetes object. */
+export function looksLikeManifest(text: string): boolean {
+  if (/^\s*(\/\/.*\s*)*\{\s*["/]/.test(text) && /"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/.test(text)) return true;
+  const indent = /^ *(?=[^\s#-])/m.exec(text)?.[0] ?? "";
+  const fields = text.match(new RegExp(`(?<=^(?:${indent})?["']?)(apiVersion|kind|metadata)(?=["']? *:)`, "gm"));
+  return new Set(fields).size >= 2;
+}
