@@ -1,12 +1,14 @@
-/** `vapsmith check` beside `argo lint --offline`, and beside the Kyverno CLI with our policies, if they are on PATH. */
+/** `vapsmith check` beside an earlier release, and beside `argo lint --offline` and the Kyverno CLI if they are on PATH. */
 import { spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { workflowKinds } from "../policies/argo-workflows/kinds.ts";
 import { crdOf } from "../src/schema/crd-of.ts";
-import { COMMAND, POLICIES, ROUNDS, workflow, workflows, writeFiles } from "./check-inputs.ts";
+import { COMMAND, POLICIES, ROUNDS, workflow, workflows, workflowsOfRealSizes, writeFiles } from "./check-inputs.ts";
 
 const LONGEST_RUN_S = 60;
+/** A run of one file is short enough for noise to hide a difference. */
+const SHORT_ROUNDS = 10;
 const PACK = join(POLICIES, "argo-workflows");
 
 interface Tool {
@@ -16,12 +18,13 @@ interface Tool {
   readonly fault: RegExp;
 }
 
-const TOOLS: Readonly<Record<string, Tool>> = {
-  "vapsmith check": {
-    program: process.execPath,
-    args: (input) => [COMMAND, "check", input, "--policies", POLICIES],
-    fault: /deny: no template named "rnu"/g,
-  },
+const vapsmith = (command: string, policies: string): Tool => ({
+  program: process.execPath,
+  args: (input) => [command, "check", input, "--policies", policies],
+  fault: /deny: no template named "rnu"/g,
+});
+
+const PEERS: Readonly<Record<string, Tool>> = {
   "argo lint --offline": {
     program: "argo",
     args: (input) => ["lint", "--offline", "--output", "simple", input],
@@ -42,7 +45,8 @@ const TOOLS: Readonly<Record<string, Tool>> = {
 const INPUTS: Readonly<Record<string, readonly string[]>> = {
   "1 valid file": [workflow(0)],
   "1 faulty file": [workflow(9)],
-  "1,000 files": workflows(1000),
+  "1,000 small files": workflows(1000),
+  "1,000 of real sizes": workflowsOfRealSizes(1000),
 };
 
 /** The seconds of one run, or why there are none. A run counts only if it reports exactly the planted faults. */
@@ -67,17 +71,24 @@ function time({ program, args, fault }: Tool, input: string, faults: number, scr
     : `void: ${found} of ${faults} faults, status ${status}`;
 }
 
-/** The tools take turns, and the best round of each counts. */
-export function compareWithPeers(scratch: string): void {
+/** The tools take turns, and the best round of each counts. `released` is the folder of a built release. */
+export function compareWithPeers(scratch: string, released?: string): void {
   writeFileSync(join(scratch, "crd.yaml"), JSON.stringify(crdOf(workflowKinds().Workflow, { schema: false })));
-  const tools = Object.values(TOOLS);
-  console.log(`\n| Workflows | ${Object.keys(TOOLS).join(" | ")} |\n|${"---|".repeat(tools.length + 1)}`);
+  const named = {
+    "vapsmith check": vapsmith(COMMAND, POLICIES),
+    ...(released !== undefined && {
+      "the release": vapsmith(join(released, "lib/src/cli/main.js"), join(released, "dist-manifests")),
+    }),
+    ...PEERS,
+  };
+  const tools = Object.values(named);
+  console.log(`\n| Workflows | ${Object.keys(named).join(" | ")} |\n|${"---|".repeat(tools.length + 1)}`);
   for (const [number, [label, texts]] of Object.entries(INPUTS).entries()) {
     const input = join(scratch, `peers-${number}`);
     writeFiles(input, texts);
     const faults = texts.filter((text) => text.includes("rnu")).length;
     let best = tools.map((): number | string => Infinity);
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < (texts.length === 1 ? SHORT_ROUNDS : ROUNDS); round++) {
       best = tools.map((tool, index) => {
         const before = best[index] ?? Infinity;
         if (typeof before === "string") return before;

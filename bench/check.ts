@@ -3,8 +3,6 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseAllDocuments } from "yaml";
-import { readYaml } from "../src/input/read-yaml.ts";
 import { compareWithDryRuns } from "./check-dry-runs.ts";
 import { COMMAND, POLICIES, ROUNDS, workflow, workflows, writeFiles } from "./check-inputs.ts";
 import { compareWithPeers } from "./check-peers.ts";
@@ -41,7 +39,7 @@ const LAYOUTS: Record<string, (path: string, texts: readonly string[]) => void> 
 };
 
 /** With `manifests`, only compares that folder with dry runs. */
-export async function run({ manifests }: { manifests?: string }): Promise<void> {
+export async function run({ manifests, released }: { manifests?: string; released?: string }): Promise<void> {
   if (manifests !== undefined) return compareWithDryRuns(manifests);
   const folder = mkdtempSync(join(tmpdir(), "vapsmith-bench-"));
   try {
@@ -67,13 +65,7 @@ export async function run({ manifests }: { manifests?: string }): Promise<void> 
       `\nOne Workflow: ${single.toFixed(0)} ms, ${(single / empty).toFixed(1)} times an empty run of Node.js.`,
     );
 
-    const text = workflows(1000).join("---\n");
-    const ours = fastest(() => readYaml(text, "bench.yaml"));
-    const library = fastest(() => parseAllDocuments(text).map((document): unknown => document.toJS()));
-    console.log(
-      `Reading 1,000 Workflows: ${ours.toFixed(0)} ms, ${(library / ours).toFixed(1)} times as fast as the yaml package.`,
-    );
-    compareWithPeers(folder);
+    compareWithPeers(folder, released);
     writeFiles(join(folder, "dry-runs"), workflows(1000));
     await compareWithDryRuns(join(folder, "dry-runs"));
   } finally {

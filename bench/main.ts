@@ -1,10 +1,10 @@
-/** `npm run bench [topic…] [-- --manifests FOLDER]`: each topic is a module whose `run` prints its figures. */
+/** `npm run bench [topic…] [-- --manifests FOLDER | --released FOLDER]`: each topic is a module whose `run` prints its figures. */
 import { parseArgs } from "node:util";
 
 const TOPICS: readonly string[] = ["build", "check", "evaluator", "audit", "admission"];
 
 const { values, positionals: asked } = parseArgs({
-  options: { manifests: { type: "string" } },
+  options: { manifests: { type: "string" }, released: { type: "string" } },
   allowPositionals: true,
 });
 for (const topic of asked.length > 0 ? asked : TOPICS) {

@@ -93,7 +93,7 @@ export function readObjects({ name, isFound, text: read }: InputFile): Entry[] {
     if (!(error instanceof InputError)) throw error;
     return [error];
   }
-  if (isFound && !/apiVersion|kind/.test(text)) return /^\s*[^\s#]/m.test(text) ? ["skipped"] : [];
+  if (isFound && !/apiVersion|kind/i.test(text)) return /^\s*[^\s#]/m.test(text) ? ["skipped"] : [];
   const documents = [...readDocuments(text, name)];
   if (isFound && documents.some((document) => document instanceof SourceError)) {
     if (!looksLikeManifest(text)) return ["skipped"];
@@ -111,15 +111,15 @@ const isText = (value: Json | undefined): value is string => typeof value === "s
 function* objectsAt(value: Json, place: Omit<SourceObject, "object">, maySkip: boolean): Generator<Entry> {
   const object = isJsonObject(value) ? value : {};
   const { apiVersion, kind, items, metadata } = object;
-  if (!isText(apiVersion) || !isText(kind)) {
-    const looksMeant = isJsonObject(metadata) && (apiVersion !== undefined || kind !== undefined);
+  if (isToolConfig(object)) {
+    yield "skipped";
+  } else if (!isText(apiVersion) || !isText(kind)) {
+    const looksMeant = isJsonObject(metadata) && Object.keys(object).some((key) => /^(apiVersion|kind)$/i.test(key));
     const missing = ["apiVersion", "kind"].filter((field) => !isText(object[field])).join(" and no ");
     const problem = `this is no Kubernetes object: it has no ${missing}`;
     yield maySkip && !looksMeant
       ? "skipped"
       : new SourceError(place.document.file, place.document.locate(place.path), problem);
-  } else if (isToolConfig(apiVersion, kind)) {
-    yield "skipped";
   } else if (Array.isArray(items) || items === null) {
     for (const [index, item] of (items ?? []).entries()) {
       // The items of a typed list, as the server gives it, do not repeat their kind.

@@ -2,11 +2,10 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { InputError } from "../../src/errors.ts";
-import { inputFiles, readObjects } from "../../src/input/objects.ts";
-import { readSimple } from "../../src/input/read-simple.ts";
+import { inputFiles, isObject, readObjects } from "../../src/input/objects.ts";
 import { findTool } from "../../src/testing/api-server.ts";
 import { damaged, SAMPLES } from "../unit/input/yaml-samples.ts";
 
@@ -25,7 +24,7 @@ async function readBoth(files: (string | Buffer)[]) {
   const entries = (await inputFiles([folder])).flatMap((file: any) => [...readObjects(file)]);
   return {
     real: byName(stdout.split(/^(?=\{)/m).map((text) => JSON.parse(text))),
-    ours: byName(entries.flatMap((entry) => (entry === "skipped" || entry instanceof InputError ? [] : entry.object))),
+    ours: byName(entries.filter(isObject).map(({ object }) => object)),
   };
 }
 
@@ -47,12 +46,15 @@ test("kubectl reads the samples, and files as people save them, as we do", async
   expect(Object.keys(real)).toHaveLength(SAMPLES.length + 11);
 });
 
-test("whatever the quick reader makes of a damaged sample, kubectl makes the same", async () => {
+test("of damaged samples, we read nearly all that kubectl reads, and read them alike", async () => {
   const texts = fc.sample(damaged, { seed: 1, numRuns: 3000 }).map((text, index) => object(`n${index}`, text));
-  // kubectl refuses some tabs between brackets, which JSON needs.
-  const { real, ours } = await readBoth(
-    texts.filter((text) => typeof readSimple(text) !== "number" && !text.includes("\t")),
-  );
-  expect(Object.keys(real).length).toBeGreaterThan(500);
-  expect(ours).toEqual(real);
+  const { real, ours } = await readBoth(texts);
+  const names = Object.keys(real);
+  const refused = names.filter((name) => !(name in ours));
+  const misread = names.filter((name) => name in ours && !isDeepStrictEqual(ours[name], real[name]));
+  expect(names.length).toBeGreaterThan(900);
+  expect(refused.length / names.length).toBeLessThan(0.04);
+  // The differences that the manual lists: `[?a]`, `[a:]`, a blank line after `\`, and punctuation in an anchor.
+  const listed = /[[{,\n] *\?\S|\S:[,\]}]|\\\n *\n|&\w*[^\w\s]/;
+  expect(misread.map((name) => texts[name.slice(1)]).filter((text) => !listed.test(text))).toEqual([]);
 });

@@ -1,14 +1,15 @@
 import { spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { binding, policy, thing } from "../unit/admission/builders.ts";
 import { folderOf } from "../unit/folder.ts";
 
 const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
-function check(args: string[], { actions = ["Deny"], input = "" } = {}) {
+function check(args: string[], { actions = ["Deny"], input = "", output = "pipe" as any } = {}) {
   const cwd = folderOf({
     "dist-manifests/small.yaml": [
       policy("small", { validations: [{ expression: "object.spec.size < 5", message: "too large" }] }),
@@ -16,7 +17,13 @@ function check(args: string[], { actions = ["Deny"], input = "" } = {}) {
     ],
     "apps/large.yaml": [thing({ size: 9 })],
   });
-  const options = { cwd, input, encoding: "utf8", env: { ...process.env, NO_COLOR: "1" } } as const;
+  const options = {
+    cwd,
+    input,
+    stdio: ["pipe", output, "pipe"],
+    encoding: "utf8",
+    env: { ...process.env, NO_COLOR: "1" },
+  } as const;
   const { status, stdout, stderr } = spawnSync(process.execPath, ["--import", tsx, main, "check", ...args], options);
   return { status, stdout, stderr };
 }
@@ -45,7 +52,7 @@ test("errors go to standard error and give status 2, beside the results", () => 
   const input = `a: {{ .Values.a }}\n---\n${JSON.stringify(thing({ size: 1 }))}`;
   const { status, stdout, stderr } = check(["-", "--format", "json"], { input });
   expect(status).toBe(2);
-  expect(stderr).toContain("error: <stdin>:1:4: this is an unrendered Helm template");
+  expect(stderr).toContain("error: <stdin>:1:4: this is an unrendered template");
   expect(JSON.parse(stdout).results).toEqual([
     { file: "<stdin>", kind: "Thing", namespace: "default", name: "a", verdict: "allow", findings: [] },
   ]);
@@ -55,4 +62,12 @@ test("an unknown version is refused, with the choices", () => {
   const { status, stdout, stderr } = check(["apps", "--kubernetes", "1.2"]);
   expect([status, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(/^error: kubernetes: version "1.2" is not known\n {2}Choose one of 1.30, /);
+});
+
+test("output that cannot be written gives status 2, and no stack trace", () => {
+  const readOnly = openSync(main, "r");
+  onTestFinished(() => closeSync(readOnly));
+  const { status, stderr } = check(["apps"], { actions: ["Warn"], output: readOnly });
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/^error: standard output: cannot write to it \(EBADF.*\)\n$/);
 });

@@ -22,9 +22,9 @@ export class Refusals {
     this.definitions = new Map(byKind.map(([kind, each]) => [kind, each.map((crd) => new Kinds([crd], [], []))]));
   }
 
-  /** Whether objects of this group are surely meant for a cluster. */
-  knowsGroup(group: string): boolean {
-    return this.served.knowsGroup(group);
+  /** Whether an object is surely meant for a cluster. */
+  isForCluster(object: JsonObject): boolean {
+    return this.served.isForCluster(kindOf(object));
   }
 
   /** `namespace` is where the object would be stored; absent if it is cluster-scoped. */

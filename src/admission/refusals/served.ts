@@ -26,7 +26,12 @@ export class ServedKinds {
     this.known = [...from("built-in", BUILT_IN_KINDS), ...from("crd", ofCrds), ...from("pack", ofPacks)];
   }
 
-  knowsGroup(group: string): boolean {
+  /** Other tools write `apiVersion: v1` too, so only a group with a name vouches for all its kinds. */
+  isForCluster({ group, kind }: GroupVersionKind): boolean {
+    return this.known.some((known) => known.group === group && (group !== "" || known.kind === kind));
+  }
+
+  private knowsGroup(group: string): boolean {
     return this.known.some((known) => known.group === group);
   }
 

@@ -1,4 +1,4 @@
-import { type AdmissionRequest, isCrd, kindOf } from "../../admission/index.ts";
+import { type AdmissionRequest, isCrd } from "../../admission/index.ts";
 import { type Refusal, Refusals } from "../../admission/refusals/index.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
 import type { ObjectResult, ReportedFinding } from "../../input/results.ts";
@@ -25,7 +25,7 @@ export function createApplyJudge(policies: PolicySet, options: JudgeOptions): Ap
   return (apply) => {
     const { object, oldObject, isFound } = apply;
     const result = judge(apply);
-    const isMeant = !isFound || result.matched || refusals.knowsGroup(kindOf(object).group);
+    const isMeant = !isFound || result.matched || refusals.isForCluster(object);
     const refused = refusals
       .of(object, oldObject, result.namespace)
       .filter(({ rule }) => rule !== "unknown-field" || options.shapeWarnings !== false)
@@ -51,7 +51,7 @@ function findingOf(
   const isUnfilled = rule !== "unknown-field" && typeof value === "string" && hasPlaceholder(value);
   return {
     rule,
-    severity: isUnsure || isUnfilled || !isMeant ? "warn" : "deny",
+    severity: isUnsure || isUnfilled || (!isMeant && rule !== "unknown-kind") ? "warn" : "deny",
     path: pathOf(object, segments) || undefined,
     segments,
     message: isUnfilled ? `${message} (unless a tool fills it in first)` : message,

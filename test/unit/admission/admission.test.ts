@@ -43,7 +43,7 @@ describe("compiling", () => {
 
   test("a malformed policy is refused at once", () => {
     expect(() => createAdmission([policy("p", { validations: "true" })])).toThrow(
-      'ValidatingAdmissionPolicy "p": spec.validations: expected a list',
+      'ValidatingAdmissionPolicy "p": spec.validations: expected a list, got "true"',
     );
   });
 

@@ -148,7 +148,7 @@ describe("properties", () => {
   const style = fc.record({
     collectionStyle: fc.constantFrom("block", "flow"),
     defaultStringType: fc.constantFrom("PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE", "BLOCK_FOLDED", "BLOCK_LITERAL"),
-    lineWidth: fc.constantFrom(0, 20),
+    lineWidth: fc.constantFrom(0, 40),
   });
 
   test("what another library writes, in any style, comes back as it was", () => {

@@ -34,11 +34,12 @@ const report: any = {
     { file: "b.yaml", kind: "Pod", verdict: "allow", matched: false, findings: [] },
   ],
   errors: [tab],
+  explanations: new Map([["defined", "It is defined."]]),
   files: 3,
   skipped: 2,
 };
 const summary =
-  "3 objects in 3 files: 1 denied, 1 warned, 1 allowed; 1 matched no policy; 2 other documents skipped; 1 error";
+  "3 objects in 3 files: 1 denied, 1 warned, 0 allowed; 1 matched no policy; 2 other documents skipped; 1 error";
 
 describe("text", () => {
   test("shows the place, the line and a caret", () => {
@@ -80,13 +81,13 @@ describe("text", () => {
 test("JSON leaves out the fields that do not apply", () => {
   const { results, errors, summary } = JSON.parse(formatReport(report, "json"));
   expect(results[0].findings).toEqual([{ ...denial, position: undefined, line: 14, column: 15 }]);
-  expect(results[2]).toStrictEqual({ file: "b.yaml", kind: "Pod", verdict: "allow", findings: [] });
+  expect(results[2]).toStrictEqual({ file: "b.yaml", kind: "Pod", verdict: "allow", matched: false, findings: [] });
   expect(errors).toEqual([{ file: "c.yaml", line: 2, column: 1, message: "a tab", remedy: "Use spaces." }]);
   expect(summary).toEqual({
     objects: 3,
     denied: 1,
     warned: 1,
-    allowed: 1,
+    allowed: 0,
     unmatched: 1,
     files: 3,
     skipped: 2,
@@ -97,7 +98,14 @@ test("JSON leaves out the fields that do not apply", () => {
 test("SARIF", () => {
   const { version, runs } = JSON.parse(formatReport(report, "sarif"));
   expect(version).toBe("2.1.0");
-  expect(runs[0].tool.driver.rules).toEqual([{ id: "defined" }, { id: "q" }]);
+  expect(runs[0].tool.driver.rules).toMatchObject([
+    {
+      id: "defined",
+      shortDescription: { text: "It is defined." },
+      help: { text: "It is defined. Run `vapsmith explain defined` for examples." },
+    },
+    { id: "q", fullDescription: { text: "An object must pass the policy q." } },
+  ]);
   expect(runs[0].invocations[0].executionSuccessful).toBe(false);
   expect(runs[0].results).toMatchObject([
     {
@@ -117,6 +125,39 @@ test("SARIF", () => {
   ]);
 });
 
+test("SARIF doubles braces, and has a relative reference for standard input", () => {
+  const piped = { ...report.results[0], file: "<stdin>", findings: [{ ...denial, message: "{{inputs.a}} {0}" }] };
+  const [{ message, locations }] = JSON.parse(formatReport({ results: [piped] }, "sarif")).runs[0].results;
+  expect(message.text).toBe("spec.template: {{{{inputs.a}}}} {{0}}");
+  expect(locations[0].physicalLocation.artifactLocation).toEqual({ uri: "stdin" });
+});
+
+test("GitLab's fingerprints differ between findings, and survive a move to another line", () => {
+  const issuesAt = (line): any[] => {
+    const findings = [line, line + 1].map((line) => ({ ...denial, position: { ...position, line } }));
+    return JSON.parse(
+      formatReport({ results: [{ ...report.results[0], file: "./a.yaml", findings }], errors: [tab] }, "gitlab"),
+    );
+  };
+  const issues = issuesAt(14);
+  expect(issues[0]).toEqual({
+    description: 'Workflow default/export: spec.template: no "uplaod"',
+    check_name: "defined",
+    fingerprint: expect.any(String),
+    severity: "major",
+    location: { path: "a.yaml", lines: { begin: 14 } },
+  });
+  expect(issues[2]).toMatchObject({ severity: "critical", location: { path: "c.yaml", lines: { begin: 2 } } });
+  const fingerprints = issues.map(({ fingerprint }) => fingerprint);
+  expect(new Set(fingerprints).size).toBe(3);
+  expect(issuesAt(40).map(({ fingerprint }) => fingerprint)).toEqual(fingerprints);
+});
+
+test.each(FORMATS)("%s names a finding's own file", (format) => {
+  const patched = { ...report.results[0], findings: [{ ...denial, file: "prod/patch.yaml" }] };
+  expect(formatReport({ results: [patched] }, format)).toContain("prod/patch.yaml");
+});
+
 test("JUnit fails a warning only when asked", () => {
   const xml = formatReport(report, "junit");
   expect(xml).toContain('<testsuites name="vapsmith" tests="4" failures="1" errors="1">');
@@ -127,7 +168,7 @@ test("JUnit fails a warning only when asked", () => {
 
 test("GitHub annotations", () => {
   expect(formatReport(report, "github").split("\n")).toEqual([
-    '::error file=my app/a.yaml,line=14,col=15,title=defined::Workflow default/export: spec.template: no "uplaod"',
+    '::error file=my app/a.yaml,line=14,col=15,title=defined::my app/a.yaml:14:15: Workflow default/export: spec.template: no "uplaod"',
     "::warning title=q::Globe g: 100%25 full",
     "::error file=c.yaml,line=2,col=1,title=vapsmith::c.yaml:2:1: a tab Use spaces.",
     summary,

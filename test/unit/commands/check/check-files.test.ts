@@ -2,7 +2,8 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkFiles } from "../../../../src/commands/check/index.ts";
-import { defaultPolicies, loadPolicies, notesOn } from "../../../../src/input/policy-set.ts";
+import { explanationsOf } from "../../../../src/input/explanations.ts";
+import { bundledPolicies, defaultPolicies, loadPolicies, notesOn } from "../../../../src/input/policy-set.ts";
 import { exitStatusOf } from "../../../../src/commands/print-report.ts";
 import { importShapes } from "../../../../src/schema/import/import-shapes.ts";
 import { serializeKinds } from "../../../../src/schema/serialize.ts";
@@ -31,8 +32,9 @@ function reporting(...findings: [path: string, message: string, rule: string][])
 async function check(files, { paths = ["in"], old = [], ...options }: any = {}) {
   const folder = folderOf({ "policies/small.yaml": small, ...files });
   const within = (names) => names.map((name) => join(folder, name));
-  const report = await checkFiles(within(paths), await loadPolicies(within(["policies"])), {
+  const report = await checkFiles(within(paths), {
     ...options,
+    policies: within(["policies"]),
     old: within(old),
   });
   return {
@@ -52,8 +54,8 @@ describe("input", () => {
       "in/a.YML": Buffer.from(`\uFEFF${yaml("  size: 9").replaceAll("\n", "\r\n")}`, "utf16le"),
       "in/b.json": JSON.stringify({ apiVersion: "v1", kind: "List", items: [thing({ size: 1 }), thing({ size: 7 })] }),
       "in/deeper/c.yaml": [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "c" } }],
-      "in/Chart.yaml": "apiVersion: v2\nname: chart",
-      "in/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization",
+      "in/values.yaml": "replicas: 1",
+      "in/kind.yaml": "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster",
       "in/tsconfig.json": "{ // comment\n}",
       "in/notes.txt": "a: [",
       "in/.git/x.yaml": "a: [",
@@ -91,7 +93,7 @@ describe("input", () => {
     const folder = folderOf({ "p.yaml": small, "in/huge.yaml": "", "in/a.yaml": [thing({ size: 1 })] });
     truncateSync(join(folder, "in/huge.yaml"), 2 ** 27 + 1);
     symlinkSync(join(folder, "in"), join(folder, "in/loop"));
-    const { results, errors } = await checkFiles([join(folder, "in")], await loadPolicies([join(folder, "p.yaml")]));
+    const { results, errors } = await checkFiles([join(folder, "in")], { policies: [join(folder, "p.yaml")] });
     expect(results).toHaveLength(1);
     expect(errors.map(({ problem }) => problem)).toEqual(["larger than 128 MiB"]);
   });
@@ -148,7 +150,7 @@ describe("requests", () => {
 
   test("a further judge can add findings, which are placed too", async () => {
     const notChecked = [{ path: "spec.pod", reason: "no answer" }];
-    const extraJudge = async (object) => ({
+    const extraJudge = () => async (object) => ({
       findings: [{ severity: "deny", path: "spec.size", message: `is ${object.spec.size}` }],
       notChecked,
     });
@@ -181,7 +183,7 @@ describe("the bundled packs", () => {
       spec: { entrypoint: "main", templates },
     };
     const folder = folderOf({ "w.json": JSON.stringify(workflow, undefined, 1) });
-    const { results } = await checkFiles([folder], await loadPolicies([defaultPolicies(folder)]), options);
+    const { results } = await checkFiles([folder], { ...options, policies: [defaultPolicies(folder)] });
     return results[0].findings.map(({ rule, severity, position }) => [rule, severity, position.source.trim()]);
   }
   const calling = (template) => ({ name: "main", steps: [[{ name: "call", template }]] });
@@ -211,10 +213,12 @@ describe("shapes", () => {
   const faulty = { "in/a.yaml": yaml("  size: 1\n  lable: x\n  label: 1") };
   const warnings = ['6:3 warn unknown field, did you mean "label"?', "7:10 warn expected a string, got 1; quote it"];
 
-  test("come from a CRD among the policies, or from a pack's shapes.json", async () => {
-    const stored = serializeKinds(importShapes([{ place: "things", document: things }]).kinds.map(({ kind }) => kind));
-    expect(await check({ ...faulty, "policies/crd.yaml": [things] })).toMatchObject({ findings: warnings, status: 0 });
-    expect((await check({ ...faulty, "policies/shapes.json": stored })).findings).toEqual(warnings);
+  const stored = serializeKinds(importShapes([{ place: "things", document: things }]).kinds.map(({ kind }) => kind));
+
+  test("from a pack's shapes.json warn, and from a CRD deny as the server would", async () => {
+    expect(await check({ ...faulty, "policies/shapes.json": stored })).toMatchObject({ findings: warnings, status: 0 });
+    const findings = warnings.map((text) => text.replace("warn", "deny"));
+    expect(await check({ ...faulty, "policies/crd.yaml": [things] })).toMatchObject({ findings, status: 1 });
   });
 
   test("a kind that is nearly a known one is pointed out", async () => {
@@ -228,15 +232,14 @@ describe("shapes", () => {
   });
 
   test("a fault that a policy reports is not repeated", async () => {
-    const policies = [things, ...reporting(["spec.lable", "typo", "unknown-field"])];
-    expect((await check({ ...faulty, "policies/small.yaml": policies })).findings).toEqual([
-      "6:3 deny typo",
-      warnings[1],
-    ]);
+    const policies = reporting(["spec.lable", "typo", "unknown-field"]);
+    expect(
+      (await check({ ...faulty, "policies/shapes.json": stored, "policies/small.yaml": policies })).findings,
+    ).toEqual(["6:3 deny typo", warnings[1]]);
   });
 
   test("old faults, skipped rules and --no-shape-warnings are silent", async () => {
-    const files = { ...faulty, "policies/crd.yaml": [things], "old.yaml": yaml("  lable: x") };
+    const files = { ...faulty, "policies/shapes.json": stored, "old.yaml": yaml("  lable: x") };
     expect((await check(files, { old: ["old.yaml"] })).findings).toEqual([warnings[1]]);
     expect((await check(files, { shapeWarnings: false })).findings).toEqual([]);
     const skipping = [thing({ size: 1, lable: "x" }, { annotations: { "vapsmith/skip": "a, unknown-field" } })];
@@ -278,13 +281,11 @@ describe("policies", () => {
 
   test.each([
     [
-      "resources: [a.yaml]\nnamePrefix: x",
-      'kustomization.yaml:2:1: only plain resources can be read, and this has "namePrefix"',
+      "resources:\n  - https://example.com/a.yaml",
+      "kustomization.yaml:2 needs https://example.com/a.yaml from the network",
     ],
-    ["resources:\n  - https://example.com/a.yaml", "kustomization.yaml:2:5: a remote resource is not fetched"],
     ["resources: [absent.yaml]", "kustomization.yaml:1:13: no such file or folder"],
     ["resources: [.]", "includes itself"],
-    ["resources: a.yaml", '"resources" must be a list of paths'],
     ["resources: []", "no ValidatingAdmissionPolicy is here"],
   ])("a kustomization with %j is refused", async (text, message) => {
     await expect(loadPolicies([folderOf({ "kustomization.yaml": text, "a.yaml": small })])).rejects.toThrow(message);
@@ -295,6 +296,39 @@ describe("policies", () => {
       'policy "small" has no binding, so it checks nothing',
       'a binding names policy "other", which is not given',
     ]);
+  });
+
+  test("a MutatingAdmissionPolicy is named as not simulated", async () => {
+    const mutating = { ...policy("sidecar", {}), kind: "MutatingAdmissionPolicy" };
+    const { notes } = await check({ "policies/m.yaml": [mutating], "in/a.yaml": [thing({ size: 1 })] });
+    expect(notes).toEqual([expect.stringContaining('MutatingAdmissionPolicy "sidecar" is not simulated')]);
+  });
+
+  test("if none matches, the note says which were used and how to add the bundled packs", async () => {
+    const { notes } = await check({ "in/a.yaml": [{ ...thing(), kind: "Other" }] });
+    expect(notes).toEqual([
+      expect.stringMatching(/those of (\S+policies); .* --policies \1 --policies \S+dist-manifests$/),
+    ]);
+  });
+
+  test("only the packs for the kinds at hand are read", async () => {
+    const packsFor = async (kind) => {
+      const forKinds = [{ group: "argoproj.io", version: "v1alpha1", kind }];
+      const { resources } = await loadPolicies([bundledPolicies()], { forKinds });
+      return [...new Set(resources.map(({ metadata }: any) => metadata.labels["app.kubernetes.io/name"]))];
+    };
+    expect(await packsFor("Rollout")).toEqual(["argo-rollouts"]);
+    expect(await packsFor("Application")).toEqual([]);
+  });
+
+  test("every bundled rule has its explanation", async () => {
+    const policies = await loadPolicies([bundledPolicies()]);
+    const explanations = explanationsOf(policies);
+    const ids = policies.resources.flatMap(
+      ({ metadata }: any) => metadata.annotations?.["vapsmith/rules"]?.match(/[\w-]+/g) ?? [],
+    );
+    expect(ids.length).toBeGreaterThan(300);
+    expect(ids.filter((id) => id !== "size-limit" && !/\w.*\.$/.test(explanations.get(id) ?? ""))).toEqual([]);
   });
 
   test("the default is the output of the project around the folder, which must be built", () => {
