@@ -93,7 +93,7 @@ export function readObjects({ name, isFound, text: read }: InputFile): Entry[] {
     if (!(error instanceof InputError)) throw error;
     return [error];
   }
-  if (isFound && !/apiVersion|kind/i.test(text)) return /^\s*[^\s#]/m.test(text) ? ["skipped"] : [];
+  if (isFound && !/apiVersion|kind/i.test(text)) return /^[ \t]*[^\s#]/m.test(text) ? ["skipped"] : [];
   const documents = [...readDocuments(text, name)];
   if (isFound && documents.some((document) => document instanceof SourceError)) {
     if (!looksLikeManifest(text)) return ["skipped"];

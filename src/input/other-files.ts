@@ -22,7 +22,7 @@ export function isToolConfig({ apiVersion, kind, metadata }: JsonObject): boolea
 
 /** For a text that cannot be parsed: whether it has the top-level fields of a Kubernetes object. */
 export function looksLikeManifest(text: string): boolean {
-  if (/^\s*(\/\/.*\s*)*\{\s*["/]/.test(text) && /"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/.test(text)) return true;
+  if (/^ *\{/m.test(text) && /"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/.test(text)) return true;
   const indent = /^ *(?=[^\s#-])/m.exec(text)?.[0] ?? "";
   const fields = text.match(new RegExp(`(?<=^(?:${indent})?["']?)(apiVersion|kind|metadata)(?=["']? *:)`, "gm"));
   return new Set(fields).size >= 2;

@@ -116,6 +116,11 @@ export class SourceDocument {
       const problem = 'a value that starts with "{{" is read as a map';
       return new SourceError(this.file, { ...position, column: braces.index + 1 }, problem, "Quote the value.");
     }
+    if (position.source.startsWith("```")) {
+      return new SourceError(this.file, position, "this is a Markdown fence", "Remove the line.");
+    }
+    const comment = /^\s*[{/]/.test(this.text) && /(?<=^|[\s,{[])\/[/*]/m.exec(this.text.slice(0, fault.offset + 2));
+    if (comment) return new SourceError(this.file, this.position(comment.index), "JSON has no comments", "Remove it.");
     if (/^ *\t/.test(position.source)) {
       const at = { ...position, column: position.source.indexOf("\t") + 1 };
       return new SourceError(this.file, at, "a tab is used for indentation", "Indent with spaces.");
