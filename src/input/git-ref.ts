@@ -8,7 +8,8 @@ import { runTool } from "./run-tool.ts";
 import { isWithin } from "./search.ts";
 
 async function git(folder: string, args: readonly string[], remedy?: string, env?: NodeJS.ProcessEnv): Promise<string> {
-  const outcome = await runTool("git", ["-C", folder, ...args], env);
+  // A hook may inherit GIT_DIR, with which Git takes any folder for the top of the working tree.
+  const outcome = await runTool("git", ["-C", folder, ...args], { GIT_DIR: undefined, ...env });
   if (outcome.status === "done") return outcome.output.trim();
   if (outcome.status === "missing") throw new InputError("--since", "this needs git on PATH");
   throw new InputError("--since", outcome.complaint.replace(/^fatal: /, ""), remedy);

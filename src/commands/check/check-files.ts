@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { kindOf, nameOf, namespaceOf, PolicyError, validatePolicies } from "../../admission/index.ts";
 import { InputError } from "../../errors.ts";
 import { explanationsOf } from "../../input/explanations.ts";
@@ -95,7 +96,8 @@ async function judgeAll(
     const result = before
       ? judgeChange(judge, apply, before)
       : judge({ ...apply, oldObject: stored.get(identityOf(object, namespace)) });
-    results.push(locator.located(extraJudge ? withVerdict(result, await extraJudge(object, result)) : result, entry));
+    const verdict = isDeepStrictEqual(before, object) ? undefined : await extraJudge?.(object, result);
+    results.push(locator.located(verdict ? withVerdict(result, verdict) : result, entry));
     // As in an apply, the objects that follow a Namespace meet its labels.
     if (object.apiVersion === "v1" && object.kind === "Namespace" && result.verdict !== "deny") {
       namespaces.set(nameOf(object), object);

@@ -46,7 +46,7 @@ export function earlierVersions(
   return pairs;
 }
 
-/** Whether a file already had this error. What could not be rendered is never excused, as it hides new faults. */
+/** Whether a file already had this error. A tool's failure is never excused: it may hide new faults. */
 export function isOldError(error: InputError, earlier: EarlierInputs): boolean {
   if (!(error instanceof SourceError) || !existsSync(error.file)) return false;
   const file = realpathSync(error.file);
