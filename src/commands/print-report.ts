@@ -6,7 +6,9 @@ import { summarize } from "../report/summary.ts";
 export function printReport(report: Report, format: Format, { warningsAsErrors = false } = {}): number {
   for (const error of report.errors ?? [])
     process.stderr.write(formatError(error, { colour: wantsColour(process.stderr) }));
-  process.stdout.write(formatReport(report, format, { colour: wantsColour(process.stdout), warningsAsErrors }));
+  const text = formatReport(report, format, { colour: wantsColour(process.stdout), warningsAsErrors });
+  // Node.js takes a write that a full disk cuts short for a success. Only the next one fails.
+  for (const part of [text.slice(0, -1), text.slice(-1)]) process.stdout.write(part);
   return exitStatusOf(report, { warningsAsErrors });
 }
 
