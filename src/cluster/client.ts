@@ -1,9 +1,10 @@
 import http, { type IncomingMessage } from "node:http";
-import https, { type RequestOptions } from "node:https";
+import type { RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
+import { keepAliveAgent, send } from "../http.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { loadKubeconfig, type ClusterOptions } from "./kubeconfig.ts";
 
@@ -56,7 +57,7 @@ export class Client {
     // Without any user name and password in the address, since errors quote it.
     this.server = url.origin + url.pathname.replace(/\/$/, "");
     this.namespace = config.getContextObject(config.currentContext)?.namespace ?? "default";
-    this.#agent = new (url.protocol === "http:" ? http : https).Agent({ keepAlive: true });
+    this.#agent = keepAliveAgent(this.server);
   }
 
   static async connect(options: ClientOptions): Promise<Client> {
@@ -127,15 +128,7 @@ export class Client {
     };
     await this.#authenticate(options);
     if (!this.config.getCurrentCluster()?.proxyUrl) options.agent = this.#agent;
-    const data =
-      body === undefined
-        ? undefined
-        : JSON.stringify(body, (_, value: unknown) => (typeof value === "bigint" ? Number(value) : value));
-    return new Promise<IncomingMessage>((resolve, reject) => {
-      const request = (this.server.startsWith("http:") ? http : https).request(this.server + path, options, resolve);
-      request.on("timeout", () => request.destroy(new Error("timed out"))).on("error", reject);
-      request.end(data);
-    }).catch((error: unknown) => this.#fail(error));
+    return send(this.server + path, options, body).catch((error: unknown) => this.#fail(error));
   }
 
   /** For every request, since tokens in files and from plugins are renewed. */
