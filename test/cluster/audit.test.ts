@@ -275,12 +275,8 @@ describe("--dry-run-pods", () => {
 
   async function dryRun(object: any, namespace = "default", roles = ["dry-run-pods"]) {
     const notes: string[] = [];
-    const { extraJudge } = await podChecks(
-      [...rolloutPods(), ...eckPods()],
-      { kubeconfig: await userWith(...roles) },
-      (note) => notes.push(note),
-    );
-    const { findings } = await extraJudge(object, {
+    const { extraJudge } = await podChecks({ kubeconfig: await userWith(...roles) }, (note) => notes.push(note));
+    const { findings } = await extraJudge([...rolloutPods(), ...eckPods()])(object, {
       kind: object.kind,
       namespace,
       name: "x",
@@ -363,7 +359,10 @@ describe("--dry-run-pods", () => {
 
   test("check points into the file, audit finds it too, and no Pod is made", async () => {
     const spec = { template: { spec: { containers: [container], ...BAD_ALIAS } } };
-    writeFileSync(join(folder, "web.json"), JSON.stringify(of(Rollout, spec), null, 2));
+    writeFileSync(
+      join(folder, "web.json"),
+      JSON.stringify({ ...of(Rollout, spec), metadata: { name: "web" } }, null, 2),
+    );
     const run = vapsmith(
       "check",
       join(folder, "web.json"),
