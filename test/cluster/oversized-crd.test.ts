@@ -125,11 +125,11 @@ test("valid fields are admitted, and a fault in any section is denied with its p
   }
 });
 
-test("maps are checked as deep as the guide says, and no deeper", async () => {
+test("maps are checked as deep as the guide says, and deeper ones denied", async () => {
   // The object is the first level, and its spec the second.
   const strayAt = (level) => tryOut(nest(level - 2, { stray: true }, (inner) => ({ inner })));
   expect((await strayAt(LEVELS)).body.message).toContain("inner.stray: unknown field");
-  expect((await strayAt(LEVELS + 1)).status).toBe(201);
+  expect((await strayAt(LEVELS + 1)).body.message).toContain("is nested too deeply to check");
 });
 
 test("a stored object keeps its defaults and can be scaled, whereas a new one gets none", async () => {
