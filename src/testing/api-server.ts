@@ -1,13 +1,13 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import https from "node:https";
+import type { Agent, OutgoingHttpHeaders } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../errors.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { keepAliveAgent, send } from "../http.ts";
+import type { Json, JsonObject } from "../json.ts";
 import { DEFAULT_KUBERNETES, serverBinaries } from "./api-server-binaries.ts";
 import { freePorts, startDaemon, type Daemon } from "./api-server-process.ts";
 
@@ -86,7 +86,7 @@ class LoopbackServer implements ApiServer {
   readonly #token = randomBytes(16).toString("hex");
   readonly kubeconfig = join(this.#folder, "kubeconfig");
   readonly url: string;
-  readonly #agent = new https.Agent({ keepAlive: true });
+  readonly #agent: Agent;
   #etcd?: Daemon;
   #apiServer?: Daemon;
 
@@ -96,6 +96,7 @@ class LoopbackServer implements ApiServer {
     private readonly flags: readonly string[],
   ) {
     this.url = `https://127.0.0.1:${ports[0]}`;
+    this.#agent = keepAliveAgent(this.url);
   }
 
   async start(): Promise<void> {
@@ -166,15 +167,7 @@ class LoopbackServer implements ApiServer {
       "Content-Type": contentType ?? (method === "PATCH" ? "application/merge-patch+json" : "application/json"),
       ...more,
     };
-    const data = body === undefined || typeof body === "string" ? body : toJson(body);
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const send = (): void => {
-        const request = https.request(this.url + path, { method, agent: this.#agent, ca, headers }, resolve);
-        // The server may have closed a connection that was kept alive.
-        request.on("error", (error) => (request.reusedSocket ? send() : reject(error))).end(data);
-      };
-      send();
-    });
+    const response = await send(this.url + path, { method, agent: this.#agent, ca, headers, resends: true }, body);
     const content = await text(response);
     const status = response.statusCode ?? 0;
     return {
@@ -222,14 +215,6 @@ class LoopbackServer implements ApiServer {
       `${path} was not ready in time; it last said:\n${this.#apiServer?.lastWords()}`,
     );
   }
-}
-
-/** As `JSON.stringify`, which refuses a `bigint`. */
-function toJson(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(toJson).join()}]`;
-  if (!isJsonObject(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value ?? null);
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${toJson(item)}`).join()}}`;
 }
 
 /** The text in `299 - "text"`. Node reads headers as Latin-1, and the server sends UTF-8. */
