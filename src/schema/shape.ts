@@ -46,4 +46,6 @@ export interface Kind<T = unknown> extends Type<T> {
   readonly hasStatusSubresource: boolean;
   /** The field that the `/scale` subresource writes, such as `["spec", "replicas"]`. */
   readonly scalePath?: readonly string[];
+  /** For what is only sent to a subresource of `plural` in `group`, such as the options of `pods/exec`. */
+  readonly sentTo?: { readonly group: string; readonly subresource: string; readonly operation: "CREATE" | "CONNECT" };
 }
