@@ -1,5 +1,5 @@
 import { at, flags, passes, shapeRules, type Kind, type Target } from "vapsmith";
-import { shapes as podShapes } from "../pod/shapes.generated.ts";
+import { shapes as podShapes } from "vapsmith/kinds";
 import type { Analysis } from "./kinds.ts";
 import { experiment, job, rollout, withMetric } from "./samples.ts";
 import { shapes, type PodTemplateSpec } from "./shapes.generated.ts";

@@ -1,6 +1,6 @@
 import { allOf, isSet, type Bool, type List, type Quantity, type Str } from "vapsmith";
 import { PodTemplateSpec } from "../pod/index.ts";
-import type { PodSpec } from "../pod/shapes.generated.ts";
+import type { PodSpec } from "vapsmith/kinds";
 import type { ElasticsearchRefsHolder, NodeSet, VolumeClaimTemplate } from "./shapes.generated.ts";
 
 // The words that the rules of this pack are written in.

@@ -12,7 +12,7 @@ import { schedulingRules } from "./scheduling.ts";
 import { volumeRules } from "./volumes.ts";
 
 export type { ContainerIn, PodTemplateOptions, Sample } from "./options.ts";
-export { PodTemplateSpec } from "./shapes.generated.ts";
+export { PodTemplateSpec } from "vapsmith/kinds";
 export * from "./syntax.ts";
 
 const POD_RULES = [

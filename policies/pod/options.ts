@@ -1,5 +1,5 @@
 import type { Condition, Context, Fixture, Kind, List, On, Quantity, Str } from "vapsmith";
-import type { Container } from "./shapes.generated.ts";
+import type { Container } from "vapsmith/kinds";
 
 /** Puts a fixture's pod template into an object that is valid in every other way. */
 export type Sample = (podTemplate: object) => object;

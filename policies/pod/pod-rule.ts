@@ -1,7 +1,7 @@
 import { allOf, check, edit, flags, passes, rule, untyped } from "vapsmith";
 import type { Bool, Check, Checks, Condition, Context, Fixture, List, Message, Rule, Str } from "vapsmith";
 import type { PodTemplateOptions } from "./options.ts";
-import { PodTemplateSpec, type Container, type ObjectMeta, type PodSpec } from "./shapes.generated.ts";
+import { PodTemplateSpec, type Container, type ObjectMeta, type PodSpec } from "vapsmith/kinds";
 
 /** A pod template as its rules see it. */
 export interface Pod {

@@ -1,7 +1,7 @@
 import { anyOf, check, forbid, has, listOf, msg, untyped, when } from "vapsmith";
 import type { Check, Checks, Str } from "vapsmith";
 import { image, type Changes, type PodRule } from "./pod-rule.ts";
-import { shapes, type Container, type Probe } from "./shapes.generated.ts";
+import { shapes, type Container, type Probe } from "vapsmith/kinds";
 import { isPortName } from "./syntax.ts";
 
 const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];

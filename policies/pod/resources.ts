@@ -2,7 +2,7 @@ import { allOf, check, choose, forbid, has, listOf, msg, unless, untyped, when }
 import type { Check, Checks, Quantity, Str } from "vapsmith";
 import type { CpuAndMemory } from "./options.ts";
 import type { Changes, PodRule } from "./pod-rule.ts";
-import type { Container } from "./shapes.generated.ts";
+import type { Container } from "vapsmith/kinds";
 
 const resources = (requests: object, limits: object = {}): Changes => ({ "app.resources": { requests, limits } });
 

@@ -1,6 +1,6 @@
 import { allOf, check, forbid, has, isSet, listOf, msg, textOf, untyped, when, type Check } from "vapsmith";
 import type { Changes, PodRule } from "./pod-rule.ts";
-import { shapes, type PodAffinityTerm } from "./shapes.generated.ts";
+import { shapes, type PodAffinityTerm } from "vapsmith/kinds";
 
 const tolerations = (...list: readonly object[]): Changes => ({ "spec.tolerations": list });
 

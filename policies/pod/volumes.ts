@@ -1,7 +1,7 @@
 import { check, dictOf, forbid, listOf, msg, textOf, unique, untyped, when } from "vapsmith";
 import type { Check, Int } from "vapsmith";
 import type { PodRule } from "./pod-rule.ts";
-import { shapes } from "./shapes.generated.ts";
+import { shapes } from "vapsmith/kinds";
 import { DNS_LABEL_FORM, isDnsLabel } from "./syntax.ts";
 
 const volumes = (...list: readonly object[]): Record<string, unknown> => ({

@@ -4,12 +4,12 @@ import type { Checks } from "./check.ts";
 import type { Context } from "./context.ts";
 import type { Fixture } from "./fixture.ts";
 import { Site } from "./site.ts";
-import { kindsOf, targetsOf, type On } from "./target.ts";
+import { kindsOf, targetsOf, type On, type Subject } from "./target.ts";
 
 export type Severity = "deny" | "warn";
 export type Operation = "CREATE" | "UPDATE";
 
-export interface RuleDefinition<T> {
+export interface RuleDefinition<T, Given = On<T>> {
   /** Lower-case words joined by hyphens. Users name it in configs and annotations, so it should not change. */
   readonly id: string;
   /** One sentence that says what holds for a valid object, and what goes wrong otherwise. */
@@ -18,7 +18,7 @@ export interface RuleDefinition<T> {
   readonly severity?: Severity;
   /** Where the rule comes from, such as the function of the operator that would refuse the object. */
   readonly source?: string;
-  readonly on: On<T>;
+  readonly on: Given;
   /** Both if left out, except that a rule that reads `context.old` applies to updates alone. */
   readonly operations?: readonly Operation[];
   /** It is cheap and linear, and so runs on far larger objects than an advisory pack's other rules. */
@@ -70,7 +70,7 @@ export const IDENTIFIER = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
  *   fixtures: [flags("53 characters", cron("a".repeat(53)), "has 53"), passes("52 characters", cron("a".repeat(52)))],
  * });
  */
-export function rule<T>(definition: RuleDefinition<T>): Rule {
+export function rule<T, Given extends On<T> = On<T>>(definition: RuleDefinition<Subject<Given>, Given>): Rule {
   const site = new Site();
   const fault = faultIn(definition);
   if (fault !== undefined) throw new InputError(site.toString(), ...fault);
@@ -80,14 +80,14 @@ export function rule<T>(definition: RuleDefinition<T>): Rule {
     severity = "deny",
     source,
     fixtures = [],
-  } = definition as Partial<RuleDefinition<T>> & RuleBase;
+  } = definition as Partial<typeof definition> & RuleBase;
   return {
     type: "expression",
     id,
     description,
     severity,
     source,
-    kinds: kindsOf(targetsOf(definition.on)),
+    kinds: kindsOf(targetsOf<T>(definition.on)),
     fixtures,
     site,
     definition: definition as unknown as RuleDefinition<unknown>,

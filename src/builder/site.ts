@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const OWN_SOURCE = fileURLToPath(new URL("..", import.meta.url));
+const OWN_SOURCE = ["..", "../../kinds/"].map((folder) => fileURLToPath(new URL(folder, import.meta.url)));
 const FRAME = /^\s+at (?:.*? \()?(?:async )?((?:file:\/\/|\/|[A-Za-z]:\\).*?):(\d+):(\d+)\)?$/;
 
 export const UNKNOWN_PLACE = "(unknown place)";
@@ -22,7 +22,8 @@ export class Site {
       const [, location, line, column] = FRAME.exec(frame) ?? [];
       if (location === undefined) return [];
       const file = location.startsWith("file:") ? fileURLToPath(location) : location;
-      const isOurs = file.startsWith(OWN_SOURCE) || /node_modules[\\/](jiti|tsx|@?vitest)[\\/]/.test(file);
+      const isOurs =
+        OWN_SOURCE.some((folder) => file.startsWith(folder)) || /node_modules[\\/](jiti|tsx|@?vitest)[\\/]/.test(file);
       return isOurs ? [] : [{ file, line: Number(line), column: Number(column) }];
     });
   }

@@ -8,15 +8,24 @@ export interface Target<T> {
   readonly select: (object: never) => T;
 }
 
-/** What a rule is about: whole objects of a kind, parts of them, or several of those with one type. */
+/** What a rule is about: whole objects of a kind, parts of them, or several of those. */
 export type On<T> = Kind<T> | Target<T> | readonly (Kind<T> | Target<T>)[];
+
+/** What a rule sees of its `on`. Of several types that is their union, which has the fields that they share. */
+export type Subject<O> = O extends readonly (infer Item)[] ? SubjectOfOne<Item> : SubjectOfOne<O>;
+type SubjectOfOne<O> = O extends Target<infer T> ? T : O extends Kind<infer T> ? T : never;
+
+type Kinds<T> = Kind<T> | readonly Kind<T>[];
 
 /**
  * A part of a kind for rules to be about. `select` may return a field, a list, or a record of values.
  *
  * @example const workflowSpec = [at(Workflow, (w) => w.spec), at(CronWorkflow, (c) => c.spec.workflowSpec)];
  */
-export function at<Object, T>(kinds: Kind<Object> | readonly Kind<Object>[], select: (object: Object) => T): Target<T> {
+export function at<Object, T, Given extends Kinds<Object> = Kinds<Object>>(
+  kinds: Given,
+  select: (object: Subject<Given>) => T,
+): Target<T> {
   return { kinds: [kinds].flat().map(checkedKind), select };
 }
 
@@ -31,7 +40,10 @@ export function targetsOf<T>(on: On<T>): Target<T>[] {
 
 function checkedKind<K>(kind: K): K {
   if (typeof kind === "object" && kind !== null && "plural" in kind && "shape" in kind) return kind;
-  return refuse(`expected a kind, got ${describe(kind)}`, "Import one from the file that `vapsmith import` wrote.");
+  return refuse(
+    `expected a kind, got ${describe(kind)}`,
+    'Import one from "vapsmith/kinds", or from the file that `vapsmith import` wrote.',
+  );
 }
 
 /** Kinds that differ only in their overrides or pinned version are the same kind. */

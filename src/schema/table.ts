@@ -6,7 +6,7 @@ export const TABLE_FORMAT = 1;
 /** Where the API server serves a kind. */
 export type Resource = Pick<
   Kind,
-  "group" | "version" | "kind" | "plural" | "scope" | "hasStatusSubresource" | "scalePath"
+  "group" | "version" | "kind" | "plural" | "scope" | "hasStatusSubresource" | "scalePath" | "sentTo"
 >;
 
 type ByTypeAndField<T> = Readonly<Record<string, Readonly<Record<string, T>>>>;
@@ -123,6 +123,7 @@ export function tableOf(kinds: readonly Kind[], others: readonly Shape[] = []): 
   };
 }
 
-function resourceOf({ group, version, kind, plural, scope, hasStatusSubresource, scalePath }: Kind): Resource {
-  return { group, version, kind, plural, scope, hasStatusSubresource, ...(scalePath && { scalePath }) };
+function resourceOf({ group, version, kind, plural, scope, hasStatusSubresource, scalePath, sentTo }: Kind): Resource {
+  const served = { group, version, kind, plural, scope, hasStatusSubresource };
+  return { ...served, ...(scalePath && { scalePath }), ...(sentTo && { sentTo }) };
 }

@@ -18,6 +18,7 @@ import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serializeKinds } from "../../src/schema/serialize.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
+import { importBuiltInKinds, SHAPES_FILE } from "../../tools/built-in-kinds.ts";
 import { policyWithBinding } from "../unit/commands/audit/policy.ts";
 
 const { Workflow, WorkflowTemplate, ClusterWorkflowTemplate } = workflowKinds();
@@ -397,10 +398,9 @@ describe("--dry-run-pods", () => {
   });
 });
 
-test("import reads the cluster's own types, and the committed PodTemplateSpec is that of this server", async () => {
+test("import reads the cluster's own types, and the built-in kinds are those of this server", async () => {
   const { kubeconfig } = server;
-  const pod = await runImport(["cluster:v1"], { kubeconfig, types: ["PodTemplateSpec"] });
-  expect(pod.types).toBe(readFileSync("policies/pod/shapes.generated.ts", "utf8"));
+  expect(await importBuiltInKinds(kubeconfig)).toBe(readFileSync(SHAPES_FILE, "utf8"));
   const { types } = await runImport(["cluster:apps/v1"], { kubeconfig, kinds: ["Deployment"] });
   expect(types).toContain(
     'plural: "deployments", scope: "Namespaced", hasStatusSubresource: true, scalePath: ["spec", "replicas"]',

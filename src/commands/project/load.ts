@@ -11,7 +11,9 @@ import { CONFIG_FILE } from "./config.ts";
 import { type Project, projectOf } from "./project.ts";
 
 const OWN_FILE = fileURLToPath(import.meta.url);
-const BUNDLED_PACKS = join(dirname(OWN_FILE), "..", "..", "..", "policies");
+const ROOT = join(dirname(OWN_FILE), "..", "..", "..");
+const BUNDLED_PACKS = join(ROOT, "policies");
+const INDEX = `index${extname(OWN_FILE)}`;
 
 /** Loads a config file; by default the `vapsmith.config.ts` of the working folder or the nearest above it. */
 export async function loadProject(given?: string): Promise<Project> {
@@ -43,7 +45,7 @@ export function findConfig(folder = process.cwd()): string | undefined {
 function bundledPacks(): Map<string, string> {
   const entries = readdirSync(BUNDLED_PACKS)
     .sort()
-    .map((name) => [name, join(BUNDLED_PACKS, name, `index${extname(OWN_FILE)}`)] as const);
+    .map((name) => [name, join(BUNDLED_PACKS, name, INDEX)] as const);
   return new Map(entries.filter(([, file]) => existsSync(file)));
 }
 
@@ -51,7 +53,10 @@ function bundledPacks(): Map<string, string> {
 function loader(): ReturnType<typeof createJiti> {
   return createJiti(import.meta.url, {
     virtualModules: { vapsmith: library },
-    alias: Object.fromEntries([...bundledPacks()].map(([name, file]) => [`vapsmith/packs/${name}`, file])),
+    alias: {
+      "vapsmith/kinds": join(ROOT, "kinds", INDEX),
+      ...Object.fromEntries([...bundledPacks()].map(([name, file]) => [`vapsmith/packs/${name}`, file])),
+    },
   });
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { workflowKinds } from "../../../policies/argo-workflows/kinds.ts";
 import { shapes as eck } from "../../../policies/elasticsearch/shapes.generated.ts";
-import { PodTemplateSpec } from "../../../policies/pod/shapes.generated.ts";
+import { PodTemplateSpec } from "vapsmith/kinds";
 import { findShapeFaults } from "../../../src/schema/faults.ts";
 import { parseKinds, serializeKinds } from "../../../src/schema/serialize.ts";
 import { loadShapes } from "../../../src/schema/shapes.ts";
