@@ -3,10 +3,11 @@ import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kinds } from "./kinds.ts";
 import { type GroupVersionKind, kindOf, nameOf, namespaceOf } from "./metadata.ts";
+import { writtenThrough } from "./pod-subresources.ts";
 import { asCreated, asStored, asUpdated } from "./prepare.ts";
 import type { AdmissionRequest } from "./types.ts";
+import { DEFAULT_USER } from "./users.ts";
 
-const DEFAULT_USER = { username: "vapsmith", groups: ["system:authenticated"] };
 const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions", CONNECT: undefined };
 
 /** A request with its defaults filled in, and its objects as admission sees them. */
@@ -38,10 +39,11 @@ export function attributesOf(request: AdmissionRequest, kinds: Kinds): Attribute
 
   const oldObject = request.oldObject && asStored(request.oldObject, served, namespace);
   let { object } = request;
+  if (object && request.oldObject) object = writtenThrough(subresource, object, request.oldObject);
   if (object && operation !== "CONNECT") {
     object = oldObject ? asUpdated(object, oldObject, served, subresource) : asCreated(object, served, namespace);
   }
-  const name = nameOf(object ?? oldObject);
+  const name = nameOf(object ?? oldObject) || (request.name ?? "");
   const isNamespace = resource.group === "" && resource.resource === "namespaces";
   return {
     request,

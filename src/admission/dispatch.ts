@@ -15,6 +15,11 @@ const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failur
 export type Binding = Decoded<BindingSpec>;
 type VariableReader = Failure["variable"];
 
+/** A warning is an HTTP header, and the server drops one that has a control character. */
+export function reachesClientAsWarning({ actions, message }: Failure): boolean {
+  return actions.includes("Warn") && !/\p{Cc}/u.test(message);
+}
+
 /** Takes one request through the policies and gathers what they say. */
 export class Dispatch {
   private matched = false;
@@ -62,8 +67,7 @@ export class Dispatch {
   result(): AdmissionResult {
     const { matched, failures, ignored, spending } = this;
     const denies = failures.some(({ actions }) => actions.includes("Deny"));
-    // A warning is an HTTP header, and the server drops one that has a control character.
-    const warns = failures.some(({ actions, message }) => actions.includes("Warn") && !/\p{Cc}/u.test(message));
+    const warns = failures.some(reachesClientAsWarning);
     const auditAnnotations = Object.fromEntries(
       [...this.annotations].map(([key, values]) => [key, [...values].join(", ")]),
     );

@@ -62,7 +62,8 @@ export function createAdmission(resources: readonly JsonObject[], options: Admis
   return {
     admit(request) {
       const attributes = attributesOf(request, kinds);
-      const dispatch = new Dispatch(attributes, store, options.unlimited ?? false);
+      const held = request.params?.length ? new Store([...resources, ...request.params], kinds) : store;
+      const dispatch = new Dispatch(attributes, held, options.unlimited ?? false);
       whileUnchanged(() => {
         if (!isExempt(attributes)) for (const { policy, bindings } of bound) dispatch.run(policy, bindings);
       });

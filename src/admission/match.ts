@@ -36,7 +36,13 @@ export function matchedVersion(
     return undefined;
   const labelled = attributes.isNamespace ? (attributes.subresource === "" && object) || oldObject : namespace;
   if (labelled && !selects(namespaceSelector, labelsOf(labelled))) return undefined;
+  // The options of a CONNECT cannot have labels, so that even a selector for a label's absence leaves them out.
+  if (attributes.operation === "CONNECT") return isEmpty(objectSelector) ? version : undefined;
   return [object, oldObject].some((each) => each && selects(objectSelector, labelsOf(each))) ? version : undefined;
+}
+
+function isEmpty({ matchLabels = {}, matchExpressions = [] }: Selector = {}): boolean {
+  return Object.keys(matchLabels).length + matchExpressions.length === 0;
 }
 
 function versionUnder(

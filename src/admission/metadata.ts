@@ -35,3 +35,7 @@ export function kindOf(object: { readonly apiVersion?: Json; readonly kind?: Jso
     kind: textOf(object.kind),
   };
 }
+
+export function apiVersionOf({ group, version }: Omit<GroupVersionKind, "kind">): string {
+  return group === "" ? version : `${group}/${version}`;
+}

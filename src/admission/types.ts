@@ -10,6 +10,8 @@ export interface AdmissionRequest {
   /** By default derived from the object's kind. Needed for a subresource whose object is of another kind. */
   readonly resource?: { readonly group: string; readonly version: string; readonly resource: string };
   readonly subresource?: string;
+  /** For an object that has no name, such as the options of a CONNECT. */
+  readonly name?: string;
   /** For an object that names none; "default" if left out. */
   readonly namespace?: string;
   /** By default the Namespace of that name among the resources, or else one with no labels but its name. */
@@ -17,6 +19,8 @@ export interface AdmissionRequest {
   readonly user?: { readonly username: string; readonly groups?: readonly string[] };
   /** What `authorizer` allows. By default, nothing. */
   readonly permissions?: readonly Permission[];
+  /** Params that the cluster holds during this request, beside or in place of those among the resources. */
+  readonly params?: readonly JsonObject[];
 }
 
 export type Action = "Deny" | "Warn" | "Audit";

@@ -1,3 +1,4 @@
+import type { Permission } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { Site } from "./site.ts";
@@ -9,16 +10,28 @@ export type FixtureObject = object | URL;
 export interface FixtureRequest {
   /** Makes the request an update. */
   readonly old?: FixtureObject;
+  /** The fixture's object is the stored one, and the request deletes it. */
+  readonly operation?: "DELETE";
   /** Sends the change from `old` through the subresource. */
-  readonly subresource?: "scale" | "status";
+  readonly subresource?: "scale" | "status" | "ephemeralcontainers" | "resize";
+  /** For what is sent to another object, such as a PodExecOptions: the name of that object. */
+  readonly name?: string;
+  /** For an object that names none. */
+  readonly namespace?: string;
   readonly namespaceLabels?: Readonly<Record<string, string>>;
   readonly user?: { readonly username: string; readonly groups?: readonly string[] };
+  /** What the authorizer allows during the request. By default, nothing. */
+  readonly permissions?: readonly Permission[];
+  /** The pack's param. */
+  readonly params?: FixtureObject;
   /** Values of the pack's site lists. In a fixture, a list that is not named here is empty. */
   readonly siteLists?: Readonly<Record<string, readonly string[]>>;
 }
 
-export interface Fixture extends FixtureRequest {
+export interface Fixture extends Omit<FixtureRequest, "name"> {
   readonly name: string;
+  /** The request's `name`. */
+  readonly requestName?: string;
   readonly object: FixtureObject;
   /** For each finding of the rule, a part of its `path: message`. Empty for a fixture that passes. */
   readonly findings: readonly string[];
@@ -42,6 +55,7 @@ export function flags(
   return {
     ...request,
     name,
+    requestName: request.name,
     object,
     findings: typeof expected === "object" ? expected : [expected ?? ""],
     site: new Site(),
@@ -58,7 +72,7 @@ export function passes(
   object: FixtureObject,
   request: FixtureRequest & Pick<Fixture, "despite"> = {},
 ): Fixture {
-  return { ...request, name, object, findings: [], site: new Site() };
+  return { ...request, name, requestName: request.name, object, findings: [], site: new Site() };
 }
 
 /**

@@ -1,6 +1,6 @@
 export { CompileError } from "./compile-error.ts";
 export { compile, type CompileOptions, COST_LIMIT, type Evaluation, type Program, type Slot } from "./compile.ts";
-export type { Permission } from "./libraries/authorizer.ts";
+export { type Permission, PERMISSION_FIELDS } from "./libraries/authorizer.ts";
 export type { Activation, Observer } from "./run/frame.ts";
 export { parse } from "./syntax/parse.ts";
 export { DYN, formatType, type Type } from "./types.ts";

@@ -3,8 +3,6 @@ import { InputError } from "../errors.ts";
 import { FORMATS } from "../report/formats.ts";
 import type { AuditFlags } from "../commands/audit/command.ts";
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 function records(value: string, earlier: string[] = []): string[] {
   const names = value.split(",").map((name) => name.trim());
   if (names.every((name) => name === "events" || name === "conditions")) return [...new Set([...earlier, ...names])];
@@ -15,6 +13,7 @@ function count(value: string): number {
   if (/^[1-9]\d{0,5}$/.test(value)) return Number(value);
   throw new InvalidArgumentError("Give a whole number from 1 to 999999.");
 }
+import { collect } from "./repeated.ts";
 
 export function registerAudit(program: Command): void {
   program

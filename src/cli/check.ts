@@ -2,8 +2,7 @@ import { type Command, Option } from "commander";
 import { InputError } from "../errors.ts";
 import { FORMATS } from "../report/formats.ts";
 import type { CheckFlags } from "../commands/check/command.ts";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { collect } from "./repeated.ts";
 
 export function registerCheck(program: Command): void {
   program
@@ -23,6 +22,16 @@ export function registerCheck(program: Command): void {
     .addOption(
       new Option("--since <ref>", "report only the faults that were added after this Git ref").conflicts("old"),
     )
+    .addOption(
+      new Option(
+        "--operation <operation>",
+        "what is done with each object (default: UPDATE if --old has it, else CREATE)",
+      )
+        .choices(["CREATE", "UPDATE", "DELETE"])
+        .conflicts("since"),
+    )
+    .option("--as <user>", "the user who sends the objects, as for kubectl")
+    .option("--as-group <group>", "a group of that user, as for kubectl; may be repeated", collect)
     .option("--crds <path>", "CRDs whose schemas are to be applied; may be repeated", collect)
     .option("--exclude <pattern>", "files and folders to leave out, as in .gitignore; may be repeated", collect)
     .option("--values <file>", "for every chart, as for helm; may be repeated", collect)

@@ -1,9 +1,11 @@
 import { InputError } from "../errors.ts";
+import { printable } from "../report/printable.ts";
 import { progressLine } from "../report/progress.ts";
 import { formatError, wantsColour } from "../report/text.ts";
 
 export interface Printout {
   readonly text: string;
+  readonly notes?: readonly string[];
   readonly errors?: readonly InputError[];
   readonly status: number;
 }
@@ -20,6 +22,7 @@ export async function print(action: (onProgress: (text: string) => void) => Prom
   } finally {
     progress.clear();
   }
+  for (const note of printout.notes ?? []) console.error(`note: ${printable(note)}`);
   process.stdout.write(printout.text);
   const colour = wantsColour(process.stderr);
   for (const error of printout.errors ?? []) process.stderr.write(formatError(error, { colour }));

@@ -11,6 +11,7 @@ import {
   SourceError,
   TemplateError,
 } from "./read-yaml.ts";
+import { isTestDocument, testEntry } from "./test-files.ts";
 
 export const STANDARD_INPUT = "<stdin>";
 
@@ -43,7 +44,9 @@ export interface Origin {
 /** A file or folder that holds manifests, but none that can be judged. The user is told of it. */
 export interface Unchecked {
   readonly unchecked: string;
-  readonly why: "template" | "unlisted" | "component" | "empty chart";
+  readonly why: "template" | "unlisted" | "component" | "empty chart" | "test";
+  /** For a file of tests: the files that are its own. */
+  readonly uses?: readonly string[];
 }
 
 export interface InputFile {
@@ -113,6 +116,8 @@ function* objectsAt(value: Json, place: Omit<SourceObject, "object">, maySkip: b
   const { apiVersion, kind, items, metadata } = object;
   if (isToolConfig(object)) {
     yield "skipped";
+  } else if (isTestDocument(object)) {
+    yield testEntry(object, place.document.file);
   } else if (!isText(apiVersion) || !isText(kind)) {
     const looksMeant = isJsonObject(metadata) && Object.keys(object).some((key) => /^(apiVersion|kind)$/i.test(key));
     const missing = ["apiVersion", "kind"].filter((field) => !isText(object[field])).join(" and no ");

@@ -23,6 +23,7 @@ import {
 import { type Entry, type InputFile, inputFiles, isObject, readObjects, type SourceObject } from "./objects.ts";
 import { SourceError } from "./read-yaml.ts";
 import { type KustomizeOptions, renderKustomization } from "./render-kustomization.ts";
+import { isTestEntry, withTestDataMarked } from "./test-files.ts";
 
 const OUTPUT_FOLDER = "dist-manifests";
 const SHAPES_FILE = "shapes.json";
@@ -137,7 +138,8 @@ export function withCrds(policies: PolicySet, objects: readonly JsonObject[]): P
   return { ...policies, resources: [...policies.resources, ...crds] };
 }
 
-function objectsAmong(entries: readonly Entry[]): SourceObject[] {
+function objectsAmong(found: readonly Entry[]): SourceObject[] {
+  const entries = withTestDataMarked(found).filter((entry) => !isTestEntry(entry));
   for (const entry of entries) {
     if (entry instanceof InputError) throw entry;
     if (typeof entry === "object" && "unchecked" in entry) {

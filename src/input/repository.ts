@@ -14,6 +14,7 @@ import {
 import { type Entry, type InputFile, inputFiles, isObject, readObjects, STANDARD_INPUT } from "./objects.ts";
 import { type KustomizeOptions, renderKustomization } from "./render-kustomization.ts";
 import { foldersUpFrom, isExcluded, isWithin, searchFolder, type SearchOptions } from "./search.ts";
+import { withTestDataMarked } from "./test-files.ts";
 import { valueAt } from "../schema/value-at.ts";
 
 export interface RepositoryOptions extends SearchOptions, KustomizeOptions, HelmOptions {
@@ -59,7 +60,10 @@ export async function readInputs(paths: readonly string[], options: RepositoryOp
     );
   }
   return {
-    entries: [...given.filter((file) => file instanceof InputError), ...(await readAll(readings, options))],
+    entries: [
+      ...given.filter((file) => file instanceof InputError),
+      ...withTestDataMarked(await readAll(readings, options)),
+    ],
     files: files.map(({ name }) => name),
     charts: [...chartFolders],
   };

@@ -5,7 +5,7 @@ import { writeYaml } from "../output/write-yaml.ts";
 import { textOfFinding } from "../testing/expectation.ts";
 import type { CaseResult } from "../testing/gate.ts";
 import type { Headroom } from "../testing/headroom.ts";
-import { joinParagraphs } from "./fixtures.ts";
+import { joinParagraphs } from "./outcomes.ts";
 import { formatUsage } from "./headroom.ts";
 import { oneLine, printable } from "./printable.ts";
 import { formatTable } from "./table.ts";

@@ -2,82 +2,56 @@ import type { TestedPack, TestRun } from "../testing/test-run.ts";
 import { isCovered } from "../testing/coverage.ts";
 import { linesOfSurvivors, linesOfUncovered } from "../testing/coverage-text.ts";
 import type { Case } from "../testing/gate.ts";
-import type { Replay } from "../testing/replay.ts";
+import type { Comparison } from "../testing/replay-player.ts";
 import { counted } from "./describe.ts";
 import { formatCosts } from "./headroom.ts";
-import { junitXml, type TestCase } from "./junit.ts";
-import { oneLine, printable } from "./printable.ts";
+import { errorCases } from "./junit.ts";
+import {
+  formatCount,
+  formatFailed,
+  formatOutcomesJunit,
+  formatReplayed,
+  formatShare,
+  hasFailed,
+  joinParagraphs,
+  type Outcome,
+  type Replayed,
+  titled,
+} from "./outcomes.ts";
 import { formatTable } from "./table.ts";
 
-type Outcome = Case & { readonly difference: readonly string[] };
-
-const MAX_REFUSALS_SHOWN = 10;
-const COLOURS: Readonly<Record<string, string>> = { "- ": "32", "+ ": "31", FA: "1;31" };
-
-const suiteOf = (pack: string, { rule }: Case): string => (rule ? `${pack}/${rule.id}` : pack);
-const failed = <T extends Outcome>(cases: readonly T[]): T[] => cases.filter(({ difference }) => difference.length > 0);
-const targetOf = ({ kubernetes, schema }: Replay): string =>
-  `Kubernetes ${kubernetes} ${schema ? "with" : "without"} schemas`;
-
-/** A rule's generated fixtures have no line of their own. */
-function placeOf({ rule, fixture }: Case): string {
-  return (fixture.site.positions().length > 0 ? fixture.site : (rule ?? fixture).site).toString();
+function outcomeOf(pack: string, { rule, fixture, difference, refusal }: Case & Comparison): Outcome {
+  // A rule's generated fixtures have no line of their own.
+  const site = fixture.site.positions().length > 0 ? fixture.site : (rule ?? fixture).site;
+  return { suite: rule ? `${pack}/${rule.id}` : pack, name: fixture.name, place: site.toString(), difference, refusal };
 }
 
-function formatFailure(pack: string, outcome: Outcome, colour: boolean, where = ""): string[] {
-  const paint = (line: string): string => {
-    const code = COLOURS[line.slice(0, 2)];
-    return colour && code !== undefined ? `\x1b[${code}m${line}\x1b[0m` : line;
-  };
-  return [
-    `${paint("FAIL")} ${printable(`${suiteOf(pack, outcome)}: ${outcome.fixture.name}`)}${where}`,
-    `  ${printable(placeOf(outcome))}`,
-    ...outcome.difference.map((line) => `  ${paint(printable(line))}`),
-  ];
+function outcomesOf({ gates }: TestRun, isWanted: (each: Comparison) => boolean = () => true): Outcome[] {
+  return gates.flatMap(({ built, cases }) => cases.filter(isWanted).map((each) => outcomeOf(built.pack.name, each)));
+}
+
+function replaysOf({ replays = [] }: TestRun): Replayed[] {
+  return replays.map(({ kubernetes, schema, cases }) => ({
+    target: `Kubernetes ${kubernetes} ${schema ? "with" : "without"} schemas`,
+    outcomes: cases.map((each) => outcomeOf(each.pack, each)),
+  }));
 }
 
 /** Paragraphs, one for each fixture that fails locally. */
-export function formatFailures({ gates }: TestRun, colour: boolean): string[][] {
-  return gates.flatMap(({ built, cases }) => failed(cases).map((each) => formatFailure(built.pack.name, each, colour)));
+export function formatFailures(run: TestRun, colour: boolean): string[][] {
+  return formatFailed(outcomesOf(run, hasFailed), colour);
 }
 
 export function formatTally({ gates, errors }: TestRun): string {
   const cases = gates.flatMap((gate) => gate.cases);
   const rules = gates.flatMap((gate) => gate.rules);
   const subject = `${counted(cases.length, "fixture")} of ${counted(rules.length, "rule")} in ${counted(gates.length, "pack")}`;
-  const outcome = `${cases.length - failed(cases).length} passed, ${failed(cases).length} failed`;
-  return `${subject}: ${outcome}${errors.length > 0 ? `; ${counted(errors.length, "error")}` : ""}`;
-}
-
-function formatReplay(replay: Replay, colour: boolean): string[][] {
-  const differing = failed(replay.cases);
-  const refused = replay.cases.filter(({ refusal }) => refusal !== undefined);
-  const alike = replay.cases.length - differing.length - refused.length;
-  const notes = refused
-    .slice(0, MAX_REFUSALS_SHOWN)
-    .map((each) => `  ${oneLine(`${placeOf(each)}: ${each.fixture.name}: ${each.refusal?.slice(0, 300)}`)}`);
-  return [
-    ...differing.map((each) => formatFailure(each.pack, each, colour, ` (${targetOf(replay)})`)),
-    [
-      `${targetOf(replay)}: ${alike} alike, ${differing.length} different, ${refused.length} refused before admission`,
-      ...notes,
-      ...(refused.length > notes.length
-        ? [`  and ${refused.length - notes.length} more; --format junit lists all`]
-        : []),
-    ],
-  ];
-}
-
-function titled(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : [title, ...lines.map((line) => `  ${printable(line.replaceAll("\t", " "))}`)];
+  return `${subject}: ${formatCount(cases, errors)}`;
 }
 
 function formatPacks(packs: readonly TestedPack[]): string[] {
-  const share = <T>(items: readonly T[] | undefined, counts: (item: T) => boolean): string[] => {
-    if (items === undefined) return [];
-    const count = items.filter(counts).length;
-    return [`${count}/${items.length} (${items.length === 0 ? 100 : Math.floor((100 * count) / items.length)}%)`];
-  };
+  const share = <T>(items: readonly T[] | undefined, counts: (item: T) => boolean): string[] =>
+    items === undefined ? [] : [formatShare(items, counts)];
   const rows = packs.map(({ built, rules, cases, conditions, mutants }) => [
     built.pack.name,
     String(rules.length),
@@ -87,13 +61,6 @@ function formatPacks(packs: readonly TestedPack[]): string[] {
   ]);
   const header = ["Pack", "Rules", "Fixtures passed", "Conditions covered", "Mutants killed"];
   return rows.length === 0 ? [] : formatTable([header.slice(0, rows[0]?.length), ...rows], 1);
-}
-
-export function joinParagraphs(paragraphs: readonly (readonly string[])[]): string {
-  return paragraphs
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join("\n")}\n`)
-    .join("\n");
 }
 
 export function formatTestRun(run: TestRun, colour = false): string {
@@ -108,32 +75,12 @@ export function formatTestRun(run: TestRun, colour = false): string {
     formatCosts(run.gates.flatMap(({ headroom }) => headroom)),
     formatPacks(run.gates),
     ...formatFailures(run, colour),
-    ...(run.replays ?? []).flatMap((replay) => formatReplay(replay, colour)),
+    ...replaysOf(run).flatMap((replay) => formatReplayed(replay, colour)),
     [formatTally(run)],
   ]);
 }
 
 /** A suite for each rule, and a case for each fixture. */
-export function formatTestJunit({ gates, errors, replays = [] }: TestRun): string {
-  const caseOf = (pack: string, outcome: Outcome & { readonly refusal?: string }, where = ""): TestCase => {
-    const { fixture, difference, refusal } = outcome;
-    const common = { suite: suiteOf(pack, outcome), name: fixture.name + where };
-    if (difference.length > 0)
-      return { ...common, outcome: "failure", lines: [...difference, `at ${placeOf(outcome)}`] };
-    return {
-      ...common,
-      outcome: "passed",
-      lines: refusal === undefined ? [] : [`refused before admission: ${refusal}`],
-    };
-  };
-  return junitXml("vapsmith", [
-    ...gates.flatMap(({ built, cases }) => cases.map((each) => caseOf(built.pack.name, each))),
-    ...replays.flatMap((replay) => replay.cases.map((each) => caseOf(each.pack, each, ` (${targetOf(replay)})`))),
-    ...errors.map(({ place, message }): TestCase => ({
-      suite: "build",
-      name: place,
-      outcome: "error",
-      lines: [message],
-    })),
-  ]);
+export function formatTestJunit(run: TestRun): string {
+  return formatOutcomesJunit(outcomesOf(run), replaysOf(run), errorCases("build", run.errors));
 }

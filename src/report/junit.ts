@@ -1,3 +1,4 @@
+import type { InputError } from "../errors.ts";
 import type { ObjectResult, Report } from "../input/results.ts";
 import {
   describeFinding,
@@ -53,6 +54,10 @@ export function junitXml(name: string, cases: readonly TestCase[]): string {
   ].join("\n");
 }
 
+export function errorCases(suite: string, errors: readonly InputError[]): TestCase[] {
+  return errors.map(({ place, message }) => ({ suite, name: place, outcome: "error", lines: [message] }));
+}
+
 function caseOf(result: ObjectResult, options: FormatOptions): TestCase {
   const gravestFirst = result.findings.toSorted(
     (a, b) => Number(b.severity === "deny") - Number(a.severity === "deny"),
@@ -73,13 +78,5 @@ function caseOf(result: ObjectResult, options: FormatOptions): TestCase {
 
 /** One test case for each object, and one for each error. */
 export function formatJunit({ results, errors = [] }: Report, options: FormatOptions = {}): string {
-  return junitXml("vapsmith", [
-    ...results.map((result) => caseOf(result, options)),
-    ...errors.map(({ place, message }): TestCase => ({
-      suite: "input",
-      name: place,
-      outcome: "error",
-      lines: [message],
-    })),
-  ]);
+  return junitXml("vapsmith", [...results.map((result) => caseOf(result, options)), ...errorCases("input", errors)]);
 }

@@ -50,6 +50,7 @@ export function answerOf(result: AdmissionResult): Answer {
 export class BuiltPack {
   readonly emitted: EmittedPack;
   readonly kinds: readonly Kind[];
+  readonly paramKind?: Kind;
   private readonly parsed: readonly JsonObject[];
   private readonly admissions = new Map<string, Admission>();
 

@@ -16,8 +16,18 @@ interface Trial {
   holds(observer: Observer): boolean;
 }
 
+/** A test in some source file, with the requests that made it true and those that made it false. */
+export interface Coverable extends Pick<Condition, "position"> {
+  /** Its own text, where that is known. */
+  readonly source?: string;
+  /** What it is a part of. */
+  readonly rules: readonly string[];
+  readonly trueIn: readonly unknown[];
+  readonly falseIn: readonly unknown[];
+}
+
 /** A condition in the source, which several rules may share through a function. */
-export interface CoveredCondition extends Condition {
+export interface CoveredCondition extends Condition, Coverable {
   readonly rules: string[];
   /** The fixtures in which it was true at least once, and those in which it was false. */
   readonly trueIn: Trial[];
@@ -31,7 +41,7 @@ export interface Mutant {
   readonly isKilled: boolean;
 }
 
-export const isCovered = ({ trueIn, falseIn }: CoveredCondition): boolean => trueIn.length > 0 && falseIn.length > 0;
+export const isCovered = ({ trueIn, falseIn }: Coverable): boolean => trueIn.length > 0 && falseIn.length > 0;
 
 /** The conditions of the rules that the gate ran, in the order of the source, with how their own fixtures drove them. */
 export function coverageOf({ built, rules, cases }: GateResult): CoveredCondition[] {
@@ -96,7 +106,9 @@ function reachesRules({ kind, object, old, subresource }: Submission, { createOn
 
 /** A rule is written for whole objects, so a change through `/scale` is put to it as a plain update. */
 function probeRequestOf(submission: Submission, kinds: Kinds): ProbeRequest {
-  const request = requestOf({ ...submission, subresource: undefined });
+  const request = requestOf(
+    submission.subresource === "scale" ? { ...submission, subresource: undefined } : submission,
+  );
   const attributes = attributesOf(request, kinds);
   const namespace = request.namespaceObject ?? { metadata: { name: attributes.namespace } };
   return {

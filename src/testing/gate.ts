@@ -8,7 +8,23 @@ import type { Answer, BuiltPack } from "./built-pack.ts";
 import { differenceOf } from "./expectation.ts";
 import { FIXTURE, type Submission, submissionOf } from "./fixture-request.ts";
 
-const FIXTURE_KEYS = "name object findings site old subresource namespaceLabels user siteLists despite".split(" ");
+const FIXTURE_KEYS = Object.keys({
+  name: true,
+  object: true,
+  findings: true,
+  site: true,
+  old: true,
+  operation: true,
+  subresource: true,
+  requestName: true,
+  namespace: true,
+  namespaceLabels: true,
+  user: true,
+  permissions: true,
+  params: true,
+  siteLists: true,
+  despite: true,
+} satisfies Record<keyof Fixture, true>);
 
 export interface Case {
   /** Absent for a fixture of the whole pack. */

@@ -1,16 +1,21 @@
+import { reachesClientAsWarning } from "../admission/dispatch.ts";
 import { objectOf, textOf } from "../admission/metadata.ts";
-import type { Failure } from "../admission/types.ts";
+import type { AdmissionResult, Failure } from "../admission/types.ts";
 import { findingsOf, parseFindings } from "../compile/finding.ts";
 import type { JsonObject } from "../json.ts";
-import type { Answer } from "./built-pack.ts";
 import { lineOfFinding } from "./expectation.ts";
-import type { ServerReply } from "./replay-stage.ts";
 
-const DENIAL = /ValidatingAdmissionPolicy '([^']*)' with binding '[^']*' denied request: (.*)$/s;
+const DENIAL = /ValidatingAdmissionPolicy '([^']*)' (?:with binding '[^']*' )?denied request: (.*)$/s;
 const WARNING = /^Validation failed for ValidatingAdmissionPolicy '([^']*)' with binding '[^']*': (.*)$/s;
 /** Past this in total, the server cuts each warning short and drops the later ones. */
 const WARNING_BUDGET = 4096;
 const MAX_SHOWN = 600;
+
+export interface ServerReply {
+  readonly ok: boolean;
+  readonly message: string;
+  readonly warnings: readonly string[];
+}
 
 interface Said {
   readonly policy: string;
@@ -22,13 +27,15 @@ function parsed(pattern: RegExp, text: string): Said[] {
   return policy === undefined ? [] : [{ policy, message }];
 }
 
+export const isDenial = (message: string): boolean => DENIAL.test(message);
+
 /** The server refused the object for a cause of its own, so no policy saw it. */
 export function isRefusal({ ok, message }: ServerReply): boolean {
-  return !ok && !DENIAL.test(message);
+  return !ok && !isDenial(message);
 }
 
 /** Lines that say how the server's reply differs from the local answer; none if they agree. */
-export function differenceOfReply(reply: ServerReply, local: Answer, object: JsonObject): string[] {
+export function differenceOfReply(reply: ServerReply, local: AdmissionResult, object: JsonObject): string[] {
   const mask = maskOfGeneratedName(object);
   const agrees = (failure: Failure, said: Said): boolean =>
     failure.policy === said.policy && saysTheSame(failure, said, mask);
@@ -46,7 +53,7 @@ export function differenceOfReply(reply: ServerReply, local: Answer, object: Jso
         ...(denied[0] ? [shown("+ server", "denies", denied[0])] : ["+ server admits"]),
       ];
 
-  const warnings = local.failures.filter(({ actions }) => actions.includes("Warn"));
+  const warnings = local.failures.filter(reachesClientAsWarning);
   const warned = reply.warnings.flatMap((warning) => parsed(WARNING, warning));
   const mayBeCut = warnings.reduce((sum, each) => sum + fullLength(each), 0) > WARNING_BUDGET;
   const isCut = (failure: Failure, { policy }: Said): boolean => mayBeCut && failure.policy === policy;

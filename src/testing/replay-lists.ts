@@ -1,3 +1,4 @@
+import { DEFAULT_USER } from "../admission/users.ts";
 import { optionsExpression } from "../compile/emit/options.ts";
 import type { JsonObject } from "../json.ts";
 import { withOptionsExpression } from "../output/options.ts";
@@ -27,7 +28,7 @@ export function withSwitchedLists(built: BuiltPack, submissions: readonly Submis
     choosing(submission) {
       const choice = choices.indexOf(expressionOf(submission));
       if (choice === 0) return submission;
-      const { username = "vapsmith", groups = ["system:authenticated"] } = submission.user ?? {};
+      const { username, groups = DEFAULT_USER.groups } = submission.user ?? DEFAULT_USER;
       return { ...submission, user: { username, groups: [...groups, GROUP_PREFIX + choice] } };
     },
   };

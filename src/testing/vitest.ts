@@ -1,13 +1,22 @@
+import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { type AdmissionResult, isPolicy } from "../admission/index.ts";
+import { nameOf, objectOf } from "../admission/metadata.ts";
+import { RULES_ANNOTATION } from "../compile/finding.ts";
+import { InputError } from "../errors.ts";
+import { loadPolicies } from "../input/policy-set.ts";
+import type { JsonObject } from "../json.ts";
+import { suggestionFor } from "../schema/suggest.ts";
 import { siteListsOf } from "../output/options.ts";
 import type { FixtureObject, FixtureRequest } from "../builder/fixture.ts";
 import type { Pack, PackFactory } from "../builder/pack.ts";
-import { BuiltPack, type BuildSettings, compileOptionsFor, DEFAULT_SETTINGS } from "./built-pack.ts";
+import { answerOf, BuiltPack, type BuildSettings, compileOptionsFor, DEFAULT_SETTINGS } from "./built-pack.ts";
 import { linesOfSurvivors, linesOfUncovered } from "./coverage-text.ts";
 import { coverageOf, mutantsOf } from "./coverage.ts";
-import { submissionOf } from "./fixture-request.ts";
+import { readFixtureObject, submissionOf } from "./fixture-request.ts";
 import { type Case, casesOf, lackingFixtures, runCase, runGate } from "./gate.ts";
 import { type Judgement, matchers, type VapsmithMatchers } from "./matchers.ts";
+import { faultsOf, Simulator } from "./simulator.ts";
 
 export type { Judgement };
 
@@ -114,8 +123,56 @@ export function admissionOf(
   const built = once(() => new BuiltPack(pack, settings));
   return (object, request = {}) => {
     const siteLists = { ...siteListsOf(pack), ...request.siteLists };
-    const submission = submissionOf({ ...request, object, siteLists }, built().kinds);
+    const submission = submissionOf({ ...request, requestName: request.name, object, siteLists }, built().kinds);
     const { verdict, findings, errors } = built().admit(submission);
     return { verdict, findings, errors, rules: pack.rules.map(({ id }) => id) };
   };
+}
+
+export interface PoliciesOptions {
+  /** A minor version such as "1.30". By default the newest that is known. */
+  readonly kubernetes?: string;
+  /** Ask this policy alone. If it has no binding, it gets one that denies. */
+  readonly policy?: string;
+}
+
+export type PoliciesJudgement = Judgement & Pick<AdmissionResult, "matched" | "auditAnnotations">;
+
+/**
+ * As `admissionOf`, for anyone's policies: files, folders or Kustomize folders, with their bindings, params, Namespaces
+ * and CRDs. In the matchers a hand-written policy goes by its name.
+ *
+ * @example
+ * const admit = await loadAdmission("policies");
+ * expect(admit(namespace, { operation: "DELETE" })).toBeDeniedBy("protect-namespaces", "is protected");
+ */
+export async function loadAdmission(
+  paths: string | URL | readonly (string | URL)[],
+  { kubernetes, policy }: PoliciesOptions = {},
+): Promise<(object: FixtureObject, request?: Omit<FixtureRequest, "siteLists">) => PoliciesJudgement> {
+  const policies = await loadPolicies([paths].flat().map((path) => (path instanceof URL ? fileURLToPath(path) : path)));
+  const [fault] = faultsOf(policies, kubernetes);
+  if (fault) throw fault;
+  const simulator = new Simulator(policies, { kubernetes });
+  const { policyNames } = simulator;
+  if (policy !== undefined && !policyNames.includes(policy)) {
+    throw new InputError("policy", `there is no policy "${policy}"`, suggestionFor(policy, policyNames));
+  }
+  const asked = simulator.resourcesOf(policy).filter(isPolicy);
+  const rules = asked.filter((each) => policy !== undefined || simulator.isBound(nameOf(each))).flatMap(rulesOf);
+  if (rules.length === 0) {
+    throw new InputError(String(policies.paths), "no policy has a binding", "Add some, or name one with `policy`.");
+  }
+  return (given, request = {}) => {
+    const object = readFixtureObject(given);
+    const submission = submissionOf({ ...request, requestName: request.name, object }, [simulator.kindOf(object)]);
+    const answer = answerOf(simulator.admit(simulator.completed(submission), policy));
+    const { verdict, findings, errors, matched, auditAnnotations } = answer;
+    return { verdict, findings, errors, matched, auditAnnotations, rules };
+  };
+}
+
+function rulesOf(policy: JsonObject): string[] {
+  const listed = objectOf(objectOf(policy.metadata).annotations)[RULES_ANNOTATION];
+  return typeof listed === "string" ? listed.split(/[\s,]+/) : [nameOf(policy)];
 }

@@ -3,13 +3,14 @@ import { isMap, lookUp, sizeOf } from "../values/collections.ts";
 import { Box, CelError, type Result, type Value } from "../values/value.ts";
 import { type Cost, type Library, method, type Overload, scan } from "./library.ts";
 
-/** Something that `authorizer` allows. A field that is left out, or "*", matches anything. */
+/** Something that `authorizer` allows. A field that is left out, or "*", matches anything, but see `subresource`. */
 export interface Permission {
   /** By default the user of the request; a service account is "system:serviceaccount:NAMESPACE:NAME". */
   readonly user?: string;
   readonly verb?: string;
   readonly group?: string;
   readonly resource?: string;
+  /** As in RBAC, a permission that names a resource does not cover its subresources. */
   readonly subresource?: string;
   readonly namespace?: string;
   readonly name?: string;
@@ -23,7 +24,16 @@ const PATH_CHECK = struct("kubernetes.authorization.PathCheck");
 const GROUP_CHECK = struct("kubernetes.authorization.GroupCheck");
 const DECISION = struct("kubernetes.authorization.Decision");
 
-const FIELDS = ["user", "verb", "group", "resource", "subresource", "namespace", "name", "path"] as const;
+export const PERMISSION_FIELDS = [
+  "user",
+  "verb",
+  "group",
+  "resource",
+  "subresource",
+  "namespace",
+  "name",
+  "path",
+] as const;
 
 /** Every stage from `authorizer` to a decision: the question so far. */
 class Question extends Box {
@@ -50,7 +60,9 @@ class Question extends Box {
   isAllowed(): boolean {
     const covers = (pattern: string | undefined, value: string = ""): boolean =>
       pattern === undefined || pattern === "*" || pattern === value;
-    return this.granted.some((permission) => FIELDS.every((field) => covers(permission[field], this.asked[field])));
+    return this.granted.some((permission) =>
+      PERMISSION_FIELDS.every((field) => covers(permission[field], this.asked[field])),
+    );
   }
 }
 
@@ -62,7 +74,11 @@ function textAt(value: Value, ...path: string[]): string {
 /** The value of `authorizer`. */
 export function authorizerFor(request: Value, permissions: readonly Permission[]): Value {
   const user = textAt(request, "userInfo", "username");
-  const granted = permissions.map((permission) => ({ ...permission, user: permission.user ?? user }));
+  const granted = permissions.map((permission) => ({
+    ...permission,
+    user: permission.user ?? user,
+    subresource: permission.subresource ?? ((permission.resource ?? "*") === "*" ? "*" : ""),
+  }));
   return new Question(AUTHORIZER.name, granted, { user });
 }
 

@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import { compileSecondsOf, LONG_COMPILE_SECONDS } from "../../compile/compile-time.ts";
 import { formatChanges } from "../../report/changes.ts";
-import { formatFailures, formatTally, joinParagraphs } from "../../report/fixtures.ts";
+import { formatFailures, formatTally } from "../../report/fixtures.ts";
+import { joinParagraphs } from "../../report/outcomes.ts";
 import { formatCompileTime, formatCosts, formatReach } from "../../report/headroom.ts";
 import { printable } from "../../report/printable.ts";
 import { wantsColour } from "../../report/text.ts";

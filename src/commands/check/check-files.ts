@@ -19,11 +19,12 @@ import type { PodSource } from "../../schema/pod-source.ts";
 import type { JudgeOptions } from "./judge.ts";
 import { Locator } from "./locate.ts";
 import { distinctErrors, nothingMatchedNote, uncheckedNotes } from "./notes.ts";
+import { checkRequestOptions, type RequestOptions, userOf } from "./request-options.ts";
 import { createApplyJudge } from "./server-findings.ts";
 import { earlierVersions, identityOf, isOldError, judgeChange } from "./since.ts";
 import { withFindings } from "./verdict.ts";
 
-export interface CheckOptions extends JudgeOptions, RepositoryOptions {
+export interface CheckOptions extends JudgeOptions, RepositoryOptions, RequestOptions {
   /** By default the project's, or else the bundled packs. */
   readonly policies?: readonly string[];
   readonly crds?: readonly string[];
@@ -46,6 +47,7 @@ export interface CheckOptions extends JudgeOptions, RepositoryOptions {
 export async function checkFiles(paths: readonly string[], options: CheckOptions = {}): Promise<Report> {
   // This only refuses an unknown version, before any renderer is given it.
   validatePolicies([], options);
+  checkRequestOptions(options);
   const inputs = await readInputs(paths, options);
   if (inputs.charts.length === 0 && (options.values?.length || options.set?.length)) {
     throw new InputError(paths.join(", "), "--values and --set are for Helm charts, and there is none here");
@@ -81,7 +83,8 @@ async function judgeAll(
   policies: PolicySet,
   options: CheckOptions,
 ): Promise<ObjectResult[]> {
-  const { namespace = "default", onJudged } = options;
+  const { namespace = "default", operation, onJudged } = options;
+  const user = userOf(options);
   const judge = createApplyJudge(policies, options);
   const extraJudge = options.extraJudge?.(policies.pods);
   const stored = await readStored(options, namespace);
@@ -91,12 +94,13 @@ async function judgeAll(
   const results: ObjectResult[] = [];
   for (const entry of entries) {
     const { object, isFound } = entry;
-    const apply = { object, isFound, namespace, namespaceObject: namespaces.get(namespaceOf(object) || namespace) };
+    const namespaceObject = namespaces.get(namespaceOf(object) || namespace);
+    const apply = { object, isFound, namespace, namespaceObject, user, operation };
     const before = versions?.get(entry);
-    const result = before
-      ? judgeChange(judge, apply, before)
-      : judge({ ...apply, oldObject: stored.get(identityOf(object, namespace)) });
-    const verdict = isDeepStrictEqual(before, object) ? undefined : await extraJudge?.(object, result);
+    const oldObject = stored.get(identityOf(object, namespace)) ?? (operation === "UPDATE" ? object : undefined);
+    const result = before ? judgeChange(judge, apply, before) : judge({ ...apply, oldObject });
+    const verdict =
+      operation === "DELETE" || isDeepStrictEqual(before, object) ? undefined : await extraJudge?.(object, result);
     results.push(locator.located(verdict ? withVerdict(result, verdict) : result, entry));
     // As in an apply, the objects that follow a Namespace meet its labels.
     if (object.apiVersion === "v1" && object.kind === "Namespace" && result.verdict !== "deny") {

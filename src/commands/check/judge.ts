@@ -11,6 +11,7 @@ export interface JudgeOptions extends LimitOptions {
   readonly shapeWarnings?: boolean;
 }
 
+/** For a DELETE, `object` is the stored one. */
 export type Judge = (request: AdmissionRequest & { readonly object: JsonObject }) => ObjectResult;
 
 /**
@@ -24,9 +25,11 @@ export function createJudge(policies: PolicySet, options: JudgeOptions = {}): Ju
   const shapes = shapeWarnings ? new ShapeChecker(policies) : undefined;
   return (request) => {
     const { object, oldObject } = request;
-    const { findings: found, matched, namespace } = admit(request);
+    const isDelete = request.operation === "DELETE";
+    const asked = isDelete ? { ...request, object: undefined, oldObject: object } : request;
+    const { findings: found, matched, namespace } = admit(asked);
     const raised = distinct(found);
-    const findings = [...raised, ...(shapes?.findings(object, oldObject, raised) ?? [])];
+    const findings = [...raised, ...(shapes && !isDelete ? shapes.findings(object, oldObject, raised) : [])];
     return {
       kind: kindOf(object).kind,
       namespace,

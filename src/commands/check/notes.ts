@@ -12,6 +12,7 @@ const REASONS: Readonly<Record<Unchecked["why"], string>> = {
   unlisted: "files beside a kustomization that does not list them (name a file to check it alone)",
   component: "components that no kustomization here uses (check an overlay that does)",
   "empty chart": "charts that render nothing (give --values or --set)",
+  test: "tests of policies, and the files that they use (name a file to check it)",
 };
 
 function listed(names: readonly string[]): string {
@@ -21,7 +22,7 @@ function listed(names: readonly string[]): string {
 
 export function uncheckedNotes(unchecked: readonly Unchecked[]): string[] {
   return [...groupBy(unchecked, ({ why }) => why)].map(
-    ([why, members]) => `not checked: ${REASONS[why]}: ${listed(members.map((each) => each.unchecked))}`,
+    ([why, members]) => `not checked: ${REASONS[why]}: ${listed([...new Set(members.map((each) => each.unchecked))])}`,
   );
 }
 

@@ -25,6 +25,7 @@ export function createApplyJudge(policies: PolicySet, options: JudgeOptions): Ap
   return (apply) => {
     const { object, oldObject, isFound } = apply;
     const result = judge(apply);
+    if (apply.operation === "DELETE") return result;
     const isMeant = !isFound || result.matched || refusals.isForCluster(object);
     const refused = refusals
       .of(object, oldObject, result.namespace)

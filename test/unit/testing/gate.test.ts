@@ -72,6 +72,16 @@ describe("a fixture fails", () => {
     [passes("", widget(), { old: globe() }), "the old object is of another kind"],
     [passes("", widget(), { subresource: "scale" }), "a subresource can only be updated"],
     [passes("", globe(), { old: globe(), subresource: "scale" }), 'Globe has no subresource "scale"'],
+    [passes("", widget(), { old: widget(), subresource: "resize" }), 'Widget has no subresource "resize"'],
+    [passes("", widget(), { old: widget(), operation: "DELETE" }), "a DELETE has one object, and no subresource"],
+    [passes("", widget(), { operation: "UPDATE" } as any), 'the operation cannot be "UPDATE"'],
+    [passes("", widget(), { name: "b" }), "Widget has a name of its own"],
+    [passes("", widget(), { permissions: [{ verbs: "get" }] } as any), 'a permission has no field "verbs"'],
+    [
+      passes("", widget(), { permissions: [{ resource: "a/b" }] }),
+      "a permission names one resource and one subresource",
+    ],
+    [passes("", widget(), { params: { data: {} } }), "this is no Kubernetes object"],
     [passes("", widget(), { siteLists: { colors: [] } }), 'there is no site list in pack widgets named "colors"'],
     [passes("", widget(), { oldObject: widget() } as any), 'there is no fixture option "oldObject"'],
   ])("if it cannot be sent (%#)", (fixture, problem) => {

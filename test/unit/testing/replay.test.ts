@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { createAdmission } from "../../../src/admission/index.ts";
 import { BuiltPack } from "../../../src/testing/built-pack.ts";
 import { requestOf, submissionOf } from "../../../src/testing/fixture-request.ts";
-import { runCase } from "../../../src/testing/gate.ts";
 import { differenceOfReply, isRefusal } from "../../../src/testing/replay-compare.ts";
 import { withSwitchedLists } from "../../../src/testing/replay-lists.ts";
 import { planRounds } from "../../../src/testing/replay-plan.ts";
@@ -23,8 +22,9 @@ test("fixtures share a round unless they need other labels or stored objects und
     passes("in team, labelled", inTeam, { namespaceLabels: { a: "b" } }),
     passes("site list", widget(), { siteLists: { colours: ["teal"] } }),
   ];
-  const results = fixtures.map((fixture) => runCase(built, { fixture }));
-  expect(planRounds(built.pack, results).map(({ cases }) => cases.map(({ fixture }) => fixture.name))).toEqual([
+  const submissions = fixtures.map((fixture) => submissionOf(fixture, built.kinds));
+  const rounds = planRounds("widgets", submissions, createAdmission(built.resources(), { kinds: built.kinds }));
+  expect(rounds.map(({ cases }) => cases.map(({ index }) => fixtures[index].name))).toEqual([
     ["create", "update", "another update", "globe update", "in team", "site list"],
     ["globe create", "in team, labelled"],
   ]);
