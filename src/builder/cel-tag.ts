@@ -32,7 +32,7 @@ function handWritten(parts: TemplateStringsArray, values: readonly unknown[]): T
  * hold; what the CEL does with them must not fail, as an error denies the object. `cel` is a condition; `cel.string`,
  * `cel.int` and `cel.strings` give the other types.
  *
- * @example cel`isURL(${spec.endpoint}) && url(${spec.endpoint}).getScheme() == 'https'`
+ * @example cel`sets.equivalent(${spec.zones}, ${spec.regions})`
  */
 export const cel: Tag<Bool> & { readonly string: Tag<Str>; readonly int: Tag<Int>; readonly strings: Tag<List<Str>> } =
   Object.assign(

@@ -3,13 +3,15 @@ import { mergeShapes } from "./merge-shapes.ts";
 import { EMPTY_LIST, EMPTY_TEXT, NULL, TRUE, ZERO, component, constant, read, typed } from "../terms/build.ts";
 import { term, type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
-import { Expr, INNER, describe, innerOf, isValue, type Inner } from "./expr.ts";
+import { Expr, INNER, describe, innerOf, isValue, lazyRecord, type Inner } from "./expr.ts";
 import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
 import { placeAt, textOfPath, type Path } from "./path.ts";
 import { presence } from "./presence.ts";
+import { Quantity } from "./quantity.ts";
 import { deepen, leaves, materialize, type Nested, type Sequence } from "./sequence.ts";
 import { Str } from "./str.ts";
+import { Timestamp } from "./timestamp.ts";
 import { refuse, trace } from "./trace.ts";
 import { Version } from "./version.ts";
 
@@ -76,6 +78,8 @@ export function codecOf<T>(samples: readonly T[], withPaths = trace().purpose ==
     [Num, ZERO.double],
     [Bool, ZERO.bool],
     [Version, ZERO.string],
+    [Timestamp, ZERO.string],
+    [Quantity, ZERO.string],
   ] as const;
   const [Scalar, zero] = scalars.find(([type]) => samples.every((sample) => lift(sample) instanceof type)) ?? [];
   if (Scalar === undefined || zero === undefined) {
@@ -118,7 +122,7 @@ function computedCodec(make: (inner: Inner) => Expr, zero: Term, size: 1 | 2 | 3
   };
   return {
     encode(value) {
-      const { term: own, path } = innerOf(lift(value));
+      const { term: own, path } = innerOf(value instanceof Quantity ? value.asText() : lift(value));
       return size === 1 ? own : tuple([own, textOfPath(path, "ahead"), path?.value ?? EMPTY_TEXT].slice(0, size));
     },
     decode,
@@ -146,14 +150,6 @@ function recordCodec(samples: readonly Record<string, unknown>[], withPaths: boo
     isPresent: () => TRUE,
     zero: tuple(parts.map(({ codec }) => codec.zero)),
   };
-}
-
-/** Its fields are made when they are read, so that those a rule does without do not count as unused. */
-export function lazyRecord(keys: readonly string[], valueOf: (key: string) => unknown): Record<string, unknown> {
-  return Object.defineProperties(
-    {},
-    Object.fromEntries(keys.map((key) => [key, { enumerable: true, get: () => valueOf(key) }])),
-  );
 }
 
 function listCodec(samples: readonly unknown[], withPaths: boolean): Codec {

@@ -3,14 +3,11 @@ import {
   EMPTY_TEXT,
   FALSE,
   ZERO,
-  and,
-  call,
   choose,
   constant,
   double,
   equal,
   field,
-  guard,
   is,
   item,
   method,
@@ -27,10 +24,11 @@ import type { Dict } from "./dict.ts";
 import { Expr, firstPath, innerOf } from "./expr.ts";
 import { listOf, type List } from "./list.ts";
 import { make } from "./makers.ts";
-import { Int, Num } from "./numbers.ts";
+import { Int, type Num } from "./numbers.ts";
 import { stepInto } from "./path.ts";
-import { amountOf, isQuantity, quantityText, textAt } from "./plain-value.ts";
+import { textAt } from "./plain-value.ts";
 import { ANY } from "./presence.ts";
+import type { Quantity } from "./quantity.ts";
 import { Str, keyOf, textTerm, type Text } from "./str.ts";
 
 /** A value whose type is not fixed by its shape. */
@@ -80,40 +78,6 @@ export class IntOrString extends Dynamic {
     return new Int({ term, path: firstPath(this) });
   }
 }
-
-/** A Kubernetes quantity, written as a string or a number. */
-export class Quantity extends Dynamic {
-  isValid(): Bool {
-    return atom(isQuantity(quantityText(this.where())), firstPath(this));
-  }
-
-  /** Exact. False unless both are valid. */
-  gt(other: Quantity | string): Bool {
-    return this.compare("isGreaterThan", other);
-  }
-
-  /** Exact. False unless both are valid. */
-  lt(other: Quantity | string): Bool {
-    return this.compare("isLessThan", other);
-  }
-
-  /** Approximate; 0 unless it is valid. */
-  toNum(): Num {
-    const text = quantityText(this.where());
-    return new Num({ term: guard(isQuantity(text), amountOf(text), double(0)), path: firstPath(this) });
-  }
-
-  private compare(relation: "isGreaterThan" | "isLessThan", other: Quantity | string): Bool {
-    const [a, b] = [
-      quantityText(this.where()),
-      other instanceof Quantity ? quantityText(other.where()) : textTerm(other),
-    ];
-    const holds = guard(and(isQuantity(a), isQuantity(b)), method(parsed(a), relation, parsed(b)), FALSE);
-    return atom(holds, firstPath(this, other));
-  }
-}
-
-const parsed = (text: Term): Term => call("quantity", text);
 
 /** Free-form JSON, such as Helm values. Each view reads a value of another type as absent. */
 export class Unknown extends Dynamic {

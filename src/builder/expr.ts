@@ -62,6 +62,14 @@ export function firstPath(...values: readonly unknown[]): Path | undefined {
   return values.map((value) => (isValue(value) ? value[INNER].path : undefined)).find((path) => path !== undefined);
 }
 
+/** Its fields are made when they are read, so that those a rule does without do not count as unused. */
+export function lazyRecord(keys: readonly string[], valueOf: (key: string) => unknown): Record<string, unknown> {
+  return Object.defineProperties(
+    {},
+    Object.fromEntries(keys.map((key) => [key, { enumerable: true, get: () => valueOf(key) }])),
+  );
+}
+
 export function describe(value: unknown): string {
   if (value instanceof Expr) return `an expression of the type ${value.constructor.name}`;
   if (isValue(value)) return "an object";

@@ -4,7 +4,7 @@ import { call, constant, double, field, guard, read } from "../terms/build.ts";
 import { type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
 import { locatedDict } from "./dict.ts";
-import { IntOrString, Quantity, Unknown } from "./dynamic.ts";
+import { IntOrString, Unknown } from "./dynamic.ts";
 import { INNER, refusePrimitive, type Inner } from "./expr.ts";
 import { List, computedList, locatedList, sequenceOf } from "./list.ts";
 import { make } from "./makers.ts";
@@ -12,6 +12,7 @@ import { Int, Num } from "./numbers.ts";
 import { stepInto, type Path } from "./path.ts";
 import { plainValueAt, textAt } from "./plain-value.ts";
 import { presence } from "./presence.ts";
+import { Quantity } from "./quantity.ts";
 import { Str } from "./str.ts";
 import { expectUse, refuse } from "./trace.ts";
 

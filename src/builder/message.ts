@@ -1,16 +1,18 @@
 import { Bool } from "./bool.ts";
-import type { IntOrString, Quantity, Unknown } from "./dynamic.ts";
+import type { IntOrString, Unknown } from "./dynamic.ts";
 import { Expr, describe, termOf } from "./expr.ts";
 import type { List } from "./list.ts";
 import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
 import { literal, type Template } from "./path.ts";
+import type { Quantity } from "./quantity.ts";
 import { Str } from "./str.ts";
+import type { Timestamp } from "./timestamp.ts";
 import { refuse } from "./trace.ts";
 import type { Version } from "./version.ts";
 
 type Printable =
-  Str | Int | Num | Bool | Version | IntOrString | Quantity | Unknown | List<Str> | Message | string | number;
+  Str | Int | Num | Bool | Version | Timestamp | IntOrString | Quantity | Unknown | List<Str> | Message | string | number;
 
 /** The text of a finding. */
 export class Message {

@@ -1,50 +1,22 @@
-import { call, choose, constant, double, equal, formatted, not, operator } from "../terms/build.ts";
+import { call, choose, constant, double, equal, formatted, operator } from "../terms/build.ts";
 import { type Term } from "../terms/term.ts";
 import { atom, conditionTerm, type Bool, type Condition } from "./bool.ts";
-import { Expr, describe, firstPath, termOf } from "./expr.ts";
+import { describe, firstPath, termOf } from "./expr.ts";
 import { make } from "./makers.ts";
+import { Ordered, type Relation } from "./ordered.ts";
 import type { Str } from "./str.ts";
 import { refuse } from "./trace.ts";
 
 type Numeric = Int | Num | number;
 
-abstract class Comparable extends Expr {
-  eq(other: Numeric): Bool {
-    return this.compare(other, equal);
-  }
-
-  neq(other: Numeric): Bool {
-    return this.compare(other, (a, b) => not(equal(a, b)));
-  }
-
-  lt(other: Numeric): Bool {
-    return this.compare(other, (a, b) => operator(a, "<", b));
-  }
-
-  lte(other: Numeric): Bool {
-    return this.compare(other, (a, b) => operator(a, "<=", b));
-  }
-
-  gt(other: Numeric): Bool {
-    return this.compare(other, (a, b) => operator(a, ">", b));
-  }
-
-  gte(other: Numeric): Bool {
-    return this.compare(other, (a, b) => operator(a, ">=", b));
-  }
-
-  /** Both ends are included. */
-  between(low: Numeric, high: Numeric): Bool {
-    return this.gte(low).and(this.lte(high));
-  }
-
+abstract class Comparable extends Ordered<Numeric> {
   asText(): Str {
     return make.text({ term: formatted(termOf(this)), path: firstPath(this) });
   }
 
-  private compare(other: Numeric, relation: (a: Term, b: Term) => Term): Bool {
+  protected compare(other: Numeric, relation: Relation): Term {
     const convert = this instanceof Int && isWhole(other) ? intTerm : doubleTerm;
-    return atom(relation(convert(this), convert(other)), firstPath(this, other));
+    return relation(convert(this), convert(other));
   }
 }
 
@@ -64,6 +36,14 @@ export class Int extends Comparable {
 
   times(other: Int | number): Int {
     return this.compute("*", other, 2 ** 31);
+  }
+
+  /** The remainder, which has the sign of this number. By 0 it is the number itself. */
+  mod(divisor: Int | number): Int {
+    const [a, b] = [termOf(this), intTerm(divisor)];
+    // CEL fails on a divisor of 0, and on -1 for the least integer.
+    const safe = choose(operator(b, "in", constant([0, -1])), constant(1), b);
+    return new Int({ term: choose(equal(b, constant(0)), a, operator(a, "%", safe)), path: firstPath(this, divisor) });
   }
 
   /** The larger of the two. */

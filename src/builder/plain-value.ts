@@ -12,7 +12,7 @@ export function textAt(location: Term, type: "any" | "map" | "list" = "any"): Te
 }
 
 // Kubernetes trims a quantity before it parses it; CEL does not.
-export const quantityText = (location: Term): Term => method(textAt(location), "trim");
+const quantityText = (location: Term): Term => method(textAt(location), "trim");
 
 // Comparing 1e999999999 with another quantity would have the server compute a billion digits.
 export const isQuantity = (text: Term): Term =>

@@ -1,13 +1,19 @@
 import * as terms from "../terms/build.ts";
 import { compilePattern } from "../terms/operations.ts";
 import type { Term } from "../terms/term.ts";
+import { cut } from "../terms/text.ts";
 import { atom, type Bool } from "./bool.ts";
 import { DURATION, secondsOf } from "./duration.ts";
-import { Expr, describe, firstPath, termOf } from "./expr.ts";
+import { Expr, describe, firstPath, lazyRecord, termOf } from "./expr.ts";
+import { imageParts, isImage, type Image } from "./image.ts";
 import type { List } from "./list.ts";
 import { make } from "./makers.ts";
+import { isCidr, isIp, liesIn, overlaps } from "./network.ts";
 import { Int, Num } from "./numbers.ts";
+import { Quantity } from "./quantity.ts";
+import { Timestamp, isTimestamp } from "./timestamp.ts";
 import { refuse } from "./trace.ts";
+import { isUrl, urlParts, type Url } from "./url.ts";
 import { SEMANTIC_VERSION, Version } from "./version.ts";
 
 const { constant, method, operator } = terms;
@@ -75,12 +81,12 @@ export class Str extends Expr {
 
   /** What precedes the first `separator`; everything if there is none. */
   before(separator: string): Str {
-    return this.derive(terms.item(this.halves(separator), constant(0), terms.EMPTY_TEXT));
+    return this.derive(cut(termOf(this), textTerm(separator))[0]);
   }
 
   /** What follows the first `separator`; "" if there is none. */
   after(separator: string): Str {
-    return this.derive(terms.item(this.halves(separator), constant(1), terms.EMPTY_TEXT));
+    return this.derive(cut(termOf(this), textTerm(separator))[1]);
   }
 
   /** The first `count` code points. */
@@ -146,8 +152,61 @@ export class Str extends Expr {
     return new Version({ term: termOf(this), path: firstPath(this) });
   }
 
-  private halves(separator: string): Term {
-    return method(termOf(this), "split", textTerm(separator), constant(2));
+  toQuantity(): Quantity {
+    return new Quantity({ term: termOf(this), path: firstPath(this) });
+  }
+
+  /** A date and time as in RFC 3339, such as "2030-01-31T12:00:00Z". */
+  isTimestamp(): Bool {
+    return this.test(isTimestamp(termOf(this)));
+  }
+
+  toTimestamp(): Timestamp {
+    return new Timestamp({ term: termOf(this), path: firstPath(this) });
+  }
+
+  /** A reference that a container runtime can pull. */
+  isImage(): Bool {
+    return this.test(isImage(termOf(this)));
+  }
+
+  /** @example container.image.toImage().registry.in(["ghcr.io", "registry.k8s.io"]) */
+  toImage(): Image {
+    return this.parts(imageParts(termOf(this)));
+  }
+
+  /** An absolute URL with a host. */
+  isUrl(): Bool {
+    return this.test(isUrl(termOf(this)));
+  }
+
+  /** Every part is "" unless it is a URL. @example spec.endpoint.toUrl().host.endsWith(".example.com") */
+  toUrl(): Url {
+    return this.parts(urlParts(termOf(this)));
+  }
+
+  /** An IPv4 or IPv6 address, without a zone or surplus zeros. */
+  isIp(): Bool {
+    return this.test(isIp(termOf(this)));
+  }
+
+  /** An address and a prefix length, such as "10.0.0.0/8". */
+  isCidr(): Bool {
+    return this.test(isCidr(termOf(this)));
+  }
+
+  /** This address, or all of this network, lies in one of the networks. @example ip.inCidr("10.0.0.0/8", "fd00::/8") */
+  inCidr(...networks: readonly Text[]): Bool {
+    return this.test(terms.or(...networks.map((network) => liesIn(termOf(this), keyOf(network)))));
+  }
+
+  /** This address, or some of this network, lies in one of the networks. */
+  overlapsCidr(...networks: readonly Text[]): Bool {
+    return this.test(terms.or(...networks.map((network) => overlaps(termOf(this), keyOf(network)))));
+  }
+
+  private parts<Key extends string>(parts: Record<Key, Term>): Record<Key, Str> {
+    return lazyRecord(Object.keys(parts), (key) => this.derive(parts[key as Key])) as Record<Key, Str>;
   }
 
   private pieces(term: Term): List<Str> {
@@ -170,7 +229,7 @@ export function text(parts: TemplateStringsArray, ...values: readonly Text[]): S
   );
 }
 
-/** A key as a step of a path takes it. */
+/** A literal as it is, as a step of a path takes it. */
 export const keyOf = (key: Text): Term | string => (typeof key === "string" ? key : textTerm(key));
 
 export function textTerm(value: unknown): Term {

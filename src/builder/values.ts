@@ -1,9 +1,9 @@
 import * as terms from "../terms/build.ts";
 import { Bool, atom, conditionTerm, not, type Condition } from "./bool.ts";
-import { codecOf, isRecord, lazyRecord, lift } from "./codec.ts";
+import { codecOf, isRecord, lift } from "./codec.ts";
 import { Dict } from "./dict.ts";
 import { Unknown } from "./dynamic.ts";
-import { INNER, describe, firstPath, innerOf, isValue, termOf, type Inner, type Location } from "./expr.ts";
+import { INNER, describe, firstPath, innerOf, isValue, lazyRecord, termOf, type Inner, type Location } from "./expr.ts";
 import { List, listOf, type Lifted } from "./list.ts";
 import { locate } from "./locate.ts";
 import { mergeShapes } from "./merge-shapes.ts";

@@ -1,10 +1,10 @@
-import { call, choose, constant, equal, guard, item, loop, method, not, operator, TRUE } from "../terms/build.ts";
+import { call, choose, constant, guard, item, loop, method, operator, TRUE } from "../terms/build.ts";
 import { suggestName } from "../terms/names.ts";
 import type { Term } from "../terms/term.ts";
-import { atom, type Bool } from "./bool.ts";
-import { Expr, describe, firstPath, termOf } from "./expr.ts";
+import { describe, firstPath, termOf } from "./expr.ts";
 import { Int } from "./numbers.ts";
 import { make } from "./makers.ts";
+import { Ordered, type Relation } from "./ordered.ts";
 import type { Str } from "./str.ts";
 import { refuse, withVariable } from "./trace.ts";
 
@@ -19,7 +19,7 @@ const BASE = 10 ** DIGITS;
  *
  * @example spec.version.toVersion().gte("8.10.0-SNAPSHOT")
  */
-export class Version extends Expr {
+export class Version extends Ordered<Version | string> {
   major(): Int {
     return new Int({ term: partOf(termOf(this), 0), path: firstPath(this) });
   }
@@ -32,37 +32,13 @@ export class Version extends Expr {
     return new Int({ term: partOf(termOf(this), 2), path: firstPath(this) });
   }
 
-  eq(other: Version | string): Bool {
-    return this.compare(other, equal);
-  }
-
-  neq(other: Version | string): Bool {
-    return this.compare(other, (a, b) => not(equal(a, b)));
-  }
-
-  lt(other: Version | string): Bool {
-    return this.compare(other, (a, b) => operator(a, "<", b));
-  }
-
-  lte(other: Version | string): Bool {
-    return this.compare(other, (a, b) => operator(a, "<=", b));
-  }
-
-  gt(other: Version | string): Bool {
-    return this.compare(other, (a, b) => operator(a, ">", b));
-  }
-
-  gte(other: Version | string): Bool {
-    return this.compare(other, (a, b) => operator(a, ">=", b));
-  }
-
   asText(): Str {
     return make.text({ term: termOf(this), path: firstPath(this) });
   }
 
-  private compare(other: Version | string, relation: (a: Term, b: Term) => Term): Bool {
+  protected compare(other: Version | string, relation: Relation): Term {
     const otherRank = other instanceof Version ? rankOf(termOf(other)) : constant(rankOfLiteral(other));
-    return atom(relation(rankOf(termOf(this)), otherRank), firstPath(this, other));
+    return relation(rankOf(termOf(this)), otherRank);
   }
 }
 

@@ -1,4 +1,5 @@
 import { RE2JS } from "re2js";
+import { isQuantity } from "../cel/libraries/quantity.ts";
 import type { Constant } from "./term.ts";
 
 type Fold = (...args: readonly Constant[]) => Constant | undefined;
@@ -50,7 +51,7 @@ const joined = ofTexts((a, b) => a + b);
 const finds = (text: string, pattern: string): boolean => compilePattern(pattern).matcher(text).find();
 
 const comparison = (fold: Fold): Operation => ({ written: "operator", isCondition: true, fold });
-const test = (fold?: Fold): Operation => ({ written: "method", isCondition: true, fold });
+const test = (fold: Fold): Operation => ({ written: "method", isCondition: true, fold });
 const scan = (fold?: Fold, result?: string): Operation => ({ written: "method", scans: true, fold, result });
 const CONVERSION: Operation = { written: "function", isPartial: true };
 
@@ -64,6 +65,8 @@ const OPERATIONS = {
   "+": { written: "operator", fold: (a = null, b = null) => sum(a, b) ?? joined(a, b) },
   "-": { written: "operator", fold: ofNumbers((a, b) => a - b) },
   "*": { written: "operator", fold: ofNumbers((a, b) => a * b) },
+  /** By neither 0 nor -1. */
+  "%": { written: "operator", fold: ofNumbers((a, b) => a % b) },
   "[]": { written: "index", fold: (a, b) => (Array.isArray(a) ? (a as Constant[])[b as number] : undefined) },
   option: { written: "option" },
 
@@ -79,6 +82,7 @@ const OPERATIONS = {
   int: CONVERSION,
   duration: CONVERSION,
   quantity: CONVERSION,
+  timestamp: CONVERSION,
 
   contains: { ...test(ofTexts((a, b) => a.includes(b))), scans: true },
   matches: { ...test(ofTexts(finds)), scans: true },
@@ -104,9 +108,8 @@ const OPERATIONS = {
   indexOf: scan(ofEmpty(-1)),
   lastIndexOf: scan(ofEmpty(-1)),
 
-  isQuantity: { written: "function", isCondition: true, fold: ofEmpty(false) },
-  isGreaterThan: test(),
-  isLessThan: test(),
+  isQuantity: { written: "function", isCondition: true, fold: (a) => (typeof a === "string" ? isQuantity(a) : undefined) },
+  compareTo: { written: "method" },
   asApproximateFloat: { written: "method" },
 } as const satisfies Record<string, Operation>;
 

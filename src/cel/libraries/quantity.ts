@@ -127,11 +127,13 @@ function parseQuantity(text: string): Quantity | CelError {
   return new Quantity(big(signed(nanos), -9));
 }
 
+export const isQuantity = (text: string): boolean => parseQuantity(text) instanceof Quantity;
+
 export const quantity: Library = {
   since: 29,
   overloads: () => [
     global("quantity", [STRING], QUANTITY, parseQuantity),
-    global("isQuantity", [STRING], BOOL, (text: string) => parseQuantity(text) instanceof Quantity),
+    global("isQuantity", [STRING], BOOL, isQuantity),
     global("sign", [QUANTITY], INT, ({ amount }: Quantity) => Math.sign(Number(amount.digits))),
     method("isGreaterThan", [QUANTITY, QUANTITY], BOOL, (a: Quantity, b: Quantity) => a.compareTo(b) > 0),
     method("isLessThan", [QUANTITY, QUANTITY], BOOL, (a: Quantity, b: Quantity) => a.compareTo(b) < 0),
