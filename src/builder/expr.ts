@@ -1,5 +1,6 @@
 import type { Shape } from "../schema/shape.ts";
 import type { Term } from "../terms/term.ts";
+import { OPERAND, refuseOperator } from "./operators.ts";
 import type { Path } from "./path.ts";
 import { refuse, trace } from "./trace.ts";
 
@@ -23,7 +24,7 @@ export const INNER: unique symbol = Symbol("inner");
 export function refusePrimitive(): never {
   return refuse(
     "an expression is used as a JavaScript value",
-    "Its value is only known at admission: use its methods, such as .eq() and .plus(), and msg`…` for messages.",
+    "Its value is only known at admission: use its methods, such as .eq() and .plus(), text`…` for strings and msg`…` for messages.",
   );
 }
 
@@ -35,6 +36,11 @@ export abstract class Expr {
   /** @internal */
   constructor(inner: Inner) {
     this[INNER] = inner;
+  }
+
+  /** @internal */
+  get [OPERAND](): typeof refuseOperator {
+    return refuseOperator;
   }
 
   [Symbol.toPrimitive](): never {
@@ -65,7 +71,7 @@ export function firstPath(...values: readonly unknown[]): Path | undefined {
 /** Its fields are made when they are read, so that those a rule does without do not count as unused. */
 export function lazyRecord(keys: readonly string[], valueOf: (key: string) => unknown): Record<string, unknown> {
   return Object.defineProperties(
-    {},
+    Object.defineProperty({}, OPERAND, { value: refuseOperator }),
     Object.fromEntries(keys.map((key) => [key, { enumerable: true, get: () => valueOf(key) }])),
   );
 }

@@ -9,6 +9,7 @@ import { INNER, refusePrimitive, type Inner } from "./expr.ts";
 import { List, computedList, locatedList, sequenceOf } from "./list.ts";
 import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
+import { OPERAND, refuseOperator } from "./operators.ts";
 import { stepInto, type Path } from "./path.ts";
 import { plainValueAt, textAt } from "./plain-value.ts";
 import { presence } from "./presence.ts";
@@ -67,12 +68,16 @@ export function fieldOf(where: Term, name: string): Term {
 
 // The proxy follows the shape at run time, since a misspelt field would otherwise make a rule that never fires.
 function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
+  const hidden: Record<symbol, unknown> = {
+    [INNER]: inner,
+    [OPERAND]: refuseOperator,
+    [Symbol.toPrimitive]: refusePrimitive,
+  };
   return new Proxy(
     { [INNER]: inner },
     {
       get(_, name) {
-        if (typeof name === "symbol")
-          return name === INNER ? inner : name === Symbol.toPrimitive ? refusePrimitive : undefined;
+        if (typeof name === "symbol") return hidden[name];
         const fieldShape = shape.fields.get(name);
         if (fieldShape === undefined)
           return refuse(`${shape.name} has no field "${name}"`, suggestionFor(name, [...shape.fields.keys()]));

@@ -28,8 +28,8 @@ export class Site {
     });
   }
 
-  toString(): string {
+  toString(line?: number): string {
     const [position] = this.positions();
-    return position === undefined ? UNKNOWN_PLACE : `${relative(process.cwd(), position.file)}:${position.line}`;
+    return position === undefined ? UNKNOWN_PLACE : `${relative(process.cwd(), position.file)}:${line ?? position.line}`;
   }
 }

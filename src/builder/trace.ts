@@ -62,9 +62,9 @@ export function withVariable<R>(source: Term, action: (variable: Term) => R, nam
   }
 }
 
-export function refuse(problem: string, remedy: string): never {
+export function refuse(problem: string, remedy: string, line?: number): never {
   throw new InputError(
-    new Site().toString(),
+    new Site().toString(line),
     current.rule === "" ? problem : `rule ${current.rule}: ${problem}`,
     remedy,
   );

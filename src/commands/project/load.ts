@@ -6,6 +6,7 @@ import { InputError } from "../../errors.ts";
 import * as library from "../../index.ts";
 import { Site } from "../../builder/site.ts";
 import { suggestionFor } from "../../schema/suggest.ts";
+import { guardingOperands } from "../../testing/guard-operands.ts";
 import { userCodeError } from "../../testing/user-code.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { type Project, projectOf } from "./project.ts";
@@ -52,6 +53,7 @@ function bundledPacks(): Map<string, string> {
 /** Rules must be made by the very modules that compile them, whichever copy of vapsmith the project has installed. */
 function loader(): ReturnType<typeof createJiti> {
   return createJiti(import.meta.url, {
+    ...guardingOperands(),
     virtualModules: { vapsmith: library },
     alias: {
       "vapsmith/kinds": join(ROOT, "kinds", INDEX),

@@ -81,7 +81,7 @@ function refuseUnused(id: string, { made, used }: Trace): void {
       : new InputError(
           site.toString(),
           `rule ${id} computes a value and does not use it`,
-          "JavaScript's &&, ||, !, ?: and if cannot see an expression's value: use .and(), .or(), not(), choose() and when().",
+          "JavaScript cannot see its value, as in an array's .some() or .includes(): use listOf(), .in(), anyOf() or when().",
         );
   }
 }

@@ -18,7 +18,7 @@ function errorOf(action) {
 
 const compiling = (check) => () => compilePack(packOf([ruleOn(check)]));
 const USE_METHODS =
-  "JavaScript's &&, ||, !, ?: and if cannot see an expression's value: use .and(), .or(), not(), choose() and when().";
+  "JavaScript cannot see its value, as in an array's .some() or .includes(): use listOf(), .in(), anyOf() or when().";
 
 test.each([
   [
@@ -27,13 +27,13 @@ test.each([
     'rule r: Spec has no field "prats"\n  Did you mean "parts"?',
   ],
   [
-    "a native &&",
-    compiling(({ spec }) => check(has(spec.main) && spec.on, "")),
+    "an array's some",
+    compiling(({ spec }) => check(["a", "b"].some((word) => spec.text.eq(word)), "")),
     `rule r computes a value and does not use it\n  ${USE_METHODS}`,
   ],
   [
-    "a native ?:",
-    compiling(({ spec }) => check(spec.text ? spec.on : false, "")),
+    "an array's includes",
+    compiling(({ spec }) => check(["a", "b"].includes(spec.text), "")),
     `rule r computes a value and does not use it\n  ${USE_METHODS}`,
   ],
   [
@@ -49,7 +49,7 @@ test.each([
   [
     "a plain template string",
     compiling(({ spec }) => check(spec.on, `${spec.text}`)),
-    "rule r: an expression is used as a JavaScript value\n  Its value is only known at admission: use its methods, such as .eq() and .plus(), and msg`…` for messages.",
+    "rule r: an expression is used as a JavaScript value\n  Its value is only known at admission: use its methods, such as .eq() and .plus(), text`…` for strings and msg`…` for messages.",
   ],
   [
     "a number compared with a string",
