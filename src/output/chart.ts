@@ -10,10 +10,10 @@ import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from ".
 const DATA_CHART = { name: "manifests", version: "1.0.0" };
 
 /** Helm reads the policies as data and not as templates, so that a `{{` in them stays as it is. */
-export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): Files {
+export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery, optIn: readonly string[]): Files {
   const siteLists = packs.map(({ pack }) => [pack.name, siteListsOf(pack)] as const);
   const files = new Map([
-    ["values.yaml", valuesOf(packs, delivery)],
+    ["values.yaml", valuesOf(packs, delivery, optIn)],
     ["values.schema.json", `${JSON.stringify(schemaOf(packs), undefined, 2)}\n`],
     ["templates/policies.yaml", readTemplate("chart/policies.yaml")],
     ["built.yaml", writeYamlFile({ actions: ACTIONS, siteLists: Object.fromEntries(siteLists) })],
@@ -36,12 +36,13 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery): F
   return files.set("Chart.yaml", writeYamlFile(chart));
 }
 
-function valuesOf(packs: readonly EmittedPack[], { excludedNamespaces }: Delivery): string {
+function valuesOf(packs: readonly EmittedPack[], { excludedNamespaces }: Delivery, optIn: readonly string[]): string {
   return renderTemplate("chart/values.yaml", {
     notice: GENERATED_NOTICE,
     excludedNamespaces: flowList(excludedNamespaces),
     packs: packs.map(({ pack }) => ({
       name: yamlKey(pack.name),
+      enabled: !optIn.includes(pack.name),
       lists: pack.siteLists.map(({ name, description, value }) => ({
         name: yamlKey(name),
         description: description.replace(/[\s\p{Cc}\uFFFE\uFFFF]+/gu, " "),

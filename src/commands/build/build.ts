@@ -20,6 +20,6 @@ export async function build(project: Project, { check = false, onProgress }: Bui
   const tests = await runTests(project, { onProgress });
   if (exitStatusOf(tests) !== 0) return { tests };
   const packs = tests.gates.map(({ built }) => built.emitted);
-  const files = manifestFilesOf(packs, project.settings);
+  const files = manifestFilesOf(packs, project.settings, project.optIn);
   return { tests, changes: (check ? changesTo : writeFolder)(project.output, files) };
 }

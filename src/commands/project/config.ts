@@ -11,6 +11,8 @@ export interface Config {
   readonly name?: string;
   /** A pack that is not called takes its default options. */
   readonly packs: readonly (Pack | PackFactory)[];
+  /** The names of packs that get a base of their own, but are left out of the top one and the overlays, and off in the chart. */
+  readonly optIn?: readonly string[];
   /** The minor versions that the policies must run on. By default, all that vapsmith knows. */
   readonly kubernetes?: { readonly oldest?: string; readonly newest?: string };
   /** Namespaces in which nothing is checked. */

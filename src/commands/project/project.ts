@@ -10,13 +10,14 @@ import type { BuildSettings } from "../../testing/built-pack.ts";
 import type { Config } from "./config.ts";
 
 const FORMAT = 1;
-const KEYS = ["format", "name", "packs", "kubernetes", "excludedNamespaces", "namespaceModes", "rules", "output"];
+const KEYS = ["format", "name", "packs", "optIn", "kubernetes", "excludedNamespaces", "namespaceModes", "rules", "output"];
 const SEVERITIES: readonly unknown[] = ["deny", "warn", "off"];
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 /** A config that has been checked, with its defaults filled in. */
 export interface Project {
   readonly packs: readonly Pack[];
+  readonly optIn: readonly string[];
   readonly settings: BuildSettings;
   /** An absolute path. */
   readonly output: string;
@@ -55,6 +56,7 @@ export function projectOf(exported: unknown, file: string): Project {
   const packs = packsOf(config.packs, refuse);
   return {
     packs,
+    optIn: optInOf(config.optIn, packs, refuse),
     output: outputOf(config.output, file, refuse),
     settings: {
       name,
@@ -88,6 +90,17 @@ function packsOf(given: unknown, refuse: Refuse): Pack[] {
     }
   }
   return packs;
+}
+
+function optInOf(given: unknown = [], packs: readonly Pack[], refuse: Refuse): string[] {
+  if (!Array.isArray(given)) refuse(`optIn is ${shown(given)}`, 'Give the names of packs, such as ["pod-security"].');
+  const names = packs.map(({ name }) => name);
+  for (const name of (given as unknown[]).filter((name) => !names.includes(name as string))) {
+    refuse(`${shown(name)} in optIn is the name of none of the packs`, suggestionFor(String(name), names));
+  }
+  if (names.every((name) => given.includes(name)))
+    refuse("every pack is in optIn, so the base would be empty", "Take one out of it.");
+  return given as string[];
 }
 
 function versionsOf(given: unknown = {}, refuse: Refuse): BuildSettings["kubernetes"] {
