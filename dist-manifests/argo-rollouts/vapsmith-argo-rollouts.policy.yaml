@@ -1346,7 +1346,7 @@ spec:
            [item2[?key].orValue(dyn(null)) != null].all(hasValue,
            hasValue &&
            [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
-           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) && isQuantity('0') ? quantity(text).isLessThan(quantity('0')) : false)))),
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false)))),
            ['%s'.format([item2[key]])].map(text,
            {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
            'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
@@ -1370,7 +1370,7 @@ spec:
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
            [(hasValue2 ? '%s'.format([entry2.resources.limits[item]]) : '').trim()].all(text2,
            [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
            (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
            ['%s'.format([entry2.resources.requests[item]])].map(text,
            {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([entry[1], item]),
@@ -1407,7 +1407,7 @@ spec:
            [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
            [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))),
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
            ['%s'.format([requests[key]])].map(text,
            {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
            'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),

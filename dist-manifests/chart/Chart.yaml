@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows"
-version: "1.0.0+3bc1891274d9"
+version: "1.0.0+5ae2aaea1a8f"
 dependencies:
   - name: manifests
     version: "1.0.0"

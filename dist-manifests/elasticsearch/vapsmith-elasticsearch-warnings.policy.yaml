@@ -312,7 +312,7 @@ spec:
            (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') &&
            [(hasStorage2 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].map(text2,
-           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && holds && isQuantity(text) ? quantity(text2).isLessThan(quantity(text)) : false)[0]),
+           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && holds && isQuantity(text) ? quantity(text2).compareTo(quantity(text)) < 0 : false)[0]),
            ['%s'.format([template2.spec.resources.requests.storage])].map(text2,
            {'rule': 'es-claim-shrinks',
            'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),

@@ -12,7 +12,19 @@ import { refuse } from "./trace.ts";
 import type { Version } from "./version.ts";
 
 type Printable =
-  Str | Int | Num | Bool | Version | Timestamp | IntOrString | Quantity | Unknown | List<Str> | Message | string | number;
+  | Str
+  | Int
+  | Num
+  | Bool
+  | Version
+  | Timestamp
+  | IntOrString
+  | Quantity
+  | Unknown
+  | List<Str>
+  | Message
+  | string
+  | number;
 
 /** The text of a finding. */
 export class Message {

@@ -30,6 +30,8 @@ export class Site {
 
   toString(line?: number): string {
     const [position] = this.positions();
-    return position === undefined ? UNKNOWN_PLACE : `${relative(process.cwd(), position.file)}:${line ?? position.line}`;
+    return position === undefined
+      ? UNKNOWN_PLACE
+      : `${relative(process.cwd(), position.file)}:${line ?? position.line}`;
   }
 }

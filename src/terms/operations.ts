@@ -108,7 +108,11 @@ const OPERATIONS = {
   indexOf: scan(ofEmpty(-1)),
   lastIndexOf: scan(ofEmpty(-1)),
 
-  isQuantity: { written: "function", isCondition: true, fold: (a) => (typeof a === "string" ? isQuantity(a) : undefined) },
+  isQuantity: {
+    written: "function",
+    isCondition: true,
+    fold: (a) => (typeof a === "string" ? isQuantity(a) : undefined),
+  },
   compareTo: { written: "method" },
   asApproximateFloat: { written: "method" },
 } as const satisfies Record<string, Operation>;

@@ -57,7 +57,9 @@ function babelPlugin(take: (guarded: string) => string): (babel: Babel) => objec
 export function guardingOperands(): JitiOptions {
   // jiti knows a cached file by its source alone, so it could hand back one without these tests.
   const { fsCache } = createJiti(import.meta.url).options;
-  const own = ["guard-operands", "operand-tests"].map((name) => new URL(name + extname(import.meta.url), import.meta.url));
+  const own = ["guard-operands", "operand-tests"].map(
+    (name) => new URL(name + extname(import.meta.url), import.meta.url),
+  );
   const version = own.reduce((hash, file) => hash.update(readFileSync(file)), createHash("sha256")).digest("hex");
   return {
     fsCache: typeof fsCache === "string" && join(fsCache, `vapsmith-${version.slice(0, 12)}`),
@@ -69,6 +71,11 @@ export function guardingOperands(): JitiOptions {
 export function guardOperands(source: string, filename: string): string {
   let result = source;
   const plugin = babelPlugin((guarded) => ((result = guarded), ""));
-  createJiti(import.meta.url, { fsCache: false }).transform({ source, filename, ts: true, babel: { plugins: [plugin] } });
+  createJiti(import.meta.url, { fsCache: false }).transform({
+    source,
+    filename,
+    ts: true,
+    babel: { plugins: [plugin] },
+  });
   return result;
 }

@@ -10,7 +10,17 @@ import type { BuildSettings } from "../../testing/built-pack.ts";
 import type { Config } from "./config.ts";
 
 const FORMAT = 1;
-const KEYS = ["format", "name", "packs", "optIn", "kubernetes", "excludedNamespaces", "namespaceModes", "rules", "output"];
+const KEYS = [
+  "format",
+  "name",
+  "packs",
+  "optIn",
+  "kubernetes",
+  "excludedNamespaces",
+  "namespaceModes",
+  "rules",
+  "output",
+];
 const SEVERITIES: readonly unknown[] = ["deny", "warn", "off"];
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 

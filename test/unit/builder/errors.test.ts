@@ -28,7 +28,12 @@ test.each([
   ],
   [
     "an array's some",
-    compiling(({ spec }) => check(["a", "b"].some((word) => spec.text.eq(word)), "")),
+    compiling(({ spec }) =>
+      check(
+        ["a", "b"].some((word) => spec.text.eq(word)),
+        "",
+      ),
+    ),
     `rule r computes a value and does not use it\n  ${USE_METHODS}`,
   ],
   [

@@ -880,7 +880,7 @@ spec:
            [item2[?key].orValue(dyn(null)) != null].all(hasValue,
            hasValue &&
            [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
-           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) && isQuantity('0') ? quantity(text).isLessThan(quantity('0')) : false)))),
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false)))),
            ['%s'.format([item2[key]])].map(text,
            {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
            'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
@@ -905,7 +905,7 @@ spec:
            [[pod2.?resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.limits) == map && holds ? pod2.resources.limits[item] :
            entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text2,
            [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
-           (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
            (holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
            [pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map && holds].map(holds2,
            [[holds2 ? pod2.resources.requests[item] :
@@ -924,7 +924,7 @@ spec:
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
            [(hasValue2 ? '%s'.format([pod2.resources.limits[item]]) : '').trim()].all(text2,
            [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).isGreaterThan(quantity(text2)) : false) &&
+           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
            (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
            ['%s'.format([pod2.resources.requests[item]])].map(text,
            {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([pod[1], item]),
@@ -961,7 +961,7 @@ spec:
            [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
            [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).isGreaterThan(quantity(text2)) : false) || (holds ? quantity(text).isLessThan(quantity(text2)) : false) && !key.contains('kubernetes.io/')))))),
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
            ['%s'.format([requests[key]])].map(text,
            {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
            'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
