@@ -145,7 +145,8 @@ test.each([
     "{ minReplicas, maxReplica }",
     /Did you mean "maxReplicas"/,
   ],
-  ["an unused expression", PACK, CONDITION, `minReplicas.gt(0) && ${CONDITION}`, /does not use it/],
+  ["an unused expression", PACK, CONDITION, `(minReplicas.gt(0), ${CONDITION})`, /does not use it/],
+  ["a native operator", PACK, CONDITION, `${CONDITION} || minReplicas.gt(0)`, /`\|\|` cannot see.*\n {2}Use \.or\(\)/],
   ["an invalid pattern", PACK, CONDITION, 'minReplicas.asText().matches("(?=a)")', /\(\?=/],
 ])("%s is reported at its line, and nothing is written", async (_, file, from, to, message) => {
   const folder = projectWith(file, from, to);
