@@ -1,11 +1,13 @@
 // Writes what vapsmith knows of the built-in kinds, from a throwaway server: npx tsx tools/generate-kinds.ts
 import { writeFileSync } from "node:fs";
-import { startApiServer } from "../src/testing/api-server.ts";
 import { importBuiltInKinds, SHAPES_FILE } from "./built-in-kinds.ts";
+import { startDecodingServer } from "./decoding-server.ts";
+import { GO_TYPES_FILE, writeGoTypes } from "./go-types.ts";
 
-const server = await startApiServer();
+const decoding = await startDecodingServer();
 try {
-  writeFileSync(SHAPES_FILE, await importBuiltInKinds(server.kubeconfig));
+  writeFileSync(SHAPES_FILE, await importBuiltInKinds(decoding.server.kubeconfig));
+  writeFileSync(GO_TYPES_FILE, await writeGoTypes(decoding));
 } finally {
-  await server.stop();
+  await decoding.stop();
 }

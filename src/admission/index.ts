@@ -57,7 +57,7 @@ export function createAdmission(resources: readonly JsonObject[], options: Admis
     .filter(({ bindings }) => bindings.length > 0);
 
   const rules = bound.flatMap(({ policy }) => policy.spec.matchConstraints?.resourceRules ?? []);
-  const kinds = new Kinds(resources.filter(isCrd), options.kinds ?? [], rules);
+  const kinds = new Kinds(resources.filter(isCrd), options.kinds ?? [], rules, options.kubernetes);
   const store = new Store(resources, kinds);
   return {
     admit(request) {

@@ -1,6 +1,10 @@
+import { minorOf, NEWEST_KUBERNETES } from "../cel/versions.ts";
 import type { Json, JsonObject } from "../json.ts";
+import type { ObjectShape } from "../schema/shape.ts";
+import { BuiltInKind } from "./built-in/decode.ts";
 import { type GroupVersionKind, objectOf, textOf } from "./metadata.ts";
 import { ADMISSION_GROUP, type ResourceRule } from "./resources.ts";
+import { hasDefaults } from "./shape-defaults.ts";
 import type { KnownKind } from "./types.ts";
 
 /** The built-in groups, each with its cluster-scoped kinds. */
@@ -41,6 +45,9 @@ export interface ServedKind {
   readonly hasStatusSubresource?: boolean;
   /** The OpenAPI schema, if the CRD is known. */
   readonly schema?: JsonObject;
+  /** Without the CRD, an imported shape that has its defaults. */
+  readonly defaults?: ObjectShape;
+  readonly builtIn?: BuiltInKind;
   /** All the versions that the CRD serves. */
   readonly versions?: readonly string[];
 }
@@ -60,13 +67,20 @@ export class Kinds {
     private readonly declared: readonly KnownKind[],
     /** The policies' rules, which hint at the plural and scope of a kind that is not declared. */
     private readonly rules: readonly ResourceRule[],
+    private readonly kubernetes: string = NEWEST_KUBERNETES,
   ) {}
 
   lookUp(type: GroupVersionKind): ServedKind {
     const key = `${type.group}/${type.version}/${type.kind}`;
     let served = this.cache.get(key);
-    if (!served) this.cache.set(key, (served = this.fromCrd(type) ?? this.fromDeclaration(type) ?? this.guess(type)));
+    if (!served) this.cache.set(key, (served = this.find(type)));
     return served;
+  }
+
+  private find(type: GroupVersionKind): ServedKind {
+    const builtIn = BUILT_IN.has(type.group) ? BuiltInKind.of(type, minorOf(this.kubernetes)) : undefined;
+    if (builtIn) return { ...this.guess(type), builtIn, hasStatusSubresource: builtIn.hasStatus };
+    return this.fromCrd(type) ?? this.fromDeclaration(type) ?? this.guess(type);
   }
 
   private fromCrd({ group, version, kind }: GroupVersionKind): ServedKind | undefined {
@@ -87,12 +101,13 @@ export class Kinds {
     };
   }
 
-  private fromDeclaration({ group, kind }: GroupVersionKind): ServedKind | undefined {
+  private fromDeclaration({ group, version, kind }: GroupVersionKind): ServedKind | undefined {
     const known = this.declared.find((known) => known.group === group && known.kind === kind);
     if (!known) return undefined;
-    const { plural, scope, hasStatusSubresource } = known;
+    const { plural, scope, hasStatusSubresource, shape } = known;
+    const defaults = known.version === version && shape && hasDefaults(shape) ? shape : undefined;
     const source = BUILT_IN.has(group) ? "built-in" : "declared";
-    return { plural, isNamespaced: scope === "Namespaced", source, hasStatusSubresource };
+    return { plural, isNamespaced: scope === "Namespaced", source, hasStatusSubresource, defaults };
   }
 
   private guess({ group, kind }: GroupVersionKind): ServedKind {

@@ -8,6 +8,10 @@ export function objectOf(value: Json | undefined): JsonObject {
   return isJsonObject(value) ? value : {};
 }
 
+export function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : [];
+}
+
 export function nameOf(object: JsonObject | undefined): string {
   return textOf(objectOf(object?.metadata).name);
 }

@@ -16,9 +16,10 @@ export function pruneMetadata(metadata: Json | undefined): JsonObject {
   const pruned: JsonObject = {};
   for (const [field, value = null] of Object.entries(objectOf(metadata))) {
     if (!METADATA_FIELDS.has(field) || isEmpty(value)) continue;
-    pruned[field] = isJsonObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, text]) => [key, text ?? ""]))
-      : value;
+    pruned[field] =
+      isJsonObject(value) && Object.values(value).some((text) => text == null)
+        ? Object.fromEntries(Object.entries(value).map(([key, text]) => [key, text ?? ""]))
+        : value;
   }
   return pruned;
 }

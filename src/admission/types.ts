@@ -1,5 +1,6 @@
 import type { CompileOptions, Permission } from "../cel/index.ts";
 import type { Json, JsonObject } from "../json.ts";
+import type { ObjectShape } from "../schema/shape.ts";
 
 export interface AdmissionRequest {
   /** Absent for a DELETE. */
@@ -86,6 +87,9 @@ export interface KnownKind {
   readonly plural: string;
   readonly scope: "Namespaced" | "Cluster";
   readonly hasStatusSubresource?: boolean;
+  /** Objects of this version get the defaults in this shape. */
+  readonly version?: string;
+  readonly shape?: ObjectShape;
 }
 
 /** One CEL expression of a policy. */

@@ -12,7 +12,7 @@ import { GENERATED_MARK, writeTypes } from "../schema/import/write-types.ts";
 import { Client } from "../cluster/client.ts";
 import type { ClusterOptions } from "../cluster/kubeconfig.ts";
 
-export interface ImportOptions extends Selection, ClusterOptions {
+export interface ImportOptions extends Omit<Selection, "isSchemaless">, ClusterOptions {
   /** Where to write the types. Without it they are only returned. */
   readonly output?: string;
   /** Where to write the kinds' CRDs without their schemas. */
@@ -45,7 +45,7 @@ export async function runImport(
   }
   if (sources.length === 0) throw new InputError(names.join(", "), "it holds no YAML or JSON document");
 
-  const imported = importShapes(sources, options);
+  const imported = importShapes(sources, { ...options, isSchemaless: options.minimalCrd !== undefined });
   const types = writeTypes(imported);
   const notes = [...imported.notes];
   const files = new Map<string, string>();

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../json.ts";
+import { findShapeFaults } from "./faults.ts";
 import type { Kind, ObjectShape, Shape } from "./shape.ts";
 
 const FREE_FORM: JsonObject = { "x-kubernetes-preserve-unknown-fields": true };
@@ -10,8 +11,8 @@ export function schemalessRoot(): JsonObject {
 }
 
 /**
- * A CustomResourceDefinition that serves a kind. With `schema`, the server prunes and checks fields as the kind's shape
- * says; a type is free-form where it occurs within itself.
+ * A CustomResourceDefinition that serves a kind. With `schema`, the server prunes, defaults and checks fields as the
+ * kind's shape says; a type is free-form where it occurs within itself.
  *
  * @example
  * await server.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crdOf(Workflow, { schema: false }));
@@ -79,7 +80,12 @@ function schemaOf(shape: Shape, ancestors: readonly ObjectShape[]): JsonObject {
     case "object": {
       if (ancestors.includes(shape)) return { ...FREE_FORM_OBJECT };
       const within = [...ancestors, shape];
-      const properties = [...shape.fields].map(([field, type]) => [field, schemaOf(type, within)] as const);
+      const properties = [...shape.fields].map(([field, type]) => {
+        const value = shape.defaults?.get(field);
+        // The server refuses a default that does not fit, as one may not after an override.
+        const fits = value !== undefined && findShapeFaults(value, type).length === 0;
+        return [field, { ...schemaOf(type, within), ...(fits && { default: value }) }] as const;
+      });
       return { type: "object", properties: Object.fromEntries(properties), ...(shape.open && FREE_FORM) };
     }
   }

@@ -1,3 +1,5 @@
+import type { Json } from "../json.ts";
+
 /** The names and types of a value's fields. Shapes form a graph, which may have cycles. */
 export type Shape = LeafShape | ListShape | MapShape | ObjectShape;
 
@@ -24,6 +26,8 @@ export interface ObjectShape {
   readonly open?: boolean;
   /** Fields that only other versions have, each with a phrase such as "removed in 4.1". */
   readonly retired?: ReadonlyMap<string, string>;
+  /** What the kind's CRD makes of an absent field. */
+  readonly defaults?: ReadonlyMap<string, Json>;
 }
 
 declare const expression: unique symbol;

@@ -1,4 +1,5 @@
 import { InputError } from "../errors.ts";
+import type { Json } from "../json.ts";
 import type { Kind, LeafShape, ObjectShape, Shape } from "./shape.ts";
 
 export const TABLE_FORMAT = 1;
@@ -25,6 +26,7 @@ export interface ShapeTable {
   /** The releases that have a field, where not all do. */
   readonly only?: ByTypeAndField<readonly string[]>;
   readonly retired?: ByTypeAndField<string>;
+  readonly defaults?: ByTypeAndField<Json>;
 }
 
 export const LEAF_KINDS = [
@@ -65,12 +67,14 @@ export function shapeResolver(table: ShapeTable, replace?: Replace): (reference:
     if (references === undefined) throw new InputError("shapes", `there is no type "${name}"`);
     const fields = new Map<string, Shape>();
     const retired = own(table.retired, name);
+    const defaults = Object.entries(own(table.defaults, name) ?? {}).filter(([field]) => !own(retired, field));
     const shape: ObjectShape = {
       kind: "object",
       name: name.split(NAMESAKE)[0] ?? name,
       fields,
       ...(table.open?.includes(name) && { open: true }),
       ...(retired && { retired: new Map(Object.entries(retired)) }),
+      ...(defaults.length > 0 && { defaults: new Map(defaults) }),
     };
     built.set(name, shape);
     for (const [field, reference] of Object.entries(references)) {
@@ -107,12 +111,14 @@ export function tableOf(kinds: readonly Kind[], others: readonly Shape[] = []): 
 
   const types: [string, Record<string, string>][] = [];
   const retired: [string, Record<string, string>][] = [];
+  const defaults: [string, Record<string, Json>][] = [];
   const open: string[] = [];
   // A Map's iterator also visits the entries that the loop adds.
   for (const [shape, key] of keys) {
     types.push([key, Object.fromEntries([...shape.fields].map(([field, type]) => [field, referenceTo(type)]))]);
     if (shape.open) open.push(key);
     if (shape.retired?.size) retired.push([key, Object.fromEntries(shape.retired)]);
+    if (shape.defaults?.size) defaults.push([key, Object.fromEntries(shape.defaults)]);
   }
   return {
     format: TABLE_FORMAT,
@@ -120,6 +126,7 @@ export function tableOf(kinds: readonly Kind[], others: readonly Shape[] = []): 
     types: Object.fromEntries(types),
     ...(open.length > 0 && { open }),
     ...(retired.length > 0 && { retired: Object.fromEntries(retired) }),
+    ...(defaults.length > 0 && { defaults: Object.fromEntries(defaults) }),
   };
 }
 

@@ -45,7 +45,7 @@ export const isCovered = ({ trueIn, falseIn }: Coverable): boolean => trueIn.len
 
 /** The conditions of the rules that the gate ran, in the order of the source, with how their own fixtures drove them. */
 export function coverageOf({ built, rules, cases }: GateResult): CoveredCondition[] {
-  const kinds = new Kinds([], built.kinds, []);
+  const kinds = new Kinds([], built.kinds, [], built.settings.kubernetes.newest);
   const conditions = new Map<string, CoveredCondition>();
   for (const rule of rules.filter((rule) => rule.type === "expression")) {
     const probe = compileProbe(built.pack, rule);

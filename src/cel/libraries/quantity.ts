@@ -101,7 +101,7 @@ class Quantity extends Box {
   }
 }
 
-function parseQuantity(text: string): Quantity | CelError {
+export function parseQuantity(text: string): Quantity | CelError {
   const match = /^([-+]?)(\d*)(?:\.(\d*))?([eEinumkKMGTP]*(?:[-+]\d*|(?<![\d.])\d*)?)$/.exec(text);
   if (!match || text === "") {
     return new CelError("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'");

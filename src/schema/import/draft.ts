@@ -1,3 +1,4 @@
+import type { Json } from "../../json.ts";
 import type { LeafShape } from "../shape.ts";
 
 /** A shape that is still being put together from its sources. */
@@ -15,6 +16,7 @@ export interface DraftObject {
   name: string;
   open: boolean;
   readonly fields: Map<string, Draft>;
+  readonly defaults: Map<string, Json>;
   /** The releases that have this type, and those that have each field. */
   readonly versions: Set<string>;
   readonly fieldVersions: Map<string, Set<string>>;
@@ -29,6 +31,7 @@ export function draftObject(id?: string): DraftObject {
     name: "",
     open: false,
     fields: new Map(),
+    defaults: new Map(),
     versions: new Set(),
     fieldVersions: new Map(),
   };

@@ -15,6 +15,8 @@ export interface Selection {
   readonly types?: readonly string[];
   /** Which of a CRD's versions, such as `v1beta1`. By default the stored one. */
   readonly apiVersion?: string;
+  /** The CRDs will be installed without their schemas, and so set no defaults. */
+  readonly isSchemaless?: boolean;
 }
 
 export interface Imported {
@@ -48,10 +50,12 @@ export function importShapes(sources: readonly Source[], selection: Selection = 
 
   const versions = [...new Set(sources.flatMap(({ version }) => version ?? []))].sort(byVersion);
   const union = new Union();
+  const read = (kind: FoundKind): DraftObject =>
+    kind.hasDefaults && !selection.isSchemaless ? kind.read() : withoutDefaults(kind.read());
   const kinds = found.map((descriptions) => {
     const [newest, ...older] = newestFirst(describingFields(descriptions));
-    const shape = union.add(newest.read(), newest.source.version ?? "");
-    for (const description of older) union.add(description.read(), description.source.version ?? "", shape);
+    const shape = union.add(read(newest), newest.source.version ?? "");
+    for (const description of older) union.add(read(description), description.source.version ?? "", shape);
     const served = newestFirst(descriptions).find(({ from }) => from !== "json-schema");
     if (served?.resource.hasStatusSubresource) shape.fields.set("status", ANY);
     if (!served) notes.push(assumption(newest.resource));
@@ -141,8 +145,13 @@ function describingFields(descriptions: Some<FoundKind>): Some<FoundKind> {
 
 function objectOf(type: FoundType): DraftObject {
   const draft = type.read();
-  if (draft.kind === "object") return draft;
+  if (draft.kind === "object") return withoutDefaults(draft);
   throw new InputError(type.source.place, `"${type.id}" is no object with fields`, "Name one that is, with --type.");
+}
+
+function withoutDefaults(root: DraftObject): DraftObject {
+  for (const { defaults } of reachable([root])) defaults.clear();
+  return root;
 }
 
 function fieldsByVersion(roots: readonly DraftObject[], versions: readonly string[]): ShapeTable["only"] {

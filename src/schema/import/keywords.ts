@@ -42,6 +42,13 @@ export function hasQuantityPattern({ pattern }: JsonObject): boolean {
   return typeof pattern === "string" && pattern.includes("[KMGTPE]i");
 }
 
+/** Leaves out one with an integer past 2^53, which JSON text cannot carry here. */
+export function defaultOf(schema: Json | undefined): Json | undefined {
+  const isExact = (value: Json | undefined): boolean =>
+    typeof value === "object" && value !== null ? Object.values(value).every(isExact) : typeof value !== "bigint";
+  return isJsonObject(schema) && isExact(schema.default) ? (schema.default ?? undefined) : undefined;
+}
+
 export function alternativesOf(schema: JsonObject): Json[] {
   return [...list(schema.anyOf), ...list(schema.oneOf)].filter((choice) => choice !== false && !isOnlyNull(choice));
 }

@@ -6,6 +6,7 @@ import { ANY, draftObject, widen, type Draft, type DraftObject } from "./draft.t
 import {
   aliasOf,
   alternativesOf,
+  defaultOf,
   hasQuantityPattern,
   isIntOrString,
   itemsOf,
@@ -30,7 +31,7 @@ const MOST_SCHEMAS = 1_000_000;
 /** Makes a named object before its fields are read, since they may refer back to it. */
 type Create = () => DraftObject;
 
-/** Turns the schemas of one document into drafts. It keeps names and types, and nothing else. */
+/** Turns the schemas of one document into drafts. It keeps names, types and defaults, and nothing else. */
 export class SchemaReader {
   readonly #definitions = new Map<string, Draft>();
   readonly #following = new Set<string>();
@@ -133,6 +134,8 @@ export class SchemaReader {
       else if (name === "metadata" && isTemplate && schemas.every(isCutObjectMeta))
         object.fields.set(name, objectMeta());
       else object.fields.set(name, this.#either(schemas, `${at}.${name}`));
+      const value = defaultOf(schemas[0]);
+      if (value !== undefined) object.defaults.set(name, value);
     }
     this.#unfinished.pop();
     if (isResource) addResourceFields(object);

@@ -21,6 +21,8 @@ export interface FoundKind {
   readonly from: "crd" | "openapi" | "json-schema";
   /** The API version that is imported unless another is asked for. */
   readonly isPreferred: boolean;
+  /** The server sets the defaults in its schema. It does not read a JSON Schema, and has code for built-in kinds. */
+  readonly hasDefaults: boolean;
   /** For a kind from a CRD. */
   readonly crd?: JsonObject;
   read(): DraftObject;
@@ -39,6 +41,8 @@ export interface Contents {
   readonly kinds: readonly FoundKind[];
   readonly types: readonly FoundType[];
 }
+
+const BUILT_IN_TYPE = /^io\.k8s\.(api|apimachinery|apiextensions-apiserver|kube-aggregator)\./;
 
 /** What a document offers. Nothing for one that is neither a CRD nor a schema. */
 export function contentsOf(source: Source): Contents {
@@ -86,7 +90,7 @@ function crdKinds(source: Source, crd: JsonObject): FoundKind[] {
     const schema = valueAt(version, ["schema", "openAPIV3Schema"]);
     const read = (): DraftObject =>
       asKind(new SchemaReader(place, isJsonObject(schema) ? schema : {}, true).read(schema, resource.kind), resource);
-    return { source, resource, from: "crd", isPreferred: version === preferred, crd, read };
+    return { source, resource, from: "crd", isPreferred: version === preferred, hasDefaults: true, crd, read };
   });
 }
 
@@ -106,7 +110,7 @@ function schemaContents(source: Source, document: JsonObject): Contents {
 
   // A schema that is "one of these kinds" also defines kinds that are only embedded in them.
   const listed = Array.isArray(document.oneOf) ? document.oneOf.map((choice) => valueAt(choice, ["$ref"])) : undefined;
-  const kinds = all.flatMap(({ schema, reference }): FoundKind[] => {
+  const kinds = all.flatMap(({ id, schema, reference }): FoundKind[] => {
     const identities = valueAt(schema, ["x-kubernetes-group-version-kind"]);
     if (!Array.isArray(identities) || identities.length !== 1 || listed?.includes(reference) === false) return [];
     const [group = "", version, kind] = ["group", "version", "kind"].map((key) => valueAt(identities[0], [key]));
@@ -115,7 +119,9 @@ function schemaContents(source: Source, document: JsonObject): Contents {
     const identity = { group, version, kind };
     const resource = from === "openapi" ? servedAt(document.paths as JsonObject, identity) : guessed(identity);
     if (resource === undefined) return [];
-    return [{ source, resource, from, isPreferred: true, read: () => asKind(reader.follow(reference), resource) }];
+    const hasDefaults = from === "openapi" && !BUILT_IN_TYPE.test(id);
+    const read = (): DraftObject => asKind(reader.follow(reference), resource);
+    return [{ source, resource, from, isPreferred: true, hasDefaults, read }];
   });
   const types = all.map(({ id, reference }) => ({
     source,
@@ -161,6 +167,7 @@ function asKind(draft: Draft, { group, version, kind, hasStatusSubresource }: Re
   const object = draftObject((draft.kind === "object" ? draft.id : undefined) ?? `${group}.${version}.${kind}`);
   if (draft.kind === "object") draft.fields.forEach((field, name) => object.fields.set(name, field));
   else object.fields.set("spec", ANY).set("status", ANY);
+  if (draft.kind === "object") draft.defaults.forEach((value, name) => object.defaults.set(name, value));
   object.open = draft.kind !== "object" || draft.open;
   if (hasStatusSubresource) object.fields.set("status", ANY);
   addResourceFields(object);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { draftObject, widen, type Draft, type DraftObject } from "./draft.ts";
 
 /**
@@ -24,6 +25,10 @@ export class Union {
     for (const [name, field] of incoming.fields) {
       target.fieldVersions.set(name, (target.fieldVersions.get(name) ?? new Set<string>()).add(version));
       const known = target.fields.get(name);
+      // The cluster may have either release, so a default counts only if they agree on it.
+      const value = incoming.defaults.get(name);
+      if (!known && value !== undefined) target.defaults.set(name, value);
+      else if (!isDeepStrictEqual(target.defaults.get(name), value)) target.defaults.delete(name);
       const united = known ? widen(known, field, (a, b) => this.#unite(a, b, version)) : this.#copy(field, version);
       target.fields.set(name, united);
     }
@@ -82,6 +87,7 @@ export function shareEqualObjects(roots: readonly DraftObject[], versions: reado
       name,
       describe(field),
       versionsHaving(draft, name, versions),
+      draft.defaults.get(name),
     ]);
     const signature = JSON.stringify([draft.open, described]);
     const first = bySignature.get(signature) ?? draft;
