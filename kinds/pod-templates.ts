@@ -27,13 +27,13 @@ export interface PodTemplates extends ReadonlyArray<Templates> {
   except(...kinds: readonly Kind[]): PodTemplates;
 }
 
-/** A record, as a Pod is its own template and has no path that the two could share. */
-function partsOf(template: object): PodTemplateSpec {
-  const { metadata, spec } = untyped(template).as(PodTemplateSpec);
-  return { metadata, spec };
+/**
+ * The template if it is there, with the types of the built-in one. It becomes a record, as a Pod is its own template
+ * and has no path that the two parts could share.
+ */
+function one(template: object): List<PodTemplateSpec> {
+  return listOf(untyped(template).as(PodTemplateSpec)).map(({ metadata, spec }) => ({ metadata, spec }));
 }
-
-const one = (template: object): List<PodTemplateSpec> => listOf(partsOf(template));
 
 const BUILT_IN: readonly Templates[] = [
   at([Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job], ({ spec }) => one(spec.template)),
@@ -45,15 +45,12 @@ const BUILT_IN: readonly Templates[] = [
 const OF_OPERATORS: readonly Templates[] = [
   // With a workloadRef, the pods are those of the workload that it names.
   at(Rollout, ({ spec }) => one(spec.template).onlyIf(not(has(spec.workloadRef)))),
-  at(Experiment, ({ spec }) => spec.templates.map(({ template }) => partsOf(template))),
+  at(Experiment, ({ spec }) => spec.templates.flatMap(({ template }) => one(template))),
   at([AnalysisRun, AnalysisTemplate, ClusterAnalysisTemplate], ({ spec }) =>
-    spec.metrics.filter(({ provider }) => has(provider.job)).map(({ provider }) => partsOf(provider.job.spec.template)),
+    spec.metrics.flatMap(({ provider }) => one(provider.job.spec.template)),
   ),
-  // Without a template ECK makes the whole pod, and the object says nothing of it.
-  at(Elasticsearch, ({ spec }) =>
-    spec.nodeSets.filter(({ podTemplate }) => has(podTemplate)).map(({ podTemplate }) => partsOf(podTemplate)),
-  ),
-  at(Kibana, ({ spec }) => one(spec.podTemplate).onlyIf(has(spec.podTemplate))),
+  at(Elasticsearch, ({ spec }) => spec.nodeSets.flatMap(({ podTemplate }) => one(podTemplate))),
+  at(Kibana, ({ spec }) => one(spec.podTemplate)),
 ];
 
 function withExcept(targets: readonly Templates[]): PodTemplates {
