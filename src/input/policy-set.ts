@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatFieldPath, isBinding, isCrd, isPolicy, nameOf, type PolicyError } from "../admission/index.ts";
 import { definedKind } from "../admission/kinds.ts";
-import type { GroupVersionKind } from "../admission/metadata.ts";
+import { type GroupVersionKind, objectOf, textOf } from "../admission/metadata.ts";
 import { RULES_ANNOTATION } from "../compile/finding.ts";
 import { InputError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
@@ -193,17 +193,31 @@ export function isGenerated(resource: JsonObject): boolean {
 }
 
 /** Mistakes that a cluster takes in silence, and that make a check pass for the wrong reason. */
-export function notesOn({ resources }: PolicySet): string[] {
-  const policies = new Set(resources.filter(isPolicy).map(nameOf));
-  const bound = new Set(
-    resources.filter(isBinding).map(({ spec }) => (isJsonObject(spec) ? spec.policyName : undefined)),
+export function notesOn(policies: PolicySet): string[] {
+  const bound = boundNames(policies);
+  const unbound = new Set(
+    policies.resources
+      .filter(isPolicy)
+      .map(nameOf)
+      .filter((name) => !bound.has(name)),
   );
   return [
-    ...[...policies]
-      .filter((name) => !bound.has(name))
-      .map((name) => `policy "${name}" has no binding, so it checks nothing`),
-    ...[...bound].flatMap((name) =>
-      typeof name !== "string" || policies.has(name) ? [] : `a binding names policy "${name}", which is not given`,
+    ...[...unbound].map((name) => `policy "${name}" has no binding, so it checks nothing`),
+    ...notesOnIdle(policies),
+  ];
+}
+
+export function boundNames({ resources }: PolicySet): Set<string> {
+  return new Set(resources.filter(isBinding).map(({ spec }) => textOf(objectOf(spec).policyName)));
+}
+
+/** Those of `notesOn` that are about bindings and mutating policies. */
+export function notesOnIdle(policies: PolicySet): string[] {
+  const { resources } = policies;
+  const given = new Set(resources.filter(isPolicy).map(nameOf));
+  return [
+    ...[...boundNames(policies)].flatMap((name) =>
+      given.has(name) ? [] : `a binding names policy "${name}", which is not given`,
     ),
     ...resources
       .filter(({ kind }) => kind === MUTATING_KIND)

@@ -25,6 +25,14 @@ function replaysOf({ replay }: PolicyTestRun): Replayed[] {
   return replay ? [{ target: `Kubernetes ${replay.kubernetes}`, outcomes: replay.outcomes.map(outcomeOf) }] : [];
 }
 
+/** The conditions of a validation wait until it is covered as a whole, as that covers many of them. */
+function worthListing(conditions: readonly PolicyCondition[]): PolicyCondition[] {
+  const open = new Set(
+    conditions.filter((each) => each.isWhole && !isCovered(each)).map(({ expression }) => expression),
+  );
+  return conditions.filter(({ isWhole, expression }) => isWhole || !open.has(expression));
+}
+
 /** Of a policy that no test reaches, the row in the table says all. */
 function formatCoverage(conditions: readonly PolicyCondition[]): string[][] {
   const policies = [...groupBy(conditions, ({ policy }) => printable(policy))];
@@ -40,7 +48,7 @@ function formatCoverage(conditions: readonly PolicyCondition[]): string[][] {
   return [
     ...policies
       .filter(([, own]) => own.some(({ trueIn, falseIn }) => trueIn.length + falseIn.length > 0))
-      .map(([policy, own]) => titled(`Not covered in ${policy}`, linesOfUncovered(own))),
+      .map(([policy, own]) => titled(`Not covered in ${policy}`, linesOfUncovered(worthListing(own)))),
     rows.length === 0 ? [] : formatTable([["Policy", "Validations covered", "Conditions covered"], ...rows], 1),
   ];
 }

@@ -10,6 +10,8 @@ import type { Coverable } from "./coverage.ts";
 /** A validation or match condition as a whole, or a condition within one of a policy's expressions. */
 export interface PolicyCondition extends Coverable {
   readonly policy: string;
+  /** Such as `validations[0]`. */
+  readonly expression: string;
   readonly isWhole: boolean;
   /** The names of the tests. */
   readonly trueIn: string[];
@@ -47,6 +49,7 @@ export class PolicyCoverage {
           const { line, column } = source.document.locateWithin(path, text, startOf(node));
           this.byKey.set(keyOf(expression, node), {
             policy: policy.name,
+            expression: name,
             isWhole,
             position: { file: source.document.file, line, column },
             source: print(node).replace(/\n */g, " "),

@@ -14,7 +14,7 @@ function verdictOf({ verdict, spending, failures, ignored }: AdmissionResult): E
 export function differenceOfAnswer(expected: Expectation, answer: AdmissionResult): string[] {
   const { failures } = answer;
   const errors = [...failures.filter(({ isError }) => isError), ...answer.ignored];
-  const isForeseen = ({ message }: { message: string }): boolean => message.includes(expected.error ?? "\0");
+  const unforeseen = errors.filter(({ message }) => expected.error === undefined || !message.includes(expected.error));
   const action = ACTIONS[expected.verdict];
   const said = failures.filter(({ actions }) => action && actions.includes(action)).map(({ message }) => message);
   const warnings = [...new Set(failures.filter(reachesClientAsWarning).map(({ message }) => message))];
@@ -25,14 +25,15 @@ export function differenceOfAnswer(expected: Expectation, answer: AdmissionResul
     ...(expected.message ?? []).flatMap((part) => (said.some((each) => each.includes(part)) ? [] : `message: ${part}`)),
     ...over.parts.map((part) => `warning: ${part}`),
     ...(over.parts.length === 0 && over.texts.length > 0 ? [`no more than ${expected.warnings?.length} warnings`] : []),
-    ...(expected.error === undefined || errors.some(isForeseen) ? [] : [`error: ${expected.error}`]),
+    ...(expected.error === undefined || errors.length > unforeseen.length ? [] : [`error: ${expected.error}`]),
   ];
   const found = failures.filter(({ isError }) => !isError).map(lineOfFailure);
   return [
     ...lacking.map((wish) => `- expected  ${wish}`),
     ...(lacking.length === 0 ? [] : (found.length > 0 ? found : [verdict]).map((line) => `+ found     ${line}`)),
     ...(lacking.length > 0 && verdict === "unmatched" ? [whyUnmatched(answer)] : []),
-    ...errors.flatMap((error) => (isForeseen(error) ? [] : lineOfError(`${error.policy}: ${error.message}`))),
+    ...unforeseen.map(({ policy, message }) => lineOfError(`${policy}: ${message}`)),
+    ...(unforeseen.length > 0 ? ["  Mend the policy, or expect this with `error`."] : []),
     ...differenceOfAnnotations(expected.auditAnnotations ?? {}, answer.auditAnnotations),
   ];
 }
@@ -44,7 +45,7 @@ function lineOfFailure({ actions, message, policy }: Failure): string {
 function whyUnmatched({ matched }: AdmissionResult): string {
   return matched
     ? "  A binding covers the request, but finds no param."
-    : "  No policy with a binding covers the request. See to the resource rules, the selectors and the namespace's labels.";
+    : "  No policy with a binding covers the request. Compare it with the resource rules and the selectors.";
 }
 
 /** The server puts the policy's name before a key, which a test may leave out. */

@@ -4,7 +4,8 @@ import { distinctKinds, kindKey } from "../builder/target.ts";
 import { NEWEST_KUBERNETES } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import { groupBy } from "../group-by.ts";
-import { notesOn, type PolicySet } from "../input/policy-set.ts";
+import { notesOnIdle, type PolicySet } from "../input/policy-set.ts";
+import { listed } from "../listed.ts";
 import { crdOf } from "../schema/crd-of.ts";
 import { type PolicyCondition, PolicyCoverage } from "./policy-coverage.ts";
 import { type PolicyTest, readPolicyTests } from "./policy-test-files.ts";
@@ -48,10 +49,20 @@ export async function runPolicyTests(
   });
   // A fault among the defaults is met by each test.
   const errors = new Map(read.filter((each) => each instanceof InputError).map((error) => [error.message, error]));
-  const run = { outcomes, errors: [...errors.values()], notes: notesOn(policies), conditions: coverage?.conditions };
+  const notes = [...notesOnIdle(policies), ...notesOnUnbound(simulator, tests)];
+  const run = { outcomes, errors: [...errors.values()], notes, conditions: coverage?.conditions };
   if (!options.cluster || tests.length === 0) return run;
   options.onProgress?.(`Replaying on Kubernetes ${kubernetes}`);
   return { ...run, replay: { kubernetes, outcomes: await replay(tests, simulator, kubernetes) } };
+}
+
+function notesOnUnbound(simulator: Simulator, tests: readonly PolicyTest[]): string[] {
+  const unbound = simulator.policyNames.filter((name) => !simulator.isBound(name));
+  return [...groupBy(unbound, (name) => tests.some(({ policy }) => policy === name))].map(
+    ([isNamed, names]) =>
+      `no binding is given for ${listed(names)}; ` +
+      (isNamed ? "the tests bring their own, but a cluster needs one" : "to test one, name it in a test's `policy`"),
+  );
 }
 
 async function replay(tests: readonly PolicyTest[], simulator: Simulator, kubernetes: string): Promise<TestOutcome[]> {

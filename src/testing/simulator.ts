@@ -6,7 +6,7 @@ import type { Admission, AdmissionOptions, AdmissionResult } from "../admission/
 import { impersonated } from "../admission/users.ts";
 import { distinctKinds } from "../builder/target.ts";
 import type { InputError } from "../errors.ts";
-import { isGenerated, locatePolicyError, type PolicySet } from "../input/policy-set.ts";
+import { boundNames, isGenerated, locatePolicyError, type PolicySet } from "../input/policy-set.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kind } from "../schema/shape.ts";
 import { namespaceNamedBy, requestOf, type Submission, withMetadata } from "./fixture-request.ts";
@@ -48,7 +48,7 @@ export class Simulator {
   }
 
   isBound(policy: string): boolean {
-    return this.policies.resources.some((each) => isBinding(each) && specOf(each).policyName === policy);
+    return boundNames(this.policies).has(policy);
   }
 
   /** The policies and bindings. One policy that is asked for by name is bound if it is not yet. */

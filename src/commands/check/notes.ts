@@ -1,11 +1,10 @@
 import { groupBy } from "../../group-by.ts";
 import type { Unchecked } from "../../input/objects.ts";
 import { bundledPolicies, type PolicySet } from "../../input/policy-set.ts";
+import { listed } from "../../listed.ts";
 import { NotRendered } from "../../input/run-tool.ts";
 import type { InputError } from "../../errors.ts";
 import { resolve } from "node:path";
-
-const MOST_NAMED = 5;
 
 const REASONS: Readonly<Record<Unchecked["why"], string>> = {
   template: "templates that belong to no chart (render them, and pipe them in)",
@@ -14,11 +13,6 @@ const REASONS: Readonly<Record<Unchecked["why"], string>> = {
   "empty chart": "charts that render nothing (give --values or --set)",
   test: "tests of policies, and the files that they use (name a file to check it)",
 };
-
-function listed(names: readonly string[]): string {
-  const more = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
 
 export function uncheckedNotes(unchecked: readonly Unchecked[]): string[] {
   return [...groupBy(unchecked, ({ why }) => why)].map(

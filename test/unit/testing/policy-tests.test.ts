@@ -59,7 +59,10 @@ describe("a test fails", () => {
 
   test("for an error that it does not expect, even an ignored one, and for the lack of one that it does", async () => {
     const ignoring = [policy("small", { ...small, failurePolicy: "Ignore" }), binding("small")];
-    const error = [expect.stringMatching(/^evaluation error: small: .*no such key: size$/)];
+    const error = [
+      expect.stringMatching(/^evaluation error: small: .*no such key: size$/),
+      expect.stringContaining("`error`"),
+    ];
     expect(await differenceOf({ object: thing(), expect: "deny" })).toEqual(error);
     expect(await differenceOf({ object: thing(), expect: "allow" }, ignoring)).toEqual(error);
     expect(await differenceOf({ object: thing(), expect: { verdict: "allow", error: "no such" } }, ignoring)).toEqual(
