@@ -3,7 +3,7 @@ import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kinds } from "./kinds.ts";
 import { type GroupVersionKind, kindOf, nameOf, namespaceOf } from "./metadata.ts";
-import { writtenThrough } from "./pod-subresources.ts";
+import { asSent, writtenThrough } from "./pod-subresources.ts";
 import { asCreated, asStored, asUpdated } from "./prepare.ts";
 import type { AdmissionRequest } from "./types.ts";
 import { DEFAULT_USER } from "./users.ts";
@@ -40,9 +40,9 @@ export function attributesOf(request: AdmissionRequest, kinds: Kinds): Attribute
   const oldObject = request.oldObject && asStored(request.oldObject, served, namespace);
   let { object } = request;
   if (object && request.oldObject) object = writtenThrough(subresource, object, request.oldObject);
-  if (object && operation !== "CONNECT") {
-    object = oldObject ? asUpdated(object, oldObject, served, subresource) : asCreated(object, served, namespace);
-  }
+  if (object && oldObject) object = asUpdated(object, oldObject, served, subresource);
+  else if (object && subresource !== "") object = asSent(object, operation, namespace);
+  else if (object) object = asCreated(object, served, namespace);
   const name = nameOf(object ?? oldObject) || (request.name ?? "");
   const isNamespace = resource.group === "" && resource.resource === "namespaces";
   return {

@@ -18,6 +18,13 @@ export function writtenThrough(subresource: string, object: JsonObject, old: Jso
   return { ...old, spec };
 }
 
+/** What is sent to a subresource and never stored. The server decodes the options of a CONNECT into a Go struct. */
+export function asSent(object: JsonObject, operation: string, namespace: string): JsonObject {
+  if (operation !== "CONNECT") return { ...object, metadata: { ...objectOf(object.metadata), namespace } };
+  const set = Object.entries(object).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
+  return { ...(object.kind === "PodExecOptions" && { command: null }), ...Object.fromEntries(set) };
+}
+
 function taking(kept: Json, from: Json | undefined, fields: readonly string[]): JsonObject {
   const taken = Object.fromEntries(fields.map((field) => [field, objectOf(from)[field]]));
   return Object.fromEntries(Object.entries({ ...objectOf(kept), ...taken }).filter(([, value]) => value !== undefined));

@@ -1,4 +1,6 @@
+import { apiVersionOf } from "../admission/metadata.ts";
 import type { Admission } from "../admission/types.ts";
+import { InputError } from "../errors.ts";
 import { groupBy } from "../group-by.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kind } from "../schema/shape.ts";
@@ -9,7 +11,7 @@ import { Grants, permissionsOf, permissionsToSend } from "./replay-grants.ts";
 import { Params } from "./replay-params.ts";
 import { type PlannedCase, planRounds } from "./replay-plan.ts";
 import { send, targetOf, whyNotSent } from "./replay-send.ts";
-import { NO_POLICIES, pathOf, Refused, Stage } from "./replay-stage.ts";
+import { apiPathOf, NO_POLICIES, pathOf, Refused, Stage } from "./replay-stage.ts";
 
 const IN_FLIGHT = 4;
 
@@ -65,6 +67,12 @@ export class Player {
   /** Call it once: the server's policies learn of a later CRD only after half a minute. */
   async install(crds: readonly JsonObject[], paramKinds: readonly Kind[]): Promise<void> {
     await inParallel(crds, (crd) => this.server.installCrd(crd));
+    for (const type of paramKinds) {
+      const { resources = [] } = (await this.server.request("GET", apiPathOf(apiVersionOf(type)))).body;
+      if ((resources as JsonObject[]).some(({ kind }) => kind === type.kind)) continue;
+      const problem = `Kubernetes ${this.kubernetes} does not serve ${type.kind} in ${apiVersionOf(type)}`;
+      throw new InputError("paramKind", problem, "Mend the policy, or give a CRD that has this version.");
+    }
     await this.params.watch(paramKinds);
   }
 

@@ -27,10 +27,11 @@ type Route = Pick<Kind, "plural" | "scope">;
 /** The server does not take something that a request needs. */
 export class Refused extends Error {}
 
+export const apiPathOf = (apiVersion: string): string => `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
+
 export function collectionOf({ plural, scope }: Route, object: JsonObject): string {
-  const apiVersion = textOf(object.apiVersion);
   const namespace = scope === "Namespaced" ? `/namespaces/${encodeURIComponent(namespaceOf(object))}` : "";
-  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}${namespace}/${plural}`;
+  return `${apiPathOf(textOf(object.apiVersion))}${namespace}/${plural}`;
 }
 
 export const pathOf = (route: Route, object: JsonObject): string =>

@@ -24,7 +24,6 @@ export const SENT_KINDS: readonly Kind[] = [
   sent("", "NodeProxyOptions", "nodes/proxy"),
   sent("", "ServiceProxyOptions", "services/proxy"),
   sent("policy", "Eviction", "pods/eviction"),
-  sent("authentication.k8s.io", "TokenRequest", "serviceaccounts/token"),
 ];
 
 /** How a kind is served, by its CRD, by a pack, as a built-in kind or else by a guess. Its shape may be an open one. */

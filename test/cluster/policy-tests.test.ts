@@ -14,7 +14,7 @@ test.concurrent.for([
     const run = await runPolicyTests(await loadPolicies([folder]), [folder], { kubernetes, cluster: true });
     const outcomes = [...run.outcomes, ...run.replay!.outcomes];
     expect(run.errors).toEqual([]);
-    expect(run.replay!.outcomes).toHaveLength(29);
+    expect(run.replay!.outcomes).toHaveLength(31);
     expect(outcomes.flatMap(({ name, difference }) => difference.map((line) => `${name}: ${line}`))).toEqual([]);
     expect(outcomes.flatMap(({ name, refusal }) => (refusal ? `${name}: ${refusal}` : []))).toEqual(refused);
   },

@@ -31,7 +31,7 @@ const differenceOf = async (test, policies?) =>
 test("every kind of request holds on the sample policies", async () => {
   const { outcomes, errors } = await runPolicyTests(await loadPolicies([suite]), [suite]);
   expect(errors).toEqual([]);
-  expect(outcomes).toHaveLength(29);
+  expect(outcomes).toHaveLength(31);
   expect(outcomes.flatMap(({ name, difference }) => difference.map((line) => `${name}: ${line}`))).toEqual([]);
 });
 

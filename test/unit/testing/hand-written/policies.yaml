@@ -30,6 +30,8 @@ spec:
       messageExpression: "'no ' + object.command.join(' ') + ' in ' + request.name"
     - expression: "!(22 in object.?ports.orValue([]))"
       message: no SSH
+    - expression: object.?stderr.orValue(true) && (!has(object.command) || object.command != null)
+      message: there is no command
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -64,7 +66,7 @@ spec:
     resourceRules:
       - { apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction] }
   validations:
-    - expression: "!object.metadata.name.startsWith('db-')"
+    - expression: "!object.metadata.name.startsWith('db-') || has(object.metadata.uid)"
       messageExpression: "'%s evicts %s'.format([request.userInfo.groups.join(' '), request.name])"
 ---
 apiVersion: admissionregistration.k8s.io/v1

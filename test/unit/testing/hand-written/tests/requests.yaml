@@ -22,6 +22,8 @@ tests:
   - { name: a shell, operation: CONNECT, subresource: exec, expect: { verdict: deny, message: no sh -i in web } }
   - { name: a shell for the on-call, user: { username: ann, groups: [on-call] }, expect: allow }
   - { name: no terminal, set: { tty: null, container: other }, expect: allow }
+  - { name: a false option is absent, set: { tty: false, stderr: false }, expect: allow }
+  - { name: a command is null, set: { tty: false, command: [] }, expect: { verdict: deny, message: no command } }
   - { name: outside production, namespace: { labels: { tier: test } }, expect: unmatched }
   - name: a tunnel
     object: { apiVersion: v1, kind: PodPortForwardOptions, ports: [80, 22] }
