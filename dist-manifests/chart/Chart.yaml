@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows"
-version: "1.0.0+5ae2aaea1a8f"
+version: "1.0.0+946b17c33312"
 dependencies:
   - name: manifests
     version: "1.0.0"

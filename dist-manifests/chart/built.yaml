@@ -5,7 +5,11 @@ actions:
       - Audit
     warn:
       - Audit
+    audit:
+      - Audit
     notice:
+      - Audit
+    params:
       - Audit
   warn:
     deny:
@@ -13,22 +17,38 @@ actions:
       - Audit
     warn:
       - Warn
+    audit:
+      - Audit
     notice:
       - Warn
+    params:
+      - Audit
   deny:
     deny:
       - Deny
     warn:
       - Warn
+    audit:
+      - Audit
     notice:
       - Warn
+    params:
+      - Audit
   strict:
     deny:
       - Deny
     warn:
       - Deny
+    audit:
+      - Audit
     notice:
       - Warn
+    params:
+      - Audit
+exclusion:
+  key: kubernetes.io/metadata.name
+  operator: NotIn
+  values: []
 siteLists:
   gitlab:
     chartVersions: []

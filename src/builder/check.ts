@@ -1,4 +1,4 @@
-import { EMPTY_TEXT, constant, mark, not, record } from "../terms/build.ts";
+import { EMPTY_TEXT, FALSE, and, call, constant, mark, not, record } from "../terms/build.ts";
 import * as plans from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
 import { conditionTerm, type Bool, type Condition } from "./bool.ts";
@@ -49,7 +49,10 @@ export function check(condition: Condition, message: Message | string, at?: obje
 
 function findingOf(path: Path | undefined, message: Term): Term {
   const place = textOfPath(path, "on a fault");
-  const { value = EMPTY_TEXT } = path ?? {};
+  const { value: plain = EMPTY_TEXT, edit } = path ?? {};
+  // The old object's own findings are never edited, so one that is has no match among them.
+  const isEdited = and(trace().editsCountIf ?? FALSE, edit?.isEdited ?? FALSE);
+  const value = isEdited === FALSE ? plain : call("format", constant("%s %s"), isEdited, plain);
   const finding = { rule: constant(trace().rule), path: place === EMPTY_TEXT ? constant("(object)") : place, message };
   return mark(record(value === EMPTY_TEXT ? finding : { ...finding, value }), "finding");
 }

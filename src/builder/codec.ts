@@ -1,12 +1,13 @@
 import type { Shape } from "../schema/shape.ts";
 import { mergeShapes } from "./merge-shapes.ts";
-import { EMPTY_LIST, EMPTY_TEXT, NULL, TRUE, ZERO, component, constant, read, typed } from "../terms/build.ts";
+import { EMPTY_LIST, EMPTY_TEXT, FALSE, NULL, TRUE, ZERO, component, constant, read, typed } from "../terms/build.ts";
 import { term, type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
+import { editOfAny } from "./edits.ts";
 import { Expr, INNER, describe, innerOf, isValue, lazyRecord, type Inner } from "./expr.ts";
 import { make } from "./makers.ts";
 import { Int, Num } from "./numbers.ts";
-import { placeAt, textOfPath, type Path } from "./path.ts";
+import { placeAt, textOfPath, type Edit, type Path } from "./path.ts";
 import { presence } from "./presence.ts";
 import { Quantity } from "./quantity.ts";
 import { deepen, leaves, materialize, type Nested, type Sequence } from "./sequence.ts";
@@ -66,10 +67,11 @@ export function codecOf<T>(samples: readonly T[], withPaths = trace().purpose ==
   if (samples.every(isRecord)) return recordCodec(samples as Record<string, unknown>[], withPaths) as Codec<T>;
   const inners = samples.map((sample) => (isValue(sample) ? sample[INNER] : undefined));
   const hasPaths = withPaths && inners.some((inner) => inner?.path !== undefined);
+  const edits = hasPaths ? inners.map((inner) => inner?.path?.edit) : [];
   const shapes = inners.flatMap((inner) => (inner?.location ? [inner.location.shape] : []));
   const shape = shapes.length === samples.length ? mergeShapes(shapes) : undefined;
   if (shape !== undefined) {
-    return fieldCodec(shape, hasPaths) as Codec<T>;
+    return fieldCodec(shape, hasPaths, edits) as Codec<T>;
   }
   if (samples.every(make.sequenceOf)) return listCodec(samples, withPaths) as Codec<T>;
   const scalars = [
@@ -89,18 +91,32 @@ export function codecOf<T>(samples: readonly T[], withPaths = trace().purpose ==
     );
   }
   const hasValues = hasPaths && inners.some((inner) => (inner?.path?.value ?? EMPTY_TEXT) !== EMPTY_TEXT);
-  return computedCodec((inner) => new Scalar(inner), zero, hasPaths ? (hasValues ? 3 : 2) : 1) as Codec<T>;
+  const size = edits.some(Boolean) ? 4 : hasValues ? 3 : hasPaths ? 2 : 1;
+  return computedCodec((inner) => new Scalar(inner), zero, size, edits) as Codec<T>;
 }
 
-/** A piece of the object is its value, or a pair of that and its path. */
-function fieldCodec(shape: Shape, hasPaths: boolean): Codec {
-  const valueIn = (encoded: Term): Term => (hasPaths ? partOf(encoded, 0, 2) : encoded);
-  const pathIn = (encoded: Term): Path | undefined => (hasPaths ? placeAt(component(encoded, 1)) : undefined);
+/** Those of the values that a codec is for. */
+type Edits = readonly (Edit | undefined)[];
+
+/** A piece of the object is its value, or has up to three parts: that, its path, and whether it is edited. */
+function fieldCodec(shape: Shape, hasPaths: boolean, edits: Edits): Codec {
+  const size = edits.some(Boolean) ? 3 : 2;
+  const valueIn = (encoded: Term): Term => (hasPaths ? partOf(encoded, 0, size) : encoded);
+  const pathIn = (encoded: Term): Path | undefined =>
+    hasPaths
+      ? placeAt(
+          component(encoded, 1),
+          EMPTY_TEXT,
+          editOfAny(edits, () => component(encoded, 2)),
+        )
+      : undefined;
   return {
     encode(value) {
       const { location, path } = innerOf(value);
       const own = read(location?.term ?? NULL, "any");
-      return hasPaths ? tuple([own.op === "typed" ? own.operand : own, textOfPath(path, "ahead")]) : own;
+      if (!hasPaths) return own;
+      const parts = [own.op === "typed" ? own.operand : own, textOfPath(path, "ahead"), path?.edit?.isEdited ?? FALSE];
+      return tuple(parts.slice(0, size));
     },
     decode: (encoded) => make.located(valueIn(encoded), shape, pathIn(encoded)),
     decodePresent(encoded) {
@@ -109,26 +125,29 @@ function fieldCodec(shape: Shape, hasPaths: boolean): Codec {
       return make.located(isTyped ? typed(valueIn(encoded), test.type) : valueIn(encoded), shape, pathIn(encoded));
     },
     isPresent: (encoded) => presence(valueIn(encoded), shape),
-    zero: hasPaths ? tuple([NULL, EMPTY_TEXT]) : NULL,
+    zero: hasPaths ? tuple([NULL, EMPTY_TEXT, FALSE].slice(0, size)) : NULL,
   };
 }
 
-/** A computed value has up to three parts: itself, its path, and the plain value at that path. */
-function computedCodec(make: (inner: Inner) => Expr, zero: Term, size: 1 | 2 | 3): Codec {
+/** A computed value has up to four parts: itself, its path, the plain value at that path, and whether it is edited. */
+function computedCodec(make: (inner: Inner) => Expr, zero: Term, size: number, edits: Edits): Codec {
   const decode = (encoded: Term): Expr => {
     if (size === 1) return make({ term: encoded });
-    const path = placeAt(component(encoded, 1), size === 3 ? component(encoded, 2) : EMPTY_TEXT);
+    const edit = editOfAny(edits, () => component(encoded, 3));
+    const path = placeAt(component(encoded, 1), size > 2 ? component(encoded, 2) : EMPTY_TEXT, edit);
     return make({ term: partOf(encoded, 0, size), path });
   };
   return {
     encode(value) {
       const { term: own, path } = innerOf(value instanceof Quantity ? value.asText() : lift(value));
-      return size === 1 ? own : tuple([own, textOfPath(path, "ahead"), path?.value ?? EMPTY_TEXT].slice(0, size));
+      if (size === 1) return own;
+      const parts = [own, textOfPath(path, "ahead"), path?.value ?? EMPTY_TEXT, path?.edit?.isEdited ?? FALSE];
+      return tuple(parts.slice(0, size));
     },
     decode,
     decodePresent: decode,
     isPresent: () => TRUE,
-    zero: size === 1 ? zero : tuple([zero, EMPTY_TEXT, EMPTY_TEXT].slice(0, size)),
+    zero: size === 1 ? zero : tuple([zero, EMPTY_TEXT, EMPTY_TEXT, FALSE].slice(0, size)),
   };
 }
 

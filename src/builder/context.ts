@@ -1,6 +1,7 @@
 import type { Kind, ObjectShape, Shape } from "../schema/shape.ts";
 import { NULL, constant, equal, field, is, not, or, read, root } from "../terms/build.ts";
 import type { Term } from "../terms/term.ts";
+import { can, type Resource, type Within } from "./authorizer.ts";
 import { Bool, atom } from "./bool.ts";
 import type { Dict } from "./dict.ts";
 import type { List } from "./list.ts";
@@ -8,7 +9,8 @@ import { locate } from "./locate.ts";
 import { mergeShapes } from "./merge-shapes.ts";
 import { ROOT_PATH, stepInto } from "./path.ts";
 import type { Str } from "./str.ts";
-import { kindKey, kindsOf, type Target } from "./target.ts";
+import { kindKey, kindsOf, targetsOf, type Target } from "./target.ts";
+import { refuse } from "./trace.ts";
 import { choose } from "./values.ts";
 
 export interface Metadata {
@@ -20,6 +22,8 @@ export interface Metadata {
 
 export interface Request {
   readonly operation: Str;
+  readonly subResource: Str;
+  readonly name: Str;
   readonly namespace: Str;
   readonly dryRun: Bool;
   readonly userInfo: { readonly username: Str; readonly groups: List<Str> };
@@ -30,7 +34,7 @@ export interface Context<T> {
   /** The subject as it was before an update. */
   readonly old: T;
   readonly isUpdate: Bool;
-  /** Of the whole object. */
+  /** Of the whole object. For `pods/exec` and its like, the name and the namespace of the Pod. */
   readonly metadata: Metadata;
   readonly request: Request;
   /** The Namespace that the object is in; empty for a cluster-scoped one. */
@@ -39,6 +43,10 @@ export interface Context<T> {
   is(...kinds: readonly Kind[]): Bool;
   /** The whole object, seen as this kind. */
   object<Whole>(kind: Kind<Whole>): Whole;
+  /** The pack's param, which is of this kind. */
+  params<Param>(kind: Kind<Param>): Param;
+  /** The authorizer allows the user this. @example can("update", Deployment, { subresource: "scale" }) */
+  can(verb: string, resource: Kind | Resource, within?: Within): Bool;
 }
 
 const STRING: Shape = { kind: "string" };
@@ -51,6 +59,8 @@ const object = (name: string, fields: Record<string, Shape>): ObjectShape => ({
 const METADATA = object("metadata", { name: STRING, namespace: STRING, labels: TEXTS, annotations: TEXTS });
 const REQUEST = object("request", {
   operation: STRING,
+  subResource: STRING,
+  name: STRING,
   namespace: STRING,
   dryRun: { kind: "boolean" },
   userInfo: object("userInfo", { username: STRING, groups: { kind: "list", items: STRING } }),
@@ -95,7 +105,8 @@ export function subjectOf<T>(
     );
 }
 
-export function contextOf<T>(targets: readonly Target<T>[], universe: readonly Kind[]): Context<T> {
+export function contextOf<T>(targets: readonly Target<T>[], universe: readonly Kind[], paramKind?: Kind): Context<T> {
+  const isSent = universe.every(({ sentTo }) => sentTo !== undefined);
   return {
     get old() {
       return subjectOf(targets, universe, "oldObject");
@@ -103,10 +114,19 @@ export function contextOf<T>(targets: readonly Target<T>[], universe: readonly K
     get isUpdate() {
       return atom(IS_UPDATE, undefined);
     },
-    metadata: locate(field(root("object"), "metadata"), METADATA, stepInto(ROOT_PATH, "metadata")) as Metadata,
+    metadata: (isSent
+      ? locate(root("request"), METADATA, undefined)
+      : locate(field(root("object"), "metadata"), METADATA, stepInto(ROOT_PATH, "metadata"))) as Metadata,
     request: locate(root("request"), REQUEST, undefined) as Request,
     namespace: locate(field(root("namespaceObject"), "metadata"), METADATA, undefined) as Metadata,
     is: (...kinds) => atom(isOfKind(kinds, universe), undefined),
     object: <Whole>(kind: Kind<Whole>) => locate(root("object"), kind.shape, ROOT_PATH) as Whole,
+    params<Param>(kind: Kind<Param>) {
+      const [wanted] = targetsOf(kind).flatMap(({ kinds }) => kinds);
+      if (wanted === undefined || paramKind === undefined || kindKey(wanted) !== kindKey(paramKind))
+        return refuse(`its pack has no params of the kind ${kind.kind}`, "Give the pack params: { kind, from }.");
+      return locate(root("params"), kind.shape, undefined) as Param;
+    },
+    can,
   };
 }

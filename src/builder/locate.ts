@@ -5,6 +5,7 @@ import { type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
 import { locatedDict } from "./dict.ts";
 import { IntOrString, Unknown } from "./dynamic.ts";
+import { editAt } from "./edits.ts";
 import { INNER, refusePrimitive, type Inner } from "./expr.ts";
 import { List, computedList, locatedList, sequenceOf } from "./list.ts";
 import { make } from "./makers.ts";
@@ -27,7 +28,7 @@ Object.assign(make, {
 
 /** The value that a rule sees for a piece of the object. */
 export function locate(where: Term, shape: Shape, way: Path | undefined): unknown {
-  const path = way && { ...way, value: plainValueAt(where, shape) };
+  const path = way && { ...way, value: plainValueAt(where, shape), edit: editAt(where, shape, way) };
   const inner = (term: Term): Inner => ({ term, location: { term: where, shape }, path });
   switch (shape.kind) {
     case "string":

@@ -3,6 +3,7 @@ import type { PodSource } from "../schema/pod-source.ts";
 import type { Kind } from "../schema/shape.ts";
 import type { Bool } from "./bool.ts";
 import type { Fixture } from "./fixture.ts";
+import { checkScope, type PackScope } from "./pack-scope.ts";
 import { IDENTIFIER, type Rule } from "./rule.ts";
 import type { SiteList } from "./site-list.ts";
 import { Site } from "./site.ts";
@@ -14,7 +15,10 @@ export interface Setting<Value extends string = string> {
   readonly values: readonly [Value, ...Value[]];
 }
 
-interface PackTraits {
+const OLD_FAULTS = ["tolerated", "untouched", "refused"] as const;
+type OldFaults = (typeof OLD_FAULTS)[number];
+
+interface PackTraits extends PackScope {
   /** Names the pack's folder and its policies. */
   readonly name: string;
   readonly description: string;
@@ -31,6 +35,11 @@ interface PackTraits {
   readonly skippable?: boolean;
   /** What happens to an object that is too large to check. By default "warn" if `skippable`, and otherwise "deny". */
   readonly oversize?: "warn" | "deny";
+  /**
+   * Which of the stored object's faults an update may keep: all, those whose pod template or list item it leaves
+   * untouched, or none. By default "tolerated" if `skippable`, and otherwise "untouched".
+   */
+  readonly oldFaults?: OldFaults;
   /** The number of fields and list items up to which an advisory pack runs every rule. 4,500 if left out. */
   readonly mostValues?: number;
   /** False leaves out the quick pass for valid objects: they take longer, and the policies are a third smaller. */
@@ -69,6 +78,9 @@ export interface Pack extends PackTraits {
 /** The pack admits, with a warning, what is too large to check. */
 export const skipsForSize = ({ skippable, oversize }: Pack): boolean =>
   oversize === undefined ? skippable === true : oversize === "warn";
+
+export const oldFaultsOf = ({ skippable, oldFaults }: Pack): OldFaults =>
+  oldFaults ?? (skippable ? "tolerated" : "untouched");
 
 export type PackFactory<Options = never> = (options?: Options) => Pack;
 
@@ -130,6 +142,11 @@ const TRAITS = [
   "exempt",
   "skippable",
   "oversize",
+  "oldFaults",
+  "namespaceSelector",
+  "objectSelector",
+  "exemptSubjects",
+  "params",
   "mostValues",
   "screen",
   "reason",
@@ -138,6 +155,12 @@ const TRAITS = [
   "fixtures",
 ];
 const RESERVED_NAMES = ["overlays", "chart"];
+
+/** A pack is plain data, so it may have changed since `definePack` checked it. */
+export function checkTraitsOf(pack: Pack): void {
+  const traits = Object.entries(pack).filter(([key]) => !["rules", "settings", "siteLists", "site"].includes(key));
+  checkTraits(Object.fromEntries(traits) as unknown as PackTraits, pack.site);
+}
 
 function checkTraits(traits: PackTraits, site: Site): void {
   const { name, oversize = "warn", reason = "Forbidden" } = traits as unknown as Record<string, unknown>;
@@ -156,7 +179,10 @@ function checkTraits(traits: PackTraits, site: Site): void {
       `Its keys are rules, settings, siteLists, ${TRAITS.join(", ")}.`,
     );
   }
-  const { mostValues = 1, screen = true } = traits;
+  checkScope(traits, (problem, remedy) => refuse(`pack ${traits.name}: ${problem}`, remedy));
+  const { mostValues = 1, screen = true, oldFaults = "untouched" } = traits;
+  if (!OLD_FAULTS.includes(oldFaults))
+    refuse(`oldFaults is ${JSON.stringify(oldFaults)}`, `Use one of ${JSON.stringify(OLD_FAULTS)}.`);
   if (!Number.isSafeInteger(mostValues) || mostValues < 1)
     refuse(`mostValues is ${JSON.stringify(mostValues)}`, "Give a whole number above 0.");
   if (typeof screen !== "boolean") refuse(`screen is ${JSON.stringify(screen)}`, "Use true or false.");

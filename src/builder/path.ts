@@ -21,6 +21,14 @@ export interface Path {
   readonly steps: readonly Step[];
   /** The plain value there as text, by which findings are counted in an update. Empty for a list or a map. */
   readonly value: Term;
+  readonly edit?: Edit;
+}
+
+/** Whether an update changes the pod template or the list item that a place is in. */
+export interface Edit {
+  readonly isEdited: Term;
+  /** The place is one of several, and some of those are in neither. */
+  readonly isPartial?: boolean;
 }
 
 export type Step =
@@ -33,12 +41,16 @@ export type Step =
 export const ROOT_PATH: Path = { steps: [], value: EMPTY_TEXT };
 
 export const extended = (path: Path | undefined, step: Step, value = EMPTY_TEXT): Path | undefined =>
-  path && { steps: [...path.steps, step], value };
+  path && { ...path, steps: [...path.steps, step], value };
 
 export const stepInto = (path: Path | undefined, key: Term | string): Path | undefined =>
   extended(path, typeof key === "string" ? { to: "field", name: key } : { to: "key", key });
 
-export const placeAt = (text: Term, value = EMPTY_TEXT): Path => ({ steps: [{ to: "place", text }], value });
+export const placeAt = (text: Term, value = EMPTY_TEXT, edit?: Edit): Path => ({
+  steps: [{ to: "place", text }],
+  value,
+  edit,
+});
 
 /** A pattern for CEL's `format`, with its arguments. */
 export interface Template {

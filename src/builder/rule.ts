@@ -6,8 +6,12 @@ import type { Fixture } from "./fixture.ts";
 import { Site } from "./site.ts";
 import { kindsOf, targetsOf, type On, type Subject } from "./target.ts";
 
-export type Severity = "deny" | "warn";
-export type Operation = "CREATE" | "UPDATE";
+/** `audit` tells the client nothing, and records the findings in the server's audit log. */
+export const SEVERITIES = ["deny", "warn", "audit"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+const OPERATIONS = ["CREATE", "UPDATE", "DELETE", "CONNECT"] as const;
+export type Operation = (typeof OPERATIONS)[number];
 
 export interface RuleDefinition<T, Given = On<T>> {
   /** Lower-case words joined by hyphens. Users name it in configs and annotations, so it should not change. */
@@ -19,8 +23,13 @@ export interface RuleDefinition<T, Given = On<T>> {
   /** Where the rule comes from, such as the function of the operator that would refuse the object. */
   readonly source?: string;
   readonly on: Given;
-  /** Both if left out, except that a rule that reads `context.old` applies to updates alone. */
+  /**
+   * CREATE and UPDATE if left out, or UPDATE alone for a rule that reads `context.old`. In a DELETE, the subject is the
+   * stored object.
+   */
   readonly operations?: readonly Operation[];
+  /** The rule judges writes to `/status`, and no others. It can block a controller. */
+  readonly subresource?: "status";
   /** It is cheap and linear, and so runs on far larger objects than an advisory pack's other rules. */
   readonly essential?: boolean;
   readonly check: (subject: T, context: Context<T>) => Checks;
@@ -56,6 +65,9 @@ export interface ShapeRule extends RuleBase {
 
 export type Rule = ExpressionRule | ShapeRule;
 
+export const operationsOf = ({ definition }: ExpressionRule): readonly Operation[] =>
+  definition.operations ?? ["CREATE", "UPDATE"];
+
 export const IDENTIFIER = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 /**
@@ -72,7 +84,7 @@ export const IDENTIFIER = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
  */
 export function rule<T, Given extends On<T> = On<T>>(definition: RuleDefinition<Subject<Given>, Given>): Rule {
   const site = new Site();
-  const fault = faultIn(definition);
+  const fault = faultIn(definition) ?? faultInRequests(definition);
   if (fault !== undefined) throw new InputError(site.toString(), ...fault);
   const {
     id,
@@ -100,17 +112,28 @@ export function rule<T, Given extends On<T> = On<T>>(definition: RuleDefinition<
  * @example rules: [...specRules, ...inTopic("pods", podRules)]
  */
 export function inTopic(topic: string, rules: readonly Rule[]): Rule[] {
-  if (!IDENTIFIER.test(topic) || topic.length > 40 || /(^|-)(warnings|size|scale|\d+)(-|$)/.test(topic)) {
+  if (!IDENTIFIER.test(topic) || topic.length > 40 || /(^|-)(warnings|audit|size|scale|\d+)(-|$)/.test(topic)) {
     throw new InputError(
       new Site().toString(),
       `${JSON.stringify(topic)} is no topic`,
-      'Use up to 40 characters of lower-case words joined by hyphens, other than "warnings", "size" and "scale".',
+      'Use up to 40 characters of lower-case words joined by hyphens, other than "warnings", "audit", "size" and "scale".',
     );
   }
   return rules.map((each) => ({ ...each, topic }));
 }
 
-const KEYS = ["id", "description", "severity", "source", "on", "operations", "essential", "check", "fixtures"];
+const KEYS = [
+  "id",
+  "description",
+  "severity",
+  "source",
+  "on",
+  "operations",
+  "subresource",
+  "essential",
+  "check",
+  "fixtures",
+];
 
 // Loaders of TypeScript do not check types, so the declaration is checked here too.
 function faultIn(definition: unknown): [problem: string, remedy: string] | undefined {
@@ -126,20 +149,45 @@ function faultIn(definition: unknown): [problem: string, remedy: string] | undef
   if (typeof description !== "string" || description === "") {
     return [`rule ${id} has no description`, "Say in one sentence what holds for a valid object."];
   }
-  if (severity !== undefined && severity !== "deny" && severity !== "warn") {
-    return [`rule ${id} has the severity ${JSON.stringify(severity)}`, 'Use "deny" or "warn".'];
+  if (severity !== undefined && !SEVERITIES.includes(severity as Severity)) {
+    return [`rule ${id} has the severity ${JSON.stringify(severity)}`, 'Use "deny", "warn" or "audit".'];
   }
-  const isOperation = (item: unknown): boolean => item === "CREATE" || item === "UPDATE";
+  const isOperation = (item: unknown): boolean => OPERATIONS.includes(item as Operation);
   if (
     operations !== undefined &&
     !(Array.isArray(operations) && operations.length > 0 && operations.every(isOperation))
   ) {
-    return [`rule ${id} has the operations ${JSON.stringify(operations)}`, 'List "CREATE", "UPDATE" or both.'];
+    return [`rule ${id} has the operations ${JSON.stringify(operations)}`, `List some of ${OPERATIONS.join(", ")}.`];
   }
   if (typeof check !== "function")
     return [`rule ${id} has no check`, "Add check: (object) => check(condition, message)."];
   if (fixtures !== undefined && !Array.isArray(fixtures)) {
     return [`the fixtures of rule ${id} are no list`, "Write fixtures: [flags(…), passes(…)]."];
+  }
+  return undefined;
+}
+
+/** A rule about requests that its kinds never get would never fire. */
+function faultInRequests<T>({
+  id,
+  on,
+  operations,
+  subresource,
+}: Omit<RuleDefinition<T>, "check">): ReturnType<typeof faultIn> {
+  const kinds = kindsOf(targetsOf(on));
+  if (new Set(kinds.map(({ sentTo }) => sentTo === undefined)).size > 1)
+    return [`rule ${id} is about both stored objects and what is sent to a subresource`, "Make two rules of it."];
+  for (const { kind, sentTo, hasStatusSubresource } of kinds) {
+    if (subresource !== undefined && ((subresource as string) !== "status" || !hasStatusSubresource)) {
+      return [
+        `rule ${id} cannot judge the subresource ${JSON.stringify(subresource)} of ${kind}`,
+        "Leave it out: scale, resize and ephemeralcontainers are covered unasked, and exec has the kind PodExec.",
+      ];
+    }
+    const possible = sentTo ? [sentTo.operation] : subresource ? ["UPDATE"] : ["CREATE", "UPDATE", "DELETE"];
+    const stray = operations?.find((operation) => !possible.includes(operation));
+    if (stray !== undefined)
+      return [`rule ${id} never meets a ${stray} of ${kind}`, `List only ${possible.join(", ")}.`];
   }
   return undefined;
 }

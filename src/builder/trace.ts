@@ -10,6 +10,8 @@ export interface Trace {
   readonly purpose: "screen" | "findings";
   /** Sees each condition as it is made, and may put another in its place. */
   readonly intercept?: (condition: Term, site: Site) => Term;
+  /** Given if an edit around an old fault makes it a new one: the requests for which that holds. */
+  readonly editsCountIf?: Term;
   /** The variables of the loops that are being built. */
   readonly open: Set<Term>;
   /** Values that must end up in the rule, and where they were made. */
@@ -29,7 +31,7 @@ let current = idle();
 
 export const trace = (): Trace => current;
 
-export function withTrace<R>(settings: Pick<Trace, "rule" | "purpose" | "intercept">, action: () => R): R {
+export function withTrace<R>(settings: Omit<Trace, "open" | "made" | "used">, action: () => R): R {
   const [outer, limit] = [current, Error.stackTraceLimit];
   current = { ...idle(), ...settings };
   // The builder's own frames lie between a value and the line that made it.

@@ -3,6 +3,7 @@ import { Bool, atom, conditionTerm, not, type Condition } from "./bool.ts";
 import { codecOf, isRecord, lift } from "./codec.ts";
 import { Dict } from "./dict.ts";
 import { Unknown } from "./dynamic.ts";
+import { editOfEither } from "./edits.ts";
 import { INNER, describe, firstPath, innerOf, isValue, lazyRecord, termOf, type Inner, type Location } from "./expr.ts";
 import { List, listOf, type Lifted } from "./list.ts";
 import { locate } from "./locate.ts";
@@ -136,5 +137,6 @@ function pathOfEither(
   if (a === undefined || b === undefined || trace().purpose === "screen") return a ?? b;
   const [left, right] = [textOfPath(a, "ahead"), textOfPath(b, "ahead")];
   const value = terms.choose(test, a.value, b.value);
-  return left === right ? { ...a, value } : placeAt(terms.choose(test, left, right), value);
+  const edit = editOfEither(test, a.edit, b.edit);
+  return left === right ? { ...a, value, edit } : placeAt(terms.choose(test, left, right), value, edit);
 }

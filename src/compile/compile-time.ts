@@ -2,10 +2,10 @@ import { expressionsOf } from "./emit/bytes.ts";
 import type { CompiledPolicy } from "./policy.ts";
 
 /** Fitted to the shipped packs on Kubernetes 1.34. The server's type checker takes quadratic time in one expression. */
-const SECONDS = { perKilobyte: 0.003, perSquareKilobyte: 0.0002 };
+const SECONDS = { perKilobyte: 0.008, perSquareKilobyte: 0.0011 };
 
 /** Past this, `build` warns. */
-export const LONG_COMPILE_SECONDS = 6;
+export const LONG_COMPILE_SECONDS = 5;
 
 /** About how much CPU a starting API server spends on these policies, while it refuses every write. */
 export function compileSecondsOf(policies: readonly CompiledPolicy[]): number {

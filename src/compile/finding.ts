@@ -46,10 +46,13 @@ export function parseFindings(policy: string, severity: Severity, text: string):
 }
 
 /** The findings behind a failure, also those that did not fit its message. None for an audit-only binding. */
-export function findingsOf(failure: Failure): Finding[] {
+export const findingsOf = (failure: Failure): Finding[] =>
+  failure.actions.every((action) => action === "Audit") ? [] : recordedFindingsOf(failure);
+
+/** As `findingsOf`, with those that only the audit log gets. */
+export function recordedFindingsOf(failure: Failure): Finding[] {
   const { policy, actions, message } = failure;
-  if (actions.every((action) => action === "Audit")) return [];
-  const severity = actions.includes("Deny") ? "deny" : "warn";
+  const severity = actions.includes("Deny") ? "deny" : actions.includes("Warn") ? "warn" : "audit";
   if (!(RULES_ANNOTATION in failure.annotations) || failure.isError) return [{ policy, severity, message }];
   const records = failure.variable(KNOWN.newFindings);
   const findings = records

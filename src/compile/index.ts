@@ -1,31 +1,20 @@
 import { skipsForSize, type Pack } from "../builder/pack.ts";
-import type { Rule, Severity } from "../builder/rule.ts";
-import { distinctKinds, kindKey } from "../builder/target.ts";
-import { groupBy } from "../group-by.ts";
-import type { Kind } from "../schema/shape.ts";
-import { FALSE } from "../terms/build.ts";
-import { NOTHING } from "../terms/plan.ts";
+import type { Rule } from "../builder/rule.ts";
 import { appliedBytes, fitsServer } from "./emit/bytes.ts";
-import type { Draft } from "./emit/draft.ts";
 import { noticeOf } from "./emit/notice.ts";
+import { paramsRequiredBy } from "./emit/params-required.ts";
 import { policyOf } from "./emit/rules-policy.ts";
-import { exemptionOf } from "./plan/instantiate.ts";
-import { planRule, withoutGivingUp, type PlannedRule } from "./plan/planned-rule.ts";
+import { draftsOf, kindsOfRules, needsParams, requestsOf } from "./plan/drafts.ts";
+import { planRule, withoutGivingUp } from "./plan/planned-rule.ts";
 import { withLastFileApart } from "./plan/overflow.ts";
-import { checkPack } from "./plan/refuse.ts";
-import { planForScale } from "./plan/scale.ts";
+import { checkDrafts, checkPack } from "./plan/refuse.ts";
 import type { CompileOptions, CompiledPack, CompiledPolicy } from "./policy.ts";
 import { walkersOf } from "./shape/walker.ts";
 
 export { appliedBytes };
 export type { CompileOptions, CompiledPack, CompiledPolicy };
 
-const SEVERITIES = ["deny", "warn"] as const;
-
-/**
- * The policies of a pack: for each topic one that denies and one that warns, the same for each kind whose `/scale` the
- * rules cover, and the notice of what was not checked.
- */
+/** The policies of a pack: those of its rules, the demand for its params, and the notice of what was not checked. */
 export function compilePack(pack: Pack, options: CompileOptions = {}): CompiledPack {
   checkPack(pack);
   const compiled = compileTopics(pack, options);
@@ -33,67 +22,32 @@ export function compilePack(pack: Pack, options: CompileOptions = {}): CompiledP
   return oversized === undefined ? compiled : { ...compilePack(withLastFileApart(pack, oversized), options), pack };
 }
 
-function compileTopics(pack: Pack, options: CompileOptions): CompiledPack {
+function compileTopics(pack: Pack, { severities, oldestKubernetes }: CompileOptions): CompiledPack {
   const rules = pack.rules.flatMap((rule): Rule[] => {
-    const severity = options.severities?.[rule.id] ?? rule.severity;
+    const severity = severities?.[rule.id] ?? rule.severity;
     return severity === "off" ? [] : [severity === rule.severity ? rule : { ...rule, severity }];
   });
-  const plan = (some: readonly Rule[], kinds: readonly Kind[]): PlannedRule[] =>
-    some.flatMap((rule) => (rule.type === "expression" ? [planRule(pack, rule, kinds, options)] : []));
+  const drafts = draftsOf(pack, rules, oldestKubernetes);
+  const readers = drafts.filter(needsParams);
+  checkDrafts(pack, drafts, readers);
 
-  const topics = SEVERITIES.flatMap((severity) =>
-    [...groupBy(ofSeverity(rules, severity), ({ topic }) => topic)].map(([topic, own]): Draft => {
-      const kinds = kindsOfRules(own);
-      return {
-        name: nameOf(pack, severity, topic),
-        severity,
-        kinds,
-        planned: plan(own, kinds),
-        walkers: walkersOf(own),
-      };
-    }),
-  );
-  const scales = SEVERITIES.flatMap((severity) => scaleDrafts(pack, severity, ofSeverity(rules, severity), plan));
-  const policies = [...topics, ...scales].map((draft) => {
+  const rivals = drafts.filter(({ severity, requests }) => severity === "deny" && requests === "write");
+  const policies = drafts.map((draft) => {
     const planned = skipsForSize(pack) ? draft.planned.map(withoutGivingUp) : draft.planned;
-    const rivals = topics.filter(({ severity }) => severity === "deny" && draft.severity === "deny");
-    const causes = draft.subresource ? [] : rivals.flatMap((other) => (other === draft ? [] : other.walkers));
-    return policyOf(pack, { ...draft, planned }, causes);
+    const causes = rivals.includes(draft) ? rivals.flatMap((other) => (other === draft ? [] : other.walkers)) : [];
+    return policyOf(pack, { ...draft, planned }, causes, readers.includes(draft) ? pack.params : undefined);
   });
-  if (skipsForSize(pack) && rules.length > 0) {
-    const kinds = kindsOfRules(rules);
-    const name = `vapsmith-${pack.name}-size`;
-    policies.push(
-      noticeOf(pack, { name, severity: "warn", kinds, planned: plan(rules, kinds), walkers: walkersOf(rules) }),
-    );
+  const { params, skippable = false } = pack;
+  if (params && (params.required ?? !skippable)) policies.push(...paramsRequiredBy(pack, params, readers));
+
+  const bounded = rules.filter((rule) => skipsForSize(pack) && requestsOf(rule).includes("write"));
+  if (bounded.length > 0) {
+    const [name, kinds] = [`vapsmith-${pack.name}-size`, kindsOfRules(bounded)];
+    const planned = bounded
+      .filter((rule) => rule.type === "expression")
+      .map((rule) => planRule(pack, rule, kinds, "write", oldestKubernetes));
+    const walkers = walkersOf(bounded);
+    policies.push(noticeOf(pack, { name, severity: "warn", requests: "write", kinds, planned, walkers }));
   }
   return { pack, rules, policies };
-}
-
-const ofSeverity = (rules: readonly Rule[], severity: Severity): Rule[] =>
-  rules.filter((rule) => rule.severity === severity);
-
-const kindsOfRules = (rules: readonly Rule[]): Kind[] => distinctKinds(rules.flatMap(({ kinds }) => kinds));
-
-const nameOf = ({ name }: Pack, severity: Severity, topic?: string): string =>
-  ["vapsmith", name, topic, severity === "warn" && "warnings"].filter(Boolean).join("-");
-
-function scaleDrafts(
-  pack: Pack,
-  severity: Severity,
-  rules: readonly Rule[],
-  plan: (rules: readonly Rule[], kinds: readonly Kind[]) => PlannedRule[],
-): Draft[] {
-  // A Scale does not show whether its parent is exempt.
-  const scalable = kindsOfRules(pack.rules).filter(
-    (kind) => kind.scalePath !== undefined && exemptionOf(pack, [kind]) === FALSE,
-  );
-  return scalable.flatMap((kind): Draft[] => {
-    const own = rules.filter((rule) => rule.kinds.some((other) => kindKey(other) === kindKey(kind)));
-    const planned = plan(own, [kind])
-      .map(({ rule, findings }) => ({ rule, findings: planForScale(findings, kind) }))
-      .flatMap(({ rule, findings }) => (findings === NOTHING ? [] : [{ rule, findings, screen: findings }]));
-    const name = nameOf(pack, severity, "scale") + (scalable.length > 1 ? `-${kind.plural}` : "");
-    return planned.length === 0 ? [] : [{ name, severity, kinds: [kind], subresource: "scale", planned, walkers: [] }];
-  });
 }

@@ -23,7 +23,7 @@ export function evaluatorOf(variables: Variables, expression: Node, observe?: Co
   const compileAll = (): Program => {
     const types = new Map<string, Type>([[KNOWN.options, DYN]]);
     for (const { name, value } of variables.neededBy([expression])) {
-      const program = compile(value, { variables: types, observe });
+      const program = compile(value, { variables: types, hasParams: true, observe });
       programs.set(name, program);
       types.set(name, program.type);
     }

@@ -12,8 +12,11 @@ export interface CompileOptions {
 
 export interface CompiledPolicy {
   readonly name: string;
-  /** What a binding should do about a failure. A `notice` says that rules were skipped, and never denies. */
-  readonly role: Severity | "notice";
+  /**
+   * What a binding should do about a failure. A `notice` says that rules were skipped, and never denies. `params` checks
+   * nothing, and is there for its bindings to deny while a param is missing.
+   */
+  readonly role: Severity | "notice" | "params";
   readonly rules: readonly Rule[];
   readonly kinds: readonly Kind[];
   /** The ValidatingAdmissionPolicy. If its rules read site lists, its first variable is `options`. */

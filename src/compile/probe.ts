@@ -1,10 +1,11 @@
 import { CelError, toJson, type Activation, type Value } from "../cel/index.ts";
 import { print } from "../cel/print.ts";
+import { identifier } from "../cel/snippet.ts";
 import type { Node } from "../cel/tree.ts";
 import { skipsForSize, type Pack } from "../builder/pack.ts";
 import type { ExpressionRule } from "../builder/rule.ts";
 import type { Position } from "../builder/site.ts";
-import { mark } from "../terms/build.ts";
+import { mark, root } from "../terms/build.ts";
 import { passes } from "../terms/plan.ts";
 import { Variables } from "./emit/variables.ts";
 import { shownFindings } from "./finding.ts";
@@ -15,8 +16,9 @@ import { evaluatorOf } from "./local-variables.ts";
 import { Lowering } from "./lower/lower.ts";
 import { Scope } from "./lower/scope.ts";
 import { optimise } from "./optimise/arrange.ts";
+import { requestsOf } from "./plan/drafts.ts";
 import { planOfRule } from "./plan/instantiate.ts";
-import { withoutGivingUp } from "./plan/planned-rule.ts";
+import { judgedIn, planningOf, withoutGivingUp, type Requests } from "./plan/planned-rule.ts";
 
 /** A test that is made of no other tests, such as a comparison or `has`. */
 export interface Condition {
@@ -28,7 +30,7 @@ export interface Condition {
 /** Sees each outcome of a condition, and returns the outcome to go on with. */
 export type Observer = (condition: Condition, outcome: boolean) => boolean;
 
-export interface ProbeRequest extends Pick<Activation, "object" | "oldObject" | "request" | "namespaceObject"> {
+export interface ProbeRequest extends Omit<Activation, "variable"> {
   readonly siteLists?: Readonly<Record<string, readonly string[]>>;
 }
 
@@ -41,8 +43,18 @@ export interface Probe {
 
 export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
   const conditions: Condition[] = [];
+  const probes = requestsOf(rule).map((requests) => ({ requests, ...probeFor(pack, rule, requests, conditions) }));
+  return {
+    conditions: conditions.filter((condition) => probes.some((probe) => probe.conditions.includes(condition))),
+    run: (request, observer) =>
+      probes.find(({ requests }) => (requests === "delete") === !request.object)?.run(request, observer),
+  };
+}
+
+/** Adds the conditions that it meets to those known. */
+function probeFor(pack: Pack, rule: ExpressionRule, requests: Requests, conditions: Condition[]): Probe {
   const plan = planOfRule(rule, rule.kinds, {
-    purpose: "findings",
+    ...planningOf(pack, rule, requests),
     intercept(condition, site) {
       const [position] = site.positions();
       if (position === undefined) return condition;
@@ -52,7 +64,7 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
     },
   });
   const lowering = new Lowering("size");
-  const variables = new Variables();
+  const variables = new Variables(judgedIn(pack, requests));
   const planned = { rule, findings: plan, screen: plan };
   const found = declareRules(variables, [skipsForSize(pack) ? withoutGivingUp(planned) : planned], {
     isAsWritten: true,
@@ -85,11 +97,9 @@ export function compileProbe(pack: Pack, rule: ExpressionRule): Probe {
 }
 
 /** The rule as one condition that valid objects meet, for people to read. */
-export function celOfRule(rule: ExpressionRule): string {
-  return print(
-    new Lowering("speed").lower(
-      passes(optimise(planOfRule(rule, rule.kinds, { purpose: "screen" }))),
-      Scope.of(new Map()),
-    ),
-  );
+export function celOfRule(pack: Pack, rule: ExpressionRule): string {
+  const isDeletion = requestsOf(rule).every((requests) => requests === "delete");
+  const plan = planOfRule(rule, rule.kinds, { purpose: "screen", paramKind: pack.params?.kind, isDeletion });
+  const names = new Map(isDeletion ? [[root("object"), identifier("oldObject")]] : []);
+  return print(new Lowering("speed").lower(passes(optimise(plan)), Scope.of(names)));
 }

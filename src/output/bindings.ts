@@ -1,6 +1,7 @@
-import { nameOf, objectOf } from "../admission/metadata.ts";
+import { objectOf } from "../admission/metadata.ts";
 import type { Action } from "../admission/types.ts";
 import type { Pack } from "../builder/pack.ts";
+import { sourcesOf, type LabelSelector, type ParamSource } from "../builder/pack-scope.ts";
 import type { CompiledPolicy } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
 import { hasOptions, OPTIONS_LABEL } from "./options.ts";
@@ -15,7 +16,6 @@ export interface Delivery {
 }
 
 export const MODE_LABEL = "vapsmith/mode";
-export const NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name";
 /** On a policy's main binding. Overlays and the chart choose its actions by this. */
 export const ROLE_LABEL = "vapsmith/role";
 
@@ -24,54 +24,61 @@ export type Mode = "audit" | "warn" | "deny" | "strict";
 
 /** The base is in mode `deny`. A warning is also audited while on trial, as nobody reads a controller's warnings. */
 export const ACTIONS: Readonly<Record<Mode, Readonly<Record<Role, Action[]>>>> = {
-  audit: { deny: ["Audit"], warn: ["Audit"], notice: ["Audit"] },
-  warn: { deny: ["Warn", "Audit"], warn: ["Warn"], notice: ["Warn"] },
-  deny: { deny: ["Deny"], warn: ["Warn"], notice: ["Warn"] },
-  strict: { deny: ["Deny"], warn: ["Deny"], notice: ["Warn"] },
+  audit: { deny: ["Audit"], warn: ["Audit"], audit: ["Audit"], notice: ["Audit"], params: ["Audit"] },
+  warn: { deny: ["Warn", "Audit"], warn: ["Warn"], audit: ["Audit"], notice: ["Warn"], params: ["Audit"] },
+  deny: { deny: ["Deny"], warn: ["Warn"], audit: ["Audit"], notice: ["Warn"], params: ["Audit"] },
+  strict: { deny: ["Deny"], warn: ["Deny"], audit: ["Audit"], notice: ["Warn"], params: ["Audit"] },
 };
 
 const EVERYTHING = { apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] };
 
 /** A labelled policy, followed by its bindings. */
-export function resourcesOf(
-  policy: CompiledPolicy,
-  { name: pack, skippable = false }: Pack,
-  delivery: Delivery,
-): JsonObject[] {
-  const { namespaceModes = skippable } = delivery;
+export function resourcesOf(policy: CompiledPolicy, pack: Pack, delivery: Delivery): JsonObject[] {
   const { apiVersion, kind, spec } = policy.resource;
   const { labels: own, annotations } = objectOf(policy.resource.metadata);
-  const labels = { "app.kubernetes.io/name": pack, "app.kubernetes.io/part-of": delivery.name };
-  const name = nameOf(policy.resource);
-  const binding = (metadata: JsonObject, actions: Action[], match: JsonObject): JsonObject => ({
-    apiVersion,
-    kind: "ValidatingAdmissionPolicyBinding",
-    metadata,
-    spec: { policyName: name, validationActions: actions, matchResources: withDefaults(match) },
-  });
-
+  const labels = { "app.kubernetes.io/name": pack.name, "app.kubernetes.io/part-of": delivery.name };
+  const { name, role } = policy;
+  const { namespaceModes = pack.skippable ?? false } = delivery;
   const warnedRules = rulesOfWarnedNamespaces(policy);
-  const hasTwin = namespaceModes && policy.role !== "notice" && warnedRules.length > 0;
-  const leftOut = namespaceModes ? (hasTwin ? ["warn", "off"] : ["off"]) : [];
-  const main = binding(
-    { name, labels: { ...labels, [ROLE_LABEL]: policy.role } },
-    ACTIONS.deny[policy.role],
-    namespaceMatch("NotIn", leftOut, delivery),
-  );
-  const twin = binding({ name: `${name}.warned-namespaces`, labels }, ["Warn"], {
-    ...namespaceMatch("In", ["warn"], delivery),
-    resourceRules: warnedRules,
-  });
+  const hasTwin = namespaceModes && (role === "deny" || role === "warn") && warnedRules.length > 0;
+  const leftOut = namespaceModes ? (hasTwin || role === "params" ? ["warn", "off"] : ["off"]) : [];
+
+  const bindingsFor = (source?: ParamSource): JsonObject[] => {
+    const { namespaceSelector, ...param } = source ?? { name: "" };
+    const stem = [name, source?.namespace, source?.name].filter(Boolean).join(".");
+    const paramRef = { ...param, parameterNotFoundAction: role === "params" ? "Deny" : "Allow" };
+    const binding = (metadata: JsonObject, actions: Action[], match: JsonObject): JsonObject => ({
+      apiVersion,
+      kind: "ValidatingAdmissionPolicyBinding",
+      metadata,
+      spec: {
+        policyName: name,
+        validationActions: actions,
+        ...(source && { paramRef }),
+        matchResources: withDefaults(match),
+      },
+    });
+    const main = binding(
+      { name: stem, labels: { ...labels, [ROLE_LABEL]: role } },
+      ACTIONS.deny[role],
+      namespaceMatch("NotIn", leftOut, delivery, namespaceSelector),
+    );
+    const twin = binding({ name: `${stem}.warned-namespaces`, labels }, ["Warn"], {
+      ...namespaceMatch("In", ["warn"], delivery, namespaceSelector),
+      resourceRules: warnedRules,
+    });
+    return hasTwin ? [main, twin] : [main];
+  };
+  const sources = pack.params && objectOf(spec).paramKind ? sourcesOf(pack.params) : [undefined];
   const metadata = {
     name,
-    labels: { ...objectOf(own), ...labels, ...(hasOptions(policy.resource) && { [OPTIONS_LABEL]: pack }) },
+    labels: { ...objectOf(own), ...labels, ...(hasOptions(policy.resource) && { [OPTIONS_LABEL]: pack.name }) },
     ...(annotations !== undefined && { annotations }),
   };
   const matchConstraints = withDefaults(objectOf(objectOf(spec).matchConstraints));
   return [
     { apiVersion, kind, metadata, spec: { ...objectOf(spec), matchConstraints } },
-    main,
-    ...(hasTwin ? [twin] : []),
+    ...sources.flatMap(bindingsFor),
   ];
 }
 
@@ -95,10 +102,23 @@ function rulesOfWarnedNamespaces({ kinds }: CompiledPolicy): JsonObject[] {
   ];
 }
 
-function namespaceMatch(operator: string, modes: string[], { excludedNamespaces }: Delivery): JsonObject {
+export const exclusionOf = ({ excludedNamespaces }: Delivery): { key: string; operator: string; values: string[] } => ({
+  key: "kubernetes.io/metadata.name",
+  operator: "NotIn",
+  values: [...excludedNamespaces],
+});
+
+/** All as expressions, which the chart adds its exclusions to. */
+function namespaceMatch(operator: string, modes: string[], delivery: Delivery, own: LabelSelector = {}): JsonObject {
+  const ours = [{ key: MODE_LABEL, operator, values: modes }, exclusionOf(delivery)];
   const matchExpressions = [
-    { key: MODE_LABEL, operator, values: modes },
-    { key: NAMESPACE_NAME_LABEL, operator: "NotIn", values: [...excludedNamespaces] },
-  ].filter(({ values }) => values.length > 0);
+    ...Object.entries(own.matchLabels ?? {}).map(([key, value]) => ({ key, operator: "In", values: [value] })),
+    ...(own.matchExpressions ?? []).map(({ key, operator, values }) => ({
+      key,
+      operator,
+      ...(values && { values: [...values] }),
+    })),
+    ...ours.filter(({ values }) => values.length > 0),
+  ];
   return matchExpressions.length > 0 ? { namespaceSelector: { matchExpressions } } : {};
 }

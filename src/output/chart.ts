@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../json.ts";
 import type { EmittedPack, Files } from "./base.ts";
-import { ACTIONS, type Delivery } from "./bindings.ts";
+import { ACTIONS, exclusionOf, type Delivery } from "./bindings.ts";
 import { siteListsOf } from "./options.ts";
 import { readTemplate, renderTemplate } from "./template.ts";
 import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from "./write-yaml.ts";
@@ -16,7 +16,10 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery, op
     ["values.yaml", valuesOf(packs, delivery, optIn)],
     ["values.schema.json", `${JSON.stringify(schemaOf(packs), undefined, 2)}\n`],
     ["templates/policies.yaml", readTemplate("chart/policies.yaml")],
-    ["built.yaml", writeYamlFile({ actions: ACTIONS, siteLists: Object.fromEntries(siteLists) })],
+    [
+      "built.yaml",
+      writeYamlFile({ actions: ACTIONS, exclusion: exclusionOf(delivery), siteLists: Object.fromEntries(siteLists) }),
+    ],
     [`charts/${DATA_CHART.name}/Chart.yaml`, writeYamlFile({ apiVersion: "v2", ...DATA_CHART })],
     ...packs.flatMap(({ pack, manifests }) =>
       [...manifests].map(([name, text]) => [`charts/${DATA_CHART.name}/${pack.name}/${name}`, text] as const),

@@ -11,6 +11,12 @@ const FAIL_ON_ERROR = {
   patch: writeYaml([{ op: "replace", path: "/spec/failurePolicy", value: "Fail" }]).trimEnd(),
 };
 
+/** For a missing param the server denies under any binding, also one that only warns. */
+const PARAMS_OPTIONAL = {
+  target: { kind: "ValidatingAdmissionPolicyBinding", labelSelector: `${ROLE_LABEL}=params` },
+  patch: writeYaml([{ op: "replace", path: "/spec/paramRef/parameterNotFoundAction", value: "Allow" }]).trimEnd(),
+};
+
 function patchesFor(mode: Mode): JsonObject[] {
   const actions = (["deny", "warn", "notice"] as const)
     .filter((role) => !isDeepStrictEqual(ACTIONS[mode][role], ACTIONS.deny[role]))
@@ -18,7 +24,7 @@ function patchesFor(mode: Mode): JsonObject[] {
       target: { kind: "ValidatingAdmissionPolicyBinding", labelSelector: `${ROLE_LABEL}=${role}` },
       patch: writeYaml([{ op: "replace", path: "/spec/validationActions", value: ACTIONS[mode][role] }]).trimEnd(),
     }));
-  return mode === "strict" ? [...actions, FAIL_ON_ERROR] : actions;
+  return [...actions, mode === "strict" ? FAIL_ON_ERROR : PARAMS_OPTIONAL];
 }
 
 /** The overlays list the packs one by one, as Kustomize refuses a base that contains its overlay. */

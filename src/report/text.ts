@@ -4,7 +4,7 @@ import { type Position, SourceError } from "../input/read-yaml.ts";
 import { describeObject, describePlace, describeSummary, type FormatOptions, ruleOf } from "./describe.ts";
 import { oneLine, printable } from "./printable.ts";
 
-const STYLES = { deny: "1;31", warn: "1;33", bold: "1", dim: "2" } as const;
+const STYLES = { deny: "1;31", warn: "1;33", audit: "1", bold: "1", dim: "2" } as const;
 type Style = keyof typeof STYLES;
 type Paint = (style: Style, text: string) => string;
 

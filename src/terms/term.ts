@@ -6,9 +6,21 @@ export type Constant = null | boolean | number | string | readonly Constant[] | 
 /** The CEL type of a JSON value that is not null. */
 export type JsonType = "string" | "int" | "double" | "bool" | "list" | "map";
 
-/** `isOld` is true while the old object is judged in place of the new one, to learn which faults it already had. */
+/**
+ * `isOld` is true while the old object is judged in place of the new one, to learn which faults it already had. `stored`
+ * is the old object where the compiler, and not the rule, reads it.
+ */
 export type RootName =
-  "object" | "oldObject" | "request" | "namespaceObject" | "options" | "isOld" | "replicas" | "oldReplicas";
+  | "object"
+  | "oldObject"
+  | "stored"
+  | "request"
+  | "namespaceObject"
+  | "params"
+  | "options"
+  | "isOld"
+  | "replicas"
+  | "oldReplicas";
 
 export type Form =
   | { readonly op: "constant"; readonly value: Constant; readonly isDouble?: true }

@@ -1,16 +1,23 @@
-import { type Admission, type AdmissionResult, createAdmission, validatePolicies } from "../admission/index.ts";
-import { objectOf } from "../admission/metadata.ts";
+import {
+  type Admission,
+  type AdmissionResult,
+  createAdmission,
+  isPolicy,
+  validatePolicies,
+} from "../admission/index.ts";
+import { labelsOf, objectOf } from "../admission/metadata.ts";
 import { formatFieldPath, type PolicyError } from "../admission/policy-error.ts";
 import { KUBERNETES_VERSIONS, NEWEST_KUBERNETES } from "../cel/index.ts";
-import { type Finding, findingsOf } from "../compile/finding.ts";
+import { type Finding, recordedFindingsOf } from "../compile/finding.ts";
 import { compilePack } from "../compile/index.ts";
 import type { CompiledPack, CompileOptions } from "../compile/policy.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { readYaml } from "../input/read-yaml.ts";
 import { type EmittedPack, emitPack, kindsOfPack } from "../output/base.ts";
-import { type Delivery, NAMESPACE_NAME_LABEL } from "../output/bindings.ts";
+import { type Delivery, MODE_LABEL, ROLE_LABEL } from "../output/bindings.ts";
 import { type SiteLists, withOptions } from "../output/options.ts";
+import { writeYaml } from "../output/write-yaml.ts";
 import type { Pack } from "../builder/pack.ts";
 import type { Severity } from "../builder/rule.ts";
 import type { Kind } from "../schema/shape.ts";
@@ -39,7 +46,7 @@ export interface Answer extends AdmissionResult {
 export function answerOf(result: AdmissionResult): Answer {
   return {
     ...result,
-    findings: result.failures.filter(({ isError }) => !isError).flatMap(findingsOf),
+    findings: result.failures.filter(({ isError }) => !isError).flatMap(recordedFindingsOf),
     errors: [...result.failures.filter(({ isError }) => isError), ...result.ignored].map(
       ({ policy, message }) => `${policy}: ${message}`,
     ),
@@ -60,25 +67,32 @@ export class BuiltPack {
     readonly settings: BuildSettings = DEFAULT_SETTINGS,
   ) {
     this.kinds = kindsOfPack(pack);
+    this.paramKind = pack.params?.kind;
     this.emitted = emitPack(compile(pack, settings), settings);
     this.parsed = [...this.emitted.manifests].flatMap(([file, text]) => readYaml(text, file) as JsonObject[]);
     const [refusal] = validatePolicies(this.parsed, { kubernetes: settings.kubernetes.oldest });
     if (refusal) throw blameRule(pack, settings, refusal);
   }
 
-  /** The policies and bindings that fixtures meet: no namespace is excluded, and lists that are not given are empty. */
+  /**
+   * The policies and bindings that fixtures meet: no namespace or object is left out by a selector, lists that are not
+   * given are empty, and a fixture of a rule that reads no param need not bring one.
+   */
   resources(given: SiteLists = {}): JsonObject[] {
     const lists = siteListsFor(this.pack, given);
-    return this.parsed.map((resource) => withoutExclusions(withOptions(resource, lists)));
+    return this.parsed
+      .filter((resource) => labelsOf(resource)[ROLE_LABEL] !== "params")
+      .map((resource) => withoutSelectors(withOptions(resource, lists)));
   }
 
   /** Runs on the newest target, which charges the most. */
   admit(submission: Submission): Answer {
-    const key = JSON.stringify(siteListsFor(this.pack, submission.siteLists));
+    const { siteLists, params = [] } = submission;
+    const key = writeYaml([siteListsFor(this.pack, siteLists) as JsonObject, ...params]);
     let admission = this.admissions.get(key);
     if (!admission) {
-      const options = { kubernetes: this.settings.kubernetes.newest, kinds: this.kinds };
-      this.admissions.set(key, (admission = createAdmission(this.resources(submission.siteLists), options)));
+      const options = { kubernetes: this.settings.kubernetes.newest, kinds: this.kinds.concat(this.paramKind ?? []) };
+      this.admissions.set(key, (admission = createAdmission([...this.resources(siteLists), ...params], options)));
     }
     return answerOf(admission.admit(requestOf(submission)));
   }
@@ -125,14 +139,14 @@ function blameRule(pack: Pack, settings: BuildSettings, refusal: PolicyError): I
   );
 }
 
-function withoutExclusions(resource: JsonObject): JsonObject {
+function withoutSelectors(resource: JsonObject): JsonObject {
   const spec = objectOf(resource.spec);
-  const match = objectOf(spec.matchResources);
-  const { matchExpressions } = objectOf(match.namespaceSelector);
-  if (!Array.isArray(matchExpressions)) return resource;
-  const kept = matchExpressions.filter((selector) => objectOf(selector).key !== NAMESPACE_NAME_LABEL);
+  const key = isPolicy(resource) ? "matchConstraints" : "matchResources";
+  const match = objectOf(spec[key]);
+  const { matchExpressions: given } = objectOf(match.namespaceSelector);
+  const matchExpressions = Array.isArray(given) ? given.filter((each) => objectOf(each).key === MODE_LABEL) : [];
   return {
     ...resource,
-    spec: { ...spec, matchResources: { ...match, namespaceSelector: { matchExpressions: kept } } },
+    spec: { ...spec, [key]: { ...match, namespaceSelector: { matchExpressions }, objectSelector: {} } },
   };
 }

@@ -5,6 +5,7 @@ import { Store } from "../admission/store.ts";
 import { SKIP_ANNOTATION } from "../compile/finding.ts";
 import { compileProbe, type Condition, type Observer, type ProbeRequest } from "../compile/probe.ts";
 import type { Pack } from "../builder/pack.ts";
+import type { ExpressionRule } from "../builder/rule.ts";
 import { kindKey } from "../builder/target.ts";
 import { unmatched } from "./expectation.ts";
 import { requestOf, type Submission } from "./fixture-request.ts";
@@ -55,7 +56,7 @@ export function coverageOf({ built, rules, cases }: GateResult): CoveredConditio
       conditions.get(condition.key)?.rules.push(rule.id);
     }
     for (const { fixture, submission, difference } of cases.filter((each) => each.rule === rule)) {
-      if (submission === undefined || difference.length > 0 || !reachesRules(submission, built.pack)) continue;
+      if (submission === undefined || difference.length > 0 || !reaches(rule, submission, built.pack)) continue;
       if (!rule.kinds.some((kind) => kindKey(kind) === kindKey(submission.kind))) continue;
       const request = probeRequestOf(submission, kinds);
       const trial: Trial = {
@@ -98,10 +99,14 @@ export function mutantsOf(conditions: readonly CoveredCondition[]): Mutant[] {
   });
 }
 
-function reachesRules({ kind, object, old, subresource }: Submission, { createOnly = [], skippable }: Pack): boolean {
+function reaches(
+  rule: ExpressionRule,
+  { kind, object, old, subresource }: Submission,
+  { createOnly = [], skippable }: Pack,
+): boolean {
   const isSkipping = skippable === true && SKIP_ANNOTATION in objectOf(objectOf(object.metadata).annotations);
   const isUnjudged = old !== undefined && createOnly.some((other) => kindKey(other) === kindKey(kind));
-  return subresource !== "status" && !isSkipping && !isUnjudged;
+  return (subresource === "status") === (rule.definition.subresource === "status") && !isSkipping && !isUnjudged;
 }
 
 /** A rule is written for whole objects, so a change through `/scale` is put to it as a plain update. */
@@ -114,6 +119,7 @@ function probeRequestOf(submission: Submission, kinds: Kinds): ProbeRequest {
   return {
     ...activationOf(attributes, attributes.resource.version),
     namespaceObject: submission.kind.scope === "Namespaced" ? new Store([], kinds).asNamespace(namespace) : null,
+    params: submission.params?.[0],
     siteLists: submission.siteLists,
   };
 }

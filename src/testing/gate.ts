@@ -1,3 +1,4 @@
+import { objectOf } from "../admission/metadata.ts";
 import { InputError } from "../errors.ts";
 import type { Fixture } from "../builder/fixture.ts";
 import type { Pack } from "../builder/pack.ts";
@@ -6,6 +7,7 @@ import { Site } from "../builder/site.ts";
 import { suggestionFor } from "../schema/suggest.ts";
 import type { Answer, BuiltPack } from "./built-pack.ts";
 import { differenceOf } from "./expectation.ts";
+import { withParamsPlaced } from "./fixture-params.ts";
 import { FIXTURE, type Submission, submissionOf } from "./fixture-request.ts";
 
 const FIXTURE_KEYS = Object.keys({
@@ -71,8 +73,8 @@ export function casesOf(rules: readonly Rule[], pack?: Pack): Case[] {
 export function runCase(built: BuiltPack, { rule, fixture }: Case): CaseResult {
   let submission;
   try {
-    checkFixture({ rule, fixture }, built.pack);
-    submission = submissionOf(fixture, built.kinds);
+    checkFixture({ rule, fixture }, built);
+    submission = withParamsPlaced(submissionOf(fixture, built.kinds), built.pack);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const { place, problem, remedy } = error;
@@ -86,7 +88,7 @@ export function runCase(built: BuiltPack, { rule, fixture }: Case): CaseResult {
   return { rule, fixture, submission, answer, difference: differenceOf(fixture, rule?.id, answer, built.pack) };
 }
 
-function checkFixture({ rule, fixture }: Case, pack: Pack): void {
+function checkFixture({ rule, fixture }: Case, { pack, emitted }: BuiltPack): void {
   const mustBeAmong = (what: string, names: readonly string[], known: readonly string[]): void => {
     const stray = names.find((name) => !known.includes(name));
     if (stray !== undefined)
@@ -95,6 +97,10 @@ function checkFixture({ rule, fixture }: Case, pack: Pack): void {
   const lists = pack.siteLists.map(({ name }) => name);
   mustBeAmong("fixture option", Object.keys(fixture), FIXTURE_KEYS);
   mustBeAmong(`site list in pack ${pack.name} named`, Object.keys(fixture.siteLists ?? {}), lists);
+  const readers = emitted.policies.filter(({ resource }) => objectOf(resource.spec).paramKind !== undefined);
+  if (fixture.params === undefined && readers.some(({ rules }) => rules.some(({ id }) => id === rule?.id))) {
+    throw new InputError(FIXTURE, "without a param, the rule does not run", "Give the fixture { params }.");
+  }
   if (rule === undefined && fixture.findings.length > 0) {
     throw new InputError(FIXTURE, "a pack's own fixtures must pass", "Move this one to the rule that flags it.");
   }

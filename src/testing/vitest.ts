@@ -13,6 +13,7 @@ import type { Pack, PackFactory } from "../builder/pack.ts";
 import { answerOf, BuiltPack, type BuildSettings, compileOptionsFor, DEFAULT_SETTINGS } from "./built-pack.ts";
 import { linesOfSurvivors, linesOfUncovered } from "./coverage-text.ts";
 import { coverageOf, mutantsOf } from "./coverage.ts";
+import { withParamsPlaced } from "./fixture-params.ts";
 import { readFixtureObject, submissionOf } from "./fixture-request.ts";
 import { type Case, casesOf, lackingFixtures, runCase, runGate } from "./gate.ts";
 import { type Judgement, matchers, type VapsmithMatchers } from "./matchers.ts";
@@ -124,7 +125,7 @@ export function admissionOf(
   return (object, request = {}) => {
     const siteLists = { ...siteListsOf(pack), ...request.siteLists };
     const submission = submissionOf({ ...request, requestName: request.name, object, siteLists }, built().kinds);
-    const { verdict, findings, errors } = built().admit(submission);
+    const { verdict, findings, errors } = built().admit(withParamsPlaced(submission, pack));
     return { verdict, findings, errors, rules: pack.rules.map(({ id }) => id) };
   };
 }

@@ -34,10 +34,14 @@
   {{- $_ := set $spec "validationActions" (get $actions (get $labels "vapsmith/role")) }}
 {{- end }}
 
+{{- if and $spec.paramRef (has $.Values.mode (list "audit" "warn")) }}
+  {{- $_ := set $spec.paramRef "parameterNotFoundAction" "Allow" }}
+{{- end }}
+
 {{- if eq $resource.kind "ValidatingAdmissionPolicyBinding" }}
   {{- $selectors := list }}
   {{- range dig "matchResources" "namespaceSelector" "matchExpressions" list $spec }}
-    {{- if ne .key "kubernetes.io/metadata.name" }}
+    {{- if not (deepEqual . $built.exclusion) }}
       {{- $selectors = append $selectors . }}
     {{- end }}
   {{- end }}

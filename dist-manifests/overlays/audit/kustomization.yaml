@@ -33,3 +33,10 @@ patches:
         path: /spec/validationActions
         value:
           - Audit
+  - target:
+      kind: ValidatingAdmissionPolicyBinding
+      labelSelector: vapsmith/role=params
+    patch: |-
+      - op: replace
+        path: /spec/paramRef/parameterNotFoundAction
+        value: Allow

@@ -18,3 +18,10 @@ patches:
         value:
           - Warn
           - Audit
+  - target:
+      kind: ValidatingAdmissionPolicyBinding
+      labelSelector: vapsmith/role=params
+    patch: |-
+      - op: replace
+        path: /spec/paramRef/parameterNotFoundAction
+        value: Allow

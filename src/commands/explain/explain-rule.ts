@@ -25,7 +25,7 @@ export function explainRule(project: Project, name: string): Explanation {
     alsoIn: others.map((other) => other.name),
     flagged,
     passed: passing.toSorted((a, b) => distance(a, flagged) - distance(b, flagged))[0],
-    cel: rule.type === "expression" ? celOfRule(rule) : undefined,
+    cel: rule.type === "expression" ? celOfRule(pack, rule) : undefined,
     headroom: headroomOf(gate)[0],
   };
 }

@@ -21,7 +21,7 @@ const KEYS = [
   "rules",
   "output",
 ];
-const SEVERITIES: readonly unknown[] = ["deny", "warn", "off"];
+const SEVERITIES: readonly unknown[] = ["deny", "warn", "audit", "off"];
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 /** A config that has been checked, with its defaults filled in. */
@@ -148,7 +148,7 @@ function severitiesOf(given: unknown = {}, packs: readonly Pack[], refuse: Refus
     const alike = [...new Set(ids.filter((other) => other.includes("/") === id.includes("/")))];
     if (!ids.includes(id)) refuse(`no pack has a rule "${id}"`, suggestionFor(id, alike));
     if (!SEVERITIES.includes(severity))
-      refuse(`rule ${id} is set to ${shown(severity)}`, 'Use "deny", "warn" or "off".');
+      refuse(`rule ${id} is set to ${shown(severity)}`, 'Use "deny", "warn", "audit" or "off".');
   }
   return given as BuildSettings["severities"];
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../json.ts";
 const MOST_BYTES = 255_000;
 /** The server parses no expression of over 100,000 code points. */
 const LONGEST_EXPRESSION = 100_000;
+const MOST_AUDIT_ANNOTATIONS = 20;
 
 /** The size of an object as kubectl records it, with Go's escapes for `<`, `>` and `&`. */
 export function appliedBytes(resource: JsonObject): number {
@@ -21,4 +22,6 @@ export function expressionsOf({ spec }: JsonObject): string[] {
 }
 
 export const fitsServer = (resource: JsonObject): boolean =>
-  appliedBytes(resource) <= MOST_BYTES && expressionsOf(resource).every(({ length }) => length <= LONGEST_EXPRESSION);
+  appliedBytes(resource) <= MOST_BYTES &&
+  expressionsOf(resource).every(({ length }) => length <= LONGEST_EXPRESSION) &&
+  ((resource.spec as { auditAnnotations?: unknown[] }).auditAnnotations?.length ?? 0) <= MOST_AUDIT_ANNOTATIONS;

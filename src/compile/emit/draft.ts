@@ -1,6 +1,7 @@
 import type { Severity } from "../../builder/rule.ts";
 import type { Kind } from "../../schema/shape.ts";
-import type { PlannedRule } from "../plan/planned-rule.ts";
+import type { PlannedRule, Requests } from "../plan/planned-rule.ts";
+import type { Answers } from "../plan/questions.ts";
 import type { Walker } from "../shape/walker.ts";
 
 /** What goes into one policy. */
@@ -8,7 +9,8 @@ export interface Draft {
   readonly name: string;
   readonly severity: Severity;
   readonly kinds: readonly Kind[];
-  readonly subresource?: "scale";
+  readonly requests: Requests;
   readonly planned: readonly PlannedRule[];
   readonly walkers: readonly Walker[];
+  readonly answers?: Answers;
 }

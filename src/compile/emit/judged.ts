@@ -1,5 +1,6 @@
 import type { Pack } from "../../builder/pack.ts";
-import { chain, negate, snippet } from "../../cel/snippet.ts";
+import type { Subjects } from "../../builder/pack-scope.ts";
+import { chain, data, negate, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { FALSE, root } from "../../terms/build.ts";
 import { termsOf } from "../../terms/plan.ts";
@@ -7,7 +8,7 @@ import { subterms } from "../../terms/rewrite.ts";
 import type { Term } from "../../terms/term.ts";
 import { exemptionOf } from "../plan/instantiate.ts";
 import type { Draft } from "./draft.ts";
-import { surely } from "./screen.ts";
+import { scopeOf, surely } from "./screen.ts";
 
 /** What the server or a controller writes as a matter of course, or what cannot change. */
 const NO_CHANGE = ["status", "kind", "apiVersion"];
@@ -26,8 +27,31 @@ export const fieldsReadBy = ({ planned }: Draft): Set<string> =>
     [...subterms(...planned.flatMap(({ findings }) => termsOf(findings)))].flatMap((inner) => keyOf(inner) ?? []),
   );
 
-/** True for a new object that is not exempt, and for an update of one that touches what the rules read. */
-export function isJudged(pack: Pack, { planned, walkers, kinds, subresource }: Draft): Node {
+/** True unless the user or the object is exempt, or an update leaves alone what the rules read. */
+export function isJudged(pack: Pack, draft: Draft): Node[] {
+  const { kinds, requests } = draft;
+  const exempt = requests === "scale" ? FALSE : exemptionOf(pack, kinds);
+  return [
+    ...(requests === "delete" || requests === "subresources" ? [] : [isChanged(draft)]),
+    ...isOneOf(pack.exemptSubjects).map(negate),
+    ...(exempt === FALSE ? [] : [negate(surely(exempt, scopeOf(draft)))]),
+  ];
+}
+
+function isOneOf({ users = [], groups = [], serviceAccounts = [] }: Subjects = {}): Node[] {
+  const accounts = serviceAccounts.map((account) => account.split("/"));
+  const names = [
+    ...users,
+    ...accounts.flatMap(([ns, name]) => (name === "*" ? [] : `system:serviceaccount:${ns}:${name}`)),
+  ];
+  const sets = [...groups, ...accounts.flatMap(([ns, name]) => (name === "*" ? `system:serviceaccounts:${ns}` : []))];
+  return [
+    ...(names.length > 0 ? [snippet`request.userInfo.?username.orValue('') in ${data(names)}`] : []),
+    ...(sets.length > 0 ? [snippet`request.userInfo.?groups.orValue([]).exists(group, group in ${data(sets)})`] : []),
+  ];
+}
+
+function isChanged({ planned, walkers, kinds, requests }: Draft): Node {
   const terms = [...subterms(...planned.flatMap(({ findings }) => termsOf(findings)))];
   const keysBelow = (isParent: (parent: Term) => boolean, every: readonly string[]): string[] =>
     terms.flatMap((inner) => (inner.op !== "is" && inner.args.some(isParent) ? (keyOf(inner) ?? every) : []));
@@ -36,13 +60,11 @@ export function isJudged(pack: Pack, { planned, walkers, kinds, subresource }: D
   const metadata = new Set(keysBelow(isMetadata, CHANGING_METADATA));
   const changes = [
     ...[...fields]
-      .filter((name) => name !== "metadata" && !NO_CHANGE.includes(name))
+      .filter((name) => name !== "metadata" && (name === requests || !NO_CHANGE.includes(name)))
       .map((name) => snippet`object[?${name}] != oldObject[?${name}]`),
     ...CHANGING_METADATA.filter((name) => metadata.has(name)).map(
       (name) => snippet`object.metadata[?${name}] != oldObject.metadata[?${name}]`,
     ),
   ];
-  const isChanged = chain("||", [snippet`oldObject == null`, ...changes]);
-  const exempt = subresource ? FALSE : exemptionOf(pack, kinds);
-  return exempt === FALSE ? isChanged : chain("&&", [isChanged, negate(surely(exempt))]);
+  return chain("||", [snippet`oldObject == null`, ...changes]);
 }

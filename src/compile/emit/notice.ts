@@ -1,7 +1,9 @@
 import type { Pack } from "../../builder/pack.ts";
 import { chain, negate, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
+import { root } from "../../terms/build.ts";
 import { NOTHING, givingUpOnly } from "../../terms/plan.ts";
+import { approximate } from "../../terms/rewrite.ts";
 import { SIZE_LIMIT_RULE } from "../finding.ts";
 import type { CompiledPolicy } from "../policy.ts";
 import type { Draft } from "./draft.ts";
@@ -22,13 +24,13 @@ export function noticeOf(pack: Pack, draft: Draft): CompiledPolicy {
     .map(({ rule, screen }) => ({ id: rule.id, plan: givingUpOnly(screen) }))
     .filter(({ plan }) => plan !== NOTHING);
   const ids = searching.map(({ id }) => id).join(", ");
-  const isSettled =
-    searching.length > 0 ? [surely(allPass(searching.map(({ plan }) => plan)), scopeWithText(pack))] : [];
+  const holds = approximate(allPass(searching.map(({ plan }) => plan)), [root("params")], false);
+  const isSettled = searching.length > 0 ? [surely(holds, scopeWithText(pack))] : [];
   const isChecked =
     searching.length > 0
       ? snippet`(oldObject == null || ${fits(snippet`dyn(oldObject)`)}) && ${fits(snippet`dyn(object)`, isSettled)}`
       : bothFit;
-  const condition = chain("&&", [isJudged(pack, draft), negate(isChecked)]);
+  const condition = chain("&&", [...isJudged(pack, draft), negate(isChecked)]);
   const tooLarge = `(object): has over ${statedSizeOf(pack)}, so the cluster skips most rules; \`vapsmith check\` runs them all [${SIZE_LIMIT_RULE}]`;
   const unsettled = `(object): has a graph too large or too deep to search in full, so a fault may be missed by ${ids}; list each item after those that it waits for, and depend directly on those that it reads [${SIZE_LIMIT_RULE}]`;
   const variables = new Variables();
@@ -39,6 +41,11 @@ export function noticeOf(pack: Pack, draft: Draft): CompiledPolicy {
         { expression: negate(isSmall), text: unsettled },
       ]
     : [{ expression: snippet`false`, text: tooLarge }];
-  const resource = resourceOf(pack, draft, [], { name: "not-checked-in-full", condition }, variables, validations);
+  const resource = resourceOf(pack, draft, {
+    rules: [],
+    match: { name: "not-checked-in-full", condition },
+    variables,
+    validations,
+  });
   return { name: draft.name, role: "notice", rules: [], kinds: draft.kinds, resource };
 }

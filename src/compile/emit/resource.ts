@@ -2,49 +2,54 @@ import { print } from "../../cel/print.ts";
 import type { Node } from "../../cel/tree.ts";
 import type { JsonObject } from "../../json.ts";
 import { skipsForSize, type Pack } from "../../builder/pack.ts";
+import type { Params } from "../../builder/pack-scope.ts";
 import type { Rule } from "../../builder/rule.ts";
-import { kindKey } from "../../builder/target.ts";
-import type { Kind } from "../../schema/shape.ts";
 import { KNOWN, RULES_ANNOTATION, SIZE_LIMIT_RULE } from "../finding.ts";
 import type { Draft } from "./draft.ts";
+import { matchConstraintsOf } from "./match.ts";
 import { optionsExpression } from "./options.ts";
 import type { Variables } from "./variables.ts";
 
-export function resourceOf(
-  pack: Pack,
-  { name, kinds, subresource }: Draft,
-  rules: readonly Rule[],
-  match: { name: string; condition: Node },
-  variables: Variables,
-  validations: readonly { expression: Node; message?: Node; text: string }[],
-): JsonObject {
+export const POLICY_TYPE = { apiVersion: "admissionregistration.k8s.io/v1", kind: "ValidatingAdmissionPolicy" };
+
+export const paramKindOf = ({ kind: { group, version, kind } }: Params): JsonObject => ({
+  apiVersion: group === "" ? version : `${group}/${version}`,
+  kind,
+});
+
+interface Parts {
+  readonly rules: readonly Rule[];
+  readonly params?: Params;
+  readonly match: { readonly name: string; readonly condition: Node };
+  readonly variables: Variables;
+  readonly validations: readonly { expression: Node; message?: Node; text: string }[];
+  readonly auditAnnotations?: readonly { key: string; value: Node }[];
+}
+
+export function resourceOf(pack: Pack, draft: Draft, parts: Parts): JsonObject {
+  const { rules, params, match, variables, validations, auditAnnotations = [] } = parts;
   const lists = Object.fromEntries(pack.siteLists.map((list) => [list.name, list.value]));
-  const expressions = validations.flatMap(({ expression, message }) =>
-    message ? [expression, message] : [expression],
-  );
+  const expressions = [
+    ...validations.flatMap(({ expression, message }) => (message ? [expression, message] : [expression])),
+    ...auditAnnotations.map(({ value }) => value),
+  ];
   const readsOptions = variables.namesReadBy(expressions).has(KNOWN.options);
   const options = readsOptions ? [{ name: KNOWN.options, expression: optionsExpression(lists) }] : [];
   const declared = [
     ...options,
     ...variables.neededBy(expressions).map(({ name, value }) => ({ name, expression: print(value) })),
   ];
-  const isCreateOnly = (kind: Kind): boolean =>
-    (pack.createOnly ?? []).some((other) => kindKey(other) === kindKey(kind));
+  const condition = print(match.condition);
+  const annotations = { [RULES_ANNOTATION]: rules.map(({ id }) => id).join(", ") || SIZE_LIMIT_RULE };
   return {
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind: "ValidatingAdmissionPolicy",
-    metadata: { name, annotations: { [RULES_ANNOTATION]: rules.map(({ id }) => id).join(", ") || SIZE_LIMIT_RULE } },
+    ...POLICY_TYPE,
+    metadata: { name: draft.name, annotations },
     spec: {
-      failurePolicy: skipsForSize(pack) ? "Ignore" : "Fail",
-      matchConstraints: {
-        resourceRules: kinds.map((kind) => ({
-          apiGroups: [kind.group],
-          apiVersions: [kind.version],
-          operations: subresource ? ["UPDATE"] : isCreateOnly(kind) ? ["CREATE"] : ["CREATE", "UPDATE"],
-          resources: [subresource ? `${kind.plural}/${subresource}` : kind.plural],
-        })),
-      },
-      matchConditions: [{ name: match.name, expression: print(match.condition) }],
+      // An audit annotation that fails denies, whatever the binding says.
+      failurePolicy: skipsForSize(pack) || draft.severity === "audit" ? "Ignore" : "Fail",
+      ...(params && { paramKind: paramKindOf(params) }),
+      matchConstraints: matchConstraintsOf(pack, draft),
+      ...(condition !== "true" && { matchConditions: [{ name: match.name, expression: condition }] }),
       ...(declared.length > 0 && { variables: declared }),
       validations: validations.map(({ expression, message, text }) => ({
         expression: print(expression),
@@ -52,6 +57,9 @@ export function resourceOf(
         message: text,
         reason: pack.reason ?? "Forbidden",
       })),
+      ...(auditAnnotations.length > 0 && {
+        auditAnnotations: auditAnnotations.map(({ key, value }) => ({ key, valueExpression: print(value) })),
+      }),
     },
   };
 }

@@ -22,6 +22,10 @@ const UNKNOWN = [root("options"), root("namespaceObject")];
 export const surely = (condition: Term, scope = Scope.of(new Map())): Node =>
   new Lowering("speed").lower(approximate(condition, UNKNOWN, false), scope);
 
+/** In a deletion, the rules are put to the stored object. */
+export const scopeOf = ({ requests }: Draft, proof?: Proof): Scope =>
+  Scope.of(new Map(requests === "delete" ? [[root("object"), snippet`dyn(oldObject)`]] : []), proof);
+
 /** The scope within `isWithin`, where a rule that searches the text of the spec need not format it again. */
 export function scopeWithText(pack: Pack, proof?: Proof): Scope {
   const [only, ...others] = measuredFields(pack);
@@ -36,9 +40,10 @@ export const allPass = (plans: readonly Plan[]): Term =>
   passes(optimise(mapTerms(all(plans), replacer(new Map([[root("isOld"), FALSE]])))));
 
 /** True only if the object has no fault. The walks go first, so the rules need not test the types that those prove. */
-export function isSurelyValid(pack: Pack, { planned, walkers, kinds }: Draft, isBounded: boolean): Node {
+export function isSurelyValid(pack: Pack, draft: Draft, isBounded: boolean): Node {
+  const { planned, walkers, kinds } = draft;
   const proof = proofOf(walkers, kinds);
-  const scope = isBounded ? scopeWithText(pack, proof) : Scope.of(new Map(), proof);
+  const scope = isBounded ? scopeWithText(pack, proof) : scopeOf(draft, proof);
   const holds = approximate(allPass(planned.map(({ screen }) => screen)), UNKNOWN, false);
   const rules = surely(and(...specsIn(holds).map((spec) => is(spec, "map")), holds), scope);
   const tests = [...walkers.map((walker) => walker.surelyFits), rules].filter(

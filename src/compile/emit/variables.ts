@@ -3,6 +3,7 @@ import { childrenOf, identifier, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { RESERVED } from "../lower/scope.ts";
 import { KNOWN } from "../finding.ts";
+import type { Judged } from "../plan/planned-rule.ts";
 
 export const variable = (name: string): Node => ({ kind: "select", operand: identifier("variables"), field: name });
 
@@ -26,9 +27,9 @@ export class Variables {
   private readonly taken = new Set([...RESERVED, ...Object.values(KNOWN)]);
   private readonly names = new Map<string, string>();
 
-  constructor() {
-    this.add("sides", snippet`oldObject == null ? [0] : [0, 1]`);
-    this.add("objects", OBJECTS_IN_REQUEST);
+  constructor(readonly judged: Judged = "both") {
+    this.add("sides", judged === "both" ? snippet`oldObject == null ? [0] : [0, 1]` : snippet`[0]`);
+    this.add("objects", judged === "both" ? OBJECTS_IN_REQUEST : snippet`[dyn(${identifier(judged)})]`);
   }
 
   /** Declares a variable under this name, or a numbered one like it, and returns the node that reads it. */

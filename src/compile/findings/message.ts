@@ -5,13 +5,17 @@ import type { Variables } from "../emit/variables.ts";
 import { LONGEST_TEXT } from "../finding.ts";
 
 /** The server drops a message past 5,120 bytes, and cuts all warnings short once they pass 4,096 together. */
-const MOST_BYTES = { deny: 4900, warn: 3400 };
+const MOST_BYTES = { deny: 4900, warn: 3400, audit: 4900 };
 const MOST_LISTED = 50;
 const HALF = LONGEST_TEXT / 2;
 
 const LINE = snippet`'%s [%s]'.format([[f.path, f.message].map(text,
   (size(text) > ${LONGEST_TEXT} ? text.substring(0, ${HALF}) + '…' + text.substring(size(text) - ${HALF}) : text)
     .findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule])`;
+
+/** The findings of one rule. The server leaves out an annotation that is empty, and cuts one short at 10 KiB. */
+export const auditAnnotationOf = (findings: Node, rule: string): Node =>
+  snippet`${findings}.map(f, f.rule == ${rule}, f.path + ': ' + f.message).join('; ')`;
 
 /** `path: message [rule]; …`, for as many of the findings as fit. */
 export function messageOf(variables: Variables, findings: Node, severity: Severity, areFew: boolean): Node {

@@ -30,6 +30,10 @@ export function declareNewFindings(
     ? isMoreOften
     : snippet`!(key in dyn(${keys}[1])) || ${variables.add("areCounted", isCounted)} && ${isMoreOften}`;
   const isNew = snippet`oldObject == null || [${keyOf(snippet`f`)}].all(key, ${isNewKey})`;
-  const isKept = chain("&&", [...(skipped ? [snippet`!(f.rule in dyn(${skipped}))`] : []), isNew]);
-  return variables.addReserved(KNOWN.newFindings, snippet`${findings}[0].filter(f, ${isKept})`);
+  const tests = [
+    ...(skipped ? [snippet`!(f.rule in dyn(${skipped}))`] : []),
+    ...(variables.judged === "both" ? [isNew] : []),
+  ];
+  const kept = tests.length > 0 ? snippet`${findings}[0].filter(f, ${chain("&&", tests)})` : snippet`${findings}[0]`;
+  return variables.addReserved(KNOWN.newFindings, kept);
 }

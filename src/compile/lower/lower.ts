@@ -62,7 +62,8 @@ export class Lowering {
         return constantNode(subject);
       case "root":
         // The server's type checker warns of fields that a CRD's schema lacks, but does not look behind dyn().
-        return subject.name === "request" || subject.name === "namespaceObject"
+        if (subject.name === "stored") return dyn(identifier("oldObject"));
+        return ["request", "namespaceObject", "params"].includes(subject.name)
           ? dyn(identifier(subject.name))
           : identifier(subject.name);
       case "field":

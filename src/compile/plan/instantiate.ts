@@ -11,14 +11,21 @@ import { trace, withTrace, type Trace } from "../../builder/trace.ts";
 import type { Kind } from "../../schema/shape.ts";
 import { FALSE, TRUE, and, not, or, root } from "../../terms/build.ts";
 import { withCanonicalLoops } from "../../terms/canonical.ts";
-import { termsOf, when, type Plan } from "../../terms/plan.ts";
+import { mapTerms, termsOf, when, type Plan } from "../../terms/plan.ts";
+import { replacer } from "../../terms/rewrite.ts";
 import type { Term } from "../../terms/term.ts";
+
+export interface Planning extends Pick<Trace, "purpose" | "intercept" | "editsCountIf"> {
+  readonly paramKind?: Kind;
+  /** The plan is for deletions, in which `object` stands for the stored one. */
+  readonly isDeletion?: boolean;
+}
 
 /** Runs a rule's function, for a policy that matches the kinds `universe`. */
 export function planOfRule(
   rule: ExpressionRule,
   universe: readonly Kind[],
-  settings: Omit<Parameters<typeof withTrace>[0], "rule">,
+  { paramKind, isDeletion, ...settings }: Planning,
 ): Plan {
   const { on, check, operations } = rule.definition;
   const targets = targetsOf(on);
@@ -26,11 +33,14 @@ export function planOfRule(
     const made = guarding(rule.id, rule.site, () => {
       const subject = subjectOf(targets, universe, "object");
       trace().made.clear();
-      return planOf(check(subject, contextOf(targets, universe)), firstPath(subject));
+      return planOf(check(subject, contextOf(targets, universe, paramKind)), firstPath(subject));
     });
     refuseUnused(rule.id, trace());
     return made;
   });
+  const ofKinds = when(isOfKind(rule.kinds, universe), withCanonicalLoops(plan));
+  if (isDeletion) return mapTerms(ofKinds, replacer(new Map([[IS_UPDATE, FALSE]])));
+  if (rule.kinds.some(({ sentTo }) => sentTo)) return ofKinds;
   const readsOld = termsOf(plan).some(({ free }) => free.has(root("oldObject")));
   const wanted = operations ?? (readsOld ? ["UPDATE"] : ["CREATE", "UPDATE"]);
   const operation = wanted.includes("CREATE") ? (wanted.includes("UPDATE") ? TRUE : not(IS_UPDATE)) : IS_UPDATE;

@@ -2,15 +2,19 @@ import { CompileError, KUBERNETES_VERSIONS, NEWEST_KUBERNETES, compile } from ".
 import { snippet, splice } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { InputError } from "../../errors.ts";
-import type { Pack } from "../../builder/pack.ts";
+import { checkTraitsOf, type Pack } from "../../builder/pack.ts";
+import { sourcesOf } from "../../builder/pack-scope.ts";
 import type { Rule } from "../../builder/rule.ts";
 import { termsOf, type Plan } from "../../terms/plan.ts";
 import { subterms } from "../../terms/rewrite.ts";
+import type { Draft } from "../emit/draft.ts";
 import { SIZE_LIMIT_RULE } from "../finding.ts";
 
 // Mistakes in a pack that are best reported at the rule, before they show as a fault of some policy.
 
-export function checkPack({ name, rules }: Pack): void {
+export function checkPack(pack: Pack): void {
+  checkTraitsOf(pack);
+  const { name, rules } = pack;
   for (const rule of rules) {
     const first = rules.find(({ id }) => id === rule.id);
     if (rule.id === SIZE_LIMIT_RULE)
@@ -22,6 +26,22 @@ export function checkPack({ name, rules }: Pack): void {
       "Give one of them another id.",
     );
   }
+}
+
+/** `readers` are the drafts that need the pack's params. */
+export function checkDrafts(pack: Pack, drafts: readonly Draft[], readers: readonly Draft[]): void {
+  const refuse = (problem: string, remedy: string): never => {
+    throw new InputError(pack.site.toString(), `pack ${pack.name} ${problem}`, remedy);
+  };
+  for (const { name } of drafts.filter((draft) => drafts.find(({ name }) => name === draft.name) !== draft))
+    refuse(`would have two policies named ${name}`, "Rename the topic or the rule that it is named after.");
+  const sent = drafts.flatMap(({ kinds }) => kinds).find(({ sentTo }) => sentTo);
+  if (sent && pack.objectSelector)
+    refuse(`has an objectSelector, which no ${sent.kind} can match`, "Give the rules about it a pack of their own.");
+  const isLocal = pack.params?.kind.scope === "Namespaced" && sourcesOf(pack.params).some((from) => !from.namespace);
+  const global = readers.flatMap(({ kinds }) => kinds).find(({ scope }) => scope === "Cluster");
+  if (isLocal && global)
+    refuse(`takes params from each object's namespace, and a ${global.kind} has none`, "Give params.from a namespace.");
 }
 
 export function checkPlan(pack: Pack, rule: Rule, plan: Plan, oldest = KUBERNETES_VERSIONS[0]): void {

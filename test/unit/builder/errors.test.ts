@@ -94,7 +94,7 @@ test.each([
   [
     "a misspelt key of a rule",
     () => ruleOn(() => [], { severty: "warn" }),
-    'rule r has the unknown key "severty"\n  Its keys are id, description, severity, source, on, operations, essential, check, fixtures.',
+    'rule r has the unknown key "severty"\n  Its keys are id, description, severity, source, on, operations, subresource, essential, check, fixtures.',
   ],
   [
     "an edit of no item",

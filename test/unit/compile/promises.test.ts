@@ -8,7 +8,8 @@ const lightParts = ({ spec }) => [spec.parts.each(light), spec.steps.each(light)
 const admitting = (rules, traits = {}, options = {}) => admissionOf(compilePack(packOf(rules, traits, options)));
 
 describe("updates", () => {
-  const run = findings(lightParts);
+  const TOLERANT = { oldFaults: "tolerated" };
+  const run = findings(lightParts, {}, TOLERANT);
   const old = { parts: [{ name: "a", weight: 10 }], steps: [{ weight: 11 }] };
 
   test("old faults are tolerated wherever they move", () => {
@@ -30,12 +31,15 @@ describe("updates", () => {
   });
 
   test("the value counts through shared lists, computed strings and free-form fields", () => {
-    const named = findings(({ spec }) =>
-      spec.parts
-        .concat(spec.rows.flat())
-        .map(({ name }) => name.lower())
-        .shared("names")
-        .each((name) => check(name.eq("a"), "is not a")),
+    const named = findings(
+      ({ spec }) =>
+        spec.parts
+          .concat(spec.rows.flat())
+          .map(({ name }) => name.lower())
+          .shared("names")
+          .each((name) => check(name.eq("a"), "is not a")),
+      {},
+      TOLERANT,
     );
     expect(named({ rows: [[{ name: "b" }]] }, { parts: [{ name: "b" }] })).toEqual([]);
     expect(named({ parts: [{ name: "c" }] }, { parts: [{ name: "b" }] })).toEqual(["spec.parts[c].name: is not a"]);
