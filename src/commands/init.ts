@@ -15,29 +15,39 @@ export interface Scaffolded {
   readonly isWritten: boolean;
 }
 
+/** Each example's pack, and its files. */
+const EXAMPLES = {
+  crd: { pack: "example", files: crdFiles },
+  workloads: { pack: "workloads", files: () => ({ "index.ts": renderTemplate("init/workloads.ts", {}) }) },
+};
+export type Example = keyof typeof EXAMPLES;
+
 /** Starts a project, and says what was written and what to do next. */
-export function initCommand(folder: string): void {
-  const files = initProject(folder);
+export function initCommand(folder: string, example: Example): void {
+  const files = initProject(folder, example);
   for (const { file, isWritten } of files) console.log(`${isWritten ? "wrote" : "kept "} ${printable(file)}`);
   console.log("\nNext: `npx vapsmith test` runs the fixtures, and `npx vapsmith build` writes the manifests.");
 }
 
-/** Writes a project with one rule and its fixtures. It overwrites nothing, and leaves a project that exists alone. */
-export function initProject(folder: string): Scaffolded[] {
+/** Writes a project with an example pack. It overwrites nothing, and leaves a project that exists alone. */
+export function initProject(folder: string, example: Example = "crd"): Scaffolded[] {
   if (existsSync(join(folder, CONFIG_FILE))) return [{ file: join(folder, CONFIG_FILE), isWritten: false }];
-  const values = { name: nameFor(folder), oldest: KUBERNETES_VERSIONS[0] };
-  const crd = renderTemplate("init/crd.yaml", values);
-  const shapes = importShapes(readYaml(crd, "crd.yaml").map((document) => ({ place: "crd.yaml", document })));
+  const { pack, files: packFiles } = EXAMPLES[example];
+  const values = { name: nameFor(folder), oldest: KUBERNETES_VERSIONS[0], pack, coversSystem: example === "workloads" };
   const files = {
     "package.json": renderTemplate("init/package.json", values),
     "tsconfig.json": renderTemplate("init/tsconfig.json", values),
-    "policies/example/crd.yaml": crd,
-    "policies/example/shapes.generated.ts": writeTypes(shapes),
-    "policies/example/index.ts": renderTemplate("init/pack.ts", values),
+    ...Object.fromEntries(Object.entries(packFiles()).map(([name, text]) => [`policies/${pack}/${name}`, text])),
     // Last, so that a run that fails half-way can be repeated.
     [CONFIG_FILE]: renderTemplate("init/config.ts", values),
   };
   return Object.entries(files).map(([path, text]) => writeUnlessPresent(join(folder, path), text));
+}
+
+function crdFiles(): Record<string, string> {
+  const crd = renderTemplate("init/crd.yaml", {});
+  const shapes = importShapes(readYaml(crd, "crd.yaml").map((document) => ({ place: "crd.yaml", document })));
+  return { "crd.yaml": crd, "shapes.generated.ts": writeTypes(shapes), "index.ts": renderTemplate("init/pack.ts", {}) };
 }
 
 function writeUnlessPresent(file: string, text: string): Scaffolded {

@@ -3,13 +3,14 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { findTool, startApiServer } from "../../src/testing/api-server.ts";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { type ApiServer, findTool, startApiServer } from "../../src/testing/api-server.ts";
 import { isExhaustive } from "./exhaustive.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "vapsmith-install-"));
 let tarball: string;
+let server: ApiServer;
 
 /** A shell in a new folder outside the checkout, without what npm and vitest put in the environment. */
 function shellIn(name: string, variables = {}) {
@@ -35,23 +36,25 @@ function shellIn(name: string, variables = {}) {
 
 beforeAll(async () => {
   const { cwd, must } = shellIn("packed");
-  await must(`cd "${ROOT}" && npm pack --pack-destination "${cwd}"`);
+  const packing = must(`cd "${ROOT}" && npm pack --pack-destination "${cwd}"`);
+  await Promise.all([packing, startApiServer().then((started) => (server = started))]);
   tarball = join(cwd, readdirSync(cwd)[0]!);
 });
-afterAll(() => rmSync(scratch, { recursive: true }));
+afterAll(async () => {
+  await server?.stop();
+  rmSync(scratch, { recursive: true });
+});
 
-test("the tutorial works as it is written", async () => {
-  const server = await startApiServer();
-  onTestFinished(() => server.stop());
-  const { cwd, run } = shellIn("tutorial", {
+test.each(["tutorial.md", "tutorial-cluster.md"])("%s works as it is written", async (name) => {
+  const { cwd, run } = shellIn(name, {
     VAPSMITH: tarball,
     KUBECONFIG: server.kubeconfig,
     KUBECACHEDIR: join(scratch, "kube-cache"),
     PATH: dirname(await findTool("kubectl")) + delimiter + process.env.PATH,
   });
-  const page = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs", name), "utf8");
   const blocks = [...page.matchAll(/(?:^`(\S+)`:\n\n)?^```(\w+)\n([^]*?)^```/gm)];
-  expect(blocks.length).toBeGreaterThan(10);
+  expect(blocks.length).toBeGreaterThan(8);
 
   for (const [, file, language, text] of blocks) {
     if (language === "diff") {
@@ -66,12 +69,15 @@ test("the tutorial works as it is written", async () => {
     }
     for (const step of language === "console" ? text.split(/^\$ /m).slice(1) : []) {
       const [command, ...shown] = step.trimEnd().split("\n");
+      const isDenied = /\bdeny:|denied request/.test(step);
       const attempt = async () => {
         const { status, output } = await run(command);
         for (const line of shown) expect(output, command).toContain(line.replace(/^… /, ""));
-        expect(status, `${command}\n${output}`).toBe(command.includes("typo.yaml") ? 1 : 0);
+        expect(status, `${command}\n${output}`).toBe(isDenied ? 1 : 0);
       };
-      await (command.includes("--dry-run") ? vi.waitFor(attempt, { timeout: 120_000, interval: 500 }) : attempt());
+      await (isDenied && command.startsWith("kubectl")
+        ? vi.waitFor(attempt, { timeout: 120_000, interval: 500 })
+        : attempt());
     }
   }
 });

@@ -94,6 +94,14 @@ test("init, build and build --check, in a CommonJS package", () => {
   expect(contentOf(join(folder, "dist-manifests"))).toEqual(before);
 });
 
+test("init --example workloads writes a project whose fixtures hold, and spares the cluster's own pods", async () => {
+  const folder = folderOf({});
+  expect(vapsmith(folder, "init", "--example", "workloads").stdout).toContain("wrote policies/workloads/index.ts\n");
+  const project = await loadProject(join(folder, CONFIG));
+  expect(project.settings.excludedNamespaces).toEqual(["kube-system"]);
+  expect(formatTestRun(await runTests(project))).toContain("5 fixtures of 2 rules in 1 pack: 5 passed, 0 failed");
+});
+
 test("outside a project there is a short error and status 2", () => {
   expect(vapsmith(folderOf({}), "test")).toEqual({
     status: 2,
