@@ -1,5 +1,6 @@
 import type { Shape } from "../schema/shape.ts";
 import { FALSE, TRUE, and, choose, equal, field, loop, not, operator, or, read, root } from "../terms/build.ts";
+import { suggestName } from "../terms/names.ts";
 import { replacer } from "../terms/rewrite.ts";
 import type { Term } from "../terms/term.ts";
 import type { Edit, Path } from "./path.ts";
@@ -27,13 +28,15 @@ export function editAt(where: Term, shape: Shape, path: Path): Edit | undefined 
   if (isPodSpec(fieldShape(shape, "spec"))) {
     const spec = field(where, "spec");
     const parts = step ? [spec, field(field(where, "metadata"), "labels")] : RUNS.map((name) => field(spec, name));
-    return { isEdited: not(areStored(parts)) };
+    return editIf(not(areStored(parts)));
   }
   if (edit !== undefined && !edit.isPartial) return edit;
   const isItem = step?.to === "item" && ["object", "map", "list", "any"].includes(shape.kind);
   const isKept = isPodSpec(shape) ? areStored([where]) : isItem ? isStoredItem(step.item, step.list) : undefined;
-  return isKept === undefined ? edit : { isEdited: or(edit?.isEdited ?? FALSE, not(isKept)) };
+  return isKept === undefined ? edit : editIf(or(edit?.isEdited ?? FALSE, not(isKept)));
 }
+
+const editIf = (condition: Term): Edit => ({ isEdited: suggestName(condition, "edited") });
 
 /** For a value that is one of several, whose own tests `isEdited` stands for. */
 export function editOfAny(edits: readonly (Edit | undefined)[], isEdited: () => Term): Edit | undefined {

@@ -19,7 +19,7 @@ export interface Image {
 }
 
 const HUB = "docker.io";
-const HUB_ALIASES = ["", "index.docker.io"];
+const HUB_ALIASES = ["", "index.docker.io", "registry-1.docker.io"];
 const LONGEST_REPOSITORY = 255;
 
 const LABEL = "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?";

@@ -28,6 +28,7 @@ describe("images", () => {
       nginx: "true docker.io|library/nginx|docker.io/library/nginx|latest|",
       "team/app:1": "true docker.io|team/app|docker.io/team/app|1|",
       "index.docker.io/nginx": "true docker.io|library/nginx|docker.io/library/nginx|latest|",
+      "registry-1.docker.io/library/nginx": "true docker.io|library/nginx|docker.io/library/nginx|latest|",
       "localhost/app": "true localhost|app|localhost/app|latest|",
       "localhost:5000": "true docker.io|library/localhost|docker.io/library/localhost|5000|",
       "host:5000/app": "true host:5000|app|host:5000/app|latest|",
