@@ -5,8 +5,11 @@ import { InputError } from "../errors.ts";
 import { isFolder, manifestFiles, readStream, readText } from "../input/files.ts";
 import { readYaml } from "../input/read-yaml.ts";
 import { printable } from "../report/printable.ts";
+import { formatShapeChanges } from "../report/shape-changes.ts";
+import { compareShapes } from "../schema/import/compare-shapes.ts";
 import { importShapes, type Selection } from "../schema/import/import-shapes.ts";
 import { minimalCrds } from "../schema/import/minimal-crd.ts";
+import { readTypes } from "../schema/import/read-types.ts";
 import type { Source } from "../schema/import/sources.ts";
 import { GENERATED_MARK, writeTypes } from "../schema/import/write-types.ts";
 import { Client } from "../cluster/client.ts";
@@ -17,20 +20,39 @@ export interface ImportOptions extends Omit<Selection, "isSchemaless">, ClusterO
   readonly output?: string;
   /** Where to write the kinds' CRDs without their schemas. */
   readonly minimalCrd?: string;
+  /** False leaves out the CRDs' defaults, as `minimalCrd` does. */
+  readonly defaults?: boolean;
 }
 
 export interface ImportFlags extends ImportOptions {
   readonly kind?: string[];
   readonly type?: string[];
+  readonly update?: string;
 }
 
 const CLUSTER = "cluster:";
 
 /** Prints the types, unless they go to a file, and then the notes. */
 export async function importCommand(sources: readonly string[], flags: ImportFlags): Promise<void> {
-  const { types, notes } = await runImport(sources, { ...flags, kinds: flags.kind, types: flags.type });
-  if (flags.output === undefined) process.stdout.write(types);
+  const options = { ...flags, kinds: flags.kind, types: flags.type };
+  const output = flags.update ?? flags.output;
+  const selection = flags.update === undefined ? {} : selectionIn(flags.update, options);
+  const { types, notes } = await runImport(sources, { ...options, ...selection, output });
+  if (output === undefined) process.stdout.write(types);
   for (const note of notes) console.error(printable(note));
+}
+
+/** What an earlier import chose, where `given` does not say otherwise. */
+function selectionIn(file: string, given: Selection): Selection {
+  const written = readTypes(readText(file));
+  if (!written) throw new InputError(file, "it holds no shapes that this vapsmith can read", "Import anew, with -o.");
+  const kinds = Object.values(written.table.kinds);
+  const [version, ...others] = new Set(kinds.map(({ version }) => version));
+  return {
+    kinds: given.kinds ?? [...new Set(kinds.map(({ kind }) => kind))],
+    types: given.types ?? written.rootTypes,
+    apiVersion: given.apiVersion ?? (others.length === 0 && given.kinds === undefined ? version : undefined),
+  };
 }
 
 /** `vapsmith import`. Each source is a file, a folder, `-` or `cluster:GROUP/VERSION`, after an optional `RELEASE=`. */
@@ -45,7 +67,8 @@ export async function runImport(
   }
   if (sources.length === 0) throw new InputError(names.join(", "), "it holds no YAML or JSON document");
 
-  const imported = importShapes(sources, { ...options, isSchemaless: options.minimalCrd !== undefined });
+  const isSchemaless = options.minimalCrd !== undefined || options.defaults === false;
+  const imported = importShapes(sources, { ...options, isSchemaless });
   const types = writeTypes(imported);
   const notes = [...imported.notes];
   const files = new Map<string, string>();
@@ -58,6 +81,8 @@ export async function runImport(
     notes.push(...minimal.notes);
   }
   for (const file of files.keys()) assertReplaceable(file);
+  const earlier = options.output !== undefined && existsSync(options.output) && readTypes(readText(options.output));
+  if (earlier) notes.push(...formatShapeChanges(compareShapes(earlier, imported)));
   for (const [file, content] of files) writeWhole(file, content);
   const written = [...files.keys()].map((file) => `wrote ${file}`);
   return { types, notes: [...notes, ...written] };

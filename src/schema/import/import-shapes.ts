@@ -4,7 +4,7 @@ import type { Kind } from "../shape.ts";
 import { suggestionFor } from "../suggest.ts";
 import { tableOf, type Resource, type ShapeTable } from "../table.ts";
 import { ANY, reachable, type DraftObject } from "./draft.ts";
-import { nameTypes } from "./name-types.ts";
+import { nameTypes, pascalCase } from "./name-types.ts";
 import { contentsOf, type FoundKind, type FoundType, type Source } from "./sources.ts";
 import { shareEqualObjects, Union, versionsHaving } from "./unite.ts";
 
@@ -125,10 +125,10 @@ function selectTypes(all: readonly FoundType[], { kinds = [], types = [] }: Sele
   }
   const shortName = ({ id }: FoundType): string => id.split(".").at(-1) ?? id;
   return [...types].sort().map((name) => {
-    const [only, ...others] = groupsOf(
-      all.filter(({ id }) => id === name || id.endsWith(`.${name}`)),
-      ({ id }) => id,
-    );
+    const named = all.filter(({ id }) => id === name || id.endsWith(`.${name}`));
+    // `--update` knows a type only by the name that it got in TypeScript.
+    const found = named.length > 0 ? named : all.filter((type) => pascalCase(shortName(type)) === name);
+    const [only, ...others] = groupsOf(found, ({ id }) => id);
     if (!only)
       throw new InputError("--type", `the sources have no type "${name}"`, suggestionFor(name, all.map(shortName)));
     if (others.length === 0) return only;

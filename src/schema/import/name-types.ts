@@ -92,6 +92,6 @@ function wordsOf(name: string): string[] {
   );
 }
 
-function pascalCase(name: string): string {
+export function pascalCase(name: string): string {
   return wordsOf(name).join("");
 }
