@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import ignore, { type Ignore } from "ignore";
+import type ignore from "ignore";
 import { manifestFiles, readText } from "./files.ts";
 
 /** Marks a folder that `vapsmith build` wrote. It holds policies, not the objects that they judge. */
@@ -15,7 +16,7 @@ export interface SearchOptions {
 
 interface Rules {
   readonly folder: string;
-  readonly patterns: Ignore;
+  readonly patterns: ignore.Ignore;
 }
 
 export function isWithin(folder: string, path: string): boolean {
@@ -30,8 +31,12 @@ export function foldersUpFrom(folder: string): string[] {
   return isTop ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
+/** A run on named files has no patterns, and the library is slow to import. */
+const library = (): typeof ignore => load("ignore") as typeof ignore;
+const load = createRequire(import.meta.url);
+
 function rulesOf(folder: string, patterns: string | readonly string[]): Rules {
-  return { folder, patterns: ignore({ ignorecase: false }).add(patterns) };
+  return { folder, patterns: library()({ ignorecase: false }).add(patterns) };
 }
 
 function gitignoreIn(folder: string): Rules[] {
@@ -43,7 +48,7 @@ function gitignoreIn(folder: string): Rules[] {
 function isIgnored(nearestFirst: readonly Rules[], path: string, isFolder: boolean): boolean {
   for (const { folder, patterns } of nearestFirst) {
     const way = relative(folder, path);
-    if (!ignore.isPathValid(way)) continue;
+    if (!library().isPathValid(way)) continue;
     const { ignored, unignored } = patterns.test(isFolder ? `${way}/` : way);
     if (ignored || unignored) return ignored;
   }
