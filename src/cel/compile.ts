@@ -31,8 +31,9 @@ export interface CompileOptions {
   /** The earlier variables, each with its Program's `type`. Read only during the call, unless `defersChecks`. */
   readonly variables?: Fields;
   /**
-   * For an expression that is known to compile. The later operands of `&&` and `||` and the bodies of `all` and `exists`
-   * are checked when an evaluation first reaches them, and it is `evaluate` that throws the CompileError for a fault there.
+   * For an expression that is known to compile. The later operands of `&&` and `||`, and the conditions of `?:`,
+   * `all`, `exists` and filters, are checked when an evaluation first reaches them, and it is `evaluate` that throws the
+   * CompileError for a fault there.
    */
   readonly defersChecks?: boolean;
   /**

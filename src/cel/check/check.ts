@@ -67,7 +67,7 @@ function checkNode(node: Node, context: Context): Term {
       return invoke(node, FUNCTION_NAMES[node.operator], args, false, context);
     }
     case "conditional": {
-      const condition = check(node.condition, context);
+      const condition = context.condition(node.condition, check);
       const then = check(node.then, context);
       const otherwise = check(node.otherwise, context);
       const { type } = context.resolve(node, "_?_:_", [condition.type, then.type, otherwise.type]);

@@ -73,8 +73,8 @@ export class Context {
   }
 
   /**
-   * Checks a condition that an evaluation may never reach, or puts that off. What is around it has the type bool in any
-   * case, so it can affect other types only through a variable whose own is not yet known.
+   * Checks a condition that an evaluation may never reach, or puts that off. It is taken for a bool in any case, so it
+   * can affect other types only through a variable whose own is not yet known.
    */
   condition(node: Node, check: (node: Node, context: Context) => Term): Term {
     const { scope, depth, mayMix } = this;

@@ -84,8 +84,9 @@ function checkLoop(node: Call, { makes, variables }: Form, range: Term, context:
   for (const binder of binders) context.bind(binder);
   const isQuantifier = makes === "all" || makes === "exists";
   // `filter(x, test)` is `map(x, test, x)`.
-  const parts = (node.name === "filter" ? node.args.toReversed() : node.args.slice(variables)).map((part) =>
-    isQuantifier ? context.condition(part, check) : check(part, context),
+  const nodes = node.name === "filter" ? node.args.toReversed() : node.args.slice(variables);
+  const parts = nodes.map((part, index) =>
+    isQuantifier || index < nodes.length - 1 ? context.condition(part, check) : check(part, context),
   );
   context.scope = scope;
   const body = parts.pop() ?? range;

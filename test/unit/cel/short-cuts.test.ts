@@ -27,7 +27,11 @@ function compiles(expr, kubernetes) {
 test.each(["1.30", "1.34"])("short cuts and deferred checks change no answer or cost on %s", (kubernetes) => {
   const cases = randomCases(kubernetes, 2, 300)
     .flatMap(({ expr, spec }) =>
-      [expr, `[${expr}].all(v, type(v) != map && !dyn(v) || v == v)`].map((expr) => ({ expr, spec })),
+      [
+        expr,
+        `[${expr}].all(v, type(v) != map && !dyn(v) || v == v)`,
+        `[${expr}].filter(v, dyn(v == v)).map(v, dyn(v), dyn(v) ? [v] : [])`,
+      ].map((expr) => ({ expr, spec })),
     )
     .filter(({ expr }) => compiles(expr, kubernetes));
   expect(cases.length).toBeGreaterThan(300);
@@ -40,15 +44,19 @@ test.each(["1.30", "1.34"])("short cuts and deferred checks change no answer or 
 });
 
 describe("a deferred check", () => {
-  test.each(["object == 1 || nope", "object == 1 || 'text'", "object == 1 || 'a'.matches('(')"])(
-    "finds the fault in %s whenever it is reached",
-    (source) => {
-      const program = compile(source, { defersChecks: true });
-      expect(program.evaluate({ object: 1 }).value).toBe(true);
-      expect(() => program.evaluate({ object: 2 })).toThrow(CompileError);
-      expect(() => program.evaluate({ object: 2 })).toThrow(CompileError);
-    },
-  );
+  test.each([
+    "object == 1 || nope",
+    "object == 1 || 'text'",
+    "object == 1 || 'a'.matches('(')",
+    "object == 1 ? true : nope ? true : false",
+    "dyn(object == 1 ? [] : [1]).filter(x, nope) == []",
+    "dyn(object == 1 ? [] : [1]).map(x, 'a'.matches('('), x) == []",
+  ])("finds the fault in %s whenever it is reached", (source) => {
+    const program = compile(source, { defersChecks: true });
+    expect(program.evaluate({ object: 1 }).value).toBe(true);
+    expect(() => program.evaluate({ object: 2 })).toThrow(CompileError);
+    expect(() => program.evaluate({ object: 2 })).toThrow(CompileError);
+  });
 
   test("is made at once where it can decide the type of a variable", () => {
     expect(() => compile("[].all(x, true || nope)", { defersChecks: true })).toThrow("undeclared reference");
