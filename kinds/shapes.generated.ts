@@ -108,6 +108,10 @@ export interface CephFSVolumeSource {
   readonly user: Str;
 }
 
+export interface CgroupOptions {
+  readonly mountMode: Str;
+}
+
 export interface CinderPersistentVolumeSource {
   readonly fsType: Str;
   readonly readOnly: Bool;
@@ -148,6 +152,7 @@ export interface ClusterTrustBundleProjection {
   readonly optional: Bool;
   readonly path: Str;
   readonly signerName: Str;
+  readonly user: Int;
 }
 
 export interface ConfigMap {
@@ -186,6 +191,7 @@ export interface ConfigMapProjection {
 
 export interface ConfigMapVolumeSource {
   readonly defaultMode: Int;
+  readonly defaultUser: Int;
   readonly items: List<KeyToPath>;
   readonly name: Str;
   readonly optional: Bool;
@@ -196,6 +202,7 @@ export interface Container {
   readonly command: List<Str>;
   readonly env: List<EnvVar>;
   readonly envFrom: List<EnvFromSource>;
+  readonly hostCgroupNamespace: Bool;
   readonly image: Str;
   readonly imagePullPolicy: Str;
   readonly lifecycle: Lifecycle;
@@ -345,15 +352,18 @@ export interface DownwardAPIVolumeFile {
   readonly mode: Int;
   readonly path: Str;
   readonly resourceFieldRef: ResourceFieldSelector;
+  readonly user: Int;
 }
 
 export interface DownwardAPIVolumeSource {
   readonly defaultMode: Int;
+  readonly defaultUser: Int;
   readonly items: List<DownwardAPIVolumeFile>;
 }
 
 export interface EmptyDirVolumeSource {
   readonly medium: Str;
+  readonly mode: Int;
   readonly sizeLimit: Quantity;
 }
 
@@ -440,6 +450,7 @@ export interface EphemeralContainer {
   readonly command: List<Str>;
   readonly env: List<EnvVar>;
   readonly envFrom: List<EnvFromSource>;
+  readonly hostCgroupNamespace: Bool;
   readonly image: Str;
   readonly imagePullPolicy: Str;
   readonly lifecycle: Lifecycle;
@@ -473,6 +484,11 @@ export interface Eviction {
   readonly deleteOptions: DeleteOptions;
   readonly kind: Str;
   readonly metadata: ObjectMeta;
+}
+
+export interface EvictionResponder {
+  readonly name: Str;
+  readonly priority: Int;
 }
 
 export interface ExecAction {
@@ -536,6 +552,7 @@ export interface GCEPersistentDiskVolumeSource {
 }
 
 export interface GRPCAction {
+  readonly mode: Str;
   readonly port: Int;
   readonly service: Str;
 }
@@ -577,6 +594,7 @@ export interface HTTPGetAction {
   readonly httpHeaders: List<HTTPHeader>;
   readonly path: Str;
   readonly port: IntOrString;
+  readonly protocol: Str;
   readonly scheme: Str;
 }
 
@@ -755,6 +773,7 @@ export interface KeyToPath {
   readonly key: Str;
   readonly mode: Int;
   readonly path: Str;
+  readonly user: Int;
 }
 
 export interface LabelSelector {
@@ -1100,6 +1119,8 @@ export interface PodCertificateProjection {
   readonly keyType: Str;
   readonly maxExpirationSeconds: Int;
   readonly signerName: Str;
+  readonly user: Int;
+  readonly userAnnotations: Dict<Str>;
 }
 
 export interface PodDNSConfig {
@@ -1167,6 +1188,10 @@ export interface PodSchedulingGate {
   readonly name: Str;
 }
 
+export interface PodSchedulingGroup {
+  readonly podGroupName: Str;
+}
+
 export interface PodSecurityContext {
   readonly appArmorProfile: AppArmorProfile;
   readonly fsGroup: Int;
@@ -1192,6 +1217,7 @@ export interface PodSpec {
   readonly dnsPolicy: Str;
   readonly enableServiceLinks: Bool;
   readonly ephemeralContainers: List<EphemeralContainer>;
+  readonly evictionResponders: List<EvictionResponder>;
   readonly hostAliases: List<HostAlias>;
   readonly hostIPC: Bool;
   readonly hostNetwork: Bool;
@@ -1205,6 +1231,7 @@ export interface PodSpec {
   readonly nodeSelector: Dict<Str>;
   readonly os: PodOS;
   readonly overhead: Dict<Quantity>;
+  readonly podNetwork: Str;
   readonly preemptionPolicy: Str;
   readonly priority: Int;
   readonly priorityClassName: Str;
@@ -1215,6 +1242,7 @@ export interface PodSpec {
   readonly runtimeClassName: Str;
   readonly schedulerName: Str;
   readonly schedulingGates: List<PodSchedulingGate>;
+  readonly schedulingGroup: PodSchedulingGroup;
   readonly securityContext: PodSecurityContext;
   readonly serviceAccount: Str;
   readonly serviceAccountName: Str;
@@ -1225,6 +1253,7 @@ export interface PodSpec {
   readonly tolerations: List<Toleration>;
   readonly topologySpreadConstraints: List<TopologySpreadConstraint>;
   readonly volumes: List<Volume>;
+  readonly workloadRef: WorkloadReference;
 }
 
 export interface PodTemplate {
@@ -1293,6 +1322,7 @@ export interface Probe {
 
 export interface ProjectedVolumeSource {
   readonly defaultMode: Int;
+  readonly defaultUser: Int;
   readonly sources: List<VolumeProjection>;
 }
 
@@ -1488,6 +1518,7 @@ export interface ScopedResourceSelectorRequirement {
 
 export interface SeccompProfile {
   readonly localhostProfile: Str;
+  readonly oci: SecurityProfileOCI;
   readonly type: Str;
 }
 
@@ -1525,6 +1556,7 @@ export interface SecretReference {
 
 export interface SecretVolumeSource {
   readonly defaultMode: Int;
+  readonly defaultUser: Int;
   readonly items: List<KeyToPath>;
   readonly optional: Bool;
   readonly secretName: Str;
@@ -1534,6 +1566,7 @@ export interface SecurityContext {
   readonly allowPrivilegeEscalation: Bool;
   readonly appArmorProfile: AppArmorProfile;
   readonly capabilities: Capabilities;
+  readonly cgroupOptions: CgroupOptions;
   readonly privileged: Bool;
   readonly procMount: Str;
   readonly readOnlyRootFilesystem: Bool;
@@ -1543,6 +1576,16 @@ export interface SecurityContext {
   readonly seLinuxOptions: SELinuxOptions;
   readonly seccompProfile: SeccompProfile;
   readonly windowsOptions: WindowsSecurityContextOptions;
+}
+
+export interface SecurityProfileOCI {
+  readonly baseProfile: SecurityProfileOCIBase;
+  readonly ref: Str;
+}
+
+export interface SecurityProfileOCIBase {
+  readonly localhostProfile: Str;
+  readonly type: Str;
 }
 
 export interface Service {
@@ -1566,6 +1609,7 @@ export interface ServiceAccountTokenProjection {
   readonly audience: Str;
   readonly expirationSeconds: Int;
   readonly path: Str;
+  readonly user: Int;
 }
 
 export interface ServiceBackendPort {
@@ -1797,6 +1841,7 @@ export interface VolumeDevice {
 }
 
 export interface VolumeMount {
+  readonly bindMountOptions: List<Str>;
   readonly mountPath: Str;
   readonly mountPropagation: Str;
   readonly name: Str;
@@ -1843,6 +1888,12 @@ export interface WindowsSecurityContextOptions {
   readonly runAsUserName: Str;
 }
 
+export interface WorkloadReference {
+  readonly name: Str;
+  readonly podGroup: Str;
+  readonly podGroupReplicaKey: Str;
+}
+
 export interface Types {
   AWSElasticBlockStoreVolumeSource: AWSElasticBlockStoreVolumeSource;
   Affinity: Affinity;
@@ -1858,6 +1909,7 @@ export interface Types {
   Capabilities: Capabilities;
   CephFSPersistentVolumeSource: CephFSPersistentVolumeSource;
   CephFSVolumeSource: CephFSVolumeSource;
+  CgroupOptions: CgroupOptions;
   CinderPersistentVolumeSource: CinderPersistentVolumeSource;
   CinderVolumeSource: CinderVolumeSource;
   ClientIPConfig: ClientIPConfig;
@@ -1905,6 +1957,7 @@ export interface Types {
   EphemeralContainer: EphemeralContainer;
   EphemeralVolumeSource: EphemeralVolumeSource;
   Eviction: Eviction;
+  EvictionResponder: EvictionResponder;
   ExecAction: ExecAction;
   ExternalMetricSource: ExternalMetricSource;
   FCVolumeSource: FCVolumeSource;
@@ -2006,6 +2059,7 @@ export interface Types {
   PodReadinessGate: PodReadinessGate;
   PodResourceClaim: PodResourceClaim;
   PodSchedulingGate: PodSchedulingGate;
+  PodSchedulingGroup: PodSchedulingGroup;
   PodSecurityContext: PodSecurityContext;
   PodSpec: PodSpec;
   PodTemplate: PodTemplate;
@@ -2052,6 +2106,8 @@ export interface Types {
   SecretReference: SecretReference;
   SecretVolumeSource: SecretVolumeSource;
   SecurityContext: SecurityContext;
+  SecurityProfileOCI: SecurityProfileOCI;
+  SecurityProfileOCIBase: SecurityProfileOCIBase;
   Service: Service;
   ServiceAccount: ServiceAccount;
   ServiceAccountTokenProjection: ServiceAccountTokenProjection;
@@ -2090,6 +2146,7 @@ export interface Types {
   VsphereVirtualDiskVolumeSource: VsphereVirtualDiskVolumeSource;
   WeightedPodAffinityTerm: WeightedPodAffinityTerm;
   WindowsSecurityContextOptions: WindowsSecurityContextOptions;
+  WorkloadReference: WorkloadReference;
 }
 
 export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRoleBinding" | "ConfigMap" | "CronJob" | "DaemonSet" | "Deployment" | "EndpointSlice" | "Endpoints" | "HorizontalPodAutoscaler" | "Ingress" | "IngressClass" | "Job" | "LimitRange" | "Namespace" | "NetworkPolicy" | "Node" | "PersistentVolume" | "PersistentVolumeClaim" | "Pod" | "PodDisruptionBudget" | "PodTemplate" | "PriorityClass" | "ReplicaSet" | "ReplicationController" | "ResourceQuota" | "Role" | "RoleBinding" | "RuntimeClass" | "Secret" | "Service" | "ServiceAccount" | "StatefulSet" | "StorageClass", never>({
@@ -2145,19 +2202,20 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     Capabilities: { add: "[]string", drop: "[]string" },
     CephFSPersistentVolumeSource: { monitors: "[]string", path: "string", readOnly: "boolean", secretFile: "string", secretRef: "SecretReference", user: "string" },
     CephFSVolumeSource: { monitors: "[]string", path: "string", readOnly: "boolean", secretFile: "string", secretRef: "LocalObjectReference", user: "string" },
+    CgroupOptions: { mountMode: "string" },
     CinderPersistentVolumeSource: { fsType: "string", readOnly: "boolean", secretRef: "SecretReference", volumeID: "string" },
     CinderVolumeSource: { fsType: "string", readOnly: "boolean", secretRef: "LocalObjectReference", volumeID: "string" },
     ClientIPConfig: { timeoutSeconds: "integer" },
     ClusterRole: { aggregationRule: "AggregationRule", apiVersion: "string", kind: "string", metadata: "ObjectMeta", rules: "[]PolicyRule" },
     ClusterRoleBinding: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", roleRef: "RoleRef", subjects: "[]Subject" },
-    ClusterTrustBundleProjection: { labelSelector: "LabelSelector", name: "string", optional: "boolean", path: "string", signerName: "string" },
+    ClusterTrustBundleProjection: { labelSelector: "LabelSelector", name: "string", optional: "boolean", path: "string", signerName: "string", user: "integer" },
     ConfigMap: { apiVersion: "string", binaryData: "{}string", data: "{}string", immutable: "boolean", kind: "string", metadata: "ObjectMeta" },
     ConfigMapEnvSource: { name: "string", optional: "boolean" },
     ConfigMapKeySelector: { key: "string", name: "string", optional: "boolean" },
     ConfigMapNodeConfigSource: { kubeletConfigKey: "string", name: "string", namespace: "string", resourceVersion: "string", uid: "string" },
     ConfigMapProjection: { items: "[]KeyToPath", name: "string", optional: "boolean" },
-    ConfigMapVolumeSource: { defaultMode: "integer", items: "[]KeyToPath", name: "string", optional: "boolean" },
-    Container: { args: "[]string", command: "[]string", env: "[]EnvVar", envFrom: "[]EnvFromSource", image: "string", imagePullPolicy: "string", lifecycle: "Lifecycle", livenessProbe: "Probe", name: "string", ports: "[]ContainerPort", readinessProbe: "Probe", resizePolicy: "[]ContainerResizePolicy", resources: "ResourceRequirements", restartPolicy: "string", restartPolicyRules: "[]ContainerRestartRule", securityContext: "SecurityContext", startupProbe: "Probe", stdin: "boolean", stdinOnce: "boolean", terminationMessagePath: "string", terminationMessagePolicy: "string", tty: "boolean", volumeDevices: "[]VolumeDevice", volumeMounts: "[]VolumeMount", workingDir: "string" },
+    ConfigMapVolumeSource: { defaultMode: "integer", defaultUser: "integer", items: "[]KeyToPath", name: "string", optional: "boolean" },
+    Container: { args: "[]string", command: "[]string", env: "[]EnvVar", envFrom: "[]EnvFromSource", hostCgroupNamespace: "boolean", image: "string", imagePullPolicy: "string", lifecycle: "Lifecycle", livenessProbe: "Probe", name: "string", ports: "[]ContainerPort", readinessProbe: "Probe", resizePolicy: "[]ContainerResizePolicy", resources: "ResourceRequirements", restartPolicy: "string", restartPolicyRules: "[]ContainerRestartRule", securityContext: "SecurityContext", startupProbe: "Probe", stdin: "boolean", stdinOnce: "boolean", terminationMessagePath: "string", terminationMessagePolicy: "string", tty: "boolean", volumeDevices: "[]VolumeDevice", volumeMounts: "[]VolumeMount", workingDir: "string" },
     ContainerPort: { containerPort: "integer", hostIP: "string", hostPort: "integer", name: "string", protocol: "string" },
     ContainerResizePolicy: { resourceName: "string", restartPolicy: "string" },
     ContainerResourceMetricSource: { container: "string", name: "string", target: "MetricTarget" },
@@ -2175,9 +2233,9 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     DeploymentSpec: { minReadySeconds: "integer", paused: "boolean", progressDeadlineSeconds: "integer", replicas: "integer", revisionHistoryLimit: "integer", selector: "LabelSelector", strategy: "DeploymentStrategy", template: "PodTemplateSpec" },
     DeploymentStrategy: { rollingUpdate: "RollingUpdateDeployment", type: "string" },
     DownwardAPIProjection: { items: "[]DownwardAPIVolumeFile" },
-    DownwardAPIVolumeFile: { fieldRef: "ObjectFieldSelector", mode: "integer", path: "string", resourceFieldRef: "ResourceFieldSelector" },
-    DownwardAPIVolumeSource: { defaultMode: "integer", items: "[]DownwardAPIVolumeFile" },
-    EmptyDirVolumeSource: { medium: "string", sizeLimit: "quantity" },
+    DownwardAPIVolumeFile: { fieldRef: "ObjectFieldSelector", mode: "integer", path: "string", resourceFieldRef: "ResourceFieldSelector", user: "integer" },
+    DownwardAPIVolumeSource: { defaultMode: "integer", defaultUser: "integer", items: "[]DownwardAPIVolumeFile" },
+    EmptyDirVolumeSource: { medium: "string", mode: "integer", sizeLimit: "quantity" },
     Endpoint: { addresses: "[]string", conditions: "EndpointConditions", deprecatedTopology: "{}string", hints: "EndpointHints", hostname: "string", nodeName: "string", targetRef: "ObjectReference", zone: "string" },
     EndpointAddress: { hostname: "string", ip: "string", nodeName: "string", targetRef: "ObjectReference" },
     EndpointConditions: { ready: "boolean", serving: "boolean", terminating: "boolean" },
@@ -2189,9 +2247,10 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     EnvFromSource: { configMapRef: "ConfigMapEnvSource", prefix: "string", secretRef: "SecretEnvSource" },
     EnvVar: { name: "string", value: "string", valueFrom: "EnvVarSource" },
     EnvVarSource: { configMapKeyRef: "ConfigMapKeySelector", fieldRef: "ObjectFieldSelector", fileKeyRef: "FileKeySelector", resourceFieldRef: "ResourceFieldSelector", secretKeyRef: "SecretKeySelector" },
-    EphemeralContainer: { args: "[]string", command: "[]string", env: "[]EnvVar", envFrom: "[]EnvFromSource", image: "string", imagePullPolicy: "string", lifecycle: "Lifecycle", livenessProbe: "Probe", name: "string", ports: "[]ContainerPort", readinessProbe: "Probe", resizePolicy: "[]ContainerResizePolicy", resources: "ResourceRequirements", restartPolicy: "string", restartPolicyRules: "[]ContainerRestartRule", securityContext: "SecurityContext", startupProbe: "Probe", stdin: "boolean", stdinOnce: "boolean", targetContainerName: "string", terminationMessagePath: "string", terminationMessagePolicy: "string", tty: "boolean", volumeDevices: "[]VolumeDevice", volumeMounts: "[]VolumeMount", workingDir: "string" },
+    EphemeralContainer: { args: "[]string", command: "[]string", env: "[]EnvVar", envFrom: "[]EnvFromSource", hostCgroupNamespace: "boolean", image: "string", imagePullPolicy: "string", lifecycle: "Lifecycle", livenessProbe: "Probe", name: "string", ports: "[]ContainerPort", readinessProbe: "Probe", resizePolicy: "[]ContainerResizePolicy", resources: "ResourceRequirements", restartPolicy: "string", restartPolicyRules: "[]ContainerRestartRule", securityContext: "SecurityContext", startupProbe: "Probe", stdin: "boolean", stdinOnce: "boolean", targetContainerName: "string", terminationMessagePath: "string", terminationMessagePolicy: "string", tty: "boolean", volumeDevices: "[]VolumeDevice", volumeMounts: "[]VolumeMount", workingDir: "string" },
     EphemeralVolumeSource: { volumeClaimTemplate: "PersistentVolumeClaimTemplate" },
     Eviction: { apiVersion: "string", deleteOptions: "DeleteOptions", kind: "string", metadata: "ObjectMeta" },
+    EvictionResponder: { name: "string", priority: "integer" },
     ExecAction: { command: "[]string" },
     ExternalMetricSource: { metric: "MetricIdentifier", target: "MetricTarget" },
     FCVolumeSource: { fsType: "string", lun: "integer", readOnly: "boolean", targetWWNs: "[]string", wwids: "[]string" },
@@ -2202,13 +2261,13 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     ForNode: { name: "string" },
     ForZone: { name: "string" },
     GCEPersistentDiskVolumeSource: { fsType: "string", partition: "integer", pdName: "string", readOnly: "boolean" },
-    GRPCAction: { port: "integer", service: "string" },
+    GRPCAction: { mode: "string", port: "integer", service: "string" },
     GitRepoVolumeSource: { directory: "string", repository: "string", revision: "string" },
     GlusterfsPersistentVolumeSource: { endpoints: "string", endpointsNamespace: "string", path: "string", readOnly: "boolean" },
     GlusterfsVolumeSource: { endpoints: "string", path: "string", readOnly: "boolean" },
     HPAScalingPolicy: { periodSeconds: "integer", type: "string", value: "integer" },
     HPAScalingRules: { policies: "[]HPAScalingPolicy", selectPolicy: "string", stabilizationWindowSeconds: "integer", tolerance: "quantity" },
-    HTTPGetAction: { host: "string", httpHeaders: "[]HTTPHeader", path: "string", port: "int-or-string", scheme: "string" },
+    HTTPGetAction: { host: "string", httpHeaders: "[]HTTPHeader", path: "string", port: "int-or-string", protocol: "string", scheme: "string" },
     HTTPHeader: { name: "string", value: "string" },
     HTTPIngressPath: { backend: "IngressBackend", path: "string", pathType: "string" },
     HTTPIngressRuleValue: { paths: "[]HTTPIngressPath" },
@@ -2233,7 +2292,7 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     Job: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "JobSpec", status: "any" },
     JobSpec: { activeDeadlineSeconds: "integer", backoffLimit: "integer", backoffLimitPerIndex: "integer", completionMode: "string", completions: "integer", managedBy: "string", manualSelector: "boolean", maxFailedIndexes: "integer", parallelism: "integer", podFailurePolicy: "PodFailurePolicy", podReplacementPolicy: "string", selector: "LabelSelector", successPolicy: "SuccessPolicy", suspend: "boolean", template: "PodTemplateSpec", ttlSecondsAfterFinished: "integer" },
     JobTemplateSpec: { metadata: "ObjectMeta", spec: "JobSpec" },
-    KeyToPath: { key: "string", mode: "integer", path: "string" },
+    KeyToPath: { key: "string", mode: "integer", path: "string", user: "integer" },
     LabelSelector: { matchExpressions: "[]LabelSelectorRequirement", matchLabels: "{}string" },
     LabelSelectorRequirement: { key: "string", operator: "string", values: "[]string" },
     Lifecycle: { postStart: "LifecycleHandler", preStop: "LifecycleHandler", stopSignal: "string" },
@@ -2280,7 +2339,7 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     PodAffinity: { preferredDuringSchedulingIgnoredDuringExecution: "[]WeightedPodAffinityTerm", requiredDuringSchedulingIgnoredDuringExecution: "[]PodAffinityTerm" },
     PodAffinityTerm: { labelSelector: "LabelSelector", matchLabelKeys: "[]string", mismatchLabelKeys: "[]string", namespaceSelector: "LabelSelector", namespaces: "[]string", topologyKey: "string" },
     PodAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: "[]WeightedPodAffinityTerm", requiredDuringSchedulingIgnoredDuringExecution: "[]PodAffinityTerm" },
-    PodCertificateProjection: { certificateChainPath: "string", credentialBundlePath: "string", keyPath: "string", keyType: "string", maxExpirationSeconds: "integer", signerName: "string" },
+    PodCertificateProjection: { certificateChainPath: "string", credentialBundlePath: "string", keyPath: "string", keyType: "string", maxExpirationSeconds: "integer", signerName: "string", user: "integer", userAnnotations: "{}string" },
     PodDNSConfig: { nameservers: "[]string", options: "[]PodDNSConfigOption", searches: "[]string" },
     PodDNSConfigOption: { name: "string", value: "string" },
     PodDisruptionBudget: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "PodDisruptionBudgetSpec", status: "any" },
@@ -2293,8 +2352,9 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     PodReadinessGate: { conditionType: "string" },
     PodResourceClaim: { name: "string", resourceClaimName: "string", resourceClaimTemplateName: "string" },
     PodSchedulingGate: { name: "string" },
+    PodSchedulingGroup: { podGroupName: "string" },
     PodSecurityContext: { appArmorProfile: "AppArmorProfile", fsGroup: "integer", fsGroupChangePolicy: "string", runAsGroup: "integer", runAsNonRoot: "boolean", runAsUser: "integer", seLinuxChangePolicy: "string", seLinuxOptions: "SELinuxOptions", seccompProfile: "SeccompProfile", supplementalGroups: "[]integer", supplementalGroupsPolicy: "string", sysctls: "[]Sysctl", windowsOptions: "WindowsSecurityContextOptions" },
-    PodSpec: { activeDeadlineSeconds: "integer", affinity: "Affinity", automountServiceAccountToken: "boolean", containers: "[]Container", dnsConfig: "PodDNSConfig", dnsPolicy: "string", enableServiceLinks: "boolean", ephemeralContainers: "[]EphemeralContainer", hostAliases: "[]HostAlias", hostIPC: "boolean", hostNetwork: "boolean", hostPID: "boolean", hostUsers: "boolean", hostname: "string", hostnameOverride: "string", imagePullSecrets: "[]LocalObjectReference", initContainers: "[]Container", nodeName: "string", nodeSelector: "{}string", os: "PodOS", overhead: "{}quantity", preemptionPolicy: "string", priority: "integer", priorityClassName: "string", readinessGates: "[]PodReadinessGate", resourceClaims: "[]PodResourceClaim", resources: "ResourceRequirements", restartPolicy: "string", runtimeClassName: "string", schedulerName: "string", schedulingGates: "[]PodSchedulingGate", securityContext: "PodSecurityContext", serviceAccount: "string", serviceAccountName: "string", setHostnameAsFQDN: "boolean", shareProcessNamespace: "boolean", subdomain: "string", terminationGracePeriodSeconds: "integer", tolerations: "[]Toleration", topologySpreadConstraints: "[]TopologySpreadConstraint", volumes: "[]Volume" },
+    PodSpec: { activeDeadlineSeconds: "integer", affinity: "Affinity", automountServiceAccountToken: "boolean", containers: "[]Container", dnsConfig: "PodDNSConfig", dnsPolicy: "string", enableServiceLinks: "boolean", ephemeralContainers: "[]EphemeralContainer", evictionResponders: "[]EvictionResponder", hostAliases: "[]HostAlias", hostIPC: "boolean", hostNetwork: "boolean", hostPID: "boolean", hostUsers: "boolean", hostname: "string", hostnameOverride: "string", imagePullSecrets: "[]LocalObjectReference", initContainers: "[]Container", nodeName: "string", nodeSelector: "{}string", os: "PodOS", overhead: "{}quantity", podNetwork: "string", preemptionPolicy: "string", priority: "integer", priorityClassName: "string", readinessGates: "[]PodReadinessGate", resourceClaims: "[]PodResourceClaim", resources: "ResourceRequirements", restartPolicy: "string", runtimeClassName: "string", schedulerName: "string", schedulingGates: "[]PodSchedulingGate", schedulingGroup: "PodSchedulingGroup", securityContext: "PodSecurityContext", serviceAccount: "string", serviceAccountName: "string", setHostnameAsFQDN: "boolean", shareProcessNamespace: "boolean", subdomain: "string", terminationGracePeriodSeconds: "integer", tolerations: "[]Toleration", topologySpreadConstraints: "[]TopologySpreadConstraint", volumes: "[]Volume", workloadRef: "WorkloadReference" },
     PodTemplate: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", template: "PodTemplateSpec" },
     PodTemplateSpec: { metadata: "ObjectMeta", spec: "PodSpec" },
     PodsMetricSource: { metric: "MetricIdentifier", target: "MetricTarget" },
@@ -2304,7 +2364,7 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     PreferredSchedulingTerm: { preference: "NodeSelectorTerm", weight: "integer" },
     PriorityClass: { apiVersion: "string", description: "string", globalDefault: "boolean", kind: "string", metadata: "ObjectMeta", preemptionPolicy: "string", value: "integer" },
     Probe: { exec: "ExecAction", failureThreshold: "integer", grpc: "GRPCAction", httpGet: "HTTPGetAction", initialDelaySeconds: "integer", periodSeconds: "integer", successThreshold: "integer", tcpSocket: "TCPSocketAction", terminationGracePeriodSeconds: "integer", timeoutSeconds: "integer" },
-    ProjectedVolumeSource: { defaultMode: "integer", sources: "[]VolumeProjection" },
+    ProjectedVolumeSource: { defaultMode: "integer", defaultUser: "integer", sources: "[]VolumeProjection" },
     QuobyteVolumeSource: { group: "string", readOnly: "boolean", registry: "string", tenant: "string", user: "string", volume: "string" },
     RBDPersistentVolumeSource: { fsType: "string", image: "string", keyring: "string", monitors: "[]string", pool: "string", readOnly: "boolean", secretRef: "SecretReference", user: "string" },
     RBDVolumeSource: { fsType: "string", image: "string", keyring: "string", monitors: "[]string", pool: "string", readOnly: "boolean", secretRef: "LocalObjectReference", user: "string" },
@@ -2331,17 +2391,19 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     Scheduling: { nodeSelector: "{}string", tolerations: "[]Toleration" },
     ScopeSelector: { matchExpressions: "[]ScopedResourceSelectorRequirement" },
     ScopedResourceSelectorRequirement: { operator: "string", scopeName: "string", values: "[]string" },
-    SeccompProfile: { localhostProfile: "string", type: "string" },
+    SeccompProfile: { localhostProfile: "string", oci: "SecurityProfileOCI", type: "string" },
     Secret: { apiVersion: "string", data: "{}string", immutable: "boolean", kind: "string", metadata: "ObjectMeta", stringData: "{}string", type: "string" },
     SecretEnvSource: { name: "string", optional: "boolean" },
     SecretKeySelector: { key: "string", name: "string", optional: "boolean" },
     SecretProjection: { items: "[]KeyToPath", name: "string", optional: "boolean" },
     SecretReference: { name: "string", namespace: "string" },
-    SecretVolumeSource: { defaultMode: "integer", items: "[]KeyToPath", optional: "boolean", secretName: "string" },
-    SecurityContext: { allowPrivilegeEscalation: "boolean", appArmorProfile: "AppArmorProfile", capabilities: "Capabilities", privileged: "boolean", procMount: "string", readOnlyRootFilesystem: "boolean", runAsGroup: "integer", runAsNonRoot: "boolean", runAsUser: "integer", seLinuxOptions: "SELinuxOptions", seccompProfile: "SeccompProfile", windowsOptions: "WindowsSecurityContextOptions" },
+    SecretVolumeSource: { defaultMode: "integer", defaultUser: "integer", items: "[]KeyToPath", optional: "boolean", secretName: "string" },
+    SecurityContext: { allowPrivilegeEscalation: "boolean", appArmorProfile: "AppArmorProfile", capabilities: "Capabilities", cgroupOptions: "CgroupOptions", privileged: "boolean", procMount: "string", readOnlyRootFilesystem: "boolean", runAsGroup: "integer", runAsNonRoot: "boolean", runAsUser: "integer", seLinuxOptions: "SELinuxOptions", seccompProfile: "SeccompProfile", windowsOptions: "WindowsSecurityContextOptions" },
+    SecurityProfileOCI: { baseProfile: "SecurityProfileOCIBase", ref: "string" },
+    SecurityProfileOCIBase: { localhostProfile: "string", type: "string" },
     Service: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "ServiceSpec", status: "any" },
     ServiceAccount: { apiVersion: "string", automountServiceAccountToken: "boolean", imagePullSecrets: "[]LocalObjectReference", kind: "string", metadata: "ObjectMeta", secrets: "[]ObjectReference" },
-    ServiceAccountTokenProjection: { audience: "string", expirationSeconds: "integer", path: "string" },
+    ServiceAccountTokenProjection: { audience: "string", expirationSeconds: "integer", path: "string", user: "integer" },
     ServiceBackendPort: { name: "string", number: "integer" },
     ServicePort: { appProtocol: "string", name: "string", nodePort: "integer", port: "integer", protocol: "string", targetPort: "int-or-string" },
     ServiceSpec: { allocateLoadBalancerNodePorts: "boolean", clusterIP: "string", clusterIPs: "[]string", externalIPs: "[]string", externalName: "string", externalTrafficPolicy: "string", healthCheckNodePort: "integer", internalTrafficPolicy: "string", ipFamilies: "[]string", ipFamilyPolicy: "string", loadBalancerClass: "string", loadBalancerIP: "string", loadBalancerSourceRanges: "[]string", ports: "[]ServicePort", publishNotReadyAddresses: "boolean", selector: "{}string", sessionAffinity: "string", sessionAffinityConfig: "SessionAffinityConfig", trafficDistribution: "string", type: "string" },
@@ -2370,13 +2432,14 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     TypedObjectReference: { apiGroup: "string", kind: "string", name: "string", namespace: "string" },
     Volume: { awsElasticBlockStore: "AWSElasticBlockStoreVolumeSource", azureDisk: "AzureDiskVolumeSource", azureFile: "AzureFileVolumeSource", cephfs: "CephFSVolumeSource", cinder: "CinderVolumeSource", configMap: "ConfigMapVolumeSource", csi: "CSIVolumeSource", downwardAPI: "DownwardAPIVolumeSource", emptyDir: "EmptyDirVolumeSource", ephemeral: "EphemeralVolumeSource", fc: "FCVolumeSource", flexVolume: "FlexVolumeSource", flocker: "FlockerVolumeSource", gcePersistentDisk: "GCEPersistentDiskVolumeSource", gitRepo: "GitRepoVolumeSource", glusterfs: "GlusterfsVolumeSource", hostPath: "HostPathVolumeSource", image: "ImageVolumeSource", iscsi: "ISCSIVolumeSource", name: "string", nfs: "NFSVolumeSource", persistentVolumeClaim: "PersistentVolumeClaimVolumeSource", photonPersistentDisk: "PhotonPersistentDiskVolumeSource", portworxVolume: "PortworxVolumeSource", projected: "ProjectedVolumeSource", quobyte: "QuobyteVolumeSource", rbd: "RBDVolumeSource", scaleIO: "ScaleIOVolumeSource", secret: "SecretVolumeSource", storageos: "StorageOSVolumeSource", vsphereVolume: "VsphereVirtualDiskVolumeSource" },
     VolumeDevice: { devicePath: "string", name: "string" },
-    VolumeMount: { mountPath: "string", mountPropagation: "string", name: "string", readOnly: "boolean", recursiveReadOnly: "string", subPath: "string", subPathExpr: "string" },
+    VolumeMount: { bindMountOptions: "[]string", mountPath: "string", mountPropagation: "string", name: "string", readOnly: "boolean", recursiveReadOnly: "string", subPath: "string", subPathExpr: "string" },
     VolumeNodeAffinity: { required: "NodeSelector" },
     VolumeProjection: { clusterTrustBundle: "ClusterTrustBundleProjection", configMap: "ConfigMapProjection", downwardAPI: "DownwardAPIProjection", podCertificate: "PodCertificateProjection", secret: "SecretProjection", serviceAccountToken: "ServiceAccountTokenProjection" },
     VolumeResourceRequirements: { limits: "{}quantity", requests: "{}quantity" },
     VsphereVirtualDiskVolumeSource: { fsType: "string", storagePolicyID: "string", storagePolicyName: "string", volumePath: "string" },
     WeightedPodAffinityTerm: { podAffinityTerm: "PodAffinityTerm", weight: "integer" },
     WindowsSecurityContextOptions: { gmsaCredentialSpec: "string", gmsaCredentialSpecName: "string", hostProcess: "boolean", runAsUserName: "string" },
+    WorkloadReference: { name: "string", podGroup: "string", podGroupReplicaKey: "string" },
   },
 });
 

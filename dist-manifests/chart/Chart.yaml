@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows"
-version: "1.0.0+946b17c33312"
+version: "1.0.0+b982ac3e9619"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -4,11 +4,8 @@ import type { Analysis } from "./kinds.ts";
 import { experiment, job, rollout, withMetric } from "./samples.ts";
 import { shapes, type PodTemplateSpec } from "./shapes.generated.ts";
 
-/** What the controller decodes where the CRDs have no schema. */
-const decoded = shapes.override({
-  PodSpec: { volumes: { listOf: podShapes.type("Volume") } },
-  ContainerResources: { limits: { mapOf: "quantity" }, requests: { mapOf: "quantity" } },
-});
+/** The CRDs have no schema for some parts of a pod, and lack the fields of later releases of Kubernetes. */
+const decoded = shapes.override({ PodTemplateSpec: { spec: podShapes.type("PodSpec") } });
 
 type Part = (template: PodTemplateSpec) => object;
 

@@ -1,4 +1,5 @@
 import type { Kind } from "vapsmith";
+import { laterPodTypes } from "./later-pod-types.ts";
 import {
   shapes,
   type ClusterWorkflowTemplate,
@@ -39,13 +40,13 @@ export const decodable = decoded.override({
 });
 
 /**
- * Argo's four kinds. Without a version they take the fields of 3.7 and of 4.1.
+ * Argo's four kinds. Without a version they take the fields of 3.7 and of 4.1, and the pod fields of later Kubernetes.
  *
  * @example
  * const { Workflow, CronWorkflow } = workflowKinds("4.1");
  */
 export function workflowKinds(version?: ArgoVersion, from = decoded): WorkflowKinds {
-  const chosen = version === undefined ? from : from.pin(version);
+  const chosen = version === undefined ? from.override(laterPodTypes) : from.pin(version);
   return {
     Workflow: chosen.kind("Workflow"),
     WorkflowTemplate: chosen.kind("WorkflowTemplate"),
