@@ -1,19 +1,20 @@
 import { apiVersionOf } from "../admission/metadata.ts";
 import type { Admission } from "../admission/types.ts";
+import type { Permission } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import { groupBy } from "../group-by.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kind } from "../schema/shape.ts";
 import { type ApiServer, startApiServer } from "./api-server.ts";
 import { requestOf, type Submission } from "./fixture-request.ts";
+import { inParallel } from "./in-parallel.ts";
 import { differenceOfReply, isRefusal } from "./replay-compare.ts";
 import { Grants, permissionsOf, permissionsToSend } from "./replay-grants.ts";
 import { Params } from "./replay-params.ts";
 import { type PlannedCase, planRounds } from "./replay-plan.ts";
-import { send, targetOf, whyNotSent } from "./replay-send.ts";
-import { apiPathOf, NO_POLICIES, pathOf, Refused, Stage } from "./replay-stage.ts";
-
-const IN_FLIGHT = 4;
+import { send, whyNotSent } from "./replay-send.ts";
+import { Shelf } from "./replay-shelf.ts";
+import { apiPathOf, NO_POLICIES, Refused, Stage } from "./replay-stage.ts";
 
 /** Requests, and the policies that are to judge them. */
 export interface Script<Case> {
@@ -79,86 +80,65 @@ export class Player {
   async play<Case extends { submission: Submission }>(script: Script<Case>): Promise<(Case & Comparison)[]> {
     const submissions = script.cases.map(({ submission }) => submission);
     const comparisons: Comparison[] = [];
-    const unlessRefused = async (cases: readonly PlannedCase[], what: string, action: () => Promise<void>) => {
-      try {
-        await action();
-      } catch (error) {
-        if (!(error instanceof Refused)) throw error;
-        for (const { index } of cases) comparisons[index] = { difference: [], refusal: what + error.message };
-      }
-    };
-    const isOpen = ({ index }: PlannedCase): boolean => !(index in comparisons);
-    // Only a policy that asks the authorizer can tell what other requests are allowed.
-    const asks = JSON.stringify(script.resources, bigintsAsText).includes("authorizer");
-    const grantsFor = ({ submission }: PlannedCase) =>
-      asks ? [...permissionsToSend(submission, true), ...permissionsOf(submission)] : [];
-
     for (const { cases } of planRounds(script.name, submissions, script.local)) {
-      const shelf = new Shelf(this.stage);
-      for (const each of cases) {
-        const refusal = whyNotSent(each.submission, this.kubernetes);
-        if (refusal !== undefined) comparisons[each.index] = { difference: [], refusal };
-        else await unlessRefused([each], "the old object: ", () => shelf.prepare(each.submission));
-      }
-      const common = asks ? [] : cases.flatMap(({ submission }) => permissionsToSend(submission, false));
-      const scenes = groupBy(cases.filter(isOpen), (each) =>
-        JSON.stringify([each.submission.params ?? [], grantsFor(each)], bigintsAsText),
-      );
-      for (const scene of scenes.values()) {
-        await unlessRefused(scene, "a param: ", () => this.params.hold(scene[0].submission.params ?? []));
-        await unlessRefused(scene, "a permission: ", () => this.grants.hold([...common, ...grantsFor(scene[0])]));
-        await this.stage.enforce(script.resources);
-        await inParallel(scene.filter(isOpen), async ({ index, submission }) => {
-          const reply = await send(this.server, submission, shelf.storedFor(submission));
-          comparisons[index] = isRefusal(reply)
-            ? { difference: [], refusal: reply.message }
-            : { difference: differenceOfReply(reply, script.local.admit(requestOf(submission)), submission.object) };
-        });
-      }
-      await this.stage.enforce(NO_POLICIES);
-      await this.params.hold([]);
-      await shelf.clear();
+      await this.playRound(script, cases, ({ index }, comparison) => (comparisons[index] = comparison));
     }
     return script.cases.map((each, index) => ({ ...each, ...(comparisons[index] as Comparison) }));
   }
-}
 
-/** The namespaces and stored objects of one round. */
-class Shelf {
-  private readonly namespaces = new Set<string>();
-  private readonly objects = new Map<string, { kind: Kind; target: JsonObject; stored?: JsonObject }>();
-
-  constructor(private readonly stage: Stage) {}
-
-  async prepare(submission: Submission): Promise<void> {
-    const { kind, namespace, namespaceLabels: labels, namespaceAnnotations: annotations } = submission;
-    if (namespace !== undefined && !this.namespaces.has(namespace)) {
-      await this.stage.namespace(namespace, { metadata: { labels, annotations } });
-      this.namespaces.add(namespace);
+  /** Params and permissions change in a moment, so they do so between scenes while the policies stay bound. */
+  private async playRound(
+    { resources, local }: Script<unknown>,
+    cases: readonly PlannedCase[],
+    report: (planned: PlannedCase, comparison: Comparison) => void,
+  ): Promise<void> {
+    const shelf = new Shelf(this.stage);
+    const ready: PlannedCase[] = [];
+    for (const planned of cases) {
+      const refusal =
+        whyNotSent(planned.submission, this.kubernetes) ??
+        (await refusalOf("the old object", shelf.prepare(planned.submission)));
+      if (refusal === undefined) ready.push(planned);
+      else report(planned, { difference: [], refusal });
     }
-    const target = targetOf(submission);
-    if (target === undefined || this.storedFor(submission)) return;
-    // Noted first, as storing takes several writes, of which a later one may be refused.
-    this.objects.set(pathOf(kind, target), { kind, target });
-    this.objects.set(pathOf(kind, target), { kind, target, stored: await this.stage.store(kind, target) });
+
+    // Only a policy that asks the authorizer can tell what other requests are allowed.
+    const asks = keyOf(resources).includes("authorizer");
+    const grantsOf = ({ submission }: PlannedCase): Permission[] =>
+      asks ? [...permissionsToSend(submission, true), ...permissionsOf(submission)] : [];
+    const common = asks ? [] : ready.flatMap(({ submission }) => permissionsToSend(submission, false));
+    for (const scene of groupBy(ready, (each) => keyOf([each.submission.params ?? [], grantsOf(each)])).values()) {
+      const refusal =
+        (await refusalOf("a param", this.params.hold(scene[0].submission.params ?? []))) ??
+        (await refusalOf("a permission", this.grants.hold([...common, ...grantsOf(scene[0])])));
+      await this.stage.enforce(resources);
+      await inParallel(scene, async (planned) =>
+        report(planned, refusal ? { difference: [], refusal } : await this.compare(planned.submission, shelf, local)),
+      );
+    }
+
+    await this.stage.enforce(NO_POLICIES);
+    await this.params.hold([]);
+    await shelf.clear();
   }
 
-  storedFor(submission: Submission): JsonObject | undefined {
-    const target = targetOf(submission);
-    return target && this.objects.get(pathOf(submission.kind, target))?.stored;
-  }
-
-  clear(): Promise<void> {
-    return inParallel([...this.objects.values()], ({ kind, target }) => this.stage.remove(kind, target));
+  private async compare(submission: Submission, shelf: Shelf, local: Admission): Promise<Comparison> {
+    const reply = await send(this.server, submission, shelf.storedFor(submission));
+    if (isRefusal(reply)) return { difference: [], refusal: reply.message };
+    return { difference: differenceOfReply(reply, local.admit(requestOf(submission)), submission.object) };
   }
 }
 
-const bigintsAsText = (_key: string, value: unknown): unknown => (typeof value === "bigint" ? String(value) : value);
+async function refusalOf(what: string, storing: Promise<void>): Promise<string | undefined> {
+  try {
+    await storing;
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refused) return `${what}: ${error.message}`;
+    throw error;
+  }
+}
 
-async function inParallel<T>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
-  const queue = items.values();
-  const work = async (): Promise<void> => {
-    for (const item of queue) await action(item);
-  };
-  await Promise.all(Array.from({ length: IN_FLIGHT }, work));
+function keyOf(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) => (typeof item === "bigint" ? String(item) : item));
 }

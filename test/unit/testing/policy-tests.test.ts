@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadAdmission } from "vapsmith/vitest";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkFiles } from "../../../src/commands/check/index.ts";
+import { policyTestCommand } from "../../../src/commands/test/policy-command.ts";
 import { loadPolicies } from "../../../src/input/policy-set.ts";
 import { formatPolicyTests, formatPolicyTestsJunit } from "../../../src/report/policy-tests.ts";
 import { runPolicyTests } from "../../../src/testing/policy-tests.ts";
@@ -179,6 +180,18 @@ spec:
     "",
   ]);
   expect(formatPolicyTestsJunit(result)).toMatch(/tests="3" failures="1" errors="0".*name="&#60;lenient&#62;\\u001b"/s);
+});
+
+test.each([
+  [0, testsOf({ object: thing({ size: 9 }), expect: "deny" })],
+  [1, testsOf({ object: thing({ size: 9 }), expect: "allow" })],
+  [2, testsOf({ object: thing({ size: 9 }), expect: "deny" }, { expect: "deny" })],
+  [2, [thing()]],
+])("the command finds the tests beside the policies, and gives status %i", async (status, documents) => {
+  const folder = folderOf({ "policies.yaml": [policy("small", small), binding("small")], "more/t.yaml": documents });
+  const silenced = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, "write").mockReturnValue(true));
+  onTestFinished(() => silenced.forEach((spy) => spy.mockRestore()));
+  expect(await policyTestCommand([], { policies: [join(folder, "policies.yaml")], format: "text" })).toBe(status);
 });
 
 test("tests and their own files are no manifests, but a borrowed or named file is", async () => {

@@ -6,6 +6,7 @@ import { requestOf, submissionOf } from "../../../src/testing/fixture-request.ts
 import { differenceOfReply, isRefusal } from "../../../src/testing/replay-compare.ts";
 import { withSwitchedLists } from "../../../src/testing/replay-lists.ts";
 import { planRounds } from "../../../src/testing/replay-plan.ts";
+import { binding, policy, rule } from "../admission/builders.ts";
 import { globe, widget, widgets } from "./widgets.ts";
 
 const built = new BuiltPack(widgets());
@@ -28,6 +29,25 @@ test("fixtures share a round unless they need other labels or stored objects und
     ["create", "update", "another update", "globe update", "in team", "site list"],
     ["globe create", "in team, labelled"],
   ]);
+});
+
+test("an update gets a namespace of its own, with its params, only if the answer stays the same", () => {
+  const limits = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "limits" } };
+  const update = submissionOf({ object: widget(), old: widget(), params: limits }, built.kinds);
+  const plannedUnder = (expression) => {
+    const matchConstraints = { resourceRules: [rule({ resources: ["widgets"] })] };
+    const paramKind = { apiVersion: "v1", kind: "ConfigMap" };
+    const local = createAdmission([
+      policy("a", { matchConstraints, paramKind, validations: [{ expression }] }),
+      binding("a", { paramRef: { name: "limits", parameterNotFoundAction: "Deny" } }),
+    ]);
+    return planRounds("widgets", [update], local)[0].cases[0].submission;
+  };
+  expect(plannedUnder("true")).toMatchObject({
+    namespace: "widgets-0",
+    params: [limits, { metadata: { namespace: "widgets-0" } }],
+  });
+  expect(plannedUnder("request.namespace == 'default'")).toMatchObject({ namespace: "default", params: [limits] });
 });
 
 test("one set of policies gives each request its own site lists", () => {
