@@ -3,10 +3,12 @@ import { argoRollouts } from "vapsmith/packs/argo-rollouts";
 import { argoWorkflows } from "vapsmith/packs/argo-workflows";
 import { elasticsearch } from "vapsmith/packs/elasticsearch";
 import { gitlab } from "vapsmith/packs/gitlab";
+import { podSecurity } from "vapsmith/packs/pod-security";
 
 export default defineConfig({
   format: 1,
   name: "vapsmith",
   // The server compiles policies in the order of apply, and a large pack would hold up those behind it.
-  packs: [gitlab(), elasticsearch(), argoRollouts(), argoWorkflows()],
+  packs: [gitlab(), elasticsearch(), argoRollouts(), argoWorkflows(), podSecurity()],
+  optIn: ["pod-security"],
 });

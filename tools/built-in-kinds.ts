@@ -24,5 +24,11 @@ export const SHAPES_FILE = "kinds/shapes.generated.ts";
 export async function importBuiltInKinds(kubeconfig: string): Promise<string> {
   const sources = [...Object.keys(BUILT_IN_KINDS).map((api) => `cluster:${api}`), "tools/newer-pod-fields.yaml"];
   const kinds = Object.values(BUILT_IN_KINDS).flat();
-  return (await runImport(sources, { kubeconfig, kinds, types: ["Eviction", "PodTemplateSpec"] })).types;
+  return (
+    await runImport(sources, {
+      kubeconfig,
+      kinds,
+      types: ["Container", "Eviction", "ObjectMeta", "PodSpec", "PodTemplateSpec"],
+    })
+  ).types;
 }
