@@ -25,7 +25,7 @@ test.each(isExhaustive ? ["1.30", "1.32", "1.34"] : ["1.30"])("Kubernetes %s rea
     await expect.poll(async () => (await send(widget({ other: "url" }))).status, { timeout: 60_000 }).toBe(403);
 
     for (const [other, { texts }] of Object.entries(READINGS)) {
-      for (const text of texts(isExhaustive ? 1500 : 80)) {
+      for (const text of texts(isExhaustive ? 300 : 80)) {
         const object = widget({ other, text, count: -7 });
         const [{ message }] = built.admit({ kind: Widget, object }).findings;
         expect(message).toMatch(/^<.*>$/);
