@@ -1,6 +1,6 @@
 import { check, edit, flags, forbid, has, isSet, listOf, msg, passes, untyped, when } from "vapsmith";
 import { control, hasTag } from "./control.ts";
-import { baseline, deployment, level, replicated, restricted, workflow, workload } from "./samples.ts";
+import { baseline, deployment, level, replicated, restricted, rollout, workflow, workload } from "./samples.ts";
 
 // What a Pod could reach of its node.
 
@@ -20,6 +20,14 @@ const hostNamespaces = control({
       baseline,
     ),
     flags("a workflow", workflow({ hostNetwork: true }), "spec.hostNetwork", baseline),
+    flags("a new image beside an old fault", deployment({ hostPID: true, "web.image": "web:2" }), "hostPID", {
+      ...baseline,
+      old: deployment({ hostPID: true }),
+    }),
+    flags("a new fault in a Rollout", rollout({ hostPID: true, hostIPC: true }), ["hostPID", "hostIPC"], {
+      ...baseline,
+      old: rollout({ hostPID: true }),
+    }),
     passes("none", deployment({ hostNetwork: false }), restricted),
     passes("an exempt runtime class", deployment({ hostPID: true, runtimeClassName: "kata" }), {
       ...baseline,
@@ -117,11 +125,7 @@ const volumeTypes = control({
     ),
     flags("one beside a claim", claiming("logs"), "volumes[data].hostPath", baseline),
     passes("one that a claim replaces", claiming("data"), baseline),
-    passes(
-      "null",
-      workload("argoproj.io/v1alpha1", "Rollout", replicated({ volumes: [{ name: "data", hostPath: null }] })),
-      baseline,
-    ),
+    passes("null", rollout({ volumes: [{ name: "data", hostPath: null }] }), baseline),
   ],
 });
 

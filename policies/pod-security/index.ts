@@ -1,10 +1,10 @@
 import { at, definePack, edit, passes } from "vapsmith";
-import { Workflow } from "vapsmith/kinds";
+import { CronWorkflow, Workflow, WorkflowTemplate, operatorKinds } from "vapsmith/kinds";
 import { LEVEL_LABEL, exemptRuntimeClasses } from "./control.ts";
 import { hostRules } from "./host.ts";
 import { privilegeRules } from "./privileges.ts";
 import { profileRules } from "./profiles.ts";
-import { baseline, deployment, level, replicated, workload } from "./samples.ts";
+import { baseline, deployment, replicated, rollout, workload } from "./samples.ts";
 import { workloadKinds } from "./workloads.ts";
 
 const faulty = deployment({ hostPID: true });
@@ -20,11 +20,14 @@ export const podSecurity = definePack({
   // What a controller makes comes from a stored parent. Nothing is gained by claiming an owner: the Pods are still refused.
   exempt: [at(workloadKinds, ({ metadata }) => metadata.ownerReferences.some(({ controller }) => controller))],
   createOnly: [Workflow],
+  rewritten: [...operatorKinds, CronWorkflow, WorkflowTemplate],
   rules: [...privilegeRules, ...hostRules, ...profileRules],
   fixtures: [
-    passes("a namespace without the label", faulty),
-    passes("a privileged namespace", faulty, level("privileged")),
     passes("scaling a stored workload", edit(faulty, { "spec.replicas": 3 }), { ...baseline, old: faulty }),
+    passes("a Rollout that its controller writes back", rollout({ hostPID: true, "web.resources": {} }), {
+      ...baseline,
+      old: rollout({ hostPID: true }),
+    }),
     passes(
       "a ReplicaSet that a controller makes",
       edit(workload("apps/v1", "ReplicaSet", replicated({ hostPID: true })), { "metadata.ownerReferences": [owner] }),

@@ -37,6 +37,8 @@ export const replicated = (changes?: Changes): object => ({
 });
 export const deployment = (changes?: Changes): object => workload("apps/v1", "Deployment", replicated(changes));
 
+export const rollout = (changes?: Changes): object => workload("argoproj.io/v1alpha1", "Rollout", replicated(changes));
+
 /** One template, `main`, that sets nothing. */
 export const workflowSpec = (changes: Changes = {}): object =>
   edit({ entrypoint: "main", templates: [{ name: "main", container: { image: container.image } }] }, changes);

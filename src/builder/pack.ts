@@ -40,6 +40,11 @@ interface PackTraits extends PackScope {
    * untouched, or none. By default "tolerated" if `skippable`, and otherwise "untouched".
    */
   readonly oldFaults?: OldFaults;
+  /**
+   * Kinds whose controller writes the spec back in its own form, such as with `resources: {}` added. That looks like an
+   * edit, so their old faults are not asked to be "untouched".
+   */
+  readonly rewritten?: readonly Kind[];
   /** The number of fields and list items up to which an advisory pack runs every rule. 4,500 if left out. */
   readonly mostValues?: number;
   /** False leaves out the quick pass for valid objects: they take longer, and the policies are a third smaller. */
@@ -143,6 +148,7 @@ const TRAITS = [
   "skippable",
   "oversize",
   "oldFaults",
+  "rewritten",
   "namespaceSelector",
   "objectSelector",
   "exemptSubjects",

@@ -3,7 +3,7 @@ import { edit } from "vapsmith";
 import { Deployment, Rollout } from "vapsmith/kinds";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { podSecurity } from "../../policies/pod-security/index.ts";
-import { deployment, level, replicated, template, workload } from "../../policies/pod-security/samples.ts";
+import { deployment, level, replicated, rollout, template, workload } from "../../policies/pod-security/samples.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
 import { BuiltPack, DEFAULT_SETTINGS } from "../../src/testing/built-pack.ts";
@@ -89,7 +89,7 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
       if (pod.status === 422) continue;
       if (!pod.ok) expect(pod.body.message).toContain("violates PodSecurity");
       judged[pod.ok ? "admitted" : "refused"]++;
-      for (const object of [deployment(changes), workload("argoproj.io/v1alpha1", "Rollout", replicated(changes))]) {
+      for (const object of [deployment(changes), rollout(changes)]) {
         const { status, body } = await tryOut(object, name);
         const isLenient =
           name.endsWith("latest") || (body.kind === "Rollout" && /procMount/.test(`${pod.body.message}`));

@@ -73,9 +73,12 @@ describe.each(shipped.packs)("$name", (pack) => {
       const isShapeFault = findings.some(({ rule }) => !rules.some(({ id }) => id === rule));
       const isExempt = JSON.stringify(submission.object.metadata).includes("ownerReferences");
       if (isShapeFault || isExempt || !matched || spending.length === 0) continue;
+      const namespaceObject = { metadata: { labels: submission.namespaceLabels ?? {} } };
       const alone = probes
         .filter(({ rule }) => rule.kinds.some(({ kind }) => kind === submission.kind.kind))
-        .flatMap(({ rule, probe }) => probe.run({ object: submission.object })!.map((line) => `${line} [${rule.id}]`));
+        .flatMap(({ rule, probe }) =>
+          probe.run({ object: submission.object, namespaceObject })!.map((line) => `${line} [${rule.id}]`),
+        );
       expect(findings.map(({ path, message, rule }) => `${path}: ${message} [${rule}]`).sort()).toEqual(alone.sort());
       found += alone.length;
     }

@@ -1,8 +1,9 @@
+import { isOfKind } from "../../builder/context.ts";
 import { oldFaultsOf, type Pack } from "../../builder/pack.ts";
 import type { ExpressionRule } from "../../builder/rule.ts";
 import { kindKey } from "../../builder/target.ts";
 import type { Kind } from "../../schema/shape.ts";
-import { TRUE, field, is, not, root } from "../../terms/build.ts";
+import { TRUE, and, field, is, not, root } from "../../terms/build.ts";
 import { faultsOnly, mapReports, when, type Plan } from "../../terms/plan.ts";
 import { planOfRule, type Planning } from "./instantiate.ts";
 import { checkPlan } from "./refuse.ts";
@@ -32,11 +33,12 @@ const IS_NO_SUBRESOURCE = not(is(field(root("request"), "subResource"), "any"));
 export function planningOf(pack: Pack, { kinds }: ExpressionRule, requests: Requests): Planning {
   const countsEdits = requests === "write" && oldFaultsOf(pack) === "untouched";
   const isAboutPods = kinds.some((kind) => kindKey(kind) === "/Pod");
+  const isAsWritten = not(isOfKind(pack.rewritten ?? [], kinds));
   return {
     purpose: "findings",
     paramKind: pack.params?.kind,
     isDeletion: requests === "delete",
-    editsCountIf: countsEdits ? (isAboutPods ? IS_NO_SUBRESOURCE : TRUE) : undefined,
+    editsCountIf: countsEdits ? and(isAboutPods ? IS_NO_SUBRESOURCE : TRUE, isAsWritten) : undefined,
   };
 }
 
