@@ -17,6 +17,8 @@ export const podSecurity = definePack({
   covers: "The Pod Security Standards v1.0 to v1.37",
   namespaceSelector: { matchExpressions: [{ key: LEVEL_LABEL, operator: "In", values: ["baseline", "restricted"] }] },
   siteLists: [exemptRuntimeClasses],
+  // The screen cannot read the Namespace, so most workloads at the baseline level would not end there.
+  screen: false,
   // What a controller makes comes from a stored parent. Nothing is gained by claiming an owner: the Pods are still refused.
   exempt: [at(workloadKinds, ({ metadata }) => metadata.ownerReferences.some(({ controller }) => controller))],
   createOnly: [Workflow],
