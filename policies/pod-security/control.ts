@@ -65,7 +65,7 @@ export function control({ on = workloads, source, check, ...rest }: Control): Ru
     check: (templates, context) =>
       unless(
         templates.some(({ spec }) => spec.runtimeClassName.in(exemptRuntimeClasses)),
-        check(new Pods(templates, context)),
+        check(new Pods(templates.shared("templates"), context)),
       ),
   });
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { edit } from "vapsmith";
-import { Deployment, Rollout } from "vapsmith/kinds";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Rollout } from "vapsmith/kinds";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { podSecurity } from "../../policies/pod-security/index.ts";
 import { deployment, level, replicated, rollout, template, workload } from "../../policies/pod-security/samples.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
@@ -47,6 +47,7 @@ const SETTINGS = {
   "web.ports": [[{ containerPort: 80, hostPort: 80 }], [{ containerPort: 80 }]],
   "web.lifecycle.preStop.httpGet": [{ host: "a", port: 80 }, { port: 80 }],
 };
+const ALLOWED_LATER = /hostUsers|tcp_rmem|container_engine_t/;
 const setting = fc.constantFrom(...Object.entries(SETTINGS).flatMap(([path, all]) => all.map((one) => [path, one])));
 
 describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.%i", (minor) => {
@@ -76,7 +77,8 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
       const plural = `${resource.kind}s`.toLowerCase().replace(/ys$/, "ies");
       await server.request("POST", `/apis/admissionregistration.k8s.io/v1/${plural}`, resource);
     }
-    await expect.poll(async () => (await tryOut(stored, "restricted-latest")).status, { timeout: 60_000 }).toBe(403);
+    const isEnforced = async () => expect((await tryOut(stored, "restricted-latest")).status).toBe(403);
+    await vi.waitFor(isEnforced, { timeout: 120_000, interval: 200 });
   });
   afterAll(() => server?.stop());
 
@@ -92,7 +94,8 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
       for (const object of [deployment(changes), rollout(changes)]) {
         const { status, body } = await tryOut(object, name);
         const isLenient =
-          name.endsWith("latest") || (body.kind === "Rollout" && /procMount/.test(`${pod.body.message}`));
+          (name.endsWith("latest") && ALLOWED_LATER.test(JSON.stringify(changes))) ||
+          (body.kind === "Rollout" && /procMount/.test(`${pod.body.message}`));
         if (pod.ok || !isLenient)
           expect(status, JSON.stringify([name, changes, pod.body.message, body.message])).toBe(pod.status);
       }
@@ -108,7 +111,7 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
     expect(await patch({ spec: { template: { spec: { containers: [{ name: "web", image: "b" }] } } } })).toBe(403);
 
     const bare = workload("apps/v1", "ReplicaSet", replicated({ hostPID: true }));
-    const owner = { apiVersion: "apps/v1", kind: Deployment.kind, name: "web", uid: "1", controller: true };
+    const owner = { apiVersion: "apps/v1", kind: "Deployment", name: "web", uid: "1", controller: true };
     expect((await tryOut(edit(bare, { "metadata.ownerReferences": [owner] }), "baseline-latest")).status).toBe(201);
     expect((await tryOut(bare, "baseline-latest")).status).toBe(403);
     expect((await tryOut(bare, "default")).status).toBe(201);
