@@ -64,3 +64,5 @@ siteLists:
     defaultVolumes: []
     defaultMetadata: []
     defaultFields: []
+  pod-security:
+    exemptRuntimeClasses: []

@@ -41,3 +41,8 @@ packs:
       defaultMetadata: []
       # Which of `entrypoint`, `onExit`, `priority` and `image` (in `templateDefaults`) `workflowDefaults` supply.
       defaultFields: []
+  pod-security:
+    enabled: false
+    options:
+      # The runtime classes that the server's Pod Security configuration exempts.
+      exemptRuntimeClasses: []

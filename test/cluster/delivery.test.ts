@@ -77,6 +77,13 @@ describe("Helm and Kustomize render the same", () => {
     expect(await templated(join(shipped.output, "chart"))).toEqual(await kustomized(shipped.output));
   });
 
+  test("for a pack that is opted into", async () => {
+    const [base, own] = [await kustomized(shipped.output), await kustomized(join(shipped.output, "pod-security"))];
+    expect(Object.keys(own).filter((name) => name in base)).toEqual([]);
+    const chart = await templated(join(shipped.output, "chart"), "--set", "packs.pod-security.enabled=true");
+    expect(chart).toEqual({ ...base, ...own });
+  });
+
   test.each([true, false])("when values say what the config could (namespace modes: %s)", async (namespaceModes) => {
     const other = { ...widgets(), name: "other", rules: [replicasLimit] };
     await built("both", { namespaceModes, packs: [widgets, other] });

@@ -4,6 +4,7 @@ import { Rollout } from "vapsmith/kinds";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { podSecurity } from "../../policies/pod-security/index.ts";
 import { deployment, level, replicated, rollout, template, workload } from "../../policies/pod-security/samples.ts";
+import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
 import { BuiltPack, DEFAULT_SETTINGS } from "../../src/testing/built-pack.ts";
@@ -63,7 +64,7 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
   const pathOf = ({ kind }: any, namespace: string) =>
     `${PATHS[kind] ?? "/apis/apps/v1"}/namespaces/${namespace}/${kind.toLowerCase()}s`;
   const tryOut = (object, namespace) => server.request("POST", `${pathOf(object, namespace)}?dryRun=All`, object);
-  const stored = deployment({ hostPID: true });
+  const stored = edit(deployment({ hostPID: true }), { "metadata.name": "stored" });
   let server: ApiServer;
 
   beforeAll(async () => {
@@ -71,9 +72,10 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
     server = await startApiServer({ kubernetes: `1.${minor}`, flags });
     await server.installCrd(crdOf(Rollout, { schema: false }));
     for (const metadata of namespaces) await server.request("POST", "/api/v1/namespaces", { metadata });
-    await server.request("POST", pathOf(stored, "baseline-latest"), stored as any);
+    await server.request("POST", pathOf(stored, "baseline-latest"), stored);
     const severities = { "host-probes": minor >= 34 ? "deny" : "off" } as const;
-    for (const resource of new BuiltPack(podSecurity(), { ...DEFAULT_SETTINGS, severities }).resources()) {
+    const { manifests } = new BuiltPack(podSecurity(), { ...DEFAULT_SETTINGS, severities }).emitted;
+    for (const resource of [...manifests].flatMap(([file, text]) => readYaml(text, file) as any[])) {
       const plural = `${resource.kind}s`.toLowerCase().replace(/ys$/, "ies");
       await server.request("POST", `/apis/admissionregistration.k8s.io/v1/${plural}`, resource);
     }
@@ -104,7 +106,7 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
   });
 
   test("a stored workload can be scaled and get its ReplicaSets, but no new image", async () => {
-    const path = `${pathOf(stored, "baseline-latest")}/web`;
+    const path = `${pathOf(stored, "baseline-latest")}/stored`;
     const patch = async (change, suffix = "") => (await server.request("PATCH", path + suffix, change)).status;
     expect(await patch({ spec: { replicas: 2 } })).toBe(200);
     expect(await patch({ spec: { replicas: 0 } }, "/scale")).toBe(200);
