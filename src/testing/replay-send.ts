@@ -9,6 +9,7 @@ import type { ServerReply } from "./replay-compare.ts";
 import { collectionOf, pathOf, SET_BY_SERVER } from "./replay-stage.ts";
 
 const BAD_REQUEST = 400;
+const POD_GROUPS = ["", "apps", "batch"];
 /** Webhooks and aggregated APIs, whose hosts the server calls. */
 const CALLING_GROUPS = ["admissionregistration.k8s.io", "apiregistration.k8s.io"];
 
@@ -52,9 +53,16 @@ export function whyNotSent(submission: Submission, kubernetes: string): string |
   const { kind, subresource } = submission;
   if (storedFor(submission) && CALLING_GROUPS.includes(kind.group)) return "not stored, as the server would act on it";
   if (kind.sentTo?.subresource === "proxy") return "not sent, as the server would pass it on";
-  return subresource === "resize" && minorOf(kubernetes) < 33
-    ? "pods/resize is served from Kubernetes 1.33"
+  if (minorOf(kubernetes) >= 33) return undefined;
+  if (subresource === "resize") return "pods/resize is served from Kubernetes 1.33";
+  return POD_GROUPS.includes(kind.group) && holdsGatedField(submission.object)
+    ? "hostUsers and procMount are dropped before Kubernetes 1.33"
     : undefined;
+}
+
+function holdsGatedField(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return "hostUsers" in value || "procMount" in value || Object.values(value).some(holdsGatedField);
 }
 
 function queryOf(options: JsonObject): string {

@@ -68,7 +68,7 @@ describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.
   let server: ApiServer;
 
   beforeAll(async () => {
-    const flags = ["--allow-privileged=true", "--disable-admission-plugins=ServiceAccount"];
+    const flags = ["--disable-admission-plugins=ServiceAccount"];
     server = await startApiServer({ kubernetes: `1.${minor}`, flags });
     await server.installCrd(crdOf(Rollout, { schema: false }));
     for (const metadata of namespaces) await server.request("POST", "/api/v1/namespaces", { metadata });

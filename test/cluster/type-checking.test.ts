@@ -15,7 +15,7 @@ import { isExhaustive } from "./exhaustive.ts";
 const POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
 const PATIENCE = { timeout: 800_000, interval: 1000 };
 const { oldest, newest } = shipped.settings.kubernetes;
-const kinds = shipped.packs.flatMap(kindsOfPack);
+const kinds = shipped.packs.filter(({ name }) => !shipped.optIn.includes(name)).flatMap(kindsOfPack);
 
 /** A server with the one controller that writes `status.typeChecking`. */
 async function serverWithTypeChecker(kubernetes: string) {
@@ -67,8 +67,10 @@ test.each([
   async ({ kubernetes, schema, apply }) => {
     const { server, startController } = await serverWithTypeChecker(kubernetes);
     await Promise.all(kinds.map((kind) => server.installCrd(crdOf(kind, { schema }))));
-    const flags = ["--kubeconfig", server.kubeconfig, "apply", ...apply, "-k", shipped.output];
-    const { stderr } = await promisify(execFile)(await findTool("kubectl"), flags);
+    const flags = ["--kubeconfig", server.kubeconfig, "apply", ...apply, "-k"];
+    const kubectl = async (folder) => promisify(execFile)(await findTool("kubectl"), [...flags, folder]);
+    for (const pack of shipped.optIn) await kubectl(join(shipped.output, pack));
+    const { stderr } = await kubectl(shipped.output);
     // kubectl remarks on any kustomization that sets its own order.
     expect(stderr.replace(/^.*Sorting order is set both in.*\n/m, "")).toBe("");
     const listed = async () => (await server.request("GET", POLICIES)).body.items as any[];
