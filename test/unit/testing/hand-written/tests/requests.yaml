@@ -64,15 +64,16 @@ tests:
 ---
 apiVersion: vapsmith/v1
 kind: PolicyTests
-defaults: { object: pod.yaml, namespace: shop }
+defaults: { object: pod.yaml, namespace: bank }
 tests:
   - name: an account that lists Secrets
-    permissions: [{ user: "system:serviceaccount:shop:default", verb: list, resource: secrets, namespace: shop }]
+    permissions: [{ user: "system:serviceaccount:bank:default", verb: list, resource: secrets, namespace: bank }]
     expect: { verdict: deny, message: can list Secrets }
   - { name: the same account without the permission, expect: allow }
   - { name: a resource is not its subresources, permissions: [{ verb: create, resource: pods }], expect: allow }
   - { name: a subresource, permissions: [{ verb: create, resource: pods, subresource: exec }], expect: deny }
   - name: a binding of a role
+    namespace: locked
     object:
       apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
