@@ -17,7 +17,6 @@ import { readYaml } from "../input/read-yaml.ts";
 import { type EmittedPack, emitPack, kindsOfPack } from "../output/base.ts";
 import { type Delivery, MODE_LABEL, ROLE_LABEL } from "../output/bindings.ts";
 import { type SiteLists, withOptions } from "../output/options.ts";
-import { writeYaml } from "../output/write-yaml.ts";
 import type { Pack } from "../builder/pack.ts";
 import type { Severity } from "../builder/rule.ts";
 import type { Kind } from "../schema/shape.ts";
@@ -87,12 +86,11 @@ export class BuiltPack {
 
   /** Runs on the newest target, which charges the most. */
   admit(submission: Submission): Answer {
-    const { siteLists, params = [] } = submission;
-    const key = writeYaml([siteListsFor(this.pack, siteLists) as JsonObject, ...params]);
+    const key = JSON.stringify(siteListsFor(this.pack, submission.siteLists));
     let admission = this.admissions.get(key);
     if (!admission) {
       const options = { kubernetes: this.settings.kubernetes.newest, kinds: this.kinds.concat(this.paramKind ?? []) };
-      this.admissions.set(key, (admission = createAdmission([...this.resources(siteLists), ...params], options)));
+      this.admissions.set(key, (admission = createAdmission(this.resources(submission.siteLists), options)));
     }
     return answerOf(admission.admit(requestOf(submission)));
   }
