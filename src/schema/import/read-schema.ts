@@ -24,6 +24,8 @@ const WELL_KNOWN: readonly (readonly [RegExp, LeafShape["kind"]])[] = [
   [/\bruntime\.RawExtension$|\bapiextensions\.v1\.JSON(SchemaPropsOr\w+)?$/, "any"],
 ];
 
+const KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields";
+
 const DEEPEST = 400;
 const MOST_PARTS = 1000;
 const MOST_SCHEMAS = 1_000_000;
@@ -98,7 +100,7 @@ export class SchemaReader {
 
   #typed(type: string, parts: readonly JsonObject[], at: string, create?: Create): Draft {
     if (type === "object") return this.#object(parts, at, create);
-    if (type === "array") return { kind: "list", items: this.#either(parts.flatMap(itemsOf), `${at}[]`) };
+    if (type === "array") return { kind: "list", items: this.#either(parts.flatMap(itemsWithin), `${at}[]`) };
     if (type === "string" || type === "integer" || type === "number" || type === "boolean") return { kind: type };
     throw this.#error(at, `"${type}" is no type of JSON Schema`);
   }
@@ -112,7 +114,7 @@ export class SchemaReader {
         properties.set(name, [...(properties.get(name) ?? []), schema]);
       }
     }
-    const keepsUnknown = parts.some((part) => part["x-kubernetes-preserve-unknown-fields"] === true);
+    const keepsUnknown = parts.some((part) => part[KEEPS_UNKNOWN] === true);
     const others = parts.flatMap(othersOf);
     if (properties.size === 0) {
       if (others.length > 0) return { kind: "map", values: this.#either(others, `${at}.*`) };
@@ -217,6 +219,14 @@ export function titleOf(document: JsonObject, place: string): string {
   return (place.split(/[\\/]/).at(-1) ?? "").split(".")[0] ?? "";
 }
 
+/** The items of a list that keeps unknown fields keep theirs. */
+function itemsWithin(schema: JsonObject): Json[] {
+  const keepsUnknown = schema[KEEPS_UNKNOWN] === true;
+  return itemsOf(schema).map((item) =>
+    keepsUnknown && isJsonObject(item) ? { ...item, [KEEPS_UNKNOWN]: true } : item,
+  );
+}
+
 function declaredTypes(parts: readonly JsonObject[]): string[] {
   return parts.map(typesOf).find((types) => types.length > 0) ?? [];
 }
@@ -237,7 +247,7 @@ function objectMeta(): Draft {
 /** CRD generators cut a template's `metadata` down to a few fields or none, though the controller decodes them all. */
 function isCutObjectMeta(schema: Json): boolean {
   if (!isJsonObject(schema) || schema.type !== "object" || schema.additionalProperties) return false;
-  if (schema["x-kubernetes-preserve-unknown-fields"]) return false;
+  if (schema[KEEPS_UNKNOWN]) return false;
   return Object.keys(schema.properties ?? {}).every((name) => Object.hasOwn(OBJECT_META_FIELDS, name));
 }
 

@@ -41,6 +41,7 @@ describe("a CRD", () => {
     [intOrString, "int-or-string"],
     [{ ...intOrString, pattern: "^[0-9]+(([KMGTPE]i)|[numkMGTPE])?$" }, "quantity"],
     [{ type: "object", "x-kubernetes-preserve-unknown-fields": true }, "any"],
+    [{ type: "array", items: { type: "object" }, "x-kubernetes-preserve-unknown-fields": true }, "[]any"],
     [{ type: "object", additionalProperties: array(string) }, "{}[]string"],
     [array(array({ type: "number" })), "[][]number"],
   ])("%j is %s", (field, type) => {
