@@ -10,4 +10,4 @@ export {
   Rollout,
 } from "../policies/argo-rollouts/shapes.generated.ts";
 export { ClusterWorkflowTemplate, CronWorkflow, Workflow, WorkflowTemplate } from "./workflows.ts";
-export { Elasticsearch, Kibana } from "../policies/elasticsearch/shapes.generated.ts";
+export { Agent, ApmServer, Beat, Elasticsearch, Kibana, Logstash } from "../policies/elasticsearch/shapes.generated.ts";

@@ -6,7 +6,7 @@ import {
   Experiment,
   Rollout,
 } from "../policies/argo-rollouts/shapes.generated.ts";
-import { Elasticsearch, Kibana } from "../policies/elasticsearch/shapes.generated.ts";
+import { Agent, ApmServer, Beat, Elasticsearch, Kibana, Logstash } from "../policies/elasticsearch/shapes.generated.ts";
 import {
   CronJob,
   DaemonSet,
@@ -50,7 +50,13 @@ const OF_OPERATORS: readonly Templates[] = [
     spec.metrics.flatMap(({ provider }) => one(provider.job.spec.template)),
   ),
   at(Elasticsearch, ({ spec }) => spec.nodeSets.flatMap(({ podTemplate }) => one(podTemplate))),
-  at(Kibana, ({ spec }) => one(spec.podTemplate)),
+  at([Kibana, ApmServer, Logstash], ({ spec }) => one(spec.podTemplate)),
+  // A Beat has no statefulSet, which then reads as absent.
+  at([Beat, Agent], ({ spec }) =>
+    listOf("daemonSet", "deployment", "statefulSet").flatMap((workload) =>
+      one(untyped(spec).get(workload, "podTemplate")),
+    ),
+  ),
 ];
 
 function withExcept(targets: readonly Templates[]): PodTemplates {

@@ -1,6 +1,6 @@
-import { allOf, check, flags, forbid, isSet, msg, passes, rule, type Rule, type Severity } from "vapsmith";
-import { ANNOTATION_PREFIX, VALIDATION } from "./cluster.ts";
-import { annotated, cluster } from "./samples.ts";
+import { allOf, check, edit, flags, forbid, isSet, msg, passes, rule, type Rule, type Severity } from "vapsmith";
+import { ANNOTATION_PREFIX, VALIDATION, member } from "./stack.ts";
+import { annotated, beat, cluster } from "./samples.ts";
 import { Elasticsearch } from "./shapes.generated.ts";
 
 const AUTOSCALING = "elasticsearch.alpha.elastic.co/autoscaling-spec";
@@ -28,7 +28,7 @@ const pauseAnnotation = rule({
   id: "es-pause-annotation",
   description: "The annotation that pauses orchestration is `true` or `false`.",
   source: "pkg/apis/common/v1, CheckPauseOrchestrationAnnotation",
-  on: Elasticsearch,
+  on: member,
   check: ({ metadata: { annotations } }) =>
     check(
       annotations.has(PAUSE).implies(annotations.get(PAUSE).in(["true", "false"])),
@@ -36,6 +36,7 @@ const pauseAnnotation = rule({
     ),
   fixtures: [
     ...["True", ""].map((value) => flags(`"${value}"`, annotated(PAUSE, value), `"${value}" is neither`)),
+    flags("a Beat", edit(beat(), { [`metadata.annotations[${PAUSE}]`]: "yes" }), '"yes" is neither'),
     ...["true", "false"].map((value) => passes(value, annotated(PAUSE, value))),
     passes("none", cluster()),
   ],

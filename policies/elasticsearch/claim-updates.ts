@@ -1,12 +1,15 @@
 import {
   allOf,
+  at,
   anyOf,
   check,
   choose,
   edit,
   flags,
   forbid,
+  has,
   isSet,
+  listOf,
   msg,
   passes,
   rule,
@@ -14,33 +17,33 @@ import {
   text,
   textOf,
   unless,
+  untyped,
   when,
 } from "vapsmith";
 import type { Bool, Check, Checks, Dict, List, Quantity, Str } from "vapsmith";
-import { DATA_CLAIM, VALIDATION, storageOf } from "./cluster.ts";
-import { claim, withClaims, withNodeSets } from "./samples.ts";
-import { Elasticsearch, type NodeSet, type VolumeClaimTemplate as Claim } from "./shapes.generated.ts";
+import { DATA_CLAIM, VALIDATION, claimNames, holdersOf, member, storageOf, type Claim, type Holder } from "./stack.ts";
+import { agent, claim, logstash, statefulAgent, withClaims, withNodeSets } from "./samples.ts";
+import { Agent, Elasticsearch, Logstash } from "./shapes.generated.ts";
 
-const claimsAsText = ({ name, volumeClaimTemplates }: NodeSet): Str => name.plus(textOf(volumeClaimTemplates));
+const claimsAsText = ({ name, volumeClaimTemplates }: Holder): Str => name.plus(textOf(volumeClaimTemplates));
 
-/** Checks the node sets whose claims are not written exactly as they were. */
-const eachChanged = (now: Elasticsearch, old: Elasticsearch, checks: (nodeSet: NodeSet) => Checks): Check =>
-  now.spec.nodeSets.each((nodeSet) =>
-    unless(claimsAsText(nodeSet).in(old.spec.nodeSets.map(claimsAsText)), checks(nodeSet)),
-  );
+/** Checks the holders whose claims are not written exactly as they were. */
+const eachChanged = (now: List<Holder>, old: List<Holder>, checks: (holder: Holder) => Checks): Check =>
+  now.each((holder) => unless(claimsAsText(holder).in(old.map(claimsAsText)), checks(holder)));
 
-/** Checks the claims that were there before. */
-const eachKeptClaim = (now: Elasticsearch, old: Elasticsearch, checks: (own: Claim, before: Claim) => Checks): Check =>
+/** Checks the claims that were there before. Only node sets have names, and the other kinds have one holder. */
+const eachKeptClaim = (now: List<Holder>, old: List<Holder>, checks: (own: Claim, before: Claim) => Checks): Check =>
   eachChanged(now, old, ({ name, volumeClaimTemplates: claims }) =>
-    old.spec.nodeSets
-      .filter((nodeSet) => nodeSet.name.eq(name))
-      .flatMap((nodeSet) => nodeSet.volumeClaimTemplates)
+    old
+      .filter((holder) => holder.name.eq(name))
+      .flatMap((holder) => holder.volumeClaimTemplates)
       .each((before) => claims.each((own) => when(own.metadata.name.eq(before.metadata.name), checks(own, before)))),
   );
 
 const TEXT_FIELDS = ["storageClassName", "volumeAttributesClassName", "volumeMode", "volumeName"] as const;
 const OTHER_FIELDS = ["accessModes", "dataSource", "dataSourceRef", "selector"] as const;
 const RENAME = "rename the node set, and ECK moves the data to new volumes";
+const RECREATE = "create the object anew";
 
 const data = (spec: object): object => withClaims(claim(DATA_CLAIM, spec));
 const size = (storage: string, limit?: string): object =>
@@ -49,8 +52,10 @@ const small = { resources: { requests: { storage: "1Gi" } } };
 const fast = claim(DATA_CLAIM, { storageClassName: "fast" });
 const plain = withClaims(claim());
 
-const checkKept = (value: Str, before: Str): Check =>
-  check(value.eq(before), msg`cannot change from "${before}" to "${value}"; ${RENAME}`);
+const queued = (...volumeClaimTemplates: readonly object[]): object => logstash({ volumeClaimTemplates });
+const stateful = (...volumeClaimTemplates: readonly object[]): object => statefulAgent({ volumeClaimTemplates });
+
+const textAt = ({ spec }: Claim, field: Str): Str => untyped(spec).get(field).asString();
 
 const limitOf = ({ spec }: Claim): Quantity => spec.resources.limits.get("storage");
 
@@ -59,22 +64,32 @@ const claimImmutable = rule({
   description:
     "An update changes nothing in a claim's spec but the storage request, as a StatefulSet's claims are fixed.",
   source: `${VALIDATION}, validPVCModification`,
-  on: Elasticsearch,
+  on: member,
   essential: true,
-  check: (now, { old }) =>
-    eachKeptClaim(now, old, (own, before) => [
-      TEXT_FIELDS.map((field) => checkKept(own.spec[field], before.spec[field])),
-      check(
-        allOf(
-          ...OTHER_FIELDS.map((field) => same<object>(own.spec[field], before.spec[field])),
-          limitOf(own).toNum().eq(limitOf(before).toNum()),
+  check: (now, context) =>
+    eachKeptClaim(holdersOf(now), holdersOf(context.old), (own, before) => {
+      const remedy = choose(context.is(Elasticsearch), RENAME, RECREATE);
+      return [
+        listOf(...TEXT_FIELDS).each((field) => {
+          const [value, was] = [textAt(own, field), textAt(before, field)];
+          return check(value.eq(was), msg`cannot change from "${was}" to "${value}"; ${remedy}`);
+        }),
+        check(
+          allOf(
+            ...OTHER_FIELDS.map((field) => same<object>(own.spec[field], before.spec[field])),
+            limitOf(own).toNum().eq(limitOf(before).toNum()),
+          ),
+          msg`its ${OTHER_FIELDS.join(", ")} and limit cannot change; ${remedy}`,
+          own.spec,
         ),
-        `its ${OTHER_FIELDS.join(", ")} and limit cannot change; ${RENAME}`,
-        own.spec,
-      ),
-    ]),
+      ];
+    }),
   fixtures: [
-    flags("a new class", withClaims(fast), 'spec.storageClassName: cannot change from "" to "fast"', { old: plain }),
+    flags("a new class", withClaims(fast), `spec.storageClassName: cannot change from "" to "fast"; ${RENAME}`, {
+      old: plain,
+    }),
+    flags("Logstash", queued(fast), `to "fast"; ${RECREATE}`, { old: queued(claim()) }),
+    flags("Agent", stateful(fast), "statefulSet.volumeClaimTemplates", { old: stateful(claim()) }),
     flags("no class any more", plain, 'from "fast" to ""', { old: withClaims(fast) }),
     flags("other access modes", data({ accessModes: ["ReadWriteMany"] }), "spec: its accessModes", { old: plain }),
     ...[undefined, "20Gi", "40Gi"].map((limit) =>
@@ -120,9 +135,9 @@ const claimSetChanged = rule({
   source: `${VALIDATION}, validPVCModification`,
   on: Elasticsearch,
   check: (now, { old }) =>
-    eachChanged(now, old, (nodeSet) => {
+    eachChanged(now.spec.nodeSets, old.spec.nodeSets, (nodeSet) => {
       const { name, volumeClaimTemplates: claims } = nodeSet;
-      const outlined = (own: NodeSet): Str => text`${own.name} ${outlineOf(own.volumeClaimTemplates)}`;
+      const outlined = (own: Holder): Str => text`${own.name} ${outlineOf(own.volumeClaimTemplates)}`;
       const hadDefault = old.spec.nodeSets.filter((own) => areDefault(own.volumeClaimTemplates)).map((own) => own.name);
       return check(
         anyOf(
@@ -161,7 +176,7 @@ const claimShrinks = rule({
   source: "pkg/controller/common/volume/validations, ValidateClaimsStorageUpdate",
   on: Elasticsearch,
   check: (now, { old }) =>
-    eachKeptClaim(now, old, (own, before) =>
+    eachKeptClaim(now.spec.nodeSets, old.spec.nodeSets, (own, before) =>
       forbid(
         storageOf(own).lt(storageOf(before)),
         msg`${storageOf(own)} is less than ${storageOf(before)}; unless that increase failed, ${RENAME}`,
@@ -180,4 +195,50 @@ const claimShrinks = rule({
   ],
 });
 
-export const claimUpdateRules = [claimImmutable, claimSetChanged, claimShrinks];
+type Stateful = Pick<Holder, "volumeClaimTemplates">;
+
+/** While it expands another claim, ECK up to 3.5 writes Logstash's default claim into the object, as the last. */
+const namesOf = (claims: List<Claim>): Str => claimNames(claims).join(",").replace(",logstash-data", "");
+
+const larger = claim(DATA_CLAIM, { resources: { requests: { storage: "20Gi" } } });
+
+const claimsFixed = rule({
+  id: "es-claims-fixed",
+  description:
+    "An update keeps the list of a Logstash's or an Agent's claims and their storage, which only a Logstash may raise.",
+  source: "pkg/controller/logstash/validation and pkg/apis/agent/v1alpha1, checkPVCchanges",
+  on: [at(Logstash, ({ spec }): Stateful => spec), at(Agent, ({ spec }): Stateful => spec.statefulSet)],
+  check: (now, context) => {
+    const { old } = context;
+    const [claims, before] = [now.volumeClaimTemplates, old.volumeClaimTemplates];
+    return when(
+      allOf(has(now), has(old)),
+      check(namesOf(claims).eq(namesOf(before)), `claims cannot be added, removed or reordered; ${RECREATE}`, claims),
+      claims.each((own) =>
+        before.each((was) =>
+          when(
+            own.metadata.name.eq(was.metadata.name),
+            forbid(
+              anyOf(storageOf(own).lt(storageOf(was)), allOf(context.is(Agent), storageOf(own).gt(storageOf(was)))),
+              msg`cannot change from ${storageOf(was)}; ${RECREATE}`,
+            ),
+          ),
+        ),
+      ),
+    );
+  },
+  fixtures: [
+    flags("a first claim", queued(claim()), "spec.volumeClaimTemplates: claims cannot be added", { old: logstash() }),
+    flags("less for Logstash", queued(claim()), "storage: cannot change from 20Gi", { old: queued(larger) }),
+    flags("more for an Agent", stateful(larger), "cannot change from 10Gi", { old: stateful(claim()) }),
+    passes("more for Logstash", queued(larger), { old: queued(claim()) }),
+    passes("claims of two sizes", statefulAgent({ replicas: 2, volumeClaimTemplates: [larger, claim("spare")] }), {
+      old: stateful(larger, claim("spare")),
+    }),
+    passes("the default claim, from ECK", queued(claim(), claim("logstash-data")), { old: queued(claim()) }),
+    passes("to a StatefulSet", stateful(claim()), { old: agent() }),
+    passes("from a StatefulSet", agent(), { old: stateful(claim()) }),
+  ],
+});
+
+export const claimUpdateRules = [claimImmutable, claimsFixed, claimSetChanged, claimShrinks];

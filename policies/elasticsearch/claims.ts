@@ -1,6 +1,6 @@
 import { check, flags, has, msg, passes, rule, unless } from "vapsmith";
-import { DATA_CLAIM, VALIDATION, claimNames, podSpecOf, storageOf } from "./cluster.ts";
-import { claim, withClaims, withNodeSets } from "./samples.ts";
+import { DATA_CLAIM, VALIDATION, claimNames, holdersOf, member, podSpecOf, storageOf } from "./stack.ts";
+import { claim, logstash, withClaims, withNodeSets } from "./samples.ts";
 import { Elasticsearch } from "./shapes.generated.ts";
 
 const mounting = (list: string, name: string): object =>
@@ -41,13 +41,14 @@ const claimStorageSet = rule({
   severity: "warn",
   description: "A claim requests storage, unless an autoscaler fills that in.",
   source: "k8s.io/kubernetes/pkg/apis/core/validation, ValidatePersistentVolumeClaimSpec",
-  on: Elasticsearch,
-  check: ({ spec }) =>
-    spec.nodeSets.each(({ volumeClaimTemplates }) =>
+  on: member,
+  check: (object) =>
+    holdersOf(object).each(({ volumeClaimTemplates }) =>
       volumeClaimTemplates.each((own) => check(has(storageOf(own)), "is missing; give a size such as 10Gi")),
     ),
   fixtures: [
     flags("no size", withClaims(claim(DATA_CLAIM, { resources: {} })), "requests.storage: is missing"),
+    flags("Logstash", logstash({ volumeClaimTemplates: [claim("queue", { resources: {} })] }), "is missing"),
     passes("a size", withClaims(claim())),
   ],
 });

@@ -1,7 +1,7 @@
-import { allOf, anyOf, check, flags, forbid, has, isSet, listOf, msg, passes, rule, when, type List } from "vapsmith";
-import { VALIDATION, isBelow, isMonitored } from "./cluster.ts";
-import { cluster, ofVersion } from "./samples.ts";
-import { Elasticsearch, type ElasticsearchRefsHolder } from "./shapes.generated.ts";
+import { allOf, check, flags, forbid, has, msg, passes, rule, when } from "vapsmith";
+import { VALIDATION, isBelow, member } from "./stack.ts";
+import { cluster, fleetServer, ofVersion } from "./samples.ts";
+import { Elasticsearch } from "./shapes.generated.ts";
 
 const OCTET = String.raw`(25[0-5]|(2[0-4]|1\d|[1-9])?\d)`;
 const IPV4 = String.raw`(${OCTET}\.){3}${OCTET}`;
@@ -43,7 +43,7 @@ const clientAuthNeedsTls = rule({
   id: "es-client-auth-needs-tls",
   description: "Client certificates are asked for only where TLS is on.",
   source: `${VALIDATION}, validClientAuthentication`,
-  on: Elasticsearch,
+  on: member,
   check: ({
     spec: {
       http: { tls },
@@ -55,72 +55,17 @@ const clientAuthNeedsTls = rule({
     ),
   fixtures: [
     flags("no certificate", withTls(true, true), "client.authentication: needs TLS"),
+    flags(
+      "a Fleet Server",
+      fleetServer({
+        version: "9.5.0",
+        http: { tls: { client: { authentication: true }, selfSignedCertificate: { disabled: true } } },
+      }),
+      "needs TLS",
+    ),
     passes("a self-signed certificate", withTls(true, false)),
     passes("a certificate of one's own", withTls(true, true, "tls")),
     passes("plain HTTP", withTls(false, true)),
-  ],
-});
-
-const monitoringOf = ({ spec: { monitoring } }: Elasticsearch): List<ElasticsearchRefsHolder> =>
-  listOf(monitoring.metrics, monitoring.logs);
-
-const monitored = (what: string, refs: readonly object[], version = "8.15.0"): object =>
-  ofVersion(version, { [`spec.monitoring.${what}.elasticsearchRefs`]: refs });
-
-const monitoringVersion = rule({
-  id: "es-monitoring-version",
-  description: "Stack monitoring is used from version 7.14.0 on only.",
-  source: "pkg/controller/common/stackmon/validations, Validate",
-  on: Elasticsearch,
-  check: (es) =>
-    monitoringOf(es).each((holder) =>
-      forbid(allOf(isMonitored(holder), isBelow(es.spec.version, "7.14.0-SNAPSHOT")), "needs version 7.14.0 or later"),
-    ),
-  fixtures: [
-    flags("7.13", monitored("logs", [{ name: "a" }], "7.13.4"), "logs.elasticsearchRefs: needs version 7.14.0"),
-    passes("a snapshot of 7.14", monitored("metrics", [{ name: "a" }], "7.14.0-SNAPSHOT")),
-    passes("no reference", monitored("metrics", [], "7.13.4")),
-    passes("an empty reference", monitored("metrics", [{}], "7.13.4")),
-  ],
-});
-
-const monitoringOneRef = rule({
-  id: "es-monitoring-one-ref",
-  description: "Metrics go to one cluster, and so do logs.",
-  source: "pkg/controller/common/stackmon/validations, Validate",
-  on: Elasticsearch,
-  check: (es) =>
-    monitoringOf(es).each((holder) =>
-      forbid(allOf(holder.elasticsearchRefs.size().gt(1), isMonitored(holder)), "has several references; keep one"),
-    ),
-  fixtures: [
-    flags("two", monitored("metrics", [{ name: "a" }, { secretName: "b" }]), "metrics.elasticsearchRefs: has several"),
-    passes("one", monitored("logs", [{ name: "a" }])),
-    passes("one beside an empty one", monitored("logs", [{ name: "a" }, {}])),
-  ],
-});
-
-const monitoringRefShape = rule({
-  id: "es-monitoring-ref-shape",
-  description: "A monitoring reference names either a cluster, with its namespace and service, or a Secret.",
-  source: "pkg/apis/common/v1, ObjectSelector.IsValid",
-  on: Elasticsearch,
-  check: (es) =>
-    monitoringOf(es).each(({ elasticsearchRefs }) =>
-      elasticsearchRefs.each(({ name, secretName, namespace, serviceName }) => [
-        forbid(allOf(isSet(secretName), isSet(name)), "cannot stand beside name; keep one"),
-        forbid(
-          allOf(name.isEmpty(), anyOf(isSet(namespace), isSet(serviceName))),
-          "is needed beside namespace or serviceName",
-        ),
-      ]),
-    ),
-  fixtures: [
-    flags("both names", monitored("logs", [{ name: "a", secretName: "b" }]), "secretName: cannot stand beside name"),
-    flags("a Secret with a namespace", monitored("logs", [{ secretName: "b", namespace: "c" }]), "name: is needed"),
-    flags("a service alone", monitored("metrics", [{ serviceName: "c" }]), "name: is needed"),
-    passes("a cluster", monitored("logs", [{ name: "a", namespace: "b", serviceName: "c" }])),
-    passes("a Secret", monitored("logs", [{ secretName: "a" }])),
   ],
 });
 
@@ -148,11 +93,4 @@ const remoteApiKeyVersion = rule({
   ],
 });
 
-export const connectionRules = [
-  sanIp,
-  clientAuthNeedsTls,
-  monitoringVersion,
-  monitoringOneRef,
-  monitoringRefShape,
-  remoteApiKeyVersion,
-];
+export const connectionRules = [sanIp, clientAuthNeedsTls, remoteApiKeyVersion];

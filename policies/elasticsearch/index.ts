@@ -1,20 +1,26 @@
 import { definePack, type Pack } from "vapsmith";
 import { podFaultsNotChecked } from "../pod/index.ts";
+import { agentRules } from "./agent.ts";
 import { annotationRules, autoscalingAnnotation } from "./annotations.ts";
 import { claimUpdateRules } from "./claim-updates.ts";
 import { claimRules } from "./claims.ts";
 import { connectionRules } from "./connections.ts";
+import { mergeRules } from "./merging.ts";
 import { nameRules } from "./names.ts";
 import { podSources } from "./pod-sources.ts";
 import { injectedVolumes, podRules } from "./pods.ts";
+import { referenceRules } from "./references.ts";
 import { roleRules } from "./roles.ts";
 import { settingRules } from "./settings.ts";
+import { sourceRules } from "./sources.ts";
 import { supportedVersions, versionRules } from "./versions.ts";
+import { workloadRules } from "./workloads.ts";
 import { exposedNodeLabels, zoneRules } from "./zones.ts";
 
 const pack = definePack({
   name: "elasticsearch",
-  description: "What ECK's webhook refuses, and pod templates from which no pod can be made.",
+  description:
+    "What ECK's webhooks refuse, what its operator trips over, and pod templates from which no pod can be made.",
   covers: "ECK 3.0 to 3.5",
   skippable: true,
   // A spec changes seldom, and a screen would double the time that a starting server takes to compile the pack.
@@ -36,6 +42,11 @@ const pack = definePack({
     ...claimRules,
     ...claimUpdateRules,
     ...connectionRules,
+    ...referenceRules,
+    ...sourceRules,
+    ...workloadRules,
+    ...agentRules,
+    ...mergeRules,
     ...zoneRules,
     ...annotationRules,
     ...(operator === "before-2.9" ? [] : [autoscalingAnnotation(operator === "from-2.9" ? "deny" : "warn")]),
@@ -52,7 +63,7 @@ const pack = definePack({
 });
 
 /**
- * The rules for ECK's Elasticsearch, and for the pod template of its Kibana.
+ * The rules for ECK's Elasticsearch, Kibana, ApmServer, Beat, Agent and Logstash.
  *
  * @example elasticsearch({ operator: "from-2.9", injectedVolumes: ["vault-secrets"] })
  */

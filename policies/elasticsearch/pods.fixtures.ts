@@ -1,5 +1,5 @@
 import { edit, flags, passes } from "vapsmith";
-import { claim, kibana, withNodeSets } from "./samples.ts";
+import { agent, apmServer, beat, claim, kibana, logstash, statefulAgent, withNodeSets } from "./samples.ts";
 
 const pod = (spec: object): object => ({ podTemplate: { spec } });
 const mounting = (name: string, ...volumes: readonly string[]): object =>
@@ -34,6 +34,21 @@ export const injectionFixtures = {
     passes("a workload identity", esMounting("azure-identity-token")),
     passes("a site's volume", esMounting("vault-secrets"), { siteLists: { injectedVolumes: ["vault-secrets"] } }),
     passes("Kibana's volumes", kibana(mounting("kibana", "kibana-data", "elasticsearch-certs", "temp-volume"))),
+    passes("APM's volumes", apmServer(mounting("apm-server", "apmserver-data", "config-volume"))),
+    passes("a Beat's volumes", beat({ daemonSet: mounting("filebeat", "beat-data", "elasticsearch-certs") })),
+    passes(
+      "Logstash's volumes",
+      logstash({ ...mounting("logstash", "logstash-data", "queue"), volumeClaimTemplates: [claim("queue")] }),
+    ),
+    passes(
+      "an Agent's volumes",
+      statefulAgent({ ...mounting("agent", "elasticsearch-certs-0", "state"), volumeClaimTemplates: [claim("state")] }),
+    ),
+    flags(
+      "a volume of an Agent in a Beat",
+      beat({ daemonSet: mounting("filebeat", "agent-data") }),
+      "spec.daemonSet.podTemplate",
+    ),
     flags(
       "a volume of Elasticsearch in Kibana",
       kibana(mounting("kibana", "elasticsearch-data")),
@@ -47,6 +62,22 @@ export const injectionFixtures = {
     ),
     passes("Kibana's container", kibana(pod({ containers: [{ name: "kibana" }] }))),
     flags("the wrong main container", kibana(pod({ containers: [{ name: "elasticsearch" }] })), "image: is missing"),
+    passes("APM's container", apmServer(pod({ containers: [{ name: "apm-server" }] }))),
+    passes("a Beat's container", beat({ daemonSet: pod({ containers: [{ name: "filebeat" }] }) })),
+    flags(
+      "a Beat of another type",
+      sending("metrics", beat({ daemonSet: pod({ containers: [{ name: "metricbeat" }] }) })),
+      "image: is missing",
+    ),
+    passes(
+      "a Beat's sidecar",
+      sending("logs", beat({ daemonSet: pod({ containers: [{ name: "logs-monitoring-sidecar" }] }) })),
+    ),
+    flags(
+      "an Agent's init container",
+      agent({ daemonSet: pod({ initContainers: [{ name: "setup" }] }) }),
+      "initContainers[setup].image",
+    ),
     passes("metricbeat with metrics", sending("metrics", sidecar("metricbeat"))),
     passes("filebeat with logs", sending("logs", sidecar("filebeat"))),
     flags("metricbeat with logs", sending("logs", sidecar("metricbeat")), "containers[metricbeat].image"),
@@ -62,6 +93,7 @@ export const injectionFixtures = {
     ),
     flags("a sidecar, which is not overridden", sized(cpu(2, 1), cpu(2, 4), "proxy"), "containers[proxy]"),
     flags("Kibana's own", kibana({ resources: cpu(2, 1) }), "spec.resources.requests.cpu"),
+    flags("an Agent's own", agent({ resources: cpu(2, 1) }), "spec.resources.requests.cpu"),
     flags(
       "all three in the container",
       withNodeSets(

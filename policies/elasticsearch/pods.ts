@@ -1,56 +1,62 @@
-import { allOf, anyOf, at, choose, isSet, listOf, shapeRules, siteList, untyped } from "vapsmith";
-import type { Bool, Context, List, Str, Unknown } from "vapsmith";
-import { PodTemplateSpec, podTemplateRules } from "../pod/index.ts";
-import { DATA_CLAIM, claimNames } from "./cluster.ts";
-import { WEBHOOK_VOLUMES } from "./pod-sources.ts";
+import { allOf, anyOf, at, choose, isSet, not, shapeRules, siteList, text } from "vapsmith";
+import type { Bool, Context, Str } from "vapsmith";
+import { podTemplateRules } from "../pod/index.ts";
+import { OWN_VOLUMES, WEBHOOK_VOLUMES } from "./pod-sources.ts";
 import { injectionFixtures, typeFixtures, unknownFieldFixtures } from "./pods.fixtures.ts";
 import { withNodeSets } from "./samples.ts";
-import { Elasticsearch, Kibana, shapes, type Resources } from "./shapes.generated.ts";
+import { Agent, ApmServer, Beat, Elasticsearch, Kibana, Logstash } from "./shapes.generated.ts";
+import {
+  DATA_CLAIM,
+  KINDS,
+  claimNames,
+  mainContainerOf,
+  placesOf,
+  templateOf,
+  type Member,
+  type Place,
+} from "./stack.ts";
 
 export const injectedVolumes = siteList("injectedVolumes", "The names of volumes that a webhook adds to ECK's pods.");
 
-/** A node set, or the spec of a Kibana. */
-interface Holder {
-  readonly podTemplate: Unknown;
-  readonly resources: Resources;
-}
+const oneOf = (globs: readonly string[]): string => `(${globs.join("|").replaceAll("*", ".*")})`;
 
-const ELASTICSEARCH_VOLUMES =
-  "^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-";
-// Some of Kibana's come only with a reference or a security context, which may be the operator's choice.
-const KIBANA_VOLUMES =
-  "^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)";
-const MONITORING_VOLUMES = "(metric|file)beat|^(es|kb)-monitoring-";
+/** Matches a kind, a space and the name of a volume. */
+const INJECTED = `^(${Object.entries({ "\\w+": ["elastic-internal-*", ...WEBHOOK_VOLUMES], ...OWN_VOLUMES })
+  .map(([kind, globs]) => `${kind} ${oneOf(globs)}`)
+  .join("|")})$`;
+const MONITORING_VOLUMES = "(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$";
 
-const mainContainer = (context: Context<unknown>): Str => choose(context.is(Kibana), "kibana", "elasticsearch");
-
-/** Both kinds have `monitoring` in the same place. */
 const sends = (what: "metrics" | "logs", context: Context<unknown>): Bool =>
   isSet(context.object(Elasticsearch).spec.monitoring[what].elasticsearchRefs);
 
-function injectsVolume(name: Str, holder: Holder, context: Context<unknown>): Bool {
-  const claims = untyped(holder).as(shapes.type("NodeSet")).volumeClaimTemplates;
+function injectsVolume(
+  name: Str,
+  { holder: { volumeClaimTemplates: claims } }: Place,
+  context: Context<unknown>,
+): Bool {
   return anyOf(
-    choose(
-      context.is(Kibana),
-      name.matches(KIBANA_VOLUMES),
-      anyOf(
-        name.in(claimNames(claims)),
-        allOf(name.eq(DATA_CLAIM), claims.isEmpty()),
-        name.matches(ELASTICSEARCH_VOLUMES),
-      ),
-    ),
+    text`${context.object(Beat).kind} ${name}`.matches(INJECTED),
+    name.in(claimNames(claims)),
+    allOf(name.eq(DATA_CLAIM), claims.isEmpty(), context.is(Elasticsearch)),
     allOf(name.matches(MONITORING_VOLUMES), anyOf(sends("metrics", context), sends("logs", context))),
-    name.in(WEBHOOK_VOLUMES),
     name.in(injectedVolumes),
   );
 }
 
+const mainContainer = (context: Context<unknown>): Str => mainContainerOf(context.object(Beat));
+
+/** A Beat's sidecars have other names, as it may itself be called metricbeat or filebeat. */
+const isSidecar = (name: Str, what: "metrics" | "logs", beat: string, context: Context<unknown>): Bool =>
+  allOf(name.eq(choose(context.is(Beat), `${what}-monitoring-sidecar`, beat)), sends(what, context));
+
 export const podRules = [
   ...shapeRules(
     [
-      at(Elasticsearch, ({ spec }): unknown => spec.nodeSets.map((nodeSet) => nodeSet.podTemplate.as(PodTemplateSpec))),
-      at(Kibana, ({ spec }) => spec.podTemplate.as(PodTemplateSpec)),
+      at(Elasticsearch, ({ spec }): unknown => spec.nodeSets.map(templateOf)),
+      at([Kibana, ApmServer, Logstash], ({ spec }) => templateOf(spec)),
+      at([Beat, Agent], ({ spec }) => templateOf(spec.daemonSet)),
+      at([Beat, Agent], ({ spec }) => templateOf(spec.deployment)),
+      at(Agent, ({ spec }) => templateOf(spec.statefulSet)),
     ],
     {
       fieldTypes: {
@@ -66,19 +72,19 @@ export const podRules = [
       },
     },
   ),
-  ...podTemplateRules<Holder>({
-    on: [at(Elasticsearch, ({ spec }): List<Holder> => spec.nodeSets), at(Kibana, ({ spec }) => listOf(spec))],
-    template: (holder) => holder.podTemplate,
+  ...podTemplateRules<Place>({
+    on: at(KINDS, (object: unknown) => placesOf(object as Member)),
+    template: ({ holder }) => holder.podTemplate,
     sample: (podTemplate) => withNodeSets({ podTemplate }),
     injectsVolume,
     suppliesImage: ({ container: { name }, isInit }, context) =>
       anyOf(
         name.eq(mainContainer(context)),
-        isInit,
-        allOf(name.eq("metricbeat"), sends("metrics", context)),
-        allOf(name.eq("filebeat"), sends("logs", context)),
+        allOf(isInit, not(context.is(Agent))),
+        isSidecar(name, "metrics", "metricbeat", context),
+        isSidecar(name, "logs", "filebeat", context),
       ),
-    resourceOverride: { container: mainContainer, resources: (holder) => holder.resources },
+    resourceOverride: { container: mainContainer, resources: ({ resources }) => resources },
     fixtures: injectionFixtures,
   }),
 ];

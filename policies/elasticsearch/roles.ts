@@ -16,7 +16,7 @@ import {
   when,
 } from "vapsmith";
 import type { Bool, Check, Checks, Str, Unknown } from "vapsmith";
-import { VALIDATION, isBelow } from "./cluster.ts";
+import { VALIDATION, isBelow } from "./stack.ts";
 import { ofVersion, withConfigs, withNodeSets } from "./samples.ts";
 import { Elasticsearch, type NodeSet } from "./shapes.generated.ts";
 

@@ -35,9 +35,27 @@ export const claim = (name = "elasticsearch-data", spec: object = {}): object =>
 export const withClaims = (...volumeClaimTemplates: readonly object[]): object =>
   withNodeSets({ volumeClaimTemplates });
 
-export const kibana = (spec: object = {}): object => ({
-  apiVersion: "kibana.k8s.elastic.co/v1",
-  kind: "Kibana",
-  metadata: { name: "logs" },
-  spec: { version: "8.15.0", count: 1, ...spec },
-});
+const sampleOf =
+  (apiVersion: string, kind: string, valid: object) =>
+  (spec: object = {}): object => ({
+    apiVersion,
+    kind,
+    metadata: { name: "logs" },
+    spec: JSON.parse(JSON.stringify({ version: "8.15.0", ...valid, ...spec })) as object,
+  });
+
+// Each takes fields of its spec, of which `undefined` removes one.
+export const kibana = sampleOf("kibana.k8s.elastic.co/v1", "Kibana", { count: 1 });
+export const apmServer = sampleOf("apm.k8s.elastic.co/v1", "ApmServer", { count: 1 });
+export const beat = sampleOf("beat.k8s.elastic.co/v1beta1", "Beat", { type: "filebeat", daemonSet: {} });
+export const agent = sampleOf("agent.k8s.elastic.co/v1alpha1", "Agent", { daemonSet: {} });
+export const logstash = sampleOf("logstash.k8s.elastic.co/v1alpha1", "Logstash", { count: 1 });
+
+/** Every kind but Elasticsearch. */
+export const OTHERS = Object.entries({ kibana, apmServer, beat, agent, logstash });
+
+export const fleetAgent = (spec: object = {}): object => agent({ mode: "fleet", policyID: "default", ...spec });
+export const fleetServer = (spec: object = {}): object => fleetAgent({ fleetServerEnabled: true, ...spec });
+export const statefulAgent = (statefulSet: object): object => agent({ daemonSet: undefined, statefulSet });
+
+export const named = (name: string, object: object): object => edit(object, { "metadata.name": name });

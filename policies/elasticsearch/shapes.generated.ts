@@ -6,14 +6,102 @@ export interface Access {
   readonly search: Search;
 }
 
+export interface Agent {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: AgentSpec;
+  readonly status: Unknown;
+}
+
+export interface AgentSpec {
+  readonly config: Unknown;
+  readonly configRef: SecretNameHolder;
+  readonly daemonSet: DaemonSet;
+  readonly deployment: Deployment;
+  readonly elasticsearchRefs: List<ElasticsearchRef>;
+  readonly fleetServerEnabled: Bool;
+  readonly fleetServerRef: FleetServerRef;
+  readonly http: Http;
+  readonly image: Str;
+  readonly kibanaRef: KibanaRef;
+  readonly mode: Str;
+  readonly policyID: Str;
+  readonly resources: Resources;
+  readonly revisionHistoryLimit: Int;
+  readonly secureSettings: List<SecureSetting>;
+  readonly serviceAccountName: Str;
+  readonly spaceID: Str;
+  readonly statefulSet: StatefulSet;
+  readonly version: Str;
+}
+
 export interface ApiKey {
   readonly access: Access;
+}
+
+export interface ApmServer {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: ApmServerSpec;
+  readonly status: Unknown;
+}
+
+export interface ApmServerHttp {
+  readonly service: HttpService;
+  readonly tls: ApmServerHttpTls;
+}
+
+export interface ApmServerHttpTls {
+  readonly certificate: SecretNameHolder;
+  readonly selfSignedCertificate: SelfSignedCertificate;
+}
+
+export interface ApmServerSpec {
+  readonly config: Unknown;
+  readonly count: Int;
+  readonly elasticsearchRef: FleetServerRef;
+  readonly http: ApmServerHttp;
+  readonly image: Str;
+  readonly kibanaRef: KibanaRef;
+  readonly podTemplate: Unknown;
+  readonly resources: Resources;
+  readonly revisionHistoryLimit: Int;
+  readonly secureSettings: List<SecureSetting>;
+  readonly serviceAccountName: Str;
+  readonly version: Str;
 }
 
 export interface Auth {
   readonly disableElasticUser: Bool;
   readonly fileRealm: List<SecretNameHolder>;
   readonly roles: List<SecretNameHolder>;
+}
+
+export interface Beat {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: BeatSpec;
+  readonly status: Unknown;
+}
+
+export interface BeatSpec {
+  readonly config: Unknown;
+  readonly configRef: SecretNameHolder;
+  readonly daemonSet: DaemonSet;
+  readonly deployment: Deployment;
+  readonly elasticsearchRef: FleetServerRef;
+  readonly image: Str;
+  readonly kibanaRef: KibanaRef;
+  readonly monitoring: Monitoring;
+  readonly resources: Resources;
+  readonly revisionHistoryLimit: Int;
+  readonly secureSettings: List<SecureSetting>;
+  readonly serviceAccountName: Str;
+  readonly type: Str;
+  readonly version: Str;
 }
 
 export interface CertificateAuthorities {
@@ -38,6 +126,11 @@ export interface CpuAndMemory {
   readonly memory: Quantity;
 }
 
+export interface DaemonSet {
+  readonly podTemplate: Unknown;
+  readonly updateStrategy: Strategy;
+}
+
 export interface DataSource {
   readonly apiGroup: Str;
   readonly kind: Str;
@@ -49,6 +142,12 @@ export interface DataSourceRef {
   readonly kind: Str;
   readonly name: Str;
   readonly namespace: Str;
+}
+
+export interface Deployment {
+  readonly podTemplate: Unknown;
+  readonly replicas: Int;
+  readonly strategy: Strategy;
 }
 
 export interface Elasticsearch {
@@ -63,12 +162,13 @@ export interface ElasticsearchRef {
   readonly clientCertificateSecretName: Str;
   readonly name: Str;
   readonly namespace: Str;
+  readonly outputName: Str;
   readonly secretName: Str;
   readonly serviceName: Str;
 }
 
 export interface ElasticsearchRefsHolder {
-  readonly elasticsearchRefs: List<EnterpriseSearchRef>;
+  readonly elasticsearchRefs: List<KibanaRef>;
 }
 
 export interface ElasticsearchSpec {
@@ -89,13 +189,6 @@ export interface ElasticsearchSpec {
   readonly volumeClaimDeletePolicy: Str;
 }
 
-export interface EnterpriseSearchRef {
-  readonly name: Str;
-  readonly namespace: Str;
-  readonly secretName: Str;
-  readonly serviceName: Str;
-}
-
 export interface Entry {
   readonly key: Str;
   readonly path: Str;
@@ -106,9 +199,45 @@ export interface FieldSecurity {
   readonly grant: List<Str>;
 }
 
+export interface FleetServerRef {
+  readonly clientCertificateSecretName: Str;
+  readonly name: Str;
+  readonly namespace: Str;
+  readonly secretName: Str;
+  readonly serviceName: Str;
+}
+
 export interface Http {
-  readonly service: Service;
+  readonly service: HttpService;
   readonly tls: Tls;
+}
+
+export interface HttpService {
+  readonly metadata: ObjectMeta;
+  readonly spec: HttpServiceSpec;
+}
+
+export interface HttpServiceSpec {
+  readonly allocateLoadBalancerNodePorts: Bool;
+  readonly clusterIP: Str;
+  readonly clusterIPs: List<Str>;
+  readonly externalIPs: List<Str>;
+  readonly externalName: Str;
+  readonly externalTrafficPolicy: Str;
+  readonly healthCheckNodePort: Int;
+  readonly internalTrafficPolicy: Str;
+  readonly ipFamilies: List<Str>;
+  readonly ipFamilyPolicy: Str;
+  readonly loadBalancerClass: Str;
+  readonly loadBalancerIP: Str;
+  readonly loadBalancerSourceRanges: List<Str>;
+  readonly ports: List<Port>;
+  readonly publishNotReadyAddresses: Bool;
+  readonly selector: Dict<Str>;
+  readonly sessionAffinity: Str;
+  readonly sessionAffinityConfig: SessionAffinityConfig;
+  readonly trafficDistribution: Str;
+  readonly type: Str;
 }
 
 export interface Kibana {
@@ -119,22 +248,19 @@ export interface Kibana {
   readonly status: Unknown;
 }
 
-export interface KibanaHttp {
-  readonly service: Service;
-  readonly tls: KibanaHttpTls;
-}
-
-export interface KibanaHttpTls {
-  readonly certificate: SecretNameHolder;
-  readonly selfSignedCertificate: SelfSignedCertificate;
+export interface KibanaRef {
+  readonly name: Str;
+  readonly namespace: Str;
+  readonly secretName: Str;
+  readonly serviceName: Str;
 }
 
 export interface KibanaSpec {
   readonly config: Unknown;
   readonly count: Int;
-  readonly elasticsearchRef: ElasticsearchRef;
-  readonly enterpriseSearchRef: EnterpriseSearchRef;
-  readonly http: KibanaHttp;
+  readonly elasticsearchRef: FleetServerRef;
+  readonly enterpriseSearchRef: KibanaRef;
+  readonly http: ApmServerHttp;
   readonly image: Str;
   readonly monitoring: Monitoring;
   readonly packageRegistryRef: PackageRegistryRef;
@@ -149,6 +275,48 @@ export interface KibanaSpec {
 export interface LabelSelector {
   readonly matchExpressions: List<SelectorRequirement>;
   readonly matchLabels: Dict<Str>;
+}
+
+export interface Logstash {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: LogstashSpec;
+  readonly status: Unknown;
+}
+
+export interface LogstashElasticsearchRef {
+  readonly clientCertificateSecretName: Str;
+  readonly clusterName: Str;
+  readonly name: Str;
+  readonly namespace: Str;
+  readonly secretName: Str;
+  readonly serviceName: Str;
+}
+
+export interface LogstashSpec {
+  readonly config: Unknown;
+  readonly configRef: SecretNameHolder;
+  readonly count: Int;
+  readonly elasticsearchRefs: List<LogstashElasticsearchRef>;
+  readonly image: Str;
+  readonly monitoring: Monitoring;
+  readonly pipelines: List<Unknown>;
+  readonly pipelinesRef: PipelinesRef;
+  readonly podTemplate: Unknown;
+  readonly resources: Resources;
+  readonly revisionHistoryLimit: Int;
+  readonly secureSettings: List<SecureSetting>;
+  readonly serviceAccountName: Str;
+  readonly services: List<Service>;
+  readonly updateStrategy: LogstashUpdateStrategy;
+  readonly version: Str;
+  readonly volumeClaimTemplates: List<VolumeClaimTemplate>;
+}
+
+export interface LogstashUpdateStrategy {
+  readonly rollingUpdate: RollingUpdate;
+  readonly type: Str;
 }
 
 export interface ManagedFieldsEntry {
@@ -172,7 +340,7 @@ export interface NodeSet {
   readonly name: Str;
   readonly podTemplate: Unknown;
   readonly resources: Resources;
-  readonly volumeClaimTemplates: List<VolumeClaimTemplate>;
+  readonly volumeClaimTemplates: List<StatefulSetVolumeClaimTemplate>;
   readonly zoneAwareness: ZoneAwareness;
 }
 
@@ -209,6 +377,11 @@ export interface PackageRegistryRef {
   readonly serviceName: Str;
 }
 
+export interface PipelinesRef {
+  readonly configMapName: Str;
+  readonly secretName: Str;
+}
+
 export interface PodDisruptionBudget {
   readonly metadata: ObjectMeta;
   readonly spec: PodDisruptionBudgetSpec;
@@ -238,7 +411,7 @@ export interface RemoteCluster {
 
 export interface RemoteClusterServer {
   readonly enabled: Bool;
-  readonly service: Service;
+  readonly service: HttpService;
 }
 
 export interface Replication {
@@ -248,6 +421,11 @@ export interface Replication {
 export interface Resources {
   readonly limits: CpuAndMemory;
   readonly requests: CpuAndMemory;
+}
+
+export interface RollingUpdate {
+  readonly maxUnavailable: IntOrString;
+  readonly partition: Int;
 }
 
 export interface Search {
@@ -282,35 +460,38 @@ export interface SelfSignedCertificates {
 }
 
 export interface Service {
-  readonly metadata: ObjectMeta;
-  readonly spec: ServiceSpec;
-}
-
-export interface ServiceSpec {
-  readonly allocateLoadBalancerNodePorts: Bool;
-  readonly clusterIP: Str;
-  readonly clusterIPs: List<Str>;
-  readonly externalIPs: List<Str>;
-  readonly externalName: Str;
-  readonly externalTrafficPolicy: Str;
-  readonly healthCheckNodePort: Int;
-  readonly internalTrafficPolicy: Str;
-  readonly ipFamilies: List<Str>;
-  readonly ipFamilyPolicy: Str;
-  readonly loadBalancerClass: Str;
-  readonly loadBalancerIP: Str;
-  readonly loadBalancerSourceRanges: List<Str>;
-  readonly ports: List<Port>;
-  readonly publishNotReadyAddresses: Bool;
-  readonly selector: Dict<Str>;
-  readonly sessionAffinity: Str;
-  readonly sessionAffinityConfig: SessionAffinityConfig;
-  readonly trafficDistribution: Str;
-  readonly type: Str;
+  readonly name: Str;
+  readonly service: HttpService;
+  readonly tls: ApmServerHttpTls;
 }
 
 export interface SessionAffinityConfig {
   readonly clientIP: ClientIP;
+}
+
+export interface StatefulSet {
+  readonly podManagementPolicy: Str;
+  readonly podTemplate: Unknown;
+  readonly replicas: Int;
+  readonly serviceName: Str;
+  readonly volumeClaimTemplates: List<StatefulSetVolumeClaimTemplate>;
+}
+
+export interface StatefulSetVolumeClaimTemplate {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: VolumeClaimTemplateSpec;
+}
+
+export interface Strategy {
+  readonly rollingUpdate: StrategyRollingUpdate;
+  readonly type: Str;
+}
+
+export interface StrategyRollingUpdate {
+  readonly maxSurge: IntOrString;
+  readonly maxUnavailable: IntOrString;
 }
 
 export interface SubjectAltName {
@@ -325,7 +506,7 @@ export interface Tls {
 }
 
 export interface Transport {
-  readonly service: Service;
+  readonly service: HttpService;
   readonly tls: TransportTls;
 }
 
@@ -346,6 +527,7 @@ export interface VolumeClaimTemplate {
   readonly kind: Str;
   readonly metadata: ObjectMeta;
   readonly spec: VolumeClaimTemplateSpec;
+  readonly status: Unknown;
 }
 
 export interface VolumeClaimTemplateResources {
@@ -372,34 +554,50 @@ export interface ZoneAwareness {
 
 export interface Types {
   Access: Access;
+  Agent: Agent;
+  AgentSpec: AgentSpec;
   ApiKey: ApiKey;
+  ApmServer: ApmServer;
+  ApmServerHttp: ApmServerHttp;
+  ApmServerHttpTls: ApmServerHttpTls;
+  ApmServerSpec: ApmServerSpec;
   Auth: Auth;
+  Beat: Beat;
+  BeatSpec: BeatSpec;
   CertificateAuthorities: CertificateAuthorities;
   ChangeBudget: ChangeBudget;
   Client: Client;
   ClientIP: ClientIP;
   CpuAndMemory: CpuAndMemory;
+  DaemonSet: DaemonSet;
   DataSource: DataSource;
   DataSourceRef: DataSourceRef;
+  Deployment: Deployment;
   Elasticsearch: Elasticsearch;
   ElasticsearchRef: ElasticsearchRef;
   ElasticsearchRefsHolder: ElasticsearchRefsHolder;
   ElasticsearchSpec: ElasticsearchSpec;
-  EnterpriseSearchRef: EnterpriseSearchRef;
   Entry: Entry;
   FieldSecurity: FieldSecurity;
+  FleetServerRef: FleetServerRef;
   Http: Http;
+  HttpService: HttpService;
+  HttpServiceSpec: HttpServiceSpec;
   Kibana: Kibana;
-  KibanaHttp: KibanaHttp;
-  KibanaHttpTls: KibanaHttpTls;
+  KibanaRef: KibanaRef;
   KibanaSpec: KibanaSpec;
   LabelSelector: LabelSelector;
+  Logstash: Logstash;
+  LogstashElasticsearchRef: LogstashElasticsearchRef;
+  LogstashSpec: LogstashSpec;
+  LogstashUpdateStrategy: LogstashUpdateStrategy;
   ManagedFieldsEntry: ManagedFieldsEntry;
   Monitoring: Monitoring;
   NodeSet: NodeSet;
   ObjectMeta: ObjectMeta;
   OwnerReference: OwnerReference;
   PackageRegistryRef: PackageRegistryRef;
+  PipelinesRef: PipelinesRef;
   PodDisruptionBudget: PodDisruptionBudget;
   PodDisruptionBudgetSpec: PodDisruptionBudgetSpec;
   Port: Port;
@@ -407,6 +605,7 @@ export interface Types {
   RemoteClusterServer: RemoteClusterServer;
   Replication: Replication;
   Resources: Resources;
+  RollingUpdate: RollingUpdate;
   Search: Search;
   SecretNameHolder: SecretNameHolder;
   SecureSetting: SecureSetting;
@@ -414,8 +613,11 @@ export interface Types {
   SelfSignedCertificate: SelfSignedCertificate;
   SelfSignedCertificates: SelfSignedCertificates;
   Service: Service;
-  ServiceSpec: ServiceSpec;
   SessionAffinityConfig: SessionAffinityConfig;
+  StatefulSet: StatefulSet;
+  StatefulSetVolumeClaimTemplate: StatefulSetVolumeClaimTemplate;
+  Strategy: Strategy;
+  StrategyRollingUpdate: StrategyRollingUpdate;
   SubjectAltName: SubjectAltName;
   Tls: Tls;
   Transport: Transport;
@@ -427,69 +629,97 @@ export interface Types {
   ZoneAwareness: ZoneAwareness;
 }
 
-export const shapes = loadShapes<Types, "Elasticsearch" | "Kibana", never>({
+export const shapes = loadShapes<Types, "Agent" | "ApmServer" | "Beat" | "Elasticsearch" | "Kibana" | "Logstash", never>({
   format: 1,
   kinds: {
+    Agent: { group: "agent.k8s.elastic.co", version: "v1alpha1", kind: "Agent", plural: "agents", scope: "Namespaced", hasStatusSubresource: true },
+    ApmServer: { group: "apm.k8s.elastic.co", version: "v1", kind: "ApmServer", plural: "apmservers", scope: "Namespaced", hasStatusSubresource: true, scalePath: ["spec", "count"] },
+    Beat: { group: "beat.k8s.elastic.co", version: "v1beta1", kind: "Beat", plural: "beats", scope: "Namespaced", hasStatusSubresource: true },
     Elasticsearch: { group: "elasticsearch.k8s.elastic.co", version: "v1", kind: "Elasticsearch", plural: "elasticsearches", scope: "Namespaced", hasStatusSubresource: true },
     Kibana: { group: "kibana.k8s.elastic.co", version: "v1", kind: "Kibana", plural: "kibanas", scope: "Namespaced", hasStatusSubresource: true, scalePath: ["spec", "count"] },
+    Logstash: { group: "logstash.k8s.elastic.co", version: "v1alpha1", kind: "Logstash", plural: "logstashes", scope: "Namespaced", hasStatusSubresource: true, scalePath: ["spec", "count"] },
   },
   types: {
     Access: { replication: "Replication", search: "Search" },
+    Agent: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "AgentSpec", status: "any" },
+    AgentSpec: { config: "any", configRef: "SecretNameHolder", daemonSet: "DaemonSet", deployment: "Deployment", elasticsearchRefs: "[]ElasticsearchRef", fleetServerEnabled: "boolean", fleetServerRef: "FleetServerRef", http: "Http", image: "string", kibanaRef: "KibanaRef", mode: "string", policyID: "string", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", spaceID: "string", statefulSet: "StatefulSet", version: "string" },
     ApiKey: { access: "Access" },
+    ApmServer: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "ApmServerSpec", status: "any" },
+    ApmServerHttp: { service: "HttpService", tls: "ApmServerHttpTls" },
+    ApmServerHttpTls: { certificate: "SecretNameHolder", selfSignedCertificate: "SelfSignedCertificate" },
+    ApmServerSpec: { config: "any", count: "integer", elasticsearchRef: "FleetServerRef", http: "ApmServerHttp", image: "string", kibanaRef: "KibanaRef", podTemplate: "any", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", version: "string" },
     Auth: { disableElasticUser: "boolean", fileRealm: "[]SecretNameHolder", roles: "[]SecretNameHolder" },
+    Beat: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "BeatSpec", status: "any" },
+    BeatSpec: { config: "any", configRef: "SecretNameHolder", daemonSet: "DaemonSet", deployment: "Deployment", elasticsearchRef: "FleetServerRef", image: "string", kibanaRef: "KibanaRef", monitoring: "Monitoring", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", type: "string", version: "string" },
     CertificateAuthorities: { configMapName: "string" },
     ChangeBudget: { maxSurge: "integer", maxUnavailable: "integer" },
     Client: { authentication: "boolean" },
     ClientIP: { timeoutSeconds: "integer" },
     CpuAndMemory: { cpu: "quantity", memory: "quantity" },
+    DaemonSet: { podTemplate: "any", updateStrategy: "Strategy" },
     DataSource: { apiGroup: "string", kind: "string", name: "string" },
     DataSourceRef: { apiGroup: "string", kind: "string", name: "string", namespace: "string" },
+    Deployment: { podTemplate: "any", replicas: "integer", strategy: "Strategy" },
     Elasticsearch: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "ElasticsearchSpec", status: "any" },
-    ElasticsearchRef: { clientCertificateSecretName: "string", name: "string", namespace: "string", secretName: "string", serviceName: "string" },
-    ElasticsearchRefsHolder: { elasticsearchRefs: "[]EnterpriseSearchRef" },
+    ElasticsearchRef: { clientCertificateSecretName: "string", name: "string", namespace: "string", outputName: "string", secretName: "string", serviceName: "string" },
+    ElasticsearchRefsHolder: { elasticsearchRefs: "[]KibanaRef" },
     ElasticsearchSpec: { auth: "Auth", http: "Http", image: "string", monitoring: "Monitoring", nodeSets: "[]NodeSet", podDisruptionBudget: "PodDisruptionBudget", remoteClusterServer: "RemoteClusterServer", remoteClusters: "[]RemoteCluster", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", transport: "Transport", updateStrategy: "UpdateStrategy", version: "string", volumeClaimDeletePolicy: "string" },
-    EnterpriseSearchRef: { name: "string", namespace: "string", secretName: "string", serviceName: "string" },
     Entry: { key: "string", path: "string" },
     FieldSecurity: { except: "[]string", grant: "[]string" },
-    Http: { service: "Service", tls: "Tls" },
+    FleetServerRef: { clientCertificateSecretName: "string", name: "string", namespace: "string", secretName: "string", serviceName: "string" },
+    Http: { service: "HttpService", tls: "Tls" },
+    HttpService: { metadata: "ObjectMeta", spec: "HttpServiceSpec" },
+    HttpServiceSpec: { allocateLoadBalancerNodePorts: "boolean", clusterIP: "string", clusterIPs: "[]string", externalIPs: "[]string", externalName: "string", externalTrafficPolicy: "string", healthCheckNodePort: "integer", internalTrafficPolicy: "string", ipFamilies: "[]string", ipFamilyPolicy: "string", loadBalancerClass: "string", loadBalancerIP: "string", loadBalancerSourceRanges: "[]string", ports: "[]Port", publishNotReadyAddresses: "boolean", selector: "{}string", sessionAffinity: "string", sessionAffinityConfig: "SessionAffinityConfig", trafficDistribution: "string", type: "string" },
     Kibana: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "KibanaSpec", status: "any" },
-    KibanaHttp: { service: "Service", tls: "KibanaHttpTls" },
-    KibanaHttpTls: { certificate: "SecretNameHolder", selfSignedCertificate: "SelfSignedCertificate" },
-    KibanaSpec: { config: "any", count: "integer", elasticsearchRef: "ElasticsearchRef", enterpriseSearchRef: "EnterpriseSearchRef", http: "KibanaHttp", image: "string", monitoring: "Monitoring", packageRegistryRef: "PackageRegistryRef", podTemplate: "any", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", version: "string" },
+    KibanaRef: { name: "string", namespace: "string", secretName: "string", serviceName: "string" },
+    KibanaSpec: { config: "any", count: "integer", elasticsearchRef: "FleetServerRef", enterpriseSearchRef: "KibanaRef", http: "ApmServerHttp", image: "string", monitoring: "Monitoring", packageRegistryRef: "PackageRegistryRef", podTemplate: "any", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", version: "string" },
     LabelSelector: { matchExpressions: "[]SelectorRequirement", matchLabels: "{}string" },
+    Logstash: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "LogstashSpec", status: "any" },
+    LogstashElasticsearchRef: { clientCertificateSecretName: "string", clusterName: "string", name: "string", namespace: "string", secretName: "string", serviceName: "string" },
+    LogstashSpec: { config: "any", configRef: "SecretNameHolder", count: "integer", elasticsearchRefs: "[]LogstashElasticsearchRef", image: "string", monitoring: "Monitoring", pipelines: "[]any", pipelinesRef: "PipelinesRef", podTemplate: "any", resources: "Resources", revisionHistoryLimit: "integer", secureSettings: "[]SecureSetting", serviceAccountName: "string", services: "[]Service", updateStrategy: "LogstashUpdateStrategy", version: "string", volumeClaimTemplates: "[]VolumeClaimTemplate" },
+    LogstashUpdateStrategy: { rollingUpdate: "RollingUpdate", type: "string" },
     ManagedFieldsEntry: { apiVersion: "string", fieldsType: "string", fieldsV1: "{}any", manager: "string", operation: "string", subresource: "string", time: "string" },
     Monitoring: { logs: "ElasticsearchRefsHolder", metrics: "ElasticsearchRefsHolder" },
-    NodeSet: { config: "any", count: "integer", name: "string", podTemplate: "any", resources: "Resources", volumeClaimTemplates: "[]VolumeClaimTemplate", zoneAwareness: "ZoneAwareness" },
+    NodeSet: { config: "any", count: "integer", name: "string", podTemplate: "any", resources: "Resources", volumeClaimTemplates: "[]StatefulSetVolumeClaimTemplate", zoneAwareness: "ZoneAwareness" },
     ObjectMeta: { annotations: "{}string", creationTimestamp: "string", deletionGracePeriodSeconds: "integer", deletionTimestamp: "string", finalizers: "[]string", generateName: "string", generation: "integer", labels: "{}string", managedFields: "[]ManagedFieldsEntry", name: "string", namespace: "string", ownerReferences: "[]OwnerReference", resourceVersion: "string", selfLink: "string", uid: "string" },
     OwnerReference: { apiVersion: "string", blockOwnerDeletion: "boolean", controller: "boolean", kind: "string", name: "string", uid: "string" },
     PackageRegistryRef: { name: "string", namespace: "string", serviceName: "string" },
+    PipelinesRef: { configMapName: "string", secretName: "string" },
     PodDisruptionBudget: { metadata: "ObjectMeta", spec: "PodDisruptionBudgetSpec" },
     PodDisruptionBudgetSpec: { maxUnavailable: "int-or-string", minAvailable: "int-or-string", selector: "LabelSelector", unhealthyPodEvictionPolicy: "string" },
     Port: { appProtocol: "string", name: "string", nodePort: "integer", port: "integer", protocol: "string", targetPort: "int-or-string" },
     RemoteCluster: { apiKey: "ApiKey", elasticsearchRef: "PackageRegistryRef", name: "string" },
-    RemoteClusterServer: { enabled: "boolean", service: "Service" },
+    RemoteClusterServer: { enabled: "boolean", service: "HttpService" },
     Replication: { names: "[]string" },
     Resources: { limits: "CpuAndMemory", requests: "CpuAndMemory" },
+    RollingUpdate: { maxUnavailable: "int-or-string", partition: "integer" },
     Search: { allow_restricted_indices: "boolean", field_security: "FieldSecurity", names: "[]string", query: "any" },
     SecretNameHolder: { secretName: "string" },
     SecureSetting: { entries: "[]Entry", secretName: "string" },
     SelectorRequirement: { key: "string", operator: "string", values: "[]string" },
     SelfSignedCertificate: { disabled: "boolean", subjectAltNames: "[]SubjectAltName" },
     SelfSignedCertificates: { disabled: "boolean" },
-    Service: { metadata: "ObjectMeta", spec: "ServiceSpec" },
-    ServiceSpec: { allocateLoadBalancerNodePorts: "boolean", clusterIP: "string", clusterIPs: "[]string", externalIPs: "[]string", externalName: "string", externalTrafficPolicy: "string", healthCheckNodePort: "integer", internalTrafficPolicy: "string", ipFamilies: "[]string", ipFamilyPolicy: "string", loadBalancerClass: "string", loadBalancerIP: "string", loadBalancerSourceRanges: "[]string", ports: "[]Port", publishNotReadyAddresses: "boolean", selector: "{}string", sessionAffinity: "string", sessionAffinityConfig: "SessionAffinityConfig", trafficDistribution: "string", type: "string" },
+    Service: { name: "string", service: "HttpService", tls: "ApmServerHttpTls" },
     SessionAffinityConfig: { clientIP: "ClientIP" },
+    StatefulSet: { podManagementPolicy: "string", podTemplate: "any", replicas: "integer", serviceName: "string", volumeClaimTemplates: "[]StatefulSetVolumeClaimTemplate" },
+    StatefulSetVolumeClaimTemplate: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "VolumeClaimTemplateSpec" },
+    Strategy: { rollingUpdate: "StrategyRollingUpdate", type: "string" },
+    StrategyRollingUpdate: { maxSurge: "int-or-string", maxUnavailable: "int-or-string" },
     SubjectAltName: { dns: "string", ip: "string" },
     Tls: { certificate: "SecretNameHolder", client: "Client", selfSignedCertificate: "SelfSignedCertificate" },
-    Transport: { service: "Service", tls: "TransportTls" },
+    Transport: { service: "HttpService", tls: "TransportTls" },
     TransportTls: { certificate: "SecretNameHolder", certificateAuthorities: "CertificateAuthorities", otherNameSuffix: "string", selfSignedCertificates: "SelfSignedCertificates", subjectAltNames: "[]SubjectAltName" },
     UpdateStrategy: { changeBudget: "ChangeBudget" },
-    VolumeClaimTemplate: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "VolumeClaimTemplateSpec" },
+    VolumeClaimTemplate: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "VolumeClaimTemplateSpec", status: "any" },
     VolumeClaimTemplateResources: { limits: "{}quantity", requests: "{}quantity" },
     VolumeClaimTemplateSpec: { accessModes: "[]string", dataSource: "DataSource", dataSourceRef: "DataSourceRef", resources: "VolumeClaimTemplateResources", selector: "LabelSelector", storageClassName: "string", volumeAttributesClassName: "string", volumeMode: "string", volumeName: "string" },
     ZoneAwareness: { topologyKey: "string", zones: "[]string" },
   },
 });
 
+export const Agent: Kind<Agent> = shapes.kind("Agent");
+export const ApmServer: Kind<ApmServer> = shapes.kind("ApmServer");
+export const Beat: Kind<Beat> = shapes.kind("Beat");
 export const Elasticsearch: Kind<Elasticsearch> = shapes.kind("Elasticsearch");
 export const Kibana: Kind<Kibana> = shapes.kind("Kibana");
+export const Logstash: Kind<Logstash> = shapes.kind("Logstash");

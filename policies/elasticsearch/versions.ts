@@ -1,7 +1,7 @@
-import { allOf, check, flags, forbid, isSet, msg, passes, rule, siteList, when } from "vapsmith";
-import { ANNOTATION_PREFIX, VALIDATION } from "./cluster.ts";
-import { annotated, ofVersion } from "./samples.ts";
-import { Elasticsearch } from "./shapes.generated.ts";
+import { allOf, check, choose, dictOf, flags, forbid, isSet, msg, passes, rule, siteList, when } from "vapsmith";
+import { ANNOTATION_PREFIX, COMMON, VALIDATION, isBelow, isFilled, member } from "./stack.ts";
+import { OTHERS, agent, annotated, apmServer, beat, fleetAgent, kibana, logstash, ofVersion } from "./samples.ts";
+import { ApmServer, Elasticsearch } from "./shapes.generated.ts";
 
 export const supportedVersions = siteList(
   "supportedVersions",
@@ -12,20 +12,21 @@ const KNOWN_MAJORS = [7, 8, 9];
 
 const versionSyntax = rule({
   id: "es-version-syntax",
-  description: "The version is a full semantic version.",
+  description: "The version is a full semantic version, with no `+build`, which the label of a pod cannot hold.",
   source: `${VALIDATION}, supportedVersion`,
-  on: Elasticsearch,
+  on: member,
   essential: true,
   check: ({ spec: { version } }) =>
     check(
-      version.matches(/^((0|[1-9]\d*)\.){2}(0|[1-9]\d*)(-[-0-9A-Za-z.]+)?(\+[-0-9A-Za-z.]+)?$/),
+      version.matches(/^((0|[1-9]\d*)\.){2}(0|[1-9]\d*)(-[-0-9A-Za-z.]+)?$/),
       msg`"${version}" is no version; write major.minor.patch, such as 8.15.0`,
     ),
   fixtures: [
-    ...["8.15", "v8.15.0", "latest", "8.05.0"].map((version) =>
+    ...["8.15", "v8.15.0", "latest", "8.05.0", "8.15.0+a1"].map((version) =>
       flags(version, ofVersion(version), `spec.version: "${version}" is no version`),
     ),
-    passes("a label and a build", ofVersion("9.0.0-SNAPSHOT+a1")),
+    ...OTHERS.map(([kind, sample]) => flags(kind, sample({ version: "8.15" }), "is no version")),
+    passes("a label", ofVersion("9.0.0-SNAPSHOT")),
   ],
 });
 
@@ -35,7 +36,7 @@ const versionSupported = rule({
   id: "es-version-supported",
   description: "The version is one that the operator runs, if `supportedVersions` says which those are.",
   source: `${VALIDATION}, supportedVersion`,
-  on: Elasticsearch,
+  on: member,
   check: ({ spec: { version } }) => {
     const wanted = version.toVersion();
     const isSupported = supportedVersions.some((least) =>
@@ -60,7 +61,7 @@ const versionKnown = rule({
   severity: "warn",
   description: "Without `supportedVersions`, the major is one that ECK 3 runs.",
   source: "pkg/controller/elasticsearch/version/supported_versions.go",
-  on: Elasticsearch,
+  on: member,
   check: ({ spec: { version } }) =>
     forbid(
       allOf(version.toVersion().major().in(KNOWN_MAJORS).not(), version.isVersion(), supportedVersions.isEmpty()),
@@ -74,12 +75,42 @@ const versionKnown = rule({
   ],
 });
 
+const LOWEST = { Kibana: "7.1.0", Agent: "7.10.0", Logstash: "8.12.0" };
+
+const versionMinimum = rule({
+  id: "es-version-minimum",
+  description: "The version is not below the first that ECK runs of that kind, in fleet mode or with a `kibanaRef`.",
+  source: "pkg/controller/common/version/version.go",
+  on: member,
+  check: ({ kind, spec }, context) => {
+    const ofKind = choose(allOf(context.is(ApmServer), isFilled(spec.kibanaRef)), "7.5.1", dictOf(LOWEST).get(kind));
+    const least = choose(spec.mode.eq("fleet"), "7.14.0-SNAPSHOT", ofKind);
+    // ECK 2 runs version 6, which is left to es-version-known.
+    return forbid(
+      allOf(isBelow(spec.version, least), spec.version.startsWith("6.").not()),
+      msg`${spec.version} is too old for this ${kind}; use ${least} or later`,
+    );
+  },
+  fixtures: [
+    flags("Logstash", logstash({ version: "8.11.4" }), "spec.version: 8.11.4 is too old for this Logstash; use 8.12.0"),
+    flags("Kibana", kibana({ version: "7.0.1" }), "use 7.1.0"),
+    flags("Agent", agent({ version: "7.9.3" }), "use 7.10.0"),
+    flags("fleet mode", fleetAgent({ version: "7.13.4" }), "use 7.14.0"),
+    flags("APM with Kibana", apmServer({ version: "7.5.0", kibanaRef: { name: "a" } }), "use 7.5.1"),
+    passes("APM alone", apmServer({ version: "7.5.0" })),
+    passes("a Beat with Kibana", beat({ version: "7.5.0", kibanaRef: { name: "a" } })),
+    passes("the first", logstash({ version: "8.12.0" })),
+    passes("version 6", kibana({ version: "6.8.23" })),
+    passes("no version", logstash({ version: "8.1" }), { despite: ["es-version-syntax"] }),
+  ],
+});
+
 const endOfLife = rule({
   id: "es-version-end-of-life",
   severity: "warn",
   description: "The major is not 7, which has reached its end of life.",
   source: `${VALIDATION}, deprecatedStackVersionWarning`,
-  on: Elasticsearch,
+  on: member,
   check: ({ spec: { version } }) =>
     forbid(version.startsWith("7."), msg`${version} has reached its end of life; plan the upgrade to 8`),
   fixtures: [flags("7.17", ofVersion("7.17.9"), "7.17.9 has reached"), passes("8.7", ofVersion("8.7.0"))],
@@ -94,9 +125,9 @@ const forced = (version: string, value = "true"): object =>
 
 const noDowngrade = rule({
   id: "es-no-downgrade",
-  description: "An update does not lower the version, since Elasticsearch cannot read newer data.",
-  source: `${VALIDATION}, noDowngrades`,
-  on: Elasticsearch,
+  description: "An update does not lower the version, since no part of the stack reads newer data.",
+  source: `${COMMON}, CheckNoDowngrade`,
+  on: member,
   essential: true,
   check: ({ metadata, spec: { version } }, { old }) =>
     forbid(
@@ -111,6 +142,7 @@ const noDowngrade = rule({
   fixtures: [
     flags("a minor that sorts later as text", ofVersion("8.9.2"), "8.9.2 is below 8.10.4", from("8.10.4")),
     flags("back to a snapshot", forced("8.15.0-SNAPSHOT", "false"), "is below 8.15.0", from("8.15.0")),
+    ...OTHERS.map(([kind, sample]) => flags(kind, sample(), "is below 8.16.0", { old: sample({ version: "8.16.0" }) })),
     passes("an upgrade", ofVersion("8.10.0"), from("8.9.2")),
     passes("the same version", ofVersion("8.9.2", { "spec.nodeSets[0].count": 3 }), from("8.9.2")),
     passes("the annotation", forced("8.9.2"), from("8.10.4")),
@@ -160,4 +192,12 @@ const upgradePath = rule({
   ],
 });
 
-export const versionRules = [versionSyntax, versionSupported, versionKnown, endOfLife, noDowngrade, upgradePath];
+export const versionRules = [
+  versionSyntax,
+  versionSupported,
+  versionKnown,
+  versionMinimum,
+  endOfLife,
+  noDowngrade,
+  upgradePath,
+];

@@ -1,7 +1,7 @@
 import { allOf, check, choose, flags, forbid, has, isSet, msg, passes, rule, siteList, when } from "vapsmith";
 import type { Check, List, Str } from "vapsmith";
 import type { NodeSelectorRequirement } from "vapsmith/kinds";
-import { ANNOTATION_PREFIX, VALIDATION, podSpecOf } from "./cluster.ts";
+import { ANNOTATION_PREFIX, VALIDATION, podSpecOf } from "./stack.ts";
 import { annotated, withNodeSets } from "./samples.ts";
 import { Elasticsearch, type NodeSet } from "./shapes.generated.ts";
 

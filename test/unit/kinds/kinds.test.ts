@@ -50,6 +50,22 @@ const PLACES: Record<string, [string, (template) => object]> = {
   ),
   Elasticsearch: ["spec.nodeSets[a].podTemplate.", (podTemplate) => search([{ name: "a", podTemplate }])],
   Kibana: ["spec.podTemplate.", (podTemplate) => kibana({ podTemplate })],
+  ApmServer: [
+    "spec.podTemplate.",
+    (podTemplate) => of("apm.k8s.elastic.co/v1", "ApmServer", { spec: { podTemplate } }),
+  ],
+  Logstash: [
+    "spec.podTemplate.",
+    (podTemplate) => of("logstash.k8s.elastic.co/v1alpha1", "Logstash", { spec: { podTemplate } }),
+  ],
+  Beat: [
+    "spec.daemonSet.podTemplate.",
+    (podTemplate) => of("beat.k8s.elastic.co/v1beta1", "Beat", { spec: { daemonSet: { podTemplate } } }),
+  ],
+  Agent: [
+    "spec.statefulSet.podTemplate.",
+    (podTemplate) => of("agent.k8s.elastic.co/v1alpha1", "Agent", { spec: { statefulSet: { podTemplate } } }),
+  ],
 };
 
 const ruleOn = (on, check, fixtures = []) => rule({ id: "r", description: "A rule.", on, check, fixtures });
