@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+6d7f1f0d3047"
+version: "1.0.0+1c3e5308e2bc"
 dependencies:
   - name: manifests
     version: "1.0.0"

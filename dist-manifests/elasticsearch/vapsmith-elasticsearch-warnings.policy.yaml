@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
   annotations:
-    vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-legacy-roles-on-8, es-reserved-settings, es-fips-uniform, es-resources-shadowed, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
+    vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-service-names, es-name-repeated, es-legacy-roles-on-8, es-reserved-settings, es-setting-beside-ref, es-fips-uniform, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-source-named, es-secure-setting-entries, es-agent-policy-id, es-config-volume, es-resources-shadowed, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -32,6 +32,46 @@ spec:
           - UPDATE
         resources:
           - kibanas
+        scope: "*"
+      - apiGroups:
+          - apm.k8s.elastic.co
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - apmservers
+        scope: "*"
+      - apiGroups:
+          - beat.k8s.elastic.co
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - beats
+        scope: "*"
+      - apiGroups:
+          - agent.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - agents
+        scope: "*"
+      - apiGroups:
+          - logstash.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - logstashes
         scope: "*"
     matchPolicy: Equivalent
     namespaceSelector: {}
@@ -93,10 +133,21 @@ spec:
     - name: spec2
       expression: |-
         variables.objects.map(subject, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
+    - name: hasSpec
+      expression: |-
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
     - name: versionPart
       expression: |-
         variables.sides.map(side,
          dyn((type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0))
+    - name: holders
+      expression: |-
+        variables.sides.map(side,
+         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]))]) +
+         ((type(variables.spec[side].?daemonSet.orValue(0)) == map ? [[variables.spec[side].daemonSet, dyn('spec.daemonSet')]] : []) +
+          (type(variables.spec[side].?deployment.orValue(0)) == map ? [[variables.spec[side].deployment, dyn('spec.deployment')]] : []) +
+          (type(variables.spec[side].?statefulSet.orValue(0)) == map ? [[variables.spec[side].statefulSet, dyn('spec.statefulSet')]] : [])) +
+         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []))
     - name: nodeSets2
       expression: |-
         variables.sides.map(side, type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : [])
@@ -105,28 +156,55 @@ spec:
         variables.sides.map(side,
          variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '')))
-    - name: holds
-      expression: |-
-        variables.sides.map(side, type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch')
     - name: esVersionKnown
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
-         !(variables.versionPart[side] in [7, 8, 9]) && variables.spec[side].version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
-         size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
+         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && !(variables.versionPart[side] in [7, 8, 9]) &&
+         variables.spec[side].version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') && size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
           [{'rule': 'es-version-known', 'path': 'spec.version', 'message': 'ECK 3 runs the majors 7, 8, 9, not %s'.format([variables.spec[side].version]), 'value': string(variables.spec[side].version)}] : [])
     - name: esVersionEndOfLife
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
-         variables.spec[side].version.startsWith('7.') ?
+         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && variables.spec[side].version.startsWith('7.') ?
           [{'rule': 'es-version-end-of-life', 'path': 'spec.version', 'message': '%s has reached its end of life; plan the upgrade to 8'.format([variables.spec[side].version]),
            'value': string(variables.spec[side].version)}] : [])
+    - name: esServiceNames
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.objects[side].metadata.?name.orValue(0)) == string && variables.objects[side].metadata.name.matches('^[0-9]') &&
+          (!(variables.objects[side].kind in ['Beat', 'Agent']) || variables.spec[side].?fleetServerEnabled.orValue(null) == true) ?
+           [{'rule': 'es-service-names', 'path': 'metadata.name', 'message': 'starts the name of a Service, which most clusters refuse with a digit first', 'value': string(variables.objects[side].metadata.name)}] : []) +
+         (variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list ?
+           variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && nodeSet.name in ['http', 'internal-http', 'transport', 'remote-cluster'],
+           {'rule': 'es-service-names', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.name]), 'message': 'ECK has a Service of its own that ends in -es-%s; rename the node set'.format([nodeSet.name]),
+           'value': string(nodeSet.name)}) : []))
+    - name: esNameRepeated
+      expression: |-
+        variables.sides.map(side,
+         dyn([{'services': 'name', 'pipelines': 'pipeline.id', 'remoteClusters': 'name', 'Agent': 'outputName', 'Logstash': 'clusterName'}].map(value,
+          ['elasticsearchRefs', 'services', 'pipelines', 'remoteClusters'].map(item,
+           type(variables.objects[side].?spec[?item].orValue(dyn(0))) == list && type(variables.objects[side].spec) == map && size(variables.objects[side].spec[item]) > 1,
+           [value[?value[?item].hasValue() ? item : variables.objects[side].kind].orValue(dyn(''))].map(value2,
+           [variables.objects[side].spec[item].map(item2, item2 != null, type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map ? item2[value2] : '')].map(values,
+           variables.objects[side].spec[item].map(item2,
+           item2 != null && type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map && [item2[value2]].all(value3, value3 != '' && values.indexOf(value3) < values.lastIndexOf(value3)),
+           {'rule': 'es-name-repeated', 'path': 'spec.%s[%s].%s'.format([item, variables.objects[side].spec[item].indexOf(item2), value2]), 'message': '"%s" is used more than once'.format([item2[value2]]),
+           'value': string(item2[value2])}))[0])[0]))[0].filter(f, f != [])) +
+         dyn(variables.objects[side].?spec.orValue(null) != null ?
+           variables.holders[side].map(holder,
+           type(holder[0].?volumeClaimTemplates.orValue(0)) == list && size(holder[0].volumeClaimTemplates) > 1,
+           [holder[0].volumeClaimTemplates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')].map(names,
+           holder[0].volumeClaimTemplates.map(template,
+           type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map &&
+           [template.metadata.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           {'rule': 'es-name-repeated', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
+           'message': '"%s" is used more than once'.format([template.metadata.name]), 'value': string(template.metadata.name)}))[0]).filter(f, f != []) : []))
     - name: esLegacyRolesOn
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string &&
-         variables.objects[side].kind == 'Elasticsearch' && variables.versionPart[side] >= 8 ?
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.versionPart[side] >= 8 ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
            ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
@@ -139,107 +217,80 @@ spec:
     - name: esReservedSettings
       expression: |-
         variables.sides.map(side,
-         variables.holds[side] ?
-          [{'cluster': 'cluster.', 'discovery': 'discovery.', 'network': 'network.', 'node': 'node.', 'path': 'path.', 'xpack': 'xpack.', 'xpack.security': 'xpack.security.',
-           'xpack.security.authc': 'xpack.security.authc.', 'xpack.security.authc.reserved_realm': 'xpack.security.authc.reserved_realm.', 'xpack.security.http': 'xpack.security.http.',
-           'xpack.security.http.ssl': 'xpack.security.http.ssl.', 'xpack.security.transport': 'xpack.security.transport.', 'xpack.security.transport.ssl': 'xpack.security.transport.ssl.'}].map(value,
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map,
            [nodeSet.config].map(config,
            config.map(key,
-           ([config[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           (key in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || key == 'xpack.security.http.ssl.client_authentication' && config[key] == 'required')) ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '%s is managed by ECK; remove it'.format([key]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn([value[?key].orValue(dyn(''))].map(value2,
-           type(config[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value2 != '' ?
-           [config[key]].map(value3,
-           value3.map(key2,
-           [value2 + key2].map(value4,
-           ([value3[?key2].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           (value4 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value4 == 'xpack.security.http.ssl.client_authentication' && value3[key2] == 'required')) ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '%s is managed by ECK; remove it'.format([value4]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn([value[?value4].orValue(dyn(''))].map(value5,
-           type(value3[?key2].orValue(dyn(0))) == map && value[?value4].hasValue() && value5 != '' ?
-           [value3[key2]].map(value6,
-           value6.map(key3,
-           [value5 + key3].map(value7,
-           ([value6[?key3].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           (value7 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value7 == 'xpack.security.http.ssl.client_authentication' && value6[key3] == 'required')) ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '%s is managed by ECK; remove it'.format([value7]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn([value[?value7].orValue(dyn(''))].map(value8,
-           type(value6[?key3].orValue(dyn(0))) == map && value[?value7].hasValue() && value8 != '' ?
-           [value6[key3]].map(value9,
-           value9.map(key4,
-           [value8 + key4].map(value10,
-           ([value9[?key4].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           (value10 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue || value10 == 'xpack.security.http.ssl.client_authentication' && value9[key4] == 'required')) ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '%s is managed by ECK; remove it'.format([value10]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           [value[?value10].orValue(dyn(''))].map(value11,
-           type(value9[?key4].orValue(dyn(0))) == map && value[?value10].hasValue() && value11 != '' ?
-           value9[key4].map(key5,
-           [value9[key4][?key5].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           (value11 + key5 in
-           ['cluster.name', 'cluster.initial_master_nodes', 'discovery.seed_hosts', 'discovery.seed_providers', 'network.host', 'network.publish_host', 'node.name', 'path.data', 'path.logs',
-           'xpack.security.enabled', 'xpack.security.authc.reserved_realm.enabled', 'xpack.security.http.ssl.enabled', 'xpack.security.http.ssl.key', 'xpack.security.http.ssl.certificate',
-           'xpack.security.transport.ssl.enabled', 'xpack.security.transport.ssl.verification_mode'] && hasValue ||
-           value11 + key5 == 'xpack.security.http.ssl.client_authentication' && value9[key4][key5] == 'required')),
-           {'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '%s is managed by ECK; remove it'.format([value11 + key5]), 'value': string([dyn(config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])[0])[0]))[0].filter(f, f != []) : [])[0]))[0]))[0].filter(f, f != []) : [])[0]))[0]))[0].filter(f, f != []) : [])[0])))[0].filter(f, f != [])))[0].filter(f, f != []) : [])
+           (config[?key].orValue(dyn(null)) != null &&
+           (key + '=' + (type(config[key]) == string ? config[key] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key]),
+           'message': '%s is managed by ECK; remove it'.format([key]), 'value': string([dyn(config[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn(type(config[?key].orValue(dyn(0))) == map ?
+           [config[key]].map(value,
+           value.map(key2,
+           [key + '.' + key2].map(key3,
+           (value[?key2].orValue(dyn(null)) != null &&
+           (key3 + '=' + (type(value[key2]) == string ? value[key2] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2]),
+           'message': '%s is managed by ECK; remove it'.format([key3]), 'value': string([dyn(value[key2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn(type(value[?key2].orValue(dyn(0))) == map ?
+           [value[key2]].map(value2,
+           value2.map(key4,
+           [key3 + '.' + key4].map(key5,
+           (value2[?key4].orValue(dyn(null)) != null &&
+           (key5 + '=' + (type(value2[key4]) == string ? value2[key4] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4]),
+           'message': '%s is managed by ECK; remove it'.format([key5]), 'value': string([dyn(value2[key4])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           dyn(type(value2[?key4].orValue(dyn(0))) == map ?
+           [value2[key4]].map(value3,
+           value3.map(key6,
+           (value3[?key6].orValue(dyn(null)) != null &&
+           (key5 + '.' + key6 + '=' + (type(value3[key6]) == string ? value3[key6] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4, key6]),
+           'message': '%s is managed by ECK; remove it'.format([key5 + '.' + key6]), 'value': string([dyn(value3[key6])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (type(value3[?key6].orValue(dyn(0))) == map ?
+           value3[key6].map(key7,
+           value3[key6][?key7].orValue(dyn(null)) != null &&
+           (key5 + '.' + key6 + '.' + key7 + '=' + (type(value3[key6][key7]) == string ? value3[key6][key7] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)'),
+           {'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4, key6, key7]),
+           'message': '%s is managed by ECK; remove it'.format([key5 + '.' + key6 + '.' + key7]),
+           'value': string([dyn(value3[key6][key7])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])))[0].filter(f, f != []) : []))[0]))[0].filter(f, f != []) : []))[0]))[0].filter(f, f != []) : [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+    - name: esSettingBesideRef
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         [variables.spec[side].?config.orValue(null) != null].all(hasConfig,
+         hasConfig && type(variables.spec[side].?elasticsearchRef.orValue(0)) == map &&
+         (type(variables.spec[side].elasticsearchRef.?name.orValue(0)) == string ? variables.spec[side].elasticsearchRef.name : '') +
+         (type(variables.spec[side].elasticsearchRef.?secretName.orValue(0)) == string ? variables.spec[side].elasticsearchRef.secretName : '') != '' &&
+         !(hasConfig ? '%s'.format([variables.spec[side].config]) : '').matches('(elasticsearch\\.|elasticsearch"?: ?\\{"?)enabled"?: ?"?false')) ?
+          (type(variables.spec[side].config) == map ? variables.spec[side].config : {}).map(key,
+           (key.matches('^(elasticsearch\\.(hosts|username)|output\\.(logstash|kafka|redis)(\\.hosts)?|output\\.(file|console))$') ?
+           [{'rule': 'es-setting-beside-ref', 'path': 'spec.config.%s'.format([key]), 'message': 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one',
+           'value': string([dyn(variables.spec[side].config[?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           (type(variables.spec[side].config[?key].orValue(dyn(0))) == map ?
+           variables.spec[side].config[key].map(key2,
+           (key + '.' + key2).matches('^(elasticsearch\\.(hosts|username)|output\\.(logstash|kafka|redis)(\\.hosts)?|output\\.(file|console))$'),
+           {'rule': 'es-setting-beside-ref', 'path': 'spec.config.%s.%s'.format([key, key2]), 'message': 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one',
+           'value': string([dyn(variables.spec[side].config[key][?key2].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])).filter(f, f != []) : [])
     - name: esFipsUniform
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' &&
          variables.nodeSets[side].exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) &&
          !variables.nodeSets[side].all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) ?
           [{'rule': 'es-fips-uniform', 'path': 'spec.nodeSets', 'message': 'xpack.security.fips_mode.enabled is true in only some of them; set it in all'}] : [])
-    - name: esResourcesShadowed
-      expression: |-
-        variables.sides.map(side,
-         variables.holds[side] ?
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map &&
-           type(nodeSet.?resources.orValue(0)) == map,
-           nodeSet.podTemplate.spec.containers.map(container,
-           type(container) == map && type(container.?name.orValue(0)) == string && container.name == 'elasticsearch',
-           ['requests', 'limits'].map(item,
-           ['cpu', 'memory'].map(item2,
-           nodeSet.resources[?item][?item2].orValue(dyn(null)) != null && type(nodeSet.resources[item]) == map &&
-           container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
-           {'rule': 'es-resources-shadowed', 'path': 'spec.nodeSets[%s].resources.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), item, item2]),
-           'message': 'overrides the amount in the elasticsearch container; keep one',
-           'value': string([dyn(nodeSet.resources[item][item2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: esClaimStorageSet
       expression: |-
         variables.sides.map(side,
-         variables.holds[side] ?
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?volumeClaimTemplates.orValue(0)) == list,
-           nodeSet.volumeClaimTemplates.map(template,
+         variables.objects[side].?spec.orValue(null) != null ?
+          variables.holders[side].map(holder,
+           type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
+           holder[0].volumeClaimTemplates.map(template,
            type(template) == map &&
            (template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
-           {'rule': 'es-claim-storage-set',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
+           {'rule': 'es-claim-storage-set', 'path': '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
            'message': 'is missing; give a size such as 10Gi',
            'value': string([(template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map ?
            '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
@@ -247,7 +298,7 @@ spec:
     - name: esClaimSetChanged
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
           [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
           [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
            (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + ' ' +
@@ -293,7 +344,7 @@ spec:
     - name: esClaimShrinks
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
            !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(variables.names[side])),
@@ -318,10 +369,68 @@ spec:
            'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
            'message': '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '']),
            'value': string(!text2.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2.trim()) ? '%.9f'.format([quantity(text2.trim()).asApproximateFloat()]) : text2.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: esSourceNamed
+      expression: |-
+        variables.objects.map(subject,
+         ['configRef', 'pipelinesRef'].map(item,
+          type(subject.?spec[?item].orValue(dyn(0))) == map && type(subject.spec) == map &&
+          (type(subject.spec[item].?secretName.orValue(0)) == string ? subject.spec[item].secretName : '') + (type(subject.spec[item].?configMapName.orValue(0)) == string ? subject.spec[item].configMapName : '') ==
+          '',
+          {'rule': 'es-source-named', 'path': 'spec.%s'.format([item]), 'message': 'names nothing, so the defaults apply; give a secretName'}))
+    - name: esSecureSettingEntries
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?secureSettings.orValue(0)) == list ?
+          variables.spec[side].secureSettings.map(setting, type(setting) == map,
+           type(setting.?entries.orValue(0)) == list ?
+           (size(setting.entries) == 0 ?
+           [{'rule': 'es-secure-setting-entries', 'path': 'spec.secureSettings[%s].entries'.format([variables.spec[side].secureSettings.indexOf(setting)]), 'message': 'is empty; leave it out to take every key'}] : []) +
+           setting.entries.map(entry,
+           type(entry) == map && ![type(entry.?path.orValue(0)) == string ? entry.path : ''].map(path, path == '' ? (type(entry.?key.orValue(0)) == string ? entry.key : '') : path)[0].matches('^[-\\w.]+$'),
+           [type(entry.?path.orValue(0)) == string ? entry.path : ''].map(path,
+           {'rule': 'es-secure-setting-entries', 'path': 'spec.secureSettings[%s].entries[%s].path'.format([variables.spec[side].secureSettings.indexOf(setting), setting.entries.indexOf(entry)]),
+           'message': '"%s" is no setting\'s name; use letters, digits and -_.'.format([path == '' ? (type(entry.?key.orValue(0)) == string ? entry.key : '') : path]), 'value': string(path)})[0]) : []).filter(f, f != []) : [])
+    - name: esAgentPolicyId
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?mode.orValue(0)) == string && variables.objects[side].kind == 'Agent' &&
+         (type(variables.spec[side].?policyID.orValue(0)) == string ? variables.spec[side].policyID : '') == '' && variables.spec[side].mode == 'fleet' ?
+          [{'rule': 'es-agent-policy-id', 'path': 'spec.policyID', 'message': 'is missing; name the Fleet policy',
+           'value': string(type(variables.spec[side].?policyID.orValue(0)) == string ? variables.spec[side].policyID : '')}] : [])
+    - name: esConfigVolume
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].?spec.orValue(null) != null ?
+          variables.holders[side].map(holder,
+           type(holder[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.spec) == map,
+           holder[0].podTemplate.spec.volumes.map(volume,
+           type(volume) == map && type(volume.?name.orValue(0)) == string && volume.name == 'config' && variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana',
+           {'rule': 'es-config-volume', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([holder[1], volume.name]), 'message': 'replaces the volume with ECK\'s configuration; rename it',
+           'value': string(volume.name)})).filter(f, f != []) : [])
+    - name: esResourcesShadowed
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].?spec.orValue(null) != null ?
+          [variables.spec[side].?resources.orValue(null)].map(resources,
+          [[type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2, type2 == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : type2)[0]].map(kind,
+          variables.holders[side].map(holder,
+           [holder[0]].all(holder2,
+           type(type(holder2.?resources.orValue(0)) == map ? holder2.resources : resources) == map &&
+           type(holder2.?podTemplate.?spec.?containers.orValue(0)) == list && type(holder2.podTemplate) == map && type(holder2.podTemplate.spec) == map),
+           [type(holder[0].?resources.orValue(0)) == map ? holder[0].resources : resources].map(resources2,
+           holder[0].podTemplate.spec.containers.map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == kind,
+           ['requests', 'limits'].map(item,
+           ['cpu', 'memory'].map(item2,
+           resources2[?item][?item2].orValue(dyn(null)) != null && type(resources2[item]) == map &&
+           container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
+           {'rule': 'es-resources-shadowed', 'path': '%s.%s.%s'.format([type(holder[0].?resources.orValue(0)) == map ? '%s.resources'.format([holder[1]]) : 'spec.resources', item, item2]),
+           'message': 'overrides the amount in the main container; keep one',
+           'value': string([dyn(resources2[item][item2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])))[0].filter(f, f != [])))[0])[0].filter(f, f != []) : [])
     - name: esZoneAffinityExcludes
       expression: |-
         variables.sides.map(side,
-         variables.holds[side] ?
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' ?
           [variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0])].map(values,
@@ -421,7 +530,8 @@ spec:
           'nodeSelector':110,'os':5409,'overhead':3510,'podNetwork':1,'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5559,'resourceClaims':5659,'resources':3609,'restartPolicy':1,
           'runtimeClassName':1,'schedulerName':1,'schedulingGates':5459,'schedulingGroup':5709,'securityContext':5809,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,
           'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5959,'topologySpreadConstraints':6059,'volumes':10459,'workloadRef':10509}, {'':0,'metadata':409,'spec':10609},
-         {'': 8, 'podTemplate': 10709}, {'': 8, 'nodeSets': 10859}, {'': 8, 'spec': 10909}, {'': 8, 'spec': 10809}]
+         {'': 8, 'podTemplate': 10709}, {'': 8, 'nodeSets': 10859}, {'': 8, 'spec': 10909}, {'': 8, 'spec': 10809}, {'':8,'daemonSet':10809,'deployment':10809}, {'': 8, 'spec': 11209},
+         {'':8,'daemonSet':10809,'deployment':10809,'statefulSet':10809}, {'': 8, 'spec': 11409}]
     - name: shapeFaultLines
       expression: |-
         [variables.shapeRows].map(rows,
@@ -429,7 +539,7 @@ spec:
           [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
           [dyn(null_type)]]].map(allowed,
-        [{'Elasticsearch': 11009, 'Kibana': 11109}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        [{'Elasticsearch':11009,'Kibana':11109,'ApmServer':11109,'Logstash':11109,'Beat':11309,'Agent':11509}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
           !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
@@ -536,9 +646,10 @@ spec:
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.esVersionKnown), dyn(variables.esVersionEndOfLife), dyn(variables.esLegacyRolesOn), dyn(variables.esReservedSettings), dyn(variables.esFipsUniform), dyn(variables.esResourcesShadowed),
-           dyn(variables.esClaimStorageSet), dyn(variables.esClaimSetChanged), dyn(variables.esClaimShrinks), dyn(variables.esZoneAffinityExcludes), dyn(variables.esManagedAnnotation),
-           dyn(variables.esRestartDelayAnnotation), dyn(variables.esAutoscalingAnnotation)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.esVersionKnown), dyn(variables.esVersionEndOfLife), dyn(variables.esServiceNames), dyn(variables.esNameRepeated), dyn(variables.esLegacyRolesOn), dyn(variables.esReservedSettings),
+           dyn(variables.esSettingBesideRef), dyn(variables.esFipsUniform), dyn(variables.esClaimStorageSet), dyn(variables.esClaimSetChanged), dyn(variables.esClaimShrinks), dyn(variables.esSourceNamed),
+           dyn(variables.esSecureSettingEntries), dyn(variables.esAgentPolicyId), dyn(variables.esConfigVolume), dyn(variables.esResourcesShadowed), dyn(variables.esZoneAffinityExcludes),
+           dyn(variables.esManagedAnnotation), dyn(variables.esRestartDelayAnnotation), dyn(variables.esAutoscalingAnnotation)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,

@@ -144,6 +144,46 @@ spec:
           - kibanas
         scope: "*"
       - apiGroups:
+          - apm.k8s.elastic.co
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - apmservers
+        scope: "*"
+      - apiGroups:
+          - logstash.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - logstashes
+        scope: "*"
+      - apiGroups:
+          - beat.k8s.elastic.co
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - beats
+        scope: "*"
+      - apiGroups:
+          - agent.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - agents
+        scope: "*"
+      - apiGroups:
           - argoproj.io
         apiVersions:
           - v1alpha1
@@ -231,13 +271,27 @@ spec:
            [templates != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.templates[%s].metadata'.format([name])), dyn(edited)]), dyn([template, dyn('spec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]) : []) +
            (kind != 'Workflow' && !holds2 ?
-           (kind == 'Kibana' && type(spec.?podTemplate.orValue(0)) == map ?
+           (kind == 'Beat' || kind == 'Agent' ?
+           ['daemonSet', 'deployment', 'statefulSet'].map(item,
+           type(subject.?spec[?item].?podTemplate.orValue(0)) == map && type(subject.spec) == map && type(subject.spec[item]) == map,
+           [subject.spec[item].podTemplate].map(template,
+           [template.?spec.orValue(null)].map(spec7,
+           [!['daemonSet', 'deployment', 'statefulSet'].exists(item2,
+           spec7 ==
+           (dyn(oldObject).?spec[?item2].?podTemplate.?spec.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map && type(dyn(oldObject).spec[item2].podTemplate) == map ?
+           dyn(oldObject).spec[item2].podTemplate.spec : null) &&
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
+           (dyn(oldObject).?spec[?item2].?podTemplate.?metadata.?labels.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map &&
+           type(dyn(oldObject).spec[item2].podTemplate) == map && type(dyn(oldObject).spec[item2].podTemplate.metadata) == map ? dyn(oldObject).spec[item2].podTemplate.metadata.labels : null))].map(edited,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(edited)]), dyn([dyn(spec7), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(edited)])])[0])[0])[0]) : []) +
+           (kind != 'Beat' && kind != 'Agent' ?
+           ((kind == 'Kibana' || kind == 'ApmServer' || kind == 'Logstash') && type(spec.?podTemplate.orValue(0)) == map ?
            [[spec.podTemplate.?spec.orValue(null)].map(spec7,
            [spec7 != (spec4.?podTemplate.?spec.orValue(null) != null && type(spec4.podTemplate) == map ? spec4.podTemplate.spec : null) ||
            (spec.podTemplate.?metadata.?labels.orValue(null) != null && type(spec.podTemplate.metadata) == map ? spec.podTemplate.metadata.labels : null) !=
            (spec4.?podTemplate.?metadata.?labels.orValue(null) != null && type(spec4.podTemplate) == map && type(spec4.podTemplate.metadata) == map ? spec4.podTemplate.metadata.labels : null)].map(edited,
            [dyn([dyn(spec.podTemplate.?metadata.orValue(null)), dyn('spec.podTemplate.metadata'), dyn(edited)]), dyn([dyn(spec7), dyn('spec.podTemplate.spec'), dyn(edited)])])[0])[0]] : []) +
-           (kind != 'Kibana' ?
+           (kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' ?
            (kind == 'Elasticsearch' ?
            [spec.?nodeSets.orValue(null)].map(nodeSets,
            [type(spec4.?nodeSets.orValue(0)) == list ? spec4.nodeSets : []].map(nodeSets2,
@@ -303,7 +357,7 @@ spec:
            (spec4.?jobTemplate.?spec.?template.?metadata.?labels.orValue(null) != null && type(spec4.jobTemplate) == map && type(spec4.jobTemplate.spec) == map && type(spec4.jobTemplate.spec.template) == map &&
            type(spec4.jobTemplate.spec.template.metadata) == map ? spec4.jobTemplate.spec.template.metadata.labels : null)].map(edited,
            [dyn([dyn(template2.?metadata.orValue(null)), dyn('spec.jobTemplate.spec.template.metadata'), dyn(edited)]), dyn([dyn(spec7), dyn('spec.jobTemplate.spec.template.spec'), dyn(edited)])])[0])[0])[0]] : []) +
-           (kind != 'CronJob' && template ? entry : []) : []))[0])[0] : []) : []) : []) : []) : []))[0])[0])[0] : [])].map(templates,
+           (kind != 'CronJob' && template ? entry : []) : []))[0])[0] : []) : []) : []) : []) : []) : []))[0])[0])[0] : [])].map(templates,
          !templates.exists(item,
           (type(item[1][0].?runtimeClassName.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].runtimeClassName : '') in dyn(variables.options[?'exemptRuntimeClasses'].orValue([]))) &&
          [[(type(dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce-version'].orValue(dyn(0))) == string && type(dyn(namespaceObject).metadata) == map &&
@@ -346,7 +400,8 @@ spec:
            (type(item2.?httpGet.?host.orValue(0)) == string && type(item2.httpGet) == map ? [[item2.httpGet.host, dyn('%s.httpGet.host'.format([item[1]])), dyn(item[2])]] : []) +
            (type(item2.?tcpSocket.?host.orValue(0)) == string && type(item2.tcpSocket) == map ? [[item2.tcpSocket.host, dyn('%s.tcpSocket.host'.format([item[1]])), dyn(item[2])]] : []))[0].map(item2, item2[0] != '',
            {'rule': 'host-probes', 'path': string(item2[1]), 'message': 'must not be set from Kubernetes 1.34',
-           'value': '%s %s'.format([kind != 'Rollout' && kind != 'Experiment' && kind != 'AnalysisRun' && kind != 'AnalysisTemplate' && kind != 'Elasticsearch' && kind != 'Kibana' && !holds2 && !holds && item2[2], item2[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
+           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item2[2],
+           item2[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side, [dyn(variables.hostProbes)].map(rule, rule[side] != [], rule[side]))

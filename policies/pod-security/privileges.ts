@@ -176,6 +176,13 @@ const nonRoot = control({
     passes("the baseline level", asRoot, baseline),
     passes("an older standard", asRoot, level("restricted", "v1.22")),
     passes("a pod that ECK fills in", kibana({ containers: [{ name: "kibana" }] }), restricted),
+    passes(
+      "a Beat's",
+      workload("beat.k8s.elastic.co/v1beta1", "Beat", {
+        daemonSet: { podTemplate: { spec: { containers: [{ name: "filebeat" }] } } },
+      }),
+      restricted,
+    ),
   ],
 });
 

@@ -1,10 +1,14 @@
 import { at, choose, listOf, not, untyped, type Bool, type Context, type Kind, type List } from "vapsmith";
 import {
+  Agent,
+  ApmServer,
+  Beat,
   ClusterAnalysisTemplate,
   Container,
   CronWorkflow,
   Elasticsearch,
   Kibana,
+  Logstash,
   ObjectMeta,
   Pod,
   PodSpec,
@@ -25,7 +29,7 @@ export const withTemplates = podTemplates.except(Pod, PodTemplate, ClusterAnalys
 const WORKFLOWS = [Workflow, WorkflowTemplate, CronWorkflow];
 
 /** Their operator fills in the pod, so what they leave out is no fault. */
-export const FILLED_IN = [...WORKFLOWS, Elasticsearch, Kibana];
+export const FILLED_IN = [...WORKFLOWS, Elasticsearch, Kibana, ApmServer, Beat, Agent, Logstash];
 
 /** A workflow has no pod template, but it and each of its templates have some of a pod's fields, under the same names. */
 function piecesOf(workflow: Workflow["spec"]): Templates {

@@ -32,6 +32,46 @@ spec:
         resources:
           - kibanas
         scope: "*"
+      - apiGroups:
+          - apm.k8s.elastic.co
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - apmservers
+        scope: "*"
+      - apiGroups:
+          - beat.k8s.elastic.co
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - beats
+        scope: "*"
+      - apiGroups:
+          - agent.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - agents
+        scope: "*"
+      - apiGroups:
+          - logstash.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - logstashes
+        scope: "*"
     matchPolicy: Equivalent
     namespaceSelector: {}
     objectSelector: {}

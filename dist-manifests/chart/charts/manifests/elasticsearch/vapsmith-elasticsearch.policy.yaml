@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
   annotations:
-    vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-no-downgrade, es-upgrade-path, es-name-length, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-claim-mounted, es-claim-immutable, es-san-ip, es-client-auth-needs-tls, es-monitoring-version, es-monitoring-one-ref, es-monitoring-ref-shape, es-remote-api-key-version, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
+    vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -32,6 +32,46 @@ spec:
           - UPDATE
         resources:
           - kibanas
+        scope: "*"
+      - apiGroups:
+          - apm.k8s.elastic.co
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - apmservers
+        scope: "*"
+      - apiGroups:
+          - beat.k8s.elastic.co
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - beats
+        scope: "*"
+      - apiGroups:
+          - agent.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - agents
+        scope: "*"
+      - apiGroups:
+          - logstash.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - logstashes
         scope: "*"
     matchPolicy: Equivalent
     namespaceSelector: {}
@@ -113,29 +153,81 @@ spec:
         variables.sides.map(side,
          ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
          (variables.version[side].matches('^[^+]*-') ? 0 : 1))
+    - name: holds2
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.spec[side].?kibanaRef.?name.orValue(0)) == string && type(variables.spec[side].kibanaRef) == map ? variables.spec[side].kibanaRef.name : '') +
+         (type(variables.spec[side].?kibanaRef.?secretName.orValue(0)) == string && type(variables.spec[side].kibanaRef) == map ? variables.spec[side].kibanaRef.secretName : '') != '')
+    - name: holds3
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?mode.orValue(null) == 'fleet')
     - name: version2
       expression: |-
         variables.sides.map(side, type(variables.spec2[side].?version.orValue(0)) == string ? variables.spec2[side].version : '')
+    - name: name
+      expression: |-
+        variables.objects.map(subject, type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')
+    - name: fleetServerEnabled
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?fleetServerEnabled.orValue(null) == true)
+    - name: nodeSets2
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?nodeSets.orValue(null))
+    - name: statefulSet
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?statefulSet.orValue(null))
+    - name: spec3
+      expression: |-
+        variables.objects.map(subject, subject.?spec.orValue(null))
+    - name: holders
+      expression: |-
+        variables.sides.map(side,
+         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]))]) +
+         ((type(variables.spec[side].?daemonSet.orValue(0)) == map ? [[variables.spec[side].daemonSet, dyn('spec.daemonSet')]] : []) +
+          (type(variables.spec[side].?deployment.orValue(0)) == map ? [[variables.spec[side].deployment, dyn('spec.deployment')]] : []) +
+          (type(variables.spec[side].?statefulSet.orValue(0)) == map ? [[dyn(variables.statefulSet[side]), dyn('spec.statefulSet')]] : [])) +
+         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && variables.hasSpec[side] ? [[dyn(variables.spec3[side]), dyn('spec')]] : []))
+    - name: statefulSet2
+      expression: |-
+        variables.sides.map(side, variables.spec2[side].?statefulSet.orValue(null))
+    - name: spec4
+      expression: |-
+        variables.objects.map(subject, oldObject.?spec.orValue(null))
+    - name: authentication
+      expression: |-
+        variables.sides.map(side,
+         (variables.spec[side].?http.?tls.?client.?authentication.orValue(null) != null && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
+          type(variables.spec[side].http.tls.client) == map ? variables.spec[side].http.tls.client.authentication : null) == true)
     - name: entry
       expression: |-
         variables.sides.map(side,
          (type(variables.spec[side].?monitoring.?metrics.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.metrics, dyn('spec.monitoring.metrics')]] : []) +
          (type(variables.spec[side].?monitoring.?logs.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.logs, dyn('spec.monitoring.logs')]] : []))
+    - name: elasticsearchRefs
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map ?
+          variables.spec[side].monitoring.metrics.elasticsearchRefs : [])
+    - name: elasticsearchRefs2
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list ? variables.spec[side].elasticsearchRefs : [])
+    - name: holds4
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.spec[side].?fleetServerRef.?name.orValue(0)) == string && type(variables.spec[side].fleetServerRef) == map ? variables.spec[side].fleetServerRef.name : '') +
+         (type(variables.spec[side].?fleetServerRef.?secretName.orValue(0)) == string && type(variables.spec[side].fleetServerRef) == map ? variables.spec[side].fleetServerRef.secretName : '') != '')
     - name: pods
       expression: |-
         variables.sides.map(side,
-         (variables.objects[side].kind == 'Kibana' && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (variables.objects[side].kind != 'Kibana' ?
-           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]))]) : []))
-    - name: value
-      expression: |-
-        variables.objects.map(subject, subject.kind == 'Kibana' ? 'kibana' : 'elasticsearch')
-    - name: holds2
+         variables.holders[side].map(holder,
+          [dyn(holder),
+           dyn([type(holder[0].?resources.orValue(0)) == map].map(resources,
+           [resources ? holder[0].resources : variables.spec[side].?resources.orValue(null), dyn(resources ? '%s.resources'.format([holder[1]]) : 'spec.resources')])[0])]))
+    - name: kind
       expression: |-
         variables.sides.map(side,
-         size(type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map ?
-           variables.spec[side].monitoring.metrics.elasticsearchRefs : []) == 0)
-    - name: holds3
+         [type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2, type2 == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : type2)[0])
+    - name: holds5
       expression: |-
         variables.sides.map(side,
          size(type(variables.spec[side].?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.logs) == map ?
@@ -144,30 +236,29 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.pods[side].map(pod,
-          [pod[0]].map(pod2,
-          (type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container))]))]) +
-          (type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.podTemplate.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
-    - name: holds4
+          [pod[0][0]].map(pod2,
+          (type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container))]))]) +
+          (type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
+    - name: hasVersion
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string)
+    - name: holds6
       expression: |-
         variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch')
-    - name: holds5
-      expression: |-
-        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map && variables.objects[side].kind == 'Elasticsearch')
     - name: hasSpec2
       expression: |-
         variables.objects.map(subject, subject.?spec.orValue(null) != null)
     - name: esVersionSyntax
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Elasticsearch' && !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?$') ?
+         !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?$') ?
           [{'rule': 'es-version-syntax', 'path': 'spec.version', 'message': '"%s" is no version; write major.minor.patch, such as 8.15.0'.format([variables.version[side]]), 'value': string(variables.version[side])}] : [])
     - name: esVersionSupported
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' && size(variables.options[?'supportedVersions'].orValue([])) != 0 &&
-         variables.holds[side] &&
+         variables.hasSpec[side] && variables.hasVersion[side] && size(variables.options[?'supportedVersions'].orValue([])) != 0 && variables.holds[side] &&
          !variables.options[?'supportedVersions'].orValue([]).exists(option,
           [option.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
           dyn(variables.versionParts[side])[?0].orValue(0) == dyn(parts)[?0].orValue(0) &&
@@ -175,11 +266,25 @@ spec:
           [{'rule': 'es-version-supported', 'path': 'spec.version',
            'message': '%s is not supported; the lowest of each major are %s'.format([variables.version[side], variables.options[?'supportedVersions'].orValue([]).join(', ')]),
            'value': string(variables.version[side])}] : [])
+    - name: esVersionMinimum
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.hasVersion[side] &&
+         variables.versionRank[side] <
+         [variables.holds3[side] ? '7.14.0-SNAPSHOT' :
+          variables.objects[side].kind == 'ApmServer' && variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))].map(value,
+         [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0] && variables.holds[side] &&
+         !variables.version[side].startsWith('6.') ?
+          [{'rule': 'es-version-minimum', 'path': 'spec.version',
+           'message': '%s is too old for this %s; use %s or later'.format([variables.version[side], variables.objects[side].kind,
+           variables.holds3[side] ? '7.14.0-SNAPSHOT' :
+           variables.objects[side].kind == 'ApmServer' && variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))]),
+           'value': string(variables.version[side])}] : [])
     - name: esNoDowngrade
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?version.orValue(0)) == string && type(variables.spec2[side].?version.orValue(0)) == string &&
-         variables.objects[side].kind == 'Elasticsearch' && side != 1 &&
+         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && variables.hasVersion[side] && type(variables.spec2[side].?version.orValue(0)) == string && side != 1 &&
          variables.versionRank[side] <
          [variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (variables.version2[side].matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
@@ -194,7 +299,7 @@ spec:
         variables.sides.map(side,
          variables.objects[side].kind == 'Elasticsearch' ?
           (variables.hasSpec[side] ?
-           (type(variables.spec[side].?version.orValue(0)) == string ?
+           (variables.hasVersion[side] ?
            (oldObject != null ?
            (side != 1 ?
            (variables.version[side] != variables.version2[side] ?
@@ -215,9 +320,14 @@ spec:
            'value': string(variables.version[side])}] : []))[0])[0])[0] : [])[0] : []) : []) : []) : []) : []) : [])
     - name: esNameLength
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?name.orValue(0)) == string && subject.kind == 'Elasticsearch' && oldObject == null && size(subject.metadata.name) > 36 ?
-          [{'rule': 'es-name-length', 'path': 'metadata.name', 'message': 'has %s characters; the limit is 36'.format([size(subject.metadata.name)]), 'value': string(subject.metadata.name)}] : [])
+        variables.sides.map(side,
+         type(variables.objects[side].metadata.?name.orValue(0)) == string && oldObject == null && size(variables.name[side]) > 36 ?
+          [{'rule': 'es-name-length', 'path': 'metadata.name', 'message': 'has %s characters; the limit is 36'.format([size(variables.name[side])]), 'value': string(variables.name[side])}] : [])
+    - name: esNameWithoutDot
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].metadata.?name.orValue(0)) == string && variables.name[side].contains('.') && (!(variables.objects[side].kind in ['Beat', 'Agent']) || variables.fleetServerEnabled[side]) ?
+          [{'rule': 'es-name-without-dot', 'path': 'metadata.name', 'message': 'starts the name of a Service; remove its dots', 'value': string(variables.name[side])}] : [])
     - name: esNodesetNameUnique
       expression: |-
         variables.sides.map(side,
@@ -229,24 +339,33 @@ spec:
     - name: esNodesetNameSyntax
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$') || size(name) > 253),
+           type(nodeSet) == map && !(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
            [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
-           {'rule': 'es-nodeset-name-syntax', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': '"%s" is no node set name; use lower-case letters, digits and inner hyphens or dots'.format([name]), 'value': string(name)})[0]) : [])
+           {'rule': 'es-nodeset-name-syntax', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
+           'message': '"%s" is no node set name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0]) : [])
     - name: esStatefulsetNameLength
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map &&
-           size((type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') +
-           '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
+           size(variables.name[side] + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
            [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
-           {'rule': 'es-statefulset-name-length', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': 'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([(type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + '-es-' + name]),
-           'value': string(name)})[0]) : [])
+           {'rule': 'es-statefulset-name-length', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
+           'message': 'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([variables.name[side] + '-es-' + name]), 'value': string(name)})[0]) : [])
+    - name: esClaimName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.holders[side].map(holder,
+           type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
+           holder[0].volumeClaimTemplates.map(template,
+           type(template) == map && !(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
+           {'rule': 'es-claim-name', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
+           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : [])
     - name: esMasterRequired
       expression: |-
         variables.sides.map(side,
@@ -264,7 +383,7 @@ spec:
     - name: esRolesNotMixed
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && nodeSet.?config.orValue(null) != null &&
            [nodeSet.config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
@@ -273,28 +392,28 @@ spec:
            type(nodeSet.config) == map &&
            (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
            nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
-           {'rule': 'es-roles-not-mixed', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           {'rule': 'es-roles-not-mixed', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
            'message': 'node.%s cannot stand beside node.roles; use node.roles alone'.format([item]),
            'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
     - name: esRolesNeed
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.hasVersion[side] && variables.objects[side].kind == 'Elasticsearch' &&
          variables.versionRank[side] < 140001800001 && variables.holds[side] ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map &&
            (nodeSet.config[?'node.roles'].orValue(dyn(null)) != null ? nodeSet.config['node.roles'] :
            nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null) != null,
-           {'rule': 'es-roles-need-7-9', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           {'rule': 'es-roles-need-7-9', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
            'message': 'node.roles needs version 7.9.0; use node.master and the like', 'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
     - name: esConfigShape
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
            (nodeSet.?config.?node.orValue(null) != null && type(nodeSet.config) == map && !(nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(nodeSet.config.node) != map &&
            type(nodeSet.config.node) != list ?
-           [{'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config.node'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           [{'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config.node'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
            'message': 'expected settings under it, got "%s"'.format(['%s'.format([nodeSet.config.node])]),
            'value': string([dyn(nodeSet.config.node)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
            (nodeSet.?config.orValue(null) != null ?
@@ -303,12 +422,67 @@ spec:
            [nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
            nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null].all(value,
            value != null && (size(type(value) == list ? value : []) != 0 || size(type(value) == map ? value : {}) != 0)),
-           {'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]), 'message': 'node.%s takes true or false'.format([item]),
+           {'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]), 'message': 'node.%s takes true or false'.format([item]),
            'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])).filter(f, f != []) : [])
+    - name: esSingleNodeDiscovery
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject == null &&
+         (type(variables.objects[side].metadata.?annotations[?'elasticsearch.k8s.elastic.co/cluster-uuid'].orValue(dyn(0))) != string || type(variables.objects[side].metadata.annotations) != map) ?
+          variables.nodeSets[side].map(nodeSet,
+           type(nodeSet.?count.orValue(null)) == int && type(nodeSet) == map,
+           nodeSet.count > 0 ?
+           (type(nodeSet.?config.orValue(0)) == map ?
+           ['spec.nodeSets[%s].config.discovery.type'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))])].map(text,
+           (nodeSet.config[?'discovery.type'].orValue(dyn(null)) != null ? [[dyn(nodeSet.config['discovery.type']), dyn(text)]] : []) +
+           (nodeSet.config.?discovery.?type.orValue(null) != null && type(nodeSet.config.discovery) == map ? [[nodeSet.config.discovery.type, dyn(text)]] : []))[0].map(item, item[0] == 'single-node',
+           {'rule': 'es-single-node-discovery', 'path': string(item[1]), 'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
+           'value': string([dyn(item[0])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
+           dyn(type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ?
+           nodeSet.podTemplate.spec.containers.map(container,
+           type(container) == map && type(container.?name.orValue(0)) == string && type(container.?env.orValue(0)) == list && container.name == 'elasticsearch',
+           container.env.map(item,
+           type(item) == map && type(item.?name.orValue(0)) == string && item.?value.orValue(null) != null && item.name == 'discovery.type' && item.value == 'single-node',
+           {'rule': 'es-single-node-discovery',
+           'path': 'spec.nodeSets[%s].podTemplate.spec.containers[%s].env[%s].value'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), container.name, item.name]),
+           'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
+           'value': string([dyn(item.value)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []).filter(f, f != []) : [])
+    - name: esLogstashApiTls
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?config.orValue(0)) == map && variables.objects[side].kind == 'Logstash' ?
+          [type(variables.spec[side].?services.orValue(0)) == list &&
+           variables.spec[side].services.exists(service,
+           type(service) == map && service.?name.orValue(null) == 'api' &&
+           (service.?tls.?selfSignedCertificate.?disabled.orValue(null) != null && type(service.tls) == map && type(service.tls.selfSignedCertificate) == map ? service.tls.selfSignedCertificate.disabled : null) ==
+           true && (type(service.?tls.?certificate.?secretName.orValue(0)) == string && type(service.tls) == map && type(service.tls.certificate) == map ? service.tls.certificate.secretName : '') == '') ?
+           'true' : 'false'].map(value,
+          [variables.spec[side].config].map(config,
+          (config[?'api.ssl.enabled'].orValue(dyn(null)) != null ? [[dyn(config['api.ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
+          (config.?api[?'ssl.enabled'].orValue(dyn(null)) != null && type(config.api) == map ? [[dyn(config.api['ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
+          (config[?'api.ssl'].?enabled.orValue(null) != null && type(config['api.ssl']) == map ? [[config['api.ssl'].enabled, dyn('spec.config.api.ssl.enabled')]] : []) +
+          (config.?api.?ssl.?enabled.orValue(null) != null && type(config.api) == map && type(config.api.ssl) == map ? [[config.api.ssl.enabled, dyn('spec.config.api.ssl.enabled')]] : []))[0].map(item,
+           (item[0] != null ? '%s'.format([item[0]]) : '') == value,
+           {'rule': 'es-logstash-api-tls', 'path': string(item[1]), 'message': 'contradicts the TLS of the Service api, which is on by default; remove it, and set tls under services',
+           'value': string([dyn(item[0])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] : [])
+    - name: esSettingConflict
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          ((variables.spec[side].?config.orValue(null) != null ? [[variables.spec[side].config, dyn('spec.config')]] : []) +
+           variables.nodeSets[side].map(nodeSet,
+           type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
+           [nodeSet.config, dyn('spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]))])).map(item, type(item[0]) == map,
+           [item[0]].map(item2,
+           item2.map(key,
+           [key.find('^[-\\w.]+\\.').find('.*[^.]')].all(key2,
+           item2[?key2].orValue(dyn(null)) != null && (type(item2[key2]) == string || type(item2[key2]) == int || type(item2[key2]) == double || type(item2[key2]) == bool)),
+           {'rule': 'es-setting-conflict', 'path': '%s.%s'.format([item[1], key]), 'message': '%s has a plain value, so no setting can be under it; remove one'.format([key.find('^[-\\w.]+\\.').find('.*[^.]')]),
+           'value': string([dyn(item2[?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0]).filter(f, f != []) : [])
     - name: esClaimMounted
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?volumeClaimTemplates.orValue(0)) == list &&
            !('elasticsearch-data' in
@@ -320,57 +494,40 @@ spec:
            type(template) == map && !((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') in dyn(parts)),
            [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
            {'rule': 'es-claim-mounted',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
+           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
            'message': 'no container mounts "%s"; mount it, or name it elasticsearch-data'.format([name]), 'value': string(name)})[0]))[0]).filter(f, f != []) : [])
     - name: esClaimImmutable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
-          [type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []].map(nodeSets,
-          [nodeSets.map(nodeSet, type(nodeSet) == map,
-           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : ''))].map(names,
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
-           !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(names)),
-           nodeSets.map(nodeSet2,
-           type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list &&
-           (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''),
-           nodeSet2.volumeClaimTemplates.map(template,
-           type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
+         variables.hasSpec2[side] && oldObject != null && side != 1 ?
+          [(type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []).map(nodeSet, type(nodeSet) == map,
+           [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec2[side].nodeSets.indexOf(nodeSet))]))]) +
+           ((type(variables.spec2[side].?daemonSet.orValue(0)) == map ? [[variables.spec2[side].daemonSet, dyn('spec.daemonSet')]] : []) +
+           (type(variables.spec2[side].?deployment.orValue(0)) == map ? [[variables.spec2[side].deployment, dyn('spec.deployment')]] : []) +
+           (type(variables.spec2[side].?statefulSet.orValue(0)) == map ? [[dyn(variables.statefulSet2[side]), dyn('spec.statefulSet')]] : [])) +
+           ((type(oldObject.?kind.orValue(0)) == string ? oldObject.kind : '') in ['Kibana', 'ApmServer', 'Logstash'] && type(oldObject.?spec.orValue(0)) == map ? [[dyn(variables.spec4[side]), dyn('spec')]] : [])].map(holders,
+          [holders.map(holder,
+           (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') + (type(holder[0].?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([holder[0].volumeClaimTemplates]) : ''))].map(names,
+          variables.holders[side].map(holder,
+           oldObject.?spec.orValue(null) != null &&
+           !((type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') + (type(holder[0].?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([holder[0].volumeClaimTemplates]) : '') in dyn(names)),
+           holders.map(holder2,
+           type(holder2[0].?volumeClaimTemplates.orValue(0)) == list && (type(holder2[0].?name.orValue(0)) == string ? holder2[0].name : '') == (type(holder[0].?name.orValue(0)) == string ? holder[0].name : ''),
+           holder2[0].volumeClaimTemplates.map(template,
+           type(holder[0].?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
            [[(template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
            '%s'.format([template.spec.resources.limits.storage]) : '').trim()].map(text,
            !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0)[0]].map(text,
-           nodeSet.volumeClaimTemplates.map(template2, type(template2) == map,
+           holder[0].volumeClaimTemplates.map(template2, type(template2) == map,
            (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ?
-           ((type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : '') !=
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') ?
-           [[type(template2.?spec.?storageClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.storageClassName : ''].map(name,
-           {'rule': 'es-claim-immutable',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.storageClassName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '', name]),
-           'value': string(name)})[0]] : []) +
-           ((type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : '') !=
-           (type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : '') ?
-           [[type(template2.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeAttributesClassName : ''].map(name,
-           {'rule': 'es-claim-immutable',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeAttributesClassName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeAttributesClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeAttributesClassName : '', name]),
-           'value': string(name)})[0]] : []) +
-           ((type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : '') !=
-           (type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : '') ?
-           [[type(template2.?spec.?volumeMode.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeMode : ''].map(volumeMode,
-           {'rule': 'es-claim-immutable',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeMode'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeMode.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeMode : '', volumeMode]),
-           'value': string(volumeMode)})[0]] : []) +
-           ((type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : '') !=
-           (type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : '') ?
-           [[type(template2.?spec.?volumeName.orValue(0)) == string && type(template2.spec) == map ? template2.spec.volumeName : ''].map(volumeName,
-           {'rule': 'es-claim-immutable',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.volumeName'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': 'cannot change from "%s" to "%s"; rename the node set, and ECK moves the data to new volumes'.format([type(template.?spec.?volumeName.orValue(0)) == string && type(template.spec) == map ? template.spec.volumeName : '', volumeName]),
-           'value': string(volumeName)})[0]] : []) +
+           ['storageClassName', 'volumeAttributesClassName', 'volumeMode', 'volumeName'].map(item,
+           (type(template2.?spec[?item].orValue(dyn(0))) == string && type(template2.spec) == map ? template2.spec[item] : '') !=
+           (type(template.?spec[?item].orValue(dyn(0))) == string && type(template.spec) == map ? template.spec[item] : ''),
+           [type(template2.?spec[?item].orValue(dyn(0))) == string && type(template2.spec) == map ? template2.spec[item] : ''].map(value,
+           {'rule': 'es-claim-immutable', 'path': '%s.volumeClaimTemplates[%s].spec.%s'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2), item]),
+           'message': 'cannot change from "%s" to "%s"; %s'.format([type(template.?spec[?item].orValue(dyn(0))) == string && type(template.spec) == map ? template.spec[item] : '', value,
+           variables.objects[side].kind == 'Elasticsearch' ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew']), 'value': string(value)})[0]) +
            ((template2.?spec.?accessModes.orValue(null) != null && type(template2.spec) == map ? template2.spec.accessModes : null) !=
            (template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null) ||
            (template2.?spec.?dataSource.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSource : null) !=
@@ -382,9 +539,43 @@ spec:
            [(template2.?spec.?resources.?limits.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.limits) == map ?
            '%s'.format([template2.spec.resources.limits.storage]) : '').trim()].map(text2,
            !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0)[0] != text ?
-           [{'rule': 'es-claim-immutable',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': 'its accessModes, dataSource, dataSourceRef, selector and limit cannot change; rename the node set, and ECK moves the data to new volumes'}] : []) : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+           [{'rule': 'es-claim-immutable', 'path': '%s.volumeClaimTemplates[%s].spec'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2)]),
+           'message': 'its accessModes, dataSource, dataSourceRef, selector and limit cannot change; %s'.format([variables.objects[side].kind == 'Elasticsearch' ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew'])}] : []) : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+    - name: esClaimsFixed
+      expression: |-
+        variables.sides.map(side,
+         [variables.objects[side].kind == 'Agent'].map(holds,
+         holds || variables.objects[side].kind == 'Logstash' ?
+          (variables.hasSpec2[side] ?
+           (oldObject.?spec.orValue(null) != null ?
+           [holds ? variables.statefulSet[side] : variables.spec3[side]].map(set,
+           type(set) == map ?
+           [holds ? variables.statefulSet2[side] : variables.spec4[side]].map(set2,
+           type(set2) == map ?
+           (side != 1 ?
+           [type(set.?volumeClaimTemplates.orValue(0)) == list ? set.volumeClaimTemplates : []].map(templates,
+           [type(set2.?volumeClaimTemplates.orValue(0)) == list ? set2.volumeClaimTemplates : []].map(templates2,
+           (templates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') !=
+           templates2.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') ?
+           [{'rule': 'es-claims-fixed', 'path': '%s.volumeClaimTemplates'.format([holds ? 'spec.statefulSet' : 'spec']), 'message': 'claims cannot be added, removed or reordered; create the object anew'}] : []) +
+           dyn(type(set.?volumeClaimTemplates.orValue(0)) == list ?
+           templates.map(template,
+           type(set2.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
+           [template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map].map(hasStorage,
+           [(hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds2,
+           templates2.map(template2,
+           type(template2) == map && hasStorage &&
+           [template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map].all(hasStorage2,
+           hasStorage2 &&
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ==
+           (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') &&
+           [(hasStorage2 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].all(text2,
+           [holds2 && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds3,
+           (holds3 ? quantity(text).compareTo(quantity(text2)) < 0 : false) || holds && (holds3 ? quantity(text).compareTo(quantity(text2)) > 0 : false)))),
+           {'rule': 'es-claims-fixed', 'path': '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([holds ? 'spec.statefulSet' : 'spec', set.volumeClaimTemplates.indexOf(template)]),
+           'message': 'cannot change from %s; create the object anew'.format(['%s'.format([template2.spec.resources.requests.storage])]),
+           'value': string(holds2 && isQuantity(text) ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text)}))[0])[0])[0]).filter(f, f != []) : []))[0])[0] : []) : [])[0] : [])[0] : []) : []) : [])[0])
     - name: esSanIp
       expression: |-
         variables.sides.map(side,
@@ -404,50 +595,18 @@ spec:
          variables.hasSpec[side] &&
          type(variables.spec[side].?http.?tls.?client.?authentication.orValue(0)) == bool && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
          type(variables.spec[side].http.tls.client) == map &&
-         type(variables.spec[side].http.tls.?selfSignedCertificate.?disabled.orValue(0)) == bool && type(variables.spec[side].http.tls.selfSignedCertificate) == map &&
-         variables.objects[side].kind == 'Elasticsearch' && variables.spec[side].http.tls.client.authentication && variables.spec[side].http.tls.selfSignedCertificate.disabled &&
+         type(variables.spec[side].http.tls.?selfSignedCertificate.?disabled.orValue(0)) == bool && type(variables.spec[side].http.tls.selfSignedCertificate) == map && variables.authentication[side] &&
+         variables.spec[side].http.tls.selfSignedCertificate.disabled &&
          (type(variables.spec[side].http.tls.?certificate.?secretName.orValue(0)) == string && type(variables.spec[side].http.tls.certificate) == map ? variables.spec[side].http.tls.certificate.secretName : '') ==
          '' ?
           [{'rule': 'es-client-auth-needs-tls', 'path': 'spec.http.tls.client.authentication', 'message': 'needs TLS; enable the self-signed certificate, or give certificate.secretName',
-           'value': string(variables.spec[side].http.tls.client.authentication)}] : [])
-    - name: esMonitoringVersion
-      expression: |-
-        variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.entry[side].map(item,
-           type(variables.spec[side].?version.orValue(0)) == string && type(item[0].?elasticsearchRefs.orValue(0)) == list &&
-           [item[0].elasticsearchRefs].all(refs,
-           size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')) &&
-           variables.versionRank[side] < 140002800000 && variables.holds[side],
-           {'rule': 'es-monitoring-version', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'needs version 7.14.0 or later'}) : [])
-    - name: esMonitoringOneRef
-      expression: |-
-        variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.entry[side].map(item,
-           type(item[0].?elasticsearchRefs.orValue(0)) == list &&
-           [item[0].elasticsearchRefs].all(refs,
-           size(refs) > 1 && size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')),
-           {'rule': 'es-monitoring-one-ref', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'has several references; keep one'}) : [])
-    - name: esMonitoringRefShape
-      expression: |-
-        variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.entry[side].map(item,
-           type(item[0].?elasticsearchRefs.orValue(0)) == list,
-           item[0].elasticsearchRefs.map(ref, type(ref) == map,
-           [(type(ref.?name.orValue(0)) == string ? ref.name : '') == ''].map(holds,
-           (type(ref.?name.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.secretName != '' && !holds ?
-           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].secretName'.format([item[1], ref.name]), 'message': 'cannot stand beside name; keep one', 'value': string(ref.secretName)}] : []) +
-           (holds && ((type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') != '' || (type(ref.?serviceName.orValue(0)) == string ? ref.serviceName : '') != '') ?
-           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].name'.format([item[1], ref.?name.orValue(item[0].elasticsearchRefs.indexOf(ref))]),
-           'message': 'is needed beside namespace or serviceName', 'value': string(type(ref.?name.orValue(0)) == string ? ref.name : '')}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           'value': string(variables.authentication[side])}] : [])
     - name: esRemoteApiKeyVersion
       expression: |-
         variables.sides.map(side,
          variables.objects[side].kind == 'Elasticsearch' ?
           (variables.hasSpec[side] ?
-           (type(variables.spec[side].?version.orValue(0)) == string ?
+           (variables.hasVersion[side] ?
            (variables.versionRank[side] < 160002000000 ?
            (variables.holds[side] ?
            (type(variables.spec[side].?remoteClusterServer.?enabled.orValue(0)) == bool && type(variables.spec[side].remoteClusterServer) == map && variables.spec[side].remoteClusterServer.enabled ?
@@ -457,24 +616,229 @@ spec:
            type(cluster) == map && type(cluster.?apiKey.orValue(0)) == map,
            {'rule': 'es-remote-api-key-version', 'path': 'spec.remoteClusters[%s].apiKey'.format([cluster.?name.orValue(variables.spec[side].remoteClusters.indexOf(cluster))]),
            'message': 'needs version 8.10.0 or later'}) : []) : []) : []) : []) : []) : [])
+    - name: esMonitoringVersion
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
+          variables.entry[side].map(item,
+           variables.hasVersion[side] && type(item[0].?elasticsearchRefs.orValue(0)) == list &&
+           [item[0].elasticsearchRefs].all(refs,
+           size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')) &&
+           variables.versionRank[side] < 140002800000 && variables.holds[side],
+           {'rule': 'es-monitoring-version', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'needs version 7.14.0 or later'}) : [])
+    - name: esMonitoringOneRef
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
+          variables.entry[side].map(item,
+           type(item[0].?elasticsearchRefs.orValue(0)) == list &&
+           [item[0].elasticsearchRefs].all(refs,
+           size(refs) > 1 && size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')),
+           {'rule': 'es-monitoring-one-ref', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'has several references; keep one'}) : [])
+    - name: esKibanaMetricsRef
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] &&
+         type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map &&
+         variables.objects[side].kind == 'Kibana' && size(variables.elasticsearchRefs[side]) != 0 &&
+         variables.elasticsearchRefs[side].all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '') &&
+         (type(variables.spec[side].?elasticsearchRef.?name.orValue(0)) == string && type(variables.spec[side].elasticsearchRef) == map ? variables.spec[side].elasticsearchRef.name : '') +
+         (type(variables.spec[side].?elasticsearchRef.?secretName.orValue(0)) == string && type(variables.spec[side].elasticsearchRef) == map ? variables.spec[side].elasticsearchRef.secretName : '') == '' ?
+          [{'rule': 'es-kibana-metrics-ref', 'path': 'spec.elasticsearchRef', 'message': 'is needed beside monitoring.metrics'}] : [])
+    - name: esMonitoringRefShape
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
+          variables.entry[side].map(item,
+           type(item[0].?elasticsearchRefs.orValue(0)) == list,
+           item[0].elasticsearchRefs.map(ref, type(ref) == map,
+           [(type(ref.?name.orValue(0)) == string ? ref.name : '') == ''].map(holds,
+           (type(ref.?name.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.secretName != '' && !holds ?
+           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].secretName'.format([item[1], ref.name]), 'message': 'cannot stand beside name; keep one', 'value': string(ref.secretName)}] : []) +
+           (holds && (type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') + (type(ref.?serviceName.orValue(0)) == string ? ref.serviceName : '') != '' ?
+           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].name'.format([item[1], ref.?name.orValue(item[0].elasticsearchRefs.indexOf(ref))]),
+           'message': 'is needed beside any field but secretName', 'value': string(type(ref.?name.orValue(0)) == string ? ref.name : '')}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: esRefShape
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (['elasticsearchRef', 'kibanaRef', 'enterpriseSearchRef', 'packageRegistryRef', 'fleetServerRef'].map(item,
+           type(variables.objects[side].spec[?item].orValue(dyn(0))) == map,
+           [dyn(variables.objects[side].spec[item]), dyn('spec.%s'.format([item]))]) +
+           variables.elasticsearchRefs2[side].map(ref, type(ref) == map, [ref, dyn('spec.elasticsearchRefs[%s]'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]))])).map(entry,
+           [entry[0]].map(entry2,
+           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == ''].map(holds,
+           (type(entry2.?secretName.orValue(0)) == string && type(entry2.?name.orValue(0)) == string && entry2.secretName != '' && !holds ?
+           [{'rule': 'es-ref-shape', 'path': '%s.secretName'.format([entry[1]]), 'message': 'cannot stand beside name; keep one', 'value': string(entry2.secretName)}] : []) +
+           (holds &&
+           ((type(entry2[?'namespace'].orValue(dyn(0))) == string ? entry2['namespace'] : '') + (type(entry2.?serviceName.orValue(0)) == string ? entry2.serviceName : '') != '' ||
+           (type(entry2.?clientCertificateSecretName.orValue(0)) == string ? entry2.clientCertificateSecretName : '') != '' &&
+           (variables.objects[side].kind != 'Agent' || size(variables.elasticsearchRefs2[side]) == 0)) ?
+           [{'rule': 'es-ref-shape', 'path': '%s.name'.format([entry[1]]), 'message': 'is needed beside any field but secretName', 'value': string(type(entry2.?name.orValue(0)) == string ? entry2.name : '')}] : []))[0])[0]).filter(f, f != []) : [])
+    - name: esOneSource
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          (variables.spec[side].?config.orValue(null) != null && type(variables.spec[side].?configRef.orValue(0)) == map ?
+           [{'rule': 'es-one-source', 'path': 'spec.configRef', 'message': 'cannot stand beside config; keep one'}] : []) +
+          (type(variables.spec[side].?pipelinesRef.orValue(0)) == map ?
+           (type(variables.spec[side].?pipelines.orValue(0)) == list ? [{'rule': 'es-one-source', 'path': 'spec.pipelinesRef', 'message': 'cannot stand beside pipelines; keep one'}] : []) +
+           ([variables.spec[side].pipelinesRef].all(ref, type(ref.?configMapName.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.configMapName != '' && ref.secretName != '') ?
+           [{'rule': 'es-one-source', 'path': 'spec.pipelinesRef.configMapName', 'message': 'cannot stand beside secretName; keep one', 'value': string(variables.spec[side].pipelinesRef.configMapName)}] : []) : []) : [])
+    - name: esLogstashClusterName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list && variables.objects[side].kind == 'Logstash' ?
+          variables.elasticsearchRefs2[side].map(ref,
+           type(ref) == map && (type(ref.?clusterName.orValue(0)) == string ? ref.clusterName : '') == '',
+           {'rule': 'es-logstash-cluster-name', 'path': 'spec.elasticsearchRefs[%s].clusterName'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]), 'message': 'is missing',
+           'value': string(type(ref.?clusterName.orValue(0)) == string ? ref.clusterName : '')}) : [])
+    - name: esOneWorkload
+      expression: |-
+        variables.sides.map(side,
+         (variables.objects[side].kind == 'Beat' || variables.objects[side].kind == 'Agent') && size(variables.holders[side].map(holder, 1)) != 1 ?
+          [{'rule': 'es-one-workload', 'path': 'spec', 'message': 'needs exactly one of daemonSet, deployment and, for an Agent, statefulSet'}] : [])
+    - name: esBeatType
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Beat' ?
+          [type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2,
+          (!type2.matches('^[a-z0-9]([-a-z0-9]{0,17}[a-z0-9])?$') ?
+           [{'rule': 'es-beat-type', 'path': 'spec.type', 'message': '"%s" is no type; use up to 19 lower-case letters, digits and inner hyphens'.format([type2]), 'value': string(type2)}] : []) +
+          ((type(variables.spec[side].?image.orValue(0)) == string ? variables.spec[side].image : '') == '' && !(type2 in ['filebeat', 'metricbeat', 'heartbeat', 'auditbeat', 'journalbeat', 'packetbeat']) ?
+           [{'rule': 'es-beat-type', 'path': 'spec.image', 'message': 'is missing, and ECK has none for the type "%s"'.format([type2]),
+           'value': string(type(variables.spec[side].?image.orValue(0)) == string ? variables.spec[side].image : '')}] : []))[0] : [])
+    - name: esPodKeepsRunning
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.holders[side].map(holder, type(holder[0].?podTemplate.orValue(0)) == map,
+           [holder[0].podTemplate].map(template,
+           type(template.?spec.orValue(0)) == map ?
+           (type(template.spec.?restartPolicy.orValue(0)) == string && !(template.spec.restartPolicy in ['', 'Always']) ?
+           [{'rule': 'es-pod-keeps-running', 'path': '%s.podTemplate.spec.restartPolicy'.format([holder[1]]), 'message': 'can only be Always', 'value': string(template.spec.restartPolicy)}] : []) +
+           (type(template.spec.?activeDeadlineSeconds.orValue(null)) == int ?
+           [{'rule': 'es-pod-keeps-running', 'path': '%s.podTemplate.spec.activeDeadlineSeconds'.format([holder[1]]), 'message': 'is only for Jobs; remove it', 'value': string(template.spec.activeDeadlineSeconds)}] : []) : [])[0]).filter(f, f != []) : [])
+    - name: esLogstashService
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?services.orValue(0)) == list && variables.objects[side].kind == 'Logstash' ?
+          variables.spec[side].services.map(service, type(service) == map,
+           [type(service.?name.orValue(0)) == string ? service.name : ''].map(name,
+           (!name.matches('^[-a-z0-9]{0,22}[a-z0-9]$|^[-a-z0-9]{22}[a-z0-9]') ?
+           [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].name'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
+           'message': '"%s" is no Service name; use up to 23 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
+           (size(type(service.?service.?spec.?ports.orValue(0)) == list && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.ports : []) == 0 && name != 'api' &&
+           (service.?service.?spec.?clusterIP.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.clusterIP : null) != 'None' &&
+           (service.?service.?spec.?type.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.type : null) != 'ExternalName' ?
+           [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].service.spec.ports'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
+           'message': 'is missing; only the Service api has a default'}] : []))[0]).filter(f, f != []) : [])
+    - name: esServiceTemplate
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          ((type(variables.spec[side].?http.?service.orValue(0)) == map && type(variables.spec[side].http) == map ? [[variables.spec[side].http.service, dyn('spec.http.service')]] : []) +
+           (type(variables.spec[side].?transport.?service.orValue(0)) == map && type(variables.spec[side].transport) == map ? [[variables.spec[side].transport.service, dyn('spec.transport.service')]] : []) +
+           (type(variables.spec[side].?services.orValue(0)) == list ? variables.spec[side].services : []).map(service,
+           type(service) == map && type(service.?service.orValue(0)) == map,
+           [service.service, dyn('spec.services[%s].service'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]))])).map(item,
+           [item[0]].map(item2,
+           (type(item2.?metadata.?labels.orValue(0)) == map && type(item2.metadata) == map ?
+           item2.metadata.labels.map(key,
+           !(type(item2.metadata.labels[?key].orValue(dyn(0))) == string ? item2.metadata.labels[key] : '').matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ||
+           !key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
+           {'rule': 'es-service-template', 'path': '%s.metadata.labels.%s'.format([item[1], key]), 'message': 'is no label; for its key and value use up to 63 letters, digits and inner -_.',
+           'value': string(type(item2.metadata.labels[?key].orValue(dyn(0))) == string ? item2.metadata.labels[key] : '')}) : []) +
+           [type(item2.?spec.?ports.orValue(0)) == list && type(item2.spec) == map ? item2.spec.ports : []].map(ports,
+           type(item2.?spec.?ports.orValue(0)) == list && type(item2.spec) == map && size(ports) > 1 ?
+           ports.map(port,
+           type(port) == map && (type(port.?name.orValue(0)) == string ? port.name : '') == '',
+           {'rule': 'es-service-template', 'path': '%s.spec.ports[%s].name'.format([item[1], port.?name.orValue(item2.spec.ports.indexOf(port))]), 'message': 'is missing; each of several ports needs one',
+           'value': string(type(port.?name.orValue(0)) == string ? port.name : '')}) : [])[0])[0]).filter(f, f != []) : [])
+    - name: esAgentMode
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Agent' ?
+          (variables.hasSpec[side] ?
+           (!variables.holds3[side] && (variables.fleetServerEnabled[side] || variables.holds4[side] || variables.holds2[side]) ?
+           [{'rule': 'es-agent-mode', 'path': 'spec.mode', 'message': 'must be fleet for fleetServerEnabled, fleetServerRef or kibanaRef',
+           'value': string(type(variables.spec[side].?mode.orValue(0)) == string ? variables.spec[side].mode : '')}] : []) +
+           (type(variables.spec[side].?mode.orValue(0)) == string ?
+           (variables.holds3[side] ?
+           (size(variables.elasticsearchRefs2[side]) > (variables.fleetServerEnabled[side] ? 1 : 0) ?
+           [{'rule': 'es-agent-mode', 'path': 'spec.elasticsearchRefs', 'message': 'in fleet mode, only a Fleet Server has a reference, and only one'}] : []) +
+           (variables.hasVersion[side] && (variables.spec[side].?config.orValue(null) != null || type(variables.spec[side].?configRef.orValue(0)) == map) && variables.versionRank[side] < 160002600001 &&
+           variables.holds[side] ? [{'rule': 'es-agent-mode', 'path': 'spec.version', 'message': 'must be 8.13.0 or later for config or configRef in fleet mode', 'value': string(variables.version[side])}] : []) : []) : []) : []) : [])
+    - name: esAgentFleetServer
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Agent' ?
+          (variables.hasSpec[side] ?
+           (variables.spec[side].?http.orValue(null) != null && !variables.fleetServerEnabled[side] &&
+           (type(variables.spec[side].http) == map ? '%s'.format([variables.spec[side].http]) : '').matches('(selfSignedCertificate|labels|annotations|ports|selector)"?: ?[{[]|(type|secretName|clusterIP)"?: ?"?[A-Za-z0-9]|: ?true') ?
+           [{'rule': 'es-agent-fleet-server', 'path': 'spec.http', 'message': 'needs fleetServerEnabled'}] : []) +
+           (type(variables.spec[side].?fleetServerEnabled.orValue(0)) == bool && type(variables.spec[side].?fleetServerRef.orValue(0)) == map && variables.fleetServerEnabled[side] && variables.holds4[side] ?
+           [{'rule': 'es-agent-fleet-server', 'path': 'spec.fleetServerEnabled', 'message': 'cannot stand beside fleetServerRef; keep one', 'value': string(variables.fleetServerEnabled[side])}] : []) +
+           (variables.hasVersion[side] &&
+           type(variables.spec[side].?http.?tls.?client.?authentication.orValue(0)) == bool && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
+           type(variables.spec[side].http.tls.client) == map && variables.authentication[side] &&
+           variables.version[side].matches('^(7|8\\.(\\d|1[0-8])|8\\.19\\.(\\d|1[0-8])|9\\.[0-2]|9\\.3\\.[0-7]|9\\.4\\.[0-3])\\b') ?
+           [{'rule': 'es-agent-fleet-server', 'path': 'spec.http.tls.client.authentication', 'message': 'needs version 8.19.19, 9.3.8, 9.4.4 or 9.5.0, or a later patch',
+           'value': string(variables.authentication[side])}] : []) : []) : [])
+    - name: esAgentOutputs
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Agent' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list ?
+           (size(variables.elasticsearchRefs2[side]) > 1 ?
+           variables.elasticsearchRefs2[side].map(ref,
+           type(ref) == map && (type(ref.?outputName.orValue(0)) == string ? ref.outputName : '') == '',
+           {'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs[%s].outputName'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]),
+           'message': 'is missing; each of several references needs one', 'value': string(type(ref.?outputName.orValue(0)) == string ? ref.outputName : '')}) +
+           (size(variables.elasticsearchRefs2[side].map(ref, type(ref) == map && ref.?outputName.orValue(null) == 'default', 1)) > 1 ?
+           [{'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs', 'message': 'only one outputName may be "default"'}] : []) : []) : []) : []) : [])
+    - name: esSelectorLabels
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          [(type(variables.objects[side].?apiVersion.orValue(0)) == string ? variables.objects[side].apiVersion : '').split('/', 2)[0] +
+           (variables.objects[side].kind == 'Elasticsearch' ? '/cluster-name' : '/name')].map(parts,
+          [variables.objects[side].kind.lowerAscii().replace('apm', 'apm-')].map(kind,
+          variables.holders[side].map(holder,
+           type(holder[0].?podTemplate.?metadata.?labels.orValue(0)) == map && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.metadata) == map,
+           [holder[0].podTemplate.metadata.labels].map(labels,
+           labels.map(key,
+           ![type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value,
+           value ==
+           (key == 'common.k8s.elastic.co/type' ? kind :
+           key == parts ? variables.name[side] :
+           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.objects[side].kind == 'Elasticsearch' ?
+           variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') : value)),
+           [type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].map(value,
+           {'rule': 'es-selector-labels', 'path': '%s.podTemplate.metadata.labels.%s'.format([holder[1], key]),
+           'message': 'ECK selects its pods by the value "%s"; remove the label'.format([key == 'common.k8s.elastic.co/type' ? kind :
+           key == parts ? variables.name[side] :
+           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.objects[side].kind == 'Elasticsearch' ?
+           variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') : value]), 'value': string(value)})[0]))[0]))[0])[0].filter(f, f != []) : [])
     - name: esZoneKeyConsistent
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           [dyn(variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           [dyn(key == '' ? 'topology.kubernetes.io/zone' : key), dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))])), dyn(key)])[0]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0]].map(entry,
+           [dyn(key == '' ? 'topology.kubernetes.io/zone' : key), dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))])), dyn(key)])[0]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0]].map(entry,
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0] != entry,
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           {'rule': 'es-zone-key-consistent', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           {'rule': 'es-zone-key-consistent', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
            'message': '"%s" differs from "%s" of an earlier node set; use one key'.format([key == '' ? 'topology.kubernetes.io/zone' : key, entry]), 'value': string(key)})[0]))[0] : [])
     - name: esZoneAffinityDisjoint
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
+         variables.holds6[side] ?
           variables.nodeSets[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.?zones.orValue(0)) == list && type(nodeSet.zoneAwareness) == map &&
            type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
@@ -487,7 +851,7 @@ spec:
            type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' && (type(expression.?key.orValue(0)) == string ? expression.key : '') == value &&
            (type(expression.?values.orValue(0)) != list || !expression.values.exists(value2, type(value2) == string && value2 in nodeSet.zoneAwareness.zones)),
            {'rule': 'es-zone-affinity-disjoint',
-           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
+           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
            term.matchExpressions.indexOf(expression)]), 'message': 'has none of the node set\'s zones, %s'.format([nodeSet.zoneAwareness.zones.filter(zone, type(zone) == string).join(', ')])})))[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: esNodeLabelsExposed
       expression: |-
@@ -507,12 +871,12 @@ spec:
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
            [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].all(value, value != '' && holds && !stems.exists(stem, value.contains(stem))),
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           {'rule': 'es-node-labels-exposed', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
+           {'rule': 'es-node-labels-exposed', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
            'message': 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([key == '' ? 'topology.kubernetes.io/zone' : key]), 'value': string(key)})[0]) : []))[0])[0] : [])
     - name: esPauseAnnotation
       expression: |-
         variables.objects.map(subject,
-         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' &&
+         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map &&
          !(subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
           [[subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration']].map(orchestration,
            {'rule': 'es-pause-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/pause-orchestration', 'message': '"%s" is neither "true" nor "false"'.format([orchestration]),
@@ -521,10 +885,12 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
-          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
-           [pod[0].podTemplate].map(template,
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([pod[1]]))]] : []) +
-           (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([pod[1]]))]] : []))[0].map(item,
+          variables.pods[side].map(pod,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.orValue(0)) == map),
+           [pod[0][0]].map(pod2,
+           [pod2.podTemplate].map(template,
+           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([pod[0][1]]))]] : []) +
+           (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([pod[0][1]]))]] : []))[0])[0].map(item,
            item[0].map(key,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ?
            [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash',
@@ -536,22 +902,23 @@ spec:
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?metadata.?annotations.orValue(0)) == map && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.metadata) == map,
-           pod[0].podTemplate.metadata.annotations.map(key,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?metadata.?annotations.orValue(0)) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.metadata) == map),
+           pod[0][0].podTemplate.metadata.annotations.map(key,
            !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           {'rule': 'pod-annotation-key', 'path': '%s.podTemplate.metadata.annotations.%s'.format([pod[1], key]),
+           {'rule': 'pod-annotation-key', 'path': '%s.podTemplate.metadata.annotations.%s'.format([pod[0][1], key]),
            'message': 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash', 'value': string(key)})).filter(f, f != []) : [])
     - name: podContainerName
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.orValue(0)) == map && type(pod[0].podTemplate) == map,
-           [pod[0].podTemplate.spec].map(spec,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map),
+           [pod[0][0]].map(pod2,
+           [pod2.podTemplate.spec].map(spec,
            [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
            [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
-           [containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
-           containers2.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))])].map(entries,
+           [containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           containers2.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))])].map(entries,
            [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
            entries.map(entry,
            [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
@@ -559,27 +926,30 @@ spec:
            [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]),
            'value': string(name)}] : []) +
            (type(entry[0].?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: podContainerImage
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.orValue(0)) == map && type(pod[0].podTemplate) == map,
-           [pod[0].podTemplate.spec].map(spec,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map),
+           [pod[0][0]].map(pod2,
+           [pod2.podTemplate.spec].map(spec,
            [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers,
            [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
            ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
-           containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))])).map(entry,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))])).map(entry,
            [entry[0]].map(entry2,
            [type(entry2.?image.orValue(0)) == string ? entry2.image : ''].map(image,
            (image == '' &&
            [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
-           name != variables.value[side] && !(name in dyn(names)) && (name != 'metricbeat' || variables.holds2[side]) && (name != 'filebeat' || variables.holds3[side])) ?
+           name != variables.kind[side] && (!(name in dyn(names)) || variables.objects[side].kind == 'Agent') &&
+           (name != (variables.objects[side].kind == 'Beat' ? 'metrics-monitoring-sidecar' : 'metricbeat') || size(variables.elasticsearchRefs[side]) == 0) &&
+           (name != (variables.objects[side].kind == 'Beat' ? 'logs-monitoring-sidecar' : 'filebeat') || variables.holds5[side])) ?
            [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing; name the container\'s image', 'value': string(image)}] : []) +
            (type(entry2.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
-           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0])[0]))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0])[0]))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: podPullPolicy
       expression: |-
         variables.sides.map(side,
@@ -606,59 +976,60 @@ spec:
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           [pod[0].podTemplate.spec.volumes].map(volumes,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           [pod[0][0].podTemplate.spec.volumes].map(volumes,
            [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
            volumes.map(volume, type(volume) == map,
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
            (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume))]),
+           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
            'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
            (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: podVolumeSource
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           pod[0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
            (size(volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
            1)) > 1 ?
-           [{'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume))]),
+           [{'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
            'message': 'has several sources; keep one'}] : []) +
            volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
-           {'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), key, value[key]]),
+           {'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), key, value[key]]),
            'message': 'is missing', 'value': string(type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '')})).filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: podVolumeMode
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           pod[0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
            ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
            (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
            'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode]), 'value': string(volume[item].defaultMode)}] : []) +
            ([volume[?item].orValue(dyn(null)) != null].all(hasValue,
            hasValue &&
            [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
            'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
            'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: podMountHasVolume
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
-          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
-           [pod[0]].map(pod2,
+          variables.pods[side].map(pod, type(pod[0][0]) == map,
+           [pod[0][0]].map(pod2,
+           type(pod2.?podTemplate.orValue(0)) == map ?
            [pod2.podTemplate].map(template,
            type(template.?spec.orValue(0)) == map ?
            [(type(template.spec.?volumes.orValue(0)) == list ? template.spec.volumes : []).map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
@@ -671,13 +1042,13 @@ spec:
            type(mount) == map &&
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
            !(name in dyn(names)) &&
-           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
-           name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
-           (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.holds2[side] && variables.holds3[side]) && !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) &&
+           !(variables.objects[side].kind + ' ' + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
+           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || variables.objects[side].kind != 'Elasticsearch') &&
+           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || size(variables.elasticsearchRefs[side]) == 0 && variables.holds5[side]) &&
            !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
            {'rule': 'pod-mount-has-volume',
-           'path': '%s.podTemplate.spec.containers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(template.spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'path': '%s.podTemplate.spec.containers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(template.spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
            'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []) +
            dyn(type(template.spec.?initContainers.orValue(0)) == list ?
            template.spec.initContainers.map(container,
@@ -686,14 +1057,14 @@ spec:
            type(mount) == map &&
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
            !(name in dyn(names)) &&
-           !(variables.objects[side].kind == 'Kibana' ? name.matches('^(elastic-internal-|(kibana-(data|logs|plugins|scripts)|temp-volume|(elasticsearch(-client)?|ent|epr)-certs)$)') :
-           name in dyn(names2) || name == 'elasticsearch-data' && size(templates) == 0 || name.matches('^(elastic-internal-|(elasticsearch-logs|downward-api|tmp-volume|file-settings)$)|-es-scp-')) &&
-           (!name.matches('(metric|file)beat|^(es|kb)-monitoring-') || variables.holds2[side] && variables.holds3[side]) && !(name in ['azure-identity-token', 'aws-iam-token', 'eks-pod-identity-token']) &&
+           !(variables.objects[side].kind + ' ' + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
+           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || variables.objects[side].kind != 'Elasticsearch') &&
+           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || size(variables.elasticsearchRefs[side]) == 0 && variables.holds5[side]) &&
            !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
            {'rule': 'pod-mount-has-volume',
-           'path': '%s.podTemplate.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(template.spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
-           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0] : [])[0])[0]).filter(f, f != []) : [])
+           'path': '%s.podTemplate.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(template.spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0] : [])[0] : [])[0]).filter(f, f != []) : [])
     - name: podMountPath
       expression: |-
         variables.sides.map(side,
@@ -781,19 +1152,19 @@ spec:
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           [pod[0].podTemplate.spec].map(spec,
-           [spec.containers.map(container, type(container) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           [pod[0][0]].map(pod2,
+           [pod2.podTemplate.spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
            1].map(holds,
            [('\u0001' +
-           spec.containers.map(container, type(container) == map,
+           pod2.podTemplate.spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
            type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0,
            '\u0000' +
            ('%s'.format([type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] +
            ' ' + (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           spec.containers.map(container,
+           pod2.podTemplate.spec.containers.map(container,
            type(container) == map && type(container.?ports.orValue(0)) == list,
            container.ports.map(port, type(port) == map,
            type(port.?hostPort.orValue(null)) == int ?
@@ -803,12 +1174,12 @@ spec:
            ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
            (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
            [{'rule': 'pod-host-port',
-           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
            'message': '%s is taken more than once'.format([('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
            (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]), 'value': string(hostPort)}] : []) +
-           (type(spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
+           (type(pod2.podTemplate.spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod2.podTemplate.spec.hostNetwork ?
            [{'rule': 'pod-host-port',
-           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
            'message': '%s must equal containerPort under hostNetwork'.format([hostPort]), 'value': string(hostPort)}] : []) : [])[0] : []).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: podEnvName
       expression: |-
@@ -889,46 +1260,47 @@ spec:
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           [pod[0]].map(pod2,
-           dyn(type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map ?
-           [pod2.podTemplate.spec].map(spec,
+           [pod[1][0]].map(pod2,
+           dyn([pod[0][0]].map(pod3,
+           type(pod3) == map && type(pod3.?podTemplate.?spec.orValue(0)) == map && type(pod3.podTemplate) == map ?
+           [pod3.podTemplate.spec].map(spec,
            (type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
            (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0].map(entry,
+           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0].map(entry,
            [entry[0]].map(entry2,
-           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == variables.value[side]].map(holds,
+           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == variables.kind[side]].map(holds,
            ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [[pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map && holds ? pod2.resources.requests[item] :
+           [[pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.requests) == map && holds ? pod2.requests[item] :
            entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           [[pod2.?resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.limits) == map && holds ? pod2.resources.limits[item] :
+           [[pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.limits) == map && holds ? pod2.limits[item] :
            entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text2,
            [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
            (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
            (holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
-           [pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map && holds].map(holds2,
-           [[holds2 ? pod2.resources.requests[item] :
+           [pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.requests) == map && holds].map(holds2,
+           [[holds2 ? pod2.requests[item] :
            entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]].map(text,
-           {'rule': 'pod-request-within-limit', 'path': holds2 ? '%s.resources.requests.%s'.format([pod[1], item]) : '%s.resources.requests.%s'.format([entry[1], item]),
+           {'rule': 'pod-request-within-limit', 'path': holds2 ? '%s.requests.%s'.format([pod[1][1], item]) : '%s.resources.requests.%s'.format([entry[1], item]),
            'message': 'the request %s exceeds the limit %s'.format([text,
-           [pod2.?resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.limits) == map && holds ? pod2.resources.limits[item] :
+           [pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.limits) == map && holds ? pod2.limits[item] :
            entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0])[0]))[0])[0]).filter(f, f != []) : []) +
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0])[0]))[0])[0]).filter(f, f != []) : [])[0]) +
            ['cpu', 'memory'].map(item,
-           [pod2.?resources.?requests[?item].orValue(dyn(null)) != null && type(pod2.resources) == map && type(pod2.resources.requests) == map].all(hasValue,
+           type(pod2) == map &&
+           [pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2.requests) == map].all(hasValue,
            hasValue &&
-           [pod2.resources.?limits[?item].orValue(dyn(null)) != null && type(pod2.resources.limits) == map].all(hasValue2,
+           [pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2.limits) == map].all(hasValue2,
            hasValue2 &&
-           [(hasValue ? '%s'.format([pod2.resources.requests[item]]) : '').trim()].all(text,
+           [(hasValue ? '%s'.format([pod2.requests[item]]) : '').trim()].all(text,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
-           [(hasValue2 ? '%s'.format([pod2.resources.limits[item]]) : '').trim()].all(text2,
+           [(hasValue2 ? '%s'.format([pod2.limits[item]]) : '').trim()].all(text2,
            [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
            (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
            (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           ['%s'.format([pod2.resources.requests[item]])].map(text,
-           {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([pod[1], item]),
-           'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([pod2.resources.limits[item]])]),
+           ['%s'.format([pod2.requests[item]])].map(text,
+           {'rule': 'pod-request-within-limit', 'path': '%s.requests.%s'.format([pod[1][1], item]), 'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([pod2.limits[item]])]),
            'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != []) : [])
     - name: podResourceName
       expression: |-
@@ -1002,37 +1374,38 @@ spec:
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           pod[0].podTemplate.spec.initContainers.map(container, type(container) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.initContainers.map(container, type(container) == map,
            ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
            container[?item].orValue(dyn(null)) != null && container.?restartPolicy.orValue(null) != 'Always',
-           {'rule': 'pod-init-probe', 'path': '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[1], container.?name.orValue(pod[0].podTemplate.spec.initContainers.indexOf(container)), item]),
+           {'rule': 'pod-init-probe', 'path': '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[0][1], container.?name.orValue(pod[0][0].podTemplate.spec.initContainers.indexOf(container)), item]),
            'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: podToleration
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           pod[0].podTemplate.spec.tolerations.map(toleration, type(toleration) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.tolerations.map(toleration, type(toleration) == map,
            [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
            (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].value'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].value'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
            'message': '"%s" needs the operator Equal, not Exists'.format([toleration.value]), 'value': string(toleration.value)}] : []) +
            (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) ?
-           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
            'message': 'is "%s"; use Exists, or with a key also Equal'.format([operator]), 'value': string(operator)}] : []))[0] +
            ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
            effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int)) ?
            [[type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
-           {'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[1], pod[0].podTemplate.spec.tolerations.indexOf(toleration)]),
+           {'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
            'message': 'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect]), 'value': string(effect)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: podAffinity
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
-          variables.pods[side].map(pod, type(pod[0].?podTemplate.orValue(0)) == map,
-           [pod[0]].map(pod2,
+          variables.pods[side].map(pod, type(pod[0][0]) == map,
+           [pod[0][0]].map(pod2,
+           type(pod2.?podTemplate.orValue(0)) == map ?
            [pod2.podTemplate].map(template,
            type(template.?spec.orValue(0)) == map ?
            [template.spec].map(spec,
@@ -1044,48 +1417,50 @@ spec:
            affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
            type(item2) == map && (type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '') == '',
            {'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'path': '%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[0][1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
            'message': 'is missing; name a node label such as kubernetes.io/hostname', 'value': string(type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '')}) : []) +
            dyn(type(affinity2[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
            affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
            ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
            [[type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight,
            {'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[0][1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
            'message': '%s is not from 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []) +
            (item != 'nodeAffinity' && (type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') == '' ?
            [{'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[0][1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
            'message': 'is missing; name a node label such as kubernetes.io/hostname',
            'value': string(type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '')}] : [])).filter(f, f != []) : [])).filter(f, f != [])) +
            (affinity ? '%s'.format([affinity2]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
-           {'rule': 'pod-affinity', 'path': '%s.podTemplate.spec.affinity'.format([pod[1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0] : [])[0])[0]).filter(f, f != []) : [])
+           {'rule': 'pod-affinity', 'path': '%s.podTemplate.spec.affinity'.format([pod[0][1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0] : [])[0] : [])[0]).filter(f, f != []) : [])
     - name: podTopologySpread
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map,
-           pod[0].podTemplate.spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
            ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           [{'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           [{'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
            'message': 'is missing', 'value': string(type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '')}] : []) +
            ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
            [[type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew,
-           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
            'message': 'is %s; use 1 or more'.format([maxSkew]), 'value': string(maxSkew)})[0]] : []) +
            (!((type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway']) ?
            [[type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
-           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
+           {'rule': 'pod-topology-spread',
+           'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
            'message': '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable]), 'value': string(unsatisfiable)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: podDnsConfig
       expression: |-
         variables.sides.map(side,
          variables.hasSpec2[side] ?
           variables.pods[side].map(pod,
-           type(pod[0].?podTemplate.?spec.?dnsPolicy.orValue(0)) == string && type(pod[0].podTemplate) == map && type(pod[0].podTemplate.spec) == map && pod[0].podTemplate.spec.dnsPolicy == 'None' &&
-           size(type(pod[0].podTemplate.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0].podTemplate.spec.dnsConfig) == map ? pod[0].podTemplate.spec.dnsConfig.nameservers : []) == 0,
-           {'rule': 'pod-dns-config', 'path': '%s.podTemplate.spec.dnsPolicy'.format([pod[1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0].podTemplate.spec.dnsPolicy)}) : [])
+           [pod[0][0]].all(pod2,
+           type(pod2) == map && type(pod2.?podTemplate.?spec.?dnsPolicy.orValue(0)) == string && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map && pod2.podTemplate.spec.dnsPolicy == 'None' &&
+           size(type(pod2.podTemplate.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod2.podTemplate.spec.dnsConfig) == map ? pod2.podTemplate.spec.dnsConfig.nameservers : []) == 0),
+           {'rule': 'pod-dns-config', 'path': '%s.podTemplate.spec.dnsPolicy'.format([pod[0][1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0][0].podTemplate.spec.dnsPolicy)}) : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
@@ -1146,7 +1521,8 @@ spec:
           'nodeSelector':110,'os':5409,'overhead':3510,'podNetwork':1,'preemptionPolicy':1,'priority':2,'priorityClassName':1,'readinessGates':5559,'resourceClaims':5659,'resources':3609,'restartPolicy':1,
           'runtimeClassName':1,'schedulerName':1,'schedulingGates':5459,'schedulingGroup':5709,'securityContext':5809,'serviceAccount':1,'serviceAccountName':1,'setHostnameAsFQDN':4,'shareProcessNamespace':4,
           'subdomain':1,'terminationGracePeriodSeconds':2,'tolerations':5959,'topologySpreadConstraints':6059,'volumes':10459,'workloadRef':10509}, {'':0,'metadata':409,'spec':10609},
-         {'': 8, 'podTemplate': 10709}, {'': 8, 'nodeSets': 10859}, {'': 8, 'spec': 10909}, {'': 8, 'spec': 10809}]
+         {'': 8, 'podTemplate': 10709}, {'': 8, 'nodeSets': 10859}, {'': 8, 'spec': 10909}, {'': 8, 'spec': 10809}, {'':8,'daemonSet':10809,'deployment':10809}, {'': 8, 'spec': 11209},
+         {'':8,'daemonSet':10809,'deployment':10809,'statefulSet':10809}, {'': 8, 'spec': 11409}]
     - name: shapeFaultLines
       expression: |-
         [variables.shapeRows].map(rows,
@@ -1154,7 +1530,7 @@ spec:
           [dyn(string), dyn(int), dyn(double), dyn(null_type)], [dyn(string), dyn(int), dyn(double), dyn(bool), dyn(null_type)],
           [dyn(string), dyn(map), dyn(list), dyn(int), dyn(double), dyn(bool), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(map), dyn(null_type)], [dyn(null_type)],
           [dyn(null_type)]]].map(allowed,
-        [{'Elasticsearch': 11009, 'Kibana': 11109}[?string(dyn(object).kind)].orValue(0)].map(t0,
+        [{'Elasticsearch':11009,'Kibana':11109,'ApmServer':11109,'Logstash':11109,'Beat':11309,'Agent':11509}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
           !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
@@ -1256,15 +1632,18 @@ spec:
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.esVersionSupported), dyn(variables.esNameLength), dyn(variables.esNodesetNameUnique), dyn(variables.esNodesetNameSyntax), dyn(variables.esStatefulsetNameLength),
-           dyn(variables.esRolesNotMixed), dyn(variables.esRolesNeed), dyn(variables.esConfigShape), dyn(variables.esClaimMounted), dyn(variables.esSanIp), dyn(variables.esClientAuthNeedsTls),
-           dyn(variables.esMonitoringVersion), dyn(variables.esMonitoringOneRef), dyn(variables.esMonitoringRefShape), dyn(variables.esRemoteApiKeyVersion), dyn(variables.esZoneKeyConsistent),
-           dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation), dyn(variables.podLabelSyntax), dyn(variables.podAnnotationKey),
-           dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName), dyn(variables.podVolumeSource),
-           dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber), dyn(variables.podPortName),
-           dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax), dyn(variables.podRequestWithinLimit),
-           dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe), dyn(variables.podToleration),
-           dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.esVersionSupported), dyn(variables.esVersionMinimum), dyn(variables.esNameLength), dyn(variables.esNameWithoutDot), dyn(variables.esNodesetNameUnique), dyn(variables.esNodesetNameSyntax),
+           dyn(variables.esStatefulsetNameLength), dyn(variables.esClaimName), dyn(variables.esRolesNotMixed), dyn(variables.esRolesNeed), dyn(variables.esConfigShape), dyn(variables.esSingleNodeDiscovery),
+           dyn(variables.esLogstashApiTls), dyn(variables.esSettingConflict), dyn(variables.esClaimMounted), dyn(variables.esClaimsFixed), dyn(variables.esSanIp), dyn(variables.esClientAuthNeedsTls),
+           dyn(variables.esRemoteApiKeyVersion), dyn(variables.esMonitoringVersion), dyn(variables.esMonitoringOneRef), dyn(variables.esKibanaMetricsRef), dyn(variables.esMonitoringRefShape),
+           dyn(variables.esRefShape), dyn(variables.esOneSource), dyn(variables.esLogstashClusterName), dyn(variables.esOneWorkload), dyn(variables.esBeatType), dyn(variables.esPodKeepsRunning),
+           dyn(variables.esLogstashService), dyn(variables.esServiceTemplate), dyn(variables.esAgentMode), dyn(variables.esAgentFleetServer), dyn(variables.esAgentOutputs), dyn(variables.esSelectorLabels),
+           dyn(variables.esZoneKeyConsistent), dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation), dyn(variables.podLabelSyntax),
+           dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName),
+           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber),
+           dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax),
+           dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe),
+           dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,

@@ -144,6 +144,46 @@ spec:
           - kibanas
         scope: "*"
       - apiGroups:
+          - apm.k8s.elastic.co
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - apmservers
+        scope: "*"
+      - apiGroups:
+          - logstash.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - logstashes
+        scope: "*"
+      - apiGroups:
+          - beat.k8s.elastic.co
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - beats
+        scope: "*"
+      - apiGroups:
+          - agent.k8s.elastic.co
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - agents
+        scope: "*"
+      - apiGroups:
           - argoproj.io
         apiVersions:
           - v1alpha1
@@ -270,14 +310,28 @@ spec:
            [templates != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.templates[%s].metadata'.format([name])), dyn(edited)]), dyn([template, dyn('spec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]) : []) +
            (kind != 'Workflow' && kind != 'WorkflowTemplate' ?
-           (kind == 'Kibana' && type(variables.spec[side].?podTemplate.orValue(0)) == map ?
+           (kind == 'Beat' || kind == 'Agent' ?
+           ['daemonSet', 'deployment', 'statefulSet'].map(item,
+           type(variables.objects[side].?spec[?item].?podTemplate.orValue(0)) == map && type(variables.objects[side].spec) == map && type(variables.objects[side].spec[item]) == map,
+           [variables.objects[side].spec[item].podTemplate].map(template,
+           [template.?spec.orValue(null)].map(spec,
+           [!['daemonSet', 'deployment', 'statefulSet'].exists(item2,
+           spec ==
+           (dyn(oldObject).?spec[?item2].?podTemplate.?spec.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map && type(dyn(oldObject).spec[item2].podTemplate) == map ?
+           dyn(oldObject).spec[item2].podTemplate.spec : null) &&
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
+           (dyn(oldObject).?spec[?item2].?podTemplate.?metadata.?labels.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map &&
+           type(dyn(oldObject).spec[item2].podTemplate) == map && type(dyn(oldObject).spec[item2].podTemplate.metadata) == map ? dyn(oldObject).spec[item2].podTemplate.metadata.labels : null))].map(edited,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(edited)]), dyn([dyn(spec), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(edited)])])[0])[0])[0]) : []) +
+           (kind != 'Beat' && kind != 'Agent' ?
+           ((kind == 'Kibana' || kind == 'ApmServer' || kind == 'Logstash') && type(variables.spec[side].?podTemplate.orValue(0)) == map ?
            [[variables.spec[side].podTemplate.?spec.orValue(null)].map(spec,
            [spec != (variables.spec3[side].?podTemplate.?spec.orValue(null) != null && type(variables.spec3[side].podTemplate) == map ? variables.spec3[side].podTemplate.spec : null) ||
            (variables.spec[side].podTemplate.?metadata.?labels.orValue(null) != null && type(variables.spec[side].podTemplate.metadata) == map ? variables.spec[side].podTemplate.metadata.labels : null) !=
            (variables.spec3[side].?podTemplate.?metadata.?labels.orValue(null) != null && type(variables.spec3[side].podTemplate) == map && type(variables.spec3[side].podTemplate.metadata) == map ?
            variables.spec3[side].podTemplate.metadata.labels : null)].map(edited,
            [dyn([dyn(variables.spec[side].podTemplate.?metadata.orValue(null)), dyn('spec.podTemplate.metadata'), dyn(edited)]), dyn([dyn(spec), dyn('spec.podTemplate.spec'), dyn(edited)])])[0])[0]] : []) +
-           (kind != 'Kibana' ?
+           (kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' ?
            (kind == 'Elasticsearch' ?
            [variables.spec[side].?nodeSets.orValue(null)].map(nodeSets,
            [type(variables.spec3[side].?nodeSets.orValue(0)) == list ? variables.spec3[side].nodeSets : []].map(nodeSets2,
@@ -325,7 +379,7 @@ spec:
            dyn([dyn(spec), dyn('spec.templates[%s].template.spec'.format([name])), dyn(edited)])])[0])[0])[0]) : []) +
            (kind != 'Experiment' ?
            (kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map && type(variables.spec[side].?template.orValue(0)) == map ? variables.entry[side] : []) +
-           (kind != 'Rollout' ? variables.templates[side] : []) : []) : []) : []) : []) : []))[0])[0])[0])[0] : []))
+           (kind != 'Rollout' ? variables.templates[side] : []) : []) : []) : []) : []) : []) : []))[0])[0])[0])[0] : []))
     - name: holds2
       expression: |-
         variables.sides.map(side,
@@ -380,7 +434,8 @@ spec:
     - name: holds4
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'Workflow' && variables.objects[side].kind != 'WorkflowTemplate' &&
+         [variables.objects[side].kind].all(kind,
+         kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
          !variables.holds[side])
     - name: hasEnforce
       expression: |-
@@ -395,16 +450,16 @@ spec:
            group.map(container,
            type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && container[0].securityContext.privileged,
            {'rule': 'not-privileged', 'path': '%s.securityContext.privileged'.format([container[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && container[2],
-           container[0].securityContext.privileged])})).filter(f, f != [])) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           container[2], container[0].securityContext.privileged])})).filter(f, f != [])) +
           dyn(variables.securityContexts[side].map(group,
            group.map(context,
            type(context[0].?windowsOptions.?hostProcess.orValue(0)) == bool && type(context[0].windowsOptions) == map && context[0].windowsOptions.hostProcess,
            {'rule': 'not-privileged', 'path': '%s.windowsOptions.hostProcess'.format([context[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           context[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], context[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
     - name: capabilitiesAdded
       expression: |-
         variables.sides.map(side,
@@ -419,13 +474,16 @@ spec:
            !item.contains('{{'),
            {'rule': 'capabilities-added', 'path': '%s.securityContext.capabilities.add[%s]'.format([container[1], container[0].securityContext.capabilities.add.indexOf(item)]),
            'message': '"%s" may not be added at this level'.format([item]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && container[2], item])})).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           container[2], item])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: capabilitiesDropped
       expression: |-
         variables.sides.map(side,
-         variables.hasEnforce[side] && variables.holds2[side] && variables.holds3[side] && variables.value[side] >= 22 && variables.objects[side].kind != 'Elasticsearch' &&
-         variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'Workflow' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] ?
+         variables.hasEnforce[side] && variables.holds2[side] && variables.holds3[side] && variables.value[side] >= 22 &&
+         [variables.objects[side].kind].all(kind,
+         kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
+         !variables.holds[side] ?
           variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows'),
            [item[1][0]].map(item2,
@@ -437,8 +495,9 @@ spec:
            (type(entry[0].?securityContext.?capabilities.?drop.orValue(0)) == list && type(entry[0].securityContext) == map && type(entry[0].securityContext.capabilities) == map ?
            entry[0].securityContext.capabilities.drop : [])),
            {'rule': 'capabilities-dropped', 'path': '%s.securityContext.capabilities.drop'.format([entry[1]]), 'message': 'must include "ALL"',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && entry[2], ''])})).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
+           ''])})).filter(f, f != []) : [])
     - name: noPrivilegeEscalation
       expression: |-
         variables.sides.map(side,
@@ -452,9 +511,9 @@ spec:
            group.map(container,
            type(container[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && type(container[0].securityContext) == map && container[0].securityContext.allowPrivilegeEscalation,
            {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([container[1]]), 'message': 'must be false',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && container[2],
-           container[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           container[2], container[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows'),
@@ -465,8 +524,8 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) != bool || type(entry[0].securityContext) != map,
            {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([entry[1]]), 'message': 'must be set to false',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && entry[2],
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
            (entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: runAsNonRoot
       expression: |-
@@ -482,14 +541,14 @@ spec:
            [context[0]].map(context2,
            (type(context2.?runAsNonRoot.orValue(0)) == bool && !context2.runAsNonRoot ?
            [{'rule': 'run-as-non-root', 'path': '%s.runAsNonRoot'.format([context[1]]), 'message': 'must not be false',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           context2.runAsNonRoot])}] : []) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], context2.runAsNonRoot])}] : []) +
            (type(context2.?runAsUser.orValue(null)) == int && context2.runAsUser == 0 && variables.value[side] >= 23 ?
            [{'rule': 'run-as-non-root', 'path': '%s.runAsUser'.format([context[1]]), 'message': 'must not be 0',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           context2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], context2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (type(item2.?securityContext.?runAsNonRoot.orValue(0)) != bool || type(item2.securityContext) != map)),
@@ -500,8 +559,8 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?runAsNonRoot.orValue(0)) != bool || type(entry[0].securityContext) != map,
            {'rule': 'run-as-non-root', 'path': '%s.securityContext.runAsNonRoot'.format([entry[1]]), 'message': 'must be set to true, here or for the pod',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && entry[2],
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
            (entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: procMount
       expression: |-
@@ -529,19 +588,19 @@ spec:
            [item[1][0]].map(item2,
            (type(item2.?hostNetwork.orValue(0)) == bool && item2.hostNetwork ?
            [{'rule': 'host-namespaces', 'path': '%s.hostNetwork'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[1][2],
-           item2.hostNetwork])}] : []) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[1][2], item2.hostNetwork])}] : []) +
            (type(item2.?hostPID.orValue(0)) == bool && item2.hostPID ?
            [{'rule': 'host-namespaces', 'path': '%s.hostPID'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[1][2],
-           item2.hostPID])}] : []) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[1][2], item2.hostPID])}] : []) +
            (type(item2.?hostIPC.orValue(0)) == bool && item2.hostIPC ?
            [{'rule': 'host-namespaces', 'path': '%s.hostIPC'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[1][2],
-           item2.hostIPC])}] : []))[0]).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[1][2], item2.hostIPC])}] : []))[0]).filter(f, f != []) : [])
     - name: hostPorts
       expression: |-
         variables.sides.map(side,
@@ -551,9 +610,9 @@ spec:
            container[0].ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
            {'rule': 'host-ports', 'path': '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), 'message': 'must not be set; use a Service',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && container[2],
-           port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           container[2], port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: volumeTypes
       expression: |-
         variables.sides.map(side,
@@ -578,9 +637,9 @@ spec:
            'portworxVolume', 'quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'] && variables.holds3[side]),
            {'rule': 'volume-types', 'path': '%s.volumes[%s].%s'.format([item[1][1], volume.?name.orValue(item[1][0].volumes.indexOf(volume)), key]),
            'message': 'is not allowed at this level; use a persistentVolumeClaim',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[1][2],
-           [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[1][2], [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: safeSysctls
       expression: |-
         variables.sides.map(side,
@@ -598,8 +657,9 @@ spec:
            [type(sysctl.?name.orValue(0)) == string ? sysctl.name : ''].map(name,
            {'rule': 'safe-sysctls', 'path': '%s.securityContext.sysctls[%s].name'.format([item[1][1], sysctl.?name.orValue(item[1][0].securityContext.sysctls.indexOf(sysctl))]),
            'message': '"%s" is not a safe sysctl'.format([name]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[1][2], name])})[0])).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[1][2], name])})[0])).filter(f, f != []) : [])
     - name: seccompProfile
       expression: |-
         variables.sides.map(side,
@@ -610,11 +670,13 @@ spec:
            type(context[0].?seccompProfile.?type.orValue(0)) == string && type(context[0].seccompProfile) == map &&
            [context[0].seccompProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
            {'rule': 'seccomp-profile', 'path': '%s.seccompProfile.type'.format([context[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([context[0].seccompProfile.type]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           context[0].seccompProfile.type])})).filter(f, f != [])) +
-           dyn(variables.hasEnforce[side] && variables.holds3[side] && variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'Workflow' &&
-           variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] ?
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], context[0].seccompProfile.type])})).filter(f, f != [])) +
+           dyn(variables.hasEnforce[side] && variables.holds3[side] &&
+           [variables.objects[side].kind].all(kind,
+           kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
+           !variables.holds[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2,
            type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows' &&
@@ -626,8 +688,9 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?seccompProfile.orValue(0)) != map || type(entry[0].securityContext) != map,
            {'rule': 'seccomp-profile', 'path': '%s.securityContext.seccompProfile'.format([entry[1]]), 'message': 'must be set, here or for the pod, as to { type: "RuntimeDefault" }',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && entry[2], ''])})).filter(f, f != []) : []) : []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
+           ''])})).filter(f, f != []) : []) : []) : [])
     - name: apparmorProfile
       expression: |-
         variables.sides.map(side,
@@ -637,9 +700,9 @@ spec:
            type(context[0].?appArmorProfile.?type.orValue(0)) == string && type(context[0].appArmorProfile) == map &&
            [context[0].appArmorProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
            {'rule': 'apparmor-profile', 'path': '%s.appArmorProfile.type'.format([context[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([context[0].appArmorProfile.type]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           context[0].appArmorProfile.type])})).filter(f, f != [])) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], context[0].appArmorProfile.type])})).filter(f, f != [])) +
           dyn(variables.templates2[side].map(item,
            [item[0][0]].all(item2, type(item2) == map && type(item2.?annotations.orValue(0)) == map),
            [item[0][0]].map(item2,
@@ -648,9 +711,9 @@ spec:
            type(annotations[?key].orValue(dyn(0))) == string && key.startsWith('container.apparmor.security.beta.kubernetes.io/') &&
            [annotations[key]].all(value, !value.matches('^(runtime/default$|localhost/|$)') && !value.contains('{{')),
            {'rule': 'apparmor-profile', 'path': '%s.annotations.%s'.format([item[0][1], key]), 'message': '"%s" is not allowed; use runtime/default or localhost/…'.format([annotations[key]]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && item[0][2],
-           annotations[key]])}))[0])[0]).filter(f, f != [])) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           item[0][2], annotations[key]])}))[0])[0]).filter(f, f != [])) : [])
     - name: selinuxOptions
       expression: |-
         variables.sides.map(side,
@@ -662,19 +725,19 @@ spec:
            (type(options.?type.orValue(0)) == string &&
            [options.type].all(type2, (type2 != 'container_engine_t' || variables.value[side] < 31) && !(type2 in ['', 'container_t', 'container_init_t', 'container_kvm_t']) && !type2.contains('{{')) ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.type'.format([context[1]]), 'message': '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type]),
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           options.type])}] : []) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], options.type])}] : []) +
            (type(options.?user.orValue(0)) == string && options.user != '' ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.user'.format([context[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           options.user])}] : []) +
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], options.user])}] : []) +
            (type(options.?role.orValue(0)) == string && options.role != '' ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.role'.format([context[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' && variables.objects[side].kind != 'AnalysisRun' && variables.objects[side].kind != 'AnalysisTemplate' &&
-           variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && context[2],
-           options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
+           context[2], options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side,
