@@ -5,7 +5,7 @@ sortOptions:
   order: fifo
 resources:
   - vapsmith-argo-workflows.policy.yaml
-  - vapsmith-argo-workflows-cron.policy.yaml
-  - vapsmith-argo-workflows-variables.policy.yaml
+  - vapsmith-argo-workflows-triggers.policy.yaml
+  - vapsmith-argo-workflows-runtime.policy.yaml
   - vapsmith-argo-workflows-warnings.policy.yaml
   - vapsmith-argo-workflows-size.policy.yaml

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, volume-defined, spec-metric, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
+    vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -97,6 +97,7 @@ spec:
         has(object.spec) && type(object.spec) == map &&
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map &&
+        [object.kind == 'WorkflowTemplate'].all(holds,
         [has(spec.templates) && type(spec.templates) == list ? spec.templates : []].all(templates,
         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
         [object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) && type(object.spec.workflowSpec) == map ? '%s'.format([object.spec.workflowSpec]) : '') : text].all(text2,
@@ -123,20 +124,20 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates2,
-        [!has(spec.templates) || type(spec.templates) != list].all(holds,
+        [!has(spec.templates) || type(spec.templates) != list].all(holds2,
         [templates.filter(template, type(template) == map)].all(templates3,
         (templates2.map(template,
           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)) +
-         [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' ? [spec] : []]]).all(group,
+         [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && !holds && object.kind != 'ClusterWorkflowTemplate' ? [spec] : []]]).all(group,
          group.all(group2,
           group2.all(item,
            type(item) != map || !has(item.hooks) || type(item.hooks) != map ||
            item.hooks.all(key,
            [type(item.hooks[?key].?template.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].template : ''].all(template,
            (type(item.hooks[?key].?template.orValue(0)) != string || type(item.hooks[key]) != map || template.contains('{{') || template == '' || template in dyn(names)) &&
-           (holds || type(dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))) != map ||
+           (holds2 || type(dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))) != map ||
            ![dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].all(template2, has(template2.inputs) && type(template2.inputs) == map) ||
            [type(item.hooks[?key].?arguments.?parameters.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.parameters : []].all(parameters,
            key == 'exit' && size(parameters) == 0 &&
@@ -150,30 +151,172 @@ spec:
            [!parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
-           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].map(holds2,
+           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].map(holds3,
            [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].map(names3,
            (has(template2.inputs.parameters) && type(template2.inputs.parameters) == list ? template2.inputs.parameters : []).filter(parameter,
-           type(parameter) == map && !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2)) && holds2 &&
+           type(parameter) == map && !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2)) && holds3 &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
            (!has(parameter.valueFrom) || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
            (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) && !(has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')))[0])[0])[0] +
            [(type(item.hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].map(names2,
            [type(item.hooks[?key].?arguments.?artifacts.orValue(0)) != list || type(item.hooks[key]) != map || type(item.hooks[key].arguments) != map ||
-           !item.hooks[key].arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].map(holds2,
+           !item.hooks[key].arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].map(holds3,
            (has(template2.inputs.artifacts) && type(template2.inputs.artifacts) == list ? template2.inputs.artifacts : []).filter(artifact,
-           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds2 && artifact.?optional.orValue(null) != true &&
+           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds3 && artifact.?optional.orValue(null) != true &&
            (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' && (!has(artifact.s3) || type(artifact.s3) != map) &&
            (!has(artifact.git) || type(artifact.git) != map) && (!has(artifact.artifactory) || type(artifact.artifactory) != map) && (!has(artifact.hdfs) || type(artifact.hdfs) != map) &&
            (!has(artifact.raw) || type(artifact.raw) != map) && (!has(artifact.oss) || type(artifact.oss) != map) && (!has(artifact.gcs) || type(artifact.gcs) != map) &&
            (!has(artifact.azure) || type(artifact.azure) != map) && (!has(artifact.plugin) || type(artifact.plugin) != map) &&
            !(has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')))[0])[0])[0].all(parameter, type(parameter) != map))))))))) &&
+        [has(spec.entrypoint) && type(spec.entrypoint) == string ? spec.entrypoint : ''].all(entrypoint,
+        [has(spec.onExit) && type(spec.onExit) == string ? spec.onExit : ''].all(onExit,
+        [holds || object.kind == 'ClusterWorkflowTemplate' ?
+          (size(templates) == 1 ? templates.map(template, type(template) == map, '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('') :
+         [['<' + entrypoint + '><' + onExit + '>' +
+           templates.map(template,
+           type(template) == map &&
+           (has(template.steps) && type(template.steps) == list ||
+           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
+           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           !template.dag.tasks.exists(task,
+           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
+           ('<' + entrypoint + '><' + onExit + '>').contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
+           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item,
+           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
+           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
+           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join('')].map(value,
+          value +
+          templates.map(template,
+           type(template) == map &&
+           (has(template.steps) && type(template.steps) == list ||
+           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
+           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           !template.dag.tasks.exists(task,
+           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
+           value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
+           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item,
+           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
+           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
+           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].map(value,
+         value +
+         templates.map(template,
+          type(template) == map &&
+          (has(template.steps) && type(template.steps) == list ||
+           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
+           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           !template.dag.tasks.exists(task,
+           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
+          value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
+          (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item,
+           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
+           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
+           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].all(values,
+        [((has(spec.podSpecPatch) && type(spec.podSpecPatch) == string ? spec.podSpecPatch : '') == '' &&
+          !(has(spec.templateDefaults) && type(spec.templateDefaults) == map ? '%s'.format([spec.templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
+           templates.map(template,
+           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
+           values.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && (!has(template.steps) || type(template.steps) != list) &&
+           (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
+           (!has(template.plugin) || type(template.plugin) != map) && (has(template.podSpecPatch) && type(template.podSpecPatch) == string ? template.podSpecPatch : '') == '',
+           '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('')].all(values2,
+        [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
+        ([[templates.map(template,
+           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
+           values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && size(has(template.volumes) && type(template.volumes) == list ? template.volumes : []) == 0,
+           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+          (has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []).filter(volume,
+           type(volume) == map && (holds || object.kind == 'ClusterWorkflowTemplate' || !matches.contains('"name":"' + (has(volume.name) && type(volume.name) == string ? volume.name : '') + '"'))))[0]] +
+         templates2.map(template,
+          type(template) == map &&
+          ((has(template.name) && type(template.name) == string ? template.name : '') == '' || !values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>')) &&
+          (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
+          (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map),
+          has(template.volumes) && type(template.volumes) == list ? template.volumes : [])).all(group,
+         group.all(item,
+          type(item) != map ||
+          size(item.map(key,
+           type(item[?key].orValue(dyn(0))) == map &&
+           key in
+           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
+           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
+           1)) <= 1 &&
+          item.all(key, type(item[?key].orValue(dyn(0))) != map || !value[?key].hasValue() || value[key] == '' || (type(item[key][?value[key]].orValue(dyn(0))) == string ? item[key][value[key]] : '') != '') &&
+          ['secret', 'configMap', 'downwardAPI', 'projected'].all(item2,
+           (type(item[?item2].?defaultMode.orValue(null)) != int || type(item[item2]) != map || item[item2].defaultMode >= 0 && item[item2].defaultMode <= 511) &&
+           (item[?item2].orValue(dyn(null)) == null ||
+           ['%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+').matches('^[-+]?0*[0-9]{1,18}$') ?
+           int('%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')) : 0].all(text3, text3 >= 0 && text3 <= 511))) &&
+          ((has(item.name) && type(item.name) == string ? item.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') || (has(item.name) && type(item.name) == string ? item.name : '').contains('{{'))))) &&
+        ([dyn((holds || object.kind == 'ClusterWorkflowTemplate') && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+           [spec.workflowMetadata.labels] : []),
+          dyn((has(spec.templateDefaults) && type(spec.?templateDefaults.?metadata.?labels.orValue(0)) == map && type(spec.templateDefaults) == map && type(spec.templateDefaults.metadata) == map ?
+           [spec.templateDefaults.metadata.labels] : []) +
+           (has(spec.templateDefaults) && type(spec.?templateDefaults.?nodeSelector.orValue(0)) == map && type(spec.templateDefaults) == map ? [spec.templateDefaults.nodeSelector] : [])),
+          dyn(has(spec.podMetadata) && type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec.podMetadata) == map &&
+           (holds || object.kind == 'ClusterWorkflowTemplate' || values2 == '' ||
+           templates.exists(template,
+           type(template) == map && size(has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0)) ?
+           [spec.podMetadata.labels] : []),
+          dyn(has(spec.nodeSelector) && type(spec.nodeSelector) == map &&
+           (holds || object.kind == 'ClusterWorkflowTemplate' || values2 == '' ||
+           templates.exists(template, type(template) == map && size(has(template.nodeSelector) && type(template.nodeSelector) == map ? template.nodeSelector : {}) != 0)) ? [spec.nodeSelector] : [])] +
+         templates2.map(template,
+          type(template) == map &&
+          ((has(template.name) && type(template.name) == string ? template.name : '') == '' || !values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>')) &&
+          (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
+          (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map),
+          (has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [template.metadata.labels] : []) +
+          (has(template.nodeSelector) && type(template.nodeSelector) == map ? [template.nodeSelector] : []))).all(group,
+         group.all(item,
+          type(item) != map ||
+          item.all(key,
+           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
+           (type(item[?key].orValue(dyn(0))) != string || item[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]'))))) &&
+        (!holds && object.kind != 'ClusterWorkflowTemplate' ||
+         (!has(spec.hooks) || type(spec.hooks) != map ||
+          spec.hooks.all(key, (type(spec.hooks[?key].?expression.orValue(0)) == string && type(spec.hooks[key]) == map ? spec.hooks[key].expression : '') != '' || key == 'exit')) &&
+         (!has(spec.podGC) || type(spec.?podGC.?strategy.orValue(0)) != string || type(spec.podGC) != map ||
+          spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) &&
+         (!has(spec.volumeClaimTemplates) || type(spec.volumeClaimTemplates) != list ||
+          spec.volumeClaimTemplates.all(template,
+           type(template) != map ||
+           (has(template.metadata) && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') &&
+           size(has(template.spec) && type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) != 0 &&
+           has(template.spec) && template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map &&
+           type(template.spec.resources.requests) == map)) &&
+         (!has(spec.arguments) || type(spec.arguments) != map ||
+          (!has(spec.arguments.parameters) || type(spec.arguments.parameters) != list || size(spec.arguments.parameters) <= 1 || has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
+           [dyn(spec.arguments.parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
+          (!has(spec.arguments.artifacts) || type(spec.arguments.artifacts) != list ||
+           spec.arguments.artifacts.all(artifact,
+           type(artifact) != map ||
+           (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').matches('^[-\\w]+$') &&
+           (!has(artifact.from) || type(artifact.from) != string || !has(artifact.fromExpression) || type(artifact.fromExpression) != string || artifact.fromExpression == '' || artifact.from == '')) &&
+           (size(spec.arguments.artifacts) <= 1 || has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
+           [dyn(spec.arguments.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
+         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
+          (!has(spec.entrypoint) || type(spec.entrypoint) != string || entrypoint == '' || entrypoint in dyn(names)) && (!has(spec.onExit) || type(spec.onExit) != string || onExit == '' || onExit in dyn(names)))) &&
         [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) +
            (has(spec.templateDefaults) && type(spec.?templateDefaults.?volumes.orValue(0)) == list && type(spec.templateDefaults) == map ? spec.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
           (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
            has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
         templates2.all(template,
          type(template) != map ||
+         [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
          ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+          [values.contains('<' + name + '>')].all(holds3,
+          [!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+           !template.dag.tasks.exists(task,
+           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map))].all(holds4,
           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
@@ -181,29 +324,184 @@ spec:
            (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
            (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
            item.arguments.parameters.all(parameter,
-           type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map)))))) &&
+           type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map))) &&
+           (!has(item.when) || type(item.when) != string ||
+           !item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)') ||
+           item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') &&
+           name != '' && holds3 && (has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') == '' && holds4)))))) &&
          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+          [name != '' && values.contains('<' + name + '>') && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == ''].all(holds3,
           template.dag.tasks.all(task,
-           type(task) != map || !has(task.hooks) || type(task.hooks) != map ||
-           task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit'))) &&
+           type(task) != map ||
+           (!has(task.hooks) || type(task.hooks) != map ||
+           task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit')) &&
+           (!has(task.depends) || type(task.depends) != string || task.depends.trim() == '' || task.depends.contains('{{') || holds3 ||
+           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')')))))) &&
          (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
           template.inputs.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+         [name != '' && values2.contains('<' + name + '>')].all(holds3,
+         ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : [])).all(sidecar,
+          type(sidecar) != map ||
+          (has(sidecar.image) && type(sidecar.image) == string ? sidecar.image : '') != '' &&
+          (has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
+           has(template.http) && type(template.http) == map || has(template.plugin) && type(template.plugin) == map ||
+           (!has(sidecar.name) || type(sidecar.name) != string || sidecar.name != 'init') &&
+           (!has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !has(sidecar.volumeMounts) || type(sidecar.volumeMounts) != list || holds3 || !sidecar.mirrorVolumeMounts ||
+           [(has(template.container) && type(template.?container.?volumeMounts.orValue(0)) == list && type(template.container) == map ? template.container.volumeMounts : []) +
+           (has(template.script) && type(template.?script.?volumeMounts.orValue(0)) == list && type(template.script) == map ? template.script.volumeMounts : [])].all(mounts,
+           sidecar.volumeMounts.all(mount,
+           type(mount) != map ||
+           !mounts.exists(mount2,
+           type(mount2) == map && (has(mount2.mountPath) && type(mount2.mountPath) == string ? mount2.mountPath : '') == (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '')))))))) &&
+         [(has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
+          (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
+          (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])].all(container,
+         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || holds || object.kind == 'ClusterWorkflowTemplate' ||
           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
-          (((has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
-           (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
-           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
+          (container.map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
            [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
-           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))))) &&
-        (holds ||
+           group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))) &&
+         (!has(template.resource) || type(template.resource) != map || name != '' && values.contains('<' + name + '>') ||
+          [?template.resource.?successCondition, ?template.resource.?failureCondition].all(item,
+           type(item) != string ||
+           (item + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') ||
+           item.contains('{{') && !item.matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')) &&
+          (!has(template.resource.action) || type(template.resource.action) != string || template.resource.action != 'delete' ||
+           !((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? template.resource.successCondition : '') +
+           (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? template.resource.failureCondition : '')).matches('^[^{]') &&
+           size(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) == 0)) &&
+         (!has(template.memoize) || type(template.memoize) != map || has(spec.templateDefaults) && type(spec.?templateDefaults.?memoize.orValue(0)) == map && type(spec.templateDefaults) == map ||
+          name != '' && values.contains('<' + name + '>') ||
+          !(has(template.memoize.key) && type(template.memoize.key) == string ? template.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') &&
+          (has(template.memoize.cache) && type(template.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template.memoize.cache) == map && type(template.memoize.cache.configMap) == map ?
+           template.memoize.cache.configMap.name : '') != '') &&
+         (has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
+          has(template.http) && type(template.http) == map || has(template.plugin) && type(template.plugin) == map ||
+          (!has(template.name) || type(template.name) != string || !name.matches('[A-Z]') || !holds && object.kind != 'ClusterWorkflowTemplate' && name == entrypoint) &&
+          ((has(template.inputs) && type(template.inputs) == map ? [?template.inputs.?artifacts] : []) + (has(template.outputs) && type(template.outputs) == map ? [?template.outputs.?artifacts] : [])).all(artifact,
+           type(artifact) != list || '%s'.format([artifact]).findAll('Secret":\\{"key":"[^"]*", "name":"([^"{]*\\.|[^"{]{64})[^"]*').all(match, false)) &&
+          (name != '' && values2.contains('<' + name + '>') ||
+           ([?template.?containerSet] + container).all(item,
+           type(item) != map ||
+           (!has(item.image) || type(item.image) != string || !item.image.matches('^\\s|\\s$')) &&
+           ['cpu', 'memory', 'ephemeral-storage'].all(item2,
+           !has(item.resources) || item.?resources.?requests[?item2].orValue(dyn(null)) == null || type(item.resources) != map || type(item.resources.requests) != map ||
+           !has(item.resources.limits) || item.resources.?limits[?item2].orValue(dyn(null)) == null || type(item.resources.limits) != map ||
+           ['%s'.format([item.resources.requests[item2]]).trim()].all(text3,
+           ['%s'.format([item.resources.limits[item2]]).trim()].all(text4,
+           !(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) > 0 : false) ||
+           (!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text3).asApproximateFloat() : 0.0) -
+           (!text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text4).asApproximateFloat() : 0.0) < 0.0009999))) &&
+           (!has(item.imagePullPolicy) || type(item.imagePullPolicy) != string || item.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'] || item.imagePullPolicy.contains('{{')) &&
+           (!has(item.securityContext) || type(item.?securityContext.?privileged.orValue(0)) != bool || type(item.securityContext) != map ||
+           !has(item.securityContext.allowPrivilegeEscalation) || type(item.securityContext.allowPrivilegeEscalation) != bool || !item.securityContext.privileged || item.securityContext.allowPrivilegeEscalation) &&
+           (!has(item.env) || type(item.env) != list ||
+           item.env.all(item2,
+           type(item2) != map ||
+           ((has(item2.name) && type(item2.name) == string ? item2.name : '').matches('^[^=]+$') || (has(item2.name) && type(item2.name) == string ? item2.name : '').contains('{{')) &&
+           (!has(item2.valueFrom) || type(item2.valueFrom) != map ||
+           (!has(item2.value) || type(item2.value) != string || item2.value == '' || item2.value.contains('{{')) && !item2.valueFrom.all(key, item2.valueFrom[?key].orValue(dyn(null)) == null) &&
+           size(item2.valueFrom.map(key, item2.valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) <= 1 &&
+           [?item2.valueFrom.?configMapKeyRef, ?item2.valueFrom.?secretKeyRef].all(item3,
+           type(item3) != map || (has(item3.name) && type(item3.name) == string ? item3.name : '') != '' && (has(item3.key) && type(item3.key) == string ? item3.key : '') != '') &&
+           (!has(item2.valueFrom.fieldRef) || type(item2.valueFrom.fieldRef) != map ||
+           (has(item2.valueFrom.fieldRef.fieldPath) && type(item2.valueFrom.fieldRef.fieldPath) == string ? item2.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') ||
+           (has(item2.valueFrom.fieldRef.fieldPath) && type(item2.valueFrom.fieldRef.fieldPath) == string ? item2.valueFrom.fieldRef.fieldPath : '').contains('{{'))))) &&
+           (!has(item.envFrom) || type(item.envFrom) != list ||
+           item.envFrom.all(item2,
+           type(item2) != map ||
+           (!has(item2.secretRef) || type(item2.secretRef) != map || !has(item2.configMapRef) || type(item2.configMapRef) != map) &&
+           (has(item2.configMapRef) && type(item2.?configMapRef.?name.orValue(0)) == string && type(item2.configMapRef) == map ? item2.configMapRef.name : '') +
+           (has(item2.secretRef) && type(item2.?secretRef.?name.orValue(0)) == string && type(item2.secretRef) == map ? item2.secretRef.name : '') != '')) &&
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].all(item2,
+           type(item[?item2].orValue(dyn(0))) != map ||
+           size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item3, item[item2][?item3].orValue(dyn(null)) != null, 1)) == 1 &&
+           ['httpGet', 'tcpSocket', 'grpc'].all(item3,
+           item[item2][?item3].orValue(dyn(null)) == null ||
+           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) >= 1 &&
+           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) <= 65535 ||
+           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
+           size(type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '') <= 15 ||
+           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').contains('{{')) &&
+           (!has(item[item2].successThreshold) || type(item[item2].successThreshold) != int || item[item2].successThreshold <= 1 || item2 == 'readinessProbe') &&
+           (!has(item[item2].terminationGracePeriodSeconds) || type(item[item2].terminationGracePeriodSeconds) != int || item2 != 'readinessProbe')) &&
+           (!has(item.resources) || type(item.resources) != map ||
+           [item.resources].all(resources,
+           [?resources.?requests, ?resources.?limits].all(request2, type(request2) != map || request2.all(key, key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{'))) &&
+           (!has(resources.requests) || type(resources.requests) != map ||
+           resources.requests.all(key,
+           resources.requests[?key].orValue(dyn(null)) == null || !has(resources.limits) || resources.?limits[?key].orValue(dyn(null)) == null || type(resources.limits) != map ||
+           key in ['cpu', 'memory', 'ephemeral-storage'] ||
+           ['%s'.format([resources.requests[key]]).trim()].all(text3,
+           ['%s'.format([resources.limits[key]]).trim()].all(text4,
+           !(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) > 0 : false) &&
+           (!(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) < 0 : false) ||
+           key.contains('kubernetes.io/')))))))) &&
+           (!has(item.ports) || type(item.ports) != list ||
+           item.ports.all(port,
+           type(port) != map ||
+           (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
+           (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
+           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{')) &&
+           (!has(port.name) || type(port.name) != string || port.name == '' || port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{'))) &&
+           (size(item.ports) <= 1 ||
+           [dyn(item.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
+           (!has(item.volumeMounts) || type(item.volumeMounts) != list ||
+           item.volumeMounts.all(mount,
+           type(mount) != map ||
+           (!has(mount.subPath) || type(mount.subPath) != string || !has(mount.subPathExpr) || type(mount.subPathExpr) != string || mount.subPath == '' || mount.subPathExpr == '') &&
+           ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
+           (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
+           mount.mountPropagation == 'Bidirectional' &&
+           (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) == true ||
+           mount.mountPropagation.contains('{{')) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
+           (size(item.volumeMounts) <= 1 ||
+           [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
+           [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
+           (!has(template.initContainers) || type(template.initContainers) != list ||
+           containers.all(container2,
+           type(container2) != map ||
+           [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds3,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || container2.?restartPolicy.orValue(null) == 'Always' || holds3)))) &&
+           ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
+           (!has(template.containerSet) || type(template.containerSet) != map) ||
+           [(has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
+           containers.filter(container2, type(container2) == map && (has(container2.name) && type(container2.name) == string ? container2.name : '') != '')].all(sidecars,
+           (sidecars.map(sidecar, type(sidecar) == map, sidecar.?name.orValue(null)) +
+           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container2,
+           type(container2) == map && (has(container2.name) && type(container2.name) == string ? container2.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
+           container2.?name.orValue(null))).all(name2, type(name2) != string || name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
+           [(has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container2, type(container2) == map,
+           has(container2.name) && type(container2.name) == string ? container2.name : '')].all(names3,
+           [sidecars.map(sidecar, type(sidecar) == map, has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '')].all(names4,
+           sidecars.all(sidecar,
+           type(sidecar) != map ||
+           [has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : ''].all(name2,
+           names4.indexOf(name2) >= names4.lastIndexOf(name2) && !(name2 in dyn(names3)) && (name2 != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))) &&
+        ([?spec.?podMetadata] + templates2.map(template, type(template) == map, template.?metadata.orValue(null))).all(item,
+         type(item) != map || item.?labels.orValue(null) == null || !(type(item.labels) == map ? '%s'.format([item.labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":')) &&
+        ([?spec.?templateDefaults] + templates2 + [spec]).all(setting,
+         type(setting) != map ||
+         ([?setting.?pendingTimeout] +
+          (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.orValue(0)) == map && type(setting.retryStrategy) == map ?
+           [?setting.retryStrategy.backoff.?duration, ?setting.retryStrategy.backoff.?maxDuration, ?setting.retryStrategy.backoff.?cap] : []) +
+          ((has(setting.timeout) && type(setting.timeout) == string ? [setting.timeout] : []) +
+           (has(setting.suspend) && type(setting.?suspend.?duration.orValue(0)) == string && type(setting.suspend) == map ? [setting.suspend.duration] : [])).filter(item,
+           type(item) == string &&
+           ((has(setting.name) && type(setting.name) == string ? setting.name : '') == '' || !values.contains('<' + (has(setting.name) && type(setting.name) == string ? setting.name : '') + '>')))).all(item,
+          type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
+         (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
+          setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{') ||
+          (has(setting.name) && type(setting.name) == string ? setting.name : '') != '' && values.contains('<' + (has(setting.name) && type(setting.name) == string ? setting.name : '') + '>'))) &&
+        (holds2 ||
          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-         [!text2.contains('inline')].all(holds2,
-         [!text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds3,
-         [!text2.matches('{{ *=')].all(holds4,
+         [!text2.contains('inline')].all(holds3,
+         [!text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds4,
+         [!text2.matches('{{ *=') && !text2.contains('xpression":')].all(holds5,
          templates.all(template,
           type(template) != map ||
-          (holds2 || (!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+          (holds3 || (!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
@@ -214,33 +512,41 @@ spec:
            type(item2) != map || !has(item2.inline) || type(item2.inline) != map || (!has(item2.inline.dag) || type(item2.inline.dag) != map) && (!has(item2.inline.steps) || type(item2.inline.steps) != list) ||
            ([has(item2.inline.dag) && type(item2.inline.?dag.?tasks.orValue(0)) == list && type(item2.inline.dag) == map ? item2.inline.dag.tasks : []] +
            (has(item2.inline.steps) && type(item2.inline.steps) == list ? item2.inline.steps : []).filter(step, type(step) == list)).all(group3, group3.all(item3, type(item3) != map || !has(item3.inline) || type(item3.inline) != map))))))) &&
-          (holds3 ||
+          (holds4 ||
            '%s'.format([template]).findAll('{{.*?}}').all(match,
            match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
            !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
            !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
-          (holds4 ||
+          (holds5 ||
            ['%s'.format([template])].all(text3,
            [has(spec.templateDefaults) && type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
-           text3.matches('inline"?: ?{')].all(holds5,
+           text3.matches('inline"?: ?{')].all(holds6,
            [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
-           text3.findAll('{{ *=.*?}}').all(match,
-           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
-           parts.contains('{{') || parts.contains('let ') ||
-           [parts.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds6,
-           parts.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').all(match2,
-           (!(match2.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-           !match2.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-           !match2.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
-           (!match2.matches('^(inputs|workflow)\\.parameters[.[]') ||
-           [dyn(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match2.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
-           holds6 || (match2.startsWith('inputs') ? holds5 : object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
-           (!match2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') || match2.startsWith('inputs') && !(match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+') in dyn(names3)) ||
-           (match2.startsWith('inputs') ? match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] in dyn(names3) :
-           match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] in dyn(names2) || match2.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0] == 'json')))))))))))))))) &&
+           text3.findAll('{{ *=.*?}}|xpression":"(\\\\.|[^"\\\\])*').all(match,
+           match.replace('xpression":"', '').matches('let |.{{') ||
+           [match.replace('xpression":"', '')].all(match2,
+           [match2.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds7,
+           match2.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').all(match3,
+           (!(match3.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match3.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
+           !match3.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
+           (!match3.matches('^(inputs|workflow)\\.parameters[.[]') ||
+           [dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match3.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
+           holds7 || (match3.startsWith('inputs') ? holds6 : holds || object.kind == 'ClusterWorkflowTemplate')) &&
+           !match3.matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'))))))))))))))) &&
         (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
          spec.arguments.parameters.all(parameter,
-          type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
+          type(parameter) != map ||
+          ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map) &&
+          (!holds && object.kind != 'ClusterWorkflowTemplate' ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
+           (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
+           (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' || has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
+           (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
+           (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
+           (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
+           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '')))) &&
         (!has(spec.metrics) || type(spec.?metrics.?prometheus.orValue(0)) != list || type(spec.metrics) != map ||
          spec.metrics.prometheus.all(prometheu,
           type(prometheu) != map ||
@@ -251,13 +557,13 @@ spec:
           [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
           (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
            !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) &&
-        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' || !text2.contains('workflow.parameters.') ||
+        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || holds || object.kind == 'ClusterWorkflowTemplate' || !text2.contains('workflow.parameters.') ||
          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
          spec.all(key,
           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
-           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json'))))))))))))
+           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json')))))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -317,12 +623,24 @@ spec:
     - name: workflowSpec3
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec2[side]) == map ? variables.workflowSpec2[side] : {})
+    - name: entrypoint
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')
+    - name: holds
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'ClusterWorkflowTemplate')
+    - name: holds2
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map)
     - name: templates
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
     - name: names
       expression: |-
         variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+    - name: onExit
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?onExit.orValue(0)) == string ? variables.workflowSpec3[side].onExit : '')
     - name: text
       expression: |-
         variables.sides.map(side,
@@ -379,27 +697,60 @@ spec:
            [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
+    - name: volumeClaimTemplates
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : [])
+    - name: hasTemplateDefaults
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map)
+    - name: templateDefaults
+      expression: |-
+        variables.sides.map(side, variables.workflowSpec3[side].?templateDefaults.orValue(null))
+    - name: parameters
+      expression: |-
+        variables.sides.map(side,
+         type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : [])
     - name: names2
       expression: |-
-        variables.sides.map(side,
-         (type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : ''))
-    - name: calls2
+        variables.sides.map(side, variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : ''))
+    - name: values
       expression: |-
         variables.sides.map(side,
-         variables.calls[side] +
-         [[type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]])
+         variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
+          (size(variables.templates[side]) == 1 ? variables.templates[side].map(template, type(template) == map, '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('') :
+         [variables.templates[side].map(template,
+           type(template) == map &&
+           (type(template.?steps.orValue(0)) == list ||
+           type(template.?dag.orValue(0)) == map && (type(template.dag.?target.orValue(0)) == string ? template.dag.target : '') == '' &&
+           (type(template.dag.?tasks.orValue(0)) != list ||
+           !template.dag.tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map)))),
+           [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name,
+           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name2,
+           [dyn([dyn('<' + name2 + '>'), dyn('%s.templates[%s].name'.format([variables.value[side], name])), dyn(name2)]),
+           dyn([dyn((type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list ?
+           [type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…'].map(name3,
+           [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name3, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
+           group.map(item,
+           [item[0]].all(item2,
+           (type(item2.?when.orValue(0)) == string ? item2.when : '') == '' && (type(item2.?withParam.orValue(0)) == string ? item2.withParam : '') == '' && type(item2.?withSequence.orValue(0)) != map &&
+           type(item2.?continueOn.orValue(0)) != map && type(item2.?inline.orValue(0)) != map),
+           '<' + (type(item[0].?template.orValue(0)) == string ? item[0].template : '') + '>')) : []).map(group, group.join()).join()), dyn('%s.templates[%s].dag.tasks'.format([variables.value[side], name]))])])[0])[0])].map(callers,
+         [['<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>' +
+           callers.map(caller, ('<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>').contains(caller[0][0]), caller[1][0]).join('')].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0])[0])
     - name: templateExpressions
       expression: |-
         variables.sides.map(side,
-         variables.text[side].matches('{{ *=') ?
+         variables.text[side].matches('{{ *=') || variables.text[side].contains('xpression":') ?
           variables.templates[side].map(template, type(template) == map,
            ['%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))])].map(text,
            [dyn([template, dyn(text)]),
-           dyn('%s'.format([template]).findAll('{{ *=.*?}}').map(match,
-           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts, !parts.contains('{{') && !parts.contains('let ')),
-           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].map(parts,
-           parts.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').map(match2, [dyn([dyn(match2), dyn(text)]), dyn([dyn(parts), dyn(text)])]))[0]))])[0]) : [])
+           dyn('%s'.format([template]).findAll('{{ *=.*?}}|xpression":"(\\\\.|[^"\\\\])*').map(match,
+           !match.replace('xpression":"', '').matches('let |.{{'),
+           [match.replace('xpression":"', '')].map(match2,
+           match2.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').map(match3, [dyn([dyn(match3), dyn(text)]), dyn([dyn(match2), dyn(text)])]))[0]))])[0]) : [])
     - name: inlineDepth
       expression: |-
         variables.sides.map(side,
@@ -418,7 +769,9 @@ spec:
     - name: hookTemplateDefined
       expression: |-
         variables.sides.map(side,
-         dyn(variables.calls2[side].map(group,
+         dyn((variables.calls[side] +
+           [[variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && type(variables.workflowSpec2[side]) == map ?
+           [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
            group.map(group2,
            group2.map(item, type(item[0].?hooks.orValue(0)) == map,
            [item[0]].map(item2,
@@ -439,7 +792,9 @@ spec:
       expression: |-
         variables.sides.map(side,
          [variables.templates[side].filter(template, type(template) == map)].map(templates,
-         variables.calls2[side].map(group,
+         (variables.calls[side] +
+          [[variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && type(variables.workflowSpec2[side]) == map ?
+           [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
           group.map(group2,
            group2.map(item, type(item[0].?hooks.orValue(0)) == map,
            [item[0]].map(item2,
@@ -499,7 +854,7 @@ spec:
         variables.sides.map(side,
          variables.hasSpec[side] ?
           dyn(type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ?
-           variables.workflowSpec3[side].arguments.parameters.map(parameter, type(parameter) == map,
+           variables.parameters[side].map(parameter, type(parameter) == map,
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
            {'rule': 'parameter-value-text',
@@ -524,17 +879,28 @@ spec:
            {'rule': 'parameter-value-text', 'path': '%s.arguments.parameters[%s].%s'.format([call[1], parameter.?name.orValue(call[0].arguments.parameters.indexOf(parameter)), item]),
            'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
            'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) : [])
+    - name: sidecarImage
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.allTemplates[side].map(template,
+           [template[0]].map(template2,
+           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]))[0].map(entry,
+           (type(entry[0].?image.orValue(0)) == string ? entry[0].image : '') == '',
+           {'rule': 'sidecar-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing', 'value': string(type(entry[0].?image.orValue(0)) == string ? entry[0].image : '')})).filter(f, f != []) : [])
     - name: volumeDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' &&
-         variables.objects[side].kind != 'ClusterWorkflowTemplate' ?
+         variables.hasSpec[side] && variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] ?
           [((type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume, type(volume) == map,
            [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]) +
            (type(variables.workflowSpec3[side].?templateDefaults.?volumes.orValue(0)) == list && type(variables.workflowSpec3[side].templateDefaults) == map ? variables.workflowSpec3[side].templateDefaults.volumes : []).map(volume, type(volume) == map,
            [volume, dyn('%s.templateDefaults.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].templateDefaults.volumes.indexOf(volume))]))])).map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
            [variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null)].map(templates,
-           (type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : []).map(template,
+           variables.volumeClaimTemplates[side].map(template,
            type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map,
            [template.metadata.name, dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], size(templates) <= 24 ? string(templates.indexOf(template)) : '…']))]))[0]].map(names,
           [names.map(volumeName, volumeName[0])].map(names2,
@@ -562,6 +928,35 @@ spec:
            type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
            [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
            {'rule': 'volume-defined', 'path': '%s.name'.format([item[1]]), 'message': 'no volume named "%s" in volumes or volumeClaimTemplates'.format([name]), 'value': string(name)})[0])))[0])[0])[0])[0].filter(f, f != [])))[0])[0])[0].filter(f, f != []) : [])
+    - name: podAdditionClash
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) != list,
+           [template[0]].map(template2,
+           type(template2.?dag.orValue(0)) != map ?
+           (type(template2.?suspend.orValue(0)) != map ?
+           (type(template2.?http.orValue(0)) != map ?
+           (type(template2.?plugin.orValue(0)) != map ?
+           (type(template2.?name.orValue(0)) == string &&
+           [template2.name].all(name, name.matches('[A-Z]') && (variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] || name != variables.entrypoint[side])) ?
+           [{'rule': 'pod-addition-clash', 'path': '%s.name'.format([template[1]]), 'message': '"%s" becomes part of the pod\'s name, which takes no capitals'.format([template2.name]),
+           'value': string(template2.name)}] : []) +
+           ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))])).map(entry,
+           type(entry[0].?name.orValue(0)) == string && entry[0].name == 'init',
+           {'rule': 'pod-addition-clash', 'path': '%s.name'.format([entry[1]]), 'message': 'Argo names a container of its own "init"; rename it', 'value': string(entry[0].name)}) +
+           dyn(((type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
+           (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : [])).map(item,
+           '%s'.format([item[0]]).findAll('Secret":\\{"key":"[^"]*", "name":"([^"{]*\\.|[^"{]{64})[^"]*').map(match,
+           {'rule': 'pod-addition-clash', 'path': string(item[1]),
+           'message': 'the Secret "%s" gives its name to a volume, so it needs one of up to 63 characters and no dot'.format([match.split('"name":"', 2)[?1].orValue('')])})).filter(f, f != [])) : []) : []) : []) : [])[0]).filter(f, f != [])) +
+          ((type(variables.workflowSpec3[side].?podMetadata.orValue(0)) == map ? [[variables.workflowSpec3[side].podMetadata, dyn('%s.podMetadata'.format([variables.value[side]]))]] : []) +
+           variables.allTemplates[side].map(template, type(template[0].?metadata.orValue(0)) == map, [template[0].metadata, dyn('%s.metadata'.format([template[1]]))])).map(item,
+           item[0].?labels.orValue(null) != null && (type(item[0].labels) == map ? '%s'.format([item[0].labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":'),
+           {'rule': 'pod-addition-clash', 'path': '%s.labels'.format([item[1]]), 'message': 'replaces a label by which Argo finds its pods; remove it'}) : [])
     - name: specMetric
       expression: |-
         variables.sides.map(side,
@@ -591,11 +986,420 @@ spec:
            prometheu.gauge.value.contains('resourcesDuration.') ?
            [{'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].gauge.realtime'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]),
            'message': 'resourcesDuration is known only at the end; remove realtime', 'value': string(prometheu.gauge.realtime)}] : [])))[0].filter(f, f != []) : [])
+    - name: librarySpec
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
+          (variables.hasSpec[side] ?
+           (type(variables.workflowSpec2[side]) == map ?
+           (type(variables.workflowSpec3[side].?hooks.orValue(0)) == map ?
+           variables.workflowSpec3[side].hooks.map(key,
+           (type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '') ==
+           '' && key != 'exit',
+           {'rule': 'library-spec', 'path': '%s.hooks.%s.expression'.format([variables.value[side], key]), 'message': 'is required, unless the hook is named "exit"',
+           'value': string(type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '')}) : []) +
+           (type(variables.workflowSpec3[side].?podGC.?strategy.orValue(0)) == string && type(variables.workflowSpec3[side].podGC) == map &&
+           !(variables.workflowSpec3[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
+           [{'rule': 'library-spec', 'path': '%s.podGC.strategy'.format([variables.value[side]]),
+           'message': '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.workflowSpec3[side].podGC.strategy]),
+           'value': string(variables.workflowSpec3[side].podGC.strategy)}] : []) +
+           dyn(type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ?
+           variables.volumeClaimTemplates[side].map(template, type(template) == map,
+           (!(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') ?
+           [[type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
+           {'rule': 'library-spec', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
+           'message': '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name]), 'value': string(name)})[0]] : []) +
+           (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
+           template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map ?
+           [{'rule': 'library-spec', 'path': '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
+           'message': 'needs accessModes and resources.requests.storage'}] : [])).filter(f, f != []) : []) +
+           dyn(type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ?
+           [variables.workflowSpec3[side].arguments].map(arguments,
+           dyn(type(arguments.?parameters.orValue(0)) == list ?
+           variables.parameters[side].map(parameter, type(parameter) == map,
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
+           (!name.matches('^[-\\w]+$') ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.?name.orValue(arguments.parameters.indexOf(parameter))]),
+           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)}] : []) +
+           (type(parameter.?name.orValue(0)) == string && size(variables.parameters[side]) > 1 && variables.holds2[side] && name != '' &&
+           variables.names2[side].indexOf(name) < variables.names2[side].lastIndexOf(name) ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0] +
+           (type(parameter.?valueFrom.orValue(0)) == map &&
+           [parameter.valueFrom].all(valueFrom,
+           type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
+           (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
+           (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '') ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].valueFrom'.format([variables.value[side], parameter.?name.orValue(arguments.parameters.indexOf(parameter))]),
+           'message': 'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'}] : [])).filter(f, f != []) : []) +
+           dyn(type(arguments.?artifacts.orValue(0)) == list ?
+           [arguments.artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           arguments.artifacts.map(artifact, type(artifact) == map,
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
+           (!name.matches('^[-\\w]+$') ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.?name.orValue(arguments.artifacts.indexOf(artifact))]),
+           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)}] : []) +
+           (type(artifact.?name.orValue(0)) == string && size(arguments.artifacts) > 1 && variables.holds2[side] && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0] +
+           (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '' ?
+           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].fromExpression'.format([variables.value[side], artifact.?name.orValue(arguments.artifacts.indexOf(artifact))]),
+           'message': 'cannot stand beside from; remove one', 'value': string(artifact.fromExpression)}] : [])))[0].filter(f, f != []) : []))[0] : []) +
+           (variables.holds2[side] ?
+           (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string && !(variables.entrypoint[side] in dyn(variables.options[?'defaultTemplates'].orValue([]))) && variables.entrypoint[side] != '' &&
+           !(variables.entrypoint[side] in dyn(variables.names[side])) ?
+           [{'rule': 'library-spec', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.entrypoint[side]]), 'value': string(variables.entrypoint[side])}] : []) +
+           (type(variables.workflowSpec3[side].?onExit.orValue(0)) == string && !(variables.onExit[side] in dyn(variables.options[?'defaultTemplates'].orValue([]))) && variables.onExit[side] != '' &&
+           !(variables.onExit[side] in dyn(variables.names[side])) ?
+           [{'rule': 'library-spec', 'path': '%s.onExit'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.onExit[side]]), 'value': string(variables.onExit[side])}] : []) : []) : []) : []) : [])
+    - name: podIfRun
+      expression: |-
+        variables.sides.map(side,
+         [((type(variables.workflowSpec3[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec3[side].podSpecPatch : '') == '' &&
+           !(variables.hasTemplateDefaults[side] ? '%s'.format([variables.templateDefaults[side]]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
+           variables.templates[side].map(template,
+           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')) &&
+           type(template.?steps.orValue(0)) != list && type(template.?dag.orValue(0)) != map && type(template.?suspend.orValue(0)) != map && type(template.?http.orValue(0)) != map &&
+           type(template.?plugin.orValue(0)) != map && (type(template.?podSpecPatch.orValue(0)) == string ? template.podSpecPatch : '') == '',
+           '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('')].map(values,
+         [variables.allTemplates[side].filter(template,
+           [template[0]].all(template2,
+           [type(template2.?name.orValue(0)) == string ? template2.name : ''].all(name, name == '' || !values.contains('<' + name + '>')) && type(template2.?steps.orValue(0)) != list &&
+           type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map))].map(templates,
+         [variables.objects[side].kind == 'WorkflowTemplate'].map(holds,
+         dyn([{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
+          ([[variables.templates[side].map(template,
+           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && values.contains('<' + name + '>')) &&
+           size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
+           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+           (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
+           type(volume) == map && (holds || variables.holds[side] || !matches.contains('"name":"' + (type(volume.?name.orValue(0)) == string ? volume.name : '') + '"')),
+           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
+           templates.map(template,
+           (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume, type(volume) == map,
+           [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))]))).map(group,
+           group.map(item,
+           [item[0]].map(item2,
+           (size(item2.map(key,
+           type(item2[?key].orValue(dyn(0))) == map &&
+           key in
+           ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
+           'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
+           1)) > 1 ? [{'rule': 'pod-if-run', 'path': string(item[1]), 'message': 'has several sources; keep one'}] : []) +
+           item2.map(key,
+           type(item2[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '') == '',
+           {'rule': 'pod-if-run', 'path': '%s.%s.%s'.format([item[1], key, value[key]]), 'message': 'is missing',
+           'value': string(type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '')}) +
+           dyn(['secret', 'configMap', 'downwardAPI', 'projected'].map(item3,
+           (type(item2[?item3].?defaultMode.orValue(null)) == int && type(item2[item3]) == map && (item2[item3].defaultMode < 0 || item2[item3].defaultMode > 511) ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s.defaultMode'.format([item[1], item3]), 'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([item2[item3].defaultMode]),
+           'value': string(item2[item3].defaultMode)}] : []) +
+           ([item2[?item3].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [[(hasValue ? '%s'.format([item2[item3]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], item3]),
+           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([item2[item3]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
+           'value': string([dyn(item2[item3])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])) +
+           ([type(item2.?name.orValue(0)) == string ? item2.name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && !name.contains('{{')) ?
+           [[type(item2.?name.orValue(0)) == string ? item2.name : ''].map(name,
+           {'rule': 'pod-if-run', 'path': '%s.name'.format([item[1]]), 'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0]] : []))[0]).filter(f, f != [])))[0].filter(f, f != [])) +
+         dyn(([dyn((holds || variables.holds[side]) && type(variables.workflowSpec3[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].workflowMetadata) == map ?
+           [[variables.workflowSpec3[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn((type(variables.workflowSpec3[side].?templateDefaults.?metadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].templateDefaults) == map &&
+           type(variables.workflowSpec3[side].templateDefaults.metadata) == map ?
+           [[variables.workflowSpec3[side].templateDefaults.metadata.labels, dyn('%s.templateDefaults.metadata.labels'.format([variables.value[side]]))]] : []) +
+           (type(variables.workflowSpec3[side].?templateDefaults.?nodeSelector.orValue(0)) == map && type(variables.workflowSpec3[side].templateDefaults) == map ?
+           [[variables.workflowSpec3[side].templateDefaults.nodeSelector, dyn('%s.templateDefaults.nodeSelector'.format([variables.value[side]]))]] : [])),
+           dyn(type(variables.workflowSpec3[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].podMetadata) == map &&
+           (holds || variables.holds[side] || values == '' ||
+           variables.templates[side].exists(template, type(template) == map && size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0)) ?
+           [[variables.workflowSpec3[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn(type(variables.workflowSpec3[side].?nodeSelector.orValue(0)) == map &&
+           (holds || variables.holds[side] || values == '' ||
+           variables.templates[side].exists(template, type(template) == map && size(type(template.?nodeSelector.orValue(0)) == map ? template.nodeSelector : {}) != 0)) ?
+           [[variables.workflowSpec3[side].nodeSelector, dyn('%s.nodeSelector'.format([variables.value[side]]))]] : [])] +
+           templates.map(template,
+           [template[0]].map(template2,
+           (type(template2.?metadata.?labels.orValue(0)) == map && type(template2.metadata) == map ? [[template2.metadata.labels, dyn('%s.metadata.labels'.format([template[1]]))]] : []) +
+           (type(template2.?nodeSelector.orValue(0)) == map ? [[template2.nodeSelector, dyn('%s.nodeSelector'.format([template[1]]))]] : []))[0])).map(group,
+           group.map(item,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]),
+           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}] : []) +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]),
+           'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0] +
+         dyn(variables.hasSpec[side] ?
+           dyn(templates.map(template,
+           [template[0]].map(template2,
+           (type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
+           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
+           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
+           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))]) +
+           (type(template2.?containerSet.orValue(0)) == map ? [[template2.containerSet, dyn('%s.containerSet'.format([template[1]]))]] : []))[0]).map(group,
+           group.map(container,
+           [container[0]].map(container2,
+           [(container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) == true].map(privileged,
+           (type(container2.?image.orValue(0)) == string && container2.image.matches('^\\s|\\s$') ?
+           [{'rule': 'pod-if-run', 'path': '%s.image'.format([container[1]]), 'message': '"%s" starts or ends with white space'.format([container2.image]), 'value': string(container2.image)}] : []) +
+           ['cpu', 'memory', 'ephemeral-storage'].map(item,
+           [container2.?resources.?requests[?item].orValue(dyn(null)) != null && type(container2.resources) == map && type(container2.resources.requests) == map].all(hasValue,
+           hasValue &&
+           [container2.resources.?limits[?item].orValue(dyn(null)) != null && type(container2.resources.limits) == map].all(hasValue2,
+           hasValue2 &&
+           [(hasValue ? '%s'.format([container2.resources.requests[item]]) : '').trim()].all(text,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           [(hasValue2 ? '%s'.format([container2.resources.limits[item]]) : '').trim()].all(text2,
+           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
+           ['%s'.format([container2.resources.requests[item]])].map(text,
+           {'rule': 'pod-if-run', 'path': '%s.resources.requests.%s'.format([container[1], item]), 'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([container2.resources.limits[item]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]) +
+           (type(container2.?imagePullPolicy.orValue(0)) == string && [container2.imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && !policy.contains('{{')) ?
+           [{'rule': 'pod-if-run', 'path': '%s.imagePullPolicy'.format([container[1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
+           'value': string(container2.imagePullPolicy)}] : []) +
+           (type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map && type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && privileged &&
+           !container2.securityContext.allowPrivilegeEscalation ?
+           [{'rule': 'pod-if-run', 'path': '%s.securityContext.privileged'.format([container[1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false', 'value': string(privileged)}] : []) +
+           dyn(type(container2.?env.orValue(0)) == list ?
+           container2.env.map(item, type(item) == map,
+           ([type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && !name.contains('{{')) ?
+           [[type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
+           {'rule': 'pod-if-run', 'path': '%s.env[%s].name'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': '"%s" is empty or has "="; give name and value apart'.format([name]),
+           'value': string(name)})[0]] : []) +
+           (type(item.?valueFrom.orValue(0)) == map ?
+           [item.valueFrom].map(valueFrom,
+           (type(item.?value.orValue(0)) == string && [item.value].all(value, value != '' && !value.contains('{{')) ?
+           [{'rule': 'pod-if-run', 'path': '%s.env[%s].value'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
+           'value': string(item.value)}] : []) +
+           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
+           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
+           [{'rule': 'pod-if-run', 'path': '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
+           [item.?name.orValue(container2.env.indexOf(item))].map(name,
+           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : []))[0].map(item2,
+           (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
+           {'rule': 'pod-if-run', 'path': string(item2[1]), 'message': 'needs both name and key'}) +
+           (type(valueFrom.?fieldRef.orValue(0)) == map &&
+           [type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
+           !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') && !fieldPath.contains('{{')) ?
+           [[type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
+           {'rule': 'pod-if-run', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]),
+           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0]] : []))[0] : [])).filter(f, f != []) : []) +
+           dyn(type(container2.?envFrom.orValue(0)) == list ?
+           container2.envFrom.map(item, type(item) == map,
+           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
+           [{'rule': 'pod-if-run', 'path': '%s.envFrom[%s].secretRef'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
+           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
+           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
+           [{'rule': 'pod-if-run', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
+           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []) +
+           dyn(type(container2.?ports.orValue(0)) == list ?
+           [container2.ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           container2.ports.map(port, type(port) == map,
+           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
+           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
+           {'rule': 'pod-if-run', 'path': '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '%s is not from 1 to 65535'.format([port2]),
+           'value': string(port2)})[0]] : []) +
+           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
+           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '%s is not from 0 to 65535'.format([port.hostPort]),
+           'value': string(port.hostPort)}] : []) +
+           (type(port.?protocol.orValue(0)) == string && [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && !protocol.contains('{{')) ?
+           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]),
+           'value': string(port.protocol)}] : []) +
+           (type(port.?name.orValue(0)) == string ?
+           (port.name != '' ?
+           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && !port.name.contains('{{') ?
+           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].name'.format([container[1], port.name]),
+           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
+           (size(container2.ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].name'.format([container[1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : [])))[0].filter(f, f != []) : []) +
+           dyn(type(container2.?volumeMounts.orValue(0)) == list ?
+           [container2.volumeMounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           container2.volumeMounts.map(mount, type(mount) == map,
+           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
+           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
+           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]), 'message': 'cannot stand beside subPathExpr; keep one',
+           'value': string(mount.subPath)}] : []) +
+           ['subPath', 'subPathExpr'].map(item,
+           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
+           {'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount)), item]),
+           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])}) +
+           (type(mount.?mountPropagation.orValue(0)) == string &&
+           [mount.mountPropagation].all(propagation, !(propagation in ['', 'None', 'HostToContainer']) && (propagation != 'Bidirectional' || !privileged) && !propagation.contains('{{')) ?
+           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
+           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}] : []) +
+           (mountPath == '' ?
+           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]), 'message': 'is missing', 'value': string(mountPath)}] : []) +
+           (type(mount.?mountPath.orValue(0)) == string && size(container2.volumeMounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
+           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
+           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0].filter(f, f != []) : []))[0] +
+           dyn(['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2[?item].orValue(dyn(0))) == map,
+           [container2[item]].map(value,
+           (size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, value[?item2].orValue(dyn(null)) != null, 1)) != 1 ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([container[1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}] : []) +
+           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
+           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && !port.contains('{{')),
+           {'rule': 'pod-if-run', 'path': '%s.%s.%s.port'.format([container[1], item, item2]),
+           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
+           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s.successThreshold'.format([container[1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
+           'value': string(value.successThreshold)}] : []) +
+           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
+           [{'rule': 'pod-if-run', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0]).filter(f, f != [])) +
+           dyn(type(container2.?resources.orValue(0)) == map ?
+           [container2.resources].map(resources,
+           [type(resources.?requests.orValue(0)) == map].map(requests,
+           dyn(((requests ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : [])).map(item,
+           item[0].map(key,
+           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && !key.contains('{{'),
+           {'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])) +
+           (requests ?
+           [resources.requests].map(requests2,
+           requests2.map(key,
+           [requests2[?key].orValue(dyn(null)) != null].all(hasValue,
+           hasValue &&
+           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
+           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           [(hasValue ? '%s'.format([requests2[key]]) : '').trim()].all(text,
+           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
+           ['%s'.format([requests2[key]])].map(text,
+           {'rule': 'pod-if-run', 'path': '%s.resources.requests.%s'.format([container[1], key]), 'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
+           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0] : []))[0])[0] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
+           dyn(templates.map(template,
+           [template[0]].map(template2,
+           [type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []].map(containers,
+           [template[1]].map(template3,
+           [template2.?initContainers.orValue(null)].map(containers2,
+           [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template3, sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))])].map(entries,
+           [type(template2.?initContainers.orValue(0)) == list].map(containers3,
+           dyn(containers3 ?
+           containers.map(container, type(container) == map,
+           [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
+           [!policy.contains('{{')].map(holds,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
+           container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
+           {'rule': 'pod-if-run', 'path': '%s.initContainers[%s].%s'.format([template3, container.?name.orValue(containers2.indexOf(container)), item]),
+           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0]).filter(f, f != []) : []) +
+           dyn([(type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.container.volumeMounts[%s]'.format([template3, mount.?name.orValue(template2.container.volumeMounts.indexOf(mount))]))]) +
+           (type(template2.?script.?volumeMounts.orValue(0)) == list && type(template2.script) == map ? template2.script.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.script.volumeMounts[%s]'.format([template3, mount.?name.orValue(template2.script.volumeMounts.indexOf(mount))]))])].map(entries2,
+           (entries + containers.map(container, type(container) == map, [container, dyn('%s.initContainers[%s]'.format([template3, container.?name.orValue(containers2.indexOf(container))]))])).map(entry,
+           type(entry[0].?mirrorVolumeMounts.orValue(0)) == bool && type(entry[0].?volumeMounts.orValue(0)) == list && entry[0].mirrorVolumeMounts,
+           entry[0].volumeMounts.map(mount,
+           type(mount) == map && entries2.exists(entry2, (type(entry2[0].?mountPath.orValue(0)) == string ? entry2[0].mountPath : '') == (type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')),
+           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
+           {'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([entry[1], mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))]),
+           'message': 'mirrorVolumeMounts mounts "%s" too; remove this mount'.format([mountPath]), 'value': string(mountPath)})[0])))[0].filter(f, f != [])) +
+           [type(template2.?containerSet.orValue(0)) == map].map(set,
+           type(template2.?sidecars.orValue(0)) == list || containers3 || set ?
+           [entries +
+           containers.map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
+           [container, dyn('%s.initContainers[%s]'.format([template3, container.?name.orValue(containers2.indexOf(container))]))])].map(entries2,
+           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers4,
+           (entries2.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
+           containers4.map(container,
+           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && type(container.?name.orValue(0)) == string,
+           [container.name, dyn('%s.containerSet.containers[%s].name'.format([template3, container.name]))])).map(entry,
+           !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
+           {'rule': 'pod-if-run', 'path': string(entry[1]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]]), 'value': string(entry[0])}) +
+           [entries2.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+           [containers4.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
+           entries2.map(entry,
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name, names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && !set),
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
+           {'rule': 'pod-if-run', 'path': '%s.name'.format([entry[1]]), 'message': 'the pod has another container named "%s"'.format([name]), 'value': string(name)})[0]))[0])[0])[0])[0] : [])[0])[0])[0])[0])[0])[0])[0]).filter(f, f != [])) : []))[0])[0])
+    - name: failsIfReached
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          dyn(variables.allTemplates[side].map(template,
+           [template[0]].map(template2,
+           [type(template2.?name.orValue(0)) == string ? template2.name : ''].map(name,
+           [!variables.values[side].contains('<' + name + '>')].map(holds,
+           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
+           [(type(template2.?dag.?target.orValue(0)) == string && type(template2.dag) == map ? template2.dag.target : '') != ''].map(holds2,
+           dyn(type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
+           [tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map))].map(holds3,
+           ([tasks.map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template2.dag.tasks.indexOf(task))]))])] +
+           (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group,
+           group.map(item,
+           type(item[0].?when.orValue(0)) == string &&
+           [item[0].when].all(when,
+           when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)') &&
+           (!when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ||
+           name == '' || holds || holds2 || holds3)),
+           {'rule': 'fails-if-reached', 'path': '%s.when'.format([item[1]]),
+           'message': '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([item[0].when]), 'value': string(item[0].when)})))[0].filter(f, f != []) : []) +
+           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
+           tasks.map(task,
+           type(task) == map && type(task.?depends.orValue(0)) == string &&
+           [task.depends].all(depends,
+           depends.trim() != '' && !depends.contains('{{') && (name == '' || holds || holds2) &&
+           (!(depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(depends.split('(')) != size(depends.split(')')))),
+           {'rule': 'fails-if-reached', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template2.dag.tasks.indexOf(task))]),
+           'message': '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends]), 'value': string(task.depends)}) : []))[0])[0] +
+           (type(template2.?resource.orValue(0)) == map ?
+           (name == '' || holds ?
+           [template2.resource].map(resource,
+           ((type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.resource.successCondition'.format([template[1]]))]] : []) +
+           (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.resource.failureCondition'.format([template[1]]))]] : [])).map(item,
+           !(item[0] + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') &&
+           (!item[0].contains('{{') || item[0].matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')),
+           {'rule': 'fails-if-reached', 'path': string(item[1]), 'message': '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]]),
+           'value': string(item[0])}) +
+           (type(resource.?action.orValue(0)) == string && resource.action == 'delete' &&
+           (((type(resource.?successCondition.orValue(0)) == string ? resource.successCondition : '') + (type(resource.?failureCondition.orValue(0)) == string ? resource.failureCondition : '')).matches('^[^{]') ||
+           size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) ?
+           [{'rule': 'fails-if-reached', 'path': '%s.resource.action'.format([template[1]]), 'message': 'delete takes no successCondition, failureCondition or output parameters', 'value': string(resource.action)}] : []))[0] : []) : []) +
+           (type(template2.?memoize.orValue(0)) == map ?
+           (type(variables.workflowSpec3[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec3[side].templateDefaults) != map ?
+           (name == '' || holds ?
+           ((type(template2.memoize.?key.orValue(0)) == string ? template2.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
+           [[type(template2.memoize.?key.orValue(0)) == string ? template2.memoize.key : ''].map(key,
+           {'rule': 'fails-if-reached', 'path': '%s.memoize.key'.format([template[1]]), 'message': '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key]), 'value': string(key)})[0]] : []) +
+           ((type(template2.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template2.memoize.cache) == map && type(template2.memoize.cache.configMap) == map ? template2.memoize.cache.configMap.name : '') ==
+           '' ?
+           [{'rule': 'fails-if-reached', 'path': '%s.memoize.cache.configMap.name'.format([template[1]]), 'message': 'is required',
+           'value': string(type(template2.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template2.memoize.cache) == map && type(template2.memoize.cache.configMap) == map ? template2.memoize.cache.configMap.name : '')}] : []) : []) : []) : []))[0])[0])[0]).filter(f, f != [])) +
+          dyn((variables.allTemplates[side] +
+           ((variables.hasTemplateDefaults[side] ? [[dyn(variables.templateDefaults[side]), dyn('%s.templateDefaults'.format([variables.value[side]]))]] : []) +
+           (type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []))).map(setting,
+           [setting[0]].map(setting2,
+           [[type(setting2.?name.orValue(0)) == string ? setting2.name : ''].all(name, name == '' || !variables.values[side].contains('<' + name + '>'))].map(holds,
+           (((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
+           (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ? [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : [])).filter(item, holds) +
+           ((type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
+           (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
+           [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : []))).map(item,
+           !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
+           {'rule': 'fails-if-reached', 'path': string(item[1]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]]), 'value': string(item[0])}) +
+           (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map &&
+           [setting2.memoize.maxAge].all(maxAge, maxAge != '' && !maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !maxAge.contains('{{')) && holds ?
+           [{'rule': 'fails-if-reached', 'path': '%s.memoize.maxAge'.format([setting[1]]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([setting2.memoize.maxAge]),
+           'value': string(setting2.memoize.maxAge)}] : []))[0])[0]).filter(f, f != [])) : [])
     - name: specVariable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map && variables.objects[side].kind != 'WorkflowTemplate' &&
-         variables.objects[side].kind != 'ClusterWorkflowTemplate' && variables.text[side].contains('workflow.parameters.') ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] &&
+         variables.text[side].contains('workflow.parameters.') ?
           variables.workflowSpec3[side].map(key,
            variables.workflowSpec2[side][?key].orValue(dyn(null)) != null && key != 'templates',
            '%s'.format([variables.workflowSpec2[side][key]]).findAll('{{.*?}}').map(match,
@@ -627,7 +1431,7 @@ spec:
            item[0][0].split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
            item[0][0].matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
            item[0][0].matches('^(inputs|workflow)\\.(parameter|artifact)\\b'),
-           {'rule': 'expression-root-typo', 'path': string(item[0][1]), 'message': '"%s" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks'.format([item[0][0]])})).filter(f, f != [])).filter(f, f != []) : [])
+           {'rule': 'expression-root-typo', 'path': string(item[0][1]), 'message': '"%s" is never resolved; write inputs.parameters, workflow.parameters, steps or tasks'.format([item[0][0]])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: expressionParameterDefined
       expression: |-
         variables.sides.map(side,
@@ -643,32 +1447,25 @@ spec:
            item2.matches('^(inputs|workflow)\\.parameters[.[]') &&
            ![item2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')].map(part, [dyn([dyn(part), dyn(item[0][1])]), dyn([dyn(part.split('-', 2)[0]), dyn(item[0][1])])])[0].exists(item3,
            item2.startsWith('inputs') ? item3[0] in dyn(names) : item3[0] in dyn(variables.names2[side]) || item3[0] in dyn(variables.options[?'defaultParameters'].orValue([])) || item3[0] == 'json') &&
-           !item[1][0].matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') &&
-           !(item2.startsWith('inputs') ? holds : variables.objects[side].kind == 'WorkflowTemplate' || variables.objects[side].kind == 'ClusterWorkflowTemplate')),
+           !item[1][0].matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') && !(item2.startsWith('inputs') ? holds : variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side])),
            {'rule': 'expression-parameter-defined', 'path': string(item[0][1]),
-           'message': '"%s" is no declared parameter, so %s is never resolved in {{= }}'.format([item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+'), item[0][0]])})))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           'message': '"%s" is no declared parameter, so %s is never resolved'.format([item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+'), item[0][0]])})))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: expressionHyphen
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
           variables.templateExpressions[side].map(expression,
-           [(type(expression[0][0].?inputs.?parameters.orValue(0)) == list && type(expression[0][0]) == map && type(expression[0][0].inputs) == map ? expression[0][0].inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
            expression[1].map(group,
            group.map(item,
-           [item[0][0]].all(item2,
-           item2.matches('^(inputs|workflow)\\.parameters\\.\\w+-') &&
-           [item2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')].all(part,
-           (item2.startsWith('inputs') ? part in dyn(names) : part in dyn(variables.names2[side]) || part in dyn(variables.options[?'defaultParameters'].orValue([])) || part == 'json') &&
-           ![part.split('-', 2)[0]].map(parts,
-           item2.startsWith('inputs') ? parts in dyn(names) : parts in dyn(variables.names2[side]) || parts in dyn(variables.options[?'defaultParameters'].orValue([])) || parts == 'json')[0])),
-           {'rule': 'expression-hyphen', 'path': string(item[0][1]),
-           'message': '%s reads as a subtraction in {{= }}; write parameters[\'%s\']'.format([item[0][0], item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+')])})))[0].filter(f, f != [])).filter(f, f != []) : [])
+           item[0][0].matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'),
+           {'rule': 'expression-hyphen', 'path': string(item[0][1]), 'message': '%s reads as a subtraction; put the name in brackets, as in [\'%s\']'.format([item[0][0], item[0][0].find('\\w+-[-\\w]*')])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.inlineDepth), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText), dyn(variables.volumeDefined),
-           dyn(variables.specMetric), dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo), dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.inlineDepth), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText), dyn(variables.sidecarImage),
+           dyn(variables.volumeDefined), dyn(variables.podAdditionClash), dyn(variables.specMetric), dyn(variables.librarySpec), dyn(variables.podIfRun), dyn(variables.failsIfReached),
+           dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo), dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
   annotations:
-    vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, entrypoint-defined, on-exit-defined, workflow-template-ref-excludes-templates, workflow-template-ref-name, hook-expression-required, pod-gc-strategy, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, depends-syntax, dag-acyclic, task-argument-ancestor, argument-name, argument-name-unique, argument-value-required, argument-value-from, argument-enum-not-empty, argument-enum-value, argument-artifact-source, argument-artifact-from-once, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, sidecar-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, volume-mount-path, mount-path-unique, volume-claim-name, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, duration-syntax, label-syntax, metric-name, metric-help, metric-value, metric-realtime-resources
+    vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -269,6 +269,8 @@ spec:
         has(object.spec) &&
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map && (!has(object.metadata.name) || type(object.metadata.name) != string || object.kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
+        [object.kind == 'WorkflowTemplate'].all(holds,
+        [object.kind == 'ClusterWorkflowTemplate'].all(holds2,
         [spec.?templates.orValue([]) +
          ((object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) ? '%s'.format([object.spec.workflowSpec]) : '') : text).contains('inline') ?
            [dyn([[spec.?templates.orValue([]).map(template, has(template.dag) || has(template.steps),
@@ -286,6 +288,7 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates,
+        [holds || holds2].all(holds3,
         ([[has(spec.arguments) ? [[spec.arguments, dyn(false)]] : []]] +
          templates.map(template,
           type(template) == map && (has(template.dag) || has(template.steps)),
@@ -295,32 +298,35 @@ spec:
            type(list2[0]) != map ||
            (!has(list2[0].parameters) ||
            list2[0].parameters.all(parameter,
-           (parameter.?name.orValue('').matches('^[-\\w]+$') || list2[1] && parameter.?name.orValue('').contains('{{')) &&
-           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) || !list2[1] && (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
-           (!has(parameter.valueFrom) ||
-           (has(parameter.valueFrom.configMapKeyRef) || parameter.valueFrom.?event.orValue('') != '' || has(parameter.valueFrom.supplied)) &&
-           parameter.valueFrom.?path.orValue('') + parameter.valueFrom.?jsonPath.orValue('') + parameter.valueFrom.?parameter.orValue('') + parameter.valueFrom.?expression.orValue('') == '') &&
+           (parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef) || list2[1] && has(parameter.valueFrom) || !list2[1] && holds3) &&
            (!has(parameter.enum) ||
-           [parameter.enum.all(item, item == null)].all(holds,
-           !holds &&
-           (holds ||
+           [parameter.enum.all(item, item == null)].all(holds4,
+           !holds4 &&
+           (holds4 ||
            (parameter.?value.orValue(null) == null || '%s'.format([parameter.value]) in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
            list2[1] && ('%s'.format([parameter.value]).contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) &&
-           (!has(parameter.valueFrom) || parameter.?value.orValue(null) != null || !list2[1] && (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')))))) &&
-           (size(list2[0].parameters) <= 1 || has(spec.workflowTemplateRef) ||
+           (!has(parameter.valueFrom) || parameter.?value.orValue(null) != null || !list2[1] && holds3)))) &&
+           (!list2[1] && holds3 ||
+           (parameter.?name.orValue('').matches('^[-\\w]+$') || list2[1] && parameter.?name.orValue('').contains('{{')) &&
+           (!has(parameter.valueFrom) ||
+           (has(parameter.valueFrom.configMapKeyRef) || parameter.valueFrom.?event.orValue('') != '' || has(parameter.valueFrom.supplied)) &&
+           parameter.valueFrom.?path.orValue('') + parameter.valueFrom.?jsonPath.orValue('') + parameter.valueFrom.?parameter.orValue('') + parameter.valueFrom.?expression.orValue('') == ''))) &&
+           (size(list2[0].parameters) <= 1 || !list2[1] && holds3 || has(spec.workflowTemplateRef) ||
            [dyn(list2[0].parameters.map(parameter, parameter.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
            (!has(list2[0].artifacts) ||
            list2[0].artifacts.all(artifact,
-           (artifact.?name.orValue('').matches('^[-\\w]+$') || list2[1] && artifact.?name.orValue('').contains('{{')) &&
            (artifact.?from.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.http) || has(artifact.artifactory) || has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) ||
-           has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin) || !list2[1] && (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate')) &&
-           (!has(artifact.from) || !has(artifact.fromExpression) || artifact.fromExpression == '' || artifact.from == '')) &&
-           (size(list2[0].artifacts) <= 1 || has(spec.workflowTemplateRef) ||
-           [dyn(list2[0].artifacts.map(artifact, artifact.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))))) &&
+           has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin) || !list2[1] && holds3) &&
+           (!list2[1] && holds3 ||
+           (artifact.?name.orValue('').matches('^[-\\w]+$') || list2[1] && artifact.?name.orValue('').contains('{{')) &&
+           (!has(artifact.fromExpression) || !has(artifact.from) || artifact.fromExpression == '' || artifact.from == ''))) &&
+           (size(list2[0].artifacts) <= 1 || !list2[1] && holds3 || has(spec.workflowTemplateRef) ||
+           [dyn(list2[0].artifacts.map(artifact, artifact.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))) &&
         [spec.?templates.orValue([]).map(template, template.?name.orValue(''))].all(names,
         [spec.?templates.orValue([])].all(templates2,
-        (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
+        (holds || holds2 ||
          (spec.?entrypoint.orValue('') != '' || has(spec.workflowTemplateRef)) &&
+         (!has(spec.hooks) || spec.hooks.all(key, spec.hooks[?key].?expression.orValue('') != '' || key == 'exit')) &&
          ((has(spec.entrypoint) ? [spec.entrypoint] : []) + (has(spec.onExit) ? [spec.onExit] : [])).all(item,
           !has(spec.templates) || type(item) != string ||
           [dyn(templates2)[?names.indexOf(item)].orValue(dyn(null))].all(template,
@@ -334,13 +340,15 @@ spec:
            [spec.?arguments.?artifacts.orValue([]).map(artifact, artifact.?name.orValue(''))].all(names2,
            template.inputs.artifacts.all(artifact,
            artifact.?name.orValue('') in dyn(names2) || artifact.?optional.orValue(false) || artifact.?http.?url.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.artifactory) ||
-           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin))))))) &&
+           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin)))))) &&
+         (!has(spec.podGC) || (!has(spec.podGC.strategy) || spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) && !has(spec.podGC.labelSelector)) &&
+         (has(spec.workflowTemplateRef) || (!has(spec.entrypoint) || spec.entrypoint == '' || spec.entrypoint in dyn(names)) && (!has(spec.onExit) || spec.onExit == '' || spec.onExit in dyn(names)))) &&
         templates.all(template,
          type(template) != map ||
          (has(template.container) ? 1 : 0) + (has(template.script) ? 1 : 0) + (has(template.containerSet) ? 1 : 0) + (has(template.steps) ? 1 : 0) + (has(template.dag) ? 1 : 0) + (has(template.resource) ? 1 : 0) +
          (has(template.suspend) ? 1 : 0) + (has(template.http) ? 1 : 0) + (has(template.data) ? 1 : 0) + (has(template.plugin) ? 1 : 0) == 1 &&
          (!has(template.?retryStrategy.retryPolicy) || template.retryStrategy.retryPolicy.contains('{{') && !(template.?name.orValue('') in dyn(names)) ||
-          template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) &&
+          template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) && (!has(template.parallelism) || has(template.steps) || has(template.dag)) &&
          [template.?dag.?tasks.orValue([])].all(tasks,
          (!has(template.dag) && !has(template.steps) ||
           ([tasks] + template.?steps.orValue([])).all(group,
@@ -375,10 +383,6 @@ spec:
          (template.?sidecars.orValue([]) + template.?containerSet.?containers.orValue([])).all(sidecar, !has(sidecar.name) || !sidecar.name.matches('^wait$') || has(template.steps) || has(template.dag)) &&
          (!has(template.podResources) || !has(template.http) && !has(template.plugin)) &&
          (!has(template.resourceClaims) || size(template.resourceClaims) == 0 || !has(template.steps) && !has(template.dag) && !has(template.suspend) && !has(template.http) && !has(template.plugin)) &&
-         [template.?podSpecPatch.orValue('') + spec.?podSpecPatch.orValue('') + spec.?templateDefaults.?podSpecPatch.orValue('') != ''].all(holds,
-         (((has(template.container) ? [template.container] : []) + (has(template.script) ? [template.script] : []) + template.?sidecars.orValue([]) + template.?initContainers.orValue([]) +
-           template.?containerSet.?containers.orValue([])).map(item, type(item) == map, item.?volumeMounts.orValue([])) + [template.?containerSet.?volumeMounts.orValue([])]).all(group,
-          group.all(item, item.?mountPath.orValue('') != '' || holds || has(template.steps) || has(template.dag) || has(template.suspend) || has(template.http) || has(template.plugin)))) &&
          (!has(template.pendingTimeout) || template.pendingTimeout == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) &&
          (!has(template.?metrics.prometheus) ||
           template.metrics.prometheus.all(prometheu,
@@ -389,37 +393,35 @@ spec:
           size(tasks) != 0 &&
           [tasks.map(task, task.?name.orValue(''))].all(names2,
           (!has(template.dag.target) || template.dag.target == '' || template.dag.target.contains('{{') ||
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds, template.dag.target.split(' ').all(part, part in dyn(names2) || holds))) &&
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds3, template.dag.target.split(' ').all(part, part in dyn(names2) || holds3))) &&
           (!has(template.dag.tasks) ||
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds,
-           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds2,
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds3,
+           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds4,
            [tasks.map(task,
            [dyn(task.?name.orValue('')),
            dyn((!(task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ?
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : []).join())])].all(nodes,
-           [!tasks.exists(task, task.?depends.orValue('') != '')].all(holds3,
+           [!tasks.exists(task, task.?depends.orValue('') != '')].all(holds5,
            tasks.all(task,
            (!has(task.template) || task.template.contains('{{') && (!task.template.matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') || task.template == '' || task.template in dyn(names)) &&
            (task.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') ||
            task.?name.orValue('').contains('{{') && (!task.?name.orValue('').matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') && task.?name.orValue('').matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
-           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && holds3) && (!has(task.continueOn) || holds3) &&
+           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && holds5) && (!has(task.continueOn) || holds5) &&
            [task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')].all(depends,
            (depends.contains('{{') ||
            [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].all(matches,
            [!depends.contains('{{') ? matches : []].all(matches2,
            matches.all(match,
            [match.split('.', 2)].all(parts,
-           (parts[0] in dyn(names2) || holds) &&
+           (parts[0] in dyn(names2) || holds3) &&
            (!has(task.depends) || parts[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed'] || task.depends == '') &&
            (!(parts[?1].orValue('') in ['AnySucceeded', 'AllFailed']) ||
            [dyn(tasks)[?names2.indexOf(parts[0])].orValue(dyn(null))].all(task2, size(task2.?withItems.orValue([])) != 0 || task2.?withParam.orValue('') != '' || has(task2.withSequence)) ||
            !(parts[0] in dyn(names2)) || parts[0] in dyn(matches2))))))) &&
-           (!has(task.depends) || task.depends.trim() == '' || task.depends.contains('{{') ||
-           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')'))) &&
            (!has(task.arguments) ||
            [!depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : []].all(parts,
            (task.arguments.?parameters.orValue([]).map(parameter, parameter.?value.orValue(null)) + task.arguments.?artifacts.orValue([]).map(artifact, artifact.?from.orValue(null))).all(value,
-           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds2 ||
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds4 ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2) &&
            (size(tasks) > 60 ||
@@ -440,7 +442,7 @@ spec:
            next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != false && (isReached != null || size(tasks) > 16))))))) &&
-           (!has(task.dependencies) || (holds3 || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
+           (!has(task.dependencies) || (holds5 || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
            (size(tasks) <= 1 || [dyn(names2)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
            (tasks.all(task,
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ||
@@ -490,18 +492,7 @@ spec:
           (size(template.container.?volumeMounts.orValue([]).map(mount, 1)) + size(template.?inputs.?artifacts.orValue([]).map(artifact, 1)) <= 1 ||
            [dyn((template.container.?volumeMounts.orValue([]).map(mount, mount.?mountPath.orValue(null)) + template.?inputs.?artifacts.orValue([]).map(artifact, artifact.?path.orValue(null))).filter(mountPath, type(mountPath) == string))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
          (!has(template.timeout) || (template.timeout == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
-         (!has(template.activeDeadlineSeconds) || !has(template.steps) && !has(template.dag) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')) &&
-         (has(template.steps) || has(template.dag) ||
-          !has(template.parallelism) &&
-          (!has(template.sidecars) && !has(template.initContainers) && !has(template.containerSet) || has(template.suspend) || has(template.http) || has(template.plugin) ||
-           [template.?sidecars.orValue([]) + template.?initContainers.orValue([]).filter(container, container.?name.orValue('') != '')].all(sidecars,
-           (sidecars.map(sidecar, sidecar.?name.orValue(null)) +
-           template.?containerSet.?containers.orValue([]).map(container, container.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'), container.?name.orValue(null))).all(name, type(name) != string || name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
-           [sidecars.map(sidecar, sidecar.?name.orValue(''))].all(names2,
-           [template.?containerSet.?containers.orValue([]).map(container, container.?name.orValue(''))].all(names3,
-           sidecars.all(sidecar,
-           names2.indexOf(sidecar.?name.orValue('')) >= names2.lastIndexOf(sidecar.?name.orValue('')) && !(sidecar.?name.orValue('') in dyn(names3)) &&
-           (sidecar.?name.orValue(null) != 'main' || has(template.containerSet))))))))) &&
+         (!has(template.activeDeadlineSeconds) || !has(template.steps) && !has(template.dag) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'))) &&
         ([?spec.?templateDefaults] + templates + [spec]).all(setting,
          type(setting) != map ||
          (!has(setting.plugin) || size(setting.plugin) == 1) &&
@@ -510,42 +501,26 @@ spec:
            setting.?containerSet.?containers.orValue([])).map(item, type(item) == map, item.?resources.orValue(null))).all(resource,
           type(resource) != map ||
           [?resource.?requests, ?resource.?limits].all(request2,
-           type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-         !has(setting.podResources) &&
-         ([?setting.?timeout, ?setting.?pendingTimeout] + (has(setting.suspend) && type(setting.suspend) == map ? [?setting.suspend.?duration] : []) +
-          (has(setting.?retryStrategy.backoff) ? [?setting.retryStrategy.backoff.?duration, ?setting.retryStrategy.backoff.?maxDuration, ?setting.retryStrategy.backoff.?cap] : [])).all(item,
-          type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
-         (!has(setting.?memoize.maxAge) || setting.memoize.maxAge == '' || setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{')) &&
-         (has(setting.steps) || has(setting.dag) || has(setting.suspend) && type(setting.suspend) == map || has(setting.http) || has(setting.plugin) ||
-          ((has(setting.metadata) ? [?setting.metadata.?labels] : []) + [?setting.?nodeSelector]).all(label,
-           type(label) != map ||
-           label.all(key,
-           key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
-           (!label[?key].hasValue() || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))))) &&
-        ((has(spec.podMetadata) ? [?spec.podMetadata.?labels] : []) + (has(spec.workflowMetadata) ? [?spec.workflowMetadata.?labels] : []) +
-         (object.kind == 'CronWorkflow' && has(object.spec.?workflowMetadata.labels) ? [object.spec.workflowMetadata.labels] : [])).all(label,
-         type(label) != map ||
-         label.all(key,
-          key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
-          (!label[?key].hasValue() || label[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))) &&
-        (!has(spec.workflowTemplateRef) || spec.workflowTemplateRef.?name.orValue('') != '') && (!has(spec.hooks) || spec.hooks.all(key, spec.hooks[?key].?expression.orValue('') != '' || key == 'exit')) &&
-        (!has(spec.executorPlugins) ||
-         spec.executorPlugins.all(plugin,
-          plugin.?metadata.?name.orValue('') != '' && size(plugin.?spec.?sidecar.?container.?ports.orValue([])) != 0 && has(plugin.?spec.?sidecar.?container.?resources.requests) &&
-          has(plugin.spec.sidecar.container.resources.limits) && has(plugin.spec.sidecar.container.securityContext) &&
-          [?plugin.spec.sidecar.container.resources.?requests, ?plugin.spec.sidecar.container.resources.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))) &&
+        (templates + (!holds && !holds2 ? [spec] : [])).all(template, type(template) != map || !has(template.podResources)) &&
+        (!has(spec.workflowTemplateRef) || spec.workflowTemplateRef.?name.orValue('') != '') &&
         (!has(spec.volumeClaimTemplates) ||
          spec.volumeClaimTemplates.all(template,
           (!has(template.?spec.resources) ||
            [?template.spec.resources.?requests, ?template.spec.resources.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-          template.?metadata.?name.orValue('') != '')) &&
+          (holds || holds2 || template.?metadata.?name.orValue('').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') && size(template.?spec.?accessModes.orValue([])) != 0 && has(template.?spec.?resources.?requests.storage)))) &&
+        (!has(spec.executorPlugins) ||
+         spec.executorPlugins.all(plugin,
+          (!has(plugin.?spec.?sidecar.?container.resources) ||
+           [?plugin.spec.sidecar.container.resources.?requests, ?plugin.spec.sidecar.container.resources.?limits].all(request2,
+           type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
+          (holds || holds2 ||
+           plugin.?metadata.?name.orValue('') != '' && size(plugin.?spec.?sidecar.?container.?ports.orValue([])) != 0 && has(plugin.?spec.?sidecar.?container.?resources.requests) &&
+           has(plugin.spec.sidecar.container.resources.limits) && has(plugin.spec.sidecar.container.securityContext)))) &&
         (!has(spec.templates) ||
          (!has(spec.workflowTemplateRef) || size(spec.templates) == 0) && spec.templates.all(template, template.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$')) &&
-         (size(spec.templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
-        (!has(spec.podGC) || (!has(spec.podGC.strategy) || spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) && !has(spec.podGC.labelSelector)) &&
-        (has(spec.workflowTemplateRef) || (!has(spec.entrypoint) || spec.entrypoint == '' || spec.entrypoint in dyn(names)) && (!has(spec.onExit) || spec.onExit == '' || spec.onExit in dyn(names))))))))
+         (size(spec.templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))))))
   variables:
     - name: options
       expression: |-
@@ -593,9 +568,6 @@ spec:
     - name: fitsEssentialRules
       expression: |-
         variables.objects.all(subject, ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text, size(text) <= 550000 && size(text.replace('], [', '}, {').split('}, {')) <= 2500))
-    - name: spec
-      expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: hasSpec
       expression: |-
         variables.objects.map(subject, subject.?spec.orValue(null) != null)
@@ -604,13 +576,22 @@ spec:
         variables.objects.map(subject, subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')
     - name: workflowSpec
       expression: |-
-        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.spec[side].?workflowSpec.orValue(null) : variables.objects[side].?spec.orValue(null))
+        variables.objects.map(subject, [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0])
     - name: workflowSpec2
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec[side]) == map ? variables.workflowSpec[side] : {})
+        variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.objects[side].?spec.orValue(null))
+    - name: workflowSpec3
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec2[side]) == map ? variables.workflowSpec2[side] : {})
+    - name: holds
+      expression: |-
+        variables.objects.map(subject, subject.kind != 'WorkflowTemplate')
+    - name: holds2
+      expression: |-
+        variables.objects.map(subject, subject.kind != 'ClusterWorkflowTemplate')
     - name: templates
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
+        variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
     - name: names
       expression: |-
         variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
@@ -618,8 +599,9 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.templates[side].map(template, type(template) == map,
-          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.workflowSpec2[side].templates.indexOf(template))]))]) +
-         ((variables.objects[side].kind == 'CronWorkflow' ? (type(variables.spec[side].?workflowSpec.orValue(0)) == map ? '%s'.format([variables.spec[side].workflowSpec]) : '') :
+          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.workflowSpec3[side].templates.indexOf(template))]))]) +
+         ((variables.objects[side].kind == 'CronWorkflow' ?
+           [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, type(spec.?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '')[0] :
            type(variables.objects[side].?spec.orValue(0)) == map ? '%s'.format([variables.objects[side].spec]) : '').contains('inline') ?
            [dyn([variables.templates[side].map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
@@ -647,12 +629,6 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : []))
-    - name: settings
-      expression: |-
-        variables.sides.map(side,
-         variables.allTemplates[side] +
-         ((type(variables.workflowSpec2[side].?templateDefaults.orValue(0)) == map ? [[variables.workflowSpec2[side].templateDefaults, dyn('%s.templateDefaults'.format([variables.value[side]]))]] : []) +
-          (type(variables.workflowSpec[side]) == map ? [[dyn(variables.workflowSpec[side]), dyn(variables.value[side])]] : [])))
     - name: calls
       expression: |-
         variables.sides.map(side,
@@ -662,19 +638,28 @@ spec:
            [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
-    - name: entry
-      expression: |-
-        variables.sides.map(side,
-         (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? [[variables.workflowSpec2[side].entrypoint, dyn('%s.entrypoint'.format([variables.value[side]]))]] : []) +
-         (type(variables.workflowSpec2[side].?onExit.orValue(0)) == string ? [[variables.workflowSpec2[side].onExit, dyn('%s.onExit'.format([variables.value[side]]))]] : []))
-    - name: templates2
-      expression: |-
-        variables.sides.map(side, variables.templates[side].filter(template, type(template) == map))
     - name: argumentLists
       expression: |-
         variables.sides.map(side,
-         [[type(variables.workflowSpec2[side].?arguments.orValue(0)) == map ? [[dyn([variables.workflowSpec2[side].arguments, dyn('%s.arguments'.format([variables.value[side]]))]), dyn(false)]] : []]] +
+         [[type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ? [[dyn([variables.workflowSpec3[side].arguments, dyn('%s.arguments'.format([variables.value[side]]))]), dyn(false)]] : []]] +
          variables.calls[side].map(group, group.map(group2, group2.map(call, type(call[0].?arguments.orValue(0)) == map, [dyn([call[0].arguments, dyn('%s.arguments'.format([call[1]]))]), dyn(true)]))))
+    - name: volumeClaimTemplates
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : [])
+    - name: settings
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side] +
+         ((type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? [[variables.workflowSpec3[side].templateDefaults, dyn('%s.templateDefaults'.format([variables.value[side]]))]] : []) +
+          (type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : [])))
+    - name: entry
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? [[variables.workflowSpec3[side].entrypoint, dyn('%s.entrypoint'.format([variables.value[side]]))]] : []) +
+         (type(variables.workflowSpec3[side].?onExit.orValue(0)) == string ? [[variables.workflowSpec3[side].onExit, dyn('%s.onExit'.format([variables.value[side]]))]] : []))
+    - name: templates2
+      expression: |-
+        variables.sides.map(side, variables.templates[side].filter(template, type(template) == map))
     - name: artifacts
       expression: |-
         variables.sides.map(side,
@@ -700,50 +685,50 @@ spec:
     - name: entrypointRequired
       expression: |-
         variables.sides.map(side,
-         (type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '') == '' && type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map &&
-         variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+         (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '') == '' && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
+         variables.holds[side] && variables.holds2[side] && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
           [{'rule': 'entrypoint-required', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'is required; name the template to start with',
-           'value': string(type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '')}] : [])
-    - name: entrypointDefined
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string &&
-         type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map &&
-         [variables.workflowSpec2[side].entrypoint].all(entrypoint, !(entrypoint in dyn(variables.options[?'defaultTemplates'].orValue([]))) && entrypoint != '' && !(entrypoint in dyn(variables.names[side]))) ?
-          [{'rule': 'entrypoint-defined', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec2[side].entrypoint]),
-           'value': string(variables.workflowSpec2[side].entrypoint)}] : [])
-    - name: onExitDefined
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?onExit.orValue(0)) == string &&
-         type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map &&
-         [variables.workflowSpec2[side].onExit].all(onExit, !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
-          [{'rule': 'on-exit-defined', 'path': '%s.onExit'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec2[side].onExit]),
-           'value': string(variables.workflowSpec2[side].onExit)}] : [])
+           'value': string(type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')}] : [])
     - name: workflowTemplateRefExcludesTemplates
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) == map &&
-         type(variables.workflowSpec2[side].?templates.orValue(0)) == list && size(variables.templates[side]) != 0 ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map &&
+         type(variables.workflowSpec3[side].?templates.orValue(0)) == list && size(variables.templates[side]) != 0 ?
           [{'rule': 'workflow-template-ref-excludes-templates', 'path': '%s.workflowTemplateRef'.format([variables.value[side]]),
            'message': 'cannot stand beside templates; remove them, or call the other object with templateRef'}] : [])
     - name: workflowTemplateRefName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) == map &&
-         (type(variables.workflowSpec2[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec2[side].workflowTemplateRef.name : '') == '' ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map &&
+         (type(variables.workflowSpec3[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec3[side].workflowTemplateRef.name : '') == '' ?
           [{'rule': 'workflow-template-ref-name', 'path': '%s.workflowTemplateRef.name'.format([variables.value[side]]), 'message': 'is required',
-           'value': string(type(variables.workflowSpec2[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec2[side].workflowTemplateRef.name : '')}] : [])
+           'value': string(type(variables.workflowSpec3[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec3[side].workflowTemplateRef.name : '')}] : [])
+    - name: entrypointDefined
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string && variables.holds[side] && variables.holds2[side] &&
+         type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
+         [variables.workflowSpec3[side].entrypoint].all(entrypoint, !(entrypoint in dyn(variables.options[?'defaultTemplates'].orValue([]))) && entrypoint != '' && !(entrypoint in dyn(variables.names[side]))) ?
+          [{'rule': 'entrypoint-defined', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec3[side].entrypoint]),
+           'value': string(variables.workflowSpec3[side].entrypoint)}] : [])
+    - name: onExitDefined
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?onExit.orValue(0)) == string && variables.holds[side] && variables.holds2[side] &&
+         type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
+         [variables.workflowSpec3[side].onExit].all(onExit, !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
+          [{'rule': 'on-exit-defined', 'path': '%s.onExit'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec3[side].onExit]),
+           'value': string(variables.workflowSpec3[side].onExit)}] : [])
     - name: hookExpressionRequired
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
-          (type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?hooks.orValue(0)) == map ?
-           variables.workflowSpec2[side].hooks.map(key,
-           (type(variables.workflowSpec2[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec2[side].hooks[key]) == map ? variables.workflowSpec2[side].hooks[key].expression : '') ==
+          (type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?hooks.orValue(0)) == map && variables.holds[side] && variables.holds2[side] ?
+           variables.workflowSpec3[side].hooks.map(key,
+           (type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '') ==
            '' && key != 'exit',
            {'rule': 'hook-expression-required', 'path': '%s.hooks.%s.expression'.format([variables.value[side], key]), 'message': 'is required, unless the hook is named "exit"',
-           'value': string(type(variables.workflowSpec2[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec2[side].hooks[key]) == map ? variables.workflowSpec2[side].hooks[key].expression : '')}) : []) +
+           'value': string(type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '')}) : []) +
           dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
            template[0].steps.map(step, type(step) == list,
            step.map(item,
@@ -755,18 +740,107 @@ spec:
     - name: podGcStrategy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?podGC.?strategy.orValue(0)) == string && type(variables.workflowSpec2[side].podGC) == map &&
-         !(variables.workflowSpec2[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?podGC.?strategy.orValue(0)) == string && type(variables.workflowSpec3[side].podGC) == map &&
+         variables.holds[side] && variables.holds2[side] && !(variables.workflowSpec3[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
           [{'rule': 'pod-gc-strategy', 'path': '%s.podGC.strategy'.format([variables.value[side]]),
-           'message': '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.workflowSpec2[side].podGC.strategy]),
-           'value': string(variables.workflowSpec2[side].podGC.strategy)}] : [])
+           'message': '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.workflowSpec3[side].podGC.strategy]),
+           'value': string(variables.workflowSpec3[side].podGC.strategy)}] : [])
+    - name: argumentName
+      expression: |-
+        variables.sides.map(side,
+         variables.argumentLists[side].map(group,
+          group.map(group2,
+           group2.map(list2, type(list2[0][0]) == map,
+           list2[1] || variables.holds[side] && variables.holds2[side] ?
+           [list2[0][0]].map(list3,
+           (type(list3.?parameters.orValue(0)) == list ?
+           list3.parameters.map(parameter,
+           type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
+           {'rule': 'argument-name', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.?name.orValue(list3.parameters.indexOf(parameter))]),
+           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []) +
+           (type(list3.?artifacts.orValue(0)) == list ?
+           list3.artifacts.map(artifact,
+           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
+           {'rule': 'argument-name', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.?name.orValue(list3.artifacts.indexOf(artifact))]),
+           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []))[0] : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: argumentNameUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.argumentLists[side].map(group,
+          group.map(group2,
+           group2.map(list2, type(list2[0][0]) == map,
+           list2[1] || variables.holds[side] && variables.holds2[side] ?
+           (type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map ?
+           [list2[0][0]].map(list3,
+           [type(list3.?parameters.orValue(0)) == list ? list3.parameters : []].map(parameters,
+           type(list3.?parameters.orValue(0)) == list && size(parameters) > 1 ?
+           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           parameters.map(parameter,
+           type(parameter) == map && type(parameter.?name.orValue(0)) == string && [parameter.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           {'rule': 'argument-name-unique', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.name]), 'message': '"%s" is used more than once'.format([parameter.name]),
+           'value': string(parameter.name)}))[0] : [])[0] +
+           [type(list3.?artifacts.orValue(0)) == list ? list3.artifacts : []].map(artifacts,
+           type(list3.?artifacts.orValue(0)) == list && size(artifacts) > 1 ?
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           artifacts.map(artifact,
+           type(artifact) == map && type(artifact.?name.orValue(0)) == string && [artifact.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           {'rule': 'argument-name-unique', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.name]), 'message': '"%s" is used more than once'.format([artifact.name]), 'value': string(artifact.name)}))[0] : [])[0])[0] : []) : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: argumentValueFrom
+      expression: |-
+        variables.sides.map(side,
+         variables.argumentLists[side].map(group,
+          group.map(group2,
+           group2.map(list2,
+           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list) && (list2[1] || variables.holds[side] && variables.holds2[side]),
+           list2[0][0].parameters.map(parameter,
+           type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
+           [parameter.valueFrom].all(valueFrom,
+           type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
+           (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
+           (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != ''),
+           {'rule': 'argument-value-from', 'path': '%s.parameters[%s].valueFrom'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
+           'message': 'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: argumentArtifactFromOnce
+      expression: |-
+        variables.sides.map(side,
+         variables.argumentLists[side].map(group,
+          group.map(group2,
+           group2.map(list2,
+           [list2[0][0]].all(list3, type(list3) == map && type(list3.?artifacts.orValue(0)) == list) && (list2[1] || variables.holds[side] && variables.holds2[side]),
+           list2[0][0].artifacts.map(artifact,
+           type(artifact) == map && type(artifact.?fromExpression.orValue(0)) == string && type(artifact.?from.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '',
+           {'rule': 'argument-artifact-from-once', 'path': '%s.artifacts[%s].fromExpression'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]),
+           'message': 'cannot stand beside from; remove one', 'value': string(artifact.fromExpression)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: volumeClaimName
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
+          variables.volumeClaimTemplates[side].map(template,
+           type(template) == map && !(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]'),
+           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
+           {'rule': 'volume-claim-name', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
+           'message': '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name]), 'value': string(name)})[0]) : [])
+    - name: volumeClaimComplete
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
+          variables.volumeClaimTemplates[side].map(template,
+           type(template) == map &&
+           (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
+           template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
+           {'rule': 'volume-claim-complete', 'path': '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
+           'message': 'needs accessModes and resources.requests.storage'}) : [])
     - name: podGcSelector
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (type(variables.workflowSpec[side]) == map ?
-           (type(variables.workflowSpec2[side].?podGC.orValue(0)) == map ?
-           [variables.workflowSpec2[side].podGC].map(podGC,
+         variables.holds[side] ?
+          (variables.holds2[side] ?
+           (variables.hasSpec[side] ?
+           (type(variables.workflowSpec2[side]) == map ?
+           (type(variables.workflowSpec3[side].?podGC.orValue(0)) == map ?
+           [variables.workflowSpec3[side].podGC].map(podGC,
            type(podGC.?labelSelector.orValue(0)) == map ?
            [podGC.labelSelector].map(selector,
            [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions,
@@ -796,43 +870,43 @@ spec:
            [size(type(expression.?values.orValue(0)) == list ? expression.values : []) == 0].all(holds, (!(operator in ['In', 'NotIn']) || holds) && (!(operator in ['Exists', 'DoesNotExist']) || !holds))),
            [type(expression.?operator.orValue(0)) == string ? expression.operator : ''].map(operator,
            {'rule': 'pod-gc-selector', 'path': '%s.podGC.labelSelector.matchExpressions[%s].operator'.format([variables.value[side], selector.matchExpressions.indexOf(expression)]),
-           'message': '"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without'.format([operator]), 'value': string(operator)})[0]) : []))[0])[0] : [])[0] : []) : []) : [])
+           'message': '"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without'.format([operator]), 'value': string(operator)})[0]) : []))[0])[0] : [])[0] : []) : []) : []) : []) : [])
     - name: executorPluginComplete
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?executorPlugins.orValue(0)) == list ?
-          variables.workflowSpec2[side].executorPlugins.map(plugin, type(plugin) == map,
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?executorPlugins.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
+          variables.workflowSpec3[side].executorPlugins.map(plugin, type(plugin) == map,
            ((type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') == '' ?
-           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].metadata.name'.format([variables.value[side], variables.workflowSpec2[side].executorPlugins.indexOf(plugin)]),
+           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]),
            'message': 'is required', 'value': string(type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '')}] : []) +
            (size(type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
            plugin.spec.sidecar.container.ports : []) == 0 ?
-           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].spec.sidecar.container.ports'.format([variables.value[side], variables.workflowSpec2[side].executorPlugins.indexOf(plugin)]),
+           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].spec.sidecar.container.ports'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]),
            'message': 'is required'}] : []) +
            (type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
            type(plugin.spec.sidecar.container.resources) != map ?
            [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], variables.workflowSpec2[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
+           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
            (type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
            type(plugin.spec.sidecar.container.resources) != map ?
            [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], variables.workflowSpec2[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
+           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
            (type(plugin.?spec.?sidecar.?container.?securityContext.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ?
            [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.securityContext'.format([variables.value[side], variables.workflowSpec2[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : [])).filter(f, f != []) : [])
+           'path': '%s.executorPlugins[%s].spec.sidecar.container.securityContext'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : [])).filter(f, f != []) : [])
     - name: templateName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?templates.orValue(0)) == list ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list ?
           variables.templates[side].map(template,
            type(template) == map && !(type(template.?name.orValue(0)) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
            [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           {'rule': 'template-name', 'path': '%s.templates[%s].name'.format([variables.value[side], template.?name.orValue(variables.workflowSpec2[side].templates.indexOf(template))]),
+           {'rule': 'template-name', 'path': '%s.templates[%s].name'.format([variables.value[side], template.?name.orValue(variables.workflowSpec3[side].templates.indexOf(template))]),
            'message': '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name]), 'value': string(name)})[0]) : [])
     - name: templateNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?templates.orValue(0)) == list && size(variables.templates[side]) > 1 ?
+         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list && size(variables.templates[side]) > 1 ?
           variables.templates[side].map(template,
            type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)),
            {'rule': 'template-name-unique', 'path': '%s.templates[%s].name'.format([variables.value[side], template.name]), 'message': '"%s" is used more than once'.format([template.name]),
@@ -1013,8 +1087,8 @@ spec:
            name in dyn(names)) && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))),
            {'rule': 'input-parameter-supplied', 'path': '%s.arguments'.format([call[1]]),
            'message': 'the template "%s" needs the parameter "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])}))[0])[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec[side]) == map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' ?
-           [type(variables.workflowSpec2[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.parameters : []].map(parameters,
+          dyn(type(variables.workflowSpec2[side]) == map && variables.holds[side] && variables.holds2[side] ?
+           [type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : []].map(parameters,
            [!parameters.all(parameter, type(parameter) != map || parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)].map(holds,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
            [parameters.map(parameter,
@@ -1026,7 +1100,7 @@ spec:
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds2,
            variables.entry[side].map(item,
-           type(variables.workflowSpec2[side].?templates.orValue(0)) == list &&
+           type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].all(template,
            type(template) == map && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map &&
            (holds ||
@@ -1042,7 +1116,7 @@ spec:
            name in dyn(names)) && !name.contains('{{') && !((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
            !(name in dyn(variables.options[?'defaultParameters'].orValue([])))),
            {'rule': 'input-parameter-supplied', 'path': '%s.arguments'.format([variables.value[side]]),
-           'message': 'the template "%s" needs the parameter "%s"; pass it here'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])}))[0]))[0])[0])[0])[0])[0].filter(f, f != []) : []) : [])
+           'message': 'the template "%s" needs the parameter "%s"; pass it here. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])}))[0]))[0])[0])[0])[0])[0].filter(f, f != []) : []) : [])
     - name: inputArtifactSupplied
       expression: |-
         variables.sides.map(side,
@@ -1075,12 +1149,12 @@ spec:
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))),
            {'rule': 'input-artifact-supplied', 'path': '%s.arguments'.format([call[1]]),
            'message': 'the template "%s" needs the artifact "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])}))[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec[side]) == map && variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' ?
-           [type(variables.workflowSpec2[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.artifacts : []].map(artifacts,
+          dyn(type(variables.workflowSpec2[side]) == map && variables.holds[side] && variables.holds2[side] ?
+           [type(variables.workflowSpec3[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
            [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
            variables.entry[side].map(item,
-           type(variables.workflowSpec2[side].?templates.orValue(0)) == list &&
+           type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].all(template,
            type(template) == map && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map &&
            !template.inputs.artifacts.all(artifact,
@@ -1098,7 +1172,7 @@ spec:
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{') && !((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
            !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
            {'rule': 'input-artifact-supplied', 'path': '%s.arguments'.format([variables.value[side]]),
-           'message': 'the template "%s" needs the artifact "%s"; pass it here'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])}))[0]))[0])[0])[0].filter(f, f != []) : []) : [])
+           'message': 'the template "%s" needs the artifact "%s"; pass it here. If workflowDefaults supply it, add it to the site list defaultArtifacts'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])}))[0]))[0])[0])[0].filter(f, f != []) : []) : [])
     - name: dagNotEmpty
       expression: |-
         variables.sides.map(side,
@@ -1228,18 +1302,6 @@ spec:
            (type(task2.?withSequence.orValue(0)) != map || type(task2) != map) && parts in dyn(names) && !(parts in dyn(matches2)))),
            {'rule': 'depends-items-result', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
            'message': '"%s" asks about the items of a task that has no loop; use Succeeded or Failed'.format([match]), 'value': string(type(task.?depends.orValue(0)) == string ? task.depends : '')}))[0])[0])[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
-    - name: dependsSyntax
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           template[0].dag.tasks.map(task,
-           type(task) == map && type(task.?depends.orValue(0)) == string &&
-           [task.depends].all(depends,
-           depends.trim() != '' && !depends.contains('{{') && (!(depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(depends.split('(')) != size(depends.split(')')))),
-           {'rule': 'depends-syntax', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends]), 'value': string(task.depends)})).filter(f, f != []) : [])
     - name: dagAcyclic
       expression: |-
         variables.sides.map(side,
@@ -1321,46 +1383,6 @@ spec:
            isReached == false || isReached == null && size(tasks) <= 16,
            {'rule': 'task-argument-ancestor', 'path': string(entry[1]), 'message': 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2]),
            'value': entry[0] != null ? '%s'.format([entry[0]]) : ''}) : []) : []) : []) : [])[0]))[0].filter(f, f != [])))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
-    - name: argumentName
-      expression: |-
-        variables.sides.map(side,
-         variables.argumentLists[side].map(group,
-          group.map(group2,
-           group2.map(list2, type(list2[0][0]) == map,
-           [list2[0][0]].map(list3,
-           (type(list3.?parameters.orValue(0)) == list ?
-           list3.parameters.map(parameter,
-           type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
-           {'rule': 'argument-name', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.?name.orValue(list3.parameters.indexOf(parameter))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []) +
-           (type(list3.?artifacts.orValue(0)) == list ?
-           list3.artifacts.map(artifact,
-           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
-           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
-           {'rule': 'argument-name', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.?name.orValue(list3.artifacts.indexOf(artifact))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
-    - name: argumentNameUnique
-      expression: |-
-        variables.sides.map(side,
-         variables.argumentLists[side].map(group,
-          group.map(group2,
-           group2.map(list2, type(list2[0][0]) == map,
-           type(variables.workflowSpec2[side].?workflowTemplateRef.orValue(0)) != map ?
-           [list2[0][0]].map(list3,
-           [type(list3.?parameters.orValue(0)) == list ? list3.parameters : []].map(parameters,
-           type(list3.?parameters.orValue(0)) == list && size(parameters) > 1 ?
-           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           parameters.map(parameter,
-           type(parameter) == map && type(parameter.?name.orValue(0)) == string && [parameter.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'argument-name-unique', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.name]), 'message': '"%s" is used more than once'.format([parameter.name]),
-           'value': string(parameter.name)}))[0] : [])[0] +
-           [type(list3.?artifacts.orValue(0)) == list ? list3.artifacts : []].map(artifacts,
-           type(list3.?artifacts.orValue(0)) == list && size(artifacts) > 1 ?
-           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           artifacts.map(artifact,
-           type(artifact) == map && type(artifact.?name.orValue(0)) == string && [artifact.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'argument-name-unique', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.name]), 'message': '"%s" is used more than once'.format([artifact.name]), 'value': string(artifact.name)}))[0] : [])[0])[0] : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentValueRequired
       expression: |-
         variables.sides.map(side,
@@ -1369,27 +1391,12 @@ spec:
            group2.map(list2,
            [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list),
            list2[0][0].parameters.map(parameter,
-           type(parameter) == map && parameter.?value.orValue(null) == null && type(parameter.?valueFrom.orValue(0)) != map &&
-           (list2[1] ||
-           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))),
+           type(parameter) == map && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) &&
+           (!list2[1] || type(parameter.?valueFrom.orValue(0)) != map) &&
+           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))),
            {'rule': 'argument-value-required', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': 'is required, or valueFrom; default counts only in inputs', 'value': parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : ''})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
-    - name: argumentValueFrom
-      expression: |-
-        variables.sides.map(side,
-         variables.argumentLists[side].map(group,
-          group.map(group2,
-           group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list),
-           list2[0][0].parameters.map(parameter,
-           type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
-           [parameter.valueFrom].all(valueFrom,
-           type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
-           (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
-           (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != ''),
-           {'rule': 'argument-value-from', 'path': '%s.parameters[%s].valueFrom'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': 'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           'message': 'is required, or valueFrom.configMapKeyRef; default counts only in inputs. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters',
+           'value': parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : ''})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentEnumNotEmpty
       expression: |-
         variables.sides.map(side,
@@ -1419,9 +1426,7 @@ spec:
            {'rule': 'argument-enum-value', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
            'message': '"%s" is not one of %s'.format([text, parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]), 'value': string(text)})[0]] : []) +
            (type(parameter.?valueFrom.orValue(0)) == map && !hasValue &&
-           (list2[1] ||
-           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))) ?
+           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))) ?
            [{'rule': 'argument-enum-value', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]), 'message': 'is required beside enum',
            'value': hasValue ? '%s'.format([parameter.value]) : ''}] : []))[0] : []) : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentArtifactSource
@@ -1435,22 +1440,9 @@ spec:
            type(artifact) == map && (type(artifact.?from.orValue(0)) == string ? artifact.from : '') == '' && type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map &&
            type(artifact.?http.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map &&
            type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-           (list2[1] ||
-           variables.objects[side].kind != 'WorkflowTemplate' && variables.objects[side].kind != 'ClusterWorkflowTemplate' &&
-           !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
+           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
            {'rule': 'argument-artifact-source', 'path': '%s.artifacts[%s]'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]),
            'message': 'needs from, or a location such as s3 or raw'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
-    - name: argumentArtifactFromOnce
-      expression: |-
-        variables.sides.map(side,
-         variables.argumentLists[side].map(group,
-          group.map(group2,
-           group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?artifacts.orValue(0)) == list),
-           list2[0][0].artifacts.map(artifact,
-           type(artifact) == map && type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '',
-           {'rule': 'argument-artifact-from-once', 'path': '%s.artifacts[%s].fromExpression'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]),
-           'message': 'cannot stand beside from; remove one', 'value': string(artifact.fromExpression)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: ioName
       expression: |-
         variables.sides.map(side,
@@ -1632,13 +1624,13 @@ spec:
            [template[0]].map(template2,
            !((type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ?
            (type(template2.?container.orValue(0)) == map && (type(template2.container.?image.orValue(0)) == string ? template2.container.image : '') == '' &&
-           (type(variables.workflowSpec2[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec2[side].templateDefaults) == map &&
-           type(variables.workflowSpec2[side].templateDefaults.container) == map ? variables.workflowSpec2[side].templateDefaults.container.image : '') == '' ?
+           (type(variables.workflowSpec3[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec3[side].templateDefaults) == map &&
+           type(variables.workflowSpec3[side].templateDefaults.container) == map ? variables.workflowSpec3[side].templateDefaults.container.image : '') == '' ?
            [{'rule': 'image-required', 'path': '%s.container.image'.format([template[1]]), 'message': 'is required',
            'value': string(type(template2.container.?image.orValue(0)) == string ? template2.container.image : '')}] : []) +
            (type(template2.?script.orValue(0)) == map && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' &&
-           (type(variables.workflowSpec2[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec2[side].templateDefaults) == map &&
-           type(variables.workflowSpec2[side].templateDefaults.script) == map ? variables.workflowSpec2[side].templateDefaults.script.image : '') == '' ?
+           (type(variables.workflowSpec3[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec3[side].templateDefaults) == map &&
+           type(variables.workflowSpec3[side].templateDefaults.script) == map ? variables.workflowSpec3[side].templateDefaults.script.image : '') == '' ?
            [{'rule': 'image-required', 'path': '%s.script.image'.format([template[1]]), 'message': 'is required', 'value': string(type(template2.script.?image.orValue(0)) == string ? template2.script.image : '')}] : []) : [])[0]).filter(f, f != []) : [])
     - name: initContainerName
       expression: |-
@@ -1662,37 +1654,6 @@ spec:
            [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))])).map(entry,
            type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map,
            {'rule': 'reserved-container-name', 'path': '%s.name'.format([entry[1]]), 'message': 'Argo keeps "%s" for a container of its own; rename it'.format([entry[0].name]), 'value': string(entry[0].name)}))[0]).filter(f, f != []) : [])
-    - name: sidecarName
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?sidecars.orValue(0)) == list || type(template[0].?initContainers.orValue(0)) == list || type(template[0].?containerSet.orValue(0)) == map,
-           [template[0]].map(template2,
-           type(template2.?steps.orValue(0)) != list ?
-           (type(template2.?dag.orValue(0)) != map ?
-           (type(template2.?suspend.orValue(0)) != map ?
-           (type(template2.?http.orValue(0)) != map ?
-           (type(template2.?plugin.orValue(0)) != map ?
-           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-           [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
-           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))])].map(entries,
-           (entries.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
-           containers.map(container,
-           type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && type(container.?name.orValue(0)) == string,
-           [container.name, dyn('%s.containerSet.containers[%s].name'.format([template[1], container.name]))])).map(entry,
-           !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
-           {'rule': 'sidecar-name', 'path': string(entry[1]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]]), 'value': string(entry[0])}) +
-           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-           entries.map(entry,
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
-           names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map),
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           {'rule': 'sidecar-name', 'path': '%s.name'.format([entry[1]]), 'message': 'the pod has another container named "%s"'.format([name]), 'value': string(name)})[0]))[0])[0])[0])[0] : []) : []) : []) : []) : [])[0]).filter(f, f != []) : [])
     - name: containerSetNotEmpty
       expression: |-
         variables.sides.map(side,
@@ -1832,10 +1793,10 @@ spec:
            ['%s'.format([item2[key]])].map(text,
            {'rule': 'container-quantity', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text]),
            'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec[side]) == map ?
-           dyn(type(variables.workflowSpec2[side].?volumeClaimTemplates.orValue(0)) == list ?
-           [variables.workflowSpec2[side].volumeClaimTemplates].map(templates,
-           variables.workflowSpec2[side].volumeClaimTemplates.map(template,
+          dyn(type(variables.workflowSpec2[side]) == map ?
+           dyn(type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ?
+           [variables.workflowSpec3[side].volumeClaimTemplates].map(templates,
+           variables.volumeClaimTemplates[side].map(template,
            type(template.?spec.?resources.orValue(0)) == map && type(template) == map && type(template.spec) == map,
            [template.spec.resources].map(resources,
            [size(templates) <= 24 ? string(templates.indexOf(template)) : '…'].map(templates2,
@@ -1847,9 +1808,9 @@ spec:
            ['%s'.format([item2[key]])].map(text,
            {'rule': 'container-quantity', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text]),
            'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])))[0].filter(f, f != []) : []) +
-           dyn(type(variables.workflowSpec2[side].?executorPlugins.orValue(0)) == list ?
-           [variables.workflowSpec2[side].executorPlugins].map(plugins,
-           variables.workflowSpec2[side].executorPlugins.map(plugin,
+           dyn(type(variables.workflowSpec3[side].?executorPlugins.orValue(0)) == list ?
+           [variables.workflowSpec3[side].executorPlugins].map(plugins,
+           variables.workflowSpec3[side].executorPlugins.map(plugin,
            type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
            [plugin.spec.sidecar.container.resources].map(resources,
            [size(plugins) <= 24 ? string(plugins.indexOf(plugin)) : '…'].map(plugins2,
@@ -1865,13 +1826,13 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
-          variables.settings[side].map(setting, type(setting[0].?podResources.orValue(0)) == map,
-           [setting[0]].map(setting2,
-           [setting2.podResources].map(resources,
+          (variables.allTemplates[side] + (variables.holds[side] && variables.holds2[side] && type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : [])).map(template, type(template[0].?podResources.orValue(0)) == map,
+           [template[0]].map(template2,
+           [template2.podResources].map(resources,
            (type(resources.?claims.orValue(0)) == list && size(resources.claims) != 0 ?
-           [{'rule': 'pod-resources-names', 'path': '%s.podResources.claims'.format([setting[1]]), 'message': 'is not for a whole pod; move it to a container'}] : []) +
-           dyn(((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([setting[1]]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.podResources.limits'.format([setting[1]]))]] : [])).map(item,
+           [{'rule': 'pod-resources-names', 'path': '%s.podResources.claims'.format([template[1]]), 'message': 'is not for a whole pod; move it to a container'}] : []) +
+           dyn(((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([template[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.podResources.limits'.format([template[1]]))]] : [])).map(item,
            item[0].map(key, !key.matches('^(cpu$|memory$|hugepages-)'),
            {'rule': 'pod-resources-names', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is not for a whole pod; move it to a container'.format([key]), 'value': string(key)})).filter(f, f != [])))[0])[0]).filter(f, f != []) : [])
     - name: podResourcesType
@@ -1891,32 +1852,6 @@ spec:
            (type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map || type(template2.?http.orValue(0)) == map ||
            type(template2.?plugin.orValue(0)) == map)),
            {'rule': 'resource-claims-type', 'path': '%s.resourceClaims'.format([template[1]]), 'message': 'is only for templates that make a pod'}) : [])
-    - name: volumeMountPath
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           [(type(template2.?podSpecPatch.orValue(0)) == string ? template2.podSpecPatch : '') +
-           (type(variables.workflowSpec2[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec2[side].podSpecPatch : '') +
-           (type(variables.workflowSpec2[side].?templateDefaults.?podSpecPatch.orValue(0)) == string && type(variables.workflowSpec2[side].templateDefaults) == map ?
-           variables.workflowSpec2[side].templateDefaults.podSpecPatch : '') == ''].map(holds,
-           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))])).map(item,
-           (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.volumeMounts[%s]'.format([item[1], mount.?name.orValue(item[0].volumeMounts.indexOf(mount))]))])) +
-           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], mount.?name.orValue(template2.containerSet.volumeMounts.indexOf(mount))]))])]).map(group,
-           group.map(item,
-           (type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '') == '' && holds && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map &&
-           type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map,
-           {'rule': 'volume-mount-path', 'path': '%s.mountPath'.format([item[1]]), 'message': 'is required', 'value': string(type(item[0].?mountPath.orValue(0)) == string ? item[0].mountPath : '')})))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: mountPathUnique
       expression: |-
         variables.sides.map(side,
@@ -1936,14 +1871,6 @@ spec:
            entries.map(entry,
            entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
            {'rule': 'mount-path-unique', 'path': string(entry[1]), 'message': '"%s" is used more than once'.format([entry[0]]), 'value': string(entry[0])}))[0])[0]).filter(f, f != []) : [])
-    - name: volumeClaimName
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec[side]) == map && type(variables.workflowSpec2[side].?volumeClaimTemplates.orValue(0)) == list ?
-          variables.workflowSpec2[side].volumeClaimTemplates.map(template,
-           type(template) == map && (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == '',
-           {'rule': 'volume-claim-name', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.workflowSpec2[side].volumeClaimTemplates.indexOf(template)]),
-           'message': 'is required', 'value': string(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')}) : [])
     - name: timeoutLeafOnly
       expression: |-
         variables.sides.map(side,
@@ -1985,58 +1912,6 @@ spec:
            [template[0].?activeDeadlineSeconds.orValue(null) != null].all(seconds, seconds && !(seconds ? '%s'.format([template[0].activeDeadlineSeconds]) : '').matches('^([+]?[0-9]+|-0+)$|[{][{]')),
            ['%s'.format([template[0].activeDeadlineSeconds])].map(text,
            {'rule': 'deadline-value', 'path': '%s.activeDeadlineSeconds'.format([template[1]]), 'message': '"%s" is no number of seconds'.format([text]), 'value': string(text)})[0]) : [])
-    - name: durationSyntax
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.settings[side].map(setting,
-           [setting[0]].map(setting2,
-           ((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
-           (type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
-           (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ? [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : [])).map(item,
-           !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
-           {'rule': 'duration-syntax', 'path': string(item[1]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]]), 'value': string(item[0])}) +
-           (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map &&
-           [setting2.memoize.maxAge].all(maxAge, maxAge != '' && !maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !maxAge.contains('{{')) ?
-           [{'rule': 'duration-syntax', 'path': '%s.memoize.maxAge'.format([setting[1]]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([setting2.memoize.maxAge]),
-           'value': string(setting2.memoize.maxAge)}] : []))[0]).filter(f, f != []) : [])
-    - name: labelSyntax
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(((type(variables.workflowSpec2[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec2[side].podMetadata) == map ?
-           [[variables.workflowSpec2[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []) +
-           (type(variables.workflowSpec2[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec2[side].workflowMetadata) == map ?
-           [[variables.workflowSpec2[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []) +
-           (variables.objects[side].kind == 'CronWorkflow' && type(variables.spec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.spec[side].workflowMetadata) == map ?
-           [[variables.spec[side].workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : [])).map(item,
-           item[0].map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}] : []) +
-           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(variables.settings[side].map(setting,
-           [setting[0]].all(setting2,
-           type(setting2.?steps.orValue(0)) != list && type(setting2.?dag.orValue(0)) != map && type(setting2.?suspend.orValue(0)) != map && type(setting2.?http.orValue(0)) != map &&
-           type(setting2.?plugin.orValue(0)) != map),
-           [setting[0]].map(setting2,
-           (type(setting2.?metadata.?labels.orValue(0)) == map && type(setting2.metadata) == map ? [[setting2.metadata.labels, dyn('%s.metadata.labels'.format([setting[1]]))]] : []) +
-           (type(setting2.?nodeSelector.orValue(0)) == map ? [[setting2.nodeSelector, dyn('%s.nodeSelector'.format([setting[1]]))]] : []))[0].map(item,
-           item[0].map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}] : []) +
-           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) : [])
     - name: metricName
       expression: |-
         variables.sides.map(side,
@@ -2355,22 +2230,21 @@ spec:
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.workflowTemplateRefExcludesTemplates), dyn(variables.workflowTemplateRefName), dyn(variables.hookExpressionRequired), dyn(variables.podGcStrategy), dyn(variables.podGcSelector),
-           dyn(variables.executorPluginComplete), dyn(variables.templateName), dyn(variables.templateNameUnique), dyn(variables.templateOneType), dyn(variables.pluginOneKey), dyn(variables.retryPolicy),
-           dyn(variables.parallelismStepsOrDagOnly), dyn(variables.callTargetRequired), dyn(variables.callTemplateOrRef), dyn(variables.callTemplateRefFields), dyn(variables.loopOneSource),
-           dyn(variables.sequenceCountOrEnd), dyn(variables.stepName), dyn(variables.stepNameUnique), dyn(variables.inputParameterSupplied), dyn(variables.inputArtifactSupplied), dyn(variables.dagNotEmpty),
-           dyn(variables.taskName), dyn(variables.taskNameUnique), dyn(variables.taskNameDigit), dyn(variables.dependsExcludesDependencies), dyn(variables.dependsExcludesContinueOn),
-           dyn(variables.dagTargetDefined), dyn(variables.dagDependencyDefined), dyn(variables.dependsResult), dyn(variables.dependsItemsResult), dyn(variables.dependsSyntax), dyn(variables.dagAcyclic),
-           dyn(variables.taskArgumentAncestor), dyn(variables.argumentName), dyn(variables.argumentNameUnique), dyn(variables.argumentValueRequired), dyn(variables.argumentValueFrom),
-           dyn(variables.argumentEnumNotEmpty), dyn(variables.argumentEnumValue), dyn(variables.argumentArtifactSource), dyn(variables.argumentArtifactFromOnce), dyn(variables.ioName),
-           dyn(variables.ioNameUnique), dyn(variables.outputParameterValue), dyn(variables.outputParameterOneSource), dyn(variables.outputParameterSourceType), dyn(variables.outputGlobalName),
-           dyn(variables.artifactPathRequired), dyn(variables.artifactPathLeafOnly), dyn(variables.artifactPathTraversal), dyn(variables.inputArtifactNoFrom), dyn(variables.artifactGitRepo),
-           dyn(variables.artifactHdfs), dyn(variables.imageRequired), dyn(variables.initContainerName), dyn(variables.reservedContainerName), dyn(variables.sidecarName), dyn(variables.containerSetNotEmpty),
-           dyn(variables.containerSetName), dyn(variables.containerSetMountUnique), dyn(variables.containerSetDependencyDefined), dyn(variables.containerSetAcyclic), dyn(variables.containerSetMain),
-           dyn(variables.resourceAction), dyn(variables.resourceManifestOnce), dyn(variables.resourceManifestArtifact), dyn(variables.containerQuantity), dyn(variables.podResourcesNames),
-           dyn(variables.podResourcesType), dyn(variables.resourceClaimsType), dyn(variables.volumeMountPath), dyn(variables.mountPathUnique), dyn(variables.volumeClaimName), dyn(variables.timeoutLeafOnly),
-           dyn(variables.pendingTimeoutLeafOnly), dyn(variables.timeoutHasUnit), dyn(variables.deadlineNotOnStepsOrDag), dyn(variables.deadlineValue), dyn(variables.durationSyntax), dyn(variables.labelSyntax),
-           dyn(variables.metricName), dyn(variables.metricHelp), dyn(variables.metricValue), dyn(variables.metricRealtimeResources)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.workflowTemplateRefExcludesTemplates), dyn(variables.workflowTemplateRefName), dyn(variables.hookExpressionRequired), dyn(variables.podGcStrategy), dyn(variables.argumentName),
+           dyn(variables.argumentNameUnique), dyn(variables.argumentValueFrom), dyn(variables.argumentArtifactFromOnce), dyn(variables.volumeClaimName), dyn(variables.volumeClaimComplete),
+           dyn(variables.podGcSelector), dyn(variables.executorPluginComplete), dyn(variables.templateName), dyn(variables.templateNameUnique), dyn(variables.templateOneType), dyn(variables.pluginOneKey),
+           dyn(variables.retryPolicy), dyn(variables.parallelismStepsOrDagOnly), dyn(variables.callTargetRequired), dyn(variables.callTemplateOrRef), dyn(variables.callTemplateRefFields),
+           dyn(variables.loopOneSource), dyn(variables.sequenceCountOrEnd), dyn(variables.stepName), dyn(variables.stepNameUnique), dyn(variables.inputParameterSupplied), dyn(variables.inputArtifactSupplied),
+           dyn(variables.dagNotEmpty), dyn(variables.taskName), dyn(variables.taskNameUnique), dyn(variables.taskNameDigit), dyn(variables.dependsExcludesDependencies), dyn(variables.dependsExcludesContinueOn),
+           dyn(variables.dagTargetDefined), dyn(variables.dagDependencyDefined), dyn(variables.dependsResult), dyn(variables.dependsItemsResult), dyn(variables.dagAcyclic), dyn(variables.taskArgumentAncestor),
+           dyn(variables.argumentValueRequired), dyn(variables.argumentEnumNotEmpty), dyn(variables.argumentEnumValue), dyn(variables.argumentArtifactSource), dyn(variables.ioName), dyn(variables.ioNameUnique),
+           dyn(variables.outputParameterValue), dyn(variables.outputParameterOneSource), dyn(variables.outputParameterSourceType), dyn(variables.outputGlobalName), dyn(variables.artifactPathRequired),
+           dyn(variables.artifactPathLeafOnly), dyn(variables.artifactPathTraversal), dyn(variables.inputArtifactNoFrom), dyn(variables.artifactGitRepo), dyn(variables.artifactHdfs),
+           dyn(variables.imageRequired), dyn(variables.initContainerName), dyn(variables.reservedContainerName), dyn(variables.containerSetNotEmpty), dyn(variables.containerSetName),
+           dyn(variables.containerSetMountUnique), dyn(variables.containerSetDependencyDefined), dyn(variables.containerSetAcyclic), dyn(variables.containerSetMain), dyn(variables.resourceAction),
+           dyn(variables.resourceManifestOnce), dyn(variables.resourceManifestArtifact), dyn(variables.containerQuantity), dyn(variables.podResourcesNames), dyn(variables.podResourcesType),
+           dyn(variables.resourceClaimsType), dyn(variables.mountPathUnique), dyn(variables.timeoutLeafOnly), dyn(variables.pendingTimeoutLeafOnly), dyn(variables.timeoutHasUnit),
+           dyn(variables.deadlineNotOnStepsOrDag), dyn(variables.deadlineValue), dyn(variables.metricName), dyn(variables.metricHelp), dyn(variables.metricValue), dyn(variables.metricRealtimeResources)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,

@@ -19,9 +19,10 @@ import {
   type Context,
   type List,
 } from "vapsmith";
+import type { Run, RunRule } from "./certainty.ts";
 import { allCalls } from "./callees.ts";
-import { defaultArtifacts, defaultParameters } from "./defaults.ts";
-import { referring, withSteps, withTasks, workflow, workflowTemplate } from "./samples.ts";
+import { GIVEN_ELSEWHERE, defaultArtifacts, defaultParameters } from "./defaults.ts";
+import { referring, withSteps, workflow, workflowTemplate } from "./samples.ts";
 import type { Arguments, Artifact, Parameter, WorkflowSpec } from "./shapes.generated.ts";
 import { PARAMETER_NAME, hasTag, isLibrary, notParameterName, workflowSpecs } from "./workflow.ts";
 
@@ -43,11 +44,17 @@ const argumentsOf = (spec: WorkflowSpec): List<Holder> =>
     )
     .shared("argumentLists");
 
-const eachParameter = (spec: WorkflowSpec, checks: (parameter: Parameter, holder: Holder) => Checks): Checks =>
-  argumentsOf(spec).each((holder) => holder.given.parameters.each((parameter) => checks(parameter, holder)));
+/** Whoever uses a library may replace its arguments, or not read them, so their faults are warnings. */
+const reportedBy = (spec: WorkflowSpec, run: Run): List<Holder> =>
+  run.denies
+    ? argumentsOf(spec).filter(({ isCall }) => anyOf(isCall, run.readsSpec))
+    : run.ownSpec.map(() => ({ given: spec.arguments, isCall: not(true) }));
 
-const eachArtifact = (spec: WorkflowSpec, checks: (artifact: Artifact, holder: Holder) => Checks): Checks =>
-  argumentsOf(spec).each((holder) => holder.given.artifacts.each((artifact) => checks(artifact, holder)));
+const eachParameter = (holders: List<Holder>, checks: (parameter: Parameter, holder: Holder) => Checks): Checks =>
+  holders.each((holder) => holder.given.parameters.each((parameter) => checks(parameter, holder)));
+
+const eachArtifact = (holders: List<Holder>, checks: (artifact: Artifact, holder: Holder) => Checks): Checks =>
+  holders.each((holder) => holder.given.artifacts.each((artifact) => checks(artifact, holder)));
 
 /** An argument of the spec may get its value on submission, or from the controller. */
 const comesLater = (holder: Holder, isDefault: Bool, context: Context<unknown>): Bool =>
@@ -57,23 +64,23 @@ const parameters = (...list: object[]): object => ({ arguments: { parameters: li
 const artifacts = (...list: object[]): object => ({ arguments: { artifacts: list } });
 const inStep = (given: object): object => withSteps({ name: "a", ...given });
 const inLibraryStep = (given: object): object => ({ ...inStep(given), kind: "WorkflowTemplate" });
+const configMapKeyRef = { name: "settings", key: "a" };
 const raw = { data: "text" };
 
-const argumentName = rule({
+const argumentName: RunRule = {
   id: "argument-name",
   description: "An argument has a name of letters, digits, `-` and `_`.",
   source,
-  on: workflowSpecs,
-  check: (spec) =>
+  check: (spec, run) =>
     [eachParameter, eachArtifact].map((each) =>
-      each(spec, ({ name }, holder) =>
+      each(reportedBy(spec, run), ({ name }, holder) =>
         check(anyOf(name.matches(PARAMETER_NAME), allOf(holder.isCall, hasTag(name))), notParameterName(name)),
       ),
     ),
   fixtures: [
     flags("a dot", workflow(parameters({ name: "a.b", value: "" })), 'parameters[a.b].name: "a.b" is no valid name'),
-    flags("no name", inStep(parameters({ value: "" })), "steps[a].arguments.parameters[0].name"),
-    flags("an artifact", withTasks({ name: "a", ...artifacts({ name: "a b", raw }) }), "tasks[a].arguments.artifacts"),
+    flags("no name", inLibraryStep(parameters({ value: "" })), "steps[a].arguments.parameters[0].name"),
+    flags("an artifact", inLibraryStep(artifacts({ name: "a b", raw })), "steps[a].arguments.artifacts"),
     flags("a tag in the spec", workflow(parameters({ name: "{{workflow.name}}", value: "" })), "is no valid name"),
     flags(
       "a tag for an artifact of the spec",
@@ -87,17 +94,16 @@ const argumentName = rule({
     passes("a tag in a call", inStep(parameters({ name: "{{workflow.name}}", value: "" }))),
     passes("a tag for an artifact of a call", inStep(artifacts({ name: "{{workflow.name}}", raw }))),
   ],
-});
+};
 
 const twice = parameters({ name: "a", value: "1" }, { name: "a", value: "2" });
 
-const argumentNameUnique = rule({
+const argumentNameUnique: RunRule = {
   id: "argument-name-unique",
   description: "No two parameters, and no two artifacts, of one `arguments` share a name.",
   source,
-  on: workflowSpecs,
-  check: (spec) =>
-    argumentsOf(spec).each(({ given }) =>
+  check: (spec, run) =>
+    reportedBy(spec, run).each(({ given }) =>
       // Merging with the referenced template's arguments drops the repeats.
       unless(
         has(spec.workflowTemplateRef),
@@ -107,7 +113,8 @@ const argumentNameUnique = rule({
     ),
   fixtures: [
     flags("parameters", workflow(twice), 'spec.arguments.parameters[a].name: "a" is used more than once'),
-    flags("artifacts", inStep(artifacts({ name: "a", raw }, { name: "a", raw })), "steps[a].arguments.artifacts[a]"),
+    flags("artifacts", workflow(artifacts({ name: "a", raw }, { name: "a", raw })), "spec.arguments.artifacts[a]"),
+    flags("in a library's call", inLibraryStep(twice), "steps[a].arguments.parameters[a]"),
     passes("two parameters", workflow(parameters({ name: "a", value: "" }, { name: "b", value: "" }))),
     passes("two artifacts", workflow(artifacts({ name: "a", raw }, { name: "b", raw }))),
     passes(
@@ -116,20 +123,26 @@ const argumentNameUnique = rule({
     ),
     passes("a referenced template", referring(twice)),
   ],
-});
+};
 
 const supplied = { siteLists: { defaultParameters: ["a"], defaultArtifacts: ["a"] } };
 
 const argumentValueRequired = rule({
   id: "argument-value-required",
-  description: "A parameter in `arguments` has `value` or `valueFrom`.",
+  description:
+    "A parameter in `arguments` has `value` or `valueFrom`, which for a Workflow's own must be a ConfigMap key.",
   source,
   on: workflowSpecs,
   check: (spec, context) =>
-    eachParameter(spec, ({ name, value, valueFrom }, holder) =>
+    eachParameter(argumentsOf(spec), ({ name, value, valueFrom }, holder) =>
       check(
-        anyOf(has(value), has(valueFrom), comesLater(holder, name.in(defaultParameters), context)),
-        "is required, or valueFrom; default counts only in inputs",
+        anyOf(
+          has(value),
+          has(valueFrom.configMapKeyRef),
+          allOf(holder.isCall, has(valueFrom)),
+          comesLater(holder, name.in(defaultParameters), context),
+        ),
+        `is required, or valueFrom.configMapKeyRef; default counts only in inputs. ${GIVEN_ELSEWHERE}`,
       ),
     ),
   fixtures: [
@@ -144,24 +157,28 @@ const argumentValueRequired = rule({
       "zero values",
       workflow(parameters({ name: "a", value: "" }, { name: "b", value: 0 }, { name: "c", value: false })),
     ),
-    passes("valueFrom", workflow(parameters({ name: "a", valueFrom: { supplied: {} } }))),
+    flags(
+      "a source that a Workflow does not read",
+      workflow(parameters({ name: "a", valueFrom: { event: "b" } })),
+      "argo submit -p",
+    ),
+    passes("a ConfigMap", workflow(parameters({ name: "a", valueFrom: { configMapKeyRef } }))),
+    passes("a call's valueFrom", inStep(parameters({ name: "a", valueFrom: { supplied: {} } }))),
     passes("a call without arguments", inStep({})),
     passes("a library", workflowTemplate(parameters({ name: "a" }))),
     passes("workflowDefaults", workflow(parameters({ name: "a" })), supplied),
   ],
 });
 
-const takenFrom = (valueFrom: object): object => workflow(parameters({ name: "a", valueFrom }));
-const configMapKeyRef = { name: "settings", key: "a" };
+const takenFrom = (valueFrom: object): object => workflow(parameters({ name: "a", value: "", valueFrom }));
 
-const argumentValueFrom = rule({
+const argumentValueFrom: RunRule = {
   id: "argument-value-from",
   description:
     "An argument's `valueFrom` is a ConfigMap key, an event or `supplied`; the other sources are for outputs.",
   source,
-  on: workflowSpecs,
-  check: (spec) =>
-    eachParameter(spec, ({ valueFrom: from }) =>
+  check: (spec, run) =>
+    eachParameter(reportedBy(spec, run), ({ valueFrom: from }) =>
       when(
         has(from),
         check(
@@ -188,7 +205,7 @@ const argumentValueFrom = rule({
     passes("supplied", takenFrom({ supplied: {} })),
     passes("a value", workflow(parameters({ name: "a", value: "" }))),
   ],
-});
+};
 
 const argumentEnumNotEmpty = rule({
   id: "argument-enum-not-empty",
@@ -196,7 +213,7 @@ const argumentEnumNotEmpty = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    eachParameter(spec, ({ enum: choices }) =>
+    eachParameter(argumentsOf(spec), ({ enum: choices }) =>
       forbid(allOf(has(choices), choices.isEmpty()), "is empty; list a value, or remove it"),
     ),
   fixtures: [
@@ -214,7 +231,7 @@ const argumentEnumValue = rule({
   source,
   on: workflowSpecs,
   check: (spec, context) =>
-    eachParameter(spec, ({ name, value, valueFrom, enum: choices }, holder) =>
+    eachParameter(argumentsOf(spec), ({ name, value, valueFrom, enum: choices }, holder) =>
       when(
         isSet(choices),
         when(
@@ -255,7 +272,7 @@ const argumentArtifactSource = rule({
   source,
   on: workflowSpecs,
   check: (spec, context) =>
-    eachArtifact(spec, (artifact, holder) =>
+    eachArtifact(argumentsOf(spec), (artifact, holder) =>
       check(
         anyOf(
           isSet(artifact.from),
@@ -276,28 +293,20 @@ const argumentArtifactSource = rule({
   ],
 });
 
-const argumentArtifactFromOnce = rule({
+const argumentArtifactFromOnce: RunRule = {
   id: "argument-artifact-from-once",
   description: "An artifact in `arguments` does not have both `from` and `fromExpression`.",
   source,
-  on: workflowSpecs,
-  check: (spec) =>
-    eachArtifact(spec, ({ from, fromExpression }) =>
+  check: (spec, run) =>
+    eachArtifact(reportedBy(spec, run), ({ from, fromExpression }) =>
       forbid(allOf(isSet(fromExpression), isSet(from)), "cannot stand beside from; remove one"),
     ),
   fixtures: [
-    flags("both", inStep(artifacts({ name: "a", from: "b", fromExpression: "c" })), "fromExpression: cannot stand"),
+    flags("both", workflow(artifacts({ name: "a", from: "b", fromExpression: "c" })), "fromExpression: cannot stand"),
     passes("either", inStep(artifacts({ name: "a", from: "b" }, { name: "b", fromExpression: "c", raw }))),
   ],
-});
+};
 
-export const argumentRules = [
-  argumentName,
-  argumentNameUnique,
-  argumentValueRequired,
-  argumentValueFrom,
-  argumentEnumNotEmpty,
-  argumentEnumValue,
-  argumentArtifactSource,
-  argumentArtifactFromOnce,
-];
+export const argumentRules = [argumentValueRequired, argumentEnumNotEmpty, argumentEnumValue, argumentArtifactSource];
+
+export const ownArgumentRules = [argumentName, argumentNameUnique, argumentValueFrom, argumentArtifactFromOnce];

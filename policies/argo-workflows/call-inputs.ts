@@ -20,7 +20,7 @@ import {
   type Check,
 } from "vapsmith";
 import { allCalls, calleeOf, templateNamed } from "./callees.ts";
-import { defaultArtifacts, defaultParameters, defaultTemplates } from "./defaults.ts";
+import { GIVEN_ELSEWHERE, defaultArtifacts, defaultParameters, defaultTemplates } from "./defaults.ts";
 import { container, cronWorkflow, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { Arguments, Artifact, Parameter, Template, WorkflowSpec } from "./shapes.generated.ts";
 import { hasTag, isLibrary, workflowSpecs } from "./workflow.ts";
@@ -73,14 +73,15 @@ function inputsSupplied(
   isPlain: (callee: Template, given: Arguments) => Bool,
   noun: string,
   defaults: List<Str>,
+  elsewhere: string,
 ): Checks {
-  const supplied = (callee: Template, given: Arguments, isDefault: (name: Str) => Bool | boolean): Check =>
+  const supplied = (callee: Template, given: Arguments, isDefault: (name: Str) => Bool | boolean, remedy = ""): Check =>
     unlessSurelyValid(
       isPlain(callee, given),
       lacking(callee, given).each(({ name }) =>
         check(
           anyOf(callee.name.in(defaultTemplates), isDefault(name)),
-          msg`the template "${callee.name.orElse("inline")}" needs the ${noun} "${name}"; pass it here`,
+          msg`the template "${callee.name.orElse("inline")}" needs the ${noun} "${name}"; pass it here${remedy}`,
           given,
         ),
       ),
@@ -90,7 +91,7 @@ function inputsSupplied(
     unless(
       isLibrary(context),
       listOf(spec.entrypoint, spec.onExit).each((name) =>
-        supplied(templateNamed(name, spec), spec.arguments, (input) => input.in(defaults)),
+        supplied(templateNamed(name, spec), spec.arguments, (input) => input.in(defaults), `. ${elsewhere}`),
       ),
     ),
   ];
@@ -111,7 +112,15 @@ const inputParameterSupplied = rule({
   source: "workflow/common/util.go: ProcessArgs",
   on: workflowSpecs,
   check: (spec, context) =>
-    inputsSupplied(spec, context, parametersLacking, getsEachParameter, "parameter", defaultParameters),
+    inputsSupplied(
+      spec,
+      context,
+      parametersLacking,
+      getsEachParameter,
+      "parameter",
+      defaultParameters,
+      GIVEN_ELSEWHERE,
+    ),
   fixtures: [
     flags(
       "a step without it",
@@ -129,7 +138,11 @@ const inputParameterSupplied = rule({
       calling(region({ default: "eu" }), region({ valueFrom: { supplied: {} } })),
       '"region"',
     ),
-    flags("the entrypoint", workflow(entered(region())), 'spec.arguments: the template "main" needs'),
+    flags(
+      "the entrypoint",
+      workflow(entered(region())),
+      'spec.arguments: the template "main" needs the parameter "region"; pass it here. Pass a workflow parameter with argo submit -p',
+    ),
     flags(
       "a CronWorkflow's entrypoint",
       cronWorkflow({ workflowSpec: { entrypoint: "main", ...entered(region()) } }),
@@ -199,7 +212,15 @@ const inputArtifactSupplied = rule({
   source: "workflow/common/util.go: ProcessArgs",
   on: workflowSpecs,
   check: (spec, context) =>
-    inputsSupplied(spec, context, artifactsLacking, getsEachArtifact, "artifact", defaultArtifacts),
+    inputsSupplied(
+      spec,
+      context,
+      artifactsLacking,
+      getsEachArtifact,
+      "artifact",
+      defaultArtifacts,
+      "If workflowDefaults supply it, add it to the site list defaultArtifacts",
+    ),
   fixtures: [
     flags("a step without it", calling(data()), 'steps[a].arguments: the template "needy" needs the artifact "data"'),
     flags("another name", calling(data(), data({ name: "date", ...raw })), '"data"'),

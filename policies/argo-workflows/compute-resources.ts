@@ -14,9 +14,17 @@ import {
   when,
   type Check,
 } from "vapsmith";
-import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
+import { container, containerSet, ofType, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { VolumeResourceRequirements } from "./shapes.generated.ts";
-import { allTemplates, containersOf, isPodTemplate, templateSettings, workflowSpecs, whereUsed } from "./workflow.ts";
+import {
+  allTemplates,
+  containersOf,
+  isLibrary,
+  isPodTemplate,
+  templateSettings,
+  workflowSpecs,
+  whereUsed,
+} from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 
@@ -79,21 +87,23 @@ const podResourcesNames = rule({
   description: "`podResources` has only `cpu`, `memory` and huge pages, and no claims.",
   source: "workflow/validate/validate.go: validatePodResources",
   on: workflowSpecs,
-  check: (spec) =>
-    templateSettings(spec).each(({ podResources: pod }) =>
-      whereUsed(
-        pod,
-        forbid(isSet(pod.claims), "is not for a whole pod; move it to a container"),
-        listOf(pod.requests, pod.limits)
-          .flatMap((amounts) => amounts.keys())
-          .each((name) =>
-            check(
-              name.matches(/^(cpu$|memory$|hugepages-)/),
-              msg`"${name}" is not for a whole pod; move it to a container`,
+  check: (spec, context) =>
+    allTemplates(spec)
+      .concat(listOf(spec).onlyIf(not(isLibrary(context))))
+      .each(({ podResources: pod }) =>
+        whereUsed(
+          pod,
+          forbid(isSet(pod.claims), "is not for a whole pod; move it to a container"),
+          listOf(pod.requests, pod.limits)
+            .flatMap((amounts) => amounts.keys())
+            .each((name) =>
+              check(
+                name.matches(/^(cpu$|memory$|hugepages-)/),
+                msg`"${name}" is not for a whole pod; move it to a container`,
+              ),
             ),
-          ),
+        ),
       ),
-    ),
   fixtures: [
     flags(
       "a limit",
@@ -104,6 +114,10 @@ const podResourcesNames = rule({
       "a request",
       ofType("container", { podResources: { requests: { gpu: 1 } } }),
       "spec.templates[main].podResources.requests",
+    ),
+    passes(
+      "a library's, which a templateRef does not read",
+      workflowTemplate({ podResources: { limits: { gpu: 1 } } }),
     ),
     flags("claims", workflow({ podResources: { claims: [{ name: "a" }] } }), "podResources.claims: is not for"),
     passes(

@@ -1,8 +1,10 @@
 import { allOf, anyOf, check, flags, forbid, has, isSet, msg, not, passes, rule, when, type Rule } from "vapsmith";
+import type { RunRule } from "./certainty.ts";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import type { ArgoVersion } from "./kinds.ts";
+import { podTemplates } from "./pods.ts";
 import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
-import { NAME, allTemplates, isPodTemplate, isStepsOrDag, orTag, workflowSpecs } from "./workflow.ts";
+import { NAME, allTemplates, isStepsOrDag, orTag, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateLeaf";
 
@@ -96,19 +98,18 @@ function reservedContainerName(version?: ArgoVersion): Rule {
 
 const DNS_LABEL = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
 
-const sidecarName = rule({
+export const sidecarName: RunRule = {
   id: "sidecar-name",
   description: "The containers of a pod have distinct names that are DNS labels, or Kubernetes refuses the pod.",
   source: "workflow/controller/workflowpod.go: addSidecars, addInitContainers",
-  on: workflowSpecs,
-  check: (spec) =>
-    allTemplates(spec).each((template) => {
+  check: (_, run) =>
+    podTemplates(run).each((template) => {
       const { sidecars, initContainers, containerSet: set } = template;
       // What is left out here is reported by init-container-name and container-set-name.
       const helpers = sidecars.concat(initContainers.filter(({ name }) => isSet(name))).map(({ name }) => name);
       const members = set.containers.map(({ name }) => name);
       return when(
-        allOf(anyOf(has(sidecars), has(initContainers), has(set)), isPodTemplate(template)),
+        anyOf(has(sidecars), has(initContainers), has(set)),
         helpers
           .concat(members.filter((name) => name.matches(NAME)))
           .each((name) =>
@@ -153,11 +154,30 @@ const sidecarName = rule({
       despite: ["container-set-name"],
     }),
   ],
+};
+
+const imageLeftOut = [{ name: "a" }];
+
+const sidecarImage = rule({
+  id: "sidecar-image",
+  description: "A sidecar or init container has an image, unless a patch or a webhook gives it one.",
+  severity: "warn",
+  source: "k8s.io/kubernetes/pkg/apis/core/validation, validateContainerCommon",
+  on: workflowSpecs,
+  check: (spec) =>
+    allTemplates(spec).each(({ sidecars, initContainers }) =>
+      sidecars.concat(initContainers).each(({ image }) => check(isSet(image), "is missing")),
+    ),
+  fixtures: [
+    flags("a sidecar", ofType("container", { sidecars: imageLeftOut }), "sidecars[a].image: is missing"),
+    flags("an init container", ofType("container", { initContainers: imageLeftOut }), "initContainers[a].image"),
+    passes("an image", withSidecars("a")),
+  ],
 });
 
 export const containerRules = (version?: ArgoVersion): Rule[] => [
   imageRequired,
   initContainerName,
   reservedContainerName(version),
-  sidecarName,
+  sidecarImage,
 ];

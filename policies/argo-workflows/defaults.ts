@@ -34,6 +34,10 @@ export const workflowDefaults = [
   defaultFields,
 ];
 
+/** The remedy for a workflow parameter that the object lacks. */
+export const GIVEN_ELSEWHERE =
+  "Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters";
+
 /** For a name, write `name.in(defaultParameters)` and so on. */
 export const isDefaulted = (field: "entrypoint" | "onExit" | "priority" | "image"): Bool =>
   defaultFields.contains(field);

@@ -2,6 +2,7 @@ import {
   allOf,
   anyOf,
   check,
+  edit,
   flags,
   forbid,
   graph,
@@ -19,6 +20,7 @@ import {
   type List,
   type Str,
 } from "vapsmith";
+import type { RunRule } from "./certainty.ts";
 import { withTasks } from "./samples.ts";
 import type { DAGTask, DAGTemplate } from "./shapes.generated.ts";
 import { allTemplates, hasTag, workflowSpecs } from "./workflow.ts";
@@ -154,16 +156,19 @@ const dependsItemsResult = rule({
 
 const OPERAND = String.raw`[(!\s]*[-\w.]+[)\s]*`;
 
-const dependsSyntax = rule({
+export const dependsSyntax: RunRule = {
   id: "depends-syntax",
   description: "`depends` is a boolean expression, or the task ends in an error when its turn comes.",
   source: "workflow/controller/dag.go: evaluateDependsLogic",
-  on: workflowSpecs,
-  check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
-      dag.tasks.each(({ depends }) =>
+  check: (_, run) =>
+    run.templates.each((template) =>
+      template.dag.tasks.each(({ depends }) =>
         unless(
-          anyOf(depends.trim().isEmpty(), hasTag(depends)),
+          anyOf(
+            depends.trim().isEmpty(),
+            hasTag(depends),
+            not(run.reports(allOf(run.reaches(template), template.dag.target.isEmpty()))),
+          ),
           check(
             allOf(
               depends.plus("&&").matches(String.raw`^(${OPERAND}(&&|\|\||[=!]=|[?:]))+$`),
@@ -182,7 +187,10 @@ const dependsSyntax = rule({
       passes(JSON.stringify(depends), after(depends)),
     ),
   ],
-});
+  warns: [
+    flags("a task beside the target", edit(after("a b"), { "spec.templates[main].dag.target": "a" }), "is no boolean"),
+  ],
+};
 
 const ring = (size: number): object[] =>
   Array.from({ length: size }, (_, index) => ({ name: `t${index}`, dependencies: [`t${(index + 1) % size}`] }));
@@ -264,7 +272,6 @@ export const dependencyRules = [
   dagDependencyDefined,
   dependsResult,
   dependsItemsResult,
-  dependsSyntax,
   dagAcyclic,
   taskArgumentAncestor,
 ];

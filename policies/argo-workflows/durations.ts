@@ -12,11 +12,14 @@ import {
   passes,
   rule,
   when,
+  type List,
   type Message,
   type Rule,
   type Str,
 } from "vapsmith";
+import type { RunRule } from "./certainty.ts";
 import { ofType, withTemplate, workflow } from "./samples.ts";
+import type { Template } from "./shapes.generated.ts";
 import { allTemplates, hasTag, isLeaf, isStepsOrDag, orTag, templateSettings, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
@@ -102,27 +105,38 @@ const backoff = { duration: "1d", maxDuration: "1 h", cap: "soon" };
 const memoized = (maxAge: string): object =>
   ofType("container", { memoize: { key: "a", maxAge, cache: { configMap: { name: "cache" } } } });
 
-const durationSyntax = rule({
+/** Argo reads these only for a retry, or of a pod that has to wait. */
+const seldomRead = ({ pendingTimeout, retryStrategy: { backoff } }: Template): List<Str> =>
+  listOf(pendingTimeout, backoff.duration, backoff.maxDuration, backoff.cap);
+
+export const durationSyntax: RunRule = {
   id: "duration-syntax",
   description: "A duration is one that Go can parse, or the node errors when Argo comes to read it.",
   source: "pkg/apis/workflow/v1alpha1/utils.go: ParseStringToDuration",
-  on: workflowSpecs,
-  check: (spec) =>
-    templateSettings(spec).each(
-      ({ timeout, pendingTimeout, suspend, retryStrategy: { backoff }, memoize: { maxAge } }) => [
-        listOf(timeout, pendingTimeout, suspend.duration, backoff.duration, backoff.maxDuration, backoff.cap).each(
-          (duration) =>
-            check(anyOf(duration.isDuration(), duration.matches(orTag("^([-+]?[0-9]+)?$"))), notDuration(duration)),
+  check: (spec, run) =>
+    (run.denies ? spec.templates : templateSettings(spec)).each((template) => {
+      const { timeout, suspend, memoize } = template;
+      const isOwn = run.reports(run.reaches(template));
+      const always = listOf(timeout, suspend.duration).filter(() => isOwn);
+      const durations = run.denies ? always : always.concat(seldomRead(template));
+      const { maxAge } = memoize;
+      return [
+        durations.each((each) =>
+          check(anyOf(each.isDuration(), each.matches(orTag("^([-+]?[0-9]+)?$"))), notDuration(each)),
         ),
-        check(anyOf(maxAge.isEmpty(), maxAge.isDuration(), hasTag(maxAge)), notDuration(maxAge)),
-      ],
-    ),
+        check(anyOf(maxAge.isEmpty(), maxAge.isDuration(), hasTag(maxAge), not(isOwn)), notDuration(maxAge)),
+      ];
+    }),
   fixtures: [
-    flags("timeouts", ofType("container", { timeout: "1d", pendingTimeout: "2d" }), [
-      '.timeout: "1d" is no duration',
-      '.pendingTimeout: "2d"',
-    ]),
+    flags("a timeout", ofType("container", { timeout: "1d" }), '.timeout: "1d" is no duration'),
     flags("a suspension", withTemplate({ suspend: { duration: "1w" } }), 'suspend.duration: "1w"'),
+    flags("a bare integer for maxAge", memoized("60"), 'memoize.maxAge: "60"'),
+    ...["", "20", "1.5h", "1h30m", "{{workflow.name}}"].map((duration) =>
+      passes(`"${duration}"`, withTemplate({ suspend: { duration } })),
+    ),
+    ...["", "24h", "{{workflow.name}}"].map((maxAge) => passes(`"${maxAge}" for maxAge`, memoized(maxAge))),
+  ],
+  warns: [
     flags("a backoff", ofType("container", { retryStrategy: { backoff } }), [
       "backoff.duration",
       "backoff.maxDuration",
@@ -130,13 +144,9 @@ const durationSyntax = rule({
     ]),
     flags("of the spec", workflow({ retryStrategy: { backoff: { duration: "1d" } } }), "spec.retryStrategy.backoff"),
     flags("of the defaults", workflow({ templateDefaults: { timeout: "1d" } }), "spec.templateDefaults.timeout"),
-    flags("a bare integer for maxAge", memoized("60"), 'memoize.maxAge: "60"'),
-    ...["", "20", "1.5h", "1h30m", "{{workflow.name}}"].map((duration) =>
-      passes(`"${duration}"`, withTemplate({ suspend: { duration } })),
-    ),
-    ...["", "24h", "{{workflow.name}}"].map((maxAge) => passes(`"${maxAge}" for maxAge`, memoized(maxAge))),
+    flags("a pending timeout", ofType("container", { pendingTimeout: "2d" }), '.pendingTimeout: "2d"'),
   ],
-});
+};
 
 export const durationRules = [
   leafOnly("timeout-leaf-only", "timeout"),
@@ -144,5 +154,4 @@ export const durationRules = [
   timeoutHasUnit,
   deadlineNotOnStepsOrDag,
   deadlineValue,
-  durationSyntax,
 ];

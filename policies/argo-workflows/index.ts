@@ -1,28 +1,34 @@
 import { allOf, at, definePack, inTopic, passes, pinnedRules, shapeRules, type Kind } from "vapsmith";
-import { argumentRules } from "./arguments.ts";
+import { argumentRules, ownArgumentRules } from "./arguments.ts";
 import { artifactRules } from "./artifacts.ts";
 import { callRules } from "./calls.ts";
+import { denied, warned } from "./certainty.ts";
 import { computeResourceRules } from "./compute-resources.ts";
+import { conditionRules, cronWhenSyntax, expressionHyphenDenial } from "./conditions.ts";
 import { containerSetRules } from "./container-sets.ts";
-import { containerRules } from "./containers.ts";
+import { containerRules, sidecarName } from "./containers.ts";
 import { cronRules } from "./cron.ts";
 import { dagRules } from "./dags.ts";
 import { workflowDefaults } from "./defaults.ts";
+import { dependsSyntax } from "./dependencies.ts";
 import { misspeltInSteps, refusedByArgoAlone } from "./differences.ts";
-import { durationRules } from "./durations.ts";
+import { durationRules, durationSyntax } from "./durations.ts";
+import { eventBindingRules } from "./event-bindings.ts";
 import { inputOutputRules } from "./inputs-outputs.ts";
 import { decodable, workflowKinds } from "./kinds.ts";
-import { labelRules } from "./labels.ts";
+import { labelSyntax } from "./labels.ts";
 import { metricRules } from "./metrics.ts";
 import { notChecked } from "./not-checked.ts";
 import { parameterValueText } from "./parameter-values.ts";
+import { mirroredMount, podAdditionClash } from "./pod-additions.ts";
+import { podRules } from "./pods.ts";
 import { resourceTemplateRules } from "./resource-templates.ts";
 import { ownedBy, workflow } from "./samples.ts";
-import { specRules } from "./spec.ts";
+import { ownSpecRules, rareSpecRules, specRules } from "./spec.ts";
 import { templateRules } from "./templates.ts";
 import { cronWhenVariable, uncheckedTagRules } from "./unchecked-tags.ts";
 import { variableRules } from "./variables.ts";
-import { volumeRules } from "./volumes.ts";
+import { volumeClaimRules, volumeRules } from "./volumes.ts";
 import { Workflow } from "./workflow.ts";
 
 /** The CronWorkflow is stored already, and refusing its Workflow would stop the schedule where nobody looks. */
@@ -32,10 +38,14 @@ const startedByCron = at(Workflow, ({ metadata }) =>
   ),
 );
 
+const ownRules = [...ownSpecRules, ...ownArgumentRules, ...volumeClaimRules];
+const allPodRules = [...podRules, mirroredMount, sidecarName, labelSyntax];
+const nodeRules = [...conditionRules, dependsSyntax, durationSyntax];
+
 const broken = workflow({ entrypoint: "gone" });
 
 /**
- * The rules for Workflow, WorkflowTemplate, ClusterWorkflowTemplate and CronWorkflow.
+ * The rules for Workflow, WorkflowTemplate, ClusterWorkflowTemplate, CronWorkflow and WorkflowEventBinding.
  *
  * @example argoWorkflows({ version: "4.1", defaultVolumes: ["scratch"] })
  */
@@ -56,7 +66,8 @@ export const argoWorkflows = definePack({
     const kinds = Object.values<Kind>({ ...workflowKinds(version, decodable) });
     const rules = [
       ...specRules,
-      ...inTopic("cron", [...cronRules, cronWhenVariable]),
+      ...[...ownRules, ...rareSpecRules].map(denied),
+      ...inTopic("triggers", [...cronRules, cronWhenVariable, cronWhenSyntax, ...eventBindingRules]),
       ...templateRules,
       ...callRules,
       ...dagRules,
@@ -69,10 +80,22 @@ export const argoWorkflows = definePack({
       ...resourceTemplateRules,
       ...computeResourceRules,
       ...volumeRules,
+      podAdditionClash,
       ...durationRules,
-      ...labelRules,
       ...metricRules,
-      ...inTopic("variables", variableRules),
+      // The main policy is full, and each further one would measure every object again.
+      ...inTopic("runtime", [...variableRules, ...[...allPodRules, ...nodeRules].map(denied), expressionHyphenDenial]),
+      warned(
+        "library-spec",
+        "The fields beside a library's `templates` are valid, or it serves only a `templateRef`.",
+        ownRules,
+      ),
+      warned(
+        "pod-if-run",
+        "A pod that may never be made, or that a patch may mend, meets the rules for pods.",
+        allPodRules,
+      ),
+      warned("fails-if-reached", "A condition, duration or cache key that a run may never read is valid.", nodeRules),
       ...uncheckedTagRules,
     ];
     return [...shapeRules(kinds, { unknownField: { fixtures: misspeltInSteps } }), ...pinnedRules(kinds, rules)];

@@ -1,6 +1,21 @@
-import { check, flags, listOf, msg, passes, rule, type Check, type Dict, type Str } from "vapsmith";
+import {
+  check,
+  flags,
+  isSet,
+  listOf,
+  msg,
+  passes,
+  type Check,
+  type Context,
+  type Dict,
+  type List,
+  type Str,
+} from "vapsmith";
+import type { RunRule } from "./certainty.ts";
+import { podTemplates } from "./pods.ts";
 import { container, cronWorkflow, ofType, withTemplate, workflow } from "./samples.ts";
-import { CronWorkflow, isPodTemplate, orTag, templateSettings, workflowSpecs } from "./workflow.ts";
+import type { Template } from "./shapes.generated.ts";
+import { CronWorkflow, orTag } from "./workflow.ts";
 
 const DNS_WORD = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const WORD = String.raw`[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`;
@@ -22,19 +37,27 @@ const checkLabels = (labels: Dict<Str>): Check =>
 const labelled = (labels: object): object => workflow({ podMetadata: { labels } });
 const spaced = { team: "data science" };
 
-const labelSyntax = rule({
+const labelsOfCron = (context: Context<unknown>): List<Dict<Str>> =>
+  listOf(context.object(CronWorkflow).spec.workflowMetadata.labels).onlyIf(context.is(CronWorkflow));
+
+export const labelSyntax: RunRule = {
   id: "label-syntax",
   description: "Labels and node selectors are valid in Kubernetes, which would refuse the pod or the Workflow.",
   source: "workflow/controller/workflowpod.go: addMetadata",
-  on: workflowSpecs,
-  check: (spec, context) => [
-    listOf(spec.podMetadata.labels, spec.workflowMetadata.labels)
-      .concat(listOf(context.object(CronWorkflow).spec.workflowMetadata.labels).onlyIf(context.is(CronWorkflow)))
-      .each(checkLabels),
-    templateSettings(spec)
-      .filter(isPodTemplate)
-      .each(({ metadata, nodeSelector }) => listOf(metadata.labels, nodeSelector).each(checkLabels)),
-  ],
+  check: (spec, run) => {
+    const inherited = (labels: Dict<Str>, own: (template: Template) => Dict<Str>): List<Dict<Str>> =>
+      listOf(labels).filter(() => run.reports(run.inherits((template) => isSet(own(template)))));
+    const { metadata, nodeSelector } = spec.templateDefaults;
+    return listOf(spec.workflowMetadata.labels)
+      .onlyIf(run.reports(run.readsSpec))
+      .concat(
+        run.denies ? labelsOfCron(run.context) : listOf(metadata.labels, nodeSelector),
+        inherited(spec.podMetadata.labels, (template) => template.metadata.labels),
+        inherited(spec.nodeSelector, (template) => template.nodeSelector),
+        podTemplates(run).flatMap((template) => listOf(template.metadata.labels, template.nodeSelector)),
+      )
+      .each(checkLabels);
+  },
   fixtures: [
     flags("a space", labelled(spaced), 'spec.podMetadata.labels.team: "data science" is no label value'),
     flags("64 characters", labelled({ team: "a".repeat(64) }), "is no label value"),
@@ -46,7 +69,6 @@ const labelSyntax = rule({
       "spec.templates[main].metadata.labels",
       "spec.templates[main].nodeSelector",
     ]),
-    flags("of the defaults", workflow({ templateDefaults: { nodeSelector: spaced } }), "spec.templateDefaults"),
     passes("valid labels", labelled({ "example.com/Team_1": "a".repeat(63), empty: "" })),
     passes("tags", labelled({ "{{workflow.name}}": "run {{workflow.uid}}" })),
     ...(["steps", "dag", "suspend", "http", "plugin"] as const).map((type) =>
@@ -54,6 +76,25 @@ const labelSyntax = rule({
     ),
     passes("a number, which is a fault of its type", labelled({ build: 7 }), { despite: ["field-types"] }),
   ],
-});
-
-export const labelRules = [labelSyntax];
+  warns: [
+    flags(
+      "no pod",
+      workflow({ nodeSelector: spaced, templates: [{ name: "main", suspend: {} }] }),
+      "spec.nodeSelector",
+    ),
+    flags("of the defaults", workflow({ templateDefaults: { nodeSelector: spaced } }), "spec.templateDefaults"),
+    flags(
+      "of a template that nothing calls",
+      withTemplate({ container }, { name: "job", container, nodeSelector: spaced }),
+      "spec.templates[job]",
+    ),
+    flags(
+      "one that a template replaces",
+      workflow({
+        podMetadata: { labels: spaced },
+        templates: [{ name: "main", container, metadata: { labels: { team: "data" } } }],
+      }),
+      "spec.podMetadata",
+    ),
+  ],
+};

@@ -20,7 +20,7 @@ export const notChecked = [
   {
     id: "expression-evaluates",
     reason:
-      "Whether a `when` or another expression parses and has the right type takes Argo's evaluators and the values of a run.",
+      "Beyond common slips, whether an expression parses and has the right type takes Argo's evaluators and the values of a run.",
   },
   {
     id: "runtime-json",

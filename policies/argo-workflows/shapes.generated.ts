@@ -441,6 +441,10 @@ export interface EphemeralVolumeSource {
   readonly volumeClaimTemplate: PersistentVolumeClaimTemplate;
 }
 
+export interface Event {
+  readonly selector: Str;
+}
+
 export interface ExecAction {
   readonly command: List<Str>;
 }
@@ -1219,6 +1223,12 @@ export interface StorageOSVolumeSource {
   readonly volumeNamespace: Str;
 }
 
+export interface Submit {
+  readonly arguments: Arguments;
+  readonly metadata: ObjectMeta;
+  readonly workflowTemplateRef: WorkflowTemplateRef;
+}
+
 export interface SuspendTemplate {
   readonly duration: Str;
 }
@@ -1472,6 +1482,18 @@ export interface Workflow {
   readonly status: Unknown;
 }
 
+export interface WorkflowEventBinding {
+  readonly apiVersion: Str;
+  readonly kind: Str;
+  readonly metadata: ObjectMeta;
+  readonly spec: WorkflowEventBindingSpec;
+}
+
+export interface WorkflowEventBindingSpec {
+  readonly event: Event;
+  readonly submit: Submit;
+}
+
 export interface WorkflowLevelArtifactGC {
   readonly forceFinalizerRemoval: Bool;
   readonly podMetadata: Metadata;
@@ -1618,6 +1640,7 @@ export interface Types {
   EnvVar: EnvVar;
   EnvVarSource: EnvVarSource;
   EphemeralVolumeSource: EphemeralVolumeSource;
+  Event: Event;
   ExecAction: ExecAction;
   ExecutorConfig: ExecutorConfig;
   ExecutorPlugin: ExecutorPlugin;
@@ -1726,6 +1749,7 @@ export interface Types {
   SleepAction: SleepAction;
   StopStrategy: StopStrategy;
   StorageOSVolumeSource: StorageOSVolumeSource;
+  Submit: Submit;
   SuspendTemplate: SuspendTemplate;
   SyncDatabaseRef: SyncDatabaseRef;
   Synchronization: Synchronization;
@@ -1751,6 +1775,8 @@ export interface Types {
   WeightedPodAffinityTerm: WeightedPodAffinityTerm;
   WindowsSecurityContextOptions: WindowsSecurityContextOptions;
   Workflow: Workflow;
+  WorkflowEventBinding: WorkflowEventBinding;
+  WorkflowEventBindingSpec: WorkflowEventBindingSpec;
   WorkflowLevelArtifactGC: WorkflowLevelArtifactGC;
   WorkflowMetadata: WorkflowMetadata;
   WorkflowSpec: WorkflowSpec;
@@ -1759,12 +1785,13 @@ export interface Types {
   WorkflowTemplateRef: WorkflowTemplateRef;
 }
 
-export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflow" | "Workflow" | "WorkflowTemplate", "3.7" | "4.1">({
+export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflow" | "Workflow" | "WorkflowEventBinding" | "WorkflowTemplate", "3.7" | "4.1">({
   format: 1,
   kinds: {
     ClusterWorkflowTemplate: { group: "argoproj.io", version: "v1alpha1", kind: "ClusterWorkflowTemplate", plural: "clusterworkflowtemplates", scope: "Cluster", hasStatusSubresource: false },
     CronWorkflow: { group: "argoproj.io", version: "v1alpha1", kind: "CronWorkflow", plural: "cronworkflows", scope: "Namespaced", hasStatusSubresource: false },
     Workflow: { group: "argoproj.io", version: "v1alpha1", kind: "Workflow", plural: "workflows", scope: "Namespaced", hasStatusSubresource: false },
+    WorkflowEventBinding: { group: "argoproj.io", version: "v1alpha1", kind: "WorkflowEventBinding", plural: "workfloweventbindings", scope: "Namespaced", hasStatusSubresource: false },
     WorkflowTemplate: { group: "argoproj.io", version: "v1alpha1", kind: "WorkflowTemplate", plural: "workflowtemplates", scope: "Namespaced", hasStatusSubresource: false },
   },
   types: {
@@ -1822,6 +1849,7 @@ export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflo
     EnvVar: { name: "string", value: "string", valueFrom: "EnvVarSource" },
     EnvVarSource: { configMapKeyRef: "ConfigMapKeySelector", fieldRef: "ObjectFieldSelector", fileKeyRef: "FileKeySelector", resourceFieldRef: "ResourceFieldSelector", secretKeyRef: "SecretKeySelector" },
     EphemeralVolumeSource: { volumeClaimTemplate: "PersistentVolumeClaimTemplate" },
+    Event: { selector: "string" },
     ExecAction: { command: "[]string" },
     ExecutorConfig: { serviceAccountName: "string" },
     ExecutorPlugin: { metadata: "ObjectMeta", spec: "ExecutorPluginSpec" },
@@ -1930,6 +1958,7 @@ export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflo
     SleepAction: { seconds: "integer" },
     StopStrategy: { expression: "string" },
     StorageOSVolumeSource: { fsType: "string", readOnly: "boolean", secretRef: "LocalObjectReference", volumeName: "string", volumeNamespace: "string" },
+    Submit: { arguments: "Arguments", metadata: "ObjectMeta", workflowTemplateRef: "WorkflowTemplateRef" },
     SuspendTemplate: { duration: "string" },
     SyncDatabaseRef: { key: "string" },
     Synchronization: { mutex: "Mutex", mutexes: "[]Mutex", semaphore: "SemaphoreRef", semaphores: "[]SemaphoreRef" },
@@ -1955,6 +1984,8 @@ export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflo
     WeightedPodAffinityTerm: { podAffinityTerm: "PodAffinityTerm", weight: "integer" },
     WindowsSecurityContextOptions: { gmsaCredentialSpec: "string", gmsaCredentialSpecName: "string", hostProcess: "boolean", runAsUserName: "string" },
     Workflow: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "WorkflowSpec", status: "any" },
+    WorkflowEventBinding: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "WorkflowEventBindingSpec" },
+    WorkflowEventBindingSpec: { event: "Event", submit: "Submit" },
     WorkflowLevelArtifactGC: { forceFinalizerRemoval: "boolean", podMetadata: "Metadata", podSpecPatch: "string", serviceAccountName: "string", strategy: "string" },
     WorkflowMetadata: { annotations: "{}string", labels: "{}string", labelsFrom: "{}LabelValueFrom" },
     WorkflowSpec: { activeDeadlineSeconds: "integer", affinity: "Affinity", archiveLogs: "boolean", arguments: "Arguments", artifactGC: "WorkflowLevelArtifactGC", artifactRepositoryRef: "ArtifactRepositoryRef", automountServiceAccountToken: "boolean", dnsConfig: "PodDNSConfig", dnsPolicy: "string", entrypoint: "string", executor: "ExecutorConfig", executorPlugins: "[]ExecutorPlugin", hooks: "{}LifecycleHook", hostAliases: "[]HostAlias", hostNetwork: "boolean", imagePullSecrets: "[]LocalObjectReference", metrics: "Metrics", nodeSelector: "{}string", onExit: "string", parallelism: "integer", podDisruptionBudget: "PodDisruptionBudgetSpec", podGC: "PodGC", podMetadata: "Metadata", podPriorityClassName: "string", podResources: "ResourceRequirements", podSpecPatch: "string", priority: "integer", resourceClaims: "[]PodResourceClaim", retryStrategy: "RetryStrategy", schedulerName: "string", securityContext: "PodSecurityContext", serviceAccountName: "string", shutdown: "string", suspend: "boolean", synchronization: "Synchronization", templateDefaults: "Template", templates: "[]Template", tolerations: "[]Toleration", ttlStrategy: "TTLStrategy", volumeClaimGC: "VolumeClaimGC", volumeClaimTemplates: "[]PersistentVolumeClaim", volumes: "[]Volume", workflowMetadata: "WorkflowMetadata", workflowTemplateRef: "WorkflowTemplateRef" },
@@ -1986,4 +2017,5 @@ export const shapes = loadShapes<Types, "ClusterWorkflowTemplate" | "CronWorkflo
 export const ClusterWorkflowTemplate: Kind<ClusterWorkflowTemplate> = shapes.kind("ClusterWorkflowTemplate");
 export const CronWorkflow: Kind<CronWorkflow> = shapes.kind("CronWorkflow");
 export const Workflow: Kind<Workflow> = shapes.kind("Workflow");
+export const WorkflowEventBinding: Kind<WorkflowEventBinding> = shapes.kind("WorkflowEventBinding");
 export const WorkflowTemplate: Kind<WorkflowTemplate> = shapes.kind("WorkflowTemplate");

@@ -14,9 +14,9 @@ import {
   when,
   type Check,
   type Dict,
-  type Rule,
   type Str,
 } from "vapsmith";
+import type { RunRule } from "./certainty.ts";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import { LABEL_KEY, LABEL_VALUE, checkLabelKey, checkLabelValue } from "./labels.ts";
 import {
@@ -91,23 +91,20 @@ const namesTemplate = (spec: WorkflowSpec, name: Str): Check =>
     resolves(name, templateNames(spec), "template"),
   );
 
-const definedRule = (id: string, field: "entrypoint" | "onExit"): Rule =>
-  rule({
-    id,
-    description: `\`${field}\` names a template that the object defines.`,
-    source,
-    on: workflowSpecs,
-    essential: true,
-    check: (spec) => namesTemplate(spec, spec[field]),
-    fixtures: [
-      flags("a typo", workflow({ [field]: "mian" }), `spec.${field}: no template named "mian"`),
-      flags("a library", workflowTemplate({ [field]: "mian" }), "no template named"),
-      passes("a defined template", workflow({ [field]: "main" })),
-      passes("none", workflowTemplate({ [field]: "" })),
-      passes("a referenced template", referring({ [field]: "other" })),
-      passes("workflowDefaults", workflow({ [field]: "other" }), { siteLists: { defaultTemplates: ["other"] } }),
-    ],
-  });
+const definedRule = (id: string, field: "entrypoint" | "onExit"): RunRule => ({
+  id,
+  description: `\`${field}\` names a template that the object defines.`,
+  source,
+  essential: true,
+  check: (spec, run) => when(run.reports(run.readsSpec), namesTemplate(spec, spec[field])),
+  fixtures: [
+    flags("a typo", workflow({ [field]: "mian" }), `spec.${field}: no template named "mian"`),
+    passes("a defined template", workflow({ [field]: "main" })),
+    passes("none", workflowTemplate({ [field]: "" })),
+    passes("a referenced template", referring({ [field]: "other" })),
+    passes("workflowDefaults", workflow({ [field]: "other" }), { siteLists: { defaultTemplates: ["other"] } }),
+  ],
+});
 
 const workflowTemplateRefExcludesTemplates = rule({
   id: "workflow-template-ref-excludes-templates",
@@ -144,67 +141,71 @@ const checkHooks = (hooks: Dict<LifecycleHook>): Check =>
     check(anyOf(isSet(expression), name.eq("exit")), 'is required, unless the hook is named "exit"'),
   );
 
-const hookExpressionRequired = rule({
+const hookExpressionRequired: RunRule = {
   id: "hook-expression-required",
   description: "A hook of the spec or of a step, other than `exit`, has an expression that says when it runs.",
   source: "workflow/validate/validate.go: validateHooks",
-  on: workflowSpecs,
-  check: (spec) => [
-    checkHooks(spec.hooks),
-    allTemplates(spec).each(({ steps }) => steps.flat().each(({ hooks }) => checkHooks(hooks))),
+  check: (spec, run) => [
+    when(run.reports(run.readsSpec), checkHooks(spec.hooks)),
+    run.denies ? allTemplates(spec).each(({ steps }) => steps.flat().each(({ hooks }) => checkHooks(hooks))) : [],
   ],
   fixtures: [
     flags("of the spec", workflow({ hooks: { failed: { template: "main" } } }), "spec.hooks.failed.expression: is"),
-    flags("of a step", withSteps({ name: "a", hooks: { failed: { template: "run" } } }), "steps[a].hooks.failed"),
+    flags(
+      "of a library's step",
+      { ...withSteps({ name: "a", hooks: { failed: { template: "run" } } }), kind: "WorkflowTemplate" },
+      "steps[a].hooks.failed",
+    ),
     passes("an expression", workflow({ hooks: { failed: { template: "main", expression: "true" } } })),
     passes("the exit hook", workflow({ hooks: { exit: { template: "main" } } })),
     passes("of a task, which Argo lets pass", withTasks({ name: "a", hooks: { failed: { template: "run" } } })),
   ],
-});
+};
 
 const POD_GC_STRATEGIES = ["OnPodCompletion", "OnPodSuccess", "OnWorkflowCompletion", "OnWorkflowSuccess"];
 
-const podGcStrategy = rule({
+const podGcStrategy: RunRule = {
   id: "pod-gc-strategy",
   description: "`podGC.strategy` is one that Argo knows.",
   source,
-  on: workflowSpecs,
-  check: ({ podGC }) => oneOf(podGC.strategy, POD_GC_STRATEGIES),
+  check: ({ podGC }, run) => when(run.reports(run.readsSpec), oneOf(podGC.strategy, POD_GC_STRATEGIES)),
   fixtures: [
     flags("another", workflow({ podGC: { strategy: "Never" } }), 'spec.podGC.strategy: "Never" is not one of'),
     flags("a tag", workflow({ podGC: { strategy: "{{workflow.name}}" } }), "is not one of"),
     ...["", ...POD_GC_STRATEGIES].map((strategy) => passes(`"${strategy}"`, workflow({ podGC: { strategy } }))),
   ],
-});
+};
 
 const selecting = (labelSelector: object): object => workflow({ podGC: { labelSelector } });
 const requiring = (operator: string, values: string[], key = "app"): object =>
   selecting({ matchExpressions: [{ key, operator, values }] });
 
-const podGcSelector = rule({
+const podGcSelector: RunRule = {
   id: "pod-gc-selector",
   description: "`podGC.labelSelector` is a valid label selector.",
   source: "pkg/apis/workflow/v1alpha1/workflow_types.go: GetLabelSelector",
-  on: workflowSpecs,
-  check: ({ podGC: { labelSelector } }) => {
+  check: ({ podGC: { labelSelector } }, run) => {
     const { matchLabels, matchExpressions } = labelSelector;
-    return whereUsed(
-      labelSelector,
-      matchLabels
-        .keys()
-        .concat(matchExpressions.map(({ key }) => key))
-        .each((key) => checkLabelKey(key, LABEL_KEY)),
-      matchLabels
-        .values()
-        .concat(matchExpressions.flatMap(({ values }) => values))
-        .each((value) => checkLabelValue(value, LABEL_VALUE)),
-      matchExpressions.each(({ operator, values }) =>
-        check(
-          anyOf(
-            allOf(operator.in(["In", "NotIn"]), isSet(values)),
-            allOf(operator.in(["Exists", "DoesNotExist"]), values.isEmpty()),
+    return when(
+      run.reports(run.readsSpec),
+      whereUsed(
+        labelSelector,
+        matchLabels
+          .keys()
+          .concat(matchExpressions.map(({ key }) => key))
+          .each((key) => checkLabelKey(key, LABEL_KEY)),
+        matchLabels
+          .values()
+          .concat(matchExpressions.flatMap(({ values }) => values))
+          .each((value) => checkLabelValue(value, LABEL_VALUE)),
+        matchExpressions.each(({ operator, values }) =>
+          check(
+            anyOf(
+              allOf(operator.in(["In", "NotIn"]), isSet(values)),
+              allOf(operator.in(["Exists", "DoesNotExist"]), values.isEmpty()),
+            ),
+            msg`"${operator}" does not fit; use In or NotIn with values, and Exists or DoesNotExist without`,
           ),
-          msg`"${operator}" does not fit; use In or NotIn with values, and Exists or DoesNotExist without`,
         ),
       ),
     );
@@ -221,7 +222,7 @@ const podGcSelector = rule({
     passes("an empty selector", selecting({})),
     passes("no selector", workflow()),
   ],
-});
+};
 
 const sidecar = {
   ...container,
@@ -230,13 +231,12 @@ const sidecar = {
   securityContext: {},
 };
 
-const executorPluginComplete = rule({
+const executorPluginComplete: RunRule = {
   id: "executor-plugin-complete",
   description: "An executor plugin has a name, and its container a port, requests, limits and a security context.",
   source: "pkg/apis/workflow/v1alpha1/workflow_types.go: AsExecutorPluginSpec",
-  on: workflowSpecs,
-  check: ({ executorPlugins }) =>
-    executorPlugins.each(({ metadata, spec }) => {
+  check: ({ executorPlugins }, run) =>
+    executorPlugins.onlyIf(run.reports(run.readsSpec)).each(({ metadata, spec }) => {
       const { ports, resources, securityContext } = spec.sidecar.container;
       const needed = [
         isSet(metadata.name),
@@ -261,17 +261,22 @@ const executorPluginComplete = rule({
     ),
     passes("no plugins", workflow()),
   ],
-});
+};
 
 export const specRules = [
   nameLength,
   entrypointRequired,
-  definedRule("entrypoint-defined", "entrypoint"),
-  definedRule("on-exit-defined", "onExit"),
   workflowTemplateRefExcludesTemplates,
   workflowTemplateRefName,
+];
+
+/** A library with such a fault still serves a `templateRef`. */
+export const ownSpecRules = [
+  definedRule("entrypoint-defined", "entrypoint"),
+  definedRule("on-exit-defined", "onExit"),
   hookExpressionRequired,
   podGcStrategy,
-  podGcSelector,
-  executorPluginComplete,
 ];
+
+/** Rare and large, so a library gets no warning of these. */
+export const rareSpecRules = [podGcSelector, executorPluginComplete];

@@ -14,7 +14,7 @@ import {
   type List,
   type Str,
 } from "vapsmith";
-
+import { defaultArtifacts } from "./defaults.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { callsOf, hasTag, isLibrary, isStepsOrDag, type Call } from "./workflow.ts";
 
@@ -98,10 +98,23 @@ export const eachTag = (
     .map((template) => ({
       template,
       tags: placesIn(template, spec, context).flatMap(({ call, source }) =>
-        insideOf(doubtfulTags(source, template, spec)).map((tag) => ({ tag, call })),
+        insideOf(doubtfulTags(source, template, spec)).map((tag) => ({
+          tag,
+          call,
+          artifact: template.inputs.artifacts
+            .filter((input) => textOf(input).contains(tag))
+            .map(({ name }) => name)
+            .first(),
+        })),
       ),
     }))
     .shared("taggedTemplates")
     .each(({ template, tags }) =>
-      tags.each((found) => when(found.tag.startsWith(prefix), checks(found.tag, { template, call: found.call }))),
+      tags.each((found) =>
+        // An artifact of workflowDefaults replaces the input of that name, with its tags.
+        when(
+          allOf(found.tag.startsWith(prefix), not(found.artifact.in(defaultArtifacts))),
+          checks(found.tag, { template, call: found.call }),
+        ),
+      ),
     );

@@ -20,6 +20,7 @@ import {
   type Checks,
   type Str,
 } from "vapsmith";
+import { HYPHENATED } from "./conditions.ts";
 import { cronWorkflow, withSteps, workflow, workflowTemplate } from "./samples.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { printing, prints, specPrinting } from "./tag-samples.ts";
@@ -125,17 +126,19 @@ const variableRootTypo = rule({
 const LITERAL = String.raw`'.*?'|\\?".*?\\?"`;
 const TOKEN = String.raw`${LITERAL}|\\.|[\w.]+(-[-\w]+|\[(${LITERAL})\])?`;
 
-/** Checks each variable, such as `inputs.parameters['a']`, of each `{{= }}` that binds no names of its own. */
+/** Checks each variable, such as `inputs.parameters['a']`, of each `{{= }}` and `expression` that binds no names of its own. */
 const eachVariable = (
   spec: WorkflowSpec,
   checks: (variable: Str, expression: Str, template: Template) => Checks,
 ): Check =>
   spec.templates
-    .onlyIf(textOf(spec).matches(/{{ *=/))
+    .onlyIf(anyOf(textOf(spec).matches(/{{ *=/), mentions(spec, 'xpression":')))
     .map((template) => ({
       template,
-      variables: tagsIn(textOf(template), /{{ *=.*?}}/)
-        .filter((tag) => not(tag.contains("let ")))
+      variables: textOf(template)
+        .findAll(/{{ *=.*?}}|xpression":"(\\.|[^"\\])*/)
+        .map((found) => found.replace('xpression":"', ""))
+        .filter((tag) => not(tag.matches(/let |.{{/)))
         .flatMap((tag) => tag.findAll(TOKEN).map((variable) => ({ variable, tag }))),
     }))
     .shared("templateExpressions")
@@ -154,7 +157,7 @@ const expressionRootTypo = rule({
     eachVariable(spec, (variable) =>
       forbid(
         anyOf(hasWrongRoot(variable), variable.matches(/^(inputs|workflow)\.(parameter|artifact)\b/)),
-        msg`"${variable}" is never resolved in {{= }}; write inputs.parameters, workflow.parameters, steps or tasks`,
+        msg`"${variable}" is never resolved; write inputs.parameters, workflow.parameters, steps or tasks`,
       ),
     ),
   fixtures: [
@@ -207,7 +210,7 @@ const expressionParameterDefined = rule({
             expression.matches(/\?|\b(in|if|nil|default|coalesce|empty)\b/),
             mayComeFromElsewhere,
           ),
-          msg`"${name}" is no declared parameter, so ${variable} is never resolved in {{= }}`,
+          msg`"${name}" is no declared parameter, so ${variable} is never resolved`,
           variable,
         ),
       );
@@ -243,28 +246,23 @@ const expressionParameterDefined = rule({
 
 const expressionHyphen = rule({
   id: "expression-hyphen",
-  description: "In `{{= }}`, a parameter with a hyphen in its name is read with brackets, or the hyphen subtracts.",
+  description:
+    "In an expression, a step, task or parameter with a hyphen in its name is read with brackets, or the hyphen subtracts.",
   severity: "warn",
   source: "util/template/expression_template.go",
   on: workflowSpecs,
   check: (spec) =>
-    eachVariable(spec, (variable, _expression, template) => {
-      const name = parameterIn(variable);
-      const declares = (candidate: Str): Bool => isDeclared(candidate, variable, template, spec);
-      return forbid(
-        allOf(
-          variable.matches(/^(inputs|workflow)\.parameters\.\w+-/),
-          declares(name),
-          not(declares(name.before("-"))),
-        ),
-        msg`${variable} reads as a subtraction in {{= }}; write parameters['${name}']`,
-      );
-    }),
+    eachVariable(spec, (variable) =>
+      forbid(
+        variable.matches(String.raw`(^|^(steps|tasks)\.\w+\.)${HYPHENATED}|^\.outputs\.\w+\.\w+-[a-zA-Z]`),
+        msg`${variable} reads as a subtraction; put the name in brackets, as in ['${variable.find(/\w+-[-\w]*/)}']`,
+      ),
+    ),
   fixtures: [
     flags(
       "an input",
       computing("inputs.parameters.page-size"),
-      "spec.templates[main]: inputs.parameters.page-size reads as a subtraction in {{= }}; write parameters['page-size']",
+      "spec.templates[main]: inputs.parameters.page-size reads as a subtraction; put the name in brackets, as in ['page-size']",
     ),
     flags(
       "a workflow parameter",
@@ -282,7 +280,14 @@ const expressionHyphen = rule({
         inputs: { parameters: ["n", "n-1"].map((name) => ({ name, default: "1" })) },
       }),
     ),
-    passes("an undeclared name", computing("inputs.parameters.page-count")),
+    flags("a step", computing("steps.count-rows.status"), "steps.count-rows reads"),
+    flags("an output", computing("tasks['a'].outputs.parameters.row-count"), "['row-count']"),
+    flags(
+      "a hook",
+      withSteps({ name: "a-b", hooks: { failed: { template: "run", expression: 'steps.a-b.status == "Failed"' } } }),
+      "steps.a-b",
+    ),
+    passes("a field of a value", computing("fromJSON(inputs.parameters.count).steps.count-1")),
     passes("a plain tag", prints("{{inputs.parameters.page-size}}", inputs)),
   ],
 });

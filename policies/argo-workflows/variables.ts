@@ -80,6 +80,9 @@ const varInputParameter = rule({
       "one that the workflow's argument replaces",
       edit(withTemplate(fetching(zoned)), { "spec.arguments.artifacts": [{ name: "data", raw: { data: "1" } }] }),
     ),
+    passes("one that workflowDefaults replace", withTemplate(fetching(zoned)), {
+      siteLists: { defaultArtifacts: ["data"] },
+    }),
     passes("that of a library's entrypoint", edit(withTemplate(fetching(zoned)), { kind: "WorkflowTemplate" })),
     passes(
       "an unused default of steps",

@@ -15,16 +15,26 @@ import {
   when,
   type List,
 } from "vapsmith";
+import type { RunRule } from "./certainty.ts";
 import { defaultVolumes } from "./defaults.ts";
 import { container, containerSet, ofType, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { Template, VolumeMount } from "./shapes.generated.ts";
-import { allTemplates, containersOf, hasTag, isPodTemplate, isSelfContained, workflowSpecs } from "./workflow.ts";
+import {
+  allTemplates,
+  containersOf,
+  hasTag,
+  isPodTemplate,
+  isSelfContained,
+  orTag,
+  workflowSpecs,
+} from "./workflow.ts";
 
 const mountsOf = (template: Template): List<VolumeMount> =>
   containersOf(template)
     .flatMap(({ volumeMounts }) => volumeMounts)
     .concat(template.containerSet.volumeMounts);
 
+const claimSpec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
 const volumes = [{ name: "work", emptyDir: {} }];
 const mounts = (...paths: string[]): object => ({
   ...container,
@@ -79,7 +89,7 @@ const volumeDefined = rule({
     passes("of the spec", workflow(mounting({ volumes }))),
     passes("of the template", workflow(mounting({}, { volumes }))),
     passes("of templateDefaults", workflow(mounting({ templateDefaults: { volumes } }))),
-    passes("a claim", workflow(mounting({ volumeClaimTemplates: [{ metadata: { name: "work" } }] }))),
+    passes("a claim", workflow(mounting({ volumeClaimTemplates: [{ metadata: { name: "work" }, spec: claimSpec }] }))),
     passes("a tag in a volume's name", workflow(mounting({ volumes: [{ name: "a" }, { name: "{{workflow.name}}" }] }))),
     passes(
       "a tag in the mount",
@@ -92,31 +102,6 @@ const volumeDefined = rule({
     passes("a library", workflowTemplate(mounting())),
     passes("workflowDefaults", workflow(mounting()), { siteLists: { defaultVolumes: ["work"] } }),
     passes("a template that makes no pod", ofType("dag", { sidecars: [{ name: "a", ...mounts("/a") }] })),
-  ],
-});
-
-const pathless = { container: mounts(""), volumes };
-const podSpecPatch = "{}";
-
-const volumeMountPath = rule({
-  id: "volume-mount-path",
-  description: "A mount has a `mountPath`, or Kubernetes refuses the pod.",
-  source: "k8s.io/kubernetes/pkg/apis/core/validation: ValidateVolumeMounts",
-  on: workflowSpecs,
-  check: (spec) =>
-    allTemplates(spec).each((template) =>
-      mountsOf(template).each(({ mountPath }) => {
-        const isPatched = isSet(template.podSpecPatch.plus(spec.podSpecPatch, spec.templateDefaults.podSpecPatch));
-        return check(anyOf(isSet(mountPath), isPatched, isPodTemplate(template).not()), "is required", mountPath);
-      }),
-    ),
-  fixtures: [
-    flags("none", withTemplate(pathless), "container.volumeMounts[work].mountPath: is required"),
-    passes("a path", workflow(mounting({ volumes }))),
-    passes("a patch of the template", withTemplate({ ...pathless, podSpecPatch })),
-    passes("a patch of the spec", workflow(mounting({ podSpecPatch }, pathless))),
-    passes("a patch of templateDefaults", workflow(mounting({ templateDefaults: { podSpecPatch } }, pathless))),
-    passes("a template that makes no pod", ofType("dag", { sidecars: [{ name: "a", ...mounts("") }] })),
   ],
 });
 
@@ -155,20 +140,50 @@ const mountPathUnique = rule({
   ],
 });
 
-const volumeClaimName = rule({
-  id: "volume-claim-name",
-  description: "A volume claim template has a name, or the workflow errors.",
-  source: "workflow/controller/operator.go: createPVCs",
-  on: workflowSpecs,
-  check: (spec) => spec.volumeClaimTemplates.each(({ metadata }) => check(isSet(metadata.name), "is required")),
-  fixtures: [
-    flags(
-      "generateName",
-      workflow({ volumeClaimTemplates: [{ metadata: { generateName: "a-" } }] }),
-      "spec.volumeClaimTemplates[0].metadata.name: is required",
-    ),
-    passes("a name", workflow({ volumeClaimTemplates: [{ metadata: { name: "work" } }] })),
-  ],
-});
+const claiming = (metadata: object, spec: object = claimSpec): object =>
+  workflow({ volumeClaimTemplates: [{ metadata, spec }] });
 
-export const volumeRules = [volumeDefined, volumeMountPath, mountPathUnique, volumeClaimName];
+const volumeClaimName: RunRule = {
+  id: "volume-claim-name",
+  description: "A volume claim template has a name that a claim can have, or the workflow errors.",
+  source: "workflow/controller/operator.go: createPVCs",
+  check: (_, run) =>
+    run.ownSpec
+      .flatMap((spec) => spec.volumeClaimTemplates)
+      .each(({ metadata: { name } }) =>
+        check(
+          name.matches(orTag("^[-a-z0-9.]*[a-z0-9]$")),
+          msg`"${name}" is no name for a claim; use lower-case letters, digits and "-"`,
+        ),
+      ),
+  fixtures: [
+    flags("generateName", claiming({ generateName: "a-" }), 'spec.volumeClaimTemplates[0].metadata.name: "" is no'),
+    flags("an underscore", claiming({ name: "work_dir" }), '"work_dir" is no name for a claim'),
+    ...["work", "{{workflow.name}}"].map((name) => passes(name, claiming({ name }))),
+  ],
+};
+
+const volumeClaimComplete: RunRule = {
+  id: "volume-claim-complete",
+  description: "A volume claim template has access modes and a size, or Kubernetes refuses the claim.",
+  source: "k8s.io/kubernetes/pkg/apis/core/validation, ValidatePersistentVolumeClaimSpec",
+  check: (_, run) =>
+    run.ownSpec
+      .flatMap((spec) => spec.volumeClaimTemplates)
+      .each(({ spec }) =>
+        check(
+          allOf(isSet(spec.accessModes), spec.resources.requests.has("storage")),
+          "needs accessModes and resources.requests.storage",
+          spec,
+        ),
+      ),
+  fixtures: [
+    flags("no access mode", claiming({ name: "a" }, { ...claimSpec, accessModes: [] }), "spec: needs accessModes"),
+    flags("no size", claiming({ name: "a" }, { ...claimSpec, resources: {} }), "resources.requests.storage"),
+    passes("both", claiming({ name: "a" })),
+  ],
+};
+
+export const volumeClaimRules = [volumeClaimName, volumeClaimComplete];
+
+export const volumeRules = [volumeDefined, mountPathUnique];

@@ -20,7 +20,7 @@ import {
   type Check,
   type Str,
 } from "vapsmith";
-import { defaultMetadata, defaultParameters, defaultTemplates, isDefaulted } from "./defaults.ts";
+import { GIVEN_ELSEWHERE, defaultMetadata, defaultParameters, defaultTemplates, isDefaulted } from "./defaults.ts";
 import { container, cronWorkflow, withSteps, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { WorkflowSpec } from "./shapes.generated.ts";
 import { printing, prints, specPrinting } from "./tag-samples.ts";
@@ -51,7 +51,7 @@ const varWorkflowParameter = rule({
     eachTag(spec, context, "workflow.parameters.", (tag) =>
       check(
         anyOf(isWorkflowParameter(tag.after("parameters."), spec), isLibrary(context)),
-        msg`{{${tag}}} names no parameter of the workflow; declare it under arguments.parameters`,
+        msg`{{${tag}}} names no parameter of the workflow; declare it under arguments.parameters. ${GIVEN_ELSEWHERE}`,
       ),
     ),
   fixtures: [

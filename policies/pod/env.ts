@@ -11,15 +11,16 @@ const envName: PodRule = {
   id: "pod-env-name",
   description: "An environment variable has a name, without an equals sign.",
   source: "ValidateEnv",
-  checkContainer: (container) =>
+  checkContainer: (container, { checkText }) =>
     container.env.each(({ name }) =>
-      check(name.matches("^[^=]+$"), msg`"${name}" is empty or has "="; give name and value apart`),
+      checkText(name, name.matches("^[^=]+$"), msg`"${name}" is empty or has "="; give name and value apart`),
     ),
   flags: {
     "a name with its value": [env({ name: "A=1" }), 'env[A=1].name: "A=1"'],
     "no name": [env({ name: "" }), '"" is empty'],
   },
   passes: { "names that newer servers take, and a repeated one": env({ name: "1 a:b" }, {}, { value: "b" }) },
+  passesWith: (tag) => [env({ name: `${tag}=` })],
 };
 
 const SOURCES = ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"];
@@ -28,7 +29,7 @@ const envSource: PodRule = {
   id: "pod-env-source",
   description: "An environment variable takes its value from one place, which is named in full.",
   source: "validateEnvVarValueFrom",
-  checkContainer: (container) => [
+  checkContainer: (container, { checkText }) => [
     container.env.each(({ value, valueFrom }) => {
       const fields = untyped(valueFrom).asDict();
       const given = fields.keys().filter((key) => fields.has(key));
@@ -41,7 +42,7 @@ const envSource: PodRule = {
           .lte(1),
       );
       return when(has(valueFrom), [
-        forbid(isSet(value), "cannot stand beside valueFrom; keep one"),
+        checkText(value, value.isEmpty(), "cannot stand beside valueFrom; keep one"),
         check(hasOneSource, "needs exactly one source", valueFrom),
         listOf(valueFrom.configMapKeyRef, valueFrom.secretKeyRef).each((source) =>
           check(allOf(isSet(source.name), isSet(source.key)), "needs both name and key", source),
@@ -75,6 +76,7 @@ const envSource: PodRule = {
     }),
     "one in envFrom": { "app.envFrom": [{ configMapRef: { name: "a" } }, { secretRef: { name: "a" } }] },
   },
+  passesWith: (tag) => [env({ value: tag, valueFrom: { secretKeyRef: reference } })],
 };
 
 const FIELD_PATH =

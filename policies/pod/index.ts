@@ -1,31 +1,11 @@
 import type { Rule } from "vapsmith";
-import { containerRules } from "./containers.ts";
-import { envRules } from "./env.ts";
-import { metadataRules } from "./metadata.ts";
-import { mountRules } from "./mounts.ts";
 import type { PodTemplateOptions } from "./options.ts";
 import { placed } from "./pod-rule.ts";
-import { portRules } from "./ports.ts";
-import { probeRules } from "./probes.ts";
-import { resourceRules } from "./resources.ts";
-import { schedulingRules } from "./scheduling.ts";
-import { volumeRules } from "./volumes.ts";
+import { POD_RULES } from "./rules.ts";
 
 export type { ContainerIn, PodTemplateOptions, Sample } from "./options.ts";
 export { PodTemplateSpec } from "vapsmith/kinds";
 export * from "./syntax.ts";
-
-const POD_RULES = [
-  metadataRules,
-  containerRules,
-  volumeRules,
-  mountRules,
-  portRules,
-  envRules,
-  resourceRules,
-  probeRules,
-  schedulingRules,
-].flat();
 
 /** For the `notChecked` of a pack that has these rules. */
 export const podFaultsNotChecked = [

@@ -83,7 +83,10 @@ function podAt(place: unknown, options: PodTemplateOptions<unknown>, context: Co
   return { metadata, spec, containers, isOpen, checkText, options, place, context };
 }
 
-function fixturesOf(podRule: PodRule, { sample, placeholders }: PodTemplateOptions<unknown>): Fixture[] {
+export function fixturesOf(
+  podRule: PodRule,
+  { sample, placeholders }: Pick<PodTemplateOptions<unknown>, "sample" | "placeholders">,
+): Fixture[] {
   const fixtures = [
     ...Object.entries(podRule.flags).map(([name, [changes, ...findings]]) =>
       flags(name, sample(podTemplate(changes)), findings),

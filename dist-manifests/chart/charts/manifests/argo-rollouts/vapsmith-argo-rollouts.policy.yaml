@@ -1282,7 +1282,8 @@ spec:
            group.map(container,
            [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
            container[0][0].env.map(item,
-           type(item) == map && !(type(item.?name.orValue(0)) == string ? item.name : '').matches('^[^=]+$'),
+           type(item) == map &&
+           [type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
            [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
            {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
            'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
@@ -1297,7 +1298,7 @@ spec:
            container2.env.map(item, type(item) == map,
            type(item.?valueFrom.orValue(0)) == map ?
            [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && item.value != '' ?
+           (type(item.?value.orValue(0)) == string && [item.value].all(value, value != '' && (!value.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
            [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
            'value': string(item.value)}] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||

@@ -51,6 +51,16 @@ spec:
         resources:
           - cronworkflows
         scope: "*"
+      - apiGroups:
+          - argoproj.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - workfloweventbindings
+        scope: "*"
     matchPolicy: Equivalent
     namespaceSelector: {}
     objectSelector: {}
@@ -126,7 +136,7 @@ spec:
            (type(v) == map ? v.map(k, v[k]) : v).all(v,
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
-         (object.?spec.orValue(null) == null ||
+         (object.kind == 'WorkflowEventBinding' || object.?spec.orValue(null) == null ||
           [object.kind == 'CronWorkflow' ? [type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.spec].all(spec,
           [type(spec) == map ? spec : {}].all(spec2,
           ((has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []) +
