@@ -29,10 +29,7 @@ export class Pods {
   /** Those of the pods and of their containers. */
   get securityContexts(): List<PodSecurityContext | Container["securityContext"]> {
     const ofContainers = this.containers.map(({ securityContext }) => securityContext);
-    return this.templates
-      .map(({ spec }) => spec.securityContext)
-      .concat(ofContainers)
-      .shared("securityContexts");
+    return this.templates.map(({ spec }) => spec.securityContext).concat(ofContainers);
   }
 
   /** The specs to which no operator adds: only these can be faulted for what they leave out. */

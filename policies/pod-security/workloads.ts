@@ -63,18 +63,15 @@ export function containersIn(templates: Templates, context: Context<Templates>):
       listOf(container, script).concat<object>(sidecars, containerSet.containers),
     )
     .map((container) => untyped(container).as(Container));
-  return templates
-    .flatMap(({ spec }) => containersOf(spec))
-    .concat(ofWorkflow)
-    .shared("containers");
+  return templates.flatMap(({ spec }) => containersOf(spec)).concat(ofWorkflow);
 }
 
 /** The volumes that reach a Pod. A StatefulSet's claim replaces one of its name, and Argo leaves out the unmounted. */
 export function volumesIn(templates: Templates, context: Context<Templates>): List<Volume> {
   const claimed = context.object(StatefulSet).spec.volumeClaimTemplates;
-  const mounts = containersIn(templates, context).flatMap(({ volumeMounts }) => volumeMounts);
+  const mounted = containersIn(templates, context).flatMap(({ volumeMounts }) => volumeMounts.map(({ name }) => name));
   return templates
     .flatMap(({ spec }) => spec.volumes)
     .filter(({ name }) => not(claimed.some(({ metadata }) => metadata.name.eq(name))))
-    .filter(({ name }) => context.is(...WORKFLOWS).implies(mounts.some((mount) => mount.name.eq(name))));
+    .filter(({ name }) => context.is(...WORKFLOWS).implies(name.in(mounted)));
 }
