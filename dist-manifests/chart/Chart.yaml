@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+1c3e5308e2bc"
+version: "1.0.0+c4bf922a594a"
 dependencies:
   - name: manifests
     version: "1.0.0"

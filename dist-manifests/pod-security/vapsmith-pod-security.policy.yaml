@@ -385,7 +385,7 @@ spec:
         variables.sides.map(side,
          !variables.templates2[side].exists(item,
           (type(item[1][0].?runtimeClassName.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].runtimeClassName : '') in dyn(variables.options[?'exemptRuntimeClasses'].orValue([]))))
-    - name: containers
+    - name: entries
       expression: |-
         variables.sides.map(side,
          variables.templates2[side].map(item,
@@ -394,8 +394,8 @@ spec:
            [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
           (type(item2.?containers.orValue(0)) == list && type(item2) == map ? item2.containers : []).map(container, type(container) == map,
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0]) +
-         [variables.objects[side].kind == 'Workflow' || variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
-           [dyn([variables.holds[side] ? 'spec.workflowSpec' : 'spec'].map(value,
+         (variables.objects[side].kind == 'Workflow' || variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
+           [variables.holds[side] ? 'spec.workflowSpec' : 'spec'].map(value,
            [[variables.holds[side] ? variables.workflowSpec[side] : variables.spec2[side]].map(spec, type(spec) == map ? spec : {})[0]].map(spec,
            [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates,
            [spec.?templates.orValue(null)].map(templates2,
@@ -410,17 +410,14 @@ spec:
            (type(template.?sidecars.orValue(0)) == list ? template.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.templates[%s].sidecars[%s]'.format([value, name, sidecar.?name.orValue(template.sidecars.indexOf(sidecar))])), dyn(edited)]) +
            (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0])].map(lists,
-           [lists.map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0] : []])
-    - name: securityContexts
+           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0] : []))
+    - name: entries2
       expression: |-
         variables.sides.map(side,
          [variables.templates2[side].map(item,
            type(item[1][0].?securityContext.orValue(0)) == map && type(item[1][0]) == map,
            [item[1][0].securityContext, dyn('%s.securityContext'.format([item[1][1]])), dyn(item[1][2])])] +
-         variables.containers[side].map(group,
-          group.map(container, type(container[0].?securityContext.orValue(0)) == map, [container[0].securityContext, dyn('%s.securityContext'.format([container[1]])), dyn(container[2])])))
+         variables.entries[side].map(group, group.map(item, type(item[0].?securityContext.orValue(0)) == map, [item[0].securityContext, dyn('%s.securityContext'.format([item[1]])), dyn(item[2])])))
     - name: holds3
       expression: |-
         variables.objects.map(subject,
@@ -446,37 +443,37 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
-          dyn(variables.containers[side].map(group,
-           group.map(container,
-           type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && container[0].securityContext.privileged,
-           {'rule': 'not-privileged', 'path': '%s.securityContext.privileged'.format([container[1]]), 'message': 'must not be true',
+          dyn(variables.entries[side].map(group,
+           group.map(item,
+           type(item[0].?securityContext.?privileged.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.privileged,
+           {'rule': 'not-privileged', 'path': '%s.securityContext.privileged'.format([item[1]]), 'message': 'must not be true',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           container[2], container[0].securityContext.privileged])})).filter(f, f != [])) +
-          dyn(variables.securityContexts[side].map(group,
-           group.map(context,
-           type(context[0].?windowsOptions.?hostProcess.orValue(0)) == bool && type(context[0].windowsOptions) == map && context[0].windowsOptions.hostProcess,
-           {'rule': 'not-privileged', 'path': '%s.windowsOptions.hostProcess'.format([context[1]]), 'message': 'must not be true',
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item[0].securityContext.privileged])})).filter(f, f != [])) +
+          dyn(variables.entries2[side].map(group,
+           group.map(item,
+           type(item[0].?windowsOptions.?hostProcess.orValue(0)) == bool && type(item[0].windowsOptions) == map && item[0].windowsOptions.hostProcess,
+           {'rule': 'not-privileged', 'path': '%s.windowsOptions.hostProcess'.format([item[1]]), 'message': 'must not be true',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], context[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
     - name: capabilitiesAdded
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           type(container[0].?securityContext.?capabilities.?add.orValue(0)) == list && type(container[0].securityContext) == map && type(container[0].securityContext.capabilities) == map,
-           container[0].securityContext.capabilities.add.map(item,
-           type(item) == string &&
-           item != 'NET_BIND_SERVICE' &&
-           (!(item in ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']) || variables.holds3[side] && variables.value[side] >= 22) &&
-           !item.contains('{{'),
-           {'rule': 'capabilities-added', 'path': '%s.securityContext.capabilities.add[%s]'.format([container[1], container[0].securityContext.capabilities.add.indexOf(item)]),
-           'message': '"%s" may not be added at this level'.format([item]),
+          variables.entries[side].map(group,
+           group.map(item,
+           type(item[0].?securityContext.?capabilities.?add.orValue(0)) == list && type(item[0].securityContext) == map && type(item[0].securityContext.capabilities) == map,
+           item[0].securityContext.capabilities.add.map(item2,
+           type(item2) == string &&
+           item2 != 'NET_BIND_SERVICE' &&
+           (!(item2 in ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']) || variables.holds3[side] && variables.value[side] >= 22) &&
+           !item2.contains('{{'),
+           {'rule': 'capabilities-added', 'path': '%s.securityContext.capabilities.add[%s]'.format([item[1], item[0].securityContext.capabilities.add.indexOf(item2)]),
+           'message': '"%s" may not be added at this level'.format([item2]),
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           container[2], item])})).filter(f, f != [])).filter(f, f != []) : [])
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item2])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: capabilitiesDropped
       expression: |-
         variables.sides.map(side,
@@ -507,13 +504,13 @@ spec:
            (variables.holds2[side] ?
            (variables.holds3[side] ?
            (variables.value[side] >= 8 ?
-           dyn(variables.containers[side].map(group,
-           group.map(container,
-           type(container[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && type(container[0].securityContext) == map && container[0].securityContext.allowPrivilegeEscalation,
-           {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([container[1]]), 'message': 'must be false',
+           dyn(variables.entries[side].map(group,
+           group.map(item,
+           type(item[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.allowPrivilegeEscalation,
+           {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([item[1]]), 'message': 'must be false',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           container[2], container[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows'),
@@ -536,19 +533,19 @@ spec:
            (variables.holds2[side] ?
            (variables.holds3[side] ?
            (!variables.templates2[side].exists(item, [item[1][0]].all(item2, type(item2.?hostUsers.orValue(0)) == bool && type(item2) == map && !item2.hostUsers)) || variables.value[side] < 35 ?
-           dyn(variables.securityContexts[side].map(group,
-           group.map(context,
-           [context[0]].map(context2,
-           (type(context2.?runAsNonRoot.orValue(0)) == bool && !context2.runAsNonRoot ?
-           [{'rule': 'run-as-non-root', 'path': '%s.runAsNonRoot'.format([context[1]]), 'message': 'must not be false',
+           dyn(variables.entries2[side].map(group,
+           group.map(item,
+           [item[0]].map(item2,
+           (type(item2.?runAsNonRoot.orValue(0)) == bool && !item2.runAsNonRoot ?
+           [{'rule': 'run-as-non-root', 'path': '%s.runAsNonRoot'.format([item[1]]), 'message': 'must not be false',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], context2.runAsNonRoot])}] : []) +
-           (type(context2.?runAsUser.orValue(null)) == int && context2.runAsUser == 0 && variables.value[side] >= 23 ?
-           [{'rule': 'run-as-non-root', 'path': '%s.runAsUser'.format([context[1]]), 'message': 'must not be 0',
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item2.runAsNonRoot])}] : []) +
+           (type(item2.?runAsUser.orValue(null)) == int && item2.runAsUser == 0 && variables.value[side] >= 23 ?
+           [{'rule': 'run-as-non-root', 'path': '%s.runAsUser'.format([item[1]]), 'message': 'must not be 0',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], context2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (type(item2.?securityContext.?runAsNonRoot.orValue(0)) != bool || type(item2.securityContext) != map)),
@@ -605,18 +602,21 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?ports.orValue(0)) == list,
-           container[0].ports.map(port,
+          variables.entries[side].map(group,
+           group.map(item, type(item[0].?ports.orValue(0)) == list,
+           item[0].ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
-           {'rule': 'host-ports', 'path': '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), 'message': 'must not be set; use a Service',
+           {'rule': 'host-ports', 'path': '%s.ports[%s].hostPort'.format([item[1], port.?name.orValue(item[0].ports.indexOf(port))]), 'message': 'must not be set; use a Service',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           container[2], port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: volumeTypes
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
+          [('\u0001' +
+           variables.entries[side].map(group,
+           group.map(item, (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (type(mount.?name.orValue(0)) == string ? mount.name : '')))).map(group, group.map(group2, group2.join()).join()).join()).split('\u0000')].map(parts,
           variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && type(item2.?volumes.orValue(0)) == list),
            item[1][0].volumes.map(volume,
@@ -625,10 +625,7 @@ spec:
            (type(variables.spec[side].?volumeClaimTemplates.orValue(0)) != list ||
            !variables.spec[side].volumeClaimTemplates.exists(template,
            type(template) == map && (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == name)) &&
-           (variables.objects[side].kind != 'Workflow' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] ||
-           variables.containers[side].exists(group,
-           group.exists(container,
-           type(container[0].?volumeMounts.orValue(0)) == list && container[0].volumeMounts.exists(mount, type(mount) == map && (type(mount.?name.orValue(0)) == string ? mount.name : '') == name))))),
+           (variables.objects[side].kind != 'Workflow' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] || name in dyn(parts))),
            volume.map(key,
            volume[?key].orValue(dyn(null)) != null &&
            (key == 'hostPath' ||
@@ -639,7 +636,7 @@ spec:
            'message': 'is not allowed at this level; use a persistentVolumeClaim',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
            kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])).filter(f, f != []) : [])
+           item[1][2], [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: safeSysctls
       expression: |-
         variables.sides.map(side,
@@ -665,14 +662,14 @@ spec:
         variables.sides.map(side,
          variables.holds2[side] ?
           (variables.value[side] >= 19 ?
-           dyn(variables.securityContexts[side].map(group,
-           group.map(context,
-           type(context[0].?seccompProfile.?type.orValue(0)) == string && type(context[0].seccompProfile) == map &&
-           [context[0].seccompProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
-           {'rule': 'seccomp-profile', 'path': '%s.seccompProfile.type'.format([context[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([context[0].seccompProfile.type]),
+           dyn(variables.entries2[side].map(group,
+           group.map(item,
+           type(item[0].?seccompProfile.?type.orValue(0)) == string && type(item[0].seccompProfile) == map &&
+           [item[0].seccompProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
+           {'rule': 'seccomp-profile', 'path': '%s.seccompProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].seccompProfile.type]),
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], context[0].seccompProfile.type])})).filter(f, f != [])) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item[0].seccompProfile.type])})).filter(f, f != [])) +
            dyn(variables.hasEnforce[side] && variables.holds3[side] &&
            [variables.objects[side].kind].all(kind,
            kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
@@ -695,14 +692,14 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
-          dyn(variables.securityContexts[side].map(group,
-           group.map(context,
-           type(context[0].?appArmorProfile.?type.orValue(0)) == string && type(context[0].appArmorProfile) == map &&
-           [context[0].appArmorProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
-           {'rule': 'apparmor-profile', 'path': '%s.appArmorProfile.type'.format([context[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([context[0].appArmorProfile.type]),
+          dyn(variables.entries2[side].map(group,
+           group.map(item,
+           type(item[0].?appArmorProfile.?type.orValue(0)) == string && type(item[0].appArmorProfile) == map &&
+           [item[0].appArmorProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
+           {'rule': 'apparmor-profile', 'path': '%s.appArmorProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].appArmorProfile.type]),
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], context[0].appArmorProfile.type])})).filter(f, f != [])) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           item[0].appArmorProfile.type])})).filter(f, f != [])) +
           dyn(variables.templates2[side].map(item,
            [item[0][0]].all(item2, type(item2) == map && type(item2.?annotations.orValue(0)) == map),
            [item[0][0]].map(item2,
@@ -718,26 +715,26 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.holds2[side] ?
-          variables.securityContexts[side].map(group,
-           group.map(context, type(context[0].?seLinuxOptions.orValue(0)) == map,
-           [context[0]].map(context2,
-           [context2.seLinuxOptions].map(options,
+          variables.entries2[side].map(group,
+           group.map(item, type(item[0].?seLinuxOptions.orValue(0)) == map,
+           [item[0]].map(item2,
+           [item2.seLinuxOptions].map(options,
            (type(options.?type.orValue(0)) == string &&
            [options.type].all(type2, (type2 != 'container_engine_t' || variables.value[side] < 31) && !(type2 in ['', 'container_t', 'container_init_t', 'container_kvm_t']) && !type2.contains('{{')) ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.type'.format([context[1]]), 'message': '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type]),
+           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.type'.format([item[1]]), 'message': '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type]),
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], options.type])}] : []) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           options.type])}] : []) +
            (type(options.?user.orValue(0)) == string && options.user != '' ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.user'.format([context[1]]), 'message': 'must not be set',
+           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.user'.format([item[1]]), 'message': 'must not be set',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], options.user])}] : []) +
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           options.user])}] : []) +
            (type(options.?role.orValue(0)) == string && options.role != '' ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.role'.format([context[1]]), 'message': 'must not be set',
+           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.role'.format([item[1]]), 'message': 'must not be set',
            'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           context[2], options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side,

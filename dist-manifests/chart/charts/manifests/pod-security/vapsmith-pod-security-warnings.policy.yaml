@@ -369,8 +369,8 @@ spec:
            [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
            (type(item2.?containers.orValue(0)) == list && type(item2) == map ? item2.containers : []).map(container, type(container) == map,
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0]) +
-           [kind == 'Workflow' || holds2 || holds ?
-           [dyn([holds ? 'spec.workflowSpec' : 'spec'].map(value,
+           (kind == 'Workflow' || holds2 || holds ?
+           [holds ? 'spec.workflowSpec' : 'spec'].map(value,
            [[holds ? spec3 : spec2].map(spec7, type(spec7) == map ? spec7 : {})[0]].map(spec7,
            [type(spec7.?templates.orValue(0)) == list ? spec7.templates : []].map(templates2,
            [spec7.?templates.orValue(null)].map(templates3,
@@ -385,23 +385,20 @@ spec:
            (type(template.?sidecars.orValue(0)) == list ? template.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.templates[%s].sidecars[%s]'.format([value, name, sidecar.?name.orValue(template.sidecars.indexOf(sidecar))])), dyn(edited)]) +
            (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0])].map(lists,
-           [lists.map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0] : []]).map(group,
-           group.map(container,
-           [container[0]].map(container2,
-           (type(container2.?livenessProbe.orValue(0)) == map ? [[container2.livenessProbe, dyn('%s.livenessProbe'.format([container[1]])), dyn(container[2])]] : []) +
-           (type(container2.?readinessProbe.orValue(0)) == map ? [[container2.readinessProbe, dyn('%s.readinessProbe'.format([container[1]])), dyn(container[2])]] : []) +
-           (type(container2.?startupProbe.orValue(0)) == map ? [[container2.startupProbe, dyn('%s.startupProbe'.format([container[1]])), dyn(container[2])]] : []) +
-           (type(container2.?lifecycle.?postStart.orValue(0)) == map && type(container2.lifecycle) == map ?
-           [[container2.lifecycle.postStart, dyn('%s.lifecycle.postStart'.format([container[1]])), dyn(container[2])]] : []) +
-           (type(container2.?lifecycle.?preStop.orValue(0)) == map && type(container2.lifecycle) == map ? [[container2.lifecycle.preStop, dyn('%s.lifecycle.preStop'.format([container[1]])), dyn(container[2])]] : []))[0].map(item,
+           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0] : [])).map(group,
+           group.map(item,
            [item[0]].map(item2,
-           (type(item2.?httpGet.?host.orValue(0)) == string && type(item2.httpGet) == map ? [[item2.httpGet.host, dyn('%s.httpGet.host'.format([item[1]])), dyn(item[2])]] : []) +
-           (type(item2.?tcpSocket.?host.orValue(0)) == string && type(item2.tcpSocket) == map ? [[item2.tcpSocket.host, dyn('%s.tcpSocket.host'.format([item[1]])), dyn(item[2])]] : []))[0].map(item2, item2[0] != '',
-           {'rule': 'host-probes', 'path': string(item2[1]), 'message': 'must not be set from Kubernetes 1.34',
-           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item2[2],
-           item2[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
+           (type(item2.?livenessProbe.orValue(0)) == map ? [[item2.livenessProbe, dyn('%s.livenessProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item2.?readinessProbe.orValue(0)) == map ? [[item2.readinessProbe, dyn('%s.readinessProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item2.?startupProbe.orValue(0)) == map ? [[item2.startupProbe, dyn('%s.startupProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item2.?lifecycle.?postStart.orValue(0)) == map && type(item2.lifecycle) == map ? [[item2.lifecycle.postStart, dyn('%s.lifecycle.postStart'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item2.?lifecycle.?preStop.orValue(0)) == map && type(item2.lifecycle) == map ? [[item2.lifecycle.preStop, dyn('%s.lifecycle.preStop'.format([item[1]])), dyn(item[2])]] : []))[0].map(item2,
+           [item2[0]].map(item3,
+           (type(item3.?httpGet.?host.orValue(0)) == string && type(item3.httpGet) == map ? [[item3.httpGet.host, dyn('%s.httpGet.host'.format([item2[1]])), dyn(item2[2])]] : []) +
+           (type(item3.?tcpSocket.?host.orValue(0)) == string && type(item3.tcpSocket) == map ? [[item3.tcpSocket.host, dyn('%s.tcpSocket.host'.format([item2[1]])), dyn(item2[2])]] : []))[0].map(item3, item3[0] != '',
+           {'rule': 'host-probes', 'path': string(item3[1]), 'message': 'must not be set from Kubernetes 1.34',
+           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item3[2],
+           item3[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side, [dyn(variables.hostProbes)].map(rule, rule[side] != [], rule[side]))
