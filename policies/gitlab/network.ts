@@ -1,19 +1,18 @@
-import { allOf, check, flags, forbid, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
-import type { Bool, Rule } from "vapsmith";
+import { allOf, check, flags, forbid, has, isSet, listOf, msg, not, passes, unless, when } from "vapsmith";
+import type { Rule } from "vapsmith";
 import { chartRule, FIRST_UNREAD } from "./chart-rule.ts";
-import type { Chart } from "./chart.ts";
 import { instance } from "./samples.ts";
 
 const EXPORTER_TLS = "gitlab.webservice.workhorse.monitoring.exporter.tls.enabled";
 const SHELL = "gitlab.gitlab-shell";
 
-/** Its default is known to be on only in the charts that were read whole. */
-const hasNginx = (chart: Chart): Bool =>
-  chart.isTrue("nginx-ingress.enabled").or(chart.before(FIRST_UNREAD).and(chart.isOn("nginx-ingress.enabled")));
+const NGINX = "nginx-ingress.enabled";
+const ISOLATION = "nginx-ingress.controller.extraArgs.force-namespace-isolation";
 
 const traefik = { "traefik.install": true, "global.ingress.class": "traefik" };
-const noNginx = { "nginx-ingress.enabled": false };
-const isolation = { "nginx-ingress.controller.extraArgs.force-namespace-isolation": "" };
+const nginx = { [NGINX]: true };
+const noNginx = { [NGINX]: false };
+const isolation = { [ISOLATION]: "" };
 const balancer = { type: "LoadBalancer" };
 const webservice = (settings: object): object => instance({ "gitlab.webservice": settings });
 const root = { ingress: { path: "/" } };
@@ -32,7 +31,7 @@ export const networkRules: readonly Rule[] = [
         const install = name.plus(".install");
         return when(
           chart.isTrue(install),
-          chart.forbid(install, hasNginx(chart), "cannot be true beside NGINX; set nginx-ingress.enabled to false"),
+          chart.forbid(install, chart.isTrue(NGINX), "cannot be true beside NGINX; set nginx-ingress.enabled to false"),
           chart.forbid(
             "global.ingress.class",
             chart.at("global.ingress.class").asString().neq(name),
@@ -41,11 +40,14 @@ export const networkRules: readonly Rule[] = [
         );
       }),
     fixtures: [
-      flags("NGINX by default", instance(traefik), "values.traefik.install: cannot be true beside NGINX"),
-      flags("NGINX turned on", instance({ ...traefik, "nginx-ingress.enabled": true }, "10.0.0"), "beside NGINX"),
+      flags(
+        "NGINX turned on",
+        instance({ ...traefik, ...nginx }),
+        "values.traefik.install: cannot be true beside NGINX",
+      ),
       flags("no class", instance({ ...noNginx, "haproxy.install": true }), 'ingress.class: must be "haproxy"'),
       passes("Traefik alone", instance({ ...traefik, ...noNginx })),
-      passes("a chart whose default is not known", instance(traefik, "9.11.0")),
+      passes("NGINX left to its default", instance(traefik)),
     ],
   }),
   chartRule({
@@ -53,13 +55,7 @@ export const networkRules: readonly Rule[] = [
     description: "NGINX is not given `force-namespace-isolation` or `rbac.scope`, which it no longer supports.",
     source: "templates/_checkConfig_nginx.tpl",
     check: (chart) => [
-      when(
-        hasNginx(chart),
-        chart.refuse(
-          "nginx-ingress.controller.extraArgs.force-namespace-isolation",
-          "is no longer an argument of NGINX; remove it",
-        ),
-      ),
+      when(chart.isTrue(NGINX), chart.refuse(ISOLATION, "is no longer an argument of NGINX; remove it")),
       chart.forbid(
         "nginx-ingress.rbac.scope",
         chart.isOn("nginx-ingress.rbac.scope").and(chart.since("5.6")),
@@ -67,12 +63,36 @@ export const networkRules: readonly Rule[] = [
       ),
     ],
     fixtures: [
-      flags("the old argument", instance(isolation), "force-namespace-isolation: is no longer"),
-      flags("NGINX turned on", instance({ ...isolation, "nginx-ingress.enabled": true }, "10.0.0"), "is no longer"),
+      flags("the old argument", instance({ ...isolation, ...nginx }), "force-namespace-isolation: is no longer"),
       flags("a scope", instance({ "nginx-ingress.rbac.scope": true }, "5.6.0"), "rbac.scope: must be false"),
       passes("a scope before it was checked", instance({ "nginx-ingress.rbac.scope": true }, "5.5.0")),
       passes("NGINX off", instance({ ...isolation, ...noNginx })),
-      passes("a chart whose default is not known", instance(isolation, "9.11.0")),
+      passes("NGINX left to its default", instance(isolation)),
+    ],
+  }),
+  chartRule({
+    id: "gl-nginx-default",
+    description:
+      "Values that fail beside NGINX turn it off: it is on by default in GitLab's chart, though not in every fork.",
+    severity: "warn",
+    source: "templates/_checkConfig_ingress.tpl and _checkConfig_nginx.tpl",
+    before: FIRST_UNREAD,
+    check: (chart) => {
+      const hasRival = listOf("haproxy", "traefik").some((name) => chart.at(name).get("install").eq(true));
+      return when(
+        hasRival.and(chart.since("7.2")).or(has(chart.at(ISOLATION))),
+        check(
+          has(chart.at(NGINX)),
+          "is true by default, which rules out HAProxy, Traefik and force-namespace-isolation",
+        ),
+      );
+    },
+    fixtures: [
+      flags("the old argument", instance(isolation), "nginx-ingress.enabled: is true by default"),
+      flags("Traefik", instance(traefik, "7.2.0"), "is true by default"),
+      passes("Traefik before it was checked", instance(traefik, "7.1.0")),
+      passes("NGINX off", instance({ ...traefik, ...noNginx })),
+      passes("NGINX alone", instance()),
     ],
   }),
   chartRule({
