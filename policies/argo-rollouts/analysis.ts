@@ -91,7 +91,7 @@ const foreignPlaceholder = rule({
     passes("spaces in the tag", withMetric({ provider: { prometheus: { query: 'up{job="{{ args.n }}"}' } } })),
     passes(
       "braces of JSON",
-      withMetric({ provider: { web: { url: "https://example.com", body: '{"a":{"b":{{args.n}}}}' } } }),
+      withMetric({ provider: { web: { url: "https://example.com", method: "POST", body: '{"a":{"b":{{args.n}}}}' } } }),
     ),
   ],
 });

@@ -121,43 +121,25 @@ const analysisNameLowercase = rule({
 
 const duration = rule({
   id: "ex-duration",
-  description: "An experiment's duration is a Go duration, or it never runs out.",
+  description: "An experiment that no analysis ends has a duration that Go can read, or it never runs out.",
   source: "utils/experiment/experiment.go, PassedDurations",
   on: experiments,
   check: (all) =>
-    all.each(({ duration }) =>
+    all.each(({ duration, analyses }) =>
       check(
-        duration.isEmpty().or(duration.isDuration()),
+        anyOf(
+          duration.isEmpty(),
+          duration.isDuration(),
+          analyses.some((one) => one.requiredForCompletion),
+        ),
         msg`"${duration}" is no duration; use the units s, m and h, as in 1h30m`,
       ),
     ),
   fixtures: [
     flags("no unit", withExperiment({ duration: "300" }), 'experiment.duration: "300" is no duration'),
-    flags("days", experiment({ duration: "1d" }), 'spec.duration: "1d"'),
+    flags("days", experiment({ duration: "1d", ...analysis({}) }), 'spec.duration: "1d"'),
+    passes("an analysis that ends it", experiment({ duration: "1d", ...analysis({ requiredForCompletion: true }) })),
     ...["1h30m", "0", undefined].map((duration) => passes(duration ?? "none", experiment({ duration }))),
-  ],
-});
-
-const serviceName = rule({
-  id: "ex-service-name",
-  description: "The Service of an experiment's template has a name that is a DNS label.",
-  severity: "warn",
-  source: "experiments/experiment.go, createTemplateService",
-  on: experiments,
-  check: (all) =>
-    all.each(({ templates }) =>
-      templates.each(({ service: { name } }) =>
-        check(
-          name.matches(/^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$/),
-          msg`"${name}" cannot name a Service; ${NAME_REMEDY}, up to 63`,
-        ),
-      ),
-    ),
-  fixtures: [
-    flags("a dot", withExperiment({ "templates[0].service.name": "web.base" }), 'service.name: "web.base" cannot name'),
-    flags("64 characters", experiment({ "templates[0].service.name": "a".repeat(64) }), "cannot name"),
-    passes("63 characters", experiment({ "templates[0].service.name": "a".repeat(63) })),
-    passes("no name", withExperiment({ "templates[0].service": {} })),
   ],
 });
 
@@ -248,7 +230,6 @@ export const experimentRules = [
   templateNameLowercase,
   analysisNameLowercase,
   duration,
-  serviceName,
   argPlaceholder,
   minReady,
 ];

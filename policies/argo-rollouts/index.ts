@@ -1,9 +1,14 @@
 import { at, definePack, type Bool } from "vapsmith";
 import { podFaultsNotChecked } from "../pod/index.ts";
+import { addressRules } from "./addresses.ts";
 import { analysisRules } from "./analysis.ts";
+import { conditionRules } from "./conditions.ts";
 import { controllerWrites } from "./controller.fixtures.ts";
+import { derivedNameRules } from "./derived-names.ts";
 import { experimentStepRules } from "./experiment-steps.ts";
 import { experimentRules } from "./experiments.ts";
+import { mergedListRules } from "./merged-lists.ts";
+import { mergedMetadataRules } from "./merged-metadata.ts";
 import { metricRules } from "./metrics.ts";
 import { podShapeRules } from "./pod-shapes.ts";
 import { podSources } from "./pod-sources.ts";
@@ -42,9 +47,14 @@ export const argoRollouts = definePack({
     ...experimentStepRules,
     ...routeRules,
     ...experimentRules,
+    ...derivedNameRules,
+    ...mergedMetadataRules,
+    ...mergedListRules,
     ...analysisRules,
     ...metricRules,
     ...providerRules,
+    ...addressRules,
+    ...conditionRules,
     ...podRules,
   ],
   fixtures: controllerWrites,

@@ -1,19 +1,37 @@
-import { at, has, isSet, listOf, type Bool, type List, type Str, type Target } from "vapsmith";
+import {
+  at,
+  choose,
+  has,
+  isSet,
+  listOf,
+  untyped,
+  type Bool,
+  type List,
+  type Str,
+  type Target,
+  type Unknown,
+} from "vapsmith";
 import {
   AnalysisRun,
   AnalysisTemplate,
   ClusterAnalysisTemplate,
   Experiment,
   Rollout,
+  shapes,
   type AnalysisRunSpec,
   type AnalysisTemplateSpec,
   type ExperimentSpec,
   type Metric,
+  type PostPromotionAnalysis,
+  type RolloutSpec,
   type StepExperiment,
   type TrafficRouting,
 } from "./shapes.generated.ts";
 
 // The words that the rules of this pack are written in.
+
+/** The controller adds it to the pods and the selector of each ReplicaSet. */
+export const HASH_LABEL = "rollouts-pod-template-hash";
 
 export const rolloutSpec = at(Rollout, (rollout) => rollout.spec);
 
@@ -28,6 +46,33 @@ export const experiments: Target<List<StepExperiment | ExperimentSpec>>[] = [
   ),
   at(Experiment, ({ spec }) => listOf(spec)),
 ];
+
+/** These fields of the canary or the blue-green strategy. */
+export const inStrategy = ({ strategy }: RolloutSpec, ...fields: readonly string[]): List<Unknown> =>
+  untyped(strategy)
+    .asDict()
+    .values()
+    .flatMap((own) => listOf(...fields).map((field) => own.get(field)));
+
+const ANALYSIS = shapes.type("PostPromotionAnalysis");
+
+/** A Rollout's background and promotion analyses. */
+export const strategyAnalyses = (spec: RolloutSpec): List<PostPromotionAnalysis> =>
+  inStrategy(spec, "analysis", "prePromotionAnalysis", "postPromotionAnalysis")
+    .map((analysis) => analysis.as(ANALYSIS))
+    .shared("strategyAnalyses");
+
+/** What a Rollout says of the AnalysisRuns that it makes, itself or through an Experiment. */
+export const analysesOf = (spec: RolloutSpec): List<PostPromotionAnalysis> =>
+  strategyAnalyses(spec)
+    .concat(
+      spec.strategy.canary.steps.map((step) =>
+        untyped(step)
+          .get(choose(isSet(step.experiment.analyses), "experiment", "analysis"))
+          .as(ANALYSIS),
+      ),
+    )
+    .shared("analyses");
 
 export const runSpec = at(AnalysisRun, (run) => run.spec);
 

@@ -167,10 +167,7 @@ const countCoversLimits = rule({
       const decisive = metric.failureLimit.toInt().max(0).plus(metric.consecutiveSuccessLimit.toInt());
       return when(
         count.gt(0),
-        check(
-          count.gte(decisive),
-          msg`${count} is below failureLimit plus consecutiveSuccessLimit, ${decisive}; raise it`,
-        ),
+        check(count.gte(decisive), msg`${count} is below failureLimit plus consecutiveSuccessLimit; raise it`),
         check(
           count.gte(metric.inconclusiveLimit.toInt()),
           msg`${count} is below inconclusiveLimit, ${metric.inconclusiveLimit}; raise it`,
@@ -179,11 +176,11 @@ const countCoversLimits = rule({
     }),
   fixtures: [
     flags("the failure limit", counting(1, { failureLimit: "2" }), "count: 1 is below failureLimit"),
-    flags("the sum", counting("3", { failureLimit: 2, consecutiveSuccessLimit: 2 }), "consecutiveSuccessLimit, 4"),
+    flags("the sum", counting("3", { failureLimit: 2, consecutiveSuccessLimit: 2 }), "3 is below"),
     flags(
       "no failure limit",
       counting(2, { failureLimit: -1, consecutiveSuccessLimit: 3 }),
-      "consecutiveSuccessLimit, 3",
+      "2 is below failureLimit plus",
     ),
     flags("the inconclusive limit", counting(2, { inconclusiveLimit: 3 }), "inconclusiveLimit, 3"),
     passes("just enough", counting(4, { failureLimit: 2, consecutiveSuccessLimit: 2, inconclusiveLimit: 4 })),
@@ -210,19 +207,33 @@ const countNeedsInterval = rule({
   ],
 });
 
+const DURATIONS = [
+  "interval",
+  "initialDelay",
+  "provider.cloudWatch.interval",
+  "provider.datadog.interval",
+  "provider.datadog.requestTimeout",
+  "provider.prometheus.rangeQuery.step",
+  "provider.skywalking.interval",
+];
+
 const durations = rule({
   id: "an-durations",
-  description: "A metric's interval, initial delay and Datadog request timeout are Go durations.",
+  description:
+    "A metric's interval and initial delay, and its provider's interval, step and request timeout, are Go durations.",
   source,
   on: metrics,
   check: (all) =>
-    all.each(({ interval, initialDelay, provider }) =>
-      listOf(interval, initialDelay, provider.datadog.requestTimeout).each((value) =>
-        check(
-          anyOf(value.isDuration(), value.isEmpty(), hasTag(value)),
-          msg`"${value}" is no duration; use the units s, m and h, as in 1m30s`,
-        ),
-      ),
+    all.each((metric) =>
+      untyped(metric)
+        .entriesAt(DURATIONS)
+        .each((entry) => {
+          const value = entry.value.asString();
+          return check(
+            anyOf(value.isDuration(), value.isEmpty(), hasTag(value)),
+            msg`"${value}" is no duration; use the units s, m and h, as in 1m30s`,
+          );
+        }),
     ),
   fixtures: [
     flags("no unit", withMetric({ interval: "60" }), 'interval: "60" is no duration'),
@@ -232,6 +243,7 @@ const durations = rule({
       withMetric({ provider: { datadog: { query: "errors", requestTimeout: "10" } } }),
       'requestTimeout: "10"',
     ),
+    flags("a step", withMetric({ provider: { prometheus: { rangeQuery: { step: "60" } } } }), 'rangeQuery.step: "60"'),
     passes("durations", withMetric({ interval: "1m30s", initialDelay: "0" })),
     passes("a tag and an empty string", withMetric({ interval: `${TAG}s`, initialDelay: "" })),
   ],

@@ -72,22 +72,22 @@ const jobMetricName = rule({
   description: "The name of a job metric can be part of a Job's name.",
   source: "metricproviders/job/job.go, newJobName",
   on: metrics,
-  // The controller cuts a long name, and keeps at least 20 characters.
+  // The controller cuts a long name, and keeps 24 characters for the first nine Jobs. A dot follows them.
   check: (all) =>
     all.each(({ name, provider }) =>
       when(
         has(provider.job),
         forbid(
-          name.matches(/^[-a-z0-9.]{0,19}[^-a-z0-9.{]/),
-          msg`"${name}" cannot be part of a Job's name; use lower-case letters, digits and hyphens`,
+          name.matches(/^([-.]|[-a-z0-9.]{0,23}([^-a-z0-9.{]|[-.]$)|[-a-z0-9.]{23}[-.])/),
+          msg`"${name}" cannot be part of a Job's name; use lower-case letters, digits and hyphens, with none first, last or 24th`,
         ),
       ),
     ),
   fixtures: [
-    ...["smokeTest", "smoke test", `${"a".repeat(19)}_`].map((name) =>
+    ...["smokeTest", "smoke test", `${"a".repeat(23)}_`, "smoke-", `${"a".repeat(23)}-test`].map((name) =>
       flags(name, withMetric({ name, provider: job() }), `"${name}" cannot`),
     ),
-    ...["smoke-test.1", `${"a".repeat(30)}_`, `smoke-${TAG}`].map((name) =>
+    ...["smoke-test.1", `${"a".repeat(24)}-_`, `smoke-${TAG}`].map((name) =>
       passes(name, withMetric({ name, provider: job() })),
     ),
     passes("another provider", withMetric({ name: "Error rate" })),

@@ -10,6 +10,7 @@ import {
   not,
   passes,
   rule,
+  textOf,
   unless,
   when,
   type Bool,
@@ -18,11 +19,9 @@ import {
   type Str,
 } from "vapsmith";
 import { isLabelValue, isQualifiedName } from "../pod/index.ts";
-import { experimentSpec, rolloutSpec } from "./kinds.ts";
+import { HASH_LABEL, experimentSpec, rolloutSpec } from "./kinds.ts";
 import { experiment, referring, rollout } from "./samples.ts";
 import { Experiment, Rollout, type LabelSelector, type SelectorRequirement } from "./shapes.generated.ts";
-
-const HASH_LABEL = "rollouts-pod-template-hash";
 
 /** Whether the requirement is well-formed is left to `ro-selector-syntax`. */
 function isMet({ key, operator, values }: SelectorRequirement, labels: Dict<Str>): Bool {
@@ -149,7 +148,7 @@ const selectorMatchesLabels = rule({
     passes("In", requiring("app", "In", ["api", "web"])),
     passes("NotIn", requiring("app", "NotIn", ["api"])),
     passes("NotIn, for no label", requiring("tier", "NotIn", [""])),
-    passes("Exists", requiring("app", "Exists", [])),
+    passes("Exists", requiring("app", "Exists")),
     passes("DoesNotExist", requiring("tier", "DoesNotExist")),
     passes("a workloadRef", referring({ selector: { matchLabels: { app: "web" } } })),
   ],
@@ -187,6 +186,28 @@ const selectorImmutable = rule({
     passes("more replicas", rollout({ replicas: 3 }), { old: rollout() }),
     passes("a first selector", rollout(), { old: referring() }),
     passes("a selector from the workload", referring(), { old: rollout() }),
+  ],
+});
+
+const selectorEmptyPart = rule({
+  id: "ro-selector-empty-part",
+  description:
+    "A Rollout's selector has no empty list or map. The controller drops it, and the CRD then refuses the controller's write as a change.",
+  source: "rollout/sync.go, setRolloutRevision; manifests/crds/rollout-crd.yaml",
+  on: rolloutSpec,
+  // Under a CRD that lets the controller drop it, each later apply would add it anew.
+  operations: ["CREATE"],
+  check: ({ selector }) =>
+    textOf(selector)
+      .findAll(/\w+"?: ?(\[\]|{})/)
+      .each((found) => forbid(true, msg`${found.find(/\w+/)} is empty; remove it`, selector)),
+  fixtures: [
+    flags("expressions", rollout({ "selector.matchExpressions": [] }), "spec.selector: matchExpressions is empty"),
+    flags("labels", referring({ "selector.matchLabels": {} }), "matchLabels is empty"),
+    flags("values", requiring("app", "Exists", []), "values is empty"),
+    passes("labels alone", rollout()),
+    passes("nothing at all", referring({ selector: {} })),
+    passes("an update", rollout({ "selector.matchExpressions": [] }), { old: rollout() }),
   ],
 });
 
@@ -231,5 +252,6 @@ export const selectorRules = [
   selectorSyntax,
   selectorMatchesLabels,
   selectorImmutable,
+  selectorEmptyPart,
   experimentSelector,
 ];

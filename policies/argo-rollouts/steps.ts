@@ -1,11 +1,9 @@
 import {
   anyOf,
-  at,
   check,
   countOf,
   flags,
   has,
-  listOf,
   msg,
   not,
   passes,
@@ -16,9 +14,9 @@ import {
   type Check,
   type List,
 } from "vapsmith";
-import { canary } from "./kinds.ts";
+import { canary, rolloutSpec, strategyAnalyses } from "./kinds.ts";
 import { routed, routers, withBlueGreen, withCanary, withExperiment, withSteps } from "./samples.ts";
-import { Rollout, type PostPromotionAnalysisArg } from "./shapes.generated.ts";
+import type { PostPromotionAnalysisArg } from "./shapes.generated.ts";
 
 const source = "pkg/apis/rollouts/validation/validation.go, ValidateRolloutStrategyCanary";
 
@@ -209,11 +207,8 @@ const analysisFieldPath = rule({
     "An argument of a background or promotion analysis reads only such metadata too, or the run cannot be created.",
   severity: "warn",
   source: "utils/analysis/factory.go, BuildArgumentsForRolloutAnalysisRun",
-  on: at(Rollout, ({ spec }) => spec.strategy),
-  check: ({ canary, blueGreen }) =>
-    fieldPathsAreKnown(
-      listOf(canary.analysis.args, blueGreen.prePromotionAnalysis.args, blueGreen.postPromotionAnalysis.args).flat(),
-    ),
+  on: rolloutSpec,
+  check: (spec) => fieldPathsAreKnown(strategyAnalyses(spec).flatMap(({ args }) => args)),
   fixtures: [
     flags(
       "in the background",

@@ -107,4 +107,25 @@ const volumeMode: PodRule = {
   passes: { "0777": volumes({ configMap: { name: "a", defaultMode: 0o777 } }) },
 };
 
-export const volumeRules = [volumeName, volumeSource, volumeMode];
+const facts = (fieldPath: string): object => ({ items: [{ path: "a", fieldRef: { fieldPath } }] });
+
+const volumeFieldPath: PodRule = {
+  id: "pod-volume-field-path",
+  description: "A volume reads no field of the pod's spec or status, which only an environment variable can hold.",
+  source: "validateDownwardAPIVolumeFile",
+  check: ({ spec }) =>
+    spec.volumes.each((volume) =>
+      forbid(
+        textOf(volume).matches('"fieldRef":[{][^}]*"fieldPath":"(spec|status)[.]'),
+        "can read only the pod's metadata; use an environment variable for its spec or status",
+        volume,
+      ),
+    ),
+  flags: {
+    "the node": [volumes({ downwardAPI: facts("spec.nodeName") }), "volumes[data]: can read only"],
+    "a projected address": [volumes({ projected: { sources: [{ downwardAPI: facts("status.podIP") }] } }), "can read"],
+  },
+  passes: { labels: volumes({ downwardAPI: facts("metadata.labels") }) },
+};
+
+export const volumeRules = [volumeName, volumeSource, volumeMode, volumeFieldPath];
