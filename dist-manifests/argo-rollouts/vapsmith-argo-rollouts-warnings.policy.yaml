@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
   annotations:
-    vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, an-template-arg-declared, an-arg-value-and-from
+    vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, ex-analysis-name-unique, an-arg-source, an-template-arg-declared, an-arg-value-and-from, an-web-json-path, an-condition-if-evaluated
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -125,6 +125,21 @@ spec:
         variables.sides.map(side,
          type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
           variables.spec[side].strategy.canary.steps : [])
+    - name: steps2
+      expression: |-
+        variables.sides.map(side,
+         variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
+          variables.spec[side].strategy.canary.steps : null)
+    - name: strategyAnalyses
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
+          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item,
+           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
+           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])))
+    - name: holds
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'AnalysisTemplate' || subject.kind == 'ClusterAnalysisTemplate')
     - name: roWorkloadrefTemplateIgnored
       expression: |-
         variables.sides.map(side,
@@ -173,21 +188,16 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
-          [variables.spec[side].strategy].map(strategy,
-          (type(strategy.?canary.?analysis.?args.orValue(0)) == list && type(strategy.canary) == map && type(strategy.canary.analysis) == map ?
-           [[strategy.canary.analysis.args, dyn('spec.strategy.canary.analysis.args')]] : []) +
-          (type(strategy.?blueGreen.?prePromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.prePromotionAnalysis) == map ?
-           [[strategy.blueGreen.prePromotionAnalysis.args, dyn('spec.strategy.blueGreen.prePromotionAnalysis.args')]] : []) +
-          (type(strategy.?blueGreen.?postPromotionAnalysis.?args.orValue(0)) == list && type(strategy.blueGreen) == map && type(strategy.blueGreen.postPromotionAnalysis) == map ?
-           [[strategy.blueGreen.postPromotionAnalysis.args, dyn('spec.strategy.blueGreen.postPromotionAnalysis.args')]] : []))[0].map(item,
-           item[0].map(item2,
-           type(item2) == map && type(item2.?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item2.valueFrom) == map && type(item2.valueFrom.fieldRef) == map &&
-           [item2.valueFrom.fieldRef.fieldPath].all(fieldPath,
+          variables.strategyAnalyses[side].map(group,
+           group.map(analyse, type(analyse[0].?args.orValue(0)) == list,
+           analyse[0].args.map(arg,
+           type(arg) == map && type(arg.?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(arg.valueFrom) == map && type(arg.valueFrom.fieldRef) == map &&
+           [arg.valueFrom.fieldRef.fieldPath].all(fieldPath,
            fieldPath.startsWith('metadata') &&
            !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           {'rule': 'ro-analysis-field-path', 'path': '%s[%s].valueFrom.fieldRef.fieldPath'.format([item[1], item2.?name.orValue(item[0].indexOf(item2))]),
-           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([item2.valueFrom.fieldRef.fieldPath]),
-           'value': string(item2.valueFrom.fieldRef.fieldPath)})).filter(f, f != []) : [])
+           {'rule': 'ro-analysis-field-path', 'path': '%s.args[%s].valueFrom.fieldRef.fieldPath'.format([analyse[1], arg.?name.orValue(analyse[0].args.indexOf(arg))]),
+           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([arg.valueFrom.fieldRef.fieldPath]),
+           'value': string(arg.valueFrom.fieldRef.fieldPath)})).filter(f, f != [])).filter(f, f != []) : [])
     - name: roExperimentNeverEnds
       expression: |-
         variables.sides.map(side,
@@ -196,28 +206,91 @@ spec:
           variables.steps[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
            (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
-           {'rule': 'ro-experiment-never-ends', 'path': 'spec.strategy.canary.steps[%s].experiment'.format([variables.spec[side].strategy.canary.steps.indexOf(step)]),
+           {'rule': 'ro-experiment-never-ends', 'path': 'spec.strategy.canary.steps[%s].experiment'.format([variables.steps2[side].indexOf(step)]),
            'message': 'runs until someone stops it; set a duration, or requiredForCompletion on an analysis'}) : [])
     - name: exServiceName
+      expression: |-
+        variables.sides.map(side,
+         [variables.objects[side].kind == 'Experiment'].map(holds,
+         variables.objects[side].kind == 'Rollout' || holds ?
+          ([holds ?
+           [variables.spec[side].?templates.orValue(null)].map(templates,
+           (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template,
+           type(template) == map && type(template.?service.orValue(0)) == map,
+           [template.?name.orValue(templates.indexOf(template))].map(name,
+           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]))[0] : []] +
+           (!holds ?
+           variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           type(template) == map && (type(template.?service.orValue(0)) == map || type(template.?weight.orValue(null)) == int),
+           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]),
+           dyn([variables.spec[side].?template.?spec.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.spec : null, dyn('spec.template.spec')])]))[0]) : [])).map(group,
+           group.map(item,
+           ![item[0][0]].map(item2,
+           [type(item2.?service.?name.orValue(0)) == string && type(item2) == map && type(item2.service) == map ? item2.service.name : ''].map(name,
+           name == '' ?
+           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxxxx-1-0-' : '-') +
+           (type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') : name)[0])[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           [item[0][0]].map(item2,
+           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
+           {'rule': 'ex-service-name', 'path': '%s.name'.format([item[0][1]]),
+           'message': '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item2.?service.?name.orValue(0)) == string && type(item2) == map && type(item2.service) == map ? item2.service.name : ''].map(name2,
+           name2 == '' ?
+           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxxxx-1-0-' : '-') + name : name2)[0]]),
+           'value': string(name)})[0])[0])).filter(f, f != []) : [])[0])
+    - name: exAnalysisNameUnique
       expression: |-
         variables.sides.map(side,
          [variables.objects[side].kind == 'Experiment'].map(holds,
          variables.objects[side].?spec.orValue(null) != null && (variables.objects[side].kind == 'Rollout' || holds) ?
           ((holds && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
            (!holds ?
-           [variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-           variables.spec[side].strategy.canary.steps : null].map(steps,
            variables.steps[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(steps) <= 24 ? string(steps.indexOf(step)) : '…']))]))[0] : [])).map(item, type(item[0].?templates.orValue(0)) == list,
-           item[0].templates.map(template,
-           type(template) == map && type(template.?service.?name.orValue(0)) == string && type(template.service) == map && !template.service.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$'),
-           {'rule': 'ex-service-name', 'path': '%s.templates[%s].service.name'.format([item[1], template.?name.orValue(item[0].templates.indexOf(template))]),
-           'message': '"%s" cannot name a Service; use lower-case letters, digits and inner hyphens, up to 63'.format([template.service.name]), 'value': string(template.service.name)})).filter(f, f != []) : [])[0])
+           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…']))]) : [])).map(item,
+           type(item[0].?analyses.orValue(0)) == list && size(item[0].analyses) > 1,
+           [item[0].analyses.map(analyse, type(analyse) == map, type(analyse.?name.orValue(0)) == string ? analyse.name : '')].map(names,
+           item[0].analyses.map(analyse,
+           type(analyse) == map && type(analyse.?name.orValue(0)) == string && [analyse.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
+           {'rule': 'ex-analysis-name-unique', 'path': '%s.analyses[%s].name'.format([item[1], analyse.name]), 'message': '"%s" is used more than once'.format([analyse.name]), 'value': string(analyse.name)}))[0]).filter(f, f != []) : [])[0])
+    - name: anArgSource
+      expression: |-
+        variables.sides.map(side,
+         [variables.objects[side].kind].map(kind,
+         kind != 'AnalysisRun' ?
+          [kind != 'AnalysisTemplate' && kind != 'ClusterAnalysisTemplate'].map(holds,
+          ([variables.holds[side] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []] +
+           (holds ?
+           [kind == 'Experiment' ?
+           (type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []).map(analyse, type(analyse) == map,
+           [analyse, dyn('spec.analyses[%s]'.format([analyse.?name.orValue(variables.spec[side].analyses.indexOf(analyse))]))]) : []] +
+           (kind != 'Experiment' ?
+           variables.strategyAnalyses[side] +
+           [variables.steps[side].map(step,
+           type(step) == map &&
+           type(step[?size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].orValue(dyn(0))) == map,
+           [size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].map(value,
+           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…', value]))])[0])] +
+           variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
+           [analyse, dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s]'.format([steps, analyse.?name.orValue(step.experiment.analyses.indexOf(analyse))]))]))[0]) : []) : [])).map(group,
+           group.map(item, type(item[0].?args.orValue(0)) == list,
+           item[0].args.map(arg,
+           arg != null && arg.?valueFrom.orValue(null) != null && type(arg) == map && (holds || arg.valueFrom.?secretKeyRef.orValue(null) == null || type(arg.valueFrom) != map) &&
+           (kind != 'Rollout' ||
+           !(arg.valueFrom.?podTemplateHashValue.orValue(null) != null && type(arg.valueFrom) == map ?
+           (type(arg.valueFrom.podTemplateHashValue) == string ? arg.valueFrom.podTemplateHashValue : '') in ['Latest', 'Stable'] :
+           arg.valueFrom.?fieldRef.orValue(null) != null && type(arg.valueFrom) == map)),
+           {'rule': 'an-arg-source', 'path': '%s.args[%s].valueFrom'.format([item[1], item[0].args.indexOf(arg)]),
+           'message': 'is ignored; a template reads secretKeyRef, a Rollout fieldRef or podTemplateHashValue (Latest or Stable), an Experiment nothing',
+           'value': string([dyn(arg.valueFrom)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])))[0].filter(f, f != []) : [])[0])
     - name: anTemplateArgDeclared
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.holds[side] ?
           [(type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : []).map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
           variables.spec[side].metrics.map(metric, type(metric) == map,
            '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
@@ -227,10 +300,34 @@ spec:
     - name: anArgValueAndFrom
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && variables.holds[side] ?
           variables.spec[side].args.map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
            {'rule': 'an-arg-value-and-from', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has both value and valueFrom; remove one'}) : [])
+    - name: anWebJsonPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' ?
+          variables.spec[side].metrics.map(metric,
+           type(metric) == map && type(metric.?provider.?web.?jsonPath.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.web) == map &&
+           [metric.provider.web.jsonPath].all(jsonPath, jsonPath != '' && !jsonPath.contains('{')),
+           {'rule': 'an-web-json-path', 'path': 'spec.metrics[%s].provider.web.jsonPath'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric))]),
+           'message': 'is read as plain text; write it as {$.field}', 'value': string(metric.provider.web.jsonPath)}) : [])
+    - name: anConditionIfEvaluated
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' ?
+          variables.spec[side].metrics.map(metric,
+           type(metric) == map && type(metric.?provider.orValue(0)) == map &&
+           (metric.provider.?plugin.orValue(null) != null || type(metric.provider.?web.orValue(0)) == map && (type(metric.provider.web.?jsonPath.orValue(0)) == string ? metric.provider.web.jsonPath : '') == ''),
+           ['successCondition', 'failureCondition'].map(item,
+           type(metric[?item].orValue(dyn(0))) == string &&
+           [metric[item]].all(value,
+           (!value.matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
+           value.matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(value.findAll('[([]')) != size(value.findAll('[)\\]]')) && !value.matches('["\'`]')) &&
+           !value.matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]')),
+           {'rule': 'an-condition-if-evaluated', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric)), item]),
+           'message': '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]]), 'value': string(metric[item])})).filter(f, f != []) : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
@@ -397,14 +494,16 @@ spec:
         variables.fitsAllRules ?
          variables.sides.map(side,
           [dyn(variables.roWorkloadrefTemplateIgnored), dyn(variables.roWorkloadrefSelector), dyn(variables.roWorkloadrefScaleDown), dyn(variables.roSelectorImmutable), dyn(variables.roAnalysisFieldPath),
-           dyn(variables.roExperimentNeverEnds), dyn(variables.exServiceName), dyn(variables.anTemplateArgDeclared), dyn(variables.anArgValueAndFrom)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.roExperimentNeverEnds), dyn(variables.exServiceName), dyn(variables.exAnalysisNameUnique), dyn(variables.anArgSource), dyn(variables.anTemplateArgDeclared),
+           dyn(variables.anArgValueAndFrom), dyn(variables.anWebJsonPath), dyn(variables.anConditionIfEvaluated)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.ruleFindings[side]).map(f,
           (type(f) == list ? f : [f]).map(f,
            (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+           (type(f) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
   annotations:
-    vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
+    vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-selector-empty-part, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, ex-service, ro-alb-name-length, ro-merged-metadata, ro-role-label-selected, ro-experiment-selector, an-pattern-unique, an-arg-conflict, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, an-provider-address, an-web-body, an-condition, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -182,6 +182,12 @@ spec:
         variables.sides.map(side,
          size(type(variables.spec[side].?strategy.?canary.?trafficRouting.?plugins.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
           type(variables.spec[side].strategy.canary.trafficRouting) == map ? variables.spec[side].strategy.canary.trafficRouting.plugins : {}) == 0)
+    - name: rootService
+      expression: |-
+        variables.sides.map(side,
+         type(variables.spec[side].?strategy.?canary.?trafficRouting.?alb.?rootService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
+         type(variables.spec[side].strategy.canary.trafficRouting) == map && type(variables.spec[side].strategy.canary.trafficRouting.alb) == map ?
+          variables.spec[side].strategy.canary.trafficRouting.alb.rootService : '')
     - name: dynamicStableScale
       expression: |-
         variables.sides.map(side,
@@ -213,6 +219,25 @@ spec:
     - name: metrics2
       expression: |-
         variables.sides.map(side, variables.spec[side].?metrics.orValue(null))
+    - name: roleMetadata
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
+          ['canaryMetadata', 'stableMetadata', 'previewMetadata', 'activeMetadata'].map(item,
+           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
+           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])))
+    - name: analyses
+      expression: |-
+        variables.sides.map(side,
+         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
+          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item,
+           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
+           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])) +
+         [variables.steps[side].map(step,
+           type(step) == map &&
+           type(step[?size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].orValue(dyn(0))) == map,
+           [size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].map(value,
+           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…', value]))])[0])])
     - name: names
       expression: |-
         variables.sides.map(side, variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
@@ -363,6 +388,12 @@ spec:
            {'rule': 'ro-selector-matches-labels', 'path': 'spec.selector.matchExpressions[%s]'.format([variables.spec[side].selector.matchExpressions.indexOf(expression)]),
            'message': '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
            (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])}) : []) : []) : []) : []) : [])
+    - name: roSelectorEmptyPart
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && variables.spec[side].?selector.orValue(null) != null && variables.objects[side].kind == 'Rollout' && oldObject == null ?
+          (type(variables.spec[side].selector) == map ? '%s'.format([variables.spec[side].selector]) : '').findAll('\\w+"?: ?(\\[\\]|{})').map(match,
+           {'rule': 'ro-selector-empty-part', 'path': 'spec.selector', 'message': '%s is empty; remove it'.format([match.find('\\w+')])}) : [])
     - name: exSelector
       expression: |-
         variables.sides.map(side,
@@ -491,9 +522,8 @@ spec:
            (variables.hasTrafficRouting[side] ?
            (!variables.hasAlb[side] && !variables.hasIstio[side] && variables.holds2[side] ?
            [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting', 'message': 'needs alb, istio or a plugin for pingPong'}] : []) +
-           (variables.hasAlb[side] && (type(canary.trafficRouting.alb.?rootService.orValue(0)) == string ? canary.trafficRouting.alb.rootService : '') == '' ?
-           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'is missing; alb needs it for pingPong',
-           'value': string(type(canary.trafficRouting.alb.?rootService.orValue(0)) == string ? canary.trafficRouting.alb.rootService : '')}] : []) : []) : [])[0] : []) : []) : []) : [])
+           (variables.hasAlb[side] && variables.rootService[side] == '' ?
+           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'is missing; alb needs it for pingPong', 'value': string(variables.rootService[side])}] : []) : []) : [])[0] : []) : []) : []) : [])
     - name: roNeedsRouting
       expression: |-
         variables.sides.map(side,
@@ -743,7 +773,8 @@ spec:
         variables.sides.map(side,
          variables.holds4[side] ?
           variables.entry[side].map(item,
-           type(item[0].?duration.orValue(0)) == string && [item[0].duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')),
+           type(item[0].?duration.orValue(0)) == string && [item[0].duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
+           (type(item[0].?analyses.orValue(0)) != list || !item[0].analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
            {'rule': 'ex-duration', 'path': '%s.duration'.format([item[1]]), 'message': '"%s" is no duration; use the units s, m and h, as in 1h30m'.format([item[0].duration]), 'value': string(item[0].duration)}) : [])
     - name: exArgPlaceholder
       expression: |-
@@ -777,6 +808,148 @@ spec:
            {'rule': 'ex-min-ready', 'path': 'spec.templates[%s].minReadySeconds'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
            'message': '%s exceeds progressDeadlineSeconds, %s; raise that'.format([seconds, type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600]),
            'value': string(seconds)})[0]) : [])
+    - name: exService
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' || variables.holds[side] ?
+          ([variables.holds[side] ?
+           [variables.spec[side].?templates.orValue(null)].map(templates,
+           variables.templates[side].map(template,
+           type(template) == map && type(template.?service.orValue(0)) == map,
+           [template.?name.orValue(templates.indexOf(template))].map(name,
+           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]))[0] : []] +
+           (!variables.holds[side] ?
+           variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           type(template) == map && (type(template.?service.orValue(0)) == map || type(template.?weight.orValue(null)) == int),
+           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]),
+           dyn([variables.spec[side].?template.?spec.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.spec : null, dyn('spec.template.spec')])]))[0]) : [])).map(group,
+           group.map(item, type(item[1][0]) == map,
+           [item[1][0]].map(item2,
+           type(item2.?containers.orValue(0)) == list ?
+           (!item2.containers.all(container, type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map)) ?
+           [item[0][0]].map(item3,
+           (type(item3.?replicas.orValue(null)) == int && type(item3) == map ? item3.replicas : 1) > 0 ?
+           (type(variables.spec[side].?workloadRef.orValue(0)) != map ?
+           (![type(item3.?service.?name.orValue(0)) == string && type(item3) == map && type(item3.service) == map ? item3.service.name : ''].map(name,
+           name == '' ?
+           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxx-1-0-' : '-') +
+           (type(item3.?name.orValue(0)) == string && type(item3) == map ? item3.name : '') : name)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
+           [[type(item3.?name.orValue(0)) == string && type(item3) == map ? item3.name : ''].map(name,
+           {'rule': 'ex-service', 'path': '%s.name'.format([item[0][1]]),
+           'message': '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item3.?service.?name.orValue(0)) == string && type(item3) == map && type(item3.service) == map ? item3.service.name : ''].map(name2,
+           name2 == '' ?
+           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxx-1-0-' : '-') + name : name2)[0]]),
+           'value': string(name)})[0]] : []) +
+           (item2.containers.map(container, type(container) == map, (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map, 1)).map(group2, size(group2)).sum() > 1 &&
+           item2.containers.exists(container,
+           type(container) == map && type(container.?ports.orValue(0)) == list && container.ports.exists(port, type(port) == map && (type(port.?name.orValue(0)) == string ? port.name : '') == '')) ?
+           [{'rule': 'ex-service', 'path': string(item[0][1]), 'message': 'gets a Service of several ports; name each container port'}] : []) : []) : [])[0] : []) : [])[0]).filter(f, f != [])).filter(f, f != []) : [])
+    - name: roAlbNameLength
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?strategy.orValue(0)) == map ?
+           (variables.hasCanary[side] ?
+           (variables.hasTrafficRouting[side] ?
+           (variables.hasAlb[side] ?
+           (size(variables.rootService[side] == '' ? variables.stableService[side] : variables.rootService[side]) > 55 ?
+           [{'rule': 'ro-alb-name-length', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'or else stableService must fit an annotation\'s key; use up to 55 characters',
+           'value': string(variables.rootService[side])}] : []) +
+           (variables.hasSteps[side] ?
+           variables.steps[side].map(step,
+           type(step) == map && type(step.?setHeaderRoute.?name.orValue(0)) == string && type(step.setHeaderRoute) == map && size(step.setHeaderRoute.name) > 52,
+           {'rule': 'ro-alb-name-length', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.name'.format([variables.steps2[side].indexOf(step)]),
+           'message': 'must fit an annotation\'s key; use up to 52 characters', 'value': string(step.setHeaderRoute.name)}) : []) : []) : []) : []) : []) : []) : [])
+    - name: roMergedMetadata
+      expression: |-
+        variables.sides.map(side,
+         [variables.objects[side].kind == 'Rollout'].map(holds,
+         ([!holds && !variables.holds[side] ?
+           variables.metrics[side].map(metric,
+           type(metric) == map && type(metric.?provider.?job.?metadata.orValue(0)) == map && type(metric.provider) == map && type(metric.provider.job) == map,
+           [metric.provider.job.metadata, dyn('spec.metrics[%s].provider.job.metadata'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]))]) : []] +
+          (holds || variables.holds[side] ?
+           [variables.holds[side] && size(type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []) != 0 && type(variables.spec[side].?analysisRunMetadata.orValue(0)) == map ?
+           [[variables.spec[side].analysisRunMetadata, dyn('spec.analysisRunMetadata')]] : []] +
+           (!variables.holds[side] ?
+           variables.roleMetadata[side] +
+           variables.analyses[side].map(group, group.map(analyse, type(analyse[0].?analysisRunMetadata.orValue(0)) == map, [analyse[0].analysisRunMetadata, dyn('%s.analysisRunMetadata'.format([analyse[1]]))])) +
+           variables.steps[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           type(template) == map && type(template.?metadata.orValue(0)) == map,
+           [template.metadata, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s].metadata'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]))[0]) : []) : [])).map(group,
+          group.map(item,
+           [item[0]].map(item2,
+           (type(item2.?labels.orValue(0)) == map ?
+           item2.labels.map(key,
+           [type(item2.labels[?key].orValue(dyn(0))) == string ? item2.labels[key] : ''].all(value,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || !value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')) &&
+           (!(key + value).contains('{{') || holds || variables.holds[side])),
+           [type(item2.labels[?key].orValue(dyn(0))) == string ? item2.labels[key] : ''].map(value,
+           {'rule': 'ro-merged-metadata', 'path': '%s.labels.%s'.format([item[1], key]), 'message': '%s: "%s" is no label; on each side use up to 63 letters, digits and inner -_.'.format([key, value]),
+           'value': string(value)})[0]) : []) +
+           (type(item2.?annotations.orValue(0)) == map ?
+           item2.annotations.map(key,
+           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || holds || variables.holds[side]),
+           {'rule': 'ro-merged-metadata', 'path': '%s.annotations.%s'.format([item[1], key]), 'message': 'is no annotation key', 'value': string(key)}) : []))[0]).filter(f, f != [])))[0].filter(f, f != []))
+    - name: roRoleLabelSelected
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
+          variables.roleMetadata[side].map(group,
+           group.map(item, type(item[0].?labels.orValue(0)) == map,
+           item[0].labels.map(key,
+           type(variables.spec[side].?selector.?matchLabels[?key].orValue(dyn(0))) == string && type(variables.spec[side].selector) == map && type(variables.spec[side].selector.matchLabels) == map &&
+           variables.spec[side].selector.matchLabels[key] != (type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : '') || key == 'rollouts-pod-template-hash',
+           {'rule': 'ro-role-label-selected', 'path': '%s.labels.%s'.format([item[1], key]), 'message': 'would change a label that the ReplicaSet selects; use another key',
+           'value': string(type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : '')})).filter(f, f != [])).filter(f, f != []) : [])
+    - name: roExperimentSelector
+      expression: |-
+        variables.sides.map(side,
+         variables.holds3[side] ?
+          variables.steps[side].map(step,
+           type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
+           step.experiment.templates.map(template,
+           type(template) == map && type(template.?selector.orValue(0)) == map && size(type(template.selector.?matchLabels.orValue(0)) == map ? template.selector.matchLabels : {}) == 0 &&
+           (size(type(template.selector.?matchExpressions.orValue(0)) == list ? template.selector.matchExpressions : []) == 0 ||
+           size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0),
+           {'rule': 'ro-experiment-selector',
+           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].selector'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'message': 'needs matchLabels; add them, or remove the selector'})).filter(f, f != []) : [])
+    - name: anPatternUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.objects[side].kind != 'AnalysisRun' ?
+          [[[dyn(variables.objects[side].?spec.orValue(null)), dyn('spec')]]].map(entry,
+          [variables.objects[side].kind == 'ClusterAnalysisTemplate'].map(holds,
+          [(variables.objects[side].kind == 'AnalysisTemplate' || holds) && variables.hasSpec[side] ? entry : []] +
+          (variables.objects[side].kind != 'AnalysisTemplate' && !holds ?
+           [variables.holds[side] && size(type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []) != 0 && variables.hasSpec[side] ? entry : []] +
+           (!variables.holds[side] ? variables.analyses[side] : []) : []))[0])[0].map(group,
+           group.map(item,
+           [item[0]].map(item2,
+           ['dryRun', 'measurementRetention'].map(item3,
+           type(item2[?item3].orValue(dyn(0))) == list && size(item2[item3]) > 1,
+           [item2[item3].map(item4, item4 != null, type(item4.?metricName.orValue(0)) == string && type(item4) == map ? item4.metricName : '')].map(names,
+           item2[item3].map(item4,
+           item4 != null && type(item4.?metricName.orValue(0)) == string && type(item4) == map && [item4.metricName].all(metricName, metricName != '' && names.indexOf(metricName) < names.lastIndexOf(metricName)),
+           {'rule': 'an-pattern-unique', 'path': '%s.%s[%s].metricName'.format([item[1], item3, item2[item3].indexOf(item4)]), 'message': '"%s" is used more than once'.format([item4.metricName]),
+           'value': string(item4.metricName)}))[0]))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: anArgConflict
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+          variables.spec[side].args.map(arg,
+           type(arg) == map && type(arg.?value.orValue(0)) == string &&
+           variables.spec[side].args.exists(arg2,
+           type(arg2) == map && type(arg2.?value.orValue(0)) == string && (type(arg2.?name.orValue(0)) == string ? arg2.name : '') == (type(arg.?name.orValue(0)) == string ? arg.name : '') &&
+           arg2.value != arg.value),
+           {'rule': 'an-arg-conflict', 'path': 'spec.args[%s].value'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has another value too; keep one', 'value': string(arg.value)}) : [])
     - name: anRunHasMetrics
       expression: |-
         variables.sides.map(side,
@@ -894,12 +1067,7 @@ spec:
            [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
            [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] ?
            [{'rule': 'an-count-covers-limits', 'path': 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': '%s is below failureLimit plus consecutiveSuccessLimit, %s; raise it'.format([count,
-           [[type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
-           [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 0 ? limit : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] +
-           [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
-           [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0]]),
-           'value': '%s'.format([metric.count])}] : []) +
+           'message': '%s is below failureLimit plus consecutiveSuccessLimit; raise it'.format([count]), 'value': '%s'.format([metric.count])}] : []) +
            (count <
            (type(metric.?inconclusiveLimit.orValue(null)) == int ? metric.inconclusiveLimit :
            [type(metric.?inconclusiveLimit.orValue(0)) == string ? metric.inconclusiveLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) ?
@@ -921,13 +1089,22 @@ spec:
         variables.sides.map(side,
          variables.holds5[side] ?
           variables.metrics[side].map(metric, type(metric) == map,
-           [metric.?name.orValue(variables.metrics2[side].indexOf(metric))].map(name,
-           (type(metric.?interval.orValue(0)) == string ? [[metric.interval, dyn('spec.metrics[%s].interval'.format([name]))]] : []) +
-           (type(metric.?initialDelay.orValue(0)) == string ? [[metric.initialDelay, dyn('spec.metrics[%s].initialDelay'.format([name]))]] : []) +
-           (type(metric.?provider.?datadog.?requestTimeout.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.datadog) == map ?
-           [[metric.provider.datadog.requestTimeout, dyn('spec.metrics[%s].provider.datadog.requestTimeout'.format([name]))]] : []))[0].map(item,
-           !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && item[0] != '' && !item[0].contains('{{'),
-           {'rule': 'an-durations', 'path': string(item[1]), 'message': '"%s" is no duration; use the units s, m and h, as in 1m30s'.format([item[0]]), 'value': string(item[0])})).filter(f, f != []) : [])
+           ['interval', 'initialDelay', 'provider.cloudWatch.interval', 'provider.datadog.interval', 'provider.datadog.requestTimeout', 'provider.prometheus.rangeQuery.step', 'provider.skywalking.interval'].map(item,
+           [[item.split('.')].map(parts,
+           [size(parts)].map(parts2,
+           [[[parts2 > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
+           parts2 > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0])[0]].all(value,
+           type(value) == string && !value.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && value != '' && !value.contains('{{')),
+           [[[item.split('.')].map(parts,
+           [size(parts)].map(parts2,
+           [[[parts2 > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
+           parts2 > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
+           parts2 > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0])[0]].map(value, value)[0]].map(value,
+           {'rule': 'an-durations', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
+           'message': '"%s" is no duration; use the units s, m and h, as in 1m30s'.format([value]), 'value': string(value)})[0])).filter(f, f != []) : [])
     - name: anDatadogQuery
       expression: |-
         variables.sides.map(side,
@@ -966,9 +1143,10 @@ spec:
         variables.sides.map(side,
          variables.holds5[side] ?
           variables.metrics[side].map(metric,
-           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map && type(metric.?name.orValue(0)) == string && metric.name.matches('^[-a-z0-9.]{0,19}[^-a-z0-9.{]'),
-           {'rule': 'an-job-metric-name', 'path': 'spec.metrics[%s].name'.format([metric.name]), 'message': '"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens'.format([metric.name]),
-           'value': string(metric.name)}) : [])
+           type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map && type(metric.?name.orValue(0)) == string &&
+           metric.name.matches('^([-.]|[-a-z0-9.]{0,23}([^-a-z0-9.{]|[-.]$)|[-a-z0-9.]{23}[-.])'),
+           {'rule': 'an-job-metric-name', 'path': 'spec.metrics[%s].name'.format([metric.name]),
+           'message': '"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens, with none first, last or 24th'.format([metric.name]), 'value': string(metric.name)}) : [])
     - name: anJobRestartPolicy
       expression: |-
         variables.sides.map(side,
@@ -981,6 +1159,55 @@ spec:
            type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : ''].map(policy,
            {'rule': 'an-job-restart-policy', 'path': 'spec.metrics[%s].provider.job.spec.template.spec.restartPolicy'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
            'message': 'is "%s"; a Job needs Never or OnFailure'.format([policy == '' ? 'Always' : policy]), 'value': string(policy)})[0]) : [])
+    - name: anProviderAddress
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric, type(metric) == map,
+           dyn(['prometheus', 'web', 'graphite', 'kayenta', 'skywalking'].map(item, type(metric.?provider.orValue(0)) == map,
+           [metric.provider].map(provider,
+           provider[?item].orValue(dyn(null)) != null ?
+           ([type(provider[item][?item == 'web' ? 'url' : 'address'].orValue(dyn(0))) == string && type(provider[item]) == map ? provider[item][item == 'web' ? 'url' : 'address'] : ''].all(value,
+           !value.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && (value != '' || item != 'prometheus')) ?
+           [[item == 'web' ? 'url' : 'address'].map(value,
+           [type(provider[item][?value].orValue(dyn(0))) == string && type(provider[item]) == map ? provider[item][value] : ''].map(value2,
+           {'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.%s.%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item, value]),
+           'message': '"%s" is no URL; write it as http://host:port'.format([value2]), 'value': string(value2)})[0])[0]] : []) +
+           (type(provider[item].?authentication.?oauth2.?tokenUrl.orValue(0)) == string && type(provider[item]) == map && type(provider[item].authentication) == map &&
+           type(provider[item].authentication.oauth2) == map &&
+           [provider[item].authentication.oauth2.tokenUrl].all(tokenUrl,
+           !tokenUrl.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && tokenUrl != '') ?
+           [{'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.%s.authentication.oauth2.tokenUrl'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
+           'message': 'is no http or https URL', 'value': string(provider[item].authentication.oauth2.tokenUrl)}] : []) : [])[0]).filter(f, f != [])) +
+           (type(metric.?provider.?wavefront.?address.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.wavefront) == map && metric.provider.wavefront.address.matches('^[^{]*[:/]') ?
+           [{'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.wavefront.address'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'must be a bare host name',
+           'value': string(metric.provider.wavefront.address)}] : [])).filter(f, f != []) : [])
+    - name: anWebBody
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && type(metric.?provider.?web.orValue(0)) == map && type(metric.provider) == map &&
+           (metric.provider.web.?jsonBody.orValue(null) != null || (type(metric.provider.web.?body.orValue(0)) == string ? metric.provider.web.body : '').matches('^([^{]|{[^{])')) &&
+           (type(metric.provider.web.?method.orValue(0)) == string ? metric.provider.web.method : '') in ['', 'GET'],
+           {'rule': 'an-web-body', 'path': 'spec.metrics[%s].provider.web.method'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'must be POST or PUT to send a body',
+           'value': string(type(metric.provider.web.?method.orValue(0)) == string ? metric.provider.web.method : '')}) : [])
+    - name: anCondition
+      expression: |-
+        variables.sides.map(side,
+         variables.holds5[side] ?
+          variables.metrics[side].map(metric,
+           type(metric) == map && (metric.?provider.?plugin.orValue(null) == null || type(metric.provider) != map) &&
+           (type(metric.?provider.?web.orValue(0)) != map || type(metric.provider) != map || (type(metric.provider.web.?jsonPath.orValue(0)) == string ? metric.provider.web.jsonPath : '') != '') &&
+           (type(metric.?provider.?job.orValue(0)) != map || type(metric.provider) != map) && (type(metric.?provider.?kayenta.orValue(0)) != map || type(metric.provider) != map),
+           ['successCondition', 'failureCondition'].map(item,
+           type(metric[?item].orValue(dyn(0))) == string &&
+           [metric[item]].all(value,
+           (!value.matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
+           value.matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(value.findAll('[([]')) != size(value.findAll('[)\\]]')) && !value.matches('["\'`]')) &&
+           !value.matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]')),
+           {'rule': 'an-condition', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
+           'message': '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]]), 'value': string(metric[item])})).filter(f, f != []) : [])
     - name: roTemplateReplicasetLimits
       expression: |-
         variables.sides.map(side,
@@ -1128,6 +1355,16 @@ spec:
            [{'rule': 'pod-volume-mode', 'path': '%s.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
            'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
            'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podVolumeFieldPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec[side] ?
+          variables.pods[side].map(pod,
+           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+           pod[0].spec.volumes.map(volume,
+           type(volume) == map && '%s'.format([volume]).matches('"fieldRef":[{][^}]*"fieldPath":"(spec|status)[.]'),
+           {'rule': 'pod-volume-field-path', 'path': '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
+           'message': 'can read only the pod\'s metadata; use an environment variable for its spec or status'})).filter(f, f != []) : [])
     - name: podMountHasVolume
       expression: |-
         variables.sides.map(side,
@@ -1696,18 +1933,20 @@ spec:
         variables.fitsAllRules ?
          variables.sides.map(side,
           [dyn(variables.roNonNegative), dyn(variables.roDeadlineAboveMinReady), dyn(variables.roTemplateRequired), dyn(variables.roWorkloadrefTemplate), dyn(variables.roWorkloadrefKind),
-           dyn(variables.roSelectorRequired), dyn(variables.roSelectorSyntax), dyn(variables.roSelectorMatchesLabels), dyn(variables.exSelector), dyn(variables.roStrategyOne),
-           dyn(variables.roBluegreenServicesDiffer), dyn(variables.roBluegreenRevisionLimit), dyn(variables.roAntiAffinity), dyn(variables.roSurgeBothZero), dyn(variables.roCanaryServicesDiffer),
-           dyn(variables.roRoutingNeedsServices), dyn(variables.roPingPong), dyn(variables.roNeedsRouting), dyn(variables.roDynamicScaleDelay), dyn(variables.roMaxWeightRouter), dyn(variables.roPluginsMap),
-           dyn(variables.roNginxIngressOne), dyn(variables.roAlbIngressOne), dyn(variables.roIstioVirtualServiceOne), dyn(variables.roStepEmpty), dyn(variables.roStepOneAction),
-           dyn(variables.roStepWeightRange), dyn(variables.roPauseDuration), dyn(variables.roArgFieldPath), dyn(variables.roExperimentWeightRouter), dyn(variables.roExperimentSpecRef),
-           dyn(variables.roHeaderRouteRouter), dyn(variables.roMirrorRouteRouter), dyn(variables.roRouteIsManaged), dyn(variables.roRouteMatchOne), dyn(variables.exTemplateNameUnique),
-           dyn(variables.exTemplateRequired), dyn(variables.exTemplateNameLowercase), dyn(variables.exAnalysisNameLowercase), dyn(variables.exDuration), dyn(variables.exArgPlaceholder),
-           dyn(variables.exMinReady), dyn(variables.anRunHasMetrics), dyn(variables.anForeignPlaceholder), dyn(variables.anRunArgDeclared), dyn(variables.anDryRunMatches), dyn(variables.anMetricNameUnique),
-           dyn(variables.anProviderOne), dyn(variables.anLimitsRange), dyn(variables.anLimitsBothOff), dyn(variables.anCountCoversLimits), dyn(variables.anCountNeedsInterval), dyn(variables.anDurations),
-           dyn(variables.anDatadogQuery), dyn(variables.anJobMetricName), dyn(variables.anJobRestartPolicy), dyn(variables.roTemplateReplicasetLimits), dyn(variables.podLabelSyntax),
-           dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName),
-           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber),
+           dyn(variables.roSelectorRequired), dyn(variables.roSelectorSyntax), dyn(variables.roSelectorMatchesLabels), dyn(variables.roSelectorEmptyPart), dyn(variables.exSelector),
+           dyn(variables.roStrategyOne), dyn(variables.roBluegreenServicesDiffer), dyn(variables.roBluegreenRevisionLimit), dyn(variables.roAntiAffinity), dyn(variables.roSurgeBothZero),
+           dyn(variables.roCanaryServicesDiffer), dyn(variables.roRoutingNeedsServices), dyn(variables.roPingPong), dyn(variables.roNeedsRouting), dyn(variables.roDynamicScaleDelay),
+           dyn(variables.roMaxWeightRouter), dyn(variables.roPluginsMap), dyn(variables.roNginxIngressOne), dyn(variables.roAlbIngressOne), dyn(variables.roIstioVirtualServiceOne), dyn(variables.roStepEmpty),
+           dyn(variables.roStepOneAction), dyn(variables.roStepWeightRange), dyn(variables.roPauseDuration), dyn(variables.roArgFieldPath), dyn(variables.roExperimentWeightRouter),
+           dyn(variables.roExperimentSpecRef), dyn(variables.roHeaderRouteRouter), dyn(variables.roMirrorRouteRouter), dyn(variables.roRouteIsManaged), dyn(variables.roRouteMatchOne),
+           dyn(variables.exTemplateNameUnique), dyn(variables.exTemplateRequired), dyn(variables.exTemplateNameLowercase), dyn(variables.exAnalysisNameLowercase), dyn(variables.exDuration),
+           dyn(variables.exArgPlaceholder), dyn(variables.exMinReady), dyn(variables.exService), dyn(variables.roAlbNameLength), dyn(variables.roMergedMetadata), dyn(variables.roRoleLabelSelected),
+           dyn(variables.roExperimentSelector), dyn(variables.anPatternUnique), dyn(variables.anArgConflict), dyn(variables.anRunHasMetrics), dyn(variables.anForeignPlaceholder),
+           dyn(variables.anRunArgDeclared), dyn(variables.anDryRunMatches), dyn(variables.anMetricNameUnique), dyn(variables.anProviderOne), dyn(variables.anLimitsRange), dyn(variables.anLimitsBothOff),
+           dyn(variables.anCountCoversLimits), dyn(variables.anCountNeedsInterval), dyn(variables.anDurations), dyn(variables.anDatadogQuery), dyn(variables.anJobMetricName), dyn(variables.anJobRestartPolicy),
+           dyn(variables.anProviderAddress), dyn(variables.anWebBody), dyn(variables.anCondition), dyn(variables.roTemplateReplicasetLimits), dyn(variables.podLabelSyntax), dyn(variables.podAnnotationKey),
+           dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName), dyn(variables.podVolumeSource),
+           dyn(variables.podVolumeMode), dyn(variables.podVolumeFieldPath), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber),
            dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax),
            dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe),
            dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]

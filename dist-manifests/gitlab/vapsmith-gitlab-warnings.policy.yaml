@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
   annotations:
-    vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-webservice-load-balancer, gl-extra-volumes-text
+    vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-nginx-default, gl-webservice-load-balancer, gl-extra-volumes-text
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -100,9 +100,12 @@ spec:
         variables.sides.map(side,
          ((dyn(variables.versionParts2[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts2[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts2[side])[?2].orValue(0)) * 2 +
          (variables.version3[side].matches('^[^+]*-') ? 0 : 1))
+    - name: hasValues
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
     - name: chartValues
       expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map ? variables.spec[side].chart.values : {})
+        variables.sides.map(side, variables.hasValues[side] ? variables.spec[side].chart.values : {})
     - name: gitlab
       expression: |-
         variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map ? variables.chartValues[side].gitlab : {})
@@ -144,13 +147,26 @@ spec:
          variables.version[side] != '' && dyn(variables.versionParts2[side])[?0].orValue(0) >= 4 && variables.versionRank[side] < variables.versionRank2[side] ?
           [{'rule': 'gl-downgrade', 'path': 'spec.chart.version', 'message': '%s is below the running %s; a downgrade needs a backup from that version'.format([variables.version[side], variables.version3[side]]),
            'value': string(variables.version[side])}] : [])
+    - name: glNginxDefault
+      expression: |-
+        variables.sides.map(side,
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && variables.hasValues[side] && variables.versionRank[side] >= 100000000000 &&
+         variables.versionRank[side] < 180002200000 &&
+         (['haproxy', 'traefik'].exists(item,
+           (variables.chartValues[side][?item].?install.orValue(null) != null && type(variables.chartValues[side][item]) == map ? variables.chartValues[side][item].install : null) == true) &&
+          variables.versionRank[side] >= 140000400000 ||
+          variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
+          type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map) &&
+         (variables.chartValues[side][?'nginx-ingress'].?enabled.orValue(null) == null || type(variables.chartValues[side]['nginx-ingress']) != map) ?
+          [{'rule': 'gl-nginx-default', 'path': 'spec.chart.values.nginx-ingress.enabled', 'message': 'is true by default, which rules out HAProxy, Traefik and force-namespace-isolation',
+           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?enabled.orValue(null) != null && type(variables.chartValues[side]['nginx-ingress']) == map ? variables.chartValues[side]['nginx-ingress'].enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
     - name: glWebserviceLoadBalancer
       expression: |-
         variables.sides.map(side,
          type(variables.objects[side].?spec.orValue(0)) == map ?
           (type(variables.spec[side].?chart.orValue(0)) == map ?
            (variables.hasVersion[side] ?
-           (type(variables.spec[side].chart.?values.orValue(0)) == map ?
+           (variables.hasValues[side] ?
            (type(variables.chartValues[side].?gitlab.orValue(0)) == map ?
            (type(variables.gitlab[side].?webservice.orValue(0)) == map ?
            [variables.gitlab[side].webservice].map(webservice,
@@ -169,8 +185,8 @@ spec:
     - name: glExtraVolumesText
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && type(variables.spec[side].chart.?values.orValue(0)) == map &&
-         type(variables.chartValues[side].?gitlab.orValue(0)) == map && variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && variables.hasValues[side] && type(variables.chartValues[side].?gitlab.orValue(0)) == map &&
+         variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
           variables.gitlab[side].map(key,
            ['extraVolumes', 'extraVolumeMounts'].map(item,
            variables.gitlab[side][?key][?item].orValue(dyn(null)) != null && type(variables.gitlab[side][key]) == map && !(variables.gitlab[side][key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) &&
@@ -181,7 +197,7 @@ spec:
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.glUpgradeOneMinor), dyn(variables.glDowngrade), dyn(variables.glWebserviceLoadBalancer), dyn(variables.glExtraVolumesText)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.glUpgradeOneMinor), dyn(variables.glDowngrade), dyn(variables.glNginxDefault), dyn(variables.glWebserviceLoadBalancer), dyn(variables.glExtraVolumesText)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,

@@ -532,7 +532,7 @@ spec:
          variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000400000 ?
           ['haproxy', 'traefik'].map(item,
            item + '.install' in dyn(variables.trueSettings[side]),
-           ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) || variables.versionRank[side] < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+           ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) ?
            [{'rule': 'gl-ingress-one', 'path': 'spec.chart.values.%s'.format([item + '.install']), 'message': 'cannot be true beside NGINX; set nginx-ingress.enabled to false',
            'value': string([dyn(variables.chartValues[side][?item + '.install'].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
            ((type(variables.global[side].?ingress.?class.orValue(0)) == string && type(variables.global[side].ingress) == map ? variables.global[side].ingress.class : '') != item ?
@@ -545,8 +545,7 @@ spec:
           (variables.hasChart[side] ?
            (variables.hasVersion[side] ?
            (variables.versionRank[side] >= 100000000000 ?
-           (('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) || variables.versionRank[side] < 180002200000 && 'nginx-ingress.enabled' in dyn(variables.trueOrAbsentSettings[side])) &&
-           'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
+           ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
            [{'rule': 'gl-nginx-options', 'path': 'spec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation', 'message': 'is no longer an argument of NGINX; remove it',
            'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
            type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map ?

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
   annotations:
-    vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
+    vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -1023,6 +1023,16 @@ spec:
            [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
            'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
            'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: podVolumeFieldPath
+      expression: |-
+        variables.sides.map(side,
+         variables.hasSpec2[side] ?
+          variables.pods[side].map(pod,
+           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
+           pod[0][0].podTemplate.spec.volumes.map(volume,
+           type(volume) == map && '%s'.format([volume]).matches('"fieldRef":[{][^}]*"fieldPath":"(spec|status)[.]'),
+           {'rule': 'pod-volume-field-path', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
+           'message': 'can read only the pod\'s metadata; use an environment variable for its spec or status'})).filter(f, f != []) : [])
     - name: podMountHasVolume
       expression: |-
         variables.sides.map(side,
@@ -1640,10 +1650,10 @@ spec:
            dyn(variables.esLogstashService), dyn(variables.esServiceTemplate), dyn(variables.esAgentMode), dyn(variables.esAgentFleetServer), dyn(variables.esAgentOutputs), dyn(variables.esSelectorLabels),
            dyn(variables.esZoneKeyConsistent), dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation), dyn(variables.podLabelSyntax),
            dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName),
-           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation), dyn(variables.podPortNumber),
-           dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax),
-           dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe),
-           dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podVolumeFieldPath), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation),
+           dyn(variables.podPortNumber), dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath),
+           dyn(variables.podQuantitySyntax), dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler),
+           dyn(variables.podProbeValues), dyn(variables.podInitProbe), dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
