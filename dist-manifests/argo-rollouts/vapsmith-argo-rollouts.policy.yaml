@@ -238,6 +238,9 @@ spec:
            type(step[?size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].orValue(dyn(0))) == map,
            [size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].map(value,
            [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…', value]))])[0])])
+    - name: args
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : [])
     - name: names
       expression: |-
         variables.sides.map(side, variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
@@ -944,12 +947,13 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
-          variables.spec[side].args.map(arg,
+          [variables.args[side].filter(arg, type(arg) == map && type(arg.?value.orValue(0)) == string)].map(args,
+          [variables.args[side].map(arg, type(arg) == map && type(arg.?value.orValue(0)) == string, type(arg.?name.orValue(0)) == string ? arg.name : '')].map(names,
+          variables.args[side].map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string &&
-           variables.spec[side].args.exists(arg2,
-           type(arg2) == map && type(arg2.?value.orValue(0)) == string && (type(arg2.?name.orValue(0)) == string ? arg2.name : '') == (type(arg.?name.orValue(0)) == string ? arg.name : '') &&
-           arg2.value != arg.value),
-           {'rule': 'an-arg-conflict', 'path': 'spec.args[%s].value'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has another value too; keep one', 'value': string(arg.value)}) : [])
+           [dyn(args)[?names.indexOf(type(arg.?name.orValue(0)) == string ? arg.name : '')].orValue(dyn(null))].map(arg2, type(arg2.?value.orValue(0)) == string && type(arg2) == map ? arg2.value : '')[0] !=
+           arg.value,
+           {'rule': 'an-arg-conflict', 'path': 'spec.args[%s].value'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has another value too; keep one', 'value': string(arg.value)}))[0])[0] : [])
     - name: anRunHasMetrics
       expression: |-
         variables.sides.map(side,
@@ -968,17 +972,16 @@ spec:
          variables.objects[side].kind == 'AnalysisRun' ?
           (variables.hasSpec[side] ?
            (oldObject == null ?
-           [type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : []].map(args,
            dyn(type(variables.spec[side].?metrics.orValue(0)) == list ?
-           [args.map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
+           [variables.args[side].map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
            variables.metrics[side].map(metric, type(metric) == map,
            '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
            match.matches('^{{\\s*args[.].*}}$') && !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim() in dyn(values)),
            {'rule': 'an-run-arg-declared', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': '%s is not in spec.args; add it there'.format([match])})))[0].filter(f, f != []) : []) +
            (type(variables.spec[side].?args.orValue(0)) == list ?
-           args.map(arg,
+           variables.args[side].map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) != string && (type(arg.?valueFrom.?secretKeyRef.orValue(0)) != map || type(arg.valueFrom) != map),
-           {'rule': 'an-run-arg-declared', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has no value; set value or valueFrom.secretKeyRef'}) : []))[0] : []) : []) : [])
+           {'rule': 'an-run-arg-declared', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has no value; set value or valueFrom.secretKeyRef'}) : []) : []) : []) : [])
     - name: anDryRunMatches
       expression: |-
         variables.sides.map(side,

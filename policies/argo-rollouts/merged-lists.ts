@@ -74,11 +74,7 @@ const argConflict = rule({
   check: ({ args }) => {
     const given = args.filter(({ value }) => has(value));
     return given.each(({ name, value }) =>
-      forbid(
-        given.some((other) => other.name.eq(name).and(other.value.neq(value))),
-        "has another value too; keep one",
-        value,
-      ),
+      forbid(given.lookup((first) => first.name, name).value.neq(value), "has another value too; keep one", value),
     );
   },
   fixtures: [
