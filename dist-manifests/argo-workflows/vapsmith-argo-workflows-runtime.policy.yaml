@@ -445,16 +445,16 @@ spec:
         ([[templates.map(template,
            type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
            values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && size(has(template.volumes) && type(template.volumes) == list ? template.volumes : []) == 0,
-           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
           (has(spec2.volumes) && type(spec2.volumes) == list ? spec2.volumes : []).filter(volume,
            type(volume) == map && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' &&
-           matches.contains('"name":"' + (has(volume.name) && type(volume.name) == string ? volume.name : '') + '"')))[0]] +
+           matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ',')))[0]] +
          templates.map(template,
           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
           values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-          ['%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')].map(matches,
+          [('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')].map(matches,
           (has(template.volumes) && type(template.volumes) == list ? template.volumes : []).filter(volume,
-           type(volume) == map && matches.contains('"name":"' + (has(volume.name) && type(volume.name) == string ? volume.name : '') + '"')))[0])).all(group,
+           type(volume) == map && matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ',')))[0])).all(group,
          group.all(item,
           type(item) != map ||
           size(item.map(key,
@@ -679,14 +679,15 @@ spec:
          [[variables.templates[side].map(template,
            type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values2[side].contains('<' + name + '>')) &&
            size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
-           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
           (type(variables.workflowSpec2[side].?volumes.orValue(0)) == list ? variables.workflowSpec2[side].volumes : []).map(volume,
-           type(volume) == map && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side] && matches.contains('"name":"' + (type(volume.?name.orValue(0)) == string ? volume.name : '') + '"'),
+           type(volume) == map && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side] &&
+           matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
            [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec2[side].volumes.indexOf(volume))]))]))[0]] +
          variables.podTemplates[side].map(template,
-          ['%s'.format([template[0]]).findAll('"mountPath":.*?"name":".*?"').join('')].map(matches,
+          [('%s'.format([template[0]]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')].map(matches,
           (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume,
-           type(volume) == map && matches.contains('"name":"' + (type(volume.?name.orValue(0)) == string ? volume.name : '') + '"'),
+           type(volume) == map && matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
            [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))]))[0]))
     - name: holds2
       expression: |-

@@ -20,14 +20,18 @@ export const podTemplates = (run: Run): List<Template> =>
     )
     .shared("podTemplates");
 
+/** Text with `name:NAME,` for each mount, however the server formats it. */
 const mountsIn = (template: Template): Str =>
   textOf(template)
-    .findAll(/"mountPath":.*?"name":".*?"/)
-    .join("");
+    .findAll(/mountPath"?:.*?name"?:[^,}]*/)
+    .join(",")
+    .plus(",")
+    .replace('"', "")
+    .replace(" ", "");
 
 /** A pod gets only the volumes that it mounts. */
 function volumesOf(spec: WorkflowSpec, run: Run): List<Volume> {
-  const isAmong = (name: Str, mounts: Str): Bool => mounts.contains(text`"name":"${name}"`);
+  const isAmong = (name: Str, mounts: Str): Bool => mounts.contains(text`name:${name.replace(" ", "")},`);
   const sharing = spec.templates.filter((template) => allOf(run.makesPod(template), not(isSet(template.volumes))));
   return spec.volumes
     .filter(({ name }) => run.reports(allOf(run.readsSpec, isAmong(name, sharing.map(mountsIn).join("")))))

@@ -232,9 +232,9 @@ spec:
         ([[templates.map(template,
            type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
            values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && size(has(template.volumes) && type(template.volumes) == list ? template.volumes : []) == 0,
-           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
           (has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []).filter(volume,
-           type(volume) == map && (holds || object.kind == 'ClusterWorkflowTemplate' || !matches.contains('"name":"' + (has(volume.name) && type(volume.name) == string ? volume.name : '') + '"'))))[0]] +
+           type(volume) == map && (holds || object.kind == 'ClusterWorkflowTemplate' || !matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ','))))[0]] +
          templates2.map(template,
           type(template) == map &&
           ((has(template.name) && type(template.name) == string ? template.name : '') == '' || !values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>')) &&
@@ -1069,9 +1069,9 @@ spec:
           ([[variables.templates[side].map(template,
            type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && values.contains('<' + name + '>')) &&
            size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
-           '%s'.format([template]).findAll('"mountPath":.*?"name":".*?"').join('')).join('')].map(matches,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
            (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
-           type(volume) == map && (holds || variables.holds[side] || !matches.contains('"name":"' + (type(volume.?name.orValue(0)) == string ? volume.name : '') + '"')),
+           type(volume) == map && (holds || variables.holds[side] || !matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ',')),
            [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
            templates.map(template,
            (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume, type(volume) == map,
