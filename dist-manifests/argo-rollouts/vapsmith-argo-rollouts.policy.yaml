@@ -394,9 +394,17 @@ spec:
     - name: roSelectorEmptyPart
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.spec[side].?selector.orValue(null) != null && variables.objects[side].kind == 'Rollout' && oldObject == null ?
-          (type(variables.spec[side].selector) == map ? '%s'.format([variables.spec[side].selector]) : '').findAll('\\w+"?: ?(\\[\\]|{})').map(match,
-           {'rule': 'ro-selector-empty-part', 'path': 'spec.selector', 'message': '%s is empty; remove it'.format([match.find('\\w+')])}) : [])
+         variables.objects[side].kind == 'Rollout' ?
+          (variables.hasSpec[side] ?
+           (type(variables.spec[side].?selector.orValue(0)) == map ?
+           (oldObject == null ?
+           (type(variables.spec[side].selector.?matchLabels.orValue(0)) == map && size(variables.spec[side].selector.matchLabels) == 0 ?
+           [{'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchLabels', 'message': 'is empty; remove it'}] : []) +
+           (type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ?
+           (size(variables.matchExpressions[side]) == 0 ? [{'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchExpressions', 'message': 'is empty; remove it'}] : []) +
+           variables.matchExpressions[side].map(expression,
+           type(expression) == map && type(expression.?values.orValue(0)) == list && size(expression.values) == 0,
+           {'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchExpressions[%s].values'.format([variables.spec[side].selector.matchExpressions.indexOf(expression)]), 'message': 'is empty; remove it'}) : []) : []) : []) : []) : [])
     - name: exSelector
       expression: |-
         variables.sides.map(side,

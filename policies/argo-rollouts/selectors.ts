@@ -10,7 +10,6 @@ import {
   not,
   passes,
   rule,
-  textOf,
   unless,
   when,
   type Bool,
@@ -189,6 +188,8 @@ const selectorImmutable = rule({
   ],
 });
 
+const EMPTY_PART = "is empty; remove it";
+
 const selectorEmptyPart = rule({
   id: "ro-selector-empty-part",
   description:
@@ -197,15 +198,18 @@ const selectorEmptyPart = rule({
   on: rolloutSpec,
   // Under a CRD that lets the controller drop it, each later apply would add it anew.
   operations: ["CREATE"],
-  check: ({ selector }) =>
-    textOf(selector)
-      .findAll(/\w+"?: ?(\[\]|{})/)
-      .each((found) => forbid(true, msg`${found.find(/\w+/)} is empty; remove it`, selector)),
+  check: ({ selector: { matchLabels, matchExpressions } }) => [
+    forbid(has(matchLabels).and(matchLabels.isEmpty()), EMPTY_PART),
+    forbid(has(matchExpressions).and(matchExpressions.isEmpty()), EMPTY_PART),
+    matchExpressions.each(({ values }) => forbid(has(values).and(values.isEmpty()), EMPTY_PART)),
+  ],
   fixtures: [
-    flags("expressions", rollout({ "selector.matchExpressions": [] }), "spec.selector: matchExpressions is empty"),
-    flags("labels", referring({ "selector.matchLabels": {} }), "matchLabels is empty"),
-    flags("values", requiring("app", "Exists", []), "values is empty"),
+    flags("expressions", rollout({ "selector.matchExpressions": [] }), "spec.selector.matchExpressions: is empty"),
+    flags("labels", referring({ "selector.matchLabels": {} }), "matchLabels: is empty"),
+    flags("values", requiring("app", "Exists", []), "values: is empty"),
     passes("labels alone", rollout()),
+    passes("an empty value", requiring("tier", "NotIn", [""])),
+    passes("no values", requiring("app", "Exists")),
     passes("nothing at all", referring({ selector: {} })),
     passes("an update", rollout({ "selector.matchExpressions": [] }), { old: rollout() }),
   ],
