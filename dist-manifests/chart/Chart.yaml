@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+95a6e7c141c3"
+version: "1.0.0+a1059037cb4e"
 dependencies:
   - name: manifests
     version: "1.0.0"

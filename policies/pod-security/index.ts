@@ -1,5 +1,5 @@
 import { at, definePack, edit, passes } from "vapsmith";
-import { CronWorkflow, Workflow, WorkflowTemplate, operatorKinds } from "vapsmith/kinds";
+import { Workflow } from "vapsmith/kinds";
 import { LEVEL_LABEL, exemptRuntimeClasses } from "./control.ts";
 import { hostRules } from "./host.ts";
 import { privilegeRules } from "./privileges.ts";
@@ -22,7 +22,6 @@ export const podSecurity = definePack({
   // What a controller makes comes from a stored parent. Nothing is gained by claiming an owner: the Pods are still refused.
   exempt: [at(workloadKinds, ({ metadata }) => metadata.ownerReferences.some(({ controller }) => controller))],
   createOnly: [Workflow],
-  rewritten: [...operatorKinds, CronWorkflow, WorkflowTemplate],
   rules: [...privilegeRules, ...hostRules, ...profileRules],
   fixtures: [
     passes("scaling a stored workload", edit(faulty, { "spec.replicas": 3 }), { ...baseline, old: faulty }),

@@ -42,7 +42,7 @@ interface PackTraits extends PackScope {
   readonly oldFaults?: OldFaults;
   /**
    * Kinds whose controller writes the spec back in its own form, such as with `resources: {}` added. That looks like an
-   * edit, so their old faults are not asked to be "untouched".
+   * edit, so their old faults are not asked to be "untouched". By default those of Argo and ECK.
    */
   readonly rewritten?: readonly Kind[];
   /** The number of fields and list items up to which an advisory pack runs every rule. 4,500 if left out. */
@@ -86,6 +86,11 @@ export const skipsForSize = ({ skippable, oversize }: Pack): boolean =>
 
 export const oldFaultsOf = ({ skippable, oldFaults }: Pack): OldFaults =>
   oldFaults ?? (skippable ? "tolerated" : "untouched");
+
+const REWRITING_GROUPS = /^argoproj\.io$|\.k8s\.elastic\.co$/;
+
+export const rewrittenAmong = (kinds: readonly Kind[], { rewritten }: Pack): readonly Kind[] =>
+  rewritten ?? kinds.filter(({ group }) => REWRITING_GROUPS.test(group));
 
 export type PackFactory<Options = never> = (options?: Options) => Pack;
 

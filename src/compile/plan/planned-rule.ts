@@ -1,5 +1,5 @@
 import { isOfKind } from "../../builder/context.ts";
-import { oldFaultsOf, type Pack } from "../../builder/pack.ts";
+import { oldFaultsOf, rewrittenAmong, type Pack } from "../../builder/pack.ts";
 import type { ExpressionRule } from "../../builder/rule.ts";
 import { kindKey } from "../../builder/target.ts";
 import type { Kind } from "../../schema/shape.ts";
@@ -33,7 +33,7 @@ const IS_NO_SUBRESOURCE = not(is(field(root("request"), "subResource"), "any"));
 export function planningOf(pack: Pack, { kinds }: ExpressionRule, requests: Requests): Planning {
   const countsEdits = requests === "write" && oldFaultsOf(pack) === "untouched";
   const isAboutPods = kinds.some((kind) => kindKey(kind) === "/Pod");
-  const isAsWritten = not(isOfKind(pack.rewritten ?? [], kinds));
+  const isAsWritten = not(isOfKind(rewrittenAmong(kinds, pack), kinds));
   return {
     purpose: "findings",
     paramKind: pack.params?.kind,

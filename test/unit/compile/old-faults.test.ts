@@ -1,7 +1,7 @@
 import { at, check, choose, forbid, listOf, msg, rule } from "vapsmith";
 import { describe, expect, test } from "vitest";
 import { compilePack } from "../../../src/compile/index.ts";
-import { admissionOf, findings, kindOf, linesOf, list, object, packOf } from "./harness.ts";
+import { admissionOf, findings, kindOf, linesOf, list, object, packOf, ruleOn, widget } from "./harness.ts";
 
 const [light, heavy] = [
   { name: "light", weight: 1 },
@@ -71,6 +71,24 @@ test("a fault outside of any item stays", () => {
   const found = findings(({ spec }) => listOf(spec.main).concat(spec.parts).each(weighs));
   expect(found({ main: edited }, { main: heavy })).toEqual([]);
 });
+
+test.each([
+  ["example.com", () => undefined, 1],
+  ["example.com", (kind) => [kind], 0],
+  ["argoproj.io", () => undefined, 0],
+  ["kibana.k8s.elastic.co", () => undefined, 0],
+  ["argoproj.io", () => [], 1],
+])(
+  "a controller's writing back of a kind in %s is an edit unless it is known to be none (%#)",
+  (group, rewritten, count) => {
+    const on = kindOf("Widget", undefined, { group });
+    const pack = packOf([ruleOn(({ spec }) => spec.parts.each(weighs), { on })], { rewritten: rewritten(on) });
+    const [object, oldObject] = [{ ...heavy, tags: {} }, heavy].map((part) =>
+      widget({ parts: [part] }, { apiVersion: `${group}/v1` }),
+    );
+    expect(linesOf(admissionOf(compilePack(pack)).admit({ object, oldObject }))).toHaveLength(count);
+  },
+);
 
 describe("an old fault in a pod template", () => {
   const [string, flag, integer] = [{ kind: "string" }, { kind: "boolean" }, { kind: "integer" }];

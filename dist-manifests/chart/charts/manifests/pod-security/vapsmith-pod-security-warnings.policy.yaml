@@ -397,8 +397,7 @@ spec:
            (type(item3.?httpGet.?host.orValue(0)) == string && type(item3.httpGet) == map ? [[item3.httpGet.host, dyn('%s.httpGet.host'.format([item2[1]])), dyn(item2[2])]] : []) +
            (type(item3.?tcpSocket.?host.orValue(0)) == string && type(item3.tcpSocket) == map ? [[item3.tcpSocket.host, dyn('%s.tcpSocket.host'.format([item2[1]])), dyn(item2[2])]] : []))[0].map(item3, item3[0] != '',
            {'rule': 'host-probes', 'path': string(item3[1]), 'message': 'must not be set from Kubernetes 1.34',
-           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item3[2],
-           item3[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
+           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob') && item3[2], item3[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side, [dyn(variables.hostProbes)].map(rule, rule[side] != [], rule[side]))

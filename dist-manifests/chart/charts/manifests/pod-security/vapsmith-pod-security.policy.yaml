@@ -447,16 +447,14 @@ spec:
            group.map(item,
            type(item[0].?securityContext.?privileged.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.privileged,
            {'rule': 'not-privileged', 'path': '%s.securityContext.privileged'.format([item[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item[0].securityContext.privileged])})).filter(f, f != [])) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].securityContext.privileged])})).filter(f, f != [])) +
           dyn(variables.entries2[side].map(group,
            group.map(item,
            type(item[0].?windowsOptions.?hostProcess.orValue(0)) == bool && type(item[0].windowsOptions) == map && item[0].windowsOptions.hostProcess,
            {'rule': 'not-privileged', 'path': '%s.windowsOptions.hostProcess'.format([item[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
     - name: capabilitiesAdded
       expression: |-
         variables.sides.map(side,
@@ -471,9 +469,8 @@ spec:
            !item2.contains('{{'),
            {'rule': 'capabilities-added', 'path': '%s.securityContext.capabilities.add[%s]'.format([item[1], item[0].securityContext.capabilities.add.indexOf(item2)]),
            'message': '"%s" may not be added at this level'.format([item2]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item2])})).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: capabilitiesDropped
       expression: |-
         variables.sides.map(side,
@@ -492,9 +489,8 @@ spec:
            (type(entry[0].?securityContext.?capabilities.?drop.orValue(0)) == list && type(entry[0].securityContext) == map && type(entry[0].securityContext.capabilities) == map ?
            entry[0].securityContext.capabilities.drop : [])),
            {'rule': 'capabilities-dropped', 'path': '%s.securityContext.capabilities.drop'.format([entry[1]]), 'message': 'must include "ALL"',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
-           ''])})).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2], ''])})).filter(f, f != []) : [])
     - name: noPrivilegeEscalation
       expression: |-
         variables.sides.map(side,
@@ -508,8 +504,8 @@ spec:
            group.map(item,
            type(item[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.allowPrivilegeEscalation,
            {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([item[1]]), 'message': 'must be false',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2],
            item[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
@@ -521,8 +517,8 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) != bool || type(entry[0].securityContext) != map,
            {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([entry[1]]), 'message': 'must be set to false',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
            (entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: runAsNonRoot
       expression: |-
@@ -538,14 +534,12 @@ spec:
            [item[0]].map(item2,
            (type(item2.?runAsNonRoot.orValue(0)) == bool && !item2.runAsNonRoot ?
            [{'rule': 'run-as-non-root', 'path': '%s.runAsNonRoot'.format([item[1]]), 'message': 'must not be false',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item2.runAsNonRoot])}] : []) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2.runAsNonRoot])}] : []) +
            (type(item2.?runAsUser.orValue(null)) == int && item2.runAsUser == 0 && variables.value[side] >= 23 ?
            [{'rule': 'run-as-non-root', 'path': '%s.runAsUser'.format([item[1]]), 'message': 'must not be 0',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2, type(item2) == map && (type(item2.?securityContext.?runAsNonRoot.orValue(0)) != bool || type(item2.securityContext) != map)),
@@ -556,8 +550,8 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?runAsNonRoot.orValue(0)) != bool || type(entry[0].securityContext) != map,
            {'rule': 'run-as-non-root', 'path': '%s.securityContext.runAsNonRoot'.format([entry[1]]), 'message': 'must be set to true, here or for the pod',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
            (entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: procMount
       expression: |-
@@ -585,19 +579,16 @@ spec:
            [item[1][0]].map(item2,
            (type(item2.?hostNetwork.orValue(0)) == bool && item2.hostNetwork ?
            [{'rule': 'host-namespaces', 'path': '%s.hostNetwork'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], item2.hostNetwork])}] : []) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostNetwork])}] : []) +
            (type(item2.?hostPID.orValue(0)) == bool && item2.hostPID ?
            [{'rule': 'host-namespaces', 'path': '%s.hostPID'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], item2.hostPID])}] : []) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostPID])}] : []) +
            (type(item2.?hostIPC.orValue(0)) == bool && item2.hostIPC ?
            [{'rule': 'host-namespaces', 'path': '%s.hostIPC'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], item2.hostIPC])}] : []))[0]).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostIPC])}] : []))[0]).filter(f, f != []) : [])
     - name: hostPorts
       expression: |-
         variables.sides.map(side,
@@ -607,9 +598,8 @@ spec:
            item[0].ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
            {'rule': 'host-ports', 'path': '%s.ports[%s].hostPort'.format([item[1], port.?name.orValue(item[0].ports.indexOf(port))]), 'message': 'must not be set; use a Service',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: volumeTypes
       expression: |-
         variables.sides.map(side,
@@ -634,9 +624,9 @@ spec:
            'portworxVolume', 'quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'] && variables.holds3[side]),
            {'rule': 'volume-types', 'path': '%s.volumes[%s].%s'.format([item[1][1], volume.?name.orValue(item[1][0].volumes.indexOf(volume)), key]),
            'message': 'is not allowed at this level; use a persistentVolumeClaim',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])))[0].filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2],
+           [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: safeSysctls
       expression: |-
         variables.sides.map(side,
@@ -654,9 +644,8 @@ spec:
            [type(sysctl.?name.orValue(0)) == string ? sysctl.name : ''].map(name,
            {'rule': 'safe-sysctls', 'path': '%s.securityContext.sysctls[%s].name'.format([item[1][1], sysctl.?name.orValue(item[1][0].securityContext.sysctls.indexOf(sysctl))]),
            'message': '"%s" is not a safe sysctl'.format([name]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[1][2], name])})[0])).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], name])})[0])).filter(f, f != []) : [])
     - name: seccompProfile
       expression: |-
         variables.sides.map(side,
@@ -667,9 +656,8 @@ spec:
            type(item[0].?seccompProfile.?type.orValue(0)) == string && type(item[0].seccompProfile) == map &&
            [item[0].seccompProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
            {'rule': 'seccomp-profile', 'path': '%s.seccompProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].seccompProfile.type]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item[0].seccompProfile.type])})).filter(f, f != [])) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].seccompProfile.type])})).filter(f, f != [])) +
            dyn(variables.hasEnforce[side] && variables.holds3[side] &&
            [variables.objects[side].kind].all(kind,
            kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
@@ -685,9 +673,8 @@ spec:
            [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
            type(entry[0].?securityContext.?seccompProfile.orValue(0)) != map || type(entry[0].securityContext) != map,
            {'rule': 'seccomp-profile', 'path': '%s.securityContext.seccompProfile'.format([entry[1]]), 'message': 'must be set, here or for the pod, as to { type: "RuntimeDefault" }',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && entry[2],
-           ''])})).filter(f, f != []) : []) : []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2], ''])})).filter(f, f != []) : []) : []) : [])
     - name: apparmorProfile
       expression: |-
         variables.sides.map(side,
@@ -697,9 +684,8 @@ spec:
            type(item[0].?appArmorProfile.?type.orValue(0)) == string && type(item[0].appArmorProfile) == map &&
            [item[0].appArmorProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
            {'rule': 'apparmor-profile', 'path': '%s.appArmorProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].appArmorProfile.type]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           item[0].appArmorProfile.type])})).filter(f, f != [])) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].appArmorProfile.type])})).filter(f, f != [])) +
           dyn(variables.templates2[side].map(item,
            [item[0][0]].all(item2, type(item2) == map && type(item2.?annotations.orValue(0)) == map),
            [item[0][0]].map(item2,
@@ -708,9 +694,8 @@ spec:
            type(annotations[?key].orValue(dyn(0))) == string && key.startsWith('container.apparmor.security.beta.kubernetes.io/') &&
            [annotations[key]].all(value, !value.matches('^(runtime/default$|localhost/|$)') && !value.contains('{{')),
            {'rule': 'apparmor-profile', 'path': '%s.annotations.%s'.format([item[0][1], key]), 'message': '"%s" is not allowed; use runtime/default or localhost/…'.format([annotations[key]]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') &&
-           item[0][2], annotations[key]])}))[0])[0]).filter(f, f != [])) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[0][2], annotations[key]])}))[0])[0]).filter(f, f != [])) : [])
     - name: selinuxOptions
       expression: |-
         variables.sides.map(side,
@@ -722,19 +707,16 @@ spec:
            (type(options.?type.orValue(0)) == string &&
            [options.type].all(type2, (type2 != 'container_engine_t' || variables.value[side] < 31) && !(type2 in ['', 'container_t', 'container_init_t', 'container_kvm_t']) && !type2.contains('{{')) ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.type'.format([item[1]]), 'message': '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type]),
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           options.type])}] : []) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.type])}] : []) +
            (type(options.?user.orValue(0)) == string && options.user != '' ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.user'.format([item[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           options.user])}] : []) +
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.user])}] : []) +
            (type(options.?role.orValue(0)) == string && options.role != '' ?
            [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.role'.format([item[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([[variables.objects[side].kind].all(kind,
-           kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob' || kind == 'Workflow') && item[2],
-           options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
+           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side,
