@@ -5,10 +5,12 @@ import { ConnectionError, replyOf, type Client, type Reply } from "./client.ts";
 import { collectionPath, type Served } from "./discover.ts";
 import { metadataOf } from "./stored-object.ts";
 
+type Listed = Pick<Served, "apiVersion" | "kind" | "plural" | "name">;
+
 /** The server answered a list or a watch with an error. */
 export class RefusedError extends InputError {
   constructor(
-    served: Served,
+    served: Listed,
     verb: string,
     readonly reply: Pick<Reply, "status" | "message">,
   ) {
@@ -29,9 +31,9 @@ const WATCH_SECONDS = 300;
 /** Gives each object of a kind to `visit` once, holding one page at a time. Returns the version to watch from. */
 export async function listObjects(
   client: Client,
-  served: Served,
+  served: Listed,
   { namespace, chunkSize = CHUNK_SIZE }: ListOptions,
-  visit: (object: JsonObject) => Promise<void>,
+  visit: (object: JsonObject) => Promise<void> | void,
 ): Promise<string> {
   const seen = new Set<string>();
   let version: string | undefined;
@@ -61,8 +63,15 @@ export async function listObjects(
   }
 }
 
+/** For a kind whose objects are few enough to hold at once. */
+export async function listAll(client: Client, served: Listed, options: ListOptions = {}): Promise<JsonObject[]> {
+  const objects: JsonObject[] = [];
+  await listObjects(client, served, options, (object) => void objects.push(object));
+  return objects;
+}
+
 /** The current state of one object, or undefined if it is gone. It is listed, so that no right to `get` is needed. */
-export async function reread(client: Client, served: Served, object: JsonObject): Promise<JsonObject | undefined> {
+export async function reread(client: Client, served: Listed, object: JsonObject): Promise<JsonObject | undefined> {
   const { name = "", namespace, uid } = metadataOf(object);
   const query = new URLSearchParams({ fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` });
   const reply = await client.call("GET", `${collectionPath(served, namespace)}?${query.toString()}`);
@@ -79,7 +88,7 @@ export interface Change {
 /** The changes after a version, until the server ends the watch. An expired version is a `RefusedError` with 410. */
 export async function* watchObjects(
   client: Client,
-  served: Served,
+  served: Listed,
   { namespace }: ListOptions,
   resourceVersion: string,
 ): AsyncGenerator<Change> {
@@ -110,7 +119,7 @@ export async function* watchObjects(
 }
 
 /** The items in a list of a built-in kind do not say what they are. */
-function typed({ apiVersion, kind }: Served, item: JsonObject): JsonObject {
+function typed({ apiVersion, kind }: Listed, item: JsonObject): JsonObject {
   return item.kind === undefined ? { apiVersion, kind, ...item } : item;
 }
 
