@@ -1,12 +1,11 @@
-import http, { type IncomingMessage } from "node:http";
-import type { RequestOptions } from "node:https";
+import type { Agent, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeConfig } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
 import { keepAliveAgent, send } from "../http.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { loadKubeconfig, type ClusterOptions } from "./kubeconfig.ts";
+import { Credentials } from "./credentials.ts";
+import { loadKubeconfig, type ClusterOptions, type Kubeconfig } from "./kubeconfig.ts";
 
 export interface Reply {
   readonly status: number;
@@ -15,6 +14,8 @@ export interface Reply {
   readonly body: JsonObject;
   /** Why the server refused, on one line. */
   readonly message: string;
+  /** The Warning headers, joined. */
+  readonly warnings: string;
 }
 
 export interface CallOptions {
@@ -46,18 +47,24 @@ export class Client {
   readonly server: string;
   /** The namespace of the current context. */
   readonly namespace: string;
-  readonly #agent: http.Agent;
+  readonly #agent: Agent;
+  readonly #credentials: Credentials;
+  readonly #proxy?: string;
   #hasAnswered = false;
 
   private constructor(
-    private readonly config: KubeConfig,
+    kubeconfig: Kubeconfig,
     readonly signal: AbortSignal | undefined,
   ) {
-    const url = new URL(config.getCurrentCluster()?.server ?? "");
+    const { config } = kubeconfig;
+    const { server = "", proxyUrl } = config.getCurrentCluster() ?? {};
+    const url = new URL(server);
     // Without any user name and password in the address, since errors quote it.
     this.server = url.origin + url.pathname.replace(/\/$/, "");
     this.namespace = config.getContextObject(config.currentContext)?.namespace ?? "default";
     this.#agent = keepAliveAgent(this.server);
+    this.#credentials = new Credentials(kubeconfig, this.server);
+    if (proxyUrl) this.#proxy = new URL(proxyUrl).host;
   }
 
   static async connect(options: ClientOptions): Promise<Client> {
@@ -84,17 +91,19 @@ export class Client {
 
   /** Sends a request and leaves its body to be read. */
   async open(method: string, path: string, options: CallOptions = {}): Promise<IncomingMessage> {
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1, rejections = 0; ; attempt++) {
       const response = await this.#send(method, path, options);
       this.#hasAnswered = true;
       if (response.statusCode === 401) {
         response.resume();
+        // A plugin or a token file may have new ones.
+        if (++rejections === 1) continue;
         throw new InputError(
           this.server,
           "the server does not accept these credentials; they may have expired, so log in again",
         );
       }
-      if (response.statusCode !== 429 || attempt === THROTTLED_ATTEMPTS) return response;
+      if (response.statusCode !== 429 || attempt >= THROTTLED_ATTEMPTS) return response;
       response.resume();
       const asked = Number(response.headers["retry-after"]);
       await this.pause(1000 * (asked >= 0 ? Math.min(asked, LONGEST_RETRY_AFTER_S) : attempt));
@@ -116,7 +125,7 @@ export class Client {
   }
 
   async #send(method: string, path: string, { body, contentType, timeoutMs }: CallOptions): Promise<IncomingMessage> {
-    const options: RequestOptions = {
+    const options = {
       method,
       signal: this.signal,
       timeout: timeoutMs ?? TIMEOUT_MS,
@@ -126,38 +135,23 @@ export class Client {
         "User-Agent": "vapsmith",
       },
     };
-    await this.#authenticate(options);
-    if (!this.config.getCurrentCluster()?.proxyUrl) options.agent = this.#agent;
-    return send(this.server + path, options, body).catch((error: unknown) => this.#fail(error));
-  }
-
-  /** For every request, since tokens in files and from plugins are renewed. */
-  async #authenticate(options: RequestOptions): Promise<void> {
-    try {
-      await this.config.applyToHTTPSOptions(options);
-      const { Authorization = "" } = options.headers as Record<string, string | undefined>;
-      http.validateHeaderValue("Authorization", Authorization);
-    } catch (error) {
-      // A plugin's output, or a parser's quotation of it, may hold a token.
-      const { code, path } = error as NodeJS.ErrnoException;
-      const user = this.config.getCurrentUser();
-      const plugin = (user?.exec as { command?: string } | undefined)?.command;
-      let cause = "its entries in the kubeconfig are not usable";
-      if (this.server.startsWith("http:")) cause = "plain HTTP needs insecure-skip-tls-verify in the kubeconfig";
-      if (plugin) cause = `the plugin "${plugin}" gave none; log in again`;
-      if (code && path) cause = `${path} cannot be read (${code})`;
-      throw new InputError(this.server, `there are no credentials for the user "${user?.name}": ${cause}`);
-    }
+    const onRejected = await this.#credentials.applyTo(options);
+    // The library's agent knows the way through a proxy, but keeps no connection open.
+    const routed = this.#proxy ? options : { ...options, agent: this.#agent };
+    const response = await send(this.server + path, routed, body).catch((error: unknown) => this.#fail(error));
+    if (response.statusCode === 401) onRejected();
+    return response;
   }
 
   #fail(error: unknown): never {
     this.signal?.throwIfAborted();
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new ConnectionError(this.server, `cannot reach the server (${code ?? message})`);
+    const way = this.#proxy ? ` through the proxy ${this.#proxy}` : "";
+    throw new ConnectionError(this.server, `cannot reach the server${way} (${code ?? message})`);
   }
 }
 
-export function replyOf({ statusCode: status = 0, statusMessage }: IncomingMessage, content: string): Reply {
+export function replyOf({ statusCode: status = 0, statusMessage, headers }: IncomingMessage, content: string): Reply {
   let body: JsonObject = {};
   let ok = status >= 200 && status < 300;
   try {
@@ -167,5 +161,5 @@ export function replyOf({ statusCode: status = 0, statusMessage }: IncomingMessa
     if (ok) [ok, statusMessage] = [false, "but the reply is not JSON"];
   }
   const message = typeof body.message === "string" ? body.message : `${status} ${statusMessage}`;
-  return { status, ok, body, message: message.replace(/\p{Cc}+/gu, " ") };
+  return { status, ok, body, message: message.replace(/\p{Cc}+/gu, " "), warnings: headers.warning ?? "" };
 }
