@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
 import { registerAudit } from "./audit.ts";
@@ -8,10 +9,14 @@ import { registerEval } from "./eval.ts";
 import { registerExplain } from "./explain.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
+import { registerStatus } from "./status.ts";
 import { registerTest } from "./test.ts";
+
+const { version } = createRequire(import.meta.url)("vapsmith/package.json") as { version: string };
 
 const program = new Command("vapsmith")
   .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
+  .version(version, "--version")
   .exitOverride();
 
 registerInit(program);
@@ -20,6 +25,7 @@ registerTest(program);
 registerExplain(program);
 registerCheck(program);
 registerAudit(program);
+registerStatus(program);
 registerImport(program);
 registerEval(program);
 

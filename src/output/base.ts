@@ -1,5 +1,6 @@
-import type { CompiledPack, CompiledPolicy } from "../compile/policy.ts";
+import type { CompiledPack } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
+import { nameOf } from "../admission/metadata.ts";
 import type { Pack } from "../builder/pack.ts";
 import { distinctKinds } from "../builder/target.ts";
 import { serializeKinds } from "../schema/serialize.ts";
@@ -7,6 +8,7 @@ import type { Kind } from "../schema/shape.ts";
 import { type Delivery, resourcesOf } from "./bindings.ts";
 import { hasOptions, optionsPatchOf } from "./options.ts";
 import { referenceOf } from "./reference.ts";
+import { packVersionOf, withPackVersion } from "./versions.ts";
 import { writeYamlFile } from "./write-yaml.ts";
 
 /** Texts by their path, which is written with `/`. */
@@ -15,15 +17,20 @@ export type Files = ReadonlyMap<string, string>;
 /** A pack with the YAML of each policy and its bindings, by file name. */
 export interface EmittedPack extends CompiledPack {
   readonly manifests: Files;
+  readonly version: string;
 }
 
-export const manifestName = ({ name }: CompiledPolicy): string => `${name}.policy.yaml`;
-
 export function emitPack(compiled: CompiledPack, delivery: Delivery): EmittedPack {
-  const manifests = compiled.policies.map(
-    (policy) => [manifestName(policy), writeYamlFile(...resourcesOf(policy, compiled.pack, delivery))] as const,
+  const files = compiled.policies.map((policy) => resourcesOf(policy, compiled.pack, delivery));
+  const version = packVersionOf(
+    files.map(([policy]) => policy),
+    files.flatMap(([, ...bindings]) => bindings),
   );
-  return { ...compiled, manifests: new Map(manifests) };
+  const manifests = files.map(([policy, ...bindings]) => {
+    const text = writeYamlFile(policy, ...bindings.map((binding) => withPackVersion(binding, version)));
+    return [`${nameOf(policy)}.policy.yaml`, text] as const;
+  });
+  return { ...compiled, version, manifests: new Map(manifests) };
 }
 
 /** A pack's kinds. Those of its shape rules come first, as they carry its overrides and its pinned version. */
@@ -49,7 +56,7 @@ export function baseFiles(emitted: EmittedPack): Files {
   const { pack, policies, manifests } = emitted;
   const files = new Map(manifests)
     .set("kustomization.yaml", kustomizationOf([...manifests.keys()]))
-    .set("README.md", referenceOf(emitted))
+    .set("README.md", referenceOf(emitted, emitted.version))
     .set("shapes.json", serializeKinds(kindsOfPack(pack), pack.pods));
   if (policies.some(({ resource }) => hasOptions(resource))) files.set("site-lists.patch.yaml", optionsPatchOf(pack));
   return files;

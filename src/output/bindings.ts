@@ -5,6 +5,7 @@ import { sourcesOf, type LabelSelector, type ParamSource } from "../builder/pack
 import type { CompiledPolicy } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
 import { hasOptions, OPTIONS_LABEL } from "./options.ts";
+import { POLICY_VERSION_LABEL, policyVersionOf } from "./versions.ts";
 
 /** What the config says about how policies reach a cluster. */
 export interface Delivery {
@@ -33,7 +34,7 @@ export const ACTIONS: Readonly<Record<Mode, Readonly<Record<Role, Action[]>>>> =
 const EVERYTHING = { apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"] };
 
 /** A labelled policy, followed by its bindings. */
-export function resourcesOf(policy: CompiledPolicy, pack: Pack, delivery: Delivery): JsonObject[] {
+export function resourcesOf(policy: CompiledPolicy, pack: Pack, delivery: Delivery): [JsonObject, ...JsonObject[]] {
   const { apiVersion, kind, spec } = policy.resource;
   const { labels: own, annotations } = objectOf(policy.resource.metadata);
   const labels = { "app.kubernetes.io/name": pack.name, "app.kubernetes.io/part-of": delivery.name };
@@ -72,7 +73,12 @@ export function resourcesOf(policy: CompiledPolicy, pack: Pack, delivery: Delive
   const sources = pack.params && objectOf(spec).paramKind ? sourcesOf(pack.params) : [undefined];
   const metadata = {
     name,
-    labels: { ...objectOf(own), ...labels, ...(hasOptions(policy.resource) && { [OPTIONS_LABEL]: pack.name }) },
+    labels: {
+      ...objectOf(own),
+      ...labels,
+      ...(hasOptions(policy.resource) && { [OPTIONS_LABEL]: pack.name }),
+      [POLICY_VERSION_LABEL]: policyVersionOf(policy.resource),
+    },
     ...(annotations !== undefined && { annotations }),
   };
   const matchConstraints = withDefaults(objectOf(objectOf(spec).matchConstraints));

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import type { JsonObject } from "../json.ts";
 import type { EmittedPack, Files } from "./base.ts";
 import { ACTIONS, exclusionOf, type Delivery } from "./bindings.ts";
 import { siteListsOf } from "./options.ts";
 import { readTemplate, renderTemplate } from "./template.ts";
+import { digestOf } from "./versions.ts";
 import { escapeUnprintable, GENERATED_NOTICE, writeYaml, writeYamlFile } from "./write-yaml.ts";
 
 /** Holds the policy files. Helm keeps a release in a Secret of at most 1 MiB, with the chart's files but no subchart's. */
@@ -16,6 +16,7 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery, op
     ["values.yaml", valuesOf(packs, delivery, optIn)],
     ["values.schema.json", `${JSON.stringify(schemaOf(packs), undefined, 2)}\n`],
     ["templates/policies.yaml", readTemplate("chart/policies.yaml")],
+    ["templates/alerts.yaml", readTemplate("chart/alerts.yaml")],
     [
       "built.yaml",
       writeYamlFile({ actions: ACTIONS, exclusion: exclusionOf(delivery), siteLists: Object.fromEntries(siteLists) }),
@@ -25,15 +26,12 @@ export function chartFiles(packs: readonly EmittedPack[], delivery: Delivery, op
       [...manifests].map(([name, text]) => [`charts/${DATA_CHART.name}/${pack.name}/${name}`, text] as const),
     ),
   ]);
-  // Flux upgrades a release from Git only when the chart's version changes.
-  const digest = createHash("sha256")
-    .update(JSON.stringify([...files]))
-    .digest("hex");
   const chart = {
     apiVersion: "v2",
     name: delivery.name,
     description: `ValidatingAdmissionPolicies: ${packs.map(({ pack }) => pack.name).join(", ")}`,
-    version: `1.0.0+${digest.slice(0, 12)}`,
+    // Flux upgrades a release from Git only when the chart's version changes.
+    version: `1.0.0+${digestOf([...files])}`,
     dependencies: [DATA_CHART],
   };
   return files.set("Chart.yaml", writeYamlFile(chart));
@@ -72,6 +70,10 @@ function schemaOf(packs: readonly EmittedPack[]): JsonObject {
     ...closed({
       mode: { enum: Object.keys(ACTIONS) },
       excludedNamespaces: strings,
+      alerts: closed({
+        enabled: { type: "boolean" },
+        labels: { type: "object", additionalProperties: { type: "string" } },
+      }),
       packs: closed(Object.fromEntries(packs.map(ofPack))),
       [DATA_CHART.name]: { type: "object" },
       // Helm adds these to the values of a chart that another depends on.

@@ -2,6 +2,8 @@ import { baseFiles, type EmittedPack, type Files, kustomizationOf } from "./base
 import type { Delivery } from "./bindings.ts";
 import { chartFiles } from "./chart.ts";
 import { overlayFiles } from "./overlays.ts";
+import { renderTemplate } from "./template.ts";
+import { GENERATED_NOTICE } from "./write-yaml.ts";
 
 const within = (folder: string, files: Files): [string, string][] =>
   [...files].map(([path, text]) => [`${folder}/${path}`, text]);
@@ -18,6 +20,7 @@ export function manifestFilesOf(
     .map(({ pack }) => pack.name);
   return new Map([
     ["kustomization.yaml", kustomizationOf(names)],
+    ["upgrade.sh", renderTemplate("upgrade.sh", { notice: GENERATED_NOTICE, name: delivery.name })],
     ...packs.flatMap((emitted) => within(emitted.pack.name, baseFiles(emitted))),
     ...within("overlays", overlayFiles(names)),
     ...within("chart", chartFiles(packs, delivery, optIn)),

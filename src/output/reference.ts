@@ -18,11 +18,12 @@ export function markdownCell(text: string): string {
 const namesOf = (kinds: readonly Kind[]): string => [...new Set(kinds.map(({ kind }) => kind))].join(", ");
 
 /** The README of a pack's folder. */
-export function referenceOf({ pack, rules, policies }: CompiledPack): string {
+export function referenceOf({ pack, rules, policies }: CompiledPack, version: string): string {
   const tunable = policies.filter(({ resource }) => hasOptions(resource));
   return renderTemplate("reference.md", {
     notice: GENERATED_NOTICE,
     name: pack.name,
+    version,
     description: markdownCell(pack.description),
     covers: markdownCell(pack.covers ?? ""),
     skippable: pack.skippable ?? false,

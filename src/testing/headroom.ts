@@ -32,7 +32,7 @@ export function headroomOf({ built, cases }: GateResult): Headroom[] {
       used: own.reduce((most, spending) => Math.max(most, cost(spending)), 0),
       limit,
     });
-    const [labelled = {}] = resourcesOf(policy, built.pack, built.settings);
+    const [labelled] = resourcesOf(policy, built.pack, built.settings);
     return {
       policy,
       bytes: { used: appliedBytes(labelled), limit: APPLY_LIMIT_BYTES },
