@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: eabfcee471a5
   annotations:
     vapsmith/rules: ro-non-negative
 spec:
@@ -66,6 +67,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:
@@ -88,6 +90,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:

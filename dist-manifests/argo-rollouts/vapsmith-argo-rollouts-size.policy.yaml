@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: "20adb77acdbd"
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -119,6 +120,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts-size
   validationActions:

@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: "0846db1c26d4"
   annotations:
     vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, ex-analysis-name-unique, an-arg-source, an-template-arg-declared, an-arg-value-and-from, an-web-json-path, an-condition-if-evaluated
 spec:
@@ -546,6 +547,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:
@@ -568,6 +570,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:

@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: b445d24a1e09
   annotations:
     vapsmith/rules: cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable, cron-when-syntax, binding-expression, binding-complete, binding-names
 spec:
@@ -467,6 +468,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:
@@ -489,6 +491,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:

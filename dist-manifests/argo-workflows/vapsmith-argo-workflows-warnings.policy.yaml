@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
+    vapsmith/policy-version: "8893f33ea8c8"
   annotations:
     vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
@@ -1520,6 +1521,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1542,6 +1544,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
+    vapsmith/policy-version: "5496587739d4"
   annotations:
     vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
@@ -2297,6 +2298,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2319,6 +2321,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:

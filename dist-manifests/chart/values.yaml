@@ -9,6 +9,11 @@ mode: deny
 # Nothing is checked in these namespaces.
 excludedNamespaces: []
 
+# A PrometheusRule for errors and denials. It needs the Prometheus Operator, and labels that its ruleSelector matches.
+alerts:
+  enabled: false
+  labels: {}
+
 packs:
   gitlab:
     enabled: true

@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
+    vapsmith/policy-version: "79f2a3fda845"
   annotations:
     vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-service-names, es-name-repeated, es-legacy-roles-on-8, es-reserved-settings, es-setting-beside-ref, es-fips-uniform, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-source-named, es-secure-setting-entries, es-agent-policy-id, es-config-volume, es-resources-shadowed, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
@@ -703,6 +704,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
+    vapsmith/pack-version: "583cd24ac934"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:
@@ -725,6 +727,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: "583cd24ac934"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:

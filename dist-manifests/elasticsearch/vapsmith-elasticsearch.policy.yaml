@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
+    vapsmith/policy-version: "9555addedd9f"
   annotations:
     vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -1706,6 +1707,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: "583cd24ac934"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:
@@ -1728,6 +1730,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: "583cd24ac934"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:

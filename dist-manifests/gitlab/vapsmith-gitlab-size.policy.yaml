@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: db39acdcdd3e
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -75,6 +76,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
+    vapsmith/pack-version: "21a3e0c0d6f2"
 spec:
   policyName: vapsmith-gitlab-size
   validationActions:

@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: gitlab
+    vapsmith/policy-version: "645db1ca7afc"
   annotations:
     vapsmith/rules: gl-version-required, gl-version-floor, gl-version-supported, gl-upgrade-required-stop, gl-redis-host, gl-redis-bundled-conflict, gl-bundled-services-removed, gl-external-services-required, gl-psql-version, gl-psql-password-file, gl-psql-load-balancing, gl-geo, gl-storage-consolidated, gl-storage-per-type, gl-storage-secure-files, gl-storage-pages, gl-backup-secret, gl-toolbox-replicas, gl-gitaly-external, gl-gitaly-storage-names, gl-praefect, gl-gitaly-signing, gl-ingress-one, gl-nginx-options, gl-workhorse-exporter-tls, gl-shell-options, gl-smtp, gl-mail-delivery, gl-service-desk, gl-sentry-dsn, gl-docs-host, gl-duo-auth, gl-omniauth-provider, gl-webservice-timing, gl-registry-options, gl-registry-redis, gl-registry-tls, gl-sidekiq-queues, gl-sidekiq-timeout, gl-sidekiq-routing, gl-sidekiq-ports, gl-removed-local-settings, gl-removed-forms, gl-removed-redis-enabled, gl-removed-pull-policy, gl-removed-task-runner, gl-removed-hpa-keys, gl-removed-grafana, gl-removed-in-8
 spec:
@@ -1019,6 +1020,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: "21a3e0c0d6f2"
 spec:
   policyName: vapsmith-gitlab
   validationActions:
@@ -1041,6 +1043,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: "21a3e0c0d6f2"
 spec:
   policyName: vapsmith-gitlab
   validationActions:

@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
+    vapsmith/policy-version: "7efb1fcf1872"
   annotations:
     vapsmith/rules: not-privileged, capabilities-added, capabilities-dropped, no-privilege-escalation, run-as-non-root, proc-mount, host-namespaces, host-ports, volume-types, safe-sysctls, seccomp-profile, apparmor-profile, selinux-options
 spec:
@@ -769,6 +770,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: "2726d0c64e0c"
 spec:
   policyName: vapsmith-pod-security
   validationActions:

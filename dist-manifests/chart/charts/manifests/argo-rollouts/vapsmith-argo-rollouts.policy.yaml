@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: d4d02017b7d4
   annotations:
     vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-selector-empty-part, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, ex-service, ro-alb-name-length, ro-merged-metadata, ro-role-label-selected, ro-experiment-selector, an-pattern-unique, an-arg-conflict, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, an-provider-address, an-web-body, an-condition, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -2012,6 +2013,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:
@@ -2034,6 +2036,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: e60d609d3173
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:

@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
+    vapsmith/policy-version: cc4b6f5e7236
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -1711,6 +1712,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1733,6 +1735,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: "5abe9d71a993"
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -340,6 +341,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
+    vapsmith/pack-version: d5611c5b5cc0
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

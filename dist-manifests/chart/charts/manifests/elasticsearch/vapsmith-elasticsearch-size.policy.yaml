@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: e282271ce48b
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -125,6 +126,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
+    vapsmith/pack-version: "583cd24ac934"
 spec:
   policyName: vapsmith-elasticsearch-size
   validationActions:

@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/policy-version: "58b4b41c612b"
   annotations:
     vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-nginx-default, gl-webservice-load-balancer, gl-extra-volumes-text
 spec:
@@ -247,6 +248,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
+    vapsmith/pack-version: "21a3e0c0d6f2"
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:
@@ -269,6 +271,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
+    vapsmith/pack-version: "21a3e0c0d6f2"
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:

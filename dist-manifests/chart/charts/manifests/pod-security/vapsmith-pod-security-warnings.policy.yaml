@@ -7,6 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
+    vapsmith/policy-version: d9b9bc48f6c6
   annotations:
     vapsmith/rules: host-probes
 spec:
@@ -448,6 +449,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
+    vapsmith/pack-version: "2726d0c64e0c"
 spec:
   policyName: vapsmith-pod-security-warnings
   validationActions:
