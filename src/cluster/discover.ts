@@ -1,7 +1,8 @@
-import { isBinding, isPolicy, nameOf } from "../admission/index.ts";
+import { isBinding, isPolicy, kindOf, type KnownKind, nameOf } from "../admission/index.ts";
+import { apiVersionOf, type GroupVersionKind } from "../admission/metadata.ts";
 import type { PolicySet } from "../input/policy-set.ts";
 import { InputError } from "../errors.ts";
-import type { Json } from "../json.ts";
+import type { Json, JsonObject } from "../json.ts";
 import { valueAt } from "../schema/value-at.ts";
 import type { Client } from "./client.ts";
 
@@ -74,21 +75,16 @@ export async function discover(client: Client, policies: PolicySet, { pods = fal
     for (const { version } of versions) {
       const here = wanted.filter((each) => covers([each.group], group) && covers(each.versions, version));
       if (here.length === 0) continue;
-      const apiVersion = group === "" ? version : `${group}/${version}`;
+      const apiVersion = apiVersionOf({ group, version });
       const list = await client.call("GET", apiPath(apiVersion));
       if (!list.ok && list.status !== 404) {
         errors.push(new InputError(apiVersion, `cannot list its kinds: ${list.message}`));
         for (const each of here) found.add(each);
       }
-      const resources = (list.body.resources ?? []) as unknown as ApiResource[];
-      for (const { name: plural, kind, namespaced, verbs } of resources) {
-        const askers = here.filter((each) => covers([each.plural], plural));
-        if (askers.length === 0 || plural.includes("/") || !verbs?.includes("list")) continue;
+      for (const kind of servedIn(apiVersion, list.body)) {
+        const askers = here.filter((each) => covers([each.plural], kind.plural));
         for (const each of askers) found.add(each);
-        const name = qualified(plural, group);
-        const hasStatusSubresource = resources.some((other) => other.name === `${plural}/status`);
-        if (!served.has(name))
-          served.set(name, { apiVersion, kind, plural, name, isNamespaced: namespaced, hasStatusSubresource });
+        if (askers.length > 0 && !served.has(kind.name)) served.set(kind.name, kind);
       }
     }
   }
@@ -98,6 +94,39 @@ export async function discover(client: Client, policies: PolicySet, { pods = fal
     missing: [...new Set(missing)].filter((name) => !served.has(name)).sort(),
     errors,
   };
+}
+
+/** Undefined if the cluster does not have the kind. */
+export async function findServed(client: Client, type: GroupVersionKind): Promise<Served | undefined> {
+  const apiVersion = apiVersionOf(type);
+  const list = await client.call("GET", apiPath(apiVersion));
+  if (!list.ok && list.status !== 404) throw new InputError(apiVersion, `cannot list its kinds: ${list.message}`);
+  return servedIn(apiVersion, list.body).find(({ kind }) => kind === type.kind);
+}
+
+/** A kind as the admission simulator takes it, which would otherwise guess its scope. */
+export function knownKindOf({ apiVersion, kind, plural, isNamespaced, hasStatusSubresource }: Served): KnownKind {
+  return {
+    ...kindOf({ apiVersion, kind }),
+    plural,
+    scope: isNamespaced ? "Namespaced" : "Cluster",
+    hasStatusSubresource,
+  };
+}
+
+/** The kinds of one API version that can be listed. */
+function servedIn(apiVersion: string, list: JsonObject): Served[] {
+  const resources = (list.resources ?? []) as unknown as ApiResource[];
+  return resources
+    .filter(({ name, verbs }) => !name.includes("/") && verbs?.includes("list"))
+    .map(({ name: plural, kind, namespaced }) => ({
+      apiVersion,
+      kind,
+      plural,
+      name: qualified(plural, kindOf({ apiVersion }).group),
+      isNamespaced: namespaced,
+      hasStatusSubresource: resources.some((other) => other.name === `${plural}/status`),
+    }));
 }
 
 function ruleTargets({ resources }: PolicySet): Wanted[] {

@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { InputError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
+import { linesOf } from "../lines.ts";
 import { ConnectionError, replyOf, type Client, type Reply } from "./client.ts";
 import { collectionPath, type Served } from "./discover.ts";
 import { metadataOf } from "./stored-object.ts";
@@ -24,6 +25,15 @@ export interface ListOptions {
   readonly chunkSize?: number;
 }
 
+interface Selection extends ListOptions {
+  /** A `fieldSelector` or a `labelSelector`. */
+  readonly selectors?: Readonly<Record<string, string>>;
+}
+
+export function nameSelector(name: string): Record<string, string> {
+  return { fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` };
+}
+
 const CHUNK_SIZE = 100;
 const FRESH_STARTS = 5;
 const WATCH_SECONDS = 300;
@@ -32,14 +42,18 @@ const WATCH_SECONDS = 300;
 export async function listObjects(
   client: Client,
   served: Listed,
-  { namespace, chunkSize = CHUNK_SIZE }: ListOptions,
+  { namespace, chunkSize = CHUNK_SIZE, selectors }: Selection,
   visit: (object: JsonObject) => Promise<void> | void,
 ): Promise<string> {
   const seen = new Set<string>();
   let version: string | undefined;
   let token = "";
   for (let freshStarts = 0; ;) {
-    const query = new URLSearchParams({ limit: String(chunkSize), ...(token !== "" && { continue: token }) });
+    const query = new URLSearchParams({
+      ...selectors,
+      limit: String(chunkSize),
+      ...(token !== "" && { continue: token }),
+    });
     const reply = await client.call("GET", `${collectionPath(served, namespace)}?${query.toString()}`);
     const { continue: next = "", resourceVersion } = metadataOf(reply.body);
     if (reply.status === 410 && token !== "") {
@@ -64,7 +78,7 @@ export async function listObjects(
 }
 
 /** For a kind whose objects are few enough to hold at once. */
-export async function listAll(client: Client, served: Listed, options: ListOptions = {}): Promise<JsonObject[]> {
+export async function listAll(client: Client, served: Listed, options: Selection = {}): Promise<JsonObject[]> {
   const objects: JsonObject[] = [];
   await listObjects(client, served, options, (object) => void objects.push(object));
   return objects;
@@ -73,11 +87,8 @@ export async function listAll(client: Client, served: Listed, options: ListOptio
 /** The current state of one object, or undefined if it is gone. It is listed, so that no right to `get` is needed. */
 export async function reread(client: Client, served: Listed, object: JsonObject): Promise<JsonObject | undefined> {
   const { name = "", namespace, uid } = metadataOf(object);
-  const query = new URLSearchParams({ fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` });
-  const reply = await client.call("GET", `${collectionPath(served, namespace)}?${query.toString()}`);
-  if (!reply.ok) throw new RefusedError(served, "list", reply);
-  const [item] = Array.isArray(reply.body.items) ? reply.body.items : [];
-  return isJsonObject(item) && metadataOf(item).uid === uid ? typed(served, item) : undefined;
+  const named = await listAll(client, served, { namespace, selectors: nameSelector(name) });
+  return named.find((item) => metadataOf(item).uid === uid);
 }
 
 export interface Change {
@@ -121,15 +132,4 @@ export async function* watchObjects(
 /** The items in a list of a built-in kind do not say what they are. */
 function typed({ apiVersion, kind }: Listed, item: JsonObject): JsonObject {
   return item.kind === undefined ? { apiVersion, kind, ...item } : item;
-}
-
-/** `readline` would read ahead without bound while a change is being handled. */
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let rest = "";
-  for await (const chunk of chunks) {
-    const lines = chunk.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    yield* lines;
-  }
 }

@@ -14,6 +14,6 @@ export function printReport(report: Report, format: Format, { warningsAsErrors =
 
 /** 2 if some input could not be read, 1 for a denial, or else 0. */
 export function exitStatusOf(report: Report, { warningsAsErrors = false } = {}): 0 | 1 | 2 {
-  const { errors, denied, warned } = summarize(report);
-  return errors > 0 ? 2 : denied > 0 || (warningsAsErrors && warned > 0) ? 1 : 0;
+  const { errors, denied, warned, audited = 0 } = summarize(report);
+  return errors > 0 ? 2 : denied > 0 || (warningsAsErrors && warned + audited > 0) ? 1 : 0;
 }

@@ -18,9 +18,14 @@ function orInputError<T>(path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw code === undefined ? error : new InputError(path, REASONS[code] ?? message);
+    throw asInputError(path, error);
   }
+}
+
+/** A failure of the system to read a path, in plain words. Any other error stays as it is. */
+export function asInputError(path: string, error: unknown): unknown {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code === undefined ? error : new InputError(path, REASONS[code] ?? message);
 }
 
 function tooLarge(file: string): InputError {

@@ -44,10 +44,10 @@ export function counted(count: number, noun: string): string {
 
 /** "3 objects in 2 files: 1 denied, 0 warned, 2 allowed; 1 matched no policy". */
 export function describeSummary(report: Report): string {
-  const { objects, files, denied, warned, allowed, unmatched, skipped, errors } = summarize(report);
+  const { objects, files, denied, warned, allowed, audited, unmatched, skipped, errors } = summarize(report);
   const subject = counted(objects, "object") + (files === undefined ? "" : ` in ${counted(files, "file")}`);
   return [
-    `${subject}: ${denied} denied, ${warned} warned, ${allowed} allowed`,
+    `${subject}: ${denied} denied, ${warned} warned, ${allowed} allowed${audited ? ` (${audited} with findings for the audit log)` : ""}`,
     ...(unmatched > 0 ? [`${unmatched} matched no policy`] : []),
     ...(skipped > 0 ? [`${counted(skipped, "other document")} skipped`] : []),
     ...(errors > 0 ? [counted(errors, "error")] : []),

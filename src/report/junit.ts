@@ -67,7 +67,8 @@ function caseOf(result: ObjectResult, options: FormatOptions): TestCase {
     return `${place}${finding.severity}: ${describeFinding(finding)} [${ruleOf(finding)}]`;
   });
   if (result.repeated) findings.push("it has a fault of its base, which an earlier case shows");
-  const fails = result.verdict === "deny" || (result.verdict === "warn" && options.warningsAsErrors);
+  const fails =
+    result.verdict === "deny" || ((result.verdict === "warn" || findings.length > 0) && options.warningsAsErrors);
   return {
     suite: result.renderedFrom ?? result.file ?? result.kind,
     name: describeObject(result),

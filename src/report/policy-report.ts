@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { groupBy } from "../group-by.ts";
 import type { AuditReport } from "./audit-report.ts";
 import type { StoredResult } from "../cluster/stored-object.ts";
 import { describeFinding, type FormatOptions, isError } from "./describe.ts";
@@ -7,19 +8,21 @@ import { oneLine } from "./printable.ts";
 /** Keeps each report well below the 256 KiB that client-side apply allows. */
 const BYTES_PER_REPORT = 150_000;
 
+/** OpenReports continues the reports of the Kubernetes Policy Working Group, under other names. */
+const APIS = {
+  "policy-report": { apiVersion: "wgpolicyk8s.io/v1alpha2", kind: "PolicyReport" },
+  openreports: { apiVersion: "openreports.io/v1alpha1", kind: "Report" },
+};
+type Api = keyof typeof APIS;
+
 /**
- * The Kubernetes Policy Working Group's reports: a PolicyReport for each namespace, and a ClusterPolicyReport for
- * objects in none. An object without findings only counts as a pass.
+ * A report for each namespace, and a cluster-scoped one for objects in none.
+ * An object without findings only counts as a pass.
  */
-export function formatPolicyReport({ results }: AuditReport, options: FormatOptions = {}): string {
-  const byNamespace = new Map<string | undefined, StoredResult[]>();
-  for (const result of results) {
-    if (!byNamespace.has(result.namespace)) byNamespace.set(result.namespace, []);
-    byNamespace.get(result.namespace)?.push(result);
-  }
-  return [...byNamespace]
+export function formatPolicyReport({ results }: AuditReport, api: Api, options: FormatOptions = {}): string {
+  return [...groupBy(results, ({ namespace }) => namespace)]
     .sort(([a = ""], [b = ""]) => (a < b ? -1 : 1))
-    .flatMap(([namespace, members]) => reportsOf(namespace, members, options))
+    .flatMap(([namespace, members]) => reportsOf(api, namespace, members, options))
     .map((report) =>
       stringify(report, {
         defaultStringType: "QUOTE_DOUBLE",
@@ -31,7 +34,12 @@ export function formatPolicyReport({ results }: AuditReport, options: FormatOpti
     .join("---\n");
 }
 
-function reportsOf(namespace: string | undefined, members: readonly StoredResult[], options: FormatOptions): object[] {
+function reportsOf(
+  api: Api,
+  namespace: string | undefined,
+  members: readonly StoredResult[],
+  options: FormatOptions,
+): object[] {
   const entries = members.flatMap(({ apiVersion, kind, name, uid, findings }) =>
     findings.map((finding) => ({
       source: "vapsmith",
@@ -59,8 +67,8 @@ function reportsOf(namespace: string | undefined, members: readonly StoredResult
   return parts.map((part, index) => {
     const fail = part.filter(({ result }) => result === "fail").length;
     return {
-      apiVersion: "wgpolicyk8s.io/v1alpha2",
-      kind: namespace === undefined ? "ClusterPolicyReport" : "PolicyReport",
+      apiVersion: APIS[api].apiVersion,
+      kind: (namespace === undefined ? "Cluster" : "") + APIS[api].kind,
       metadata: {
         name: index === 0 ? "vapsmith" : `vapsmith-${index + 1}`,
         namespace,

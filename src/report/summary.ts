@@ -5,6 +5,8 @@ export interface Summary {
   readonly denied: number;
   readonly warned: number;
   readonly allowed: number;
+  /** Those of the allowed that have findings, which only the audit log gets. Absent if there are none. */
+  readonly audited?: number;
   /** Objects without a finding that no policy covers. They do not count as allowed. */
   readonly unmatched: number;
   readonly files?: number;
@@ -20,6 +22,7 @@ export function summarize({ results, errors = [], files, skipped = 0 }: Report):
     denied: count("deny"),
     warned: count("warn"),
     allowed: count("allow") - unmatched,
+    audited: results.filter(({ verdict, findings }) => verdict === "allow" && findings.length > 0).length || undefined,
     unmatched,
     files,
     skipped,

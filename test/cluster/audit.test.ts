@@ -14,25 +14,21 @@ import { auditCluster } from "../../src/commands/audit/audit-cluster.ts";
 import { Client } from "../../src/cluster/client.ts";
 import { podChecks } from "../../src/commands/check/pod-checks.ts";
 import { runImport } from "../../src/commands/import.ts";
-import { readYaml } from "../../src/input/read-yaml.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serializeKinds } from "../../src/schema/serialize.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
 import { importBuiltInKinds, SHAPES_FILE } from "../../tools/built-in-kinds.ts";
 import { policyWithBinding } from "../unit/commands/audit/policy.ts";
+import { must, RBAC, usersOf } from "./audit-users.ts";
 
 const { Workflow, WorkflowTemplate, ClusterWorkflowTemplate } = workflowKinds();
 const INSTALLED = [Rollout, Workflow, WorkflowTemplate, ClusterWorkflowTemplate];
-const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 const folder = mkdtempSync(join(tmpdir(), "audit-"));
 const policies = join(folder, "policies");
 let server: ApiServer;
+let userWith: (...roles: string[]) => Promise<string>;
 
-async function send(method: string, path: string, body?: any): Promise<any> {
-  const response = await server.request(method, path, body);
-  if (!response.ok) throw new Error(`${method} ${path}: ${response.body.message}`);
-  return response.body;
-}
+const send = (method: string, path: string, body?: any) => must(server, method, path, body);
 
 const pathOf = (kind: any, name = "", namespace = "default") =>
   `/apis/argoproj.io/v1alpha1/${kind.scope === "Cluster" ? "" : `namespaces/${namespace}/`}${kind.plural}/${name}`;
@@ -50,28 +46,6 @@ const events = async () =>
   (await send("GET", "/api/v1/events?fieldSelector=reason=InvalidSpec")).items
     .map((event: any) => event.involvedObject.name)
     .sort();
-
-const users = new Map<string, string>();
-
-/** A kubeconfig whose user has some of the roles in the manual, and nothing else. */
-async function userWith(...roles: string[]): Promise<string> {
-  const name = roles.join("-");
-  if (users.has(name)) return users.get(name)!;
-  await send("POST", "/api/v1/namespaces/default/serviceaccounts", { metadata: { name } });
-  for (const role of roles) {
-    await send("POST", `${RBAC}/clusterrolebindings`, {
-      metadata: { generateName: `${name}-` },
-      roleRef: { kind: "ClusterRole", name: `vapsmith-${role}` },
-      subjects: [{ kind: "ServiceAccount", name, namespace: "default" }],
-    });
-  }
-  const config = JSON.parse(readFileSync(server.kubeconfig, "utf8"));
-  config.users[0].user.token = (
-    await send("POST", `/api/v1/namespaces/default/serviceaccounts/${name}/token`, {})
-  ).status.token;
-  writeFileSync(join(folder, name), JSON.stringify(config));
-  return users.set(name, join(folder, name)).get(name)!;
-}
 
 async function audit(roles: string[], options = {}, prepare = (client: Client): unknown => client) {
   const client = await Client.connect({ kubeconfig: await userWith(...roles) });
@@ -130,8 +104,7 @@ beforeAll(async () => {
       return server.installCrd(crd);
     }),
   );
-  const roles = /```yaml\n(apiVersion: rbac.*?)```/s.exec(readFileSync("docs/audit.md", "utf8"))![1]!;
-  for (const role of readYaml(roles, "docs/audit.md")) await send("POST", `${RBAC}/clusterroles`, role);
+  userWith = await usersOf(server, folder);
   await send("POST", "/api/v1/namespaces", { metadata: { name: "exempt", labels: { "vapsmith/mode": "off" } } });
   await eventually(async () => {
     const published = Object.keys((await send("GET", "/openapi/v3/apis/argoproj.io/v1alpha1")).components.schemas);

@@ -1,10 +1,11 @@
 import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
-import type { AuditReport } from "../../report/audit-report.ts";
+import type { AuditReport, MissingLists } from "../../report/audit-report.ts";
 import { Auditor, type AuditOptions } from "./auditor.ts";
 import type { Client } from "../../cluster/client.ts";
 import { listObjects, RefusedError } from "../../cluster/list-objects.ts";
 import type { StoredResult } from "../../cluster/stored-object.ts";
+import { onePerPack } from "./site-lists.ts";
 
 /**
  * Judges the objects that a cluster holds, as if they were new. It writes nothing unless asked to `record`. What could
@@ -25,11 +26,13 @@ export async function auditCluster(
     notes.push(note);
     options.onNote?.(note);
   };
+  const missingLists: MissingLists[] = [];
+  const onMissingLists = (missing: MissingLists): void => void missingLists.push(missing);
   try {
     const auditor = await Auditor.start(
       client,
       policies,
-      { ...options, onNote, onError: (error) => errors.push(error) },
+      { ...options, onNote, onMissingLists, onError: (error) => errors.push(error) },
       false,
     );
     for (const served of auditor.kinds) {
@@ -44,11 +47,12 @@ export async function auditCluster(
         errors.push(error);
       }
     }
+    for (const [what, count] of auditor.leftOut) onNote(`left out: ${what}: ${count}`);
   } catch (error) {
     if (client.signal?.aborted)
       errors.push(new InputError("audit", "stopped before the end, so the report is incomplete"));
     else if (error instanceof InputError) errors.push(error);
     else throw error;
   }
-  return { results, errors, notes, server: client.server };
+  return { results, errors, notes, missingLists: onePerPack(missingLists), server: client.server };
 }

@@ -1,31 +1,32 @@
 import { PolicyError } from "../../admission/index.ts";
 import { KUBERNETES_VERSIONS } from "../../cel/index.ts";
-import { createJudge, withFindings, type Judge, type JudgeOptions } from "../check/index.ts";
+import { verdictOf, withFindings } from "../check/index.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Client } from "../../cluster/client.ts";
-import { discover, type Served } from "../../cluster/discover.ts";
+import type { Served } from "../../cluster/discover.ts";
 import { dryRunPods, notCheckedNote } from "../../cluster/dry-run-pods.ts";
 import { reread, type ListOptions } from "../../cluster/list-objects.ts";
 import { RecordError, Recorder, type RecordKind } from "../../cluster/record.ts";
 import { digest, metadataOf, specOf, type StoredResult } from "../../cluster/stored-object.ts";
+import { type ArgoOptions, FINISHED, isFinished, listsForDefaults } from "./argo.ts";
+import { type Basis, basisOf, type BasisOptions } from "./basis.ts";
+import { newFindings } from "./new-findings.ts";
 
-export interface AuditOptions extends JudgeOptions, ListOptions {
+export interface AuditOptions extends BasisOptions, ListOptions, ArgoOptions {
   readonly record?: readonly RecordKind[];
-  readonly dryRunPods?: boolean;
-  /** Something that the user should know, and that fails nothing. */
-  readonly onNote?: (note: string) => void;
-  /** A part of the job that could not be done. The rest goes on. */
-  readonly onError?: (error: InputError) => void;
 }
 
 const MODE_LABEL = "vapsmith/mode";
+const NOTHING_NEW = "objects whose findings the installed policies report too";
 const NAMESPACE_KEPT_MS = 60_000;
 const WRITE_ATTEMPTS = 8;
 
 /** Judges stored objects as if they were new, and records what it finds. A single audit and a watch share it. */
 export class Auditor {
+  /** How many objects got no result, by the kind of object. */
+  readonly leftOut = new Map<string, number>();
   readonly #recorder?: Recorder;
   readonly #namespaces = new Map<string, { object?: JsonObject; until: number }>();
   /** In a watch most changes are to the status, and need no new verdict. */
@@ -35,8 +36,7 @@ export class Auditor {
   private constructor(
     readonly client: Client,
     readonly kinds: readonly Served[],
-    private readonly policies: PolicySet,
-    private readonly judge: Judge,
+    private readonly basis: Basis,
     private readonly options: AuditOptions,
     isWatching: boolean,
   ) {
@@ -52,8 +52,13 @@ export class Auditor {
   ): Promise<Auditor> {
     const minor = await client.minorVersion();
     const kubernetes = options.kubernetes ?? KUBERNETES_VERSIONS.find((known) => known === minor);
-    const judge = createJudge(policies, { ...options, kubernetes });
-    const { served, missing, errors } = await discover(client, policies, { pods: options.dryRunPods });
+    const onError = (error: InputError): void => {
+      // Without one of the policies, a condition that still holds would be removed.
+      if (options.record?.includes("conditions")) throw error;
+      options.onError?.(error);
+    };
+    const basis = await basisOf(client, policies, { ...options, kubernetes, onError });
+    const { served, missing, errors } = basis;
     for (const error of errors) options.onError?.(error);
     if (missing.length > 0) options.onNote?.(`skipped, as the cluster does not have them: ${missing.join(", ")}`);
     const clusterWide = options.namespace === undefined ? [] : served.filter(({ isNamespaced }) => !isNamespaced);
@@ -61,15 +66,19 @@ export class Auditor {
       options.onNote?.(`skipped without --all-namespaces: ${clusterWide.map(({ name }) => name).join(", ")}`);
     }
     const kinds = served.filter((each) => !clusterWide.includes(each));
-    return new Auditor(client, kinds, policies, judge, options, isWatching);
+    const lists = await listsForDefaults(client, basis.policies.resources, kinds, options);
+    if (lists) options.onMissingLists?.(lists);
+    return new Auditor(client, kinds, basis, options, isWatching);
   }
 
-  /** Undefined for an object that could not be judged, or that was deleted meanwhile. */
+  /** Undefined for an object that is left out, that could not be judged, or that was deleted meanwhile. */
   async audit(served: Served, stored: JsonObject): Promise<StoredResult | undefined> {
     let object: JsonObject | undefined = stored;
     for (let attempt = 1; object !== undefined; attempt++) {
+      const finished = isFinished(object);
+      if (finished && !this.options.includeFinished) return this.#leaveOut(FINISHED);
       const result = await this.#judged(served, object);
-      if (result === undefined || this.#recorder === undefined) return result;
+      if (result === undefined || this.#recorder === undefined || finished) return result;
       try {
         if ((await this.#recorder.record(served, object, result)) === "done") return result;
         if (attempt === WRITE_ATTEMPTS)
@@ -103,9 +112,16 @@ export class Auditor {
       ? served.apiVersion.split("/")
       : ["", served.apiVersion];
     const resource = { group: group ?? "", version, resource: served.plural };
+    const request = { object, resource, namespaceObject };
+    const { judge, baseline } = this.basis;
     let result: StoredResult;
     try {
-      result = { ...this.judge({ object, resource, namespaceObject }), namespace, apiVersion: served.apiVersion, uid };
+      result = { ...judge(request), namespace, apiVersion: served.apiVersion, uid };
+      if (baseline && result.findings.length > 0) {
+        const findings = newFindings(result.findings, baseline(request).findings);
+        if (findings.length === 0) return this.#leaveOut(NOTHING_NEW);
+        result = { ...result, findings, verdict: verdictOf(findings) };
+      }
     } catch (error) {
       if (error instanceof PolicyError) throw error;
       const cause = error instanceof InputError ? error.problem : String(error);
@@ -119,7 +135,7 @@ export class Auditor {
   }
 
   async #withPods(object: JsonObject, result: StoredResult, onlyWarns: boolean): Promise<StoredResult> {
-    const { findings, notChecked } = await dryRunPods(this.client, this.policies.pods, object, result);
+    const { findings, notChecked } = await dryRunPods(this.client, this.basis.policies.pods, object, result);
     for (const each of notChecked) this.options.onNote?.(notCheckedNote(result, each));
     const graded = onlyWarns ? findings.map((finding) => ({ ...finding, severity: "warn" as const })) : findings;
     return { ...result, ...withFindings(result, graded), ...(notChecked.length > 0 && { notChecked }) };
@@ -136,6 +152,10 @@ export class Auditor {
     const object = reply.ok ? reply.body : known?.object;
     this.#namespaces.set(name, { object, until: Date.now() + NAMESPACE_KEPT_MS });
     return object;
+  }
+
+  #leaveOut(what: string): undefined {
+    this.leftOut.set(what, (this.leftOut.get(what) ?? 0) + 1);
   }
 
   #isNew(topic: string): boolean {

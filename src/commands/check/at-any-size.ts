@@ -1,6 +1,6 @@
 import { type AdmissionRequest, type AdmissionResult, createAdmission, nameOf } from "../../admission/index.ts";
-import type { Admission } from "../../admission/types.ts";
-import { type Finding, findingsOf, SIZE_LIMIT_RULE } from "../../compile/finding.ts";
+import type { Admission, KnownKind } from "../../admission/types.ts";
+import { type Finding, findingsOf, recordedFindingsOf, SIZE_LIMIT_RULE } from "../../compile/finding.ts";
 import { withoutSizeLimit } from "../../compile/lift-size.ts";
 import { isGenerated, type PolicySet } from "../../input/policy-set.ts";
 
@@ -9,6 +9,12 @@ export interface LimitOptions {
   readonly kubernetes?: string;
   /** False evaluates without the server's cost limits, so that no policy denies an object for its cost. */
   readonly limits?: boolean;
+  /** False leaves out the rules that the server skips for an object's size. */
+  readonly anySize?: boolean;
+  /** Also gives the findings that only the audit log gets. */
+  readonly showsAudited?: boolean;
+  /** What a cluster says of kinds that the policies do not declare. */
+  readonly served?: readonly KnownKind[];
 }
 
 type Admitted = Pick<AdmissionResult, "matched" | "namespace"> & { readonly findings: Finding[] };
@@ -18,9 +24,10 @@ const OVERRUN = "costs more to check than the server allows, so the cluster admi
 /** Admission as the server does it, and then whatever a generated policy has skipped there for the object's size. */
 export function admitAtAnySize(
   { resources, kinds }: PolicySet,
-  { kubernetes, limits = true }: LimitOptions,
+  { kubernetes, limits = true, anySize = true, showsAudited = false, served = [] }: LimitOptions,
 ): (request: AdmissionRequest) => Admitted {
-  const options = { kubernetes, kinds, isSound: isGenerated };
+  const options = { kubernetes, kinds: [...kinds, ...served], isSound: isGenerated };
+  const shown = showsAudited ? recordedFindingsOf : findingsOf;
   const asServer = createAdmission(resources, { ...options, unlimited: !limits });
   const generated = new Set(resources.filter(isGenerated).map(nameOf));
   let inFull: Admission | undefined;
@@ -28,7 +35,7 @@ export function admitAtAnySize(
     const { failures, ignored, matched, namespace } = asServer.admit(request);
     const overrun = ignored.filter(({ policy }) => generated.has(policy));
     const findings = [
-      ...failures.flatMap(findingsOf),
+      ...failures.flatMap(shown),
       ...overrun.map(({ policy }): Finding => ({
         policy,
         rule: SIZE_LIMIT_RULE,
@@ -37,10 +44,10 @@ export function admitAtAnySize(
         message: OVERRUN,
       })),
     ];
-    if (!findings.some(({ rule }) => rule === SIZE_LIMIT_RULE)) return { findings, matched, namespace };
+    if (!anySize || !findings.some(({ rule }) => rule === SIZE_LIMIT_RULE)) return { findings, matched, namespace };
     const lifted = resources.map((each) => (isGenerated(each) ? withoutSizeLimit(each) : each));
     inFull ??= createAdmission(lifted, { ...options, unlimited: true });
     const skipped = inFull.admit(request).failures.filter(({ policy }) => generated.has(policy));
-    return { findings: [...skipped.flatMap(findingsOf), ...findings], matched, namespace };
+    return { findings: [...skipped.flatMap(shown), ...findings], matched, namespace };
   };
 }

@@ -1,4 +1,5 @@
 import { type AdmissionRequest, kindOf, nameOf } from "../../admission/index.ts";
+import { SEVERITIES } from "../../builder/rule.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
 import { admitAtAnySize, type LimitOptions } from "./at-any-size.ts";
@@ -51,7 +52,8 @@ function distinct(findings: readonly ReportedFinding[]): ReportedFinding[] {
   const kept = new Map<string, ReportedFinding>();
   for (const finding of findings) {
     const key = JSON.stringify([finding.policy, finding.rule, finding.path, finding.message]);
-    if (kept.get(key)?.severity !== "deny") kept.set(key, finding);
+    const { severity = "audit" } = kept.get(key) ?? {};
+    if (SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity)) kept.set(key, finding);
   }
   return [...kept.values()];
 }

@@ -1,7 +1,9 @@
 import type { ObjectResult, ReportedFinding, Verdict } from "../../input/results.ts";
 
 export function verdictOf(findings: readonly ReportedFinding[]): Verdict {
-  return findings.some(({ severity }) => severity === "deny") ? "deny" : findings.length > 0 ? "warn" : "allow";
+  return (
+    (["deny", "warn"] as const).find((verdict) => findings.some(({ severity }) => severity === verdict)) ?? "allow"
+  );
 }
 
 /** A result with more findings, and the verdict that follows from all of them. */
