@@ -2,13 +2,10 @@ import { InputError } from "../errors.ts";
 import type { Kind, Shape } from "../schema/shape.ts";
 import type { Checks } from "./check.ts";
 import type { Context } from "./context.ts";
+import { SEVERITIES, type Severity } from "../severity.ts";
 import type { Fixture } from "./fixture.ts";
 import { Site } from "./site.ts";
 import { kindsOf, targetsOf, type On, type Subject } from "./target.ts";
-
-/** `audit` tells the client nothing, and records the findings in the server's audit log. */
-export const SEVERITIES = ["deny", "warn", "audit"] as const;
-export type Severity = (typeof SEVERITIES)[number];
 
 const OPERATIONS = ["CREATE", "UPDATE", "DELETE", "CONNECT"] as const;
 export type Operation = (typeof OPERATIONS)[number];

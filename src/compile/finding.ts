@@ -1,5 +1,5 @@
 import type { Failure } from "../admission/types.ts";
-import type { Severity } from "../builder/rule.ts";
+import type { Severity } from "../severity.ts";
 
 export type { Severity };
 

@@ -1,5 +1,6 @@
 import type { Pack } from "../builder/pack.ts";
-import type { Rule, Severity } from "../builder/rule.ts";
+import type { Rule } from "../builder/rule.ts";
+import type { Severity } from "../severity.ts";
 import type { JsonObject } from "../json.ts";
 import type { Kind } from "../schema/shape.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import Handlebars from "handlebars";
-import { SEVERITIES } from "../builder/rule.ts";
+import { SEVERITIES } from "../severity.ts";
 import { groupBy } from "../group-by.ts";
 import { type AuditReport, describeMissingLists } from "./audit-report.ts";
 import { counted, ruleOf } from "./describe.ts";

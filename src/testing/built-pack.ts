@@ -18,7 +18,7 @@ import { type EmittedPack, emitPack, kindsOfPack } from "../output/base.ts";
 import { type Delivery, MODE_LABEL, ROLE_LABEL } from "../output/bindings.ts";
 import { type SiteLists, withOptions } from "../output/options.ts";
 import type { Pack } from "../builder/pack.ts";
-import type { Severity } from "../builder/rule.ts";
+import type { Severity } from "../severity.ts";
 import type { Kind } from "../schema/shape.ts";
 import { requestOf, type Submission } from "./fixture-request.ts";
 import { blameUserCode } from "./user-code.ts";

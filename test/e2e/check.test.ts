@@ -9,7 +9,7 @@ import { folderOf } from "../unit/folder.ts";
 const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
-function check(args: string[], { actions = ["Deny"], input = "", output = "pipe" as any } = {}) {
+function check(args: string[], { actions = ["Deny"], input = "", output = "pipe" as any, env = {} } = {}) {
   const cwd = folderOf({
     "dist-manifests/small.yaml": [
       policy("small", { validations: [{ expression: "object.spec.size < 5", message: "too large" }] }),
@@ -22,11 +22,21 @@ function check(args: string[], { actions = ["Deny"], input = "", output = "pipe"
     input,
     stdio: ["pipe", output, "pipe"],
     encoding: "utf8",
-    env: { ...process.env, NO_COLOR: "1" },
+    maxBuffer: 1e8,
+    env: { ...process.env, NO_COLOR: "1", ...env },
   } as const;
   const { status, stdout, stderr } = spawnSync(process.execPath, ["--import", tsx, main, "check", ...args], options);
   return { status, stdout, stderr };
 }
+
+test("it starts without the authoring API and the large libraries", () => {
+  const { stderr } = check(["apps"], { env: { NODE_DEBUG: "esm" } });
+  const loaded = stderr.match(/(?<=Storing )file:\S+/g) ?? [];
+  expect(loaded.filter((url) => url.includes("/commands/check/")).length).toBeGreaterThan(0);
+  expect(
+    loaded.filter((url) => /\/src\/builder\/|node_modules\/(re2js|ajv|yaml|handlebars|@kubernetes)\//.test(url)),
+  ).toEqual([]);
+});
 
 test("a denial by the project's policies gives status 1", () => {
   expect(check(["apps"])).toEqual({

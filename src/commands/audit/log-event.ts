@@ -1,5 +1,5 @@
 import { objectOf, objectsIn, textOf } from "../../admission/metadata.ts";
-import { SEVERITIES, type Severity } from "../../builder/rule.ts";
+import { SEVERITIES, type Severity } from "../../severity.ts";
 import { type Finding, parseFindings } from "../../compile/finding.ts";
 import type { Json, JsonObject } from "../../json.ts";
 

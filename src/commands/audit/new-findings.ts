@@ -1,4 +1,4 @@
-import { SEVERITIES } from "../../builder/rule.ts";
+import { SEVERITIES } from "../../severity.ts";
 import type { ReportedFinding } from "../../input/results.ts";
 
 /**

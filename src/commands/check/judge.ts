@@ -1,5 +1,5 @@
 import { type AdmissionRequest, kindOf, nameOf } from "../../admission/index.ts";
-import { SEVERITIES } from "../../builder/rule.ts";
+import { SEVERITIES } from "../../severity.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
 import { admitAtAnySize, type LimitOptions } from "./at-any-size.ts";

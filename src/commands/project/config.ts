@@ -1,5 +1,5 @@
 import type { Pack, PackFactory } from "../../builder/pack.ts";
-import type { Severity } from "../../builder/rule.ts";
+import type { Severity } from "../../severity.ts";
 
 export const CONFIG_FILE = "vapsmith.config.ts";
 

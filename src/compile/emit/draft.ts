@@ -1,4 +1,4 @@
-import type { Severity } from "../../builder/rule.ts";
+import type { Severity } from "../../severity.ts";
 import type { Kind } from "../../schema/shape.ts";
 import type { PlannedRule, Requests } from "../plan/planned-rule.ts";
 import type { Answers } from "../plan/questions.ts";

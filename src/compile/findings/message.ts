@@ -1,4 +1,4 @@
-import type { Severity } from "../../builder/rule.ts";
+import type { Severity } from "../../severity.ts";
 import { data, snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import type { Variables } from "../emit/variables.ts";

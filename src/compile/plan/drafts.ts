@@ -1,5 +1,6 @@
 import type { Pack } from "../../builder/pack.ts";
-import { SEVERITIES, operationsOf, type ExpressionRule, type Rule, type Severity } from "../../builder/rule.ts";
+import { operationsOf, type ExpressionRule, type Rule } from "../../builder/rule.ts";
+import { SEVERITIES, type Severity } from "../../severity.ts";
 import { distinctKinds, kindKey } from "../../builder/target.ts";
 import { groupBy } from "../../group-by.ts";
 import type { Kind } from "../../schema/shape.ts";

@@ -1,0 +1,3 @@
+/** From the gravest. `audit` tells the client nothing, and records the findings in the server's audit log. */
+export const SEVERITIES = ["deny", "warn", "audit"] as const;
+export type Severity = (typeof SEVERITIES)[number];
