@@ -52,7 +52,7 @@ while [ $# -gt 0 ]; do
       if [ "$1" = -k ]; then own=$2; else context=$2; fi
       shift
       ;;
-    --dry-run) dry_run=client ;;
+    --dry-run) dry_run=server ;;
     -h | --help) echo "$usage" && exit ;;
     '' | -* | *[!a-z0-9-]*) fail "$1: this is no option, and no name of a pack" "See --help." ;;
     *) packs="$packs $1" ;;
@@ -72,9 +72,10 @@ for pack in ${packs:=$installed}; do
   managers=$(values $bindings "$selector" '{.metadata.labels.app\.kubernetes\.io/managed-by}')
   [ "$managers" != Helm ] || fail "$pack: Helm manages it" "Use helm upgrade."
   if [ -n "$own" ]; then folder=$own; else choose_folder; fi
-  if [ -n "$own" ] || [ -d "$folder" ]; then kubectl kustomize "$folder" >"$work/$pack" || exit 2; fi
-  grep -qsx " *app.kubernetes.io/name: \"*$pack\"*" "$work/$pack" ||
-    fail "$pack: $folder does not have it" "Give a kustomization that does with -k, or name the other packs."
+  if ! kubectl kustomize "$folder" >"$work/$pack" ||
+    ! kube create -f "$work/$pack" -l "$selector" --dry-run=client --validate=false -o name >"$work/$pack.names"; then
+    fail "$pack: it cannot be read from $folder" "Give a kustomization that has it with -k, or name the other packs."
+  fi
   echo "$pack: from $folder"
 done
 
@@ -82,12 +83,11 @@ for pack in $packs; do
   selector=$project,app.kubernetes.io/name=$pack
   # Only the way of applying that wrote a policy's variables can remove them.
   recorded=$(values $bindings "$selector" '{.metadata.annotations.kubectl\.kubernetes\.io/last-applied-configuration}')
-  if [ -n "$recorded" ] || [ $dry_run = client ]; then server_side=false; else server_side=true; fi
-  kube apply -f "$work/$pack" -l "$selector" --server-side=$server_side --dry-run=$dry_run >"$work/.applied"
-  cat "$work/.applied"
+  if [ -n "$recorded" ]; then server_side=false; else server_side=true; fi
+  kube apply -f "$work/$pack" -l "$selector" --server-side=$server_side --dry-run=$dry_run
   # Not --prune, which passes over what was applied server-side.
   present=$(kube get $bindings,$policies -l "$selector" -o name)
   for object in $present; do
-    cut -d ' ' -f 1 "$work/.applied" | grep -qxF "$object" || kube delete "$object" --dry-run=$dry_run
+    grep -qxF "$object" "$work/$pack.names" || kube delete "$object" --dry-run=$dry_run
   done
 done

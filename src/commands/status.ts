@@ -40,7 +40,7 @@ export async function status(flags: StatusFlags, onProgress?: (text: string) => 
 
 const NOT_TESTED = "the server takes some seconds to enforce a change; --wait tests that it has";
 const GAVE_UP =
-  "the probe did not act in time: the server is still compiling, its ValidatingAdmissionPolicy plugin is off, " +
+  "the probe had not acted when the wait ended: the server is still compiling, its ValidatingAdmissionPolicy plugin is off, " +
   "or a mutating webhook refuses the ConfigMap (see --timeout and --namespace)";
 
 /** A first signal ends the wait, so that the probe is removed. */

@@ -3,7 +3,7 @@ import { printable } from "./printable.ts";
 import { formatTable } from "./table.ts";
 
 export interface PackStatus extends InstalledPack {
-  /** Absent unless it was tested. */
+  /** Absent unless it was tested. False if it has no bindings, or the wait ran out. */
   readonly enforced?: boolean;
 }
 
@@ -18,7 +18,7 @@ export function formatStatus(packs: readonly PackStatus[]): string {
       version,
       mode,
       String(policies.length),
-      enforced === undefined ? "not tested" : enforced ? "yes" : "no",
+      mode === "off" ? "no" : enforced === undefined ? "not tested" : enforced ? "yes" : "not confirmed",
     ]),
   ]);
   const problems = packs.flatMap(problemsOf);

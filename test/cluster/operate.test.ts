@@ -37,6 +37,7 @@ async function verdictOf(object) {
 beforeAll(async () => {
   server = await startApiServer();
   sh = await shellOf(folder, server.kubeconfig);
+  symlinkSync(shipped.output, join(folder, "dist-manifests"));
   await server.installCrd(crdOf(Widget, { schema: false }));
   for (const [output, config] of [
     ["older", {}],
@@ -104,7 +105,7 @@ describe("upgrade.sh", () => {
     expect(await statusOf()).toMatchObject({ status: 0, packs: [{ mode, leftOver: [] }] });
   });
 
-  test("it changes nothing in a dry run, or where it would lose a site list", async () => {
+  test("it changes nothing in a dry run, or where it would lose a site list or a pack", async () => {
     const patch = readFileSync(join(folder, "older/widgets/site-lists.patch.yaml"), "utf8");
     const site = (base: string) =>
       write(
@@ -120,7 +121,8 @@ describe("upgrade.sh", () => {
     await expect(sh("sh newer/upgrade.sh")).rejects.toThrow(
       "widgets: the cluster has site lists that this would reset",
     );
-    expect(await sh("sh newer/upgrade.sh --dry-run -k site")).toContain('warned-namespaces" deleted (dry run)');
+    await expect(sh("sh newer/upgrade.sh -k dist-manifests/gitlab")).rejects.toThrow("widgets: it cannot be read from");
+    expect(await sh("sh newer/upgrade.sh --dry-run -k site")).toContain('warned-namespaces" deleted (server dry run)');
     expect(await statusOf()).toEqual(before);
     await sh("sh newer/upgrade.sh -k site; kubectl diff -k site");
     expect(await stored()).not.toContain("warned-namespaces");
@@ -131,7 +133,6 @@ test("the manual's upgrade and its step to Helm, from the released manifests", a
   // The smallest pack with a renamed policy, and the smallest of all.
   const packs = ["argo-rollouts", ...(isExhaustive ? ["argo-workflows", "elasticsearch"] : []), "gitlab"];
   const inMode = (mode: string) => Object.fromEntries(packs.map((pack) => [pack, mode]));
-  symlinkSync(shipped.output, join(folder, "dist-manifests"));
   await sh(`mkdir released; git -C "${dirname(shipped.output)}" archive ${RELEASE}:dist-manifests | tar -xC released`);
   await sh(`kubectl apply -k released/overlays/warn -l 'app.kubernetes.io/name in (${packs.join()})'`);
   expect(await stored()).toContain("vapsmith-argo-rollouts-shape");
