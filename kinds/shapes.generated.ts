@@ -57,8 +57,10 @@ export interface CSIDriverSpec {
   readonly fsGroupPolicy: Str;
   readonly nodeAllocatableUpdatePeriodSeconds: Int;
   readonly podInfoOnMount: Bool;
+  readonly preventPodSchedulingIfMissing: Bool;
   readonly requiresRepublish: Bool;
   readonly seLinuxMount: Bool;
+  readonly serviceAccountTokenInSecrets: Bool;
   readonly storageCapacity: Bool;
   readonly tokenRequests: List<TokenRequest>;
   readonly volumeLifecycleModes: List<Str>;
@@ -745,6 +747,13 @@ export interface Job {
   readonly status: Unknown;
 }
 
+export interface JobSchedulingConfiguration {
+  readonly disruptionMode: WorkloadPodGroupDisruptionMode;
+  readonly resourceClaims: List<WorkloadPodGroupResourceClaim>;
+  readonly schedulingConstraints: WorkloadPodGroupSchedulingConstraints;
+  readonly schedulingPolicy: WorkloadPodGroupSchedulingPolicy;
+}
+
 export interface JobSpec {
   readonly activeDeadlineSeconds: Int;
   readonly backoffLimit: Int;
@@ -757,6 +766,7 @@ export interface JobSpec {
   readonly parallelism: Int;
   readonly podFailurePolicy: PodFailurePolicy;
   readonly podReplacementPolicy: Str;
+  readonly scheduling: JobSchedulingConfiguration;
   readonly selector: LabelSelector;
   readonly successPolicy: SuccessPolicy;
   readonly suspend: Bool;
@@ -931,6 +941,10 @@ export interface NodeConfigSource {
   readonly configMap: ConfigMapNodeConfigSource;
 }
 
+export interface NodePodPreemptionPolicy {
+  readonly disableResizePreemption: List<Str>;
+}
+
 export interface NodeSelector {
   readonly nodeSelectorTerms: List<NodeSelectorTerm>;
 }
@@ -951,6 +965,7 @@ export interface NodeSpec {
   readonly externalID: Str;
   readonly podCIDR: Str;
   readonly podCIDRs: List<Str>;
+  readonly podPreemptionPolicy: NodePodPreemptionPolicy;
   readonly providerID: Str;
   readonly taints: List<Taint>;
   readonly unschedulable: Bool;
@@ -1768,6 +1783,10 @@ export interface Toleration {
   readonly value: Str;
 }
 
+export interface TopologyConstraint {
+  readonly key: Str;
+}
+
 export interface TopologySelectorLabelRequirement {
   readonly key: Str;
   readonly values: List<Str>;
@@ -1888,6 +1907,30 @@ export interface WindowsSecurityContextOptions {
   readonly runAsUserName: Str;
 }
 
+export interface WorkloadPodGroupDisruptionMode {
+  readonly all: Dict<Unknown>;
+  readonly single: Dict<Unknown>;
+}
+
+export interface WorkloadPodGroupGangSchedulingPolicy {
+  readonly minCount: Int;
+}
+
+export interface WorkloadPodGroupResourceClaim {
+  readonly name: Str;
+  readonly resourceClaimName: Str;
+  readonly resourceClaimTemplateName: Str;
+}
+
+export interface WorkloadPodGroupSchedulingConstraints {
+  readonly topology: List<TopologyConstraint>;
+}
+
+export interface WorkloadPodGroupSchedulingPolicy {
+  readonly basic: Dict<Unknown>;
+  readonly gang: WorkloadPodGroupGangSchedulingPolicy;
+}
+
 export interface WorkloadReference {
   readonly name: Str;
   readonly podGroup: Str;
@@ -1997,6 +2040,7 @@ export interface Types {
   IngressSpec: IngressSpec;
   IngressTLS: IngressTLS;
   Job: Job;
+  JobSchedulingConfiguration: JobSchedulingConfiguration;
   JobSpec: JobSpec;
   JobTemplateSpec: JobTemplateSpec;
   KeyToPath: KeyToPath;
@@ -2025,6 +2069,7 @@ export interface Types {
   Node: Node;
   NodeAffinity: NodeAffinity;
   NodeConfigSource: NodeConfigSource;
+  NodePodPreemptionPolicy: NodePodPreemptionPolicy;
   NodeSelector: NodeSelector;
   NodeSelectorRequirement: NodeSelectorRequirement;
   NodeSelectorTerm: NodeSelectorTerm;
@@ -2132,6 +2177,7 @@ export interface Types {
   Taint: Taint;
   TokenRequest: TokenRequest;
   Toleration: Toleration;
+  TopologyConstraint: TopologyConstraint;
   TopologySelectorLabelRequirement: TopologySelectorLabelRequirement;
   TopologySelectorTerm: TopologySelectorTerm;
   TopologySpreadConstraint: TopologySpreadConstraint;
@@ -2146,6 +2192,11 @@ export interface Types {
   VsphereVirtualDiskVolumeSource: VsphereVirtualDiskVolumeSource;
   WeightedPodAffinityTerm: WeightedPodAffinityTerm;
   WindowsSecurityContextOptions: WindowsSecurityContextOptions;
+  WorkloadPodGroupDisruptionMode: WorkloadPodGroupDisruptionMode;
+  WorkloadPodGroupGangSchedulingPolicy: WorkloadPodGroupGangSchedulingPolicy;
+  WorkloadPodGroupResourceClaim: WorkloadPodGroupResourceClaim;
+  WorkloadPodGroupSchedulingConstraints: WorkloadPodGroupSchedulingConstraints;
+  WorkloadPodGroupSchedulingPolicy: WorkloadPodGroupSchedulingPolicy;
   WorkloadReference: WorkloadReference;
 }
 
@@ -2196,7 +2247,7 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     AzureFilePersistentVolumeSource: { readOnly: "boolean", secretName: "string", secretNamespace: "string", shareName: "string" },
     AzureFileVolumeSource: { readOnly: "boolean", secretName: "string", shareName: "string" },
     CSIDriver: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "CSIDriverSpec" },
-    CSIDriverSpec: { attachRequired: "boolean", fsGroupPolicy: "string", nodeAllocatableUpdatePeriodSeconds: "integer", podInfoOnMount: "boolean", requiresRepublish: "boolean", seLinuxMount: "boolean", storageCapacity: "boolean", tokenRequests: "[]TokenRequest", volumeLifecycleModes: "[]string" },
+    CSIDriverSpec: { attachRequired: "boolean", fsGroupPolicy: "string", nodeAllocatableUpdatePeriodSeconds: "integer", podInfoOnMount: "boolean", preventPodSchedulingIfMissing: "boolean", requiresRepublish: "boolean", seLinuxMount: "boolean", serviceAccountTokenInSecrets: "boolean", storageCapacity: "boolean", tokenRequests: "[]TokenRequest", volumeLifecycleModes: "[]string" },
     CSIPersistentVolumeSource: { controllerExpandSecretRef: "SecretReference", controllerPublishSecretRef: "SecretReference", driver: "string", fsType: "string", nodeExpandSecretRef: "SecretReference", nodePublishSecretRef: "SecretReference", nodeStageSecretRef: "SecretReference", readOnly: "boolean", volumeAttributes: "{}string", volumeHandle: "string" },
     CSIVolumeSource: { driver: "string", fsType: "string", nodePublishSecretRef: "LocalObjectReference", readOnly: "boolean", volumeAttributes: "{}string" },
     Capabilities: { add: "[]string", drop: "[]string" },
@@ -2290,7 +2341,8 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     IngressSpec: { defaultBackend: "IngressBackend", ingressClassName: "string", rules: "[]IngressRule", tls: "[]IngressTLS" },
     IngressTLS: { hosts: "[]string", secretName: "string" },
     Job: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "JobSpec", status: "any" },
-    JobSpec: { activeDeadlineSeconds: "integer", backoffLimit: "integer", backoffLimitPerIndex: "integer", completionMode: "string", completions: "integer", managedBy: "string", manualSelector: "boolean", maxFailedIndexes: "integer", parallelism: "integer", podFailurePolicy: "PodFailurePolicy", podReplacementPolicy: "string", selector: "LabelSelector", successPolicy: "SuccessPolicy", suspend: "boolean", template: "PodTemplateSpec", ttlSecondsAfterFinished: "integer" },
+    JobSchedulingConfiguration: { disruptionMode: "WorkloadPodGroupDisruptionMode", resourceClaims: "[]WorkloadPodGroupResourceClaim", schedulingConstraints: "WorkloadPodGroupSchedulingConstraints", schedulingPolicy: "WorkloadPodGroupSchedulingPolicy" },
+    JobSpec: { activeDeadlineSeconds: "integer", backoffLimit: "integer", backoffLimitPerIndex: "integer", completionMode: "string", completions: "integer", managedBy: "string", manualSelector: "boolean", maxFailedIndexes: "integer", parallelism: "integer", podFailurePolicy: "PodFailurePolicy", podReplacementPolicy: "string", scheduling: "JobSchedulingConfiguration", selector: "LabelSelector", successPolicy: "SuccessPolicy", suspend: "boolean", template: "PodTemplateSpec", ttlSecondsAfterFinished: "integer" },
     JobTemplateSpec: { metadata: "ObjectMeta", spec: "JobSpec" },
     KeyToPath: { key: "string", mode: "integer", path: "string", user: "integer" },
     LabelSelector: { matchExpressions: "[]LabelSelectorRequirement", matchLabels: "{}string" },
@@ -2318,10 +2370,11 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     Node: { apiVersion: "string", kind: "string", metadata: "ObjectMeta", spec: "NodeSpec", status: "any" },
     NodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: "[]PreferredSchedulingTerm", requiredDuringSchedulingIgnoredDuringExecution: "NodeSelector" },
     NodeConfigSource: { configMap: "ConfigMapNodeConfigSource" },
+    NodePodPreemptionPolicy: { disableResizePreemption: "[]string" },
     NodeSelector: { nodeSelectorTerms: "[]NodeSelectorTerm" },
     NodeSelectorRequirement: { key: "string", operator: "string", values: "[]string" },
     NodeSelectorTerm: { matchExpressions: "[]NodeSelectorRequirement", matchFields: "[]NodeSelectorRequirement" },
-    NodeSpec: { configSource: "NodeConfigSource", externalID: "string", podCIDR: "string", podCIDRs: "[]string", providerID: "string", taints: "[]Taint", unschedulable: "boolean" },
+    NodeSpec: { configSource: "NodeConfigSource", externalID: "string", podCIDR: "string", podCIDRs: "[]string", podPreemptionPolicy: "NodePodPreemptionPolicy", providerID: "string", taints: "[]Taint", unschedulable: "boolean" },
     ObjectFieldSelector: { apiVersion: "string", fieldPath: "string" },
     ObjectMeta: { annotations: "{}string", creationTimestamp: "string", deletionGracePeriodSeconds: "integer", deletionTimestamp: "string", finalizers: "[]string", generateName: "string", generation: "integer", labels: "{}string", managedFields: "[]ManagedFieldsEntry", name: "string", namespace: "string", ownerReferences: "[]OwnerReference", resourceVersion: "string", selfLink: "string", uid: "string" },
     ObjectMetricSource: { describedObject: "CrossVersionObjectReference", metric: "MetricIdentifier", target: "MetricTarget" },
@@ -2425,6 +2478,7 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     Taint: { effect: "string", key: "string", timeAdded: "string", value: "string" },
     TokenRequest: { audience: "string", expirationSeconds: "integer" },
     Toleration: { effect: "string", key: "string", operator: "string", tolerationSeconds: "integer", value: "string" },
+    TopologyConstraint: { key: "string" },
     TopologySelectorLabelRequirement: { key: "string", values: "[]string" },
     TopologySelectorTerm: { matchLabelExpressions: "[]TopologySelectorLabelRequirement" },
     TopologySpreadConstraint: { labelSelector: "LabelSelector", matchLabelKeys: "[]string", maxSkew: "integer", minDomains: "integer", nodeAffinityPolicy: "string", nodeTaintsPolicy: "string", topologyKey: "string", whenUnsatisfiable: "string" },
@@ -2439,6 +2493,11 @@ export const shapes = loadShapes<Types, "CSIDriver" | "ClusterRole" | "ClusterRo
     VsphereVirtualDiskVolumeSource: { fsType: "string", storagePolicyID: "string", storagePolicyName: "string", volumePath: "string" },
     WeightedPodAffinityTerm: { podAffinityTerm: "PodAffinityTerm", weight: "integer" },
     WindowsSecurityContextOptions: { gmsaCredentialSpec: "string", gmsaCredentialSpecName: "string", hostProcess: "boolean", runAsUserName: "string" },
+    WorkloadPodGroupDisruptionMode: { all: "{}any", single: "{}any" },
+    WorkloadPodGroupGangSchedulingPolicy: { minCount: "integer" },
+    WorkloadPodGroupResourceClaim: { name: "string", resourceClaimName: "string", resourceClaimTemplateName: "string" },
+    WorkloadPodGroupSchedulingConstraints: { topology: "[]TopologyConstraint" },
+    WorkloadPodGroupSchedulingPolicy: { basic: "{}any", gang: "WorkloadPodGroupGangSchedulingPolicy" },
     WorkloadReference: { name: "string", podGroup: "string", podGroupReplicaKey: "string" },
   },
 });

@@ -22,7 +22,7 @@ export const SHAPES_FILE = "kinds/shapes.generated.ts";
 
 /** What `vapsmith import` writes for them. */
 export async function importBuiltInKinds(kubeconfig: string): Promise<string> {
-  const sources = [...Object.keys(BUILT_IN_KINDS).map((api) => `cluster:${api}`), "tools/newer-pod-fields.yaml"];
+  const sources = [...Object.keys(BUILT_IN_KINDS).map((api) => `cluster:${api}`), "tools/other-pod-fields.yaml"];
   const kinds = Object.values(BUILT_IN_KINDS).flat();
   return (
     await runImport(sources, {

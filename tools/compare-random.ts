@@ -1,7 +1,7 @@
 // npx tsx tools/compare-random.ts --kubernetes 1.30 --seed 7 --count 5000
 // Prints each expression on which the server and the local evaluator differ, as a line of JSON, and then the totals.
 import { parseArgs } from "node:util";
-import { NEWEST_KUBERNETES } from "../src/cel/index.ts";
+import { DEFAULT_KUBERNETES } from "../src/testing/api-server-binaries.ts";
 import { compare, outcomeOf, randomCases } from "./differential.ts";
 import { Oracle } from "./oracle.ts";
 
@@ -9,7 +9,7 @@ const BATCH = 200;
 
 const { kubernetes, seed, count } = parseArgs({
   options: {
-    kubernetes: { type: "string", default: NEWEST_KUBERNETES },
+    kubernetes: { type: "string", default: DEFAULT_KUBERNETES },
     seed: { type: "string", default: "1" },
     count: { type: "string", default: "2000" },
   },

@@ -40,7 +40,7 @@ export interface DecodingServer {
  * A throwaway server with a mutating webhook on loopback that sends objects back. A policy could not do that job, as it
  * sees only objects that are valid.
  */
-export async function startDecodingServer(kubernetes?: string): Promise<DecodingServer> {
+export async function startDecodingServer(kubernetes: string): Promise<DecodingServer> {
   const server = await startApiServer({ kubernetes, flags: [`--disable-admission-plugins=${PLUGINS}`] });
   const own = (name: string): Buffer => readFileSync(join(dirname(server.kubeconfig), "certs", name));
   const cert = own("apiserver.crt");

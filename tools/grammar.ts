@@ -203,7 +203,9 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     [<T>] ;; [<T>, <T>, <T>] ;; [] ;; [?<optional_T>, <T>] ;; <list_T> + <list_T> ;; <list_T>.filter(x, <bool x=T>)
     [2, 0, 1].map(x, <bool x=int>, <T x=int>) ;; object.spec.list_map_int.map(m, <bool m=map_int>, <T m=map_int>)
     <list_int>.map(x, <T x=int>) ;; <list_string>.map(y, <bool y=string>, <T y=string>) ;; <map_int>.map(k, <T k=string>)
-    33:<list_T>.transformList(i, v, <T i=int v=T>) ;; 33:<map_T>.transformList(k, v, <bool k=string>, <T v=T>) ;; 33:[<optional_T>].unwrapOpt()`),
+    33:<list_T>.transformList(i, v, <T i=int v=T>) ;; 33:<map_T>.transformList(k, v, <bool k=string>, <T v=T>) ;; 33:[<optional_T>].unwrapOpt()
+    35:<list_T>.sort() ;; 35:<list_T>.sortBy(x, <int x=T>) ;; 35:<list_T>.sortBy(x, <string x=T>) ;; 35:<list_T>.distinct() ;; 35:<list_T>.reverse()
+    35:<list_T>.slice(<int>, <int>) ;; 35:[<list_T>, <list_T>].flatten() ;; 35:<list_T>.flatten(<int> % 3) ;; 35:lists.range(<int> % 5).map(x, <T x=int>)`),
   list_string:
     lines(`<string>.split(<string>) ;; <string>.split(<string>, <int>) ;; <string>.findAll(<pattern>) ;; <string>.findAll(<pattern>, <int>)
     32:format.named(<formatName>).value().validate(<nameText>).orValue([]) ;; 32:format.qualifiedName().validate(<nameText>).value()`),

@@ -51,7 +51,7 @@ export function probeObject(spec: string, more: JsonObject = {}): string {
 const PICKED = "dyn(variables)[object.probe.pick]";
 /** Costs a thousand for each ten characters of `thousands`, one for each ten of `ones`, and a constant. */
 const PADDING =
-  "string(object.probe.text).contains(string(object.probe.thousands)) && string(object.probe.ones).startsWith('')";
+  "string(object.probe.text).contains(string(object.probe.thousands)) && string(object.probe.ones).contains('a')";
 
 /** CEL that writes `name` as JSON: `[type, text in hex]` or `[type, [parts]]`. */
 function serializer(name: string, depth: number): string {

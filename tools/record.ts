@@ -1,6 +1,7 @@
 // npx tsx tools/record.ts TOPIC < cases
 // Asks real servers, and adds their answers to the conformance vectors. Each line of input is an expression, or JSON
 // with `expr` and `spec` as compare-random.ts prints it. With --print the vectors are shown instead of stored.
+// Servers after 1.34 must be on PATH.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { isDeepStrictEqual, parseArgs } from "node:util";
@@ -9,7 +10,7 @@ import { Oracle, probeObject, SURROUNDINGS } from "./oracle.ts";
 import { activationOf, type Answer, answerLocally, type Vector, type VectorFile } from "./vectors.ts";
 
 const FILE = new URL("../test/conformance/recorded-vectors.json", import.meta.url);
-const VERSIONS = ["1.30", "1.32", "1.34"];
+const VERSIONS = ["1.30", "1.32", "1.34", "1.35", "1.36", "1.37"];
 
 const { values, positionals } = parseArgs({ options: { print: { type: "boolean" } }, allowPositionals: true });
 const [topic] = positionals;

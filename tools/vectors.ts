@@ -41,9 +41,9 @@ export interface Question {
 export interface Vector extends Question {
   readonly id: string;
   readonly input: string;
-  /** The answer of the newest server. */
+  /** The answer of the newest server at the time of recording. */
   readonly want: Answer;
-  /** The answers of older servers, where they differ. */
+  /** The answers of other servers, where they differ. */
   readonly on?: Readonly<Record<string, Answer>>;
 }
 

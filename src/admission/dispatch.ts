@@ -1,4 +1,5 @@
 import { type Activation, toJson } from "../cel/index.ts";
+import { minorOf, NEWEST_KUBERNETES } from "../cel/versions.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { activationOf, type Attributes } from "./attributes.ts";
 import { decide, errorObjection, type Objection } from "./decide.ts";
@@ -8,7 +9,7 @@ import { kindOf } from "./metadata.ts";
 import type { Policy } from "./policy.ts";
 import type { BindingSpec, Decoded } from "./resources.ts";
 import type { Store } from "./store.ts";
-import type { Action, AdmissionResult, Failure, IgnoredError, Spending } from "./types.ts";
+import type { Action, AdmissionOptions, AdmissionResult, Failure, IgnoredError, Spending } from "./types.ts";
 
 const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure";
 
@@ -27,13 +28,14 @@ export class Dispatch {
   private readonly ignored: IgnoredError[] = [];
   private readonly spending: Spending[] = [];
   private readonly annotations = new Map<string, Set<string>>();
+  private readonly audited: object[] = [];
   private readonly activations = new Map<string, Activation>();
   private readonly namespace: JsonObject | undefined;
 
   constructor(
     private readonly attributes: Attributes,
     private readonly store: Store,
-    private readonly unlimited: boolean,
+    private readonly options: Pick<AdmissionOptions, "kubernetes" | "unlimited">,
   ) {
     const { namespace, isNamespace, request } = attributes;
     if (namespace === "" || isNamespace) return;
@@ -71,6 +73,11 @@ export class Dispatch {
     const auditAnnotations = Object.fromEntries(
       [...this.annotations].map(([key, values]) => [key, [...values].join(", ")]),
     );
+    if (this.audited.length > 0) {
+      // Before 1.37 the server writes the annotation for each failure, and cannot overwrite the first.
+      const most = minorOf(this.options.kubernetes ?? NEWEST_KUBERNETES) >= 37 ? 50 : 1;
+      auditAnnotations[FAILURE_ANNOTATION] = JSON.stringify(this.audited.slice(0, most));
+    }
     const namespace = this.namespace && this.attributes.namespace;
     return {
       verdict: denies ? "deny" : warns ? "warn" : "allow",
@@ -93,7 +100,11 @@ export class Dispatch {
   }
 
   private evaluate(policy: Policy, binding: Binding, activation: Activation): void {
-    const { objections, annotations, spending, evaluator } = decide(policy, activation, this.unlimited);
+    const { objections, annotations, spending, evaluator } = decide(
+      policy,
+      activation,
+      this.options.unlimited ?? false,
+    );
     this.spending.push({ policy: policy.name, binding: binding.name, ...spending });
     for (const [key, value] of annotations) {
       const name = `${policy.name}/${key}`;
@@ -124,10 +135,8 @@ export class Dispatch {
       return void this.ignored.push({ policy: policy.name, message });
     const { name, annotations } = policy;
     this.failures.push({ policy: name, binding, actions, message, reason, isError, annotations, variable });
-    // The server cannot overwrite an annotation, so it records only the first failure of a request.
-    if (actions.includes("Audit") && !this.annotations.has(FAILURE_ANNOTATION)) {
-      const record = { message, policy: name, binding, expressionIndex: index, validationActions: actions };
-      this.annotations.set(FAILURE_ANNOTATION, new Set([JSON.stringify([record])]));
+    if (actions.includes("Audit")) {
+      this.audited.push({ message, policy: name, binding, expressionIndex: index, validationActions: actions });
     }
   }
 }

@@ -1,4 +1,4 @@
-import { KUBERNETES_VERSIONS, whileUnchanged } from "../cel/index.ts";
+import { isSupported, VERSION_REMEDY, whileUnchanged } from "../cel/index.ts";
 import { InputError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { attributesOf } from "./attributes.ts";
@@ -63,7 +63,7 @@ export function createAdmission(resources: readonly JsonObject[], options: Admis
     admit(request) {
       const attributes = attributesOf(request, kinds);
       const held = request.params?.length ? new Store([...resources, ...request.params], kinds) : store;
-      const dispatch = new Dispatch(attributes, held, options.unlimited ?? false);
+      const dispatch = new Dispatch(attributes, held, options);
       whileUnchanged(() => {
         if (!isExempt(attributes)) for (const { policy, bindings } of bound) dispatch.run(policy, bindings);
       });
@@ -99,7 +99,6 @@ function readBinding(resource: JsonObject): Binding {
 }
 
 function checkVersion({ kubernetes }: AdmissionOptions): void {
-  if (kubernetes === undefined || KUBERNETES_VERSIONS.includes(kubernetes)) return;
-  const remedy = `Choose one of ${KUBERNETES_VERSIONS.join(", ")}.`;
-  throw new InputError("kubernetes", `version ${JSON.stringify(kubernetes)} is not known`, remedy);
+  if (kubernetes === undefined || isSupported(kubernetes)) return;
+  throw new InputError("kubernetes", `version ${JSON.stringify(kubernetes)} is not known`, VERSION_REMEDY);
 }

@@ -28,13 +28,16 @@ const BUILT_IN = new Map<string, readonly string[]>([
   ["discovery.k8s.io", []],
   ["events.k8s.io", []],
   ["flowcontrol.apiserver.k8s.io", ["FlowSchema", "PriorityLevelConfiguration"]],
+  ["internal.apiserver.k8s.io", ["StorageVersion"]],
+  ["lifecycle.k8s.io", []],
   ["networking.k8s.io", ["IngressClass", "IPAddress", "ServiceCIDR"]],
   ["node.k8s.io", ["RuntimeClass"]],
   ["policy", []],
   ["rbac.authorization.k8s.io", ["ClusterRole", "ClusterRoleBinding"]],
-  ["resource.k8s.io", ["DeviceClass", "ResourceSlice"]],
+  ["resource.k8s.io", ["DeviceClass", "DeviceTaintRule", "ResourcePoolStatusRequest", "ResourceSlice"]],
   ["scheduling.k8s.io", ["PriorityClass"]],
   ["storage.k8s.io", ["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"]],
+  ["storagemigration.k8s.io", ["StorageVersionMigration"]],
 ]);
 
 export interface ServedKind {

@@ -20,7 +20,7 @@ export const COST_LIMIT: number = 1_000_000;
 export type Slot = "validation" | "matchCondition" | "messageExpression" | "auditAnnotation" | "variable";
 
 export interface CompileOptions {
-  /** One of KUBERNETES_VERSIONS; by default the newest. */
+  /** A minor version such as "1.30". By default the newest that is known. */
   readonly kubernetes?: string;
   /** By default "variable". */
   readonly slot?: Slot;
@@ -117,11 +117,12 @@ class LazyProgram implements Program {
   ) {}
 
   evaluate(activation: Activation, options?: { readonly costLimit?: number }): Evaluation {
-    const frame = new Frame(activation, options?.costLimit ?? COST_LIMIT, this.context.slots);
+    const { slots, environment } = this.context;
+    const frame = new Frame(activation, options?.costLimit ?? COST_LIMIT, slots, environment.minor < 37);
     const outerWork = options?.costLimit === Infinity ? resetWork(LARGE_BUDGET) : resetWork();
     let result: Result;
     try {
-      result = read(frame, (this.root ??= plan(this.term, this.context.environment, this.observe)));
+      result = read(frame, (this.root ??= plan(this.term, environment, this.observe)));
     } catch (error) {
       if (!(error instanceof Abort || error instanceof RangeError)) throw error;
       result = new CelError(interruption(error));
@@ -129,6 +130,6 @@ class LazyProgram implements Program {
       resetWork(outerWork);
     }
     if (!(result instanceof CelError)) return { value: result, cost: frame.cost };
-    return { error: new CelError(runtimeName(result.message, this.context.environment.minor)), cost: frame.cost };
+    return { error: new CelError(runtimeName(result.message, environment.minor)), cost: frame.cost };
   }
 }

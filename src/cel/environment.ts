@@ -7,6 +7,7 @@ import { comprehensions } from "./libraries/comprehensions.ts";
 import { conversions } from "./libraries/conversions.ts";
 import { ip } from "./libraries/ip.ts";
 import type { Cost, Overload } from "./libraries/library.ts";
+import { listExtensions } from "./libraries/list-extensions.ts";
 import { lists } from "./libraries/lists.ts";
 import { namedFormats } from "./libraries/named-formats.ts";
 import { optionals } from "./libraries/optionals.ts";
@@ -24,7 +25,7 @@ import * as types from "./types.ts";
 const LIBRARIES = [
   ...[standard, arithmetic, comparisons, conversions, calendar],
   ...[url, regex, lists, authorizer, optionals, quantity, strings, stringFormat, sets],
-  ...[ip, cidr, namedFormats, comprehensions, semver],
+  ...[ip, cidr, namedFormats, comprehensions, semver, listExtensions],
 ];
 
 const { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT } = types;
@@ -61,7 +62,7 @@ function assemble(minor: number): Environment {
     for (const overload of library.overloads(minor)) functions.get(overload.name)?.push(overload);
   }
   const named = [...NAMED_TYPES, ...offered.flatMap((library) => library.types ?? [])];
-  if (minor >= 31) named.push(types.makeType("opaque", "optional_type"));
+  if (minor >= 31) named.push(minor >= 37 ? types.optionalOf(DYN) : types.makeType("opaque", "optional_type"));
   const costs = offered.flatMap((library) => Object.entries(library.strictCosts ?? {}));
   return {
     minor,

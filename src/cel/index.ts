@@ -7,4 +7,4 @@ export { DYN, formatType, type Type } from "./types.ts";
 export { fromJson, parseJsonValue, toJson } from "./values/json.ts";
 export { whileUnchanged } from "./values/remember.ts";
 export { CelError, typeName, type Value } from "./values/value.ts";
-export { KUBERNETES_VERSIONS, NEWEST_KUBERNETES } from "./versions.ts";
+export { isSupported, KUBERNETES_VERSIONS, NEWEST_KUBERNETES, VERSION_REMEDY } from "./versions.ts";

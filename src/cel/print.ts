@@ -55,6 +55,10 @@ type Render = (node: Node, deeper: number) => string;
 /** A line break with indentation, or undefined to stay on one line. */
 type Break = ((deeper: number) => string) | undefined;
 
+/** Backquotes need Kubernetes 1.37. */
+const fieldName = (field: string): string =>
+  /^(?!(?:in|true|false|null)$)[A-Za-z_]\w*$/.test(field) ? field : `\`${field}\``;
+
 function layOut(node: Node, render: Render, lineBreak: Break): string {
   const operand = (inner: Node, least: number, deeper = 0): string =>
     precedenceOf(inner) < least ? `(${render(inner, deeper + 1)})` : render(inner, deeper);
@@ -63,9 +67,9 @@ function layOut(node: Node, render: Render, lineBreak: Break): string {
     case "literal":
       return literal(node);
     case "identifier":
-      return node.name;
+      return node.hasDot ? `.${node.name}` : node.name;
     case "select":
-      return `${operand(node.operand, MEMBER)}.${node.optional ? "?" : ""}${node.field}`;
+      return `${operand(node.operand, MEMBER)}.${node.optional ? "?" : ""}${fieldName(node.field)}`;
     case "index":
       return `${operand(node.operand, MEMBER)}[${node.optional ? "?" : ""}${render(node.index, 1)}]`;
     case "call":

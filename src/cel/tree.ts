@@ -18,6 +18,8 @@ export type Literal = Positioned & { readonly kind: "literal" } & (
 export interface Identifier extends Positioned {
   readonly kind: "identifier";
   readonly name: string;
+  /** Written `.name`. */
+  readonly hasDot?: boolean;
 }
 
 /** `operand.field`, or `operand.?field`. */

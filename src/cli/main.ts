@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { newerVersionNote } from "../cel/versions.ts";
 import { InputError } from "../errors.ts";
 import { registerAudit } from "./audit.ts";
 import { registerBuild } from "./build.ts";
@@ -18,6 +19,11 @@ const program = new Command("vapsmith")
   .description("Compile rules written in TypeScript into Kubernetes ValidatingAdmissionPolicies")
   .version(version, "--version")
   .exitOverride();
+
+program.hook("preAction", (_, command) => {
+  const note = newerVersionNote(command.opts<{ kubernetes?: string }>().kubernetes ?? "");
+  if (note !== undefined) console.error(`note: ${note}`);
+});
 
 registerInit(program);
 registerBuild(program);

@@ -9,6 +9,7 @@ import { InputError } from "../errors.ts";
 
 const run = promisify(execFile);
 
+/** The newest that conda-forge has a server of. */
 export const DEFAULT_KUBERNETES = "1.34";
 
 /** The releases that this project is tested on. For another minor version, conda-forge's newest is taken. */
@@ -20,16 +21,38 @@ const TOOL_PACKAGES = {
   helm: "kubernetes-helm",
 } as const;
 
+interface Binaries {
+  readonly apiServer: string;
+  readonly etcd: string;
+}
+
+/** By minor version, the first server in `KUBEBUILDER_ASSETS` or on `PATH`. */
+async function ownServers(): Promise<Map<string, Binaries>> {
+  const servers = new Map<string, Binaries>();
+  for (const apiServer of located("kube-apiserver")) {
+    const { stdout } = await run(apiServer, ["--version"]).catch(() => ({ stdout: "" }));
+    const version = /v(1\.\d+)\./.exec(stdout)?.[1];
+    const etcd = [join(dirname(apiServer), "etcd"), ...located("etcd")].find((file) => existsSync(file));
+    if (version && etcd && !servers.has(version)) servers.set(version, { apiServer, etcd });
+  }
+  return servers;
+}
+
+/** The newest version in a range of which a server is at hand or can be installed; failing that, the oldest. */
+export async function newestServer(oldest: string, newest: string): Promise<string> {
+  const order = new Intl.Collator("en", { numeric: true }).compare;
+  if (order(newest, DEFAULT_KUBERNETES) <= 0) return newest;
+  const versions = [oldest, DEFAULT_KUBERNETES, ...(await ownServers()).keys()];
+  return versions.sort(order).findLast((version) => order(version, newest) <= 0) ?? oldest;
+}
+
 /** The paths of etcd and of a kube-apiserver of one minor version, installed if need be. */
-export async function serverBinaries(kubernetes: string): Promise<{ apiServer: string; etcd: string }> {
+export async function serverBinaries(kubernetes: string): Promise<Binaries> {
   if (!/^1\.\d+$/.test(kubernetes)) {
     throw new InputError("kubernetes", `"${kubernetes}" is no minor version`, `Write it like "${DEFAULT_KUBERNETES}".`);
   }
-  for (const apiServer of located("kube-apiserver")) {
-    const { stdout } = await run(apiServer, ["--version"]).catch(() => ({ stdout: "" }));
-    const etcd = [join(dirname(apiServer), "etcd"), ...located("etcd")].find((file) => existsSync(file));
-    if (stdout.includes(`v${kubernetes}.`) && etcd !== undefined) return { apiServer, etcd };
-  }
+  const own = (await ownServers()).get(kubernetes);
+  if (own) return own;
   const packages = [`kubernetes-server=${RELEASES[kubernetes] ?? kubernetes}`, "etcd"];
   const folder = await installed(`kubernetes-${kubernetes}`, packages, `kube-apiserver ${kubernetes} and etcd`);
   return { apiServer: join(folder, "kube-apiserver"), etcd: join(folder, "etcd") };
@@ -68,7 +91,12 @@ async function installed(name: string, packages: readonly string[], what: string
   } catch (error) {
     const { stderr, message } = error as Error & { stderr?: string };
     const cause = (stderr || message).trim().split("\n").slice(-3).join(" ");
-    if (!existsSync(prefix)) throw new InputError(what, `micromamba could not install it: ${cause}`);
+    if (!existsSync(prefix))
+      throw new InputError(
+        what,
+        `micromamba could not install it: ${cause}`,
+        "Put it in KUBEBUILDER_ASSETS or on PATH.",
+      );
   } finally {
     await rm(partial, { recursive: true, force: true });
   }

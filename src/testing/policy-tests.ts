@@ -7,6 +7,7 @@ import { groupBy } from "../group-by.ts";
 import { notesOnIdle, type PolicySet } from "../input/policy-set.ts";
 import { listed } from "../listed.ts";
 import { crdOf } from "../schema/crd-of.ts";
+import { DEFAULT_KUBERNETES, newestServer } from "./api-server-binaries.ts";
 import { type PolicyCondition, PolicyCoverage } from "./policy-coverage.ts";
 import { type PolicyTest, readPolicyTests } from "./policy-test-files.ts";
 import { differenceOfAnswer } from "./policy-test-verdict.ts";
@@ -36,7 +37,9 @@ export async function runPolicyTests(
   paths: readonly string[],
   options: PolicyTestOptions = {},
 ): Promise<PolicyTestRun> {
-  const { kubernetes = NEWEST_KUBERNETES } = options;
+  const kubernetes =
+    options.kubernetes ??
+    (options.cluster ? await newestServer(DEFAULT_KUBERNETES, NEWEST_KUBERNETES) : NEWEST_KUBERNETES);
   const faults = faultsOf(policies, kubernetes);
   if (faults.length > 0) return { outcomes: [], errors: faults, notes: [] };
   const coverage = options.coverage ? new PolicyCoverage(policies, kubernetes) : undefined;

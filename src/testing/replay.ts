@@ -1,6 +1,7 @@
 import { createAdmission } from "../admission/index.ts";
 import { distinctKinds } from "../builder/target.ts";
 import { crdOf } from "../schema/crd-of.ts";
+import { newestServer } from "./api-server-binaries.ts";
 import type { BuildSettings } from "./built-pack.ts";
 import type { Case, GateResult } from "./gate.ts";
 import { withSwitchedLists } from "./replay-lists.ts";
@@ -20,14 +21,14 @@ export interface Replay extends ReplayTarget {
   readonly cases: readonly ReplayedCase[];
 }
 
-/** Replays fixtures on throwaway servers of the oldest and the newest target, with and without schemas. */
+/** Replays fixtures on throwaway servers of the oldest target and the newest that has one, with and without schemas. */
 export async function replayOnTargets(
   gates: readonly GateResult[],
   { oldest, newest }: BuildSettings["kubernetes"],
   onProgress?: (text: string) => void,
 ): Promise<Replay[]> {
   const replays = [];
-  for (const kubernetes of new Set([oldest, newest])) {
+  for (const kubernetes of new Set([oldest, await newestServer(oldest, newest)])) {
     for (const schema of [false, true]) {
       onProgress?.(`Replaying on Kubernetes ${kubernetes}, ${schema ? "with" : "without"} schemas`);
       const replay = await replayOn({ kubernetes, schema }, gates);

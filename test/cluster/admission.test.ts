@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
 import { binding, policy, thing } from "../unit/admission/builders.ts";
 import { refusals, scenarios, surroundings } from "../unit/admission/scenarios.ts";
+import { newest } from "./newest.ts";
 
 const COLLECTIONS = {
   Thing: "namespaces/*/things",
@@ -47,7 +48,7 @@ async function answerTo(request) {
     .sort();
 }
 
-describe.each(["1.30", "1.34"])("Kubernetes %s gives the answers that the simulator is held to", (kubernetes) => {
+describe.each(["1.30", newest])("Kubernetes %s gives the answers that the simulator is held to", (kubernetes) => {
   beforeAll(async () => {
     server = await startApiServer({ kubernetes });
     for (const resource of surroundings) {

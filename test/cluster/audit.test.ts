@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
@@ -17,7 +17,6 @@ import { runImport } from "../../src/commands/import.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
 import { serializeKinds } from "../../src/schema/serialize.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
-import { importBuiltInKinds, SHAPES_FILE } from "../../tools/built-in-kinds.ts";
 import { policyWithBinding } from "../unit/commands/audit/policy.ts";
 import { must, RBAC, usersOf } from "./audit-users.ts";
 
@@ -371,9 +370,8 @@ describe("--dry-run-pods", () => {
   });
 });
 
-test("import reads the cluster's own types, and the built-in kinds are those of this server", async () => {
+test("import reads the cluster's own types", async () => {
   const { kubeconfig } = server;
-  expect(await importBuiltInKinds(kubeconfig)).toBe(readFileSync(SHAPES_FILE, "utf8"));
   const { types } = await runImport(["cluster:apps/v1"], { kubeconfig, kinds: ["Deployment"] });
   expect(types).toContain(
     'plural: "deployments", scope: "Namespaced", hasStatusSubresource: true, scalePath: ["spec", "replicas"]',

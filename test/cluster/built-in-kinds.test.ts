@@ -4,13 +4,14 @@ import { shapes } from "vapsmith/kinds";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { BuiltInKind } from "../../src/admission/built-in/decode.ts";
 import { createAdmission } from "../../src/admission/index.ts";
-import { KUBERNETES_VERSIONS, minorOf } from "../../src/cel/versions.ts";
-import { BUILT_IN_KINDS } from "../../tools/built-in-kinds.ts";
+import { minorOf, NEWEST_KUBERNETES } from "../../src/cel/versions.ts";
+import { BUILT_IN_KINDS, importBuiltInKinds, SHAPES_FILE } from "../../tools/built-in-kinds.ts";
 import { collectionOf, objectOfKind, startDecodingServer, type DecodingServer } from "../../tools/decoding-server.ts";
 import { around, GO_TYPES_FILE, structsOf, writeGoTypes } from "../../tools/go-types.ts";
 import { binding, policy } from "../unit/admission/builders.ts";
 import { created, updated } from "./built-in-samples.ts";
 import { isExhaustive } from "./exhaustive.ts";
+import { newest } from "./newest.ts";
 
 // A message has 5,120 bytes at most, so each object has a policy, and its managedFields are left out.
 const SIDES = ["object", "oldObject"];
@@ -58,7 +59,9 @@ test("there is a sample of every kind", () => {
   expect([...kinds].sort()).toEqual(Object.values(BUILT_IN_KINDS).flat().sort());
 });
 
-describe.each(isExhaustive ? KUBERNETES_VERSIONS : ["1.30", "1.34"])("on Kubernetes %s", (kubernetes) => {
+const between = isExhaustive ? ["1.31", "1.32", "1.33", "1.34"] : [];
+
+describe.each([...new Set(["1.30", ...between, newest])])("on Kubernetes %s", (kubernetes) => {
   let decoding: DecodingServer;
   const admission = createAdmission(SIDES.flatMap(locally), { kubernetes });
   const simulated = (request) => admission.admit(request).failures.map((failure) => failure.variable("seen"));
@@ -103,7 +106,7 @@ describe.each(isExhaustive ? KUBERNETES_VERSIONS : ["1.30", "1.34"])("on Kuberne
     expect.soft({ ...local, metadata: undefined }, title).toEqual(real);
   }
 
-  test.runIf(kubernetes === "1.34")(
+  test.runIf(kubernetes === newest)(
     "each struct decodes alike when it is empty, and when its fields are zero",
     async () => {
       const structs = await structsOf(decoding.server);
@@ -158,7 +161,8 @@ describe.each(isExhaustive ? KUBERNETES_VERSIONS : ["1.30", "1.34"])("on Kuberne
     await expectSameDecoding(shapes.kind("Pod"), { spec }, "a Pod");
   });
 
-  test.runIf(kubernetes === "1.34")("the committed Go types are those of this server", async () => {
+  test.runIf(kubernetes === NEWEST_KUBERNETES)("the committed types are those of this server", async () => {
+    expect(await importBuiltInKinds(decoding.server.kubeconfig)).toBe(readFileSync(SHAPES_FILE, "utf8"));
     expect(await writeGoTypes(decoding)).toBe(readFileSync(GO_TYPES_FILE, "utf8"));
   });
 });

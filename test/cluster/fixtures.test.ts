@@ -6,8 +6,9 @@ import { replayOn } from "../../src/testing/replay.ts";
 import { shipped } from "../packs/shipped.ts";
 import { Widget, widget, widgets } from "../unit/testing/widgets.ts";
 import { isExhaustive } from "./exhaustive.ts";
+import { newest } from "./newest.ts";
 
-const { oldest, newest } = shipped.settings.kubernetes;
+const { oldest } = shipped.settings.kubernetes;
 const TARGETS = [
   { kubernetes: oldest, schema: false },
   { kubernetes: newest, schema: true },

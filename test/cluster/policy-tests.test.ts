@@ -2,12 +2,13 @@ import { fileURLToPath } from "node:url";
 import { test } from "vitest";
 import { loadPolicies } from "../../src/input/policy-set.ts";
 import { runPolicyTests } from "../../src/testing/policy-tests.ts";
+import { newest } from "./newest.ts";
 
 const folder = fileURLToPath(new URL("../unit/testing/hand-written", import.meta.url));
 
 test.concurrent.for([
   { kubernetes: "1.30", refused: ["a resize changes nothing else: pods/resize is served from Kubernetes 1.33"] },
-  { kubernetes: "1.34", refused: [] },
+  { kubernetes: newest, refused: [] },
 ])(
   "DELETE, CONNECT, subresources, params and permissions get the local answer from $kubernetes",
   async ({ kubernetes, refused }, { expect }) => {

@@ -16,10 +16,11 @@ import { runGate } from "../../src/testing/gate.ts";
 import { replayOn } from "../../src/testing/replay.ts";
 import * as sample from "../unit/compile/cluster-pack.ts";
 import { isExhaustive } from "./exhaustive.ts";
+import { newest } from "./newest.ts";
 
 const { limits, privileged, replicas } = sample;
 
-test.for(isExhaustive ? ["1.30", "1.34"] : ["1.34"])(
+test.for(isExhaustive ? ["1.30", newest] : [newest])(
   "every kind of request gets the local answer on %s",
   async (kubernetes) => {
     const { cases } = await replayOn({ kubernetes, schema: false }, [runGate(new BuiltPack(sample.clusterPack()))]);

@@ -10,11 +10,12 @@ import { serverBinaries } from "../../src/testing/api-server-binaries.ts";
 import { startDaemon } from "../../src/testing/api-server-process.ts";
 import { findTool, startApiServer } from "../../src/testing/api-server.ts";
 import { shipped } from "../packs/shipped.ts";
+import { newest } from "./newest.ts";
 import { isExhaustive } from "./exhaustive.ts";
 
 const POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
 const PATIENCE = { timeout: 800_000, interval: 1000 };
-const { oldest, newest } = shipped.settings.kubernetes;
+const { oldest } = shipped.settings.kubernetes;
 const kinds = shipped.packs.filter(({ name }) => !shipped.optIn.includes(name)).flatMap(kindsOfPack);
 
 /** A server with the one controller that writes `status.typeChecking`. */

@@ -36,11 +36,14 @@ function errorsAt({ expr, variables = {}, input }, n, kubernetes) {
     .failures.map(({ message }) => message);
 }
 
-describe.each(["1.30", "1.32", "1.34"])("cost curves on Kubernetes %s", (kubernetes) => {
-  test.each(vectors)("$id", (vector: any) => {
+const versions = [...new Set<string>(vectors.flatMap(({ on }) => Object.keys(on)))];
+
+describe.each(versions)("cost curves on Kubernetes %s", (kubernetes) => {
+  test.each(vectors.filter(({ on }) => kubernetes in on))("$id", (vector: any) => {
     const at = (n) => answerLocally(vector, { object: { spec: SPECS[vector.input](n) } }, kubernetes);
     const { costAt, maxN, beyond, passesAt } = vector.on[kubernetes];
     expect(Object.fromEntries(Object.keys(costAt).map((n) => [n, at(Number(n)).cost]))).toEqual(costAt);
+    if (maxN === undefined && passesAt === undefined) return;
     expect(errorsAt(vector, maxN ?? passesAt, kubernetes)).toEqual([]);
     if (maxN !== undefined) expect(errorsAt(vector, maxN + 1, kubernetes)).toEqual([expect.stringContaining(beyond)]);
   });

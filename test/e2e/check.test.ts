@@ -68,10 +68,10 @@ test("errors go to standard error and give status 2, beside the results", () => 
   ]);
 });
 
-test("an unknown version is refused, with the choices", () => {
+test("an unknown version is refused, with the remedy", () => {
   const { status, stdout, stderr } = check(["apps", "--kubernetes", "1.2"]);
   expect([status, stdout]).toEqual([2, ""]);
-  expect(stderr).toMatch(/^error: kubernetes: version "1.2" is not known\n {2}Choose one of 1.30, /);
+  expect(stderr).toMatch(/^error: kubernetes: version "1.2" is not known\n {2}Give a minor version, "1.30" or later/);
 });
 
 test("output that cannot be written gives status 2, and no stack trace", () => {

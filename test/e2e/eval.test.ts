@@ -21,6 +21,14 @@ test("prints the value, and its type and cost apart", () => {
   });
 });
 
+test("a version that is newer than all known gets a note, and the newest answer", () => {
+  expect(run(["[2, 1].sort()", "--kubernetes", "1.99"])).toEqual({
+    status: 0,
+    stdout: "[1, 2]\n",
+    stderr: "note: Kubernetes 1.99 is newer than this vapsmith knows, so it answers as 1.37\nlist, cost 19\n",
+  });
+});
+
 test("keeps the types and digits of JSON numbers", () => {
   const { stdout } = run(
     ["[dyn(type(object.a)), object.b]", "--object", "-", "--format", "json"],

@@ -31,7 +31,7 @@ describe.each(shipped.packs)("$name", (pack) => {
     }),
   );
 
-  test.each(["1.30", "1.34"])(
+  test.each(["1.30", "1.34", "1.37"])(
     "no valid object that a search finds overruns a limit on %s",
     { timeout: 3_600_000 },
     (kubernetes) => {

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { objectOf, objectsIn, textOf } from "../metadata.ts";
+import { pullPolicyOf } from "./defaults.ts";
 
 const MOST_INT32 = 2 ** 31 - 1;
 
@@ -23,7 +24,7 @@ function takeTemplateLabels({ metadata, spec }: JsonObject): void {
 }
 
 /**
- * By Go type, the defaults that depend on where a struct is, and the conversions. Each changes a struct whose fields
+ * By Go type, the defaults that depend on where a struct is or on the version, and the conversions. Each changes a struct whose fields
  * are decoded already.
  */
 export const ADJUSTMENTS: Readonly<Record<string, (struct: JsonObject, minor: number) => void>> = {
@@ -62,6 +63,18 @@ export const ADJUSTMENTS: Readonly<Record<string, (struct: JsonObject, minor: nu
 
   PodFailurePolicyRule(rule, minor) {
     if (minor < 31) fill(rule, { onExitCodes: null, onPodConditions: null });
+  },
+
+  ImageVolumeSource(source, minor) {
+    if (minor >= 35) fill(source, { pullPolicy: pullPolicyOf(source.reference) });
+  },
+
+  RollingUpdateStatefulSetStrategy(strategy, minor) {
+    if (minor >= 37) fill(strategy, { maxUnavailable: 1 });
+  },
+
+  CSIDriverSpec(spec, minor) {
+    if (minor >= 37) fill(spec, { preventPodSchedulingIfMissing: false });
   },
 
   ReplicationController: takeTemplateLabels,

@@ -19,7 +19,7 @@ const LATEST = new RegExp(
 );
 
 /** A reference that the server cannot parse has no tag, not even `latest`. */
-const pullPolicyOf = (image: Json | undefined): string =>
+export const pullPolicyOf = (image: Json | undefined): string =>
   typeof image === "string" && image.length < 500 && LATEST.test(image) ? "Always" : "IfNotPresent";
 
 const CONTAINER = {

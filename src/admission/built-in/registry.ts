@@ -18,7 +18,8 @@ const WITH_GENERATION = [
 ];
 
 export function hasGeneration({ name, minor }: BuiltInKind): boolean {
-  return WITH_GENERATION.includes(name) || (name === "Pod" && minor >= 33);
+  if (name === "HorizontalPodAutoscaler") return minor >= 37;
+  return name === "Pod" ? minor >= 33 : WITH_GENERATION.includes(name);
 }
 
 /** The status with which the server creates an object, whatever was sent. */

@@ -10,7 +10,7 @@ import type { Context } from "./context.ts";
 import { asVariableType, globalType, VARIABLES_TYPE_NAME } from "./declarations.ts";
 import { mostGeneral } from "./inference.ts";
 import { checkMacro } from "./macros.ts";
-import type { Element, Term } from "./term.ts";
+import type { Binder, Element, Term } from "./term.ts";
 import { validateCall, validateElements } from "./validate.ts";
 
 const LITERAL_TYPES: Readonly<Record<Literal["type"], Type>> = {
@@ -87,8 +87,13 @@ function valueOf(literal: Literal): Value {
   return literal.type === "bytes" ? new Bytes(Buffer.from(literal.value)) : literal.value;
 }
 
+/** From 1.37, a leading dot reaches past the variables of macros. */
+function binderOf({ name, hasDot }: Identifier, context: Context): Binder | undefined {
+  return hasDot && context.environment.minor >= 37 ? undefined : context.binderOf(name);
+}
+
 function checkIdentifier(node: Identifier, context: Context): Term {
-  const binder = context.binderOf(node.name);
+  const binder = binderOf(node, context);
   if (!binder) return checkName(node, node.name, context) ?? context.undeclared(node, node.name);
   if (context.inference.current(binder.type).kind !== "type") return { kind: "local", node, type: binder.type, binder };
   // The server takes any name whose value is a type for the name of a type.
@@ -107,15 +112,19 @@ function checkName(node: Node, name: string, context: Context): Term | undefined
 /** The first parts of declared names that have dots, such as `authorizer.requestResource` and `net.IP`. */
 const NAMESPACES = new Set(["authorizer", "google", "net"]);
 
-function dottedName(node: Node, parts: number = 3): string | undefined {
-  if (node.kind === "identifier") return NAMESPACES.has(node.name) ? node.name : undefined;
+function dottedName(node: Node, context: Context, parts: number = 3): string | undefined {
+  if (node.kind === "identifier") {
+    // From 1.37, a macro's variable hides the names that start with its own.
+    const isDeclared = NAMESPACES.has(node.name) && (context.environment.minor < 37 || !binderOf(node, context));
+    return isDeclared ? node.name : undefined;
+  }
   if (node.kind !== "select" || node.optional || parts === 1) return undefined;
-  const prefix = dottedName(node.operand, parts - 1);
+  const prefix = dottedName(node.operand, context, parts - 1);
   return prefix === undefined ? undefined : `${prefix}.${node.field}`;
 }
 
 function checkQualifiedName(node: Select, context: Context): Term | undefined {
-  const name = dottedName(node);
+  const name = dottedName(node, context);
   return name === undefined ? undefined : checkName(node, name, context);
 }
 

@@ -1,4 +1,5 @@
 import { comprehensions } from "../libraries/comprehensions.ts";
+import { listExtensions, SORT_BY_KEYS } from "../libraries/list-extensions.ts";
 import type { Call, Node } from "../tree.ts";
 import { BOOL, DYN, ERROR, INT, listOf, mapOf, parameterOf, type Type } from "../types.ts";
 import type { Context } from "./context.ts";
@@ -39,6 +40,9 @@ export function checkMacro(node: Call, context: Context, check: Check): Term | u
   if (!target || !first || !second) return undefined;
   if ((name === "optMap" || name === "optFlatMap") && args.length === 2) {
     return checkOptionalMap(node, checkOptionalTarget(target, context, check), first, second, context, check);
+  }
+  if (name === "sortBy" && args.length === 2 && listExtensions.since <= context.environment.minor) {
+    return checkSortBy(node, target, context, check);
   }
   const form = FORMS.get(name)?.[args.length];
   return form && form.since <= context.environment.minor
@@ -124,6 +128,23 @@ function resultType({ node, makes, binders, filter, body }: Loop, context: Conte
   if (filter) step = context.resolve(node, "_?_:_", [filter.type, step, collected]).type;
   inference.isAssignable(collected, step);
   return inference.current(collected);
+}
+
+/** `list.sortBy(x, key)` names the list, and sorts it by `list.map(x, key)`. */
+function checkSortBy(node: Call, target: Node, context: Context, check: Check): Term {
+  if (target.kind === "literal" || target.kind === "map") {
+    const problem = "sortBy can only be applied to a list, identifier, comprehension, call or select expression";
+    context.report("macros", target, problem);
+  }
+  const bound = check(target, context);
+  const binder = { name: "@sorted", type: bound.type, slot: context.slots++, isLazy: false };
+  const list: Node = { kind: "identifier", name: binder.name, offset: node.offset };
+  const keys: Node = { ...node, name: "map", target: list };
+  const { scope } = context;
+  context.bind(binder);
+  const body = check({ ...node, name: SORT_BY_KEYS, target: list, args: [keys] }, context);
+  context.scope = scope;
+  return { kind: "binding", node, type: body.type, binder, bound, body };
 }
 
 /** Before 1.32 the server checks the target twice, and refuses it if it has to invent a type anywhere in it. */

@@ -5,7 +5,19 @@ import type { Result } from "../values/value.ts";
 
 /** A checked expression: names are resolved, macros recognised and overloads chosen. */
 export type Term =
-  Constant | Global | Local | Access | Invocation | Logic | Choice | ListTerm | MapTerm | Loop | OptionalMap | Deferred;
+  | Constant
+  | Global
+  | Local
+  | Access
+  | Invocation
+  | Logic
+  | Choice
+  | ListTerm
+  | MapTerm
+  | Loop
+  | OptionalMap
+  | Binding
+  | Deferred;
 
 interface Checked {
   readonly node: Node;
@@ -102,6 +114,14 @@ export interface OptionalMap extends Checked {
   readonly isFlat: boolean;
   readonly target: Term;
   readonly binder: Binder;
+  readonly body: Term;
+}
+
+/** Names a value, or an error, for the body. It is what `sortBy` becomes. */
+export interface Binding extends Checked {
+  readonly kind: "binding";
+  readonly binder: Binder;
+  readonly bound: Term;
   readonly body: Term;
 }
 

@@ -1,4 +1,18 @@
-import { A, B, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, mapOf, STRING, TIMESTAMP, UINT } from "../types.ts";
+import {
+  A,
+  B,
+  BOOL,
+  BYTES,
+  DOUBLE,
+  DURATION,
+  INT,
+  listOf,
+  mapOf,
+  STRING,
+  TIMESTAMP,
+  type Type,
+  UINT,
+} from "../types.ts";
 import { contentOf, equals, isMap, listContains, lookUp, Optional, sizeOf } from "../values/collections.ts";
 import { compareNumbers, magnitudeOf } from "../values/numbers.ts";
 import { compareText } from "../values/text.ts";
@@ -7,6 +21,8 @@ import { Box, Bytes, CelError, isList, NO_OVERLOAD, type Result, type Value } fr
 import { type Cost, global, type Library, type Overload, scan } from "./library.ts";
 
 const UNORDERED = new CelError("NaN values cannot be ordered");
+
+export const ORDERED_TYPES: readonly Type[] = [INT, UINT, DOUBLE, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 
 export const isOrdered = (value: Value): boolean =>
   typeof value === "string" ||

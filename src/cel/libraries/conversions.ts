@@ -103,7 +103,7 @@ export const conversions: Library = {
 
     global("duration", [DURATION], DURATION, same),
     // Declared, though the server has no such conversion.
-    global("duration", [INT], DURATION, () => cannot("int", DURATION.name)),
+    ...(minor < 37 ? [global("duration", [INT], DURATION, () => cannot("int", DURATION.name))] : []),
     global("duration", [STRING], DURATION, (text: string) => parseDuration(text) ?? cannot("string", DURATION.name)),
 
     global("int", [INT], INT, same),

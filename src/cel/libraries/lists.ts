@@ -1,4 +1,4 @@
-import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, TIMESTAMP, type Type, UINT } from "../types.ts";
+import { A, BOOL, DOUBLE, DURATION, INT, listOf, type Type, UINT } from "../types.ts";
 import { equals, isMap, keysOf, lookUp } from "../values/collections.ts";
 import { Uint, WholeDouble } from "../values/numbers.ts";
 import { remembering } from "../values/remember.ts";
@@ -6,10 +6,9 @@ import { Duration } from "../values/time.ts";
 import { Bytes, CelError, isList, type List, NO_OVERLOAD, type Result, type Value } from "../values/value.ts";
 import { work } from "../values/work.ts";
 import { add } from "./arithmetic.ts";
-import { compare, isOrdered } from "./comparisons.ts";
+import { compare, isOrdered, ORDERED_TYPES } from "./comparisons.ts";
 import { type Library, method } from "./library.ts";
 
-const ORDERED = [INT, UINT, DOUBLE, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 const ZEROS: readonly [Type, Value][] = [
   [INT, 0],
   [UINT, new Uint(0n)],
@@ -65,7 +64,7 @@ function traversalCost(value: Result): number {
 export const lists: Library = {
   since: 0,
   overloads: () => [
-    ...ORDERED.flatMap((type) => [
+    ...ORDERED_TYPES.flatMap((type) => [
       method("isSorted", [listOf(type)], BOOL, isSorted),
       method("min", [listOf(type)], type, (list: List) => extreme("min", list, 1)),
       method("max", [listOf(type)], type, (list: List) => extreme("max", list, -1)),

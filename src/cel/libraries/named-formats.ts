@@ -34,8 +34,8 @@ class Format extends Box {
 }
 
 const unless = (isFine: boolean, complaint: string): string[] => (isFine ? [] : [complaint]);
-const atMost = (limit: number, text: string): string[] =>
-  unless(Buffer.byteLength(text) <= limit, `must be no more than ${limit} characters`);
+const atMost = (limit: number, text: string, unit: string = "characters"): string[] =>
+  unless(Buffer.byteLength(text) <= limit, `must be no more than ${limit} ${unit}`);
 
 function rule(pattern: string, explanation: string, examples: string[]): Validate {
   const regExp = new RegExp(`^${pattern}$`);
@@ -74,15 +74,23 @@ const label: Validate = (text) => [
   ...(subdomainRule(text).length === 0 ? unless(!text.includes("."), "must not contain dots") : labelRule(text)),
 ];
 
-function qualifiedName(text: string): string[] {
+const labelUnit = (minor: number): string => (minor >= 35 ? "bytes" : "characters");
+
+function qualifiedName(text: string, minor: number): string[] {
   const [name = "", prefix, extra] = text.split("/").reverse();
   if (extra !== undefined) {
     return [
-      `a qualified name ${nameRule("").join()} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
+      `a ${minor >= 35 ? "valid label key" : "qualified name"} ${nameRule("").join()} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
     ];
   }
-  const prefixFaults = prefix ? subdomain(prefix) : unless(prefix === undefined, "must be non-empty");
-  const nameFaults = [...unless(name !== "", "must be non-empty"), ...atMost(63, name), ...nameRule(name)];
+  const prefixFaults = prefix
+    ? [...atMost(253, prefix, labelUnit(minor)), ...subdomainRule(prefix)]
+    : unless(prefix === undefined, "must be non-empty");
+  const nameFaults = [
+    ...unless(name !== "", "must be non-empty"),
+    ...atMost(63, name, labelUnit(minor)),
+    ...nameRule(name),
+  ];
   return [...prefixFaults.map((fault) => `prefix part ${fault}`), ...nameFaults.map((fault) => `name part ${fault}`)];
 }
 
@@ -106,11 +114,11 @@ const formatsOf = (minor: number): Format[] => [
   new Format("dns1123Label", 30, label),
   new Format("dns1123Subdomain", 60, subdomain),
   new Format("dns1035Label", 30, oldLabel),
-  new Format("qualifiedName", 60, qualifiedName),
+  new Format("qualifiedName", 60, (text) => qualifiedName(text, minor)),
   new Format("dns1123LabelPrefix", 30, asPrefix(label)),
   new Format("dns1123SubdomainPrefix", 60, asPrefix(subdomain)),
   new Format("dns1035LabelPrefix", 30, asPrefix(oldLabel)),
-  new Format("labelValue", 40, (text) => [...atMost(63, text), ...valueRule(text)]),
+  new Format("labelValue", 40, (text) => [...atMost(63, text, labelUnit(minor)), ...valueRule(text)]),
   new Format("uri", 1103, (text) => [requestUriProblem(text, minor) ?? []].flat()),
   new Format("uuid", 70, (text) => unless(isUuid(text), "does not match the UUID format")),
   new Format("byte", 84, (text) => unless(isBase64(text), "invalid base64")),

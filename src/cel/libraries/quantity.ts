@@ -46,7 +46,7 @@ function smallSum(a: Amount, b: Amount, sign: bigint): Amount | undefined {
   return [left, right, left + right].every(fits) ? small(left + right, scale) : undefined;
 }
 
-/** The server adds to a big decimal in place, so that `q.add(1)` changes `q` when it is, say, 1.5Gi. */
+/** Before 1.37 the server adds to a big decimal in place, so that `q.add(1)` changes `q` when it is, say, 1.5Gi. */
 function bigSum(a: Amount, b: Amount, sign: bigint): Amount {
   const scale = Math.min(a.scale, b.scale);
   return Object.assign(a, { digits: scaled(a, scale) + sign * scaled(b, scale), scale });
@@ -82,8 +82,9 @@ class Quantity extends Box {
     return compare(this.amount, other.amount);
   }
 
-  plus(other: Amount, sign: bigint): Quantity {
-    return new Quantity(smallSum(this.amount, other, sign) ?? bigSum(asBig(this.amount), asBig(other), sign), true);
+  plus(other: Amount, sign: bigint, minor: number): Quantity {
+    const own = minor >= 37 ? { ...this.amount } : this.amount;
+    return new Quantity(smallSum(own, other, sign) ?? bigSum(asBig(own), asBig(other), sign), true);
   }
 
   asInteger(): Result {
@@ -131,7 +132,7 @@ export const isQuantity = (text: string): boolean => parseQuantity(text) instanc
 
 export const quantity: Library = {
   since: 29,
-  overloads: () => [
+  overloads: (minor) => [
     global("quantity", [STRING], QUANTITY, parseQuantity),
     global("isQuantity", [STRING], BOOL, isQuantity),
     global("sign", [QUANTITY], INT, ({ amount }: Quantity) => Math.sign(Number(amount.digits))),
@@ -142,8 +143,8 @@ export const quantity: Library = {
     method("asInteger", [QUANTITY], INT, (a: Quantity) => a.asInteger()),
     method("isInteger", [QUANTITY], BOOL, (a: Quantity) => !(a.asInteger() instanceof CelError)),
     ...Object.entries({ add: 1n, sub: -1n }).flatMap(([name, sign]) => [
-      method(name, [QUANTITY, QUANTITY], QUANTITY, (a: Quantity, b: Quantity) => a.plus(b.amount, sign)),
-      method(name, [QUANTITY, INT], QUANTITY, (a: Quantity, b: Int) => a.plus(small(BigInt(b), 0), sign)),
+      method(name, [QUANTITY, QUANTITY], QUANTITY, (a: Quantity, b: Quantity) => a.plus(b.amount, sign, minor)),
+      method(name, [QUANTITY, INT], QUANTITY, (a: Quantity, b: Int) => a.plus(small(BigInt(b), 0), sign, minor)),
     ]),
   ],
   strictCosts: { quantity: scanFirst, isQuantity: scanFirst },

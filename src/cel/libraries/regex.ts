@@ -45,8 +45,8 @@ const cost: Cost = (text, pattern) => matchCost(sizeOf(text), sizeOf(pattern));
 
 export const regex: Library = {
   since: 0,
-  overloads: () => [
-    global("matches", [STRING, STRING], BOOL, matches, { checksItself: true }),
+  overloads: (minor) => [
+    global("matches", [STRING, STRING], BOOL, matches, { checksItself: true, cost: minor >= 37 ? cost : undefined }),
     method("matches", [STRING, STRING], BOOL, matches, { checksItself: true, cost }),
     method("find", [STRING, STRING], STRING, find),
     method("findAll", [STRING, STRING], listOf(STRING), findAll),

@@ -32,8 +32,9 @@ function charAt(text: string, index: Int): Result {
 /** Before 1.32, to start at or past the end is an error. So is `lastIndexOf` in an empty string before 1.34. */
 function searches(minor: number): Overload[] {
   const search = (direction: "indexOf" | "lastIndexOf", text: string, part: string, from: Int): Result => {
-    if (part === "") return from;
+    if (part === "" && minor < 37) return from;
     if (from < 0) return outOfRange(from);
+    if (part === "") return Math.min(Number(from), codePointCount(text));
     if (from >= codePointCount(text)) return minor >= 32 ? -1 : outOfRange(from);
     const found = text[direction](part, unitIndex(text, from));
     return found <= 0 ? found : codePointCount(text.slice(0, found));

@@ -53,11 +53,15 @@ function unescapeBytes(text: string): string {
 
 const unescape = (text: string): string => Buffer.from(unescapeBytes(text), "latin1").toString();
 
-function readHost(host: string, minor: number): string {
+function readHost(host: string, scheme: string, minor: number): string {
   const isBracketed = host.startsWith("[");
-  if (minor >= 34 && host.lastIndexOf("[") > 0) throw new Malformed("invalid IP-literal");
+  const opening = host.lastIndexOf("[");
+  if (minor >= 35 && opening > 0) throw new Malformed("invalid IP-literal");
+  if (minor === 34 && opening > 0) return readHost(host.slice(opening), scheme, minor);
   if (isBracketed && !host.includes("]")) throw new Malformed("missing ']' in host");
-  const portAt = isBracketed ? host.lastIndexOf("]") + 1 : host.lastIndexOf(":");
+  const allowsOneColon = minor >= 36 && (scheme === "http" || scheme === "https");
+  const colon = allowsOneColon ? host.indexOf(":") : host.lastIndexOf(":");
+  const portAt = isBracketed ? host.lastIndexOf("]") + 1 : colon;
   const port = portAt < 0 ? "" : host.slice(portAt);
   if (!/^(?::\d*)?$/.test(port)) throw new Malformed(`invalid port ${goQuote(port)} after host`);
   const bad = /%(?!25|[89a-f][\da-f]).{0,2}|[ #/?@\\^`{|}]/is.exec(host)?.[0];
@@ -71,9 +75,9 @@ function readHost(host: string, minor: number): string {
   return unescape(host);
 }
 
-function readAuthority(authority: string, minor: number): string {
+function readAuthority(authority: string, scheme: string, minor: number): string {
   const at = authority.lastIndexOf("@");
-  const host = readHost(authority.slice(at + 1), minor);
+  const host = readHost(authority.slice(at + 1), scheme, minor);
   const user = authority.slice(0, at + 1);
   if (/[^\w\-.:~!$&'()*+,;=%@]/.test(user)) throw new Malformed("net/url: invalid userinfo");
   cut(user.slice(0, -1), ":").forEach(unescape);
@@ -93,7 +97,7 @@ function read(url: Url, text: string, isRequest: boolean, minor: number): void {
   }
   if (url.path.startsWith("//") && (url.scheme !== "" || (!isRequest && !url.path.startsWith("///")))) {
     const [authority] = cut(url.path.slice(2), "/");
-    url.host = readAuthority(authority, minor);
+    url.host = readAuthority(authority, url.scheme, minor);
     url.path = url.path.slice(2 + authority.length);
   }
   unescapeBytes(url.path);

@@ -19,6 +19,7 @@ import {
 import { work } from "../values/work.ts";
 import { type Apply, dispatcher } from "./dispatch.ts";
 import type { Frame } from "./frame.ts";
+import { asError } from "./loops.ts";
 import { type Part, type Planner, read, type Run } from "./part.ts";
 
 /** Lists at least this long are indexed when `in` searches them again. */
@@ -46,7 +47,8 @@ export function planCall(call: Invocation, planner: Planner): Run {
   const stopsEarly = overloads[0]?.stopsEarly ?? (overloads.length > 1 && !overloads[0]?.checksItself);
   if (!first || !second || args.length > 2 || stopsEarly) return inTurn(args, apply, cost);
 
-  if (name === "or" || name === "orValue") return fallback(first, second, name === "orValue");
+  if (name === "or" || name === "orValue")
+    return fallback(first, second, name === "orValue", planner.environment.minor);
   if (isInList(call) && isList(constant) && constant.every(isSetMember)) return inConstantSet(first, constant);
   if (name === "@in") return membership(first, second, apply, cost);
   if (isIdentityTest) return identity(first, constant ?? null, name === "_==_", apply, cost);
@@ -108,11 +110,11 @@ function inTurn(args: readonly Part[], apply: Apply, cost: Cost | undefined): Ru
   };
 }
 
-/** `or` and `orValue` are lazy and free, and pass on whatever is not an optional. */
-function fallback(preferred: Part, alternative: Part, unwraps: boolean): Run {
+/** `or` and `orValue` are lazy and free. Before 1.37 they pass on whatever is not an optional. */
+function fallback(preferred: Part, alternative: Part, unwraps: boolean, minor: number): Run {
   return (frame) => {
     const optional = read(frame, preferred);
-    if (!(optional instanceof Optional)) return optional;
+    if (!(optional instanceof Optional)) return minor >= 37 ? asError(optional) : optional;
     if (optional.value === undefined) return read(frame, alternative);
     return unwraps ? optional.value : optional;
   };

@@ -28,16 +28,17 @@ export class Variables extends Box {
 }
 
 /** What a field or index selects; undefined if there is nothing. */
-export function child(parent: Value, key: Value): Result | undefined {
-  if (!canBeIndex(key)) return new CelError(`invalid qualifier type: ${keyTypeOf(key)}`);
+export function child(parent: Value, key: Value, isNative: boolean): Result | undefined {
+  if (!canBeIndex(key)) return new CelError(`invalid qualifier type: ${keyTypeOf(key, isNative)}`);
   if (isList(parent)) return item(parent, key);
   if (parent instanceof Variables) return parent.get(key);
   return parent instanceof BuiltMap || isPlainMap(parent) ? lookUp(parent, key) : undefined;
 }
 
 /** Objects reach the server's error messages as Go's own types. A list is taken to be part of an object. */
-function keyTypeOf(key: Value): string {
+function keyTypeOf(key: Value, isNative: boolean): string {
   if (key === null) return "<nil>";
+  if (!isNative) return goTypeOf(key);
   return isList(key) ? "[]interface {}" : isPlainMap(key) ? "map[string]interface {}" : goTypeOf(key);
 }
 

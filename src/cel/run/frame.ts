@@ -29,6 +29,8 @@ export class Frame {
     readonly activation: Activation,
     private readonly limit: number,
     slots: number,
+    /** Before 1.37, a path takes objects, and the content of an optional, as Go's own values. */
+    readonly isNative: boolean,
   ) {
     this.locals = new Array<Result>(slots);
   }

@@ -79,7 +79,8 @@ export function read(frame: Frame, part: Part): Result {
 function readLocal(frame: Frame, { slot, steps, cost }: Part): Result {
   let value = frame.locals[slot] ?? null;
   if (steps.length > 0) value = walk(frame, value, steps);
-  else if (value instanceof Optional && value.value instanceof Box) value = new Optional(value.value.reread());
+  else if (value instanceof Optional && value.value instanceof Box && frame.isNative)
+    value = new Optional(value.value.reread());
   frame.charge(cost);
   return value;
 }
@@ -91,7 +92,7 @@ export function walk(frame: Frame, from: Result, steps: readonly Step[]): Result
   if (value instanceof CelError) return value;
   if (value instanceof Optional) {
     if (value.value === undefined) return value;
-    value = value.reread();
+    value = frame.isNative ? value.reread() : value.value;
     isOptional = true;
     if (value instanceof CelError) return steps.length === 0 ? new Optional(value) : value;
   }
@@ -105,7 +106,7 @@ export function walk(frame: Frame, from: Result, steps: readonly Step[]): Result
     } else {
       if (step.index) key = read(frame, step.index);
       if (typeof key === "number" && (key | 0) === key && isList(value)) found = value[key];
-      else found = key instanceof CelError ? key : child(value, key);
+      else found = key instanceof CelError ? key : child(value, key, frame.isNative);
       if (found instanceof CelError) {
         frame.charge(isOptional || step.optional ? 0 : 1);
         return found;

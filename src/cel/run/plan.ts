@@ -1,5 +1,5 @@
 import { notOptionalEntry, notOptionalItem } from "../check/constants.ts";
-import type { ListTerm, Logic, MapTerm, Term } from "../check/term.ts";
+import type { Binding, ListTerm, Logic, MapTerm, Term } from "../check/term.ts";
 import type { Environment } from "../environment.ts";
 import type { Node } from "../tree.ts";
 import { BuiltMap, Optional } from "../values/collections.ts";
@@ -43,6 +43,8 @@ function planTerm(term: Term, planner: Planner): Part {
       return charged(planMap(term, planner), MAP_COST, term.entries.length * 4);
     case "loop":
       return computed(planLoop(term, planner));
+    case "binding":
+      return computed(planBinding(term, planner));
     case "deferred":
       return planTerm(term.check(), planner);
     default:
@@ -57,6 +59,14 @@ function charged(run: Run, cost: number, steps: number): Part {
     frame.charge(cost);
     return result;
   });
+}
+
+function planBinding({ binder, bound, body }: Binding, planner: Planner): Run {
+  const [value, result] = [planner.plan(bound), planner.plan(body)];
+  return (frame) => {
+    frame.locals[binder.slot] = read(frame, value);
+    return read(frame, result);
+  };
 }
 
 /** The decisive value wins over an error on either side of it. Otherwise the first error stands. */

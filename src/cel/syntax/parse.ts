@@ -171,16 +171,18 @@ class Parser {
   private selection(operand: Node): Node {
     const offset = this.token.take();
     const optional = this.token.accept("?");
-    const { kind, text: field } = this.token;
+    const { kind, text } = this.token;
+    const field = kind === "quotedName" ? text.slice(1, -1) : text;
     if (kind === "quotedName") {
-      this.complain("unsupported syntax: '`'", this.token.start);
+      if (this.minor < 37) this.complain("unsupported syntax: '`'", this.token.start);
     } else if (kind !== "name") {
       if (kind === "true" || kind === "false" || kind === "null") this.token.unexpected("IDENTIFIER", false);
       this.token.noAlternative(optional ? ".?" : ".");
     }
     this.token.take();
     if (optional) return { kind: "select", operand, field, optional, offset };
-    if (!this.token.at("(")) return { kind: "select", operand, field, offset };
+    const isName = kind === "name" || this.minor < 37;
+    if (!isName || !this.token.at("(")) return { kind: "select", operand, field, offset };
     const opening = this.token.start;
     return { kind: "call", name: field, target: operand, args: this.arguments(), offset: opening };
   }
@@ -205,7 +207,7 @@ class Parser {
       case ".":
         this.token.take();
         if (!this.token.at("name")) this.token.unexpected("IDENTIFIER", this.token.peek() === "name");
-        return this.name(offset);
+        return this.name(offset, true);
       case "string":
         return this.literal(stringLiteral(this.token.text, offset, this.minor), offset);
       case "number":
@@ -234,11 +236,12 @@ class Parser {
     return this.token.noAlternative("");
   }
 
-  private name(start: number): Node {
+  private name(start: number, hasDot: boolean = false): Node {
     const name = this.token.text;
     if (RESERVED.has(name)) this.complain(`reserved identifier: ${name}`, start);
     const offset = this.token.take();
-    if (!this.token.at("(")) return { kind: "identifier", name, offset };
+    if (!this.token.at("("))
+      return hasDot ? { kind: "identifier", name, hasDot, offset } : { kind: "identifier", name, offset };
     const opening = this.token.start;
     return { kind: "call", name, args: this.arguments(), offset: opening };
   }

@@ -1,5 +1,5 @@
 import { PolicyError } from "../../admission/index.ts";
-import { KUBERNETES_VERSIONS } from "../../cel/index.ts";
+import { KUBERNETES_VERSIONS, newerVersionNote } from "../../cel/versions.ts";
 import { verdictOf, withFindings } from "../check/index.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
 import { InputError } from "../../errors.ts";
@@ -52,6 +52,8 @@ export class Auditor {
   ): Promise<Auditor> {
     const minor = await client.minorVersion();
     const kubernetes = options.kubernetes ?? KUBERNETES_VERSIONS.find((known) => known === minor);
+    const versionNote = kubernetes === undefined ? newerVersionNote(minor ?? "") : undefined;
+    if (versionNote !== undefined) options.onNote?.(versionNote);
     const onError = (error: InputError): void => {
       // Without one of the policies, a condition that still holds would be removed.
       if (options.record?.includes("conditions")) throw error;

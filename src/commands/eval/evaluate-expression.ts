@@ -4,7 +4,8 @@ import {
   type Activation,
   compile,
   CompileError,
-  KUBERNETES_VERSIONS,
+  isSupported,
+  VERSION_REMEDY,
   parseJsonValue,
   toJson,
   typeName,
@@ -38,9 +39,8 @@ interface Input {
  */
 export async function evaluateExpression(expression: string, inputs: ExpressionInputs): Promise<ExpressionOutcome> {
   const { kubernetes } = inputs;
-  if (kubernetes !== undefined && !KUBERNETES_VERSIONS.includes(kubernetes)) {
-    const remedy = `Choose one of ${KUBERNETES_VERSIONS.join(", ")}.`;
-    throw new InputError("--kubernetes", `version ${JSON.stringify(kubernetes)} is not known`, remedy);
+  if (kubernetes !== undefined && !isSupported(kubernetes)) {
+    throw new InputError("--kubernetes", `version ${JSON.stringify(kubernetes)} is not known`, VERSION_REMEDY);
   }
   const paths = [inputs.object, inputs.old, inputs.params];
   if ([expression, ...paths].filter((path) => path === "-").length > 1) {

@@ -5,6 +5,7 @@ import { createJiti } from "jiti";
 import { InputError } from "../../errors.ts";
 import * as library from "../../index.ts";
 import { Site } from "../../builder/site.ts";
+import { newerVersionNote } from "../../cel/versions.ts";
 import { suggestionFor } from "../../schema/suggest.ts";
 import { guardingOperands } from "../../testing/guard-operands.ts";
 import { userCodeError } from "../../testing/user-code.ts";
@@ -24,7 +25,11 @@ export async function loadProject(given?: string): Promise<Project> {
     throw new InputError(CONFIG_FILE, "there is none in this folder or above it", remedy);
   }
   if (!existsSync(file)) throw new InputError(given ?? file, "no such file");
-  return projectOf(await importUserModule(file), file);
+  const project = projectOf(await importUserModule(file), file);
+  const { oldest, newest } = project.settings.kubernetes;
+  const note = newerVersionNote(newest) ?? newerVersionNote(oldest);
+  if (note !== undefined) console.error(`note: ${note}`);
+  return project;
 }
 
 /** The packs that come with vapsmith, with their default options. */

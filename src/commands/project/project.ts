@@ -1,5 +1,5 @@
 import { dirname, relative, resolve, sep } from "node:path";
-import { KUBERNETES_VERSIONS, NEWEST_KUBERNETES } from "../../cel/versions.ts";
+import { isSupported, KUBERNETES_VERSIONS, minorOf, NEWEST_KUBERNETES, VERSION_REMEDY } from "../../cel/versions.ts";
 import { InputError } from "../../errors.ts";
 import { isJsonObject } from "../../json.ts";
 import type { Pack, PackFactory } from "../../builder/pack.ts";
@@ -115,15 +115,15 @@ function optInOf(given: unknown = [], packs: readonly Pack[], refuse: Refuse): s
 
 function versionsOf(given: unknown = {}, refuse: Refuse): BuildSettings["kubernetes"] {
   if (!isJsonObject(given) || Object.keys(given).some((key) => key !== "oldest" && key !== "newest")) {
-    refuse(`kubernetes is ${shown(given)}`, 'Write kubernetes: { oldest: "1.30", newest: "1.34" }.');
+    refuse(`kubernetes is ${shown(given)}`, 'Write kubernetes: { oldest: "1.30", newest: "1.37" }.');
   }
   const known = (key: string, version: unknown): string =>
-    typeof version === "string" && KUBERNETES_VERSIONS.includes(version)
+    typeof version === "string" && isSupported(version)
       ? version
-      : refuse(`kubernetes.${key} is ${shown(version)}`, `Use one of ${JSON.stringify(KUBERNETES_VERSIONS)}.`);
+      : refuse(`kubernetes.${key} is ${shown(version)}`, VERSION_REMEDY);
   const oldest = known("oldest", given.oldest ?? KUBERNETES_VERSIONS[0]);
   const newest = known("newest", given.newest ?? NEWEST_KUBERNETES);
-  if (KUBERNETES_VERSIONS.indexOf(oldest) > KUBERNETES_VERSIONS.indexOf(newest)) {
+  if (minorOf(oldest) > minorOf(newest)) {
     refuse(`kubernetes.oldest is ${oldest}, which is newer than ${newest}`, "Swap them.");
   }
   return { oldest, newest };

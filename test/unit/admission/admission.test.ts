@@ -112,7 +112,7 @@ describe("results", () => {
     ]);
   });
 
-  test("audit annotations are joined over bindings, and only the first failure is recorded", () => {
+  test("audit annotations are joined over bindings, and before 1.37 only the first failure is recorded", () => {
     const spec = {
       paramKind: { apiVersion: "example.com/v1", kind: "Setting" },
       validations: NO,
@@ -123,11 +123,24 @@ describe("results", () => {
     };
     const bind = { validationActions: ["Audit"], paramRef: { selector: {}, parameterNotFoundAction: "Deny" } };
     const others = ["x", "y"].map((name) => ({ ...thing({}, { name }), kind: "Setting" }));
-    expect(admit(spec, { object: thing() }, { bind, others }).auditAnnotations).toEqual({
+    expect(
+      admit(spec, { object: thing() }, { bind, others, options: { kubernetes: "1.36" } }).auditAnnotations,
+    ).toEqual({
       "p/param": "x, y",
       "validation.policy.admission.k8s.io/validation_failure":
         '[{"message":"no","policy":"p","binding":"p","expressionIndex":0,"validationActions":["Audit"]}]',
     });
+  });
+
+  test("from 1.37 the first 50 failures are recorded", () => {
+    const validations = Array.from({ length: 51 }, () => NO[0]);
+    const { auditAnnotations } = admit(
+      { validations },
+      { object: thing() },
+      { bind: { validationActions: ["Audit"] } },
+    );
+    const recorded = JSON.parse(auditAnnotations["validation.policy.admission.k8s.io/validation_failure"]);
+    expect(recorded.map(({ expressionIndex }) => expressionIndex)).toEqual([...Array(50).keys()]);
   });
 
   test("the authorizer answers from the request's permissions", () => {
@@ -177,6 +190,8 @@ describe("kinds without a CRD", () => {
     const cluster = { resources: ["*"], scope: "Cluster" };
     expect(matches("rbac.authorization.k8s.io/v1", "ClusterRole", cluster)).toBe(true);
     expect(matches("rbac.authorization.k8s.io/v1", "Role", cluster)).toBe(false);
+    expect(matches("resource.k8s.io/v1", "DeviceTaintRule", cluster)).toBe(true);
+    expect(matches("storagemigration.k8s.io/v1", "StorageVersionMigration", cluster)).toBe(true);
     expect(matches("example.com/v1", "ClusterThing", cluster)).toBe(true);
     expect(matches("example.com/v1", "Thing", cluster)).toBe(false);
   });

@@ -501,7 +501,7 @@ export const refusals: [resource: any, path: string, cause: string][] = [
     "spec.validationActions",
     "must not contain both Deny and Warn",
   ],
-  [binding("b", { validationActions: [] }), "spec.validationActions", "at least one validation action is required"],
+  [binding("b", { validationActions: [] }), "spec.validationActions", "Required value"],
   [binding("b", { paramRef: { name: "a" } }), "spec.paramRef.parameterNotFoundAction", "Required value"],
   [
     policy("p", {

@@ -24,7 +24,7 @@ function compiles(expr, kubernetes) {
   }
 }
 
-test.each(["1.30", "1.34"])("short cuts and deferred checks change no answer or cost on %s", (kubernetes) => {
+test.each(["1.30", "1.37"])("short cuts and deferred checks change no answer or cost on %s", (kubernetes) => {
   const cases = randomCases(kubernetes, 2, 300)
     .flatMap(({ expr, spec }) =>
       [

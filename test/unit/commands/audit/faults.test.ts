@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { auditCluster } from "../../../../src/commands/audit/audit-cluster.ts";
 import { Client } from "../../../../src/cluster/client.ts";
 import { dryRunPods } from "../../../../src/cluster/dry-run-pods.ts";
@@ -84,6 +84,17 @@ afterAll(() => {
   server.closeAllConnections();
   server.close();
   rmSync(folder, { recursive: true });
+});
+
+test("a server that is newer than all known gets a note", async () => {
+  FIXED["/version"] = { gitVersion: "v1.99.1-eks-1" };
+  onTestFinished(() => void (FIXED["/version"] = { gitVersion: "v1.34.0" }));
+  script = [page(["a"])];
+  const client = await Client.connect({ kubeconfig: file(config()) });
+  const { results, notes } = await auditCluster(client, policies);
+  client.close();
+  expect(results).toHaveLength(1);
+  expect(notes).toEqual(["Kubernetes 1.99 is newer than this vapsmith knows, so it answers as 1.37"]);
 });
 
 test("a 429 is sent again when Retry-After says, but not for ever", async () => {

@@ -11,8 +11,12 @@ test("a config has defaults", () => {
   expect(load()).toMatchObject({
     packs: [{ name: "widgets" }],
     output: resolve("dist-manifests"),
-    settings: { name: "policies", kubernetes: { oldest: "1.30", newest: "1.34" }, namespaceModes: undefined },
+    settings: { name: "policies", kubernetes: { oldest: "1.30", newest: "1.37" }, namespaceModes: undefined },
   });
+});
+
+test.each([{ newest: "1.99" }, { oldest: "1.99" }])("a version may be newer than all known: %o", (kubernetes) => {
+  expect(load({ kubernetes }).settings.kubernetes).toMatchObject(kubernetes);
 });
 
 test.each([
@@ -30,7 +34,7 @@ test.each([
   [{ packs: [{ ...widgets(), name: "../up" }] }, '"../up" is no pack name'],
   [{ packs: [{ ...widgets(), rules: [[partNamed]] }] }, "the rules of pack widgets are no list of rules"],
   [{ kubernetes: "1.30" }, 'kubernetes is "1.30"'],
-  [{ kubernetes: { oldest: 1.3 } }, 'kubernetes.oldest is 1.3\n  Use one of ["1.30",'],
+  [{ kubernetes: { oldest: 1.3 } }, 'kubernetes.oldest is 1.3\n  Give a minor version, "1.30" or later.'],
   [{ kubernetes: { oldest: "1.33", newest: "1.31" } }, "kubernetes.oldest is 1.33, which is newer than 1.31"],
   [{ excludedNamespaces: "kube-system" }, 'excludedNamespaces is "kube-system"'],
   [{ excludedNamespaces: ["kube-*"] }, '"kube-*" in excludedNamespaces is no namespace name'],
