@@ -68,7 +68,7 @@ export async function findTool(name: keyof typeof TOOL_PACKAGES): Promise<string
   return located(name)[0] ?? join(await installed(name, [TOOL_PACKAGES[name]], name), name);
 }
 
-function located(program: string): string[] {
+export function located(program: string): string[] {
   const folders = [process.env.KUBEBUILDER_ASSETS ?? "", ...(process.env.PATH ?? "").split(delimiter)];
   return folders.flatMap((folder) => (folder !== "" && existsSync(join(folder, program)) ? join(folder, program) : []));
 }

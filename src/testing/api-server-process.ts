@@ -5,6 +5,7 @@ import { createServer, type AddressInfo } from "node:net";
 import { basename, join } from "node:path";
 
 export interface Daemon {
+  readonly pid?: number;
   hasExited(): boolean;
   /** The end of what it printed. */
   lastWords(): string;
@@ -15,10 +16,10 @@ export interface Daemon {
 const WATCHDOG = 'read -r _; kill -9 "$1"; sleep 1; rm -rf "$2"';
 
 /** Starts a program in `folder`. If this process ends first, even by SIGKILL, the program and the folder go too. */
-export function startDaemon(program: string, flags: readonly string[], folder: string): Daemon {
+export function startDaemon(program: string, flags: readonly string[], folder: string, env = process.env): Daemon {
   const logFile = join(folder, `${basename(program)}.log`);
   const log = openSync(logFile, "a");
-  const child = spawn(program, flags, { cwd: folder, stdio: ["ignore", log, log] });
+  const child = spawn(program, flags, { cwd: folder, env, stdio: ["ignore", log, log] });
   closeSync(log);
   // Detached, so that the Ctrl-C which ends this process does not end the watchdog too.
   const watchdog =
@@ -38,6 +39,7 @@ export function startDaemon(program: string, flags: readonly string[], folder: s
       watchdog?.kill("SIGKILL");
     });
   return {
+    pid: child.pid,
     hasExited: () => hasExited,
     lastWords: () => failure || readFileSync(logFile, "utf8").trim().split("\n").slice(-3).join("\n"),
     async stop() {
