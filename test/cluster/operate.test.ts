@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -129,7 +130,8 @@ describe("upgrade.sh", () => {
   });
 });
 
-test("the manual's upgrade and its step to Helm, from the released manifests", async () => {
+test("the manual's upgrade and its step to Helm, from the released manifests", async ({ skip }) => {
+  skip(spawnSync("git", ["cat-file", "-e", RELEASE]).status !== 0, "this clone lacks the release's commit");
   // The smallest pack with a renamed policy, and the smallest of all.
   const packs = ["argo-rollouts", ...(isExhaustive ? ["argo-workflows", "elasticsearch"] : []), "gitlab"];
   const inMode = (mode: string) => Object.fromEntries(packs.map((pack) => [pack, mode]));
