@@ -106,7 +106,8 @@ describe.each([...new Set(["1.30", ...between, newest])])("on Kubernetes %s", (k
     expect.soft({ ...local, metadata: undefined }, title).toEqual(real);
   }
 
-  test.runIf(kubernetes === newest)(
+  // 1.35 and 1.36 each have an alpha field that 1.37, from which the types come, has lost again.
+  test.runIf(kubernetes === "1.34" || kubernetes === NEWEST_KUBERNETES)(
     "each struct decodes alike when it is empty, and when its fields are zero",
     async () => {
       const structs = await structsOf(decoding.server);

@@ -6,11 +6,10 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { kindsOfPack } from "../../src/output/base.ts";
 import { crdOf } from "../../src/schema/crd-of.ts";
-import { serverBinaries } from "../../src/testing/api-server-binaries.ts";
+import { DEFAULT_KUBERNETES, serverBinaries } from "../../src/testing/api-server-binaries.ts";
 import { startDaemon } from "../../src/testing/api-server-process.ts";
 import { findTool, startApiServer } from "../../src/testing/api-server.ts";
 import { shipped } from "../packs/shipped.ts";
-import { newest } from "./newest.ts";
 import { isExhaustive } from "./exhaustive.ts";
 
 const POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
@@ -62,7 +61,7 @@ function repeatsAmong(policies: any[]) {
 
 test.each([
   { kubernetes: oldest, schema: true, apply: [] },
-  { kubernetes: newest, schema: false, apply: ["--server-side"] },
+  { kubernetes: DEFAULT_KUBERNETES, schema: false, apply: ["--server-side"] },
 ])(
   "dist-manifests applies to $kubernetes with no type-checking warning (schema: $schema, flags: $apply)",
   async ({ kubernetes, schema, apply }) => {
