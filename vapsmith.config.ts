@@ -8,7 +8,6 @@ import { podSecurity } from "vapsmith/packs/pod-security";
 export default defineConfig({
   format: 1,
   name: "vapsmith",
-  // The server compiles policies in the order of apply, and a large pack would hold up those behind it.
   packs: [gitlab(), elasticsearch(), argoRollouts(), argoWorkflows(), podSecurity()],
   optIn: ["pod-security"],
 });

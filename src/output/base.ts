@@ -1,6 +1,7 @@
 import type { CompiledPack } from "../compile/policy.ts";
 import type { JsonObject } from "../json.ts";
 import { nameOf } from "../admission/metadata.ts";
+import { BINDING_KIND } from "../admission/resources.ts";
 import type { Pack } from "../builder/pack.ts";
 import { distinctKinds } from "../builder/target.ts";
 import { serializeKinds } from "../schema/serialize.ts";
@@ -40,8 +41,9 @@ export function kindsOfPack({ rules }: Pack): Kind[] {
 }
 
 export function kustomizationOf(resources: string[], rest: JsonObject = {}): string {
-  // The server compiles a policy once it is bound. With each binding right after its policy, it keeps up with the apply.
-  const sortOptions = { order: "fifo" };
+  // The server compiles a policy once it is bound, so with the bindings first it keeps up with the apply.
+  // And a change of mode need not wait for policies that changed with it.
+  const sortOptions = { order: "legacy", legacySortOptions: { orderFirst: [BINDING_KIND], orderLast: [] } };
   return writeYamlFile({
     apiVersion: "kustomize.config.k8s.io/v1beta1",
     kind: "Kustomization",

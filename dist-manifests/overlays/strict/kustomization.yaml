@@ -2,7 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 sortOptions:
-  order: fifo
+  order: legacy
+  legacySortOptions:
+    orderFirst:
+      - ValidatingAdmissionPolicyBinding
+    orderLast: []
 resources:
   - "../../gitlab"
   - "../../elasticsearch"
