@@ -9,6 +9,7 @@ import { crdOf } from "../../src/schema/crd-of.ts";
 import { type ApiServer, startApiServer } from "../../src/testing/api-server.ts";
 import { BuiltPack, DEFAULT_SETTINGS } from "../../src/testing/built-pack.ts";
 import { isExhaustive } from "./exhaustive.ts";
+import { newest } from "./newest.ts";
 
 const SEED = Number(process.env.POD_SEED ?? 1);
 const COUNT = Number(process.env.POD_COUNT ?? 150);
@@ -51,7 +52,9 @@ const SETTINGS = {
 const ALLOWED_LATER = /hostUsers|tcp_rmem|container_engine_t/;
 const setting = fc.constantFrom(...Object.entries(SETTINGS).flatMap(([path, all]) => all.map((one) => [path, one])));
 
-describe.each(isExhaustive ? [30, 32, 34] : [34])("pod-security on Kubernetes 1.%i", (minor) => {
+const minors = [...(isExhaustive ? [30, 32] : []), Number(newest.split(".")[1])];
+
+describe.each(minors)("pod-security on Kubernetes 1.%i", (minor) => {
   // A policy cannot tell the server's version, so the two agree in full where the label names one that the server has.
   const versions = [21, 22, 23, 26, 28, 30, 31, minor].filter((each) => each <= minor).map((each) => `v1.${each}`);
   const namespaces = ["baseline", "restricted"].flatMap((name) =>
