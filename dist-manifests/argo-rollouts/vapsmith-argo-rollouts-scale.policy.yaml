@@ -67,7 +67,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:
@@ -90,7 +90,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:

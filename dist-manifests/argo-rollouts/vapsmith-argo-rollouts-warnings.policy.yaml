@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "0846db1c26d4"
+    vapsmith/policy-version: d9fab60c6b10
   annotations:
     vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, ex-analysis-name-unique, an-arg-source, an-template-arg-declared, an-arg-value-and-from, an-web-json-path, an-condition-if-evaluated
 spec:
@@ -73,7 +73,7 @@ spec:
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
+          type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
   variables:
     - name: sides
       expression: |-
@@ -206,7 +206,7 @@ spec:
          variables.objects[side].kind == 'Rollout' ?
           variables.steps[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
-           (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
+           (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && true == analyse.?requiredForCompletion.orValue(null))),
            {'rule': 'ro-experiment-never-ends', 'path': 'spec.strategy.canary.steps[%s].experiment'.format([variables.steps2[side].indexOf(step)]),
            'message': 'runs until someone stops it; set a duration, or requiredForCompletion on an analysis'}) : [])
     - name: exServiceName
@@ -547,7 +547,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:
@@ -570,7 +570,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:

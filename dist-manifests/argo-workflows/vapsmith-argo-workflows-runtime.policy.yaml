@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: cc4b6f5e7236
+    vapsmith/policy-version: e914515f0904
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -64,7 +64,7 @@ spec:
         (object.kind != 'Workflow' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+          type(reference) == map && 'CronWorkflow' == reference.?kind.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
         size(text) <= 110000 &&
         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
@@ -278,11 +278,11 @@ spec:
            type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map &&
            inline.containerSet.containers.exists(container,
            type(container) == map &&
-           (container.?name.orValue(null) == 'main' || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
+           ('main' == container.?name.orValue(null) || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
            size(has(task2.withItems) && type(task2.withItems) == list ? task2.withItems : []) != 0 || (has(task2.withParam) && type(task2.withParam) == string ? task2.withParam : '') != ''))) ||
            part.split('.', 2)[?1].orValue('') == 'outputs.parameters' &&
            (size(has(task2.withItems) && type(task2.withItems) == list ? task2.withItems : []) != 0 || (has(task2.withParam) && type(task2.withParam) == string ? task2.withParam : '') != '') ||
-           part.split('.', 2)[?1].orValue('') == 'ip' && (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) == true ||
+           part.split('.', 2)[?1].orValue('') == 'ip' && true == (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) ||
            type(inline) != map && part.split('.', 2)[?1].orValue('').matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))) &&
            (!parts4.startsWith('tasks.') || (parts5 in dyn(names3) || holds2) && (part.split('.', 2)[?1].orValue('') != 'status' || type(task.?hooks.orValue(0)) == map && type(task) == map || parts5 in dyn(parts3))))))))))))))))))))))))) &&
           [!has(template.name) || type(template.name) != string].all(holds,
@@ -412,7 +412,7 @@ spec:
            ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
            (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
            mount.mountPropagation == 'Bidirectional' &&
-           (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) == true ||
+           true == (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) ||
            mount.mountPropagation.contains('{{')) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
            (size(item.volumeMounts) <= 1 ||
            [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
@@ -420,7 +420,7 @@ spec:
            containers.all(container,
            type(container) != map ||
            [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{')].all(holds2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || container.?restartPolicy.orValue(null) == 'Always' || holds2)))) &&
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || 'Always' == container.?restartPolicy.orValue(null) || holds2)))) &&
            (sidecars + containers).all(sidecar,
            type(sidecar) != map || !has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !has(sidecar.volumeMounts) || type(sidecar.volumeMounts) != list || !sidecar.mirrorVolumeMounts ||
            [(has(template.container) && type(template.?container.?volumeMounts.orValue(0)) == list && type(template.container) == map ? template.container.volumeMounts : []) +
@@ -1029,7 +1029,7 @@ spec:
            (type(inline.?containerSet.?containers.orValue(0)) != list || type(inline) != map || type(inline.containerSet) != map ||
            !inline.containerSet.containers.exists(container,
            type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name, name == 'main' || name.contains('{{')) || !holds || !holds2)))) &&
-           (part != 'outputs.parameters' || holds && holds2))) && (part != 'ip' || (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) != true) &&
+           (part != 'outputs.parameters' || holds && holds2))) && (part != 'ip' || true != (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null)) &&
            (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
            !part.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))),
            {'rule': 'var-call-field', 'path': string(item[0][1]),
@@ -1231,7 +1231,7 @@ spec:
            type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
            [mount.mountPropagation].all(propagation,
            !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null) != true) &&
+           (propagation != 'Bidirectional' || true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)) &&
            !propagation.contains('{{')),
            {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
            'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)})).filter(f, f != [])).filter(f, f != []) : [])
@@ -1712,7 +1712,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1735,7 +1735,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "5abe9d71a993"
+    vapsmith/policy-version: f33624248cbc
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -73,7 +73,7 @@ spec:
         (object.kind != 'Workflow' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+          type(reference) == map && 'CronWorkflow' == reference.?kind.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         (oldObject != null &&
          !['%s'.format([dyn(oldObject)[?'spec'].orValue(dyn(0))])].all(text,
          size(text) <= 110000 &&
@@ -341,7 +341,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "8893f33ea8c8"
+    vapsmith/policy-version: f96d21b0bff2
   annotations:
     vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
@@ -63,7 +63,7 @@ spec:
         (object.kind != 'Workflow' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+          type(reference) == map && 'CronWorkflow' == reference.?kind.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
         size(text) <= 110000 &&
         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
@@ -163,7 +163,7 @@ spec:
            [type(item.hooks[?key].?arguments.?artifacts.orValue(0)) != list || type(item.hooks[key]) != map || type(item.hooks[key].arguments) != map ||
            !item.hooks[key].arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].map(holds3,
            (has(template2.inputs.artifacts) && type(template2.inputs.artifacts) == list ? template2.inputs.artifacts : []).filter(artifact,
-           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds3 && artifact.?optional.orValue(null) != true &&
+           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds3 && true != artifact.?optional.orValue(null) &&
            (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' && (!has(artifact.s3) || type(artifact.s3) != map) &&
            (!has(artifact.git) || type(artifact.git) != map) && (!has(artifact.artifactory) || type(artifact.artifactory) != map) && (!has(artifact.hdfs) || type(artifact.hdfs) != map) &&
            (!has(artifact.raw) || type(artifact.raw) != map) && (!has(artifact.oss) || type(artifact.oss) != map) && (!has(artifact.gcs) || type(artifact.gcs) != map) &&
@@ -455,7 +455,7 @@ spec:
            ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
            (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
            mount.mountPropagation == 'Bidirectional' &&
-           (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) == true ||
+           true == (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) ||
            mount.mountPropagation.contains('{{')) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
            (size(item.volumeMounts) <= 1 ||
            [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
@@ -464,7 +464,7 @@ spec:
            containers.all(container2,
            type(container2) != map ||
            [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds3,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || container2.?restartPolicy.orValue(null) == 'Always' || holds3)))) &&
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || 'Always' == container2.?restartPolicy.orValue(null) || holds3)))) &&
            ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
            (!has(template.containerSet) || type(template.containerSet) != map) ||
            [(has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
@@ -831,7 +831,7 @@ spec:
            (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter,
@@ -1143,7 +1143,7 @@ spec:
            (type(template2.?containerSet.orValue(0)) == map ? [[template2.containerSet, dyn('%s.containerSet'.format([template[1]]))]] : []))[0]).map(group,
            group.map(container,
            [container[0]].map(container2,
-           [(container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) == true].map(privileged,
+           [true == (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null)].map(privileged,
            (type(container2.?image.orValue(0)) == string && container2.image.matches('^\\s|\\s$') ?
            [{'rule': 'pod-if-run', 'path': '%s.image'.format([container[1]]), 'message': '"%s" starts or ends with white space'.format([container2.image]), 'value': string(container2.image)}] : []) +
            ['cpu', 'memory', 'ephemeral-storage'].map(item,
@@ -1521,7 +1521,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1544,7 +1544,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
-    vapsmith/policy-version: d9b9bc48f6c6
+    vapsmith/policy-version: "5feb93ebb099"
   annotations:
     vapsmith/rules: host-probes
 spec:
@@ -227,7 +227,7 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
-         !object.metadata.ownerReferences.exists(reference, type(reference) == map && reference.?controller.orValue(null) == true))
+         !object.metadata.ownerReferences.exists(reference, type(reference) == map && true == reference.?controller.orValue(null)))
   variables:
     - name: options
       expression: |-
@@ -375,7 +375,7 @@ spec:
            [[holds ? spec3 : spec2].map(spec7, type(spec7) == map ? spec7 : {})[0]].map(spec7,
            [type(spec7.?templates.orValue(0)) == list ? spec7.templates : []].map(templates2,
            [spec7.?templates.orValue(null)].map(templates3,
-           [[[dyn(oldObject).?kind.orValue(null) == 'CronWorkflow' ? spec6 : spec5].map(spec8, type(spec8) == map ? spec8 : {})[0]].map(spec8, type(spec8.?templates.orValue(0)) == list ? spec8.templates : [])[0]].map(templates4,
+           [[['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? spec6 : spec5].map(spec8, type(spec8) == map ? spec8 : {})[0]].map(spec8, type(spec8.?templates.orValue(0)) == list ? spec8.templates : [])[0]].map(templates4,
            [templates2 != templates4].map(holds3,
            templates2.map(template, type(template) == map,
            [holds3 && !(template in dyn(templates4))].map(edited,
@@ -449,7 +449,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "2726d0c64e0c"
+    vapsmith/pack-version: f6d5e3b0e24a
 spec:
   policyName: vapsmith-pod-security-warnings
   validationActions:

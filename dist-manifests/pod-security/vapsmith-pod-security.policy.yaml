@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
-    vapsmith/policy-version: "7efb1fcf1872"
+    vapsmith/policy-version: "6c934c6de4e0"
   annotations:
     vapsmith/rules: not-privileged, capabilities-added, capabilities-dropped, no-privilege-escalation, run-as-non-root, proc-mount, host-namespaces, host-ports, volume-types, safe-sysctls, seccomp-profile, apparmor-profile, selinux-options
 spec:
@@ -227,7 +227,7 @@ spec:
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
         (!has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
-         !object.metadata.ownerReferences.exists(reference, type(reference) == map && reference.?controller.orValue(null) == true))
+         !object.metadata.ownerReferences.exists(reference, type(reference) == map && true == reference.?controller.orValue(null)))
   variables:
     - name: options
       expression: |-
@@ -400,7 +400,7 @@ spec:
            [[variables.holds[side] ? variables.workflowSpec[side] : variables.spec2[side]].map(spec, type(spec) == map ? spec : {})[0]].map(spec,
            [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates,
            [spec.?templates.orValue(null)].map(templates2,
-           [[[dyn(oldObject).?kind.orValue(null) == 'CronWorkflow' ? variables.workflowSpec2[side] : variables.spec4[side]].map(spec2, type(spec2) == map ? spec2 : {})[0]].map(spec2, type(spec2.?templates.orValue(0)) == list ? spec2.templates : [])[0]].map(templates3,
+           [[['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? variables.workflowSpec2[side] : variables.spec4[side]].map(spec2, type(spec2) == map ? spec2 : {})[0]].map(spec2, type(spec2.?templates.orValue(0)) == list ? spec2.templates : [])[0]].map(templates3,
            [templates != templates3].map(holds,
            templates.map(template, type(template) == map,
            [holds && !(template in dyn(templates3))].map(edited,
@@ -422,8 +422,9 @@ spec:
     - name: holds3
       expression: |-
         variables.objects.map(subject,
+         'restricted' ==
          (dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce'].orValue(dyn(null)) != null && type(dyn(namespaceObject).metadata) == map && type(dyn(namespaceObject).metadata.labels) == map ?
-           dyn(namespaceObject).metadata.labels['pod-security.kubernetes.io/enforce'] : null) == 'restricted')
+           dyn(namespaceObject).metadata.labels['pod-security.kubernetes.io/enforce'] : null))
     - name: value
       expression: |-
         variables.objects.map(subject,
@@ -480,7 +481,7 @@ spec:
          kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
          !variables.holds[side] ?
           variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows'),
+           [item[1][0]].all(item2, type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null)),
            [item[1][0]].map(item2,
            (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
            [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
@@ -510,7 +511,7 @@ spec:
            item[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
            dyn(variables.holds4[side] ?
            variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows'),
+           [item[1][0]].all(item2, type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null)),
            [item[1][0]].map(item2,
            (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
            [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
@@ -520,7 +521,7 @@ spec:
            {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([entry[1]]), 'message': 'must be set to false',
            'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
            variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
-           (entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+           true == (entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null)])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: runAsNonRoot
       expression: |-
         variables.sides.map(side,
@@ -553,7 +554,7 @@ spec:
            {'rule': 'run-as-non-root', 'path': '%s.securityContext.runAsNonRoot'.format([entry[1]]), 'message': 'must be set to true, here or for the pod',
            'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
            variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
-           (entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null) == true])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+           true == (entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null)])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
     - name: procMount
       expression: |-
         variables.sides.map(side,
@@ -665,7 +666,7 @@ spec:
            !variables.holds[side] ?
            variables.templates2[side].map(item,
            [item[1][0]].all(item2,
-           type(item2) == map && (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) != 'windows' &&
+           type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) &&
            (type(item2.?securityContext.?seccompProfile.orValue(0)) != map || type(item2.securityContext) != map)),
            [item[1][0]].map(item2,
            (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
@@ -770,7 +771,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "2726d0c64e0c"
+    vapsmith/pack-version: f6d5e3b0e24a
 spec:
   policyName: vapsmith-pod-security
   validationActions:

@@ -150,7 +150,8 @@ export class Unknown extends Dynamic {
           : value
             ? not(FALSE)
             : FALSE;
-    return atom(equal(read(this.where(), "any"), literal), firstPath(this));
+    // From 1.37, the other order fails on a map or list of a built-in kind.
+    return atom(equal(literal, read(this.where(), "any")), firstPath(this));
   }
 
   asString(): Str {

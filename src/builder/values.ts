@@ -53,8 +53,12 @@ export function isSet(value: object): Bool {
 
 /** The two fields are equal all the way down, or both absent. @example same(spec.selector, old.spec.selector) */
 export function same<T extends object>(a: T, b: T): Bool {
-  const [left, right] = [a, b].map((value) => terms.read(locationOf(value, "same").location.term, "any"));
-  return atom(terms.equal(left ?? terms.NULL, right ?? terms.NULL), firstPath(a, b));
+  const [left = terms.NULL, right = terms.NULL] = [a, b].map((value) =>
+    terms.read(locationOf(value, "same").location.term, "any"),
+  );
+  // From 1.37, `==` fails between a built-in kind's map or list and another type, and `in` does not.
+  const mayDiffer = a instanceof Unknown || b instanceof Unknown;
+  return atom(mayDiffer ? terms.operator(left, "in", terms.list([right])) : terms.equal(left, right), firstPath(a, b));
 }
 
 /** A field without its type, to reach what its shape does not list. @example untyped(volume).asDict().keys() */

@@ -3,8 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { definePack, edit } from "vapsmith";
-import { ConfigMap } from "vapsmith/kinds";
+import { anyOf, definePack, edit, flags, forbid, isSet, passes, rule, same, untyped } from "vapsmith";
+import { ConfigMap, Service } from "vapsmith/kinds";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { build } from "../../src/commands/build/build.ts";
 import { projectOf } from "../../src/commands/project/project.ts";
@@ -30,6 +30,41 @@ test.for(isExhaustive ? ["1.30", newest] : [newest])(
     expect(problems).toEqual(kubernetes === "1.30" ? [expect.stringContaining("a resize")] : []);
   },
 );
+
+test(`an untyped map or list of a built-in kind can be compared with a scalar on ${newest}`, async () => {
+  const service = {
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name: "web" },
+    spec: { selector: { a: "b" }, ports: [{ port: 80 }] },
+  };
+  const plain = rule({
+    id: "plain",
+    description: "No setting is unusual.",
+    on: Service,
+    check: ({ metadata, spec }) =>
+      untyped(spec)
+        .asDict()
+        .each((value) => {
+          const isSame = same(value, untyped(metadata.name));
+          const holdsOne = isSet(value).and(value.asList().some((item) => item.eq("x")));
+          return forbid(
+            anyOf(value.eq("NodePort"), value.asBool(), value.asInt().eq(7), isSame, holdsOne),
+            "is unusual",
+          );
+        }),
+    fixtures: [
+      flags("a boolean", edit(service, { "spec.publishNotReadyAddresses": true }), "is unusual"),
+      passes("a map and a list", service),
+    ],
+  });
+  const pack = definePack({ name: "services", description: "A pack.", rules: [plain] })();
+  const { cases } = await replayOn({ kubernetes: newest, schema: false }, [runGate(new BuiltPack(pack))]);
+  expect(cases.map(({ difference, refusal }) => [difference, refusal])).toEqual([
+    [[], undefined],
+    [[], undefined],
+  ]);
+});
 
 describe("selectors, params and the audit log", () => {
   const folder = mkdtempSync(join(tmpdir(), "vapsmith-requests-"));

@@ -44,7 +44,7 @@ export class Access {
     if (known !== undefined && known !== "any") return callOn(undefined, "dyn", zero);
     if (type === "any" || (location.op === "field" && this.scope.isProved(location, type)))
       return this.readOr(location, zero);
-    if (type === "bool") return binary(this.read(location, "any", data(null)), "==", data(true));
+    if (type === "bool") return equalsScalar(this.read(location, "any", data(null)), data(true), known);
     return { kind: "conditional", condition: this.is(location, type), then: this.direct(location), otherwise: zero };
   }
 
@@ -105,5 +105,11 @@ export class Access {
       : { kind: "index", operand, index: this.lower(key), optional };
   }
 }
+
+/** From 1.37, a map or list of a built-in kind fails if it stands to the left of a value of another type. */
+export const equalsScalar = (value: Node, scalar: Node, known?: JsonType | "any"): Node =>
+  known === undefined || ["any", "map", "list"].includes(known)
+    ? binary(scalar, "==", value)
+    : binary(value, "==", scalar);
 
 const hasType = (value: Node, type: JsonType): Node => binary(callOn(undefined, "type", value), "==", identifier(type));

@@ -4,7 +4,7 @@ import { TRUE, ZERO, is, read } from "../../terms/build.ts";
 import { nameOf } from "../../terms/names.ts";
 import { operationOf } from "../../terms/operations.ts";
 import type { Term, TermOf } from "../../terms/term.ts";
-import { Access } from "./access.ts";
+import { Access, equalsScalar } from "./access.ts";
 import { fewFields } from "./few-fields.ts";
 import { flattened } from "./flatten.ts";
 import type { Scope } from "./scope.ts";
@@ -185,7 +185,7 @@ export class Lowering {
       !scope.nodeOf(left)
     ) {
       // Values of different types are just not equal, so this needs no test of the type.
-      return binary(lowered(read(left.location, "any")), "==", lowered(right));
+      return equalsScalar(lowered(read(left.location, "any")), lowered(right), scope.typeAt(left.location));
     }
     const [first = data(null), ...rest] = subject.args.map(lowered);
     const [second = data(null)] = rest;

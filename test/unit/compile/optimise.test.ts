@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check, has, isSet, shapeRules, textOf, unlessSurelyValid, when } from "vapsmith";
+import { anyOf, check, has, isSet, shapeRules, textOf, unlessSurelyValid, untyped, when } from "vapsmith";
 import { compilePack } from "../../../src/compile/index.ts";
 import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
 
@@ -20,6 +20,16 @@ test("a list is computed once, whether a rule builds it inside a loop over the s
     ({ spec }) => spec.parts.each(({ child }) => check(child.name.in(names(spec)), "is no part")),
   );
   expect(occurrences(screen, ".map(part")).toBe(1);
+});
+
+test("a value of unknown type stands to the right of a scalar, where 1.37 does not fail on it", () => {
+  const { screen } = compiled(({ spec }) =>
+    untyped(spec.parts)
+      .asList()
+      .each((part) => check(anyOf(part.eq("a"), part.asString().eq("b"), part.get("child").asBool()), "is odd")),
+  );
+  for (const scalar of ["'a'", "'b'", "true"]) expect(screen).toMatch(new RegExp(`${scalar} ==\\s`));
+  expect(screen).not.toMatch(/==\s+('[ab]'|true)/);
 });
 
 test("a hint keeps checks out of the screen, and they still run", () => {

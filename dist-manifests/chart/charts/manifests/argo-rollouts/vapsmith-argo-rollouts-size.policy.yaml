@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "20adb77acdbd"
+    vapsmith/policy-version: c91b18425216
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -73,7 +73,7 @@ spec:
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+          type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !(oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]).all(subject,
          ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text,
          size(text) <= 110000 &&
@@ -120,7 +120,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts-size
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: d4d02017b7d4
+    vapsmith/policy-version: "7031ea95911b"
   annotations:
     vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-selector-empty-part, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, ex-service, ro-alb-name-length, ro-merged-metadata, ro-role-label-selected, ro-experiment-selector, an-pattern-unique, an-arg-conflict, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, an-provider-address, an-web-body, an-condition, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -73,7 +73,7 @@ spec:
         (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?controller.orValue(null) == true && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
+          type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
   variables:
     - name: sides
       expression: |-
@@ -192,8 +192,9 @@ spec:
     - name: dynamicStableScale
       expression: |-
         variables.sides.map(side,
+         true ==
          (variables.spec[side].?strategy.?canary.?dynamicStableScale.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-           variables.spec[side].strategy.canary.dynamicStableScale : null) == true)
+           variables.spec[side].strategy.canary.dynamicStableScale : null))
     - name: steps
       expression: |-
         variables.sides.map(side,
@@ -786,7 +787,7 @@ spec:
          variables.holds4[side] ?
           variables.entry[side].map(item,
            type(item[0].?duration.orValue(0)) == string && [item[0].duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
-           (type(item[0].?analyses.orValue(0)) != list || !item[0].analyses.exists(analyse, type(analyse) == map && analyse.?requiredForCompletion.orValue(null) == true)),
+           (type(item[0].?analyses.orValue(0)) != list || !item[0].analyses.exists(analyse, type(analyse) == map && true == analyse.?requiredForCompletion.orValue(null))),
            {'rule': 'ex-duration', 'path': '%s.duration'.format([item[1]]), 'message': '"%s" is no duration; use the units s, m and h, as in 1h30m'.format([item[0].duration]), 'value': string(item[0].duration)}) : [])
     - name: exArgPlaceholder
       expression: |-
@@ -1449,7 +1450,7 @@ spec:
            type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
            [mount.mountPropagation].all(propagation,
            !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) != true) &&
+           (propagation != 'Bidirectional' || true != (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null)) &&
            (!propagation.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
            {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
            'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
@@ -2013,7 +2014,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:
@@ -2036,7 +2037,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e60d609d3173
+    vapsmith/pack-version: "93f12837736c"
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:

@@ -468,7 +468,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:
@@ -491,7 +491,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "5496587739d4"
+    vapsmith/policy-version: aaca47442cb8
   annotations:
     vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
@@ -63,7 +63,7 @@ spec:
         (object.kind != 'Workflow' ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
-          type(reference) == map && reference.?kind.orValue(null) == 'CronWorkflow' && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
+          type(reference) == map && 'CronWorkflow' == reference.?kind.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
         !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
         size(text) <= 110000 &&
         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
@@ -1131,7 +1131,7 @@ spec:
            type(inline) == map && type(inline.?inputs.?artifacts.orValue(0)) == list && type(inline.inputs) == map &&
            ![(type(call2.?arguments.?artifacts.orValue(0)) == list && type(call2.arguments) == map ? call2.arguments.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(names,
            inline.inputs.artifacts.all(artifact,
-           type(artifact) != map || (type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(names) || artifact.?optional.orValue(null) == true ||
+           type(artifact) != map || (type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(names) || true == artifact.?optional.orValue(null) ||
            (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || type(artifact.?s3.orValue(0)) == map || type(artifact.?git.orValue(0)) == map ||
            type(artifact.?artifactory.orValue(0)) == map || type(artifact.?hdfs.orValue(0)) == map || type(artifact.?raw.orValue(0)) == map || type(artifact.?oss.orValue(0)) == map ||
            type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map)))),
@@ -1144,7 +1144,7 @@ spec:
            inline.inputs.artifacts.map(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))),
@@ -1159,7 +1159,7 @@ spec:
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].all(template,
            type(template) == map && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map &&
            !template.inputs.artifacts.all(artifact,
-           type(artifact) != map || (type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(names) || artifact.?optional.orValue(null) == true ||
+           type(artifact) != map || (type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(names) || true == artifact.?optional.orValue(null) ||
            (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || type(artifact.?s3.orValue(0)) == map || type(artifact.?git.orValue(0)) == map ||
            type(artifact.?artifactory.orValue(0)) == map || type(artifact.?hdfs.orValue(0)) == map || type(artifact.?raw.orValue(0)) == map || type(artifact.?oss.orValue(0)) == map ||
            type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map)),
@@ -1167,7 +1167,7 @@ spec:
            template.inputs.artifacts.map(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && artifact.?optional.orValue(null) != true && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
            type(artifact.?plugin.orValue(0)) != map && !name.contains('{{') && !((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
@@ -1736,7 +1736,7 @@ spec:
            size(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []) != 0 ||
            size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) &&
            [type(template2.containerSet.?containers.orValue(0)) == list ? template2.containerSet.containers : []].all(containers,
-           !containers.exists(container, type(container) == map && container.?name.orValue(null) == 'main') &&
+           !containers.exists(container, type(container) == map && 'main' == container.?name.orValue(null)) &&
            !containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{')))),
            {'rule': 'container-set-main', 'path': '%s.containerSet.containers'.format([template[1]]), 'message': 'needs a container named "main", which holds the artifacts and outputs'}) : [])
     - name: resourceAction
@@ -2298,7 +2298,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2321,7 +2321,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d5611c5b5cc0
+    vapsmith/pack-version: dddf6a18f10d
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: "79f2a3fda845"
+    vapsmith/policy-version: "4283fcde6aef"
   annotations:
     vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-service-names, es-name-repeated, es-legacy-roles-on-8, es-reserved-settings, es-setting-beside-ref, es-fips-uniform, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-source-named, es-secure-setting-entries, es-agent-policy-id, es-config-volume, es-resources-shadowed, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
@@ -173,7 +173,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          (type(variables.objects[side].metadata.?name.orValue(0)) == string && variables.objects[side].metadata.name.matches('^[0-9]') &&
-          (!(variables.objects[side].kind in ['Beat', 'Agent']) || variables.spec[side].?fleetServerEnabled.orValue(null) == true) ?
+          (!(variables.objects[side].kind in ['Beat', 'Agent']) || true == variables.spec[side].?fleetServerEnabled.orValue(null)) ?
            [{'rule': 'es-service-names', 'path': 'metadata.name', 'message': 'starts the name of a Service, which most clusters refuse with a digit first', 'value': string(variables.objects[side].metadata.name)}] : []) +
          (variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list ?
            variables.nodeSets[side].map(nodeSet,
@@ -704,7 +704,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "583cd24ac934"
+    vapsmith/pack-version: "89292079e8ff"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:
@@ -727,7 +727,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "583cd24ac934"
+    vapsmith/pack-version: "89292079e8ff"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:

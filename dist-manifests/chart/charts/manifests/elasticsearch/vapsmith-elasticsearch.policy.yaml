@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: "9555addedd9f"
+    vapsmith/policy-version: bc634ae72e47
   annotations:
     vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -161,7 +161,7 @@ spec:
          (type(variables.spec[side].?kibanaRef.?secretName.orValue(0)) == string && type(variables.spec[side].kibanaRef) == map ? variables.spec[side].kibanaRef.secretName : '') != '')
     - name: holds3
       expression: |-
-        variables.sides.map(side, variables.spec[side].?mode.orValue(null) == 'fleet')
+        variables.sides.map(side, 'fleet' == variables.spec[side].?mode.orValue(null))
     - name: version2
       expression: |-
         variables.sides.map(side, type(variables.spec2[side].?version.orValue(0)) == string ? variables.spec2[side].version : '')
@@ -170,7 +170,7 @@ spec:
         variables.objects.map(subject, type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')
     - name: fleetServerEnabled
       expression: |-
-        variables.sides.map(side, variables.spec[side].?fleetServerEnabled.orValue(null) == true)
+        variables.sides.map(side, true == variables.spec[side].?fleetServerEnabled.orValue(null))
     - name: nodeSets2
       expression: |-
         variables.sides.map(side, variables.spec[side].?nodeSets.orValue(null))
@@ -197,8 +197,9 @@ spec:
     - name: authentication
       expression: |-
         variables.sides.map(side,
+         true ==
          (variables.spec[side].?http.?tls.?client.?authentication.orValue(null) != null && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
-          type(variables.spec[side].http.tls.client) == map ? variables.spec[side].http.tls.client.authentication : null) == true)
+          type(variables.spec[side].http.tls.client) == map ? variables.spec[side].http.tls.client.authentication : null))
     - name: entry
       expression: |-
         variables.sides.map(side,
@@ -290,8 +291,9 @@ spec:
          [variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (variables.version2[side].matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
          variables.version2[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
+         'true' !=
          (variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(variables.objects[side].metadata.annotations) == map ?
-           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) != 'true' ?
+           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) ?
           [{'rule': 'es-no-downgrade', 'path': 'spec.version',
            'message': '%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"'.format([variables.version[side], variables.version2[side]]),
            'value': string(variables.version[side])}] : [])
@@ -375,7 +377,7 @@ spec:
           type(nodeSet) == map && (type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0) > 0 &&
           [nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
            nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
-          nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'master') && !nodeRoles.exists(nodeRole, nodeRole != null && nodeRole == 'voting_only') :
+          nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && 'master' == nodeRole) && !nodeRoles.exists(nodeRole, nodeRole != null && 'voting_only' == nodeRole) :
           ![nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] :
            nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
           ![nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
@@ -436,14 +438,14 @@ spec:
            (type(nodeSet.?config.orValue(0)) == map ?
            ['spec.nodeSets[%s].config.discovery.type'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))])].map(text,
            (nodeSet.config[?'discovery.type'].orValue(dyn(null)) != null ? [[dyn(nodeSet.config['discovery.type']), dyn(text)]] : []) +
-           (nodeSet.config.?discovery.?type.orValue(null) != null && type(nodeSet.config.discovery) == map ? [[nodeSet.config.discovery.type, dyn(text)]] : []))[0].map(item, item[0] == 'single-node',
+           (nodeSet.config.?discovery.?type.orValue(null) != null && type(nodeSet.config.discovery) == map ? [[nodeSet.config.discovery.type, dyn(text)]] : []))[0].map(item, 'single-node' == item[0],
            {'rule': 'es-single-node-discovery', 'path': string(item[1]), 'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
            'value': string([dyn(item[0])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
            dyn(type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ?
            nodeSet.podTemplate.spec.containers.map(container,
            type(container) == map && type(container.?name.orValue(0)) == string && type(container.?env.orValue(0)) == list && container.name == 'elasticsearch',
            container.env.map(item,
-           type(item) == map && type(item.?name.orValue(0)) == string && item.?value.orValue(null) != null && item.name == 'discovery.type' && item.value == 'single-node',
+           type(item) == map && type(item.?name.orValue(0)) == string && item.?value.orValue(null) != null && item.name == 'discovery.type' && 'single-node' == item.value,
            {'rule': 'es-single-node-discovery',
            'path': 'spec.nodeSets[%s].podTemplate.spec.containers[%s].env[%s].value'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), container.name, item.name]),
            'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
@@ -454,10 +456,10 @@ spec:
          variables.hasSpec[side] && type(variables.spec[side].?config.orValue(0)) == map && variables.objects[side].kind == 'Logstash' ?
           [type(variables.spec[side].?services.orValue(0)) == list &&
            variables.spec[side].services.exists(service,
-           type(service) == map && service.?name.orValue(null) == 'api' &&
-           (service.?tls.?selfSignedCertificate.?disabled.orValue(null) != null && type(service.tls) == map && type(service.tls.selfSignedCertificate) == map ? service.tls.selfSignedCertificate.disabled : null) ==
-           true && (type(service.?tls.?certificate.?secretName.orValue(0)) == string && type(service.tls) == map && type(service.tls.certificate) == map ? service.tls.certificate.secretName : '') == '') ?
-           'true' : 'false'].map(value,
+           type(service) == map && 'api' == service.?name.orValue(null) &&
+           true ==
+           (service.?tls.?selfSignedCertificate.?disabled.orValue(null) != null && type(service.tls) == map && type(service.tls.selfSignedCertificate) == map ? service.tls.selfSignedCertificate.disabled : null) &&
+           (type(service.?tls.?certificate.?secretName.orValue(0)) == string && type(service.tls) == map && type(service.tls.certificate) == map ? service.tls.certificate.secretName : '') == '') ? 'true' : 'false'].map(value,
           [variables.spec[side].config].map(config,
           (config[?'api.ssl.enabled'].orValue(dyn(null)) != null ? [[dyn(config['api.ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
           (config.?api[?'ssl.enabled'].orValue(dyn(null)) != null && type(config.api) == map ? [[dyn(config.api['ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
@@ -730,8 +732,8 @@ spec:
            [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].name'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
            'message': '"%s" is no Service name; use up to 23 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
            (size(type(service.?service.?spec.?ports.orValue(0)) == list && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.ports : []) == 0 && name != 'api' &&
-           (service.?service.?spec.?clusterIP.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.clusterIP : null) != 'None' &&
-           (service.?service.?spec.?type.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.type : null) != 'ExternalName' ?
+           'None' != (service.?service.?spec.?clusterIP.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.clusterIP : null) &&
+           'ExternalName' != (service.?service.?spec.?type.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.type : null) ?
            [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].service.spec.ports'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
            'message': 'is missing; only the Service api has a default'}] : []))[0]).filter(f, f != []) : [])
     - name: esServiceTemplate
@@ -797,7 +799,7 @@ spec:
            type(ref) == map && (type(ref.?outputName.orValue(0)) == string ? ref.outputName : '') == '',
            {'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs[%s].outputName'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]),
            'message': 'is missing; each of several references needs one', 'value': string(type(ref.?outputName.orValue(0)) == string ? ref.outputName : '')}) +
-           (size(variables.elasticsearchRefs2[side].map(ref, type(ref) == map && ref.?outputName.orValue(null) == 'default', 1)) > 1 ?
+           (size(variables.elasticsearchRefs2[side].map(ref, type(ref) == map && 'default' == ref.?outputName.orValue(null), 1)) > 1 ?
            [{'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs', 'message': 'only one outputName may be "default"'}] : []) : []) : []) : []) : [])
     - name: esSelectorLabels
       expression: |-
@@ -1120,7 +1122,7 @@ spec:
            type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
            [mount.mountPropagation].all(propagation,
            !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null) != true)),
+           (propagation != 'Bidirectional' || true != (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null))),
            {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
            'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
     - name: podPortNumber
@@ -1388,7 +1390,7 @@ spec:
            [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
            pod[0][0].podTemplate.spec.initContainers.map(container, type(container) == map,
            ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
-           container[?item].orValue(dyn(null)) != null && container.?restartPolicy.orValue(null) != 'Always',
+           container[?item].orValue(dyn(null)) != null && 'Always' != container.?restartPolicy.orValue(null),
            {'rule': 'pod-init-probe', 'path': '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[0][1], container.?name.orValue(pod[0][0].podTemplate.spec.initContainers.indexOf(container)), item]),
            'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != []) : [])
     - name: podToleration
@@ -1707,7 +1709,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "583cd24ac934"
+    vapsmith/pack-version: "89292079e8ff"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:
@@ -1730,7 +1732,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "583cd24ac934"
+    vapsmith/pack-version: "89292079e8ff"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:

@@ -76,7 +76,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "21a3e0c0d6f2"
+    vapsmith/pack-version: c32a70a86346
 spec:
   policyName: vapsmith-gitlab-size
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "58b4b41c612b"
+    vapsmith/policy-version: "4edd0430a62f"
   annotations:
     vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-nginx-default, gl-webservice-load-balancer, gl-extra-volumes-text
 spec:
@@ -154,7 +154,7 @@ spec:
          type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && variables.hasValues[side] && variables.versionRank[side] >= 100000000000 &&
          variables.versionRank[side] < 180002200000 &&
          (['haproxy', 'traefik'].exists(item,
-           (variables.chartValues[side][?item].?install.orValue(null) != null && type(variables.chartValues[side][item]) == map ? variables.chartValues[side][item].install : null) == true) &&
+           true == (variables.chartValues[side][?item].?install.orValue(null) != null && type(variables.chartValues[side][item]) == map ? variables.chartValues[side][item].install : null)) &&
           variables.versionRank[side] >= 140000400000 ||
           variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
           type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map) &&
@@ -173,13 +173,13 @@ spec:
            [variables.gitlab[side].webservice].map(webservice,
            type(webservice.?deployments.orValue(0)) == map ?
            (variables.versionRank[side] >= 100000000000 ?
-           (webservice.?enabled.orValue(null) != false ?
+           (false != webservice.?enabled.orValue(null) ?
            [webservice.deployments].map(deployments,
-           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && size(deployments) > 1 && webservice.service.type == 'LoadBalancer' ?
+           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && size(deployments) > 1 && 'LoadBalancer' == webservice.service.type ?
            [{'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.service.type', 'message': 'is LoadBalancer for several deployments; set it in each deployment that needs one',
            'value': string([dyn(webservice.service.type)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
            deployments.map(key,
-           deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && deployments[key].service.type == 'LoadBalancer' &&
+           deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && 'LoadBalancer' == deployments[key].service.type &&
            (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null || deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
            {'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges'.format([key]), 'message': 'is expected for a LoadBalancer',
            'value': string([dyn(deployments[key].service.?loadBalancerSourceRanges.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] : []) : []) : [])[0] : []) : []) : []) : []) : []) : [])
@@ -248,7 +248,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "21a3e0c0d6f2"
+    vapsmith/pack-version: c32a70a86346
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:
@@ -271,7 +271,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "21a3e0c0d6f2"
+    vapsmith/pack-version: c32a70a86346
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:

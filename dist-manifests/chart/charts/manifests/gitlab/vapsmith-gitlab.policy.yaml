@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: gitlab
-    vapsmith/policy-version: "645db1ca7afc"
+    vapsmith/policy-version: "72d13f662e7c"
   annotations:
     vapsmith/rules: gl-version-required, gl-version-floor, gl-version-supported, gl-upgrade-required-stop, gl-redis-host, gl-redis-bundled-conflict, gl-bundled-services-removed, gl-external-services-required, gl-psql-version, gl-psql-password-file, gl-psql-load-balancing, gl-geo, gl-storage-consolidated, gl-storage-per-type, gl-storage-secure-files, gl-storage-pages, gl-backup-secret, gl-toolbox-replicas, gl-gitaly-external, gl-gitaly-storage-names, gl-praefect, gl-gitaly-signing, gl-ingress-one, gl-nginx-options, gl-workhorse-exporter-tls, gl-shell-options, gl-smtp, gl-mail-delivery, gl-service-desk, gl-sentry-dsn, gl-docs-host, gl-duo-auth, gl-omniauth-provider, gl-webservice-timing, gl-registry-options, gl-registry-redis, gl-registry-tls, gl-sidekiq-queues, gl-sidekiq-timeout, gl-sidekiq-routing, gl-sidekiq-ports, gl-removed-local-settings, gl-removed-forms, gl-removed-redis-enabled, gl-removed-pull-policy, gl-removed-task-runner, gl-removed-hpa-keys, gl-removed-grafana, gl-removed-in-8
 spec:
@@ -139,8 +139,8 @@ spec:
            parts2 > 4 ? (value[?parts[?4].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?4].orValue('')] : null) : value)[0]].map(value,
            parts2 > 5 ? (value[?parts[?5].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?5].orValue('')] : null) : value)[0]].map(value,
            parts2 > 6 ? (value[?parts[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
-           value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (value == true ? 'true' : type(value) == string ? 'text' : 'filled') :
-           value == false ? 'false' : value != null ? 'empty' : 'absent')[0])]))
+           value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (true == value ? 'true' : type(value) == string ? 'text' : 'filled') :
+           false == value ? 'false' : value != null ? 'empty' : 'absent')[0])]))
     - name: falseSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
@@ -358,7 +358,7 @@ spec:
            (variables.hasGlobal[side] ?
            (type(variables.global[side].?geo.orValue(0)) == map ?
            (variables.global[side].geo.?role.orValue(null) != null ?
-           (variables.global[side].geo.role == 'secondary' ?
+           ('secondary' == variables.global[side].geo.role ?
            ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item, !(item in dyn(variables.filledSettings[side])),
            {'rule': 'gl-geo', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required on a Geo secondary',
            'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
@@ -376,11 +376,11 @@ spec:
            [variables.global[side].appConfig].map(appConfig,
            type(appConfig[?item].orValue(dyn(0))) == map ?
            [appConfig[item]].map(value,
-           value.?enabled.orValue(null) == true || item in ['artifacts', 'lfs', 'uploads', 'packages'] && value.?enabled.orValue(null) == null ?
+           true == value.?enabled.orValue(null) || item in ['artifacts', 'lfs', 'uploads', 'packages'] && value.?enabled.orValue(null) == null ?
            (value.?connection.orValue(null) != null && !(value.connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
            [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'message': 'must be left out when object_store.enabled is true',
            'value': string([dyn(value.connection)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (value.?bucket.orValue(null) != null && value.bucket == '' ?
+           (value.?bucket.orValue(null) != null && '' == value.bucket ?
            [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.bucket'.format([item]), 'message': 'must not be empty when object_store.enabled is true',
            'value': string([dyn(value.bucket)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : [])[0] : [])[0] : []) : []).filter(f, f != []) : [])
     - name: glStoragePerType
@@ -389,8 +389,9 @@ spec:
          variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 &&
          ('global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) ?
           ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
-           ((variables.global[side].?appConfig[?item].?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-           variables.global[side].appConfig[item].enabled : null) == true ||
+           (true ==
+           (variables.global[side].?appConfig[?item].?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
+           variables.global[side].appConfig[item].enabled : null) ||
            item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
            (variables.global[side].?appConfig[?item].?enabled.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map)) &&
            (variables.global[side].?appConfig[?item].?connection.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map ||
@@ -420,8 +421,9 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100001200000 && variables.versionRank[side] < 180002200000 &&
-         [(variables.gitlab[side].?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
-           type(variables.gitlab[side].toolbox.backups.objectStorage) == map ? variables.gitlab[side].toolbox.backups.objectStorage.backend : null) == 'gcs'].all(holds,
+         ['gcs' ==
+          (variables.gitlab[side].?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
+           type(variables.gitlab[side].toolbox.backups.objectStorage) == map ? variables.gitlab[side].toolbox.backups.objectStorage.backend : null)].all(holds,
          holds && variables.versionRank[side] < 160000000000 ||
          !holds &&
          ('gitlab.toolbox.backups.objectStorage.config' in dyn(variables.filledSettings[side]) ||
@@ -497,7 +499,7 @@ spec:
            ('global.praefect.enabled' in dyn(variables.trueSettings[side]) ?
            ('global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
            [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds,
-           (variables.holds[side] && (holds || variables.virtualStorages[side].exists(storage, storage != null && (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null) == 'default')) ?
+           (variables.holds[side] && (holds || variables.virtualStorages[side].exists(storage, storage != null && 'default' == (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null))) ?
            [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages', 'message': 'needs names other than "default" when replaceInternalGitaly is false',
            'value': string([dyn(variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
            ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) && holds ?
@@ -574,12 +576,13 @@ spec:
            (variables.versionRank[side] >= 120000000000 ?
            (variables.hasValues[side] && variables.hasGitlab[side] &&
            variables.gitlab[side][?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].config) == map &&
-           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) && variables.gitlab[side]['gitlab-shell'].config.proxyPolicy == 'reject' ?
+           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) && 'reject' == variables.gitlab[side]['gitlab-shell'].config.proxyPolicy ?
            [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.config.proxyPolicy', 'message': 'cannot be "reject" with proxyProtocol, as no connection would be accepted',
            'value': string([dyn(variables.gitlab[side]['gitlab-shell'].config.proxyPolicy)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
            ('gitlab.gitlab-shell.metrics.enabled' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 120002000000 &&
-           (variables.gitlab[side][?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map ? variables.gitlab[side]['gitlab-shell'].sshDaemon : null) !=
-           'gitlab-sshd' && ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || variables.versionRank[side] < 200000000000) ?
+           'gitlab-sshd' !=
+           (variables.gitlab[side][?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map ? variables.gitlab[side]['gitlab-shell'].sshDaemon : null) &&
+           ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || variables.versionRank[side] < 200000000000) ?
            [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.metrics.enabled', 'message': 'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics',
            'value': string([dyn(variables.gitlab[side][?'gitlab-shell'].?metrics.?enabled.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].metrics) == map ?
            variables.gitlab[side]['gitlab-shell'].metrics.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
@@ -614,7 +617,7 @@ spec:
            'message': '"%s" is neither sidekiq nor webhook'.format([variables.global[side].appConfig[item].deliveryMethod]), 'value': string(variables.global[side].appConfig[item].deliveryMethod)}) : []) +
            (variables.hasValues[side] && variables.hasGlobal[side] &&
            variables.global[side].?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.incomingEmail) == map &&
-           'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) && variables.global[side].appConfig.incomingEmail.inboxMethod == 'microsoft_graph' ?
+           'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) && 'microsoft_graph' == variables.global[side].appConfig.incomingEmail.inboxMethod ?
            ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item, !(item in dyn(variables.filledSettings[side])),
            {'rule': 'gl-mail-delivery', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required by microsoft_graph',
            'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) : []) : []) : []) : [])
@@ -752,8 +755,9 @@ spec:
            (variables.hasVersion[side] ?
            (variables.versionRank[side] >= 120000800000 ?
            ('registry.tls.enabled' in dyn(variables.trueSettings[side]) &&
+           'https' !=
            (variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
-           variables.global[side].hosts.registry.protocol : null) != 'https' ?
+           variables.global[side].hosts.registry.protocol : null) ?
            [{'rule': 'gl-registry-tls', 'path': 'spec.chart.values.global.hosts.registry.protocol', 'message': 'must be "https" with registry.tls.enabled',
            'value': string([dyn(variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
            variables.global[side].hosts.registry.protocol : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
@@ -888,7 +892,7 @@ spec:
            variables.chartValues[side].registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
            {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.registry.storage.%s'.format([key]), 'message': 'belongs in the Secret that storage.secret names', 'value': string(key)}) : []) +
            (variables.hasGitlab[side] && variables.gitlab[side].?webservice.?webServer.orValue(null) != null && type(variables.gitlab[side].webservice) == map &&
-           variables.gitlab[side].webservice.webServer == 'unicorn' ?
+           'unicorn' == variables.gitlab[side].webservice.webServer ?
            [{'rule': 'gl-removed-forms', 'path': 'spec.chart.values.gitlab.webservice.webServer', 'message': 'Unicorn is gone; use "puma"',
            'value': string([dyn(variables.gitlab[side].webservice.webServer)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : [])
     - name: glRemovedRedisEnabled
@@ -1020,7 +1024,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "21a3e0c0d6f2"
+    vapsmith/pack-version: c32a70a86346
 spec:
   policyName: vapsmith-gitlab
   validationActions:
@@ -1043,7 +1047,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "21a3e0c0d6f2"
+    vapsmith/pack-version: c32a70a86346
 spec:
   policyName: vapsmith-gitlab
   validationActions:
