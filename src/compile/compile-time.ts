@@ -2,7 +2,7 @@ import { expressionsOf } from "./emit/bytes.ts";
 import type { CompiledPolicy } from "./policy.ts";
 
 /** Fitted to the shipped packs on Kubernetes 1.34. The server's type checker takes quadratic time in one expression. */
-const SECONDS = { perKilobyte: 0.008, perSquareKilobyte: 0.0011 };
+const SECONDS = { perKilobyte: 0.006, perSquareKilobyte: 0.00075 };
 
 /** Past this, `build` warns. */
 export const LONG_COMPILE_SECONDS = 5;
