@@ -11,7 +11,7 @@ import type { BindingSpec, Decoded } from "./resources.ts";
 import type { Store } from "./store.ts";
 import type { Action, AdmissionOptions, AdmissionResult, Failure, IgnoredError, Spending } from "./types.ts";
 
-const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure";
+export const FAILURE_ANNOTATION = "validation.policy.admission.k8s.io/validation_failure";
 
 export type Binding = Decoded<BindingSpec>;
 type VariableReader = Failure["variable"];

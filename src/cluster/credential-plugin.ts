@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { objectOf, textOf } from "../admission/metadata.ts";
-import type { Json, JsonObject } from "../json.ts";
+import { jsonIn, type JsonObject } from "../json.ts";
 
 /** A user's `exec` entry, with the `cluster` that it is told of if it asks. */
 export interface Plugin {
@@ -49,16 +49,8 @@ export async function runPlugin(plugin: Plugin, signal?: AbortSignal): Promise<C
   });
   if (child.exitCode !== 0) throw failure(`ended with ${child.signalCode ?? `status ${child.exitCode}`}; log in again`);
 
-  const status = statusIn(output);
+  const status = objectOf(objectOf(jsonIn(output)).status);
   const [token, cert, key] = [textOf(status.token), textOf(status.clientCertificateData), textOf(status.clientKeyData)];
   if (token === "" && (cert === "" || key === "")) throw failure("gave none; log in again");
   return { token, cert, key, expires: Date.parse(textOf(status.expirationTimestamp)) };
-}
-
-function statusIn(output: string): JsonObject {
-  try {
-    return objectOf(objectOf(JSON.parse(output) as Json).status);
-  } catch {
-    return {};
-  }
 }

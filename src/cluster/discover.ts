@@ -1,6 +1,6 @@
-import { isBinding, isPolicy, kindOf, type KnownKind, nameOf } from "../admission/index.ts";
+import { isPolicy, kindOf, type KnownKind, nameOf } from "../admission/index.ts";
 import { apiVersionOf, type GroupVersionKind } from "../admission/metadata.ts";
-import type { PolicySet } from "../input/policy-set.ts";
+import { boundNames, type PolicySet } from "../input/policy-set.ts";
 import { InputError } from "../errors.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { valueAt } from "../schema/value-at.ts";
@@ -130,7 +130,7 @@ function servedIn(apiVersion: string, list: JsonObject): Served[] {
 }
 
 function ruleTargets({ resources }: PolicySet): Wanted[] {
-  const bound = new Set(resources.filter(isBinding).map((binding) => valueAt(binding, ["spec", "policyName"])));
+  const bound = boundNames({ resources });
   return resources
     .filter((resource) => isPolicy(resource) && bound.has(nameOf(resource)))
     .flatMap((policy) => valueAt(policy, ["spec", "matchConstraints", "resourceRules"]) ?? [])

@@ -1,6 +1,6 @@
 import type { Report } from "../input/results.ts";
 import { type Format, formatError, formatReport, wantsColour } from "../report/index.ts";
-import { summarize } from "../report/summary.ts";
+import { summarize, type Summary } from "../report/summary.ts";
 
 /** Writes the errors to standard error and the report to standard output, and gives the exit status. */
 export function printReport(report: Report, format: Format, { warningsAsErrors = false } = {}): number {
@@ -12,8 +12,14 @@ export function printReport(report: Report, format: Format, { warningsAsErrors =
   return exitStatusOf(report, { warningsAsErrors });
 }
 
+export function exitStatusOf(report: Report, options: { readonly warningsAsErrors?: boolean } = {}): 0 | 1 | 2 {
+  return exitStatusFor(summarize(report), options);
+}
+
 /** 2 if some input could not be read, 1 for a denial, or else 0. */
-export function exitStatusOf(report: Report, { warningsAsErrors = false } = {}): 0 | 1 | 2 {
-  const { errors, denied, warned, audited = 0 } = summarize(report);
+export function exitStatusFor(
+  { errors, denied, warned, audited = 0 }: Pick<Summary, "errors" | "denied" | "warned" | "audited">,
+  { warningsAsErrors = false } = {},
+): 0 | 1 | 2 {
   return errors > 0 ? 2 : denied > 0 || (warningsAsErrors && warned + audited > 0) ? 1 : 0;
 }

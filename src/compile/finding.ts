@@ -1,5 +1,5 @@
 import type { Failure } from "../admission/types.ts";
-import type { Severity } from "../severity.ts";
+import { type Severity, severityOf } from "../severity.ts";
 
 export type { Severity };
 
@@ -52,7 +52,7 @@ export const findingsOf = (failure: Failure): Finding[] =>
 /** As `findingsOf`, with those that only the audit log gets. */
 export function recordedFindingsOf(failure: Failure): Finding[] {
   const { policy, actions, message } = failure;
-  const severity = actions.includes("Deny") ? "deny" : actions.includes("Warn") ? "warn" : "audit";
+  const severity = severityOf(actions);
   if (!(RULES_ANNOTATION in failure.annotations) || failure.isError) return [{ policy, severity, message }];
   const records = failure.variable(KNOWN.newFindings);
   const findings = records

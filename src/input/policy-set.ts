@@ -207,7 +207,7 @@ export function notesOn(policies: PolicySet): string[] {
   ];
 }
 
-export function boundNames({ resources }: PolicySet): Set<string> {
+export function boundNames({ resources }: Pick<PolicySet, "resources">): Set<string> {
   return new Set(resources.filter(isBinding).map(({ spec }) => textOf(objectOf(spec).policyName)));
 }
 

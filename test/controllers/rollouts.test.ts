@@ -1,15 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { freePorts } from "../../src/testing/api-server-process.ts";
+import { ofKind } from "./argo-objects.ts";
 import { BLOCKED } from "./blocking-policy.ts";
 import { faultyFixtures } from "./faulty-fixtures.ts";
 import { findProgram, Stage } from "./stage.ts";
 
-const ofKind = (kind: string) => (name: string, spec: object) => ({
-  apiVersion: "argoproj.io/v1alpha1",
-  kind,
-  metadata: { name },
-  spec,
-});
 const [experiment, analysisRun, analysisTemplate, clusterTemplate] = [
   "Experiment",
   "AnalysisRun",

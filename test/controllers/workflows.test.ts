@@ -1,13 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ofKind } from "./argo-objects.ts";
 import { BLOCKED } from "./blocking-policy.ts";
 import { findProgram, Stage } from "./stage.ts";
 
-const ofKind = (kind: string) => (name: string, spec: object) => ({
-  apiVersion: "argoproj.io/v1alpha1",
-  kind,
-  metadata: { name },
-  spec,
-});
 const [workflow, template, clusterTemplate, cron] = [
   "Workflow",
   "WorkflowTemplate",

@@ -1,4 +1,4 @@
-import { PolicyError } from "../../admission/index.ts";
+import { kindOf, PolicyError } from "../../admission/index.ts";
 import { KUBERNETES_VERSIONS, newerVersionNote } from "../../cel/versions.ts";
 import { verdictOf, withFindings } from "../check/index.ts";
 import type { PolicySet } from "../../input/policy-set.ts";
@@ -10,6 +10,7 @@ import { dryRunPods, notCheckedNote } from "../../cluster/dry-run-pods.ts";
 import { reread, type ListOptions } from "../../cluster/list-objects.ts";
 import { RecordError, Recorder, type RecordKind } from "../../cluster/record.ts";
 import { digest, metadataOf, specOf, type StoredResult } from "../../cluster/stored-object.ts";
+import { MODE_LABEL } from "../../output/bindings.ts";
 import { type ArgoOptions, FINISHED, isFinished, listsForDefaults } from "./argo.ts";
 import { type Basis, basisOf, type BasisOptions } from "./basis.ts";
 import { newFindings } from "./new-findings.ts";
@@ -18,7 +19,6 @@ export interface AuditOptions extends BasisOptions, ListOptions, ArgoOptions {
   readonly record?: readonly RecordKind[];
 }
 
-const MODE_LABEL = "vapsmith/mode";
 const NOTHING_NEW = "objects whose findings the installed policies report too";
 const NAMESPACE_KEPT_MS = 60_000;
 const WRITE_ATTEMPTS = 8;
@@ -110,10 +110,8 @@ export class Auditor {
     const known = this.#verdicts?.get(uid ?? "");
     if (known && known.input === input) return known.result;
 
-    const [group, version = ""] = served.apiVersion.includes("/")
-      ? served.apiVersion.split("/")
-      : ["", served.apiVersion];
-    const resource = { group: group ?? "", version, resource: served.plural };
+    const { group, version } = kindOf(served);
+    const resource = { group, version, resource: served.plural };
     const request = { object, resource, namespaceObject };
     const { judge, baseline } = this.basis;
     let result: StoredResult;

@@ -1,10 +1,9 @@
 import { isPolicy, type KnownKind, nameOf, validatePolicies } from "../../admission/index.ts";
-import { objectOf, textOf } from "../../admission/metadata.ts";
 import type { Client } from "../../cluster/client.ts";
 import { listInstalled } from "../../cluster/installed.ts";
 import { listParams } from "../../cluster/params.ts";
 import { InputError } from "../../errors.ts";
-import { isGenerated } from "../../input/policy-set.ts";
+import { boundNames, isGenerated } from "../../input/policy-set.ts";
 import type { JsonObject } from "../../json.ts";
 import { listed } from "../../listed.ts";
 import type { Voice } from "./voice.ts";
@@ -20,7 +19,7 @@ type Options = Voice & { readonly namespace?: string; readonly kubernetes?: stri
 /** The cluster's bound policies. One that cannot be evaluated here is an error, and is left out. */
 export async function installedPolicies(client: Client, options: Options): Promise<ClusterPolicies> {
   const { policies, bindings } = await listInstalled(client);
-  const names = new Set(bindings.map(({ spec }) => textOf(objectOf(spec).policyName)));
+  const names = boundNames({ resources: bindings });
   const bound = policies.filter((policy) => names.has(nameOf(policy)));
   // Ours are large, and known to compile.
   const others = bound.filter((policy) => !isGenerated(policy));

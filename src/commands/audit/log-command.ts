@@ -1,5 +1,6 @@
 import { InputError } from "../../errors.ts";
 import { formatLogJson, formatLogText } from "../../report/log-report.ts";
+import { exitStatusFor } from "../print-report.ts";
 import { print } from "../print.ts";
 import { sumLogs } from "./sum-log.ts";
 
@@ -25,8 +26,7 @@ export function logCommand(files: readonly string[], flags: LogFlags): Promise<n
       },
     });
     const { notes, errors, summary } = report;
-    const fails = summary.denied > 0 || (flags.warningsAsErrors && summary.warned + summary.audited > 0);
     const text = flags.format === "json" ? formatLogJson(report) : formatLogText(report);
-    return { text, notes, errors, status: errors.length > 0 ? 2 : fails ? 1 : 0 };
+    return { text, notes, errors, status: exitStatusFor({ ...summary, errors: errors.length }, flags) };
   });
 }

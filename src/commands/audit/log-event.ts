@@ -1,9 +1,9 @@
+import { FAILURE_ANNOTATION } from "../../admission/dispatch.ts";
 import { objectOf, objectsIn, textOf } from "../../admission/metadata.ts";
-import { SEVERITIES, type Severity } from "../../severity.ts";
+import { SEVERITIES, type Severity, severityOf } from "../../severity.ts";
 import { type Finding, parseFindings } from "../../compile/finding.ts";
-import type { Json, JsonObject } from "../../json.ts";
+import { jsonIn, type JsonObject } from "../../json.ts";
 
-const FAILURES = "validation.policy.admission.k8s.io/validation_failure";
 /** From its start, since other errors quote what the client sent. */
 const DENIAL =
   /^\S+ (?:"(?:[^"\\]|\\.)*" )?is forbidden: ValidatingAdmissionPolicy '([^']+)' (?:with binding '[^']+' )?denied request: (.*)$/s;
@@ -16,8 +16,12 @@ export function findingsIn({ annotations, responseStatus }: JsonObject): Finding
   const [, policy, message = ""] = DENIAL.exec(textOf(objectOf(responseStatus).message)) ?? [];
   const findings = [
     ...(policy === undefined ? [] : findingsOf(policy, "deny", message)),
-    ...objectsIn(parsed(textOf(objectOf(annotations)[FAILURES]))).flatMap((failure) =>
-      findingsOf(textOf(failure.policy), severityOf(failure.validationActions), textOf(failure.message)),
+    ...objectsIn(jsonIn(textOf(objectOf(annotations)[FAILURE_ANNOTATION]))).flatMap((failure) =>
+      findingsOf(
+        textOf(failure.policy),
+        severityOf(Array.isArray(failure.validationActions) ? failure.validationActions : []),
+        textOf(failure.message),
+      ),
     ),
     // A rule of severity `audit` has an annotation of its own, which no other failure crowds out.
     ...Object.entries(objectOf(annotations)).flatMap(([key, value]): Finding[] => {
@@ -32,19 +36,4 @@ export function findingsIn({ annotations, responseStatus }: JsonObject): Finding
 function findingsOf(policy: string, severity: Severity, message: string): Finding[] {
   const findings = isGenerated(policy) ? parseFindings(policy, severity, message) : [];
   return findings.length > 0 ? findings : [{ policy, severity, message }];
-}
-
-function severityOf(actions: Json | undefined): Severity {
-  const has = (action: string): boolean => Array.isArray(actions) && actions.includes(action);
-  return has("Deny") ? "deny" : has("Warn") ? "warn" : "audit";
-}
-
-/** Undefined for what is no JSON. */
-export function parsed(text: string): Json | undefined {
-  if (text === "") return undefined;
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }

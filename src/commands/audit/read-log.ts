@@ -4,10 +4,9 @@ import { createGunzip } from "node:zlib";
 import { objectOf, objectsIn } from "../../admission/metadata.ts";
 import { InputError } from "../../errors.ts";
 import { asInputError } from "../../input/files.ts";
-import type { JsonObject } from "../../json.ts";
+import { jsonIn, type JsonObject } from "../../json.ts";
 import { linesOf } from "../../lines.ts";
 import { counted } from "../../report/describe.ts";
-import { parsed } from "./log-event.ts";
 
 /** Gives each event of an audit log to `visit`, holding one line at a time. Returns notes on what it passed over. */
 export async function readLog(file: string, visit: (event: JsonObject) => void): Promise<string[]> {
@@ -17,7 +16,7 @@ export async function readLog(file: string, visit: (event: JsonObject) => void):
     for await (const line of linesOf(open(file).setEncoding("utf8"))) {
       number++;
       if (line.trim() === "") continue;
-      const value = parsed(line);
+      const value = jsonIn(line);
       const object = objectOf(value);
       // The webhook backend sends them in batches.
       const events = (object.kind === "EventList" ? objectsIn(object.items) : [object]).filter(isEvent);
