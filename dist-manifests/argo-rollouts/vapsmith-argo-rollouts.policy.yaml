@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "7031ea95911b"
+    vapsmith/policy-version: "588af290f566"
   annotations:
     vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-selector-empty-part, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, ex-service, ro-alb-name-length, ro-merged-metadata, ro-role-label-selected, ro-experiment-selector, an-pattern-unique, an-arg-conflict, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, an-provider-address, an-web-body, an-condition, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -22,45 +22,9 @@ spec:
           - UPDATE
         resources:
           - rollouts
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - experiments
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysisruns
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysistemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusteranalysistemplates
         scope: "*"
     matchPolicy: Equivalent
@@ -70,7 +34,7 @@ spec:
     - name: changed
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
+        (!(object.kind in ['Experiment', 'AnalysisRun']) ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
@@ -121,242 +85,269 @@ spec:
     - name: spec
       expression: |-
         variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+    - name: template
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?template.orValue(0)) == map ? variables.spec[side].template : {})
+    - name: metadata
+      expression: |-
+        variables.sides.map(side, type(variables.template[side].?metadata.orValue(0)) == map ? variables.template[side].metadata : {})
+    - name: labels
+      expression: |-
+        variables.sides.map(side, type(variables.metadata[side].?labels.orValue(0)) == map ? variables.metadata[side].labels : {})
     - name: templates
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?templates.orValue(null))
+    - name: templates2
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : [])
     - name: metrics
       expression: |-
-        variables.sides.map(side, type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : [])
-    - name: hasSpec
-      expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
-    - name: matchExpressions
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?selector.?matchExpressions.orValue(0)) == list && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : [])
-    - name: holds
-      expression: |-
-        variables.objects.map(subject, subject.kind == 'Experiment')
-    - name: hasCanary
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?strategy.?canary.orValue(0)) == map && type(variables.spec[side].strategy) == map)
-    - name: stableService
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?stableService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.stableService : '')
-    - name: canaryService
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?canaryService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.canaryService : '')
-    - name: hasNginx
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?nginx.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: hasSmi
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?smi.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: hasApisix
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?apisix.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: hasAlb
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?alb.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: hasIstio
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?istio.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: hasTrafficRouting
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map)
-    - name: holds2
-      expression: |-
-        variables.sides.map(side,
-         size(type(variables.spec[side].?strategy.?canary.?trafficRouting.?plugins.orValue(0)) == map && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-          type(variables.spec[side].strategy.canary.trafficRouting) == map ? variables.spec[side].strategy.canary.trafficRouting.plugins : {}) == 0)
-    - name: rootService
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?alb.?rootService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map && type(variables.spec[side].strategy.canary.trafficRouting.alb) == map ?
-          variables.spec[side].strategy.canary.trafficRouting.alb.rootService : '')
-    - name: dynamicStableScale
-      expression: |-
-        variables.sides.map(side,
-         true ==
-         (variables.spec[side].?strategy.?canary.?dynamicStableScale.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-           variables.spec[side].strategy.canary.dynamicStableScale : null))
-    - name: steps
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.steps : [])
-    - name: steps2
-      expression: |-
-        variables.sides.map(side,
-         variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.steps : null)
-    - name: hasMaxTrafficWeight
-      expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?trafficRouting.?maxTrafficWeight.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map)
-    - name: entry
-      expression: |-
-        variables.sides.map(side,
-         (variables.holds[side] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-         (!variables.holds[side] ?
-           variables.steps[side].map(step,
-           type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…']))]) : []))
+        variables.sides.map(side, variables.spec[side].?metrics.orValue(null))
     - name: metrics2
       expression: |-
-        variables.sides.map(side, variables.spec[side].?metrics.orValue(null))
+        variables.sides.map(side, type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : [])
+    - name: entry
+      expression: |-
+        variables.objects.map(subject, [[dyn(subject.?spec.orValue(null)), dyn('spec')]])
+    - name: minReadySeconds
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?minReadySeconds.orValue(null)) == int ? variables.spec[side].minReadySeconds : 0)
+    - name: revisionHistoryLimit
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.spec[side].revisionHistoryLimit : 0)
+    - name: progressDeadlineSeconds
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 0)
+    - name: progressDeadlineSeconds2
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?progressDeadlineSeconds.orValue(null))
+    - name: isRollout
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'Rollout')
+    - name: progressDeadlineSeconds3
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.progressDeadlineSeconds[side] : 600)
+    - name: hasWorkloadRef
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?workloadRef.orValue(0)) == map)
+    - name: selector
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?selector.orValue(0)) == map ? variables.spec[side].selector : {})
+    - name: matchLabels
+      expression: |-
+        variables.sides.map(side, type(variables.selector[side].?matchLabels.orValue(0)) == map ? variables.selector[side].matchLabels : {})
+    - name: matchExpressions
+      expression: |-
+        variables.sides.map(side, variables.selector[side].?matchExpressions.orValue(null))
+    - name: matchExpressions2
+      expression: |-
+        variables.sides.map(side, type(variables.selector[side].?matchExpressions.orValue(0)) == list ? variables.selector[side].matchExpressions : [])
+    - name: isExperiment
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'Experiment')
+    - name: isRolloutEtc
+      expression: |-
+        variables.objects.map(subject, subject.kind in ['Rollout', 'Experiment'])
+    - name: strategy
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {})
+    - name: canary
+      expression: |-
+        variables.sides.map(side, type(variables.strategy[side].?canary.orValue(0)) == map ? variables.strategy[side].canary : {})
+    - name: hasCanary
+      expression: |-
+        variables.sides.map(side, type(variables.strategy[side].?canary.orValue(0)) == map)
+    - name: blueGreen
+      expression: |-
+        variables.sides.map(side, type(variables.strategy[side].?blueGreen.orValue(0)) == map ? variables.strategy[side].blueGreen : {})
+    - name: hasBlueGreen
+      expression: |-
+        variables.sides.map(side, type(variables.strategy[side].?blueGreen.orValue(0)) == map)
+    - name: stableService
+      expression: |-
+        variables.sides.map(side, variables.canary[side].?stableService.orValue(null))
+    - name: stableService2
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?stableService.orValue(0)) == string ? variables.canary[side].stableService : '')
+    - name: canaryService
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?canaryService.orValue(0)) == string ? variables.canary[side].canaryService : '')
+    - name: trafficRouting
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?trafficRouting.orValue(0)) == map ? variables.canary[side].trafficRouting : {})
+    - name: hasNginx
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?nginx.orValue(0)) == map)
+    - name: hasSmi
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?smi.orValue(0)) == map)
+    - name: hasApisix
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?apisix.orValue(0)) == map)
+    - name: hasPingPong
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?pingPong.orValue(0)) == map)
+    - name: alb
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?alb.orValue(0)) == map ? variables.trafficRouting[side].alb : {})
+    - name: hasAlb
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?alb.orValue(0)) == map)
+    - name: istio
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?istio.orValue(0)) == map ? variables.trafficRouting[side].istio : {})
+    - name: hasIstio
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?istio.orValue(0)) == map)
+    - name: hasTrafficRouting
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?trafficRouting.orValue(0)) == map)
+    - name: holds
+      expression: |-
+        variables.sides.map(side, size(type(variables.trafficRouting[side].?plugins.orValue(0)) == map ? variables.trafficRouting[side].plugins : {}) == 0)
+    - name: rootService
+      expression: |-
+        variables.sides.map(side, variables.alb[side].?rootService.orValue(null))
+    - name: rootService2
+      expression: |-
+        variables.sides.map(side, type(variables.alb[side].?rootService.orValue(0)) == string ? variables.alb[side].rootService : '')
+    - name: hasScaleDownDelaySeconds
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?scaleDownDelaySeconds.orValue(null)) == int)
+    - name: dynamicStableScale
+      expression: |-
+        variables.sides.map(side, variables.canary[side].?dynamicStableScale.orValue(null))
+    - name: dynamicStableScale2
+      expression: |-
+        variables.sides.map(side, true == variables.canary[side].?dynamicStableScale.orValue(null))
+    - name: steps
+      expression: |-
+        variables.sides.map(side, variables.canary[side].?steps.orValue(null))
+    - name: steps2
+      expression: |-
+        variables.sides.map(side, type(variables.canary[side].?steps.orValue(0)) == list ? variables.canary[side].steps : [])
+    - name: hasMaxTrafficWeight
+      expression: |-
+        variables.sides.map(side, type(variables.trafficRouting[side].?maxTrafficWeight.orValue(null)) == int)
+    - name: entry2
+      expression: |-
+        variables.sides.map(side,
+         (variables.isExperiment[side] && type(variables.objects[side].?spec.orValue(0)) == map ? variables.entry[side] : []) +
+         (!variables.isExperiment[side] ?
+           variables.steps2[side].map(step,
+           type(step) == map && type(step.?experiment.orValue(0)) == map,
+           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…']))]) : []))
+    - name: holds2
+      expression: |-
+        variables.sides.map(side, size(type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []) == 0)
     - name: roleMetadata
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
-          ['canaryMetadata', 'stableMetadata', 'previewMetadata', 'activeMetadata'].map(item,
-           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
-           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])))
+         variables.strategy[side].map(key,
+          [type(variables.strategy[side][?key].orValue(dyn(0))) == map ? variables.strategy[side][key] : {}].map(value,
+          ['canaryMetadata', 'stableMetadata', 'previewMetadata', 'activeMetadata'].map(item, type(value[?item].orValue(dyn(0))) == map, [dyn(value[item]), dyn('spec.strategy.%s.%s'.format([key, item]))]))[0]))
     - name: analyses
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
-          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item,
-           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
-           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])) +
-         [variables.steps[side].map(step,
+         variables.strategy[side].map(key,
+          [type(variables.strategy[side][?key].orValue(dyn(0))) == map ? variables.strategy[side][key] : {}].map(value,
+          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item, type(value[?item].orValue(dyn(0))) == map, [dyn(value[item]), dyn('spec.strategy.%s.%s'.format([key, item]))]))[0]) +
+         [variables.steps2[side].map(step,
            type(step) == map &&
            type(step[?size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].orValue(dyn(0))) == map,
            [size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].map(value,
-           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…', value]))])[0])])
+           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…', value]))])[0])])
     - name: args
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : [])
     - name: names
       expression: |-
-        variables.sides.map(side, variables.metrics[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
+        variables.sides.map(side, variables.metrics2[side].map(metric, type(metric) == map, type(metric.?name.orValue(0)) == string ? metric.name : ''))
     - name: entries
       expression: |-
         variables.sides.map(side,
-         (variables.holds[side] ?
-           variables.templates[side].map(template,
+         (variables.isExperiment[side] ?
+           variables.templates2[side].map(template,
            type(template) == map && type(template.?template.orValue(0)) == map,
-           [template.template, dyn('spec.templates[%s].template'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]))]) : []) +
-         (!variables.holds[side] && type(variables.spec[side].?workloadRef.orValue(0)) != map && type(variables.spec[side].?template.orValue(0)) == map ? [[variables.spec[side].template, dyn('spec.template')]] : []))
+           [template.template, dyn('spec.templates[%s].template'.format([template.?name.orValue(variables.templates[side].indexOf(template))]))]) : []) +
+         (!variables.isExperiment[side] && !variables.hasWorkloadRef[side] && type(variables.spec[side].?template.orValue(0)) == map ? [[variables.spec[side].template, dyn('spec.template')]] : []))
     - name: pods
       expression: |-
         variables.sides.map(side,
-         (variables.objects[side].kind != 'Rollout' && !variables.holds[side] ?
-           variables.metrics[side].map(metric,
+         (!variables.isRolloutEtc[side] ?
+           variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map &&
            type(metric.provider.job.?spec.?template.orValue(0)) == map && type(metric.provider.job.spec) == map,
-           [metric.provider.job.spec.template, dyn('spec.metrics[%s].provider.job.spec.template'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]))]) : []) +
-         (variables.objects[side].kind == 'Rollout' || variables.holds[side] ? variables.entries[side] : []))
+           [metric.provider.job.spec.template, dyn('spec.metrics[%s].provider.job.spec.template'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]))]) : []) +
+         (variables.isRolloutEtc[side] ? variables.entries[side] : []))
     - name: containers
       expression: |-
         variables.sides.map(side,
          variables.pods[side].map(pod,
-          [pod[0]].map(pod2,
-          (type(pod2.?spec.?containers.orValue(0)) == list && type(pod2.spec) == map ? pod2.spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
-          (type(pod2.?spec.?initContainers.orValue(0)) == list && type(pod2.spec) == map ? pod2.spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
-    - name: hasSteps
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map)
-    - name: holds3
-      expression: |-
-        variables.sides.map(side, variables.hasSpec[side] && variables.hasSteps[side] && variables.objects[side].kind == 'Rollout')
-    - name: holds4
-      expression: |-
-        variables.sides.map(side, variables.objects[side].?spec.orValue(null) != null && (variables.objects[side].kind == 'Rollout' || variables.holds[side]))
-    - name: holds5
-      expression: |-
-        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && !variables.holds[side])
+          [type(pod[0].?spec.orValue(0)) == map ? pod[0].spec : {}].map(spec,
+          (type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+          (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0]))
     - name: roNonNegative
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?replicas.orValue(null)) == int && variables.spec[side].replicas < 0 ?
-           [{'rule': 'ro-non-negative', 'path': 'spec.replicas', 'message': 'is %s; use 0 or more'.format([variables.spec[side].replicas]), 'value': string(variables.spec[side].replicas)}] : []) +
-           (type(variables.spec[side].?minReadySeconds.orValue(null)) == int && variables.spec[side].minReadySeconds < 0 ?
-           [{'rule': 'ro-non-negative', 'path': 'spec.minReadySeconds', 'message': 'is %s; use 0 or more'.format([variables.spec[side].minReadySeconds]), 'value': string(variables.spec[side].minReadySeconds)}] : []) +
-           (type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int && variables.spec[side].revisionHistoryLimit < 0 ?
-           [{'rule': 'ro-non-negative', 'path': 'spec.revisionHistoryLimit', 'message': 'is %s; use 0 or more'.format([variables.spec[side].revisionHistoryLimit]),
-           'value': string(variables.spec[side].revisionHistoryLimit)}] : []) +
-           (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int && variables.spec[side].progressDeadlineSeconds < 0 ?
-           [{'rule': 'ro-non-negative', 'path': 'spec.progressDeadlineSeconds', 'message': 'is %s; use 0 or more'.format([variables.spec[side].progressDeadlineSeconds]),
-           'value': string(variables.spec[side].progressDeadlineSeconds)}] : []) : []) : [])
+         variables.isRollout[side] ?
+          (type(variables.spec[side].?replicas.orValue(null)) == int && variables.spec[side].replicas < 0 ?
+           [['ro-non-negative', 'spec.replicas', 'is %s; use 0 or more'.format([variables.spec[side].replicas])] + [variables.spec[side].replicas]] : []) +
+          (variables.minReadySeconds[side] < 0 ?
+           [['ro-non-negative', 'spec.minReadySeconds', 'is %s; use 0 or more'.format([variables.minReadySeconds[side]])] + [variables.spec[side].?minReadySeconds.orValue(null)]] : []) +
+          (variables.revisionHistoryLimit[side] < 0 ?
+           [['ro-non-negative', 'spec.revisionHistoryLimit', 'is %s; use 0 or more'.format([variables.revisionHistoryLimit[side]])] + [variables.spec[side].?revisionHistoryLimit.orValue(null)]] : []) +
+          (variables.progressDeadlineSeconds[side] < 0 ?
+           [['ro-non-negative', 'spec.progressDeadlineSeconds', 'is %s; use 0 or more'.format([variables.progressDeadlineSeconds[side]])] + [variables.progressDeadlineSeconds2[side]]] : []) : [])
     - name: roDeadlineAboveMinReady
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'Rollout' &&
-         (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600) <=
-         (type(variables.spec[side].?minReadySeconds.orValue(null)) == int ? variables.spec[side].minReadySeconds : 0) ?
-          [[type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 0].map(seconds,
-           {'rule': 'ro-deadline-above-min-ready', 'path': 'spec.progressDeadlineSeconds',
-           'message': 'is %s; raise it above minReadySeconds, %s'.format([type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? seconds : 600, type(variables.spec[side].?minReadySeconds.orValue(null)) == int ? variables.spec[side].minReadySeconds : 0]),
-           'value': string(seconds)})[0]] : [])
+         variables.isRollout[side] && variables.progressDeadlineSeconds3[side] <= variables.minReadySeconds[side] ?
+          [['ro-deadline-above-min-ready', 'spec.progressDeadlineSeconds', 'is %s; raise it above minReadySeconds, %s'.format([variables.progressDeadlineSeconds3[side], variables.minReadySeconds[side]])] +
+           [variables.progressDeadlineSeconds2[side]]] : [])
     - name: roTemplateRequired
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map &&
-         size(type(variables.spec[side].?template.?spec.?containers.orValue(0)) == list && type(variables.spec[side].template) == map && type(variables.spec[side].template.spec) == map ?
-           variables.spec[side].template.spec.containers : []) == 0 ? [{'rule': 'ro-template-required', 'path': 'spec.template.spec.containers', 'message': 'has no container; add one, or set spec.workloadRef'}] : [])
+         variables.isRollout[side] && !variables.hasWorkloadRef[side] &&
+         size(type(variables.template[side].?spec.?containers.orValue(0)) == list && type(variables.template[side].spec) == map ? variables.template[side].spec.containers : []) == 0 ?
+          [['ro-template-required', 'spec.template.spec.containers', 'has no container; add one, or set spec.workloadRef']] : [])
     - name: roWorkloadrefTemplate
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?template.?metadata.orValue(0)) == map && type(variables.spec[side].template) == map && type(variables.spec[side].?workloadRef.orValue(0)) == map &&
-         variables.objects[side].kind == 'Rollout' &&
-         (size(type(variables.spec[side].template.metadata.?labels.orValue(0)) == map ? variables.spec[side].template.metadata.labels : {}) != 0 ||
-          size(type(variables.spec[side].template.metadata.?annotations.orValue(0)) == map ? variables.spec[side].template.metadata.annotations : {}) != 0) ?
-          [{'rule': 'ro-workloadref-template', 'path': 'spec.template.metadata', 'message': 'cannot be combined with workloadRef; set labels and annotations in the referenced workload'}] : [])
+         type(variables.template[side].?metadata.orValue(0)) == map && variables.isRollout[side] && variables.hasWorkloadRef[side] &&
+         (size(variables.labels[side]) != 0 || size(type(variables.metadata[side].?annotations.orValue(0)) == map ? variables.metadata[side].annotations : {}) != 0) ?
+          [['ro-workloadref-template', 'spec.template.metadata', 'cannot be combined with workloadRef; set labels and annotations in the referenced workload']] : [])
     - name: roWorkloadrefKind
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?workloadRef.orValue(0)) == map ?
-           (!((type(variables.spec[side].workloadRef.?apiVersion.orValue(0)) == string ? variables.spec[side].workloadRef.apiVersion : '') + ' ' +
-           (type(variables.spec[side].workloadRef.?kind.orValue(0)) == string ? variables.spec[side].workloadRef.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') ?
-           [{'rule': 'ro-workloadref-kind', 'path': 'spec.workloadRef',
-           'message': 'kind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate'.format([type(variables.spec[side].workloadRef.?kind.orValue(0)) == string ? variables.spec[side].workloadRef.kind : '',
-           type(variables.spec[side].workloadRef.?apiVersion.orValue(0)) == string ? variables.spec[side].workloadRef.apiVersion : ''])}] : []) +
-           ((type(variables.spec[side].workloadRef.?name.orValue(0)) == string ? variables.spec[side].workloadRef.name : '') == '' ?
-           [{'rule': 'ro-workloadref-kind', 'path': 'spec.workloadRef.name', 'message': 'is missing; name the workload',
-           'value': string(type(variables.spec[side].workloadRef.?name.orValue(0)) == string ? variables.spec[side].workloadRef.name : '')}] : []) : []) : []) : [])
+         variables.isRollout[side] && variables.hasWorkloadRef[side] ?
+          [variables.spec[side].workloadRef].map(ref,
+          [type(ref.?apiVersion.orValue(0)) == string ? ref.apiVersion : ''].map(apiVersion,
+          [type(ref.?kind.orValue(0)) == string ? ref.kind : ''].map(kind,
+          !(apiVersion + ' ' + kind).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$'),
+          ['ro-workloadref-kind', 'spec.workloadRef', 'kind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate'.format([kind, apiVersion])]))[0] +
+          ((type(ref.?name.orValue(0)) == string ? ref.name : '') == '' ? [['ro-workloadref-kind', 'spec.workloadRef.name', 'is missing; name the workload'] + [ref.?name.orValue(null)]] : []))[0] : [])
     - name: roSelectorRequired
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map &&
-         size(type(variables.spec[side].?selector.?matchLabels.orValue(0)) == map && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchLabels : {}) == 0 &&
-         size(variables.matchExpressions[side]) == 0 ? [{'rule': 'ro-selector-required', 'path': 'spec.selector', 'message': 'is missing or empty; set matchLabels to the pod template\'s labels'}] : [])
+         variables.isRollout[side] && !variables.hasWorkloadRef[side] && size(variables.matchLabels[side]) == 0 && size(variables.matchExpressions2[side]) == 0 ?
+          [['ro-selector-required', 'spec.selector', 'is missing or empty; set matchLabels to the pod template\'s labels']] : [])
     - name: roSelectorSyntax
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' || variables.holds[side] ?
-          ((variables.holds[side] ?
-           variables.templates[side].map(template, type(template) == map,
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-           [template.?selector.?matchExpressions.orValue(null) != null && type(template.selector) == map ? template.selector.matchExpressions : null].map(expressions,
-           (type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map ? template.selector.matchExpressions : []).map(expression, type(expression) == map,
-           [expression, dyn('spec.templates[%s].selector.matchExpressions[%s]'.format([name, size(expressions) <= 24 ? string(expressions.indexOf(expression)) : '…']))]))[0])[0]) : []) +
-           [!variables.holds[side] ?
-           [variables.spec[side].?selector.?matchExpressions.orValue(null) != null && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : null].map(expressions,
-           variables.matchExpressions[side].map(expression, type(expression) == map,
-           [expression, dyn('spec.selector.matchExpressions[%s]'.format([size(expressions) <= 24 ? string(expressions.indexOf(expression)) : '…']))]))[0] : []]).map(group,
+         variables.isRolloutEtc[side] ?
+          ((variables.isExperiment[side] ?
+           variables.templates2[side].map(template, type(template) == map,
+           [type(template.?selector.orValue(0)) == map ? template.selector : {}].map(selector,
+           [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions,
+           expressions.map(expression, type(expression) == map,
+           [expression,
+           dyn('spec.templates[%s].selector.matchExpressions[%s]'.format([type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…', size(expressions) <= 24 ? string(selector.matchExpressions.indexOf(expression)) : '…']))]))[0])[0]) : []) +
+           [!variables.isExperiment[side] ?
+           variables.matchExpressions2[side].map(expression, type(expression) == map,
+           [expression, dyn('spec.selector.matchExpressions[%s]'.format([size(variables.matchExpressions2[side]) <= 24 ? string(variables.matchExpressions[side].indexOf(expression)) : '…']))]) : []]).map(group,
            group.map(item,
            [type(item[0].?operator.orValue(0)) == string ? item[0].operator : ''].all(operator,
            !(operator in ['In', 'NotIn', 'Exists', 'DoesNotExist']) ||
@@ -364,436 +355,368 @@ spec:
            operator.endsWith('In') != (size(values) != 0) ||
            !(type(item[0].?key.orValue(0)) == string ? item[0].key : '').matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ||
            !values.all(value, type(value) != string || value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')))),
-           {'rule': 'ro-selector-syntax', 'path': string(item[1]),
-           'message': '"%s %s (%s)" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none'.format([type(item[0].?key.orValue(0)) == string ? item[0].key : '', type(item[0].?operator.orValue(0)) == string ? item[0].operator : '',
-           (type(item[0].?values.orValue(0)) == list ? item[0].values : []).filter(value, type(value) == string).join(', ')])})).filter(f, f != []) : [])
+           ['ro-selector-syntax', string(item[1]),
+           '"%s %s (%s)" is malformed; use a label key with In or NotIn and label values, or with Exists or DoesNotExist and none'.format([type(item[0].?key.orValue(0)) == string ? item[0].key : '', type(item[0].?operator.orValue(0)) == string ? item[0].operator : '',
+           (type(item[0].?values.orValue(0)) == list ? item[0].values : []).filter(value, type(value) == string).join(', ')])])).filter(f, f != []) : [])
     - name: roSelectorMatchesLabels
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?selector.orValue(0)) == map ?
-           (type(variables.spec[side].?workloadRef.orValue(0)) != map ?
-           (type(variables.spec[side].selector.?matchLabels.orValue(0)) == map ?
-           variables.spec[side].selector.matchLabels.map(key,
-           type(variables.spec[side].?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(variables.spec[side].template) != map || type(variables.spec[side].template.metadata) != map ||
-           type(variables.spec[side].template.metadata.labels) != map ||
-           variables.spec[side].template.metadata.labels[key] != (type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : ''),
-           [type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : ''].map(value,
-           {'rule': 'ro-selector-matches-labels', 'path': 'spec.selector.matchLabels.%s'.format([key]),
-           'message': 'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, value]), 'value': string(value)})[0]) : []) +
-           (type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ?
-           variables.matchExpressions[side].map(expression,
+         variables.isRollout[side] && !variables.hasWorkloadRef[side] ?
+          variables.matchLabels[side].map(key,
+           type(variables.labels[side][?key].orValue(dyn(0))) != string || variables.labels[side][key] != (type(variables.matchLabels[side][?key].orValue(dyn(0))) == string ? variables.matchLabels[side][key] : ''),
+           ['ro-selector-matches-labels', 'spec.selector.matchLabels.%s'.format([key]),
+           'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, type(variables.matchLabels[side][?key].orValue(dyn(0))) == string ? variables.matchLabels[side][key] : ''])] +
+           [variables.matchLabels[side][?key].orValue(dyn(null))]) +
+          variables.matchExpressions2[side].map(expression,
            type(expression) == map &&
            (type(expression.?operator.orValue(0)) == string ? expression.operator : '').contains('Not') !=
            [type(expression.?key.orValue(0)) == string ? expression.key : ''].all(key,
-           type(variables.spec[side].?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(variables.spec[side].template) != map || type(variables.spec[side].template.metadata) != map ||
-           type(variables.spec[side].template.metadata.labels) != map ||
-           [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(variables.spec[side].template.metadata.labels[key] in dyn(values)))),
-           {'rule': 'ro-selector-matches-labels', 'path': 'spec.selector.matchExpressions[%s]'.format([variables.spec[side].selector.matchExpressions.indexOf(expression)]),
-           'message': '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])}) : []) : []) : []) : []) : [])
+           type(variables.labels[side][?key].orValue(dyn(0))) != string ||
+           [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(variables.labels[side][key] in dyn(values)))),
+           ['ro-selector-matches-labels', 'spec.selector.matchExpressions[%s]'.format([variables.matchExpressions[side].indexOf(expression)]),
+           '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])]) : [])
     - name: roSelectorEmptyPart
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?selector.orValue(0)) == map ?
-           (oldObject == null ?
-           (type(variables.spec[side].selector.?matchLabels.orValue(0)) == map && size(variables.spec[side].selector.matchLabels) == 0 ?
-           [{'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchLabels', 'message': 'is empty; remove it'}] : []) +
-           (type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ?
-           (size(variables.matchExpressions[side]) == 0 ? [{'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchExpressions', 'message': 'is empty; remove it'}] : []) +
-           variables.matchExpressions[side].map(expression,
+         variables.isRollout[side] && oldObject == null ?
+          variables.matchExpressions2[side].map(expression,
            type(expression) == map && type(expression.?values.orValue(0)) == list && size(expression.values) == 0,
-           {'rule': 'ro-selector-empty-part', 'path': 'spec.selector.matchExpressions[%s].values'.format([variables.spec[side].selector.matchExpressions.indexOf(expression)]), 'message': 'is empty; remove it'}) : []) : []) : []) : []) : [])
+           ['ro-selector-empty-part', 'spec.selector.matchExpressions[%s].values'.format([variables.matchExpressions[side].indexOf(expression)]), 'is empty; remove it']) +
+          (type(variables.spec[side].?selector.orValue(0)) == map ?
+           (type(variables.selector[side].?matchLabels.orValue(0)) == map && size(variables.matchLabels[side]) == 0 ? [['ro-selector-empty-part', 'spec.selector.matchLabels', 'is empty; remove it']] : []) +
+           (type(variables.selector[side].?matchExpressions.orValue(0)) == list && size(variables.matchExpressions2[side]) == 0 ?
+           [['ro-selector-empty-part', 'spec.selector.matchExpressions', 'is empty; remove it']] : []) : []) : [])
     - name: exSelector
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
-          variables.templates[side].map(template, type(template) == map,
-           [type(template.?selector.?matchLabels.orValue(0)) == map && type(template.selector) == map].map(labels,
-           [type(template.?selector.?matchExpressions.orValue(0)) == list && type(template.selector) == map].map(expressions,
+         variables.isExperiment[side] ?
+          variables.templates2[side].map(template, type(template) == map,
+           [type(template.?selector.orValue(0)) == map ? template.selector : {}].map(selector,
+           [type(selector.?matchLabels.orValue(0)) == map].map(labels,
+           [type(selector.?matchExpressions.orValue(0)) == list].map(expressions,
            (!labels && !expressions ?
-           [{'rule': 'ex-selector', 'path': 'spec.templates[%s].selector'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
-           'message': 'is missing or empty; set matchLabels to the pod template\'s labels'}] : []) +
+           [['ex-selector', 'spec.templates[%s].selector'.format([template.?name.orValue(variables.templates[side].indexOf(template))]), 'is missing or empty; set matchLabels to the pod template\'s labels']] : []) +
            (type(template.?selector.orValue(0)) == map ?
+           [type(template.?template.?metadata.?labels.orValue(0)) == map && type(template.template) == map && type(template.template.metadata) == map ? template.template.metadata.labels : {}].map(labels2,
            (labels ?
-           template.selector.matchLabels.map(key,
-           key != 'rollouts-pod-template-hash' &&
-           (type(template.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
-           template.template.metadata.labels[key] != (type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : '')),
-           [type(template.selector.matchLabels[?key].orValue(dyn(0))) == string ? template.selector.matchLabels[key] : ''].map(value,
-           {'rule': 'ex-selector', 'path': 'spec.templates[%s].selector.matchLabels.%s'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template)), key]),
-           'message': 'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, value]), 'value': string(value)})[0]) : []) +
+           [selector.matchLabels].map(labels3,
+           labels3.map(key,
+           key != 'rollouts-pod-template-hash' && (type(labels2[?key].orValue(dyn(0))) != string || labels2[key] != (type(labels3[?key].orValue(dyn(0))) == string ? labels3[key] : '')),
+           ['ex-selector', 'spec.templates[%s].selector.matchLabels.%s'.format([template.?name.orValue(variables.templates[side].indexOf(template)), key]),
+           'the pod template lacks the label %s: "%s"; add it there, or change the selector'.format([key, type(labels3[?key].orValue(dyn(0))) == string ? labels3[key] : ''])] +
+           [labels3[?key].orValue(dyn(null))]))[0] : []) +
            (expressions ?
-           template.selector.matchExpressions.map(expression,
+           selector.matchExpressions.map(expression,
            type(expression) == map &&
            [type(expression.?key.orValue(0)) == string ? expression.key : ''].all(key,
            key != 'rollouts-pod-template-hash' &&
            (type(expression.?operator.orValue(0)) == string ? expression.operator : '').contains('Not') !=
-           (type(template.?template.?metadata.?labels[?key].orValue(dyn(0))) != string || type(template.template) != map || type(template.template.metadata) != map || type(template.template.metadata.labels) != map ||
-           [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(template.template.metadata.labels[key] in dyn(values))))),
-           {'rule': 'ex-selector',
-           'path': 'spec.templates[%s].selector.matchExpressions[%s]'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template)), template.selector.matchExpressions.indexOf(expression)]),
-           'message': '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])}) : []) : []))[0])[0]).filter(f, f != []) : [])
+           (type(labels2[?key].orValue(dyn(0))) != string || [type(expression.?values.orValue(0)) == list ? expression.values : []].all(values, size(values) != 0 && !(labels2[key] in dyn(values))))),
+           ['ex-selector', 'spec.templates[%s].selector.matchExpressions[%s]'.format([template.?name.orValue(variables.templates[side].indexOf(template)), selector.matchExpressions.indexOf(expression)]),
+           '"%s %s (%s)" does not select the pod template\'s labels'.format([type(expression.?key.orValue(0)) == string ? expression.key : '', type(expression.?operator.orValue(0)) == string ? expression.operator : '',
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(', ')])]) : []))[0] : []))[0])[0])[0]).filter(f, f != []) : [])
     - name: roStrategyOne
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' &&
-         (variables.hasCanary[side] ? 1 : 0) + (type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map ? 1 : 0) != 1 ?
-          [{'rule': 'ro-strategy-one', 'path': 'spec.strategy',
-           'message': 'has %s of canary and blueGreen; set exactly one'.format([(variables.hasCanary[side] ? 1 : 0) + (type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map ? 1 : 0)])}] : [])
+         [(variables.hasCanary[side] ? 1 : 0) + (variables.hasBlueGreen[side] ? 1 : 0)].map(value, variables.isRollout[side] && value != 1,
+         ['ro-strategy-one', 'spec.strategy', 'has %s of canary and blueGreen; set exactly one'.format([value])]))
     - name: roBluegreenServicesDiffer
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?strategy.?blueGreen.orValue(0)) == map && type(variables.spec[side].strategy) == map && variables.objects[side].kind == 'Rollout' &&
-         (type(variables.spec[side].strategy.blueGreen.?activeService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.activeService : '') ==
-         (type(variables.spec[side].strategy.blueGreen.?previewService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.previewService : '') ?
-          [[type(variables.spec[side].strategy.blueGreen.?activeService.orValue(0)) == string ? variables.spec[side].strategy.blueGreen.activeService : ''].map(service,
-           {'rule': 'ro-bluegreen-services-differ', 'path': 'spec.strategy.blueGreen.activeService', 'message': '"%s" equals previewService; name a Service of its own'.format([service]), 'value': string(service)})[0]] : [])
+         [type(variables.blueGreen[side].?activeService.orValue(0)) == string ? variables.blueGreen[side].activeService : ''].map(service,
+         variables.hasBlueGreen[side] && variables.isRollout[side] && service == (type(variables.blueGreen[side].?previewService.orValue(0)) == string ? variables.blueGreen[side].previewService : ''),
+         ['ro-bluegreen-services-differ', 'spec.strategy.blueGreen.activeService', '"%s" equals previewService; name a Service of its own'.format([service])] +
+         [variables.blueGreen[side].?activeService.orValue(null)]))
     - name: roBluegreenRevisionLimit
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?strategy.?blueGreen.?scaleDownDelayRevisionLimit.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.blueGreen) == map &&
-         variables.objects[side].kind == 'Rollout' &&
-         variables.spec[side].strategy.blueGreen.scaleDownDelayRevisionLimit > (type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.spec[side].revisionHistoryLimit : 10) ?
-          [[variables.spec[side].strategy.blueGreen.scaleDownDelayRevisionLimit].map(limit,
-           {'rule': 'ro-bluegreen-revision-limit', 'path': 'spec.strategy.blueGreen.scaleDownDelayRevisionLimit',
-           'message': '%s exceeds revisionHistoryLimit, %s; lower it'.format([limit, type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.spec[side].revisionHistoryLimit : 10]),
-           'value': string(limit)})[0]] : [])
+         [type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.revisionHistoryLimit[side] : 10].map(limit,
+         type(variables.blueGreen[side].?scaleDownDelayRevisionLimit.orValue(null)) == int && variables.isRollout[side] && variables.blueGreen[side].scaleDownDelayRevisionLimit > limit,
+         ['ro-bluegreen-revision-limit', 'spec.strategy.blueGreen.scaleDownDelayRevisionLimit',
+          '%s exceeds revisionHistoryLimit, %s; lower it'.format([variables.blueGreen[side].scaleDownDelayRevisionLimit, limit])] + [variables.blueGreen[side].scaleDownDelayRevisionLimit]))
     - name: roAntiAffinity
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
-          ((type(variables.spec[side].strategy.?canary.?antiAffinity.orValue(0)) == map && type(variables.spec[side].strategy.canary) == map ?
-           [[variables.spec[side].strategy.canary.antiAffinity, dyn('spec.strategy.canary.antiAffinity')]] : []) +
-           (type(variables.spec[side].strategy.?blueGreen.?antiAffinity.orValue(0)) == map && type(variables.spec[side].strategy.blueGreen) == map ?
-           [[variables.spec[side].strategy.blueGreen.antiAffinity, dyn('spec.strategy.blueGreen.antiAffinity')]] : [])).map(item,
-           [item[0]].map(item2,
-           [type(item2.?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map].map(execution,
-           (execution == (type(item2.?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map) ?
-           [{'rule': 'ro-anti-affinity', 'path': string(item[1]), 'message': 'needs exactly one of preferredDuringSchedulingIgnoredDuringExecution and requiredDuringSchedulingIgnoredDuringExecution'}] : []) +
-           (execution &&
-           [type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [[type(item2.preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item2.preferredDuringSchedulingIgnoredDuringExecution.weight : 0].map(weight,
-           {'rule': 'ro-anti-affinity', 'path': '%s.preferredDuringSchedulingIgnoredDuringExecution.weight'.format([item[1]]), 'message': 'is %s; use 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []))[0])[0]).filter(f, f != []) : [])
+         type(variables.spec[side].?strategy.orValue(0)) == map && variables.isRollout[side] ?
+          ((type(variables.canary[side].?antiAffinity.orValue(0)) == map ? [[variables.canary[side].antiAffinity, dyn('spec.strategy.canary.antiAffinity')]] : []) +
+           (type(variables.blueGreen[side].?antiAffinity.orValue(0)) == map ? [[variables.blueGreen[side].antiAffinity, dyn('spec.strategy.blueGreen.antiAffinity')]] : [])).map(item,
+           [type(item[0].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map].map(execution,
+           (execution == (type(item[0].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map) ?
+           [['ro-anti-affinity', string(item[1]), 'needs exactly one of preferredDuringSchedulingIgnoredDuringExecution and requiredDuringSchedulingIgnoredDuringExecution']] : []) +
+           [type(item[0].?preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int && type(item[0].preferredDuringSchedulingIgnoredDuringExecution) == map ?
+           item[0].preferredDuringSchedulingIgnoredDuringExecution.weight : 0].map(weight, execution && (weight < 1 || weight > 100),
+           ['ro-anti-affinity', '%s.preferredDuringSchedulingIgnoredDuringExecution.weight'.format([item[1]]), 'is %s; use 1 to 100'.format([weight])] +
+           [item[0].preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)]))[0]).filter(f, f != []) : [])
     - name: roSurgeBothZero
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         [variables.spec[side].?strategy.?canary.?maxSurge.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map].all(surge,
-         surge &&
-         [variables.spec[side].strategy.canary.?maxUnavailable.orValue(null) != null].all(unavailable,
-         unavailable && variables.objects[side].kind == 'Rollout' && !(surge ? '%s'.format([variables.spec[side].strategy.canary.maxSurge]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') &&
-         !(unavailable ? '%s'.format([variables.spec[side].strategy.canary.maxUnavailable]) : '').matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$'))) ?
-          [[variables.spec[side].strategy.canary].map(canary,
-           ['%s'.format([canary.maxSurge])].map(text,
-           {'rule': 'ro-surge-both-zero', 'path': 'spec.strategy.canary.maxSurge',
-           'message': '"%s" and maxUnavailable "%s" both count as zero; raise one to a whole number or percentage'.format([text, '%s'.format([canary.maxUnavailable])]), 'value': string(text)})[0])[0]] : [])
+         [variables.canary[side].?maxSurge.orValue(null) != null].map(surge,
+         [surge ? '%s'.format([variables.canary[side].maxSurge]) : ''].map(text,
+         [variables.canary[side].?maxUnavailable.orValue(null) != null].map(unavailable,
+         [unavailable ? '%s'.format([variables.canary[side].maxUnavailable]) : ''].map(text2,
+         surge && unavailable && variables.isRollout[side] && !text.matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') && !text2.matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$'),
+         ['ro-surge-both-zero', 'spec.strategy.canary.maxSurge', '"%s" and maxUnavailable "%s" both count as zero; raise one to a whole number or percentage'.format([text, text2])] +
+         [variables.canary[side].maxSurge]))[0])[0])[0])
     - name: roCanaryServicesDiffer
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?strategy.?canary.?stableService.orValue(0)) == string && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         variables.objects[side].kind == 'Rollout' && variables.stableService[side] != '' && variables.stableService[side] == variables.canaryService[side] ?
-          [{'rule': 'ro-canary-services-differ', 'path': 'spec.strategy.canary.stableService', 'message': '"%s" equals canaryService; name a Service of its own'.format([variables.stableService[side]]),
-           'value': string(variables.stableService[side])}] : [])
+         variables.isRollout[side] && variables.stableService2[side] != '' && variables.stableService2[side] == variables.canaryService[side] ?
+          [['ro-canary-services-differ', 'spec.strategy.canary.stableService', '"%s" equals canaryService; name a Service of its own'.format([variables.stableService2[side]])] + [variables.stableService[side]]] : [])
     - name: roRoutingNeedsServices
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?strategy.orValue(0)) == map ?
-           (variables.hasCanary[side] ?
-           (variables.hasTrafficRouting[side] ?
-           (variables.hasNginx[side] || variables.hasSmi[side] || variables.hasApisix[side] ||
-           [variables.spec[side].strategy.canary.trafficRouting].all(routing,
-           type(routing.?ambassador.orValue(0)) == map || type(routing.?appMesh.orValue(0)) == map || type(routing.?traefik.orValue(0)) == map ||
-           type(variables.spec[side].strategy.canary.?pingPong.orValue(0)) != map && (variables.hasAlb[side] || variables.hasIstio[side] && type(routing.istio.?destinationRule.orValue(0)) != map)) ?
-           (variables.stableService[side] == '' ?
-           [{'rule': 'ro-routing-needs-services', 'path': 'spec.strategy.canary.stableService', 'message': 'is missing; this trafficRouting needs both stableService and canaryService',
-           'value': string(variables.stableService[side])}] : []) +
-           (variables.canaryService[side] == '' ?
-           [{'rule': 'ro-routing-needs-services', 'path': 'spec.strategy.canary.canaryService', 'message': 'is missing; this trafficRouting needs both stableService and canaryService',
-           'value': string(variables.canaryService[side])}] : []) : []) : []) : []) : []) : []) : [])
+         variables.isRollout[side] && variables.hasTrafficRouting[side] &&
+         (variables.hasNginx[side] || variables.hasSmi[side] || variables.hasApisix[side] ||
+          type(variables.trafficRouting[side].?ambassador.orValue(0)) == map || type(variables.trafficRouting[side].?appMesh.orValue(0)) == map || type(variables.trafficRouting[side].?traefik.orValue(0)) == map ||
+          !variables.hasPingPong[side] && (variables.hasAlb[side] || variables.hasIstio[side] && type(variables.istio[side].?destinationRule.orValue(0)) != map)) ?
+          (variables.stableService2[side] == '' ?
+           [['ro-routing-needs-services', 'spec.strategy.canary.stableService', 'is missing; this trafficRouting needs both stableService and canaryService'] + [variables.stableService[side]]] : []) +
+          (variables.canaryService[side] == '' ?
+           [['ro-routing-needs-services', 'spec.strategy.canary.canaryService', 'is missing; this trafficRouting needs both stableService and canaryService'] + [variables.canary[side].?canaryService.orValue(null)]] : []) : [])
     - name: roPingPong
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?strategy.orValue(0)) == map ?
-           (variables.hasCanary[side] ?
-           [variables.spec[side].strategy.canary].map(canary,
-           type(canary.?pingPong.orValue(0)) == map ?
-           ([type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : ''].all(service,
-           service == '' || [type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : ''].all(service2, service2 == '' || service == service2)) ?
-           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.pingPong',
-           'message': 'has the pingService "%s" and the pongService "%s"; name two different Services'.format([type(canary.pingPong.?pingService.orValue(0)) == string ? canary.pingPong.pingService : '', type(canary.pingPong.?pongService.orValue(0)) == string ? canary.pingPong.pongService : ''])}] : []) +
-           (variables.hasTrafficRouting[side] ?
-           (!variables.hasAlb[side] && !variables.hasIstio[side] && variables.holds2[side] ?
-           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting', 'message': 'needs alb, istio or a plugin for pingPong'}] : []) +
-           (variables.hasAlb[side] && variables.rootService[side] == '' ?
-           [{'rule': 'ro-ping-pong', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'is missing; alb needs it for pingPong', 'value': string(variables.rootService[side])}] : []) : []) : [])[0] : []) : []) : []) : [])
+         variables.isRollout[side] && variables.hasPingPong[side] ?
+          [variables.canary[side].pingPong].map(pingPong,
+          [type(pingPong.?pingService.orValue(0)) == string ? pingPong.pingService : ''].map(service,
+          [type(pingPong.?pongService.orValue(0)) == string ? pingPong.pongService : ''].map(service2,
+          service == '' || service2 == '' || service == service2,
+          ['ro-ping-pong', 'spec.strategy.canary.pingPong', 'has the pingService "%s" and the pongService "%s"; name two different Services'.format([service, service2])]))[0])[0] +
+          (variables.hasTrafficRouting[side] && !variables.hasAlb[side] && !variables.hasIstio[side] && variables.holds[side] ?
+           [['ro-ping-pong', 'spec.strategy.canary.trafficRouting', 'needs alb, istio or a plugin for pingPong']] : []) +
+          (variables.hasAlb[side] && variables.rootService2[side] == '' ?
+           [['ro-ping-pong', 'spec.strategy.canary.trafficRouting.alb.rootService', 'is missing; alb needs it for pingPong'] + [variables.rootService[side]]] : []) : [])
     - name: roNeedsRouting
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?strategy.orValue(0)) == map ?
-           (variables.hasCanary[side] ?
-           (!variables.hasTrafficRouting[side] ?
-           (type(variables.spec[side].strategy.canary.?scaleDownDelaySeconds.orValue(null)) == int ?
-           [{'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.scaleDownDelaySeconds', 'message': 'works only with trafficRouting; add a router, or remove it',
-           'value': string(variables.spec[side].strategy.canary.scaleDownDelaySeconds)}] : []) +
-           (type(variables.spec[side].strategy.canary.?dynamicStableScale.orValue(0)) == bool && variables.dynamicStableScale[side] ?
-           [{'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.dynamicStableScale', 'message': 'works only with trafficRouting; add a router, or remove it',
-           'value': string(variables.dynamicStableScale[side])}] : []) +
-           (variables.hasSteps[side] ?
-           variables.steps[side].map(step,
+         variables.isRollout[side] && !variables.hasTrafficRouting[side] ?
+          (variables.hasScaleDownDelaySeconds[side] ?
+           [['ro-needs-routing', 'spec.strategy.canary.scaleDownDelaySeconds', 'works only with trafficRouting; add a router, or remove it'] + [variables.canary[side].scaleDownDelaySeconds]] : []) +
+          (variables.dynamicStableScale2[side] ?
+           [['ro-needs-routing', 'spec.strategy.canary.dynamicStableScale', 'works only with trafficRouting; add a router, or remove it'] + [variables.dynamicStableScale[side]]] : []) +
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?setCanaryScale.orValue(0)) == map,
-           {'rule': 'ro-needs-routing', 'path': 'spec.strategy.canary.steps[%s].setCanaryScale'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'works only with trafficRouting; add a router, or remove it'}) : []) : []) : []) : []) : []) : [])
+           ['ro-needs-routing', 'spec.strategy.canary.steps[%s].setCanaryScale'.format([variables.steps[side].indexOf(step)]), 'works only with trafficRouting; add a router, or remove it']) : [])
     - name: roDynamicScaleDelay
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?strategy.?canary.?scaleDownDelaySeconds.orValue(null)) == int && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.?dynamicStableScale.orValue(0)) == bool && variables.objects[side].kind == 'Rollout' && variables.dynamicStableScale[side] ?
-          [{'rule': 'ro-dynamic-scale-delay', 'path': 'spec.strategy.canary.dynamicStableScale', 'message': 'cannot be combined with scaleDownDelaySeconds; remove one',
-           'value': string(variables.dynamicStableScale[side])}] : [])
+         variables.isRollout[side] && variables.dynamicStableScale2[side] && variables.hasScaleDownDelaySeconds[side] ?
+          [['ro-dynamic-scale-delay', 'spec.strategy.canary.dynamicStableScale', 'cannot be combined with scaleDownDelaySeconds; remove one'] + [variables.dynamicStableScale[side]]] : [])
     - name: roMaxWeightRouter
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasMaxTrafficWeight[side] && variables.objects[side].kind == 'Rollout' && !variables.hasNginx[side] && variables.holds2[side] ?
-          [{'rule': 'ro-max-weight-router', 'path': 'spec.strategy.canary.trafficRouting.maxTrafficWeight', 'message': 'works only with nginx or a plugin; remove it',
-           'value': string(variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight)}] : [])
+         variables.isRollout[side] && variables.hasMaxTrafficWeight[side] && !variables.hasNginx[side] && variables.holds[side] ?
+          [['ro-max-weight-router', 'spec.strategy.canary.trafficRouting.maxTrafficWeight', 'works only with nginx or a plugin; remove it'] + [variables.trafficRouting[side].maxTrafficWeight]] : [])
     - name: roPluginsMap
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         variables.spec[side].?strategy.?canary.?trafficRouting.?plugins.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         type(variables.spec[side].strategy.canary.trafficRouting) == map && variables.objects[side].kind == 'Rollout' && type(variables.spec[side].strategy.canary.trafficRouting.plugins) != map ?
-          [{'rule': 'ro-plugins-map', 'path': 'spec.strategy.canary.trafficRouting.plugins', 'message': 'expected a map from each plugin\'s name to its settings',
-           'value': string([dyn(variables.spec[side].strategy.canary.trafficRouting.plugins)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.trafficRouting[side].?plugins.orValue(null) != null && variables.isRollout[side] && type(variables.trafficRouting[side].plugins) != map ?
+          [['ro-plugins-map', 'spec.strategy.canary.trafficRouting.plugins', 'expected a map from each plugin\'s name to its settings'] + [variables.trafficRouting[side].plugins]] : [])
     - name: roNginxIngressOne
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasNginx[side] && variables.objects[side].kind == 'Rollout' &&
-         [variables.spec[side].strategy.canary.trafficRouting.nginx].all(nginx,
+         variables.hasNginx[side] && variables.isRollout[side] &&
+         [variables.trafficRouting[side].nginx].all(nginx,
          ((type(nginx.?stableIngress.orValue(0)) == string ? nginx.stableIngress : '') != '') == (size(type(nginx.?stableIngresses.orValue(0)) == list ? nginx.stableIngresses : []) != 0)) ?
-          [{'rule': 'ro-nginx-ingress-one', 'path': 'spec.strategy.canary.trafficRouting.nginx', 'message': 'needs exactly one of stableIngress and stableIngresses'}] : [])
+          [['ro-nginx-ingress-one', 'spec.strategy.canary.trafficRouting.nginx', 'needs exactly one of stableIngress and stableIngresses']] : [])
     - name: roAlbIngressOne
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasAlb[side] && variables.objects[side].kind == 'Rollout' &&
-         [variables.spec[side].strategy.canary.trafficRouting.alb].all(alb,
-         ((type(alb.?ingress.orValue(0)) == string ? alb.ingress : '') != '') == (size(type(alb.?ingresses.orValue(0)) == list ? alb.ingresses : []) != 0)) ?
-          [{'rule': 'ro-alb-ingress-one', 'path': 'spec.strategy.canary.trafficRouting.alb', 'message': 'needs exactly one of ingress and ingresses'}] : [])
+         variables.hasAlb[side] && variables.isRollout[side] &&
+         ((type(variables.alb[side].?ingress.orValue(0)) == string ? variables.alb[side].ingress : '') != '') ==
+         (size(type(variables.alb[side].?ingresses.orValue(0)) == list ? variables.alb[side].ingresses : []) != 0) ?
+          [['ro-alb-ingress-one', 'spec.strategy.canary.trafficRouting.alb', 'needs exactly one of ingress and ingresses']] : [])
     - name: roIstioVirtualServiceOne
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasIstio[side] && variables.objects[side].kind == 'Rollout' &&
-         [variables.spec[side].strategy.canary.trafficRouting.istio].all(istio,
-         (type(istio.?virtualService.orValue(0)) == map) == (size(type(istio.?virtualServices.orValue(0)) == list ? istio.virtualServices : []) != 0)) ?
-          [{'rule': 'ro-istio-virtual-service-one', 'path': 'spec.strategy.canary.trafficRouting.istio', 'message': 'needs exactly one of virtualService and virtualServices'}] : [])
+         variables.hasIstio[side] && variables.isRollout[side] &&
+         (type(variables.istio[side].?virtualService.orValue(0)) == map) == (size(type(variables.istio[side].?virtualServices.orValue(0)) == list ? variables.istio[side].virtualServices : []) != 0) ?
+          [['ro-istio-virtual-service-one', 'spec.strategy.canary.trafficRouting.istio', 'needs exactly one of virtualService and virtualServices']] : [])
     - name: roStepEmpty
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?setWeight.orValue(null)) != int && !step.exists(key, type(step[?key].orValue(dyn(0))) == map),
-           {'rule': 'ro-step-empty', 'path': 'spec.strategy.canary.steps[%s]'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'has no action; check its spelling and indentation, and write an endless pause as `pause: {}`'}) : [])
+           ['ro-step-empty', 'spec.strategy.canary.steps[%s]'.format([variables.steps[side].indexOf(step)]), 'has no action; check its spelling and indentation, and write an endless pause as `pause: {}`']) : [])
     - name: roStepOneAction
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map &&
            (type(step.?setWeight.orValue(null)) == int ? 1 : 0) + (type(step.?pause.orValue(0)) == map ? 1 : 0) + (type(step.?experiment.orValue(0)) == map ? 1 : 0) +
            (type(step.?analysis.orValue(0)) == map ? 1 : 0) > 1,
-           {'rule': 'ro-step-one-action', 'path': 'spec.strategy.canary.steps[%s]'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'has more than one of setWeight, pause, experiment and analysis; start each with a dash of its own'}) : [])
+           ['ro-step-one-action', 'spec.strategy.canary.steps[%s]'.format([variables.steps[side].indexOf(step)]), 'has more than one of setWeight, pause, experiment and analysis; start each with a dash of its own']) : [])
     - name: roStepWeightRange
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
-           type(step) == map && type(step.?setWeight.orValue(null)) == int &&
-           (step.setWeight < 0 || step.setWeight > (variables.hasMaxTrafficWeight[side] ? variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight : 100)),
-           {'rule': 'ro-step-weight-range', 'path': 'spec.strategy.canary.steps[%s].setWeight'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'is %s; use 0 to %s'.format([step.setWeight, variables.hasMaxTrafficWeight[side] ? variables.spec[side].strategy.canary.trafficRouting.maxTrafficWeight : 100]),
-           'value': string(step.setWeight)}) : [])
+         variables.isRollout[side] ?
+          [variables.hasMaxTrafficWeight[side] ? variables.trafficRouting[side].maxTrafficWeight : 100].map(weight,
+          variables.steps2[side].map(step,
+           type(step) == map && type(step.?setWeight.orValue(null)) == int && (step.setWeight < 0 || step.setWeight > weight),
+           ['ro-step-weight-range', 'spec.strategy.canary.steps[%s].setWeight'.format([variables.steps[side].indexOf(step)]), 'is %s; use 0 to %s'.format([step.setWeight, weight])] + [step.setWeight]))[0] : [])
     - name: roPauseDuration
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map &&
-           [step.?pause.?duration.orValue(null) != null && type(step.pause) == map].all(duration2,
-           duration2 &&
-           [duration2 ? '%s'.format([step.pause.duration]) : ''].all(text,
+           step.?pause.?duration.orValue(null) != null && type(step.pause) == map &&
+           ['%s'.format([step.pause.duration])].all(text,
            !text.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !text.matches('^[-+]?[0-9]+$') ||
-           text.matches('^-0*([1-9]\\d*([.]\\d*)?($|s)|([1-9]\\d*[.]?|[.][1-9])\\d*(h|m($|[^s])))|^[1-9]\\d{10,}$'))),
-           ['%s'.format([step.pause.duration])].map(text,
-           {'rule': 'ro-pause-duration', 'path': 'spec.strategy.canary.steps[%s].pause.duration'.format([variables.steps2[side].indexOf(step)]),
-           'message': '"%s" is no length of time; use seconds, or the units s, m and h as in 1h30m'.format([text]), 'value': string(text)})[0]) : [])
+           text.matches('^-0*([1-9]\\d*([.]\\d*)?($|s)|([1-9]\\d*[.]?|[.][1-9])\\d*(h|m($|[^s])))|^[1-9]\\d{10,}$')),
+           ['ro-pause-duration', 'spec.strategy.canary.steps[%s].pause.duration'.format([variables.steps[side].indexOf(step)]),
+           '"%s" is no length of time; use seconds, or the units s, m and h as in 1h30m'.format(['%s'.format([step.pause.duration])])] + [step.pause.duration]) : [])
     - name: roArgFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          ([variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           (type(step.?analysis.?args.orValue(0)) == list && type(step.analysis) == map ? step.analysis.args : []).map(arg, type(arg) == map,
-           [arg, dyn('spec.strategy.canary.steps[%s].analysis.args[%s]'.format([steps, arg.?name.orValue(step.analysis.args.indexOf(arg))]))]))[0])] +
-           variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+         variables.isRollout[side] ?
+          [size(variables.steps2[side]) <= 24].map(holds,
+          [variables.steps2[side].map(step, type(step) == map,
+           [type(step.?analysis.orValue(0)) == map ? step.analysis : {}].map(analysis,
+           [holds ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
+           (type(analysis.?args.orValue(0)) == list ? analysis.args : []).map(arg, type(arg) == map,
+           [arg, dyn('spec.strategy.canary.steps[%s].analysis.args[%s]'.format([steps, arg.?name.orValue(analysis.args.indexOf(arg))]))]))[0])[0])] +
+          variables.steps2[side].map(step, type(step) == map,
+           [holds ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
            (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
-           [[type(analyse.?name.orValue(0)) == string ? analyse.name : ''].map(name, type(analyse.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
            (type(analyse.?args.orValue(0)) == list ? analyse.args : []).map(arg, type(arg) == map,
-           [arg, dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s].args[%s]'.format([steps, name, arg.?name.orValue(analyse.args.indexOf(arg))]))]))[0]))[0])).map(group,
+           [arg,
+           dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s].args[%s]'.format([steps, type(analyse.?name.orValue(0)) == string && size(analyse.name) <= 253 ? analyse.name : '…', arg.?name.orValue(analyse.args.indexOf(arg))]))])))[0]))[0].map(group,
            group.map(group2,
            group2.map(item,
            type(item[0].?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(item[0].valueFrom) == map && type(item[0].valueFrom.fieldRef) == map &&
-           [item[0].valueFrom.fieldRef.fieldPath].all(fieldPath,
-           fieldPath.startsWith('metadata') &&
-           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           [item[0].valueFrom.fieldRef.fieldPath].map(fieldPath,
-           {'rule': 'ro-arg-field-path', 'path': '%s.valueFrom.fieldRef.fieldPath'.format([item[1]]),
-           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           item[0].valueFrom.fieldRef.fieldPath.startsWith('metadata') &&
+           !item[0].valueFrom.fieldRef.fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$'),
+           ['ro-arg-field-path', '%s.valueFrom.fieldRef.fieldPath'.format([item[1]]),
+           '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([item[0].valueFrom.fieldRef.fieldPath])] + [item[0].valueFrom.fieldRef.fieldPath])).filter(f, f != [])).filter(f, f != []) : [])
     - name: roExperimentWeightRouter
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
            step.experiment.templates.map(template,
-           type(template) == map && type(template.?weight.orValue(null)) == int && !variables.hasAlb[side] && !variables.hasSmi[side] && !variables.hasIstio[side] && variables.holds2[side],
-           {'rule': 'ro-experiment-weight-router',
-           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].weight'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
-           'message': 'works only with trafficRouting by alb, smi, istio or a plugin; remove it', 'value': string(template.weight)})).filter(f, f != []) : [])
+           type(template) == map && type(template.?weight.orValue(null)) == int && !variables.hasAlb[side] && !variables.hasSmi[side] && !variables.hasIstio[side] && variables.holds[side],
+           ['ro-experiment-weight-router',
+           'spec.strategy.canary.steps[%s].experiment.templates[%s].weight'.format([variables.steps[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'works only with trafficRouting by alb, smi, istio or a plugin; remove it'] + [template.weight])).filter(f, f != []) : [])
     - name: roExperimentSpecRef
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
            step.experiment.templates.map(template,
            type(template) == map && !((type(template.?specRef.orValue(0)) == string ? template.specRef : '') in ['canary', 'stable']),
-           [type(template.?specRef.orValue(0)) == string ? template.specRef : ''].map(specRef,
-           {'rule': 'ro-experiment-spec-ref',
-           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].specRef'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
-           'message': 'is "%s"; use canary or stable'.format([specRef]), 'value': string(specRef)})[0])).filter(f, f != []) : [])
+           ['ro-experiment-spec-ref',
+           'spec.strategy.canary.steps[%s].experiment.templates[%s].specRef'.format([variables.steps[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'is "%s"; use canary or stable'.format([type(template.?specRef.orValue(0)) == string ? template.specRef : ''])] + [template.?specRef.orValue(null)])).filter(f, f != []) : [])
     - name: roHeaderRouteRouter
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
-           type(step) == map && type(step.?setHeaderRoute.orValue(0)) == map && !variables.hasIstio[side] && !variables.hasAlb[side] && !variables.hasApisix[side] && variables.holds2[side],
-           {'rule': 'ro-header-route-router', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'works only with trafficRouting by istio, alb, apisix or a plugin'}) : [])
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
+           type(step) == map && type(step.?setHeaderRoute.orValue(0)) == map && !variables.hasIstio[side] && !variables.hasAlb[side] && !variables.hasApisix[side] && variables.holds[side],
+           ['ro-header-route-router', 'spec.strategy.canary.steps[%s].setHeaderRoute'.format([variables.steps[side].indexOf(step)]), 'works only with trafficRouting by istio, alb, apisix or a plugin']) : [])
     - name: roMirrorRouteRouter
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
-           type(step) == map && type(step.?setMirrorRoute.orValue(0)) == map && !variables.hasIstio[side] && variables.holds2[side],
-           {'rule': 'ro-mirror-route-router', 'path': 'spec.strategy.canary.steps[%s].setMirrorRoute'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'works only with trafficRouting by istio or a plugin'}) : [])
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
+           type(step) == map && type(step.?setMirrorRoute.orValue(0)) == map && !variables.hasIstio[side] && variables.holds[side],
+           ['ro-mirror-route-router', 'spec.strategy.canary.steps[%s].setMirrorRoute'.format([variables.steps[side].indexOf(step)]), 'works only with trafficRouting by istio or a plugin']) : [])
     - name: roRouteIsManaged
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasTrafficRouting[side] && variables.hasSteps[side] && variables.objects[side].kind == 'Rollout' ?
-          [(type(variables.spec[side].strategy.canary.trafficRouting.?managedRoutes.orValue(0)) == list ? variables.spec[side].strategy.canary.trafficRouting.managedRoutes : []).map(route, type(route) == map, type(route.?name.orValue(0)) == string ? route.name : '')].map(names,
-          variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
+         variables.isRollout[side] && variables.hasTrafficRouting[side] ?
+          [(type(variables.trafficRouting[side].?managedRoutes.orValue(0)) == list ? variables.trafficRouting[side].managedRoutes : []).map(route, type(route) == map, type(route.?name.orValue(0)) == string ? route.name : '')].map(names,
+          variables.steps2[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
            (type(step.?setHeaderRoute.orValue(0)) == map ? [[step.setHeaderRoute, dyn('spec.strategy.canary.steps[%s].setHeaderRoute'.format([steps]))]] : []) +
            (type(step.?setMirrorRoute.orValue(0)) == map ? [[step.setMirrorRoute, dyn('spec.strategy.canary.steps[%s].setMirrorRoute'.format([steps]))]] : []))[0].map(item,
            !((type(item[0].?name.orValue(0)) == string ? item[0].name : '') in dyn(names)),
-           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
-           {'rule': 'ro-route-is-managed', 'path': '%s.name'.format([item[1]]), 'message': '"%s" is not in trafficRouting.managedRoutes; add it there'.format([name]), 'value': string(name)})[0])))[0].filter(f, f != []) : [])
+           ['ro-route-is-managed', '%s.name'.format([item[1]]), '"%s" is not in trafficRouting.managedRoutes; add it there'.format([type(item[0].?name.orValue(0)) == string ? item[0].name : ''])] +
+           [item[0].?name.orValue(null)])))[0].filter(f, f != []) : [])
     - name: roRouteMatchOne
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step, type(step) == map,
+         variables.isRollout[side] ?
+          [size(variables.steps2[side]) <= 24].map(holds,
+          variables.steps2[side].map(step, type(step) == map,
+           [variables.steps[side].indexOf(step)].map(steps,
            dyn(type(step.?setHeaderRoute.?match.orValue(0)) == list && type(step.setHeaderRoute) == map ?
-           step.setHeaderRoute.match.map(item, type(item) == map,
-           [(type(item.?headerValue.?prefix.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.prefix : '') != ''].map(holds,
-           [(type(item.?headerValue.?regex.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.regex : '') != ''].map(holds2,
-           (((type(item.?headerValue.?exact.orValue(0)) == string && type(item.headerValue) == map ? item.headerValue.exact : '') != '' ? 1 : 0) + (holds ? 1 : 0) + (holds2 ? 1 : 0) != 1 ?
-           [{'rule': 'ro-route-match-one', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps2[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
-           'message': 'needs exactly one of exact, prefix and regex'}] : []) +
-           (variables.hasAlb[side] && type(item.?headerValue.orValue(0)) == map && (holds || holds2) ?
-           [{'rule': 'ro-route-match-one', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps2[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
-           'message': 'has a prefix or regex, which alb does not support; use exact'}] : []))[0])[0]).filter(f, f != []) : []) +
+           [step.setHeaderRoute].map(route,
+           route.match.map(item, type(item) == map,
+           [type(item.?headerValue.orValue(0)) == map ? item.headerValue : {}].map(value,
+           [(type(value.?prefix.orValue(0)) == string ? value.prefix : '') == ''].map(holds2,
+           [(type(value.?regex.orValue(0)) == string ? value.regex : '') == ''].map(holds3,
+           (((type(value.?exact.orValue(0)) == string ? value.exact : '') != '' ? 1 : 0) + (!holds2 ? 1 : 0) + (!holds3 ? 1 : 0) != 1 ?
+           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([steps, route.match.indexOf(item)]), 'needs exactly one of exact, prefix and regex']] : []) +
+           (type(item.?headerValue.orValue(0)) == map && variables.hasAlb[side] && (!holds2 || !holds3) ?
+           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([steps, route.match.indexOf(item)]), 'has a prefix or regex, which alb does not support; use exact']] : []))[0])[0])[0]))[0].filter(f, f != []) : []) +
            dyn(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ?
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           [step.setMirrorRoute.match].map(match,
-           step.setMirrorRoute.match.map(item, type(item) == map,
-           [size(match) <= 24 ? string(match.indexOf(item)) : '…'].map(match2,
-           (type(item.?method.orValue(0)) == map ? [[item.method, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].method'.format([steps, match2]))]] : []) +
-           (type(item.?path.orValue(0)) == map ? [[item.path, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].path'.format([steps, match2]))]] : []))[0].map(item2,
+           [step.setMirrorRoute].map(route,
+           route.match.map(item, type(item) == map,
+           [size(route.match) <= 24 ? string(route.match.indexOf(item)) : '…'].map(match,
+           (type(item.?method.orValue(0)) == map ? [[item.method, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].method'.format([holds ? string(steps) : '…', match]))]] : []) +
+           (type(item.?path.orValue(0)) == map ? [[item.path, dyn('spec.strategy.canary.steps[%s].setMirrorRoute.match[%s].path'.format([holds ? string(steps) : '…', match]))]] : []))[0].map(item2,
            ((type(item2[0].?exact.orValue(0)) == string ? item2[0].exact : '') != '' ? 1 : 0) + ((type(item2[0].?prefix.orValue(0)) == string ? item2[0].prefix : '') != '' ? 1 : 0) +
            ((type(item2[0].?regex.orValue(0)) == string ? item2[0].regex : '') != '' ? 1 : 0) != 1,
-           {'rule': 'ro-route-match-one', 'path': string(item2[1]), 'message': 'needs exactly one of exact, prefix and regex'})))[0])[0].filter(f, f != []) : [])).filter(f, f != []) : [])
+           ['ro-route-match-one', string(item2[1]), 'needs exactly one of exact, prefix and regex'])))[0].filter(f, f != []) : []))[0]))[0].filter(f, f != []) : [])
     - name: exTemplateNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
-          variables.entry[side].map(item, type(item[0].?templates.orValue(0)) == list,
+         variables.isRolloutEtc[side] ?
+          variables.entry2[side].map(item, type(item[0].?templates.orValue(0)) == list,
            [item[0].templates.map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
            item[0].templates.map(template, type(template) == map,
            [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
            (name == '' ?
-           [{'rule': 'ex-template-name-unique', 'path': '%s.templates[%s].name'.format([item[1], template.?name.orValue(item[0].templates.indexOf(template))]), 'message': 'is missing; name the template',
-           'value': string(name)}] : []) +
+           [['ex-template-name-unique', '%s.templates[%s].name'.format([item[1], template.?name.orValue(item[0].templates.indexOf(template))]), 'is missing; name the template'] + [template.?name.orValue(null)]] : []) +
            (type(template.?name.orValue(0)) == string && size(item[0].templates) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'ex-template-name-unique', 'path': '%s.templates[%s].name'.format([item[1], template.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['ex-template-name-unique', '%s.templates[%s].name'.format([item[1], template.name]), '"%s" is used more than once'.format([name])] + [template.name]] : []))[0]))[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: exTemplateRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
-          variables.templates[side].map(template,
+         variables.isExperiment[side] ?
+          variables.templates2[side].map(template,
            type(template) == map &&
            size(type(template.?template.?spec.?containers.orValue(0)) == list && type(template.template) == map && type(template.template.spec) == map ? template.template.spec.containers : []) == 0,
-           {'rule': 'ex-template-required', 'path': 'spec.templates[%s].template.spec.containers'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
-           'message': 'has no container; add one'}) : [])
+           ['ex-template-required', 'spec.templates[%s].template.spec.containers'.format([template.?name.orValue(variables.templates[side].indexOf(template))]), 'has no container; add one']) : [])
     - name: exTemplateNameLowercase
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
-          variables.entry[side].map(item, type(item[0].?templates.orValue(0)) == list,
+         variables.isRolloutEtc[side] ?
+          variables.entry2[side].map(item, type(item[0].?templates.orValue(0)) == list,
            item[0].templates.map(template,
-           type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && !name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')),
-           {'rule': 'ex-template-name-lowercase', 'path': '%s.templates[%s].name'.format([item[1], template.name]),
-           'message': '"%s" cannot end a ReplicaSet\'s name; use lower-case letters, digits and inner hyphens'.format([template.name]), 'value': string(template.name)})).filter(f, f != []) : [])
+           type(template) == map && type(template.?name.orValue(0)) == string && template.name != '' && !template.name.matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'),
+           ['ex-template-name-lowercase', '%s.templates[%s].name'.format([item[1], template.name]), '"%s" cannot end a ReplicaSet\'s name; use lower-case letters, digits and inner hyphens'.format([template.name])] +
+           [template.name])).filter(f, f != []) : [])
     - name: exAnalysisNameLowercase
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
-          variables.entry[side].map(item, type(item[0].?analyses.orValue(0)) == list,
+         variables.isRolloutEtc[side] ?
+          variables.entry2[side].map(item, type(item[0].?analyses.orValue(0)) == list,
            item[0].analyses.map(analyse,
            type(analyse) == map && !(type(analyse.?name.orValue(0)) == string ? analyse.name : '').matches('^[-a-z0-9]*[a-z0-9]([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'),
-           [type(analyse.?name.orValue(0)) == string ? analyse.name : ''].map(name,
-           {'rule': 'ex-analysis-name-lowercase', 'path': '%s.analyses[%s].name'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse))]),
-           'message': '"%s" cannot end an AnalysisRun\'s name; use lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : [])
+           ['ex-analysis-name-lowercase', '%s.analyses[%s].name'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse))]),
+           '"%s" cannot end an AnalysisRun\'s name; use lower-case letters, digits and inner hyphens'.format([type(analyse.?name.orValue(0)) == string ? analyse.name : ''])] + [analyse.?name.orValue(null)])).filter(f, f != []) : [])
     - name: exDuration
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
-          variables.entry[side].map(item,
-           type(item[0].?duration.orValue(0)) == string && [item[0].duration].all(duration2, duration2 != '' && !duration2.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) &&
+         variables.isRolloutEtc[side] ?
+          variables.entry2[side].map(item,
+           type(item[0].?duration.orValue(0)) == string && item[0].duration != '' && !item[0].duration.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') &&
            (type(item[0].?analyses.orValue(0)) != list || !item[0].analyses.exists(analyse, type(analyse) == map && true == analyse.?requiredForCompletion.orValue(null))),
-           {'rule': 'ex-duration', 'path': '%s.duration'.format([item[1]]), 'message': '"%s" is no duration; use the units s, m and h, as in 1h30m'.format([item[0].duration]), 'value': string(item[0].duration)}) : [])
+           ['ex-duration', '%s.duration'.format([item[1]]), '"%s" is no duration; use the units s, m and h, as in 1h30m'.format([item[0].duration])] + [item[0].duration]) : [])
     - name: exArgPlaceholder
       expression: |-
         variables.sides.map(side,
-         variables.holds4[side] ?
-          variables.entry[side].map(item, type(item[0].?analyses.orValue(0)) == list,
+         variables.isRolloutEtc[side] ?
+          variables.entry2[side].map(item, type(item[0].?analyses.orValue(0)) == list,
            [type(item[0].?templates.orValue(0)) == list ? item[0].templates : []].map(templates,
            [templates.map(template, type(template) == map, 'templates.' + (type(template.?name.orValue(0)) == string ? template.name : '') + '.' + 'podTemplateHash')].map(values,
            [templates.map(template, type(template) == map, 'templates.' + (type(template.?name.orValue(0)) == string ? template.name : '') + '.' + 'replicaset.name')].map(values2,
@@ -806,987 +729,839 @@ spec:
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
            parts != 'experiment.availableAt' && (parts != 'experiment.finishedAt' || (type(item[0].?duration.orValue(0)) == string ? item[0].duration : '') == '') && !(parts in dyn(values)) &&
            !(parts in dyn(values2))),
-           {'rule': 'ex-arg-placeholder', 'path': '%s.analyses[%s].args[%s].value'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse)), arg.?name.orValue(analyse.args.indexOf(arg))]),
-           'message': '%s cannot be resolved; use templates.NAME.podTemplateHash, templates.NAME.replicaset.name, experiment.availableAt or, with a duration, experiment.finishedAt'.format([match]),
-           'value': string(arg.value)})).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['ex-arg-placeholder', '%s.analyses[%s].args[%s].value'.format([item[1], analyse.?name.orValue(item[0].analyses.indexOf(analyse)), arg.?name.orValue(analyse.args.indexOf(arg))]),
+           '%s cannot be resolved; use templates.NAME.podTemplateHash, templates.NAME.replicaset.name, experiment.availableAt or, with a duration, experiment.finishedAt'.format([match])] + [arg.value])).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: exMinReady
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?templates.orValue(0)) == list && variables.holds[side] ?
-          variables.templates[side].map(template,
-           type(template) == map &&
-           (type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0) >
-           (type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600),
-           [type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0].map(seconds,
-           {'rule': 'ex-min-ready', 'path': 'spec.templates[%s].minReadySeconds'.format([template.?name.orValue(variables.spec[side].templates.indexOf(template))]),
-           'message': '%s exceeds progressDeadlineSeconds, %s; raise that'.format([seconds, type(variables.spec[side].?progressDeadlineSeconds.orValue(null)) == int ? variables.spec[side].progressDeadlineSeconds : 600]),
-           'value': string(seconds)})[0]) : [])
+         variables.isExperiment[side] ?
+          variables.templates2[side].map(template,
+           type(template) == map && (type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0) > variables.progressDeadlineSeconds3[side],
+           ['ex-min-ready', 'spec.templates[%s].minReadySeconds'.format([template.?name.orValue(variables.templates[side].indexOf(template))]),
+           '%s exceeds progressDeadlineSeconds, %s; raise that'.format([type(template.?minReadySeconds.orValue(null)) == int ? template.minReadySeconds : 0, variables.progressDeadlineSeconds3[side]])] +
+           [template.?minReadySeconds.orValue(null)]) : [])
     - name: exService
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' || variables.holds[side] ?
-          ([variables.holds[side] ?
-           [variables.spec[side].?templates.orValue(null)].map(templates,
-           variables.templates[side].map(template,
+         variables.isRolloutEtc[side] ?
+          ([variables.isExperiment[side] ?
+           variables.templates2[side].map(template,
            type(template) == map && type(template.?service.orValue(0)) == map,
-           [template.?name.orValue(templates.indexOf(template))].map(name,
-           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
-           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]))[0] : []] +
-           (!variables.holds[side] ?
-           variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+           [dyn([template, dyn('spec.templates[%s]'.format([name2]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name2]))])])[0]) : []] +
+           (!variables.isExperiment[side] ?
+           variables.steps2[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
+           [type(step.?experiment.orValue(0)) == map ? step.experiment : {}].map(experiment,
+           (type(experiment.?templates.orValue(0)) == list ? experiment.templates : []).map(template,
            type(template) == map && (type(template.?service.orValue(0)) == map || type(template.?weight.orValue(null)) == int),
-           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]),
-           dyn([variables.spec[side].?template.?spec.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.spec : null, dyn('spec.template.spec')])]))[0]) : [])).map(group,
-           group.map(item, type(item[1][0]) == map,
-           [item[1][0]].map(item2,
-           type(item2.?containers.orValue(0)) == list ?
-           (!item2.containers.all(container, type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map)) ?
-           [item[0][0]].map(item3,
-           (type(item3.?replicas.orValue(null)) == int && type(item3) == map ? item3.replicas : 1) > 0 ?
-           (type(variables.spec[side].?workloadRef.orValue(0)) != map ?
-           (![type(item3.?service.?name.orValue(0)) == string && type(item3) == map && type(item3.service) == map ? item3.service.name : ''].map(name,
-           name == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxx-1-0-' : '-') +
-           (type(item3.?name.orValue(0)) == string && type(item3) == map ? item3.name : '') : name)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [[type(item3.?name.orValue(0)) == string && type(item3) == map ? item3.name : ''].map(name,
-           {'rule': 'ex-service', 'path': '%s.name'.format([item[0][1]]),
-           'message': '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item3.?service.?name.orValue(0)) == string && type(item3) == map && type(item3.service) == map ? item3.service.name : ''].map(name2,
+           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(experiment.templates.indexOf(template))]))]),
+           dyn([dyn(variables.template[side].?spec.orValue(null)), dyn('spec.template.spec')])]))[0])[0]) : [])).map(group,
+           group.map(item,
+           type(item[1][0]) == map && type(item[1][0].?containers.orValue(0)) == list &&
+           !item[1][0].containers.all(container, type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map)) &&
+           (type(item[0][0].?replicas.orValue(null)) == int && type(item[0][0]) == map ? item[0][0].replicas : 1) > 0 && !variables.hasWorkloadRef[side],
+           [[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
            name2 == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxx-1-0-' : '-') + name : name2)[0]]),
-           'value': string(name)})[0]] : []) +
-           (item2.containers.map(container, type(container) == map, (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map, 1)).map(group2, size(group2)).sum() > 1 &&
-           item2.containers.exists(container,
+           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxx-1-0-' : '-') +
+           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0]].map(name2,
+           !name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           ['ex-service', '%s.name'.format([item[0][1]]), '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([name2])] +
+           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null]) +
+           (item[1][0].containers.map(container, type(container) == map, (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map, 1)).map(group2, size(group2)).sum() > 1 &&
+           item[1][0].containers.exists(container,
            type(container) == map && type(container.?ports.orValue(0)) == list && container.ports.exists(port, type(port) == map && (type(port.?name.orValue(0)) == string ? port.name : '') == '')) ?
-           [{'rule': 'ex-service', 'path': string(item[0][1]), 'message': 'gets a Service of several ports; name each container port'}] : []) : []) : [])[0] : []) : [])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['ex-service', string(item[0][1]), 'gets a Service of several ports; name each container port']] : [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: roAlbNameLength
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Rollout' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?strategy.orValue(0)) == map ?
-           (variables.hasCanary[side] ?
-           (variables.hasTrafficRouting[side] ?
-           (variables.hasAlb[side] ?
-           (size(variables.rootService[side] == '' ? variables.stableService[side] : variables.rootService[side]) > 55 ?
-           [{'rule': 'ro-alb-name-length', 'path': 'spec.strategy.canary.trafficRouting.alb.rootService', 'message': 'or else stableService must fit an annotation\'s key; use up to 55 characters',
-           'value': string(variables.rootService[side])}] : []) +
-           (variables.hasSteps[side] ?
-           variables.steps[side].map(step,
+         variables.isRollout[side] && variables.hasAlb[side] ?
+          (size(variables.rootService2[side] == '' ? variables.stableService2[side] : variables.rootService2[side]) > 55 ?
+           [['ro-alb-name-length', 'spec.strategy.canary.trafficRouting.alb.rootService', 'or else stableService must fit an annotation\'s key; use up to 55 characters'] + [variables.rootService[side]]] : []) +
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?setHeaderRoute.?name.orValue(0)) == string && type(step.setHeaderRoute) == map && size(step.setHeaderRoute.name) > 52,
-           {'rule': 'ro-alb-name-length', 'path': 'spec.strategy.canary.steps[%s].setHeaderRoute.name'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'must fit an annotation\'s key; use up to 52 characters', 'value': string(step.setHeaderRoute.name)}) : []) : []) : []) : []) : []) : []) : [])
+           ['ro-alb-name-length', 'spec.strategy.canary.steps[%s].setHeaderRoute.name'.format([variables.steps[side].indexOf(step)]), 'must fit an annotation\'s key; use up to 52 characters'] +
+           [step.setHeaderRoute.name]) : [])
     - name: roMergedMetadata
       expression: |-
         variables.sides.map(side,
-         [variables.objects[side].kind == 'Rollout'].map(holds,
-         ([!holds && !variables.holds[side] ?
-           variables.metrics[side].map(metric,
+         ([!variables.isRolloutEtc[side] ?
+           variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.?metadata.orValue(0)) == map && type(metric.provider) == map && type(metric.provider.job) == map,
-           [metric.provider.job.metadata, dyn('spec.metrics[%s].provider.job.metadata'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]))]) : []] +
-          (holds || variables.holds[side] ?
-           [variables.holds[side] && size(type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []) != 0 && type(variables.spec[side].?analysisRunMetadata.orValue(0)) == map ?
+           [metric.provider.job.metadata, dyn('spec.metrics[%s].provider.job.metadata'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]))]) : []] +
+          (variables.isRolloutEtc[side] ?
+           [variables.isExperiment[side] && !variables.holds2[side] && type(variables.spec[side].?analysisRunMetadata.orValue(0)) == map ?
            [[variables.spec[side].analysisRunMetadata, dyn('spec.analysisRunMetadata')]] : []] +
-           (!variables.holds[side] ?
+           (!variables.isExperiment[side] ?
            variables.roleMetadata[side] +
            variables.analyses[side].map(group, group.map(analyse, type(analyse[0].?analysisRunMetadata.orValue(0)) == map, [analyse[0].analysisRunMetadata, dyn('%s.analysisRunMetadata'.format([analyse[1]]))])) +
-           variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           variables.steps2[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
+           [type(step.?experiment.orValue(0)) == map ? step.experiment : {}].map(experiment,
+           (type(experiment.?templates.orValue(0)) == list ? experiment.templates : []).map(template,
            type(template) == map && type(template.?metadata.orValue(0)) == map,
-           [template.metadata, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s].metadata'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]))[0]) : []) : [])).map(group,
+           [template.metadata, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s].metadata'.format([steps, template.?name.orValue(experiment.templates.indexOf(template))]))]))[0])[0]) : []) : [])).map(group,
           group.map(item,
-           [item[0]].map(item2,
-           (type(item2.?labels.orValue(0)) == map ?
-           item2.labels.map(key,
-           [type(item2.labels[?key].orValue(dyn(0))) == string ? item2.labels[key] : ''].all(value,
+           (type(item[0].?labels.orValue(0)) == map ?
+           [item[0].labels].map(labels,
+           labels.map(key,
+           [type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || !value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')) &&
-           (!(key + value).contains('{{') || holds || variables.holds[side])),
-           [type(item2.labels[?key].orValue(dyn(0))) == string ? item2.labels[key] : ''].map(value,
-           {'rule': 'ro-merged-metadata', 'path': '%s.labels.%s'.format([item[1], key]), 'message': '%s: "%s" is no label; on each side use up to 63 letters, digits and inner -_.'.format([key, value]),
-           'value': string(value)})[0]) : []) +
-           (type(item2.?annotations.orValue(0)) == map ?
-           item2.annotations.map(key,
-           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || holds || variables.holds[side]),
-           {'rule': 'ro-merged-metadata', 'path': '%s.annotations.%s'.format([item[1], key]), 'message': 'is no annotation key', 'value': string(key)}) : []))[0]).filter(f, f != [])))[0].filter(f, f != []))
+           (!(key + value).contains('{{') || variables.isRolloutEtc[side])),
+           ['ro-merged-metadata', '%s.labels.%s'.format([item[1], key]),
+           '%s: "%s" is no label; on each side use up to 63 letters, digits and inner -_.'.format([key, type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''])] + [labels[?key].orValue(dyn(null))]))[0] : []) +
+           (type(item[0].?annotations.orValue(0)) == map ?
+           item[0].annotations.map(key,
+           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || variables.isRolloutEtc[side]),
+           ['ro-merged-metadata', '%s.annotations.%s'.format([item[1], key]), 'is no annotation key'] + [key]) : [])).filter(f, f != [])).filter(f, f != []))
     - name: roRoleLabelSelected
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
+         variables.isRollout[side] ?
           variables.roleMetadata[side].map(group,
            group.map(item, type(item[0].?labels.orValue(0)) == map,
            item[0].labels.map(key,
-           type(variables.spec[side].?selector.?matchLabels[?key].orValue(dyn(0))) == string && type(variables.spec[side].selector) == map && type(variables.spec[side].selector.matchLabels) == map &&
-           variables.spec[side].selector.matchLabels[key] != (type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : '') || key == 'rollouts-pod-template-hash',
-           {'rule': 'ro-role-label-selected', 'path': '%s.labels.%s'.format([item[1], key]), 'message': 'would change a label that the ReplicaSet selects; use another key',
-           'value': string(type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : '')})).filter(f, f != [])).filter(f, f != []) : [])
+           type(variables.matchLabels[side][?key].orValue(dyn(0))) == string && variables.matchLabels[side][key] != (type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : '') ||
+           key == 'rollouts-pod-template-hash',
+           ['ro-role-label-selected', '%s.labels.%s'.format([item[1], key]), 'would change a label that the ReplicaSet selects; use another key'] + [item[0].labels[?key].orValue(dyn(null))])).filter(f, f != [])).filter(f, f != []) : [])
     - name: roExperimentSelector
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map,
            step.experiment.templates.map(template,
            type(template) == map && type(template.?selector.orValue(0)) == map && size(type(template.selector.?matchLabels.orValue(0)) == map ? template.selector.matchLabels : {}) == 0 &&
            (size(type(template.selector.?matchExpressions.orValue(0)) == list ? template.selector.matchExpressions : []) == 0 ||
            size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0),
-           {'rule': 'ro-experiment-selector',
-           'path': 'spec.strategy.canary.steps[%s].experiment.templates[%s].selector'.format([variables.steps2[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
-           'message': 'needs matchLabels; add them, or remove the selector'})).filter(f, f != []) : [])
+           ['ro-experiment-selector',
+           'spec.strategy.canary.steps[%s].experiment.templates[%s].selector'.format([variables.steps[side].indexOf(step), template.?name.orValue(step.experiment.templates.indexOf(template))]),
+           'needs matchLabels; add them, or remove the selector'])).filter(f, f != []) : [])
     - name: anPatternUnique
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind != 'AnalysisRun' ?
-          [[[dyn(variables.objects[side].?spec.orValue(null)), dyn('spec')]]].map(entry,
-          [variables.objects[side].kind == 'ClusterAnalysisTemplate'].map(holds,
-          [(variables.objects[side].kind == 'AnalysisTemplate' || holds) && variables.hasSpec[side] ? entry : []] +
-          (variables.objects[side].kind != 'AnalysisTemplate' && !holds ?
-           [variables.holds[side] && size(type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []) != 0 && variables.hasSpec[side] ? entry : []] +
-           (!variables.holds[side] ? variables.analyses[side] : []) : []))[0])[0].map(group,
+         [variables.objects[side].kind].map(kind,
+         kind != 'AnalysisRun' ?
+          [type(variables.objects[side].?spec.orValue(0)) == map].map(hasSpec,
+          [kind in ['AnalysisTemplate', 'ClusterAnalysisTemplate']].map(etc,
+          [etc && hasSpec ? variables.entry[side] : []] +
+          (!etc ? [variables.isExperiment[side] && !variables.holds2[side] && hasSpec ? variables.entry[side] : []] + (!variables.isExperiment[side] ? variables.analyses[side] : []) : []))[0])[0].map(group,
            group.map(item,
-           [item[0]].map(item2,
-           ['dryRun', 'measurementRetention'].map(item3,
-           type(item2[?item3].orValue(dyn(0))) == list && size(item2[item3]) > 1,
-           [item2[item3].map(item4, item4 != null, type(item4.?metricName.orValue(0)) == string && type(item4) == map ? item4.metricName : '')].map(names,
-           item2[item3].map(item4,
-           item4 != null && type(item4.?metricName.orValue(0)) == string && type(item4) == map && [item4.metricName].all(metricName, metricName != '' && names.indexOf(metricName) < names.lastIndexOf(metricName)),
-           {'rule': 'an-pattern-unique', 'path': '%s.%s[%s].metricName'.format([item[1], item3, item2[item3].indexOf(item4)]), 'message': '"%s" is used more than once'.format([item4.metricName]),
-           'value': string(item4.metricName)}))[0]))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['dryRun', 'measurementRetention'].map(item2,
+           type(item[0][?item2].orValue(dyn(0))) == list && size(item[0][item2]) > 1,
+           [item[0][item2].map(item3, item3 != null, type(item3.?metricName.orValue(0)) == string && type(item3) == map ? item3.metricName : '')].map(names,
+           item[0][item2].map(item3,
+           item3 != null && type(item3.?metricName.orValue(0)) == string && type(item3) == map && item3.metricName != '' && names.indexOf(item3.metricName) < names.lastIndexOf(item3.metricName),
+           ['an-pattern-unique', '%s.%s[%s].metricName'.format([item[1], item2, item[0][item2].indexOf(item3)]), '"%s" is used more than once'.format([item3.metricName])] + [item3.metricName]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])
     - name: anArgConflict
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && (variables.objects[side].kind == 'AnalysisTemplate' || variables.objects[side].kind == 'ClusterAnalysisTemplate') ?
+         variables.objects[side].kind in ['AnalysisTemplate', 'ClusterAnalysisTemplate'] ?
           [variables.args[side].filter(arg, type(arg) == map && type(arg.?value.orValue(0)) == string)].map(args,
           [variables.args[side].map(arg, type(arg) == map && type(arg.?value.orValue(0)) == string, type(arg.?name.orValue(0)) == string ? arg.name : '')].map(names,
           variables.args[side].map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string &&
            [dyn(args)[?names.indexOf(type(arg.?name.orValue(0)) == string ? arg.name : '')].orValue(dyn(null))].map(arg2, type(arg2.?value.orValue(0)) == string && type(arg2) == map ? arg2.value : '')[0] !=
            arg.value,
-           {'rule': 'an-arg-conflict', 'path': 'spec.args[%s].value'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has another value too; keep one', 'value': string(arg.value)}))[0])[0] : [])
+           ['an-arg-conflict', 'spec.args[%s].value'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'has another value too; keep one'] + [arg.value]))[0])[0] : [])
     - name: anRunHasMetrics
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'AnalysisRun' && oldObject == null && size(variables.metrics[side]) == 0 ? [{'rule': 'an-run-has-metrics', 'path': 'spec.metrics', 'message': 'is empty; add a metric'}] : [])
+         variables.objects[side].kind == 'AnalysisRun' && oldObject == null && size(variables.metrics2[side]) == 0 ? [['an-run-has-metrics', 'spec.metrics', 'is empty; add a metric']] : [])
     - name: anForeignPlaceholder
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric, type(metric) == map,
            '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match, !match.matches('^{{\\s*args[.].*}}$'),
-           {'rule': 'an-foreign-placeholder', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': '%s cannot be resolved; only {{args.NAME}} can'.format([match])})).filter(f, f != []) : [])
+           ['an-foreign-placeholder', 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), '%s cannot be resolved; only {{args.NAME}} can'.format([match])])).filter(f, f != []) : [])
     - name: anRunArgDeclared
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'AnalysisRun' ?
-          (variables.hasSpec[side] ?
-           (oldObject == null ?
-           dyn(type(variables.spec[side].?metrics.orValue(0)) == list ?
-           [variables.args[side].map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
-           variables.metrics[side].map(metric, type(metric) == map,
+         variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
+          dyn([variables.args[side].map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
+           variables.metrics2[side].map(metric, type(metric) == map,
            '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
            match.matches('^{{\\s*args[.].*}}$') && !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim() in dyn(values)),
-           {'rule': 'an-run-arg-declared', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': '%s is not in spec.args; add it there'.format([match])})))[0].filter(f, f != []) : []) +
-           (type(variables.spec[side].?args.orValue(0)) == list ?
-           variables.args[side].map(arg,
+           ['an-run-arg-declared', 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), '%s is not in spec.args; add it there'.format([match])])))[0].filter(f, f != [])) +
+          variables.args[side].map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) != string && (type(arg.?valueFrom.?secretKeyRef.orValue(0)) != map || type(arg.valueFrom) != map),
-           {'rule': 'an-run-arg-declared', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has no value; set value or valueFrom.secretKeyRef'}) : []) : []) : []) : [])
+           ['an-run-arg-declared', 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'has no value; set value or valueFrom.secretKeyRef']) : [])
     - name: anDryRunMatches
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.objects[side].kind == 'AnalysisRun' && oldObject == null ?
           ['\n' + variables.names[side].join('\n') + '\n'].map(value,
-          [!value.contains('{{')].map(holds,
-          ([variables.spec[side].?dryRun.orValue(null)].map(dryRun,
-           (type(variables.spec[side].?dryRun.orValue(0)) == list ? variables.spec[side].dryRun : []).map(item, type(item) == map,
-           [item, dyn('spec.dryRun[%s]'.format([size(dryRun) <= 24 ? string(dryRun.indexOf(item)) : '…']))]))[0] +
-           [variables.spec[side].?measurementRetention.orValue(null)].map(retention,
-           (type(variables.spec[side].?measurementRetention.orValue(0)) == list ? variables.spec[side].measurementRetention : []).map(item, type(item) == map,
-           [item, dyn('spec.measurementRetention[%s]'.format([size(retention) <= 24 ? string(retention.indexOf(item)) : '…']))]))[0]).map(entry,
-           holds &&
+          [value.contains('{{')].map(holds,
+          ([type(variables.spec[side].?dryRun.orValue(0)) == list ? variables.spec[side].dryRun : []].map(dryRun,
+           dryRun.map(item, type(item) == map, [item, dyn('spec.dryRun[%s]'.format([size(dryRun) <= 24 ? string(variables.spec[side].dryRun.indexOf(item)) : '…']))]))[0] +
+           [type(variables.spec[side].?measurementRetention.orValue(0)) == list ? variables.spec[side].measurementRetention : []].map(retention,
+           retention.map(item, type(item) == map, [item, dyn('spec.measurementRetention[%s]'.format([size(retention) <= 24 ? string(variables.spec[side].measurementRetention.indexOf(item)) : '…']))]))[0]).map(entry,
+           !holds &&
            [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].all(metricName,
            metricName.matches('^(\\^?([.][*])?[-\\w ]*([.][*])?[$]?$|[*])') && !value.contains(metricName.replace('^.*', '').replace('.*$', '').replace('.*', '').replace('^', '\n').replace('$', '\n'))),
-           [type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''].map(metricName,
-           {'rule': 'an-dry-run-matches', 'path': '%s.metricName'.format([entry[1]]), 'message': '"%s" matches no metric; use a metric\'s name, or .* for all'.format([metricName]), 'value': string(metricName)})[0]))[0])[0] : [])
+           ['an-dry-run-matches', '%s.metricName'.format([entry[1]]),
+           '"%s" matches no metric; use a metric\'s name, or .* for all'.format([type(entry[0].?metricName.orValue(0)) == string ? entry[0].metricName : ''])] + [entry[0].?metricName.orValue(null)]))[0])[0] : [])
     - name: anMetricNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind != 'Rollout' ?
-          (!variables.holds[side] ?
-           (variables.hasSpec[side] ?
-           (type(variables.spec[side].?metrics.orValue(0)) == list ?
-           (size(variables.metrics[side]) > 1 ?
-           variables.metrics[side].map(metric,
-           type(metric) == map && type(metric.?name.orValue(0)) == string && [metric.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)),
-           {'rule': 'an-metric-name-unique', 'path': 'spec.metrics[%s].name'.format([metric.name]), 'message': '"%s" is used more than once'.format([metric.name]), 'value': string(metric.name)}) : []) +
-           (size(variables.metrics[side].map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
-           [{'rule': 'an-metric-name-unique', 'path': 'spec.metrics', 'message': 'has several metrics without a name; name them'}] : []) : []) : []) : []) : [])
+         !variables.isRolloutEtc[side] ?
+          (size(variables.metrics2[side]) > 1 ?
+           variables.metrics2[side].map(metric,
+           type(metric) == map && type(metric.?name.orValue(0)) == string && metric.name != '' && variables.names[side].indexOf(metric.name) < variables.names[side].lastIndexOf(metric.name),
+           ['an-metric-name-unique', 'spec.metrics[%s].name'.format([metric.name]), '"%s" is used more than once'.format([metric.name])] + [metric.name]) : []) +
+          (size(variables.metrics2[side].map(metric, type(metric) == map && (type(metric.?name.orValue(0)) == string ? metric.name : '') == '', 1)) > 1 ?
+           [['an-metric-name-unique', 'spec.metrics', 'has several metrics without a name; name them']] : []) : [])
     - name: anProviderOne
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map &&
            [type(metric.?provider.orValue(0)) == map ? metric.provider : {}].all(provider,
            [size(provider.map(key,
-           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
-           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
-           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})].all(values,
-           values != 1 && (values != 0 || provider.all(key, key == 'plugin' || type(metric.provider[?key].orValue(dyn(0))) != map)))),
-           {'rule': 'an-provider-one', 'path': 'spec.metrics[%s].provider'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'has %s providers; set exactly one, and check its spelling'.format([size((type(metric.?provider.orValue(0)) == map ? metric.provider : {}).map(key,
-           key != 'plugin' && type(metric.provider[?key].orValue(dyn(0))) == map &&
-           key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
-           1)) + size(type(metric.?provider.?plugin.orValue(0)) == map && type(metric.provider) == map ? metric.provider.plugin : {})])}) : [])
+           key != 'plugin' && type(provider[?key].orValue(dyn(0))) == map && key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
+           1)) + size(type(provider.?plugin.orValue(0)) == map ? provider.plugin : {})].all(values,
+           values != 1 && (values != 0 || provider.all(key, key == 'plugin' || type(provider[?key].orValue(dyn(0))) != map)))),
+           ['an-provider-one', 'spec.metrics[%s].provider'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
+           'has %s providers; set exactly one, and check its spelling'.format([[type(metric.?provider.orValue(0)) == map ? metric.provider : {}].map(provider,
+           size(provider.map(key,
+           key != 'plugin' && type(provider[?key].orValue(dyn(0))) == map && key in ['cloudWatch', 'datadog', 'graphite', 'influxdb', 'job', 'kayenta', 'newRelic', 'prometheus', 'skywalking', 'wavefront', 'web'],
+           1)) + size(type(provider.?plugin.orValue(0)) == map ? provider.plugin : {}))[0]])]) : [])
     - name: anLimitsRange
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric, type(metric) == map,
+           [metric.?name.orValue(variables.metrics[side].indexOf(metric))].map(name,
            (metric.?failureLimit.orValue(null) != null &&
-           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) < -1 ?
-           [['%s'.format([metric.failureLimit])].map(text,
-           {'rule': 'an-limits-range', 'path': 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'is %s; use 0 or more, or -1 for no limit'.format([text]), 'value': string(text)})[0]] : []) +
-           [metric.?name.orValue(variables.metrics2[side].indexOf(metric))].map(name,
-           (metric.?inconclusiveLimit.orValue(null) != null ? [[metric.inconclusiveLimit, dyn('spec.metrics[%s].inconclusiveLimit'.format([name]))]] : []) +
+           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit2, limit2.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit2) : 0)[0]) < -1 ?
+           [['an-limits-range', 'spec.metrics[%s].failureLimit'.format([name]), 'is %s; use 0 or more, or -1 for no limit'.format(['%s'.format([metric.failureLimit])])] + [metric.failureLimit]] : []) +
+           ((metric.?inconclusiveLimit.orValue(null) != null ? [[metric.inconclusiveLimit, dyn('spec.metrics[%s].inconclusiveLimit'.format([name]))]] : []) +
            (metric.?consecutiveErrorLimit.orValue(null) != null ? [[metric.consecutiveErrorLimit, dyn('spec.metrics[%s].consecutiveErrorLimit'.format([name]))]] : []) +
-           (metric.?consecutiveSuccessLimit.orValue(null) != null ? [[metric.consecutiveSuccessLimit, dyn('spec.metrics[%s].consecutiveSuccessLimit'.format([name]))]] : []))[0].map(item,
-           [item[0]].all(item2, item2 != null && (type(item2) == int ? item2 : (type(item2) == string ? item2 : '').matches('^[-+]?0*[0-9]{1,18}$') ? int(type(item2) == string ? item2 : '') : 0) < 0),
-           {'rule': 'an-limits-range', 'path': string(item[1]), 'message': 'is %s; use 0 or more'.format(['%s'.format([item[0]])]), 'value': '%s'.format([item[0]])})).filter(f, f != []) : [])
+           (metric.?consecutiveSuccessLimit.orValue(null) != null ? [[metric.consecutiveSuccessLimit, dyn('spec.metrics[%s].consecutiveSuccessLimit'.format([name]))]] : [])).map(item,
+           item[0] != null && (type(item[0]) == int ? item[0] : [type(item[0]) == string ? item[0] : ''].map(item2, item2.matches('^[-+]?0*[0-9]{1,18}$') ? int(item2) : 0)[0]) < 0,
+           ['an-limits-range', string(item[1]), 'is %s; use 0 or more'.format(['%s'.format([item[0]])])] + [item[0]]))[0]).filter(f, f != []) : [])
     - name: anLimitsBothOff
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && metric.?failureLimit.orValue(null) != null &&
            (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) == -1 &&
            [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].all(limit,
            (type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit : limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0) == 0 && !limit.contains('{{')),
-           {'rule': 'an-limits-both-off', 'path': 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'is -1, which needs a consecutiveSuccessLimit above 0', 'value': '%s'.format([metric.failureLimit])}) : [])
+           ['an-limits-both-off', 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'is -1, which needs a consecutiveSuccessLimit above 0'] +
+           [metric.failureLimit]) : [])
     - name: anCountCoversLimits
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
-           metric.?count.orValue(null) != null ?
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
+           type(metric) == map && metric.?count.orValue(null) != null &&
+           (type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]) > 0,
            [type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]].map(count,
-           count > 0 ?
            (count <
            [[type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
            [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 0 ? limit : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] +
            [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
            [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] ?
-           [{'rule': 'an-count-covers-limits', 'path': 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': '%s is below failureLimit plus consecutiveSuccessLimit; raise it'.format([count]), 'value': '%s'.format([metric.count])}] : []) +
+           [['an-count-covers-limits', 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
+           '%s is below failureLimit plus consecutiveSuccessLimit; raise it'.format([count])] + [metric.count]] : []) +
            (count <
            (type(metric.?inconclusiveLimit.orValue(null)) == int ? metric.inconclusiveLimit :
            [type(metric.?inconclusiveLimit.orValue(0)) == string ? metric.inconclusiveLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) ?
-           [{'rule': 'an-count-covers-limits', 'path': 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': '%s is below inconclusiveLimit, %s; raise it'.format([count, metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : '']),
-           'value': '%s'.format([metric.count])}] : []) : [])[0] : []).filter(f, f != []) : [])
+           [['an-count-covers-limits', 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
+           '%s is below inconclusiveLimit, %s; raise it'.format([count, metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : ''])] + [metric.count]] : []))[0]).filter(f, f != []) : [])
     - name: anCountNeedsInterval
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && metric.?count.orValue(null) != null &&
            (type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]) > 1 &&
            (type(metric.?interval.orValue(0)) == string ? metric.interval : '') == '',
-           {'rule': 'an-count-needs-interval', 'path': 'spec.metrics[%s].interval'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'is missing; a count above 1 needs an interval, such as 1m', 'value': string(type(metric.?interval.orValue(0)) == string ? metric.interval : '')}) : [])
+           ['an-count-needs-interval', 'spec.metrics[%s].interval'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'is missing; a count above 1 needs an interval, such as 1m'] +
+           [metric.?interval.orValue(null)]) : [])
     - name: anDurations
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric, type(metric) == map,
            ['interval', 'initialDelay', 'provider.cloudWatch.interval', 'provider.datadog.interval', 'provider.datadog.requestTimeout', 'provider.prometheus.rangeQuery.step', 'provider.skywalking.interval'].map(item,
            [[item.split('.')].map(parts,
-           [size(parts)].map(parts2,
-           [[[parts2 > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
-           parts2 > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0])[0]].all(value,
+           [[[size(parts) > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
+           size(parts) > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
+           size(parts) > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
+           size(parts) > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0]].all(value,
            type(value) == string && !value.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && value != '' && !value.contains('{{')),
-           [[[item.split('.')].map(parts,
-           [size(parts)].map(parts2,
-           [[[parts2 > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
-           parts2 > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
-           parts2 > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0])[0]].map(value, value)[0]].map(value,
-           {'rule': 'an-durations', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
-           'message': '"%s" is no duration; use the units s, m and h, as in 1m30s'.format([value]), 'value': string(value)})[0])).filter(f, f != []) : [])
+           [[item.split('.')].map(parts,
+           [[[size(parts) > 0 ? metric[?parts[0]].orValue(dyn(null)) : metric].map(value,
+           size(parts) > 1 ? (value[?parts[?1].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?1].orValue('')] : null) : value)[0]].map(value,
+           size(parts) > 2 ? (value[?parts[?2].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?2].orValue('')] : null) : value)[0]].map(value,
+           size(parts) > 3 ? (value[?parts[?3].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?3].orValue('')] : null) : value)[0])[0]].map(value,
+           ['an-durations', 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item]), '"%s" is no duration; use the units s, m and h, as in 1m30s'.format([value])] +
+           [value])[0])).filter(f, f != []) : [])
     - name: anDatadogQuery
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
-           type(metric.?provider.orValue(0)) == map ?
-           [metric.provider].map(provider,
-           type(provider.?datadog.orValue(0)) == map ?
-           [provider.datadog].map(datadog,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
+           type(metric) == map && type(metric.?provider.?datadog.orValue(0)) == map && type(metric.provider) == map,
+           [metric.provider.datadog].map(datadog,
            [type(datadog.?query.orValue(0)) == string ? datadog.query : ''].map(query,
            [type(datadog.?formula.orValue(0)) == string ? datadog.formula : ''].map(formula,
            [size(type(datadog.?queries.orValue(0)) == map ? datadog.queries : {})].map(queries,
            [(type(datadog.?apiVersion.orValue(0)) == string ? datadog.apiVersion : '') in ['', 'v1']].map(holds,
            (type(datadog.?aggregator.orValue(0)) == string && holds && datadog.aggregator != '' ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.aggregator'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'needs apiVersion: v2',
-           'value': string(datadog.aggregator)}] : []) +
+           [['an-datadog-query', 'spec.metrics[%s].provider.datadog.aggregator'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'needs apiVersion: v2'] + [datadog.aggregator]] : []) +
            (type(datadog.?queries.orValue(0)) == map ?
            (queries > 1 && formula == '' ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'is missing; several queries need one', 'value': string(formula)}] : []) +
+           [['an-datadog-query', 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'is missing; several queries need one'] +
+           [datadog.?formula.orValue(null)]] : []) +
            (queries != 0 ?
            (type(datadog.?query.orValue(0)) == string && query != '' && !query.startsWith('{{') ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'cannot be combined with query; remove one'}] : []) +
-           (holds && query == '' ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'needs apiVersion: v2'}] : []) : []) : []))[0] +
+           [['an-datadog-query', 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'cannot be combined with query; remove one']] : []) +
+           (holds && query == '' ? [['an-datadog-query', 'spec.metrics[%s].provider.datadog.queries'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'needs apiVersion: v2']] : []) : []) : []))[0] +
            (queries == 0 ?
            (query == '' ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.query'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'is missing; set query or queries',
-           'value': string(query)}] : []) +
+           [['an-datadog-query', 'spec.metrics[%s].provider.datadog.query'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'is missing; set query or queries'] +
+           [datadog.?query.orValue(null)]] : []) +
            (type(datadog.?formula.orValue(0)) == string && formula != '' && !formula.startsWith('{{') ?
-           [{'rule': 'an-datadog-query', 'path': 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'works only with queries; remove it, or name the query there', 'value': string(formula)}] : []) : []))[0])[0])[0])[0] : [])[0] : []).filter(f, f != []) : [])
+           [['an-datadog-query', 'spec.metrics[%s].provider.datadog.formula'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'works only with queries; remove it, or name the query there'] +
+           [datadog.formula]] : []) : []))[0])[0])[0])[0]).filter(f, f != []) : [])
     - name: anJobMetricName
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map && type(metric.?name.orValue(0)) == string &&
            metric.name.matches('^([-.]|[-a-z0-9.]{0,23}([^-a-z0-9.{]|[-.]$)|[-a-z0-9.]{23}[-.])'),
-           {'rule': 'an-job-metric-name', 'path': 'spec.metrics[%s].name'.format([metric.name]),
-           'message': '"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens, with none first, last or 24th'.format([metric.name]), 'value': string(metric.name)}) : [])
+           ['an-job-metric-name', 'spec.metrics[%s].name'.format([metric.name]),
+           '"%s" cannot be part of a Job\'s name; use lower-case letters, digits and hyphens, with none first, last or 24th'.format([metric.name])] + [metric.name]) : [])
     - name: anJobRestartPolicy
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.?job.orValue(0)) == map && type(metric.provider) == map &&
            [type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map && type(metric.provider.job.spec.template) == map &&
            type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : ''].all(policy, !(policy in ['Never', 'OnFailure']) && !policy.contains('{{')),
-           [type(metric.provider.job.?spec.?template.?spec.?restartPolicy.orValue(0)) == string && type(metric.provider.job.spec) == map && type(metric.provider.job.spec.template) == map &&
-           type(metric.provider.job.spec.template.spec) == map ? metric.provider.job.spec.template.spec.restartPolicy : ''].map(policy,
-           {'rule': 'an-job-restart-policy', 'path': 'spec.metrics[%s].provider.job.spec.template.spec.restartPolicy'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]),
-           'message': 'is "%s"; a Job needs Never or OnFailure'.format([policy == '' ? 'Always' : policy]), 'value': string(policy)})[0]) : [])
+           [type(metric.provider.job.?spec.?template.?spec.orValue(0)) == map && type(metric.provider.job.spec) == map && type(metric.provider.job.spec.template) == map ? metric.provider.job.spec.template.spec : {}].map(spec,
+           ['an-job-restart-policy', 'spec.metrics[%s].provider.job.spec.template.spec.restartPolicy'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
+           'is "%s"; a Job needs Never or OnFailure'.format([[type(spec.?restartPolicy.orValue(0)) == string ? spec.restartPolicy : ''].map(policy, policy == '' ? 'Always' : policy)[0]])] +
+           [spec.?restartPolicy.orValue(null)])[0]) : [])
     - name: anProviderAddress
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric, type(metric) == map,
-           dyn(['prometheus', 'web', 'graphite', 'kayenta', 'skywalking'].map(item, type(metric.?provider.orValue(0)) == map,
-           [metric.provider].map(provider,
-           provider[?item].orValue(dyn(null)) != null ?
-           ([type(provider[item][?item == 'web' ? 'url' : 'address'].orValue(dyn(0))) == string && type(provider[item]) == map ? provider[item][item == 'web' ? 'url' : 'address'] : ''].all(value,
-           !value.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && (value != '' || item != 'prometheus')) ?
-           [[item == 'web' ? 'url' : 'address'].map(value,
-           [type(provider[item][?value].orValue(dyn(0))) == string && type(provider[item]) == map ? provider[item][value] : ''].map(value2,
-           {'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.%s.%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item, value]),
-           'message': '"%s" is no URL; write it as http://host:port'.format([value2]), 'value': string(value2)})[0])[0]] : []) +
-           (type(provider[item].?authentication.?oauth2.?tokenUrl.orValue(0)) == string && type(provider[item]) == map && type(provider[item].authentication) == map &&
-           type(provider[item].authentication.oauth2) == map &&
-           [provider[item].authentication.oauth2.tokenUrl].all(tokenUrl,
-           !tokenUrl.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && tokenUrl != '') ?
-           [{'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.%s.authentication.oauth2.tokenUrl'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
-           'message': 'is no http or https URL', 'value': string(provider[item].authentication.oauth2.tokenUrl)}] : []) : [])[0]).filter(f, f != [])) +
-           (type(metric.?provider.?wavefront.?address.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.wavefront) == map && metric.provider.wavefront.address.matches('^[^{]*[:/]') ?
-           [{'rule': 'an-provider-address', 'path': 'spec.metrics[%s].provider.wavefront.address'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'must be a bare host name',
-           'value': string(metric.provider.wavefront.address)}] : [])).filter(f, f != []) : [])
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric, type(metric) == map,
+           [type(metric.?provider.orValue(0)) == map ? metric.provider : {}].map(provider,
+           dyn(['prometheus', 'web', 'graphite', 'kayenta', 'skywalking'].map(item, provider[?item].orValue(dyn(null)) != null,
+           [type(provider[item]) == map ? provider[item] : {}].map(value,
+           [item == 'web' ? 'url' : 'address'].map(value2,
+           [type(value[?value2].orValue(dyn(0))) == string ? value[value2] : ''].map(value3,
+           !value3.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && (value3 != '' || item != 'prometheus'),
+           ['an-provider-address', 'spec.metrics[%s].provider.%s.%s'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item, value2]),
+           '"%s" is no URL; write it as http://host:port'.format([value3])] + [value[?value2].orValue(dyn(null))]))[0] +
+           (type(value.?authentication.?oauth2.?tokenUrl.orValue(0)) == string && type(value.authentication) == map && type(value.authentication.oauth2) == map &&
+           !value.authentication.oauth2.tokenUrl.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') &&
+           value.authentication.oauth2.tokenUrl != '' ?
+           [['an-provider-address', 'spec.metrics[%s].provider.%s.authentication.oauth2.tokenUrl'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item]), 'is no http or https URL'] +
+           [value.authentication.oauth2.tokenUrl]] : []))[0]).filter(f, f != [])) +
+           (type(provider.?wavefront.?address.orValue(0)) == string && type(provider.wavefront) == map && provider.wavefront.address.matches('^[^{]*[:/]') ?
+           [['an-provider-address', 'spec.metrics[%s].provider.wavefront.address'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'must be a bare host name'] + [provider.wavefront.address]] : []))[0]).filter(f, f != []) : [])
     - name: anWebBody
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.?web.orValue(0)) == map && type(metric.provider) == map &&
            (metric.provider.web.?jsonBody.orValue(null) != null || (type(metric.provider.web.?body.orValue(0)) == string ? metric.provider.web.body : '').matches('^([^{]|{[^{])')) &&
            (type(metric.provider.web.?method.orValue(0)) == string ? metric.provider.web.method : '') in ['', 'GET'],
-           {'rule': 'an-web-body', 'path': 'spec.metrics[%s].provider.web.method'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric))]), 'message': 'must be POST or PUT to send a body',
-           'value': string(type(metric.provider.web.?method.orValue(0)) == string ? metric.provider.web.method : '')}) : [])
+           ['an-web-body', 'spec.metrics[%s].provider.web.method'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'must be POST or PUT to send a body'] +
+           [metric.provider.web.?method.orValue(null)]) : [])
     - name: anCondition
       expression: |-
         variables.sides.map(side,
-         variables.holds5[side] ?
-          variables.metrics[side].map(metric,
-           type(metric) == map && (metric.?provider.?plugin.orValue(null) == null || type(metric.provider) != map) &&
-           (type(metric.?provider.?web.orValue(0)) != map || type(metric.provider) != map || (type(metric.provider.web.?jsonPath.orValue(0)) == string ? metric.provider.web.jsonPath : '') != '') &&
-           (type(metric.?provider.?job.orValue(0)) != map || type(metric.provider) != map) && (type(metric.?provider.?kayenta.orValue(0)) != map || type(metric.provider) != map),
+         !variables.isRolloutEtc[side] ?
+          variables.metrics2[side].map(metric,
+           type(metric) == map &&
+           [type(metric.?provider.orValue(0)) == map ? metric.provider : {}].all(provider,
+           provider.?plugin.orValue(null) == null && (type(provider.?web.orValue(0)) != map || (type(provider.web.?jsonPath.orValue(0)) == string ? provider.web.jsonPath : '') != '') &&
+           type(provider.?job.orValue(0)) != map && type(provider.?kayenta.orValue(0)) != map),
            ['successCondition', 'failureCondition'].map(item,
            type(metric[?item].orValue(dyn(0))) == string &&
-           [metric[item]].all(value,
-           (!value.matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
-           value.matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(value.findAll('[([]')) != size(value.findAll('[)\\]]')) && !value.matches('["\'`]')) &&
-           !value.matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]')),
-           {'rule': 'an-condition', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics2[side].indexOf(metric)), item]),
-           'message': '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]]), 'value': string(metric[item])})).filter(f, f != []) : [])
+           (!metric[item].matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
+           metric[item].matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(metric[item].findAll('[([]')) != size(metric[item].findAll('[)\\]]')) && !metric[item].matches('["\'`]')) &&
+           !metric[item].matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]'),
+           ['an-condition', 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item]),
+           '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]])] + [metric[item]])).filter(f, f != []) : [])
     - name: roTemplateReplicasetLimits
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && (variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
+         variables.isRolloutEtc[side] ?
           variables.entries[side].map(entry, type(entry[0].?spec.orValue(0)) == map,
            [entry[0].spec].map(spec,
            (type(spec.?restartPolicy.orValue(0)) == string && !(spec.restartPolicy in ['', 'Always']) ?
-           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.restartPolicy'.format([entry[1]]), 'message': 'is "%s"; a ReplicaSet needs Always'.format([spec.restartPolicy]),
-           'value': string(spec.restartPolicy)}] : []) +
+           [['ro-template-replicaset-limits', '%s.spec.restartPolicy'.format([entry[1]]), 'is "%s"; a ReplicaSet needs Always'.format([spec.restartPolicy])] + [spec.restartPolicy]] : []) +
            (type(spec.?activeDeadlineSeconds.orValue(null)) == int ?
-           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.activeDeadlineSeconds'.format([entry[1]]), 'message': 'is not allowed in a ReplicaSet\'s pods; remove it',
-           'value': string(spec.activeDeadlineSeconds)}] : []) +
+           [['ro-template-replicaset-limits', '%s.spec.activeDeadlineSeconds'.format([entry[1]]), 'is not allowed in a ReplicaSet\'s pods; remove it'] + [spec.activeDeadlineSeconds]] : []) +
            (type(spec.?ephemeralContainers.orValue(0)) == list && size(spec.ephemeralContainers) != 0 ?
-           [{'rule': 'ro-template-replicaset-limits', 'path': '%s.spec.ephemeralContainers'.format([entry[1]]), 'message': 'is not allowed in a ReplicaSet\'s pods; remove it'}] : []))[0]).filter(f, f != []) : [])
+           [['ro-template-replicaset-limits', '%s.spec.ephemeralContainers'.format([entry[1]]), 'is not allowed in a ReplicaSet\'s pods; remove it']] : []))[0]).filter(f, f != []) : [])
     - name: podLabelSyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           [pod[0]].map(pod2,
-           (type(pod2.?metadata.?labels.orValue(0)) == map && type(pod2.metadata) == map ? [[pod2.metadata.labels, dyn('%s.metadata.labels'.format([pod[1]]))]] : []) +
-           (type(pod2.?spec.?nodeSelector.orValue(0)) == map && type(pod2.spec) == map ? [[pod2.spec.nodeSelector, dyn('%s.spec.nodeSelector'.format([pod[1]]))]] : []))[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
-           (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
-           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash',
-           'value': string(key)}] : []) +
-           (type(item2[?key].orValue(dyn(0))) == string &&
-           [item2[key]].all(value, !value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') && (!value.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
-           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item2[key]]), 'value': string(item2[key])}] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+         variables.pods[side].map(pod,
+          ((type(pod[0].?metadata.?labels.orValue(0)) == map && type(pod[0].metadata) == map ? [[pod[0].metadata.labels, dyn('%s.metadata.labels'.format([pod[1]]))]] : []) +
+           (type(pod[0].?spec.?nodeSelector.orValue(0)) == map && type(pod[0].spec) == map ? [[pod[0].spec.nodeSelector, dyn('%s.spec.nodeSelector'.format([pod[1]]))]] : [])).map(item,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-label-syntax', '%s.%s'.format([item[1], key]), 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash'] + [key]] : []) +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') && (!item[0][key].contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-label-syntax', '%s.%s'.format([item[1], key]), '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item[0][key]])] + [item[0][key]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podAnnotationKey
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?metadata.?annotations.orValue(0)) == map && type(pod[0].metadata) == map,
-           pod[0].metadata.annotations.map(key,
-           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') &&
-           (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]),
-           {'rule': 'pod-annotation-key', 'path': '%s.metadata.annotations.%s'.format([pod[1], key]), 'message': 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash',
-           'value': string(key)})).filter(f, f != []) : [])
+         variables.pods[side].map(pod,
+          type(pod[0].?metadata.?annotations.orValue(0)) == map && type(pod[0].metadata) == map,
+          pod[0].metadata.annotations.map(key,
+           !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-annotation-key', '%s.metadata.annotations.%s'.format([pod[1], key]), 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash'] + [key])).filter(f, f != []))
     - name: podContainerName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
-           [pod[0]].map(pod2,
-           [type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []].map(containers,
-           [type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []].map(containers2,
-           [containers.map(container, type(container) == map, [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
-           containers2.map(container, type(container) == map, [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))])].map(entries,
-           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           entries.map(entry,
+         variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+          [type(pod[0].spec.?containers.orValue(0)) == list ? pod[0].spec.containers : []].map(containers,
+          [type(pod[0].spec.?initContainers.orValue(0)) == list ? pod[0].spec.initContainers : []].map(containers2,
+          [containers.map(container, type(container) == map, [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container))]))]) +
+           containers2.map(container, type(container) == map, [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container))]))])].map(entries,
+          [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+          entries.map(entry,
            [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
-           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]),
-           'value': string(name)}] : []) +
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-container-name', '%s.name'.format([entry[1]]), '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name])] + [entry[0].?name.orValue(null)]] : []) +
            (type(entry[0].?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-container-name', '%s.name'.format([entry[1]]), '"%s" is used more than once'.format([name])] + [entry[0].name]] : []))[0]))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podContainerImage
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
-           [pod[0]].map(pod2,
-           (type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
-           (type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry,
+         variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+          ((type(pod[0].spec.?containers.orValue(0)) == list ? pod[0].spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container))]))]) +
+           (type(pod[0].spec.?initContainers.orValue(0)) == list ? pod[0].spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container))]))])).map(entry,
            [type(entry[0].?image.orValue(0)) == string ? entry[0].image : ''].map(image,
-           (image == '' ? [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing; name the container\'s image', 'value': string(image)}] : []) +
+           (image == '' ? [['pod-container-image', '%s.image'.format([entry[1]]), 'is missing; name the container\'s image'] + [entry[0].?image.orValue(null)]] : []) +
            (type(entry[0].?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
-           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-container-image', '%s.image'.format([entry[1]]), '"%s" starts or ends with white space'.format([image])] + [entry[0].image]] : []))[0]).filter(f, f != [])).filter(f, f != []))
     - name: podPullPolicy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2,
-           type(container2) == map && type(container2.?imagePullPolicy.orValue(0)) == string &&
-           [container2.imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && (!policy.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]))),
-           [container[0][0]].map(container2,
-           {'rule': 'pod-pull-policy', 'path': '%s.imagePullPolicy'.format([container[0][1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
-           'value': string(container2.imagePullPolicy)})[0])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?imagePullPolicy.orValue(0)) == string && !(container[0].imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) &&
+           (!container[0].imagePullPolicy.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-pull-policy', '%s.imagePullPolicy'.format([container[1]]), '"%s" is none of Always, IfNotPresent and Never'.format([container[0].imagePullPolicy])] + [container[0].imagePullPolicy])).filter(f, f != []))
     - name: podPrivilegeConflict
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2,
-           type(container2) == map && type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map &&
-           type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && container2.securityContext.privileged && !container2.securityContext.allowPrivilegeEscalation),
-           {'rule': 'pod-privilege-conflict', 'path': '%s.securityContext.privileged'.format([container[0][1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false',
-           'value': string(container[0][0].securityContext.privileged)})).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && type(container[0].securityContext.?allowPrivilegeEscalation.orValue(0)) == bool &&
+           container[0].securityContext.privileged && !container[0].securityContext.allowPrivilegeEscalation,
+           ['pod-privilege-conflict', '%s.securityContext.privileged'.format([container[1]]), 'cannot be true while allowPrivilegeEscalation is false'] + [container[0].securityContext.privileged])).filter(f, f != []))
     - name: podVolumeName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
-           [pod[0].spec.volumes].map(volumes,
-           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           volumes.map(volume, type(volume) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+          [pod[0].spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+          pod[0].spec.volumes.map(volume, type(volume) == map,
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
-           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
-           [{'rule': 'pod-volume-name', 'path': '%s.spec.volumes[%s].name'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
-           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
-           (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-volume-name', 'path': '%s.spec.volumes[%s].name'.format([pod[1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && (!name.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-volume-name', '%s.spec.volumes[%s].name'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
+           '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name])] + [volume.?name.orValue(null)]] : []) +
+           (type(volume.?name.orValue(0)) == string && size(pod[0].spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [['pod-volume-name', '%s.spec.volumes[%s].name'.format([pod[1], volume.name]), '"%s" is used more than once'.format([name])] + [volume.name]] : []))[0]))[0].filter(f, f != [])).filter(f, f != []))
     - name: podVolumeSource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.volumes.map(volume, type(volume) == map,
+         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.volumes.map(volume, type(volume) == map,
            (size(volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? [{'rule': 'pod-volume-source', 'path': '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]), 'message': 'has several sources; keep one'}] : []) +
+           1)) > 1 ? [['pod-volume-source', '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]), 'has several sources; keep one']] : []) +
            volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
-           {'rule': 'pod-volume-source', 'path': '%s.spec.volumes[%s].%s.%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), key, value[key]]), 'message': 'is missing',
-           'value': string(type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '')})).filter(f, f != [])))[0].filter(f, f != []) : [])
+           ['pod-volume-source', '%s.spec.volumes[%s].%s.%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), key, value[key]]), 'is missing'] +
+           [volume[key][?value[key]].orValue(dyn(null))])).filter(f, f != [])))[0].filter(f, f != []))
     - name: podVolumeMode
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.volumes.map(volume, type(volume) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.volumes.map(volume, type(volume) == map,
            ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
            (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.spec.volumes[%s].%s.defaultMode'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode]), 'value': string(volume[item].defaultMode)}] : []) +
-           ([volume[?item].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
-           'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-volume-mode', '%s.spec.volumes[%s].%s.defaultMode'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
+           '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode])] + [volume[item].defaultMode]] : []) +
+           [volume[?item].orValue(dyn(null)) != null].map(hasValue,
+           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].map(text, hasValue && (text < 0 || text > 511),
+           ['pod-volume-mode', '%s.spec.volumes[%s].%s'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume)), item]),
+           '%s is no file mode; write octal with a leading 0, such as 0644'.format([text])] + [volume[item]]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podVolumeFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.volumes.map(volume,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?volumes.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.volumes.map(volume,
            type(volume) == map && '%s'.format([volume]).matches('"fieldRef":[{][^}]*"fieldPath":"(spec|status)[.]'),
-           {'rule': 'pod-volume-field-path', 'path': '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
-           'message': 'can read only the pod\'s metadata; use an environment variable for its spec or status'})).filter(f, f != []) : [])
+           ['pod-volume-field-path', '%s.spec.volumes[%s]'.format([pod[1], volume.?name.orValue(pod[0].spec.volumes.indexOf(volume))]),
+           'can read only the pod\'s metadata; use an environment variable for its spec or status'])).filter(f, f != []))
     - name: podMountHasVolume
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          [variables.objects[side].kind == 'Rollout'].map(holds,
-          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
-           [pod[0].spec].map(spec,
-           [type(spec.?volumes.orValue(0)) == list ? spec.volumes : []].map(volumes,
-           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && !holds && !variables.holds[side])].map(holds2,
-           dyn(type(spec.?containers.orValue(0)) == list ?
-           spec.containers.map(container,
+         variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+          [type(pod[0].spec.?volumes.orValue(0)) == list ? pod[0].spec.volumes : []].map(volumes,
+          [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+          [volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{') && !variables.isRolloutEtc[side])].map(holds,
+          dyn(type(pod[0].spec.?containers.orValue(0)) == list ?
+           pod[0].spec.containers.map(container,
            type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
            container.volumeMounts.map(mount,
-           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || holds || variables.holds[side])) && holds2,
-           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
-           {'rule': 'pod-mount-has-volume',
-           'path': '%s.spec.containers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
-           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []) +
-           dyn(type(spec.?initContainers.orValue(0)) == list ?
-           spec.initContainers.map(container,
+           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || variables.isRolloutEtc[side])) && !holds,
+           ['pod-mount-has-volume',
+           '%s.spec.containers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'no volume named "%s"; add it to the pod\'s volumes'.format([type(mount.?name.orValue(0)) == string ? mount.name : ''])] + [mount.?name.orValue(null)])).filter(f, f != []) : []) +
+          dyn(type(pod[0].spec.?initContainers.orValue(0)) == list ?
+           pod[0].spec.initContainers.map(container,
            type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
            container.volumeMounts.map(mount,
-           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || holds || variables.holds[side])) && holds2,
-           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
-           {'rule': 'pod-mount-has-volume',
-           'path': '%s.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
-           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0])[0]))[0].filter(f, f != []) : [])
+           type(mount) == map && [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name, !(name in dyn(names)) && (!name.contains('{{') || variables.isRolloutEtc[side])) && !holds,
+           ['pod-mount-has-volume',
+           '%s.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'no volume named "%s"; add it to the pod\'s volumes'.format([type(mount.?name.orValue(0)) == string ? mount.name : ''])] + [mount.?name.orValue(null)])).filter(f, f != []) : []))[0])[0])[0]).filter(f, f != []))
     - name: podMountPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           [container[0][0].volumeMounts].map(mounts,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           [container[0].volumeMounts].map(mounts,
            [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
            mounts.map(mount, type(mount) == map,
            [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
            (mountPath == '' ?
-           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]), 'message': 'is missing',
-           'value': string(mountPath)}] : []) +
+           [['pod-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'is missing'] + [mount.?mountPath.orValue(null)]] : []) +
            (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
-           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), '"%s" is used more than once'.format([mountPath])] +
+           [mount.mountPath]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountSubPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           container[0][0].volumeMounts.map(mount, type(mount) == map,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           container[0].volumeMounts.map(mount, type(mount) == map,
            (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           [{'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].subPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
-           'message': 'cannot stand beside subPathExpr; keep one', 'value': string(mount.subPath)}] : []) +
+           [['pod-mount-sub-path', '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'cannot stand beside subPathExpr; keep one'] + [mount.subPath]] : []) +
            ['subPath', 'subPathExpr'].map(item,
            type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
-           {'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].%s'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount)), item]),
-           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-mount-sub-path', '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount)), item]),
+           '"%s" must be relative, with no ".." in it'.format([mount[item]])] + [mount[item]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountPropagation
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           [container[0][0]].map(container2,
-           container2.volumeMounts.map(mount,
-           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
-           [mount.mountPropagation].all(propagation,
-           !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || true != (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null)) &&
-           (!propagation.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
-           {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
-           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           container[0].volumeMounts.map(mount,
+           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string && !(mount.mountPropagation in ['', 'None', 'HostToContainer']) &&
+           (mount.mountPropagation != 'Bidirectional' ||
+           true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)) &&
+           (!mount.mountPropagation.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-mount-propagation', '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
+           'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation])] + [mount.mountPropagation])).filter(f, f != [])).filter(f, f != []))
     - name: podPortNumber
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
-           container[0][0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
-           {'rule': 'pod-port-number', 'path': '%s.ports[%s].containerPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '%s is not from 1 to 65535'.format([port2]), 'value': string(port2)})[0]] : []) +
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
+           container[0].ports.map(port, type(port) == map,
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].hostPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '%s is not from 0 to 65535'.format([port.hostPort]), 'value': string(port.hostPort)}] : []) +
-           (type(port.?protocol.orValue(0)) == string &&
-           [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && (!protocol.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].protocol'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]), 'value': string(port.protocol)}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
+           (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && (!port.protocol.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-port-number', '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '"%s" is none of TCP, UDP and SCTP'.format([port.protocol])] + [port.protocol]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podPortName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
-           [container[0][0].ports].map(ports,
-           [ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
-           ports.map(port, type(port) == map,
-           type(port.?name.orValue(0)) == string ?
-           (port.name != '' ?
-           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]),
-           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
-           (size(ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : []))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
+           [container[0].ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           container[0].ports.map(port,
+           type(port) == map && type(port.?name.orValue(0)) == string && port.name != '',
+           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && (!port.name.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name])] +
+           [port.name]] : []) +
+           (size(container[0].ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is used more than once'.format([port.name])] + [port.name]] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podHostPort
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?containers.orValue(0)) == list && type(pod[0].spec) == map,
-           [pod[0].spec.containers].map(containers,
-           [containers.map(container, type(container) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?containers.orValue(0)) == list && type(pod[0].spec) == map,
+          [pod[0].spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
            1].map(holds,
-           [('\u0001' +
-           containers.map(container, type(container) == map,
+          [('\u0001' +
+           pod[0].spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
            type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0,
            '\u0000' +
            ('%s'.format([type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] +
            ' ' + (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           containers.map(container,
+          pod[0].spec.containers.map(container,
            type(container) == map && type(container.?ports.orValue(0)) == list,
-           container.ports.map(port, type(port) == map,
-           type(port.?hostPort.orValue(null)) == int ?
-           [port.hostPort].map(hostPort,
-           hostPort != 0 ?
-           (holds &&
-           ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           [{'rule': 'pod-host-port',
-           'path': '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           'message': '%s is taken more than once'.format([('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]), 'value': string(hostPort)}] : []) +
-           (type(pod[0].spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod[0].spec.hostNetwork ?
-           [{'rule': 'pod-host-port',
-           'path': '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           'message': '%s must equal containerPort under hostNetwork'.format([hostPort]), 'value': string(hostPort)}] : []) : [])[0] : []).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           container.ports.map(port,
+           type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
+           ['%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
+           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].map(text,
+           holds && text != '' && parts.indexOf(text) < parts.lastIndexOf(text),
+           ['pod-host-port', '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           '%s is taken more than once'.format([text.trim()])] + [port.hostPort]) +
+           (type(pod[0].spec.?hostNetwork.orValue(0)) == bool && port.hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod[0].spec.hostNetwork ?
+           [['pod-host-port', '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           '%s must equal containerPort under hostNetwork'.format([port.hostPort])] + [port.hostPort]] : [])).filter(f, f != [])))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podEnvName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
-           container[0][0].env.map(item,
-           type(item) == map &&
-           [type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && (!name.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
-           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
-           {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
-           'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
+           container[0].env.map(item,
+           type(item) == map && [type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && (!name.contains('{{') || variables.isRolloutEtc[side])),
+           ['pod-env-name', '%s.env[%s].name'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is empty or has "="; give name and value apart'.format([type(item.?name.orValue(0)) == string ? item.name : ''])] + [item.?name.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvSource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0][0]) == map,
-           [container[0][0]].map(container2,
-           dyn(type(container2.?env.orValue(0)) == list ?
-           container2.env.map(item, type(item) == map,
-           type(item.?valueFrom.orValue(0)) == map ?
+         variables.containers[side].map(group,
+          group.map(container,
+           dyn(type(container[0].?env.orValue(0)) == list ?
+           container[0].env.map(item,
+           type(item) == map && type(item.?valueFrom.orValue(0)) == map,
+           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
            [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && [item.value].all(value, value != '' && (!value.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
-           'value': string(item.value)}] : []) +
+           (type(item.?value.orValue(0)) == string && item.value != '' && (!item.value.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-env-source', '%s.env[%s].value'.format([container[1], name]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
            size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].valueFrom'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
-           [item.?name.orValue(container2.env.indexOf(item))].map(name,
-           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[0][1], name]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[0][1], name]))]] : []))[0].map(item2,
+           [['pod-env-source', '%s.env[%s].valueFrom'.format([container[1], name]), 'needs exactly one source']] : []) +
+           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : [])).map(item2,
            (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           {'rule': 'pod-env-source', 'path': string(item2[1]), 'message': 'needs both name and key'}))[0] : []).filter(f, f != []) : []) +
-           dyn(type(container2.?envFrom.orValue(0)) == list ?
-           container2.envFrom.map(item, type(item) == map,
+           ['pod-env-source', string(item2[1]), 'needs both name and key']))[0])[0]).filter(f, f != []) : []) +
+           dyn(type(container[0].?envFrom.orValue(0)) == list ?
+           container[0].envFrom.map(item, type(item) == map,
            (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].secretRef'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
-           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
-           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-env-source', '%s.envFrom[%s].secretRef'.format([container[1], container[0].envFrom.indexOf(item)]), 'cannot stand beside configMapRef; give each an item of its own']] : []) +
+           [type(item.?configMapRef.orValue(0)) == map ? item.configMapRef : {}].map(ref,
+           (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '',
+           ['pod-env-source', '%s.envFrom[%s].configMapRef.name'.format([container[1], container[0].envFrom.indexOf(item)]), 'is missing, and so is secretRef.name; give one'] + [ref.?name.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
-           container[0][0].env.map(item,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
+           container[0].env.map(item,
            type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
            [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
            !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') &&
-           (!fieldPath.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
-           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
-           {'rule': 'pod-env-field-path', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
-           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           (!fieldPath.contains('{{') || variables.isRolloutEtc[side])),
+           ['pod-env-field-path', '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''])] +
+           [item.valueFrom.fieldRef.?fieldPath.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podQuantitySyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
-           [container[0][0]].map(container2,
-           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
-           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           [item2[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
-           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false)))),
-           ['%s'.format([item2[key]])].map(text,
-           {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
+           [container[0].resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           item[0][?key].orValue(dyn(null)) != null &&
+           ['%s'.format([item[0][key]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false))),
+           ['%s'.format([item[0][key]])].map(text,
+           ['pod-quantity-syntax', '%s.%s'.format([item[1], key]), '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podRequestWithinLimit
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
-           [pod[0]].map(pod2,
-           (type(pod2.spec.?containers.orValue(0)) == list ? pod2.spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.containers.indexOf(container))]))]) +
-           (type(pod2.spec.?initContainers.orValue(0)) == list ? pod2.spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod2.spec.initContainers.indexOf(container))]))]))[0].map(entry,
-           [entry[0]].map(entry2,
+         variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
+          ((type(pod[0].spec.?containers.orValue(0)) == list ? pod[0].spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.containers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container))]))]) +
+           (type(pod[0].spec.?initContainers.orValue(0)) == list ? pod[0].spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.spec.initContainers[%s]'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container))]))])).map(entry,
+           [type(entry[0].?resources.orValue(0)) == map ? entry[0].resources : {}].map(resources,
+           [type(resources.?requests.orValue(0)) == map ? resources.requests : {}].map(requests,
+           [type(resources.?limits.orValue(0)) == map ? resources.limits : {}].map(limits,
            ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map].all(hasValue,
-           hasValue &&
-           [entry2.resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources.limits) == map].all(hasValue2,
-           hasValue2 &&
-           [(hasValue ? '%s'.format([entry2.resources.requests[item]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
-           [(hasValue2 ? '%s'.format([entry2.resources.limits[item]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
-           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           ['%s'.format([entry2.resources.requests[item]])].map(text,
-           {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([entry[1], item]),
-           'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([entry2.resources.limits[item]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           requests[?item].orValue(dyn(null)) != null &&
+           limits[?item].orValue(dyn(null)) != null &&
+           ['%s'.format([requests[item]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           ['%s'.format([limits[item]]).trim()].all(text2,
+           [text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (!holds && isQuantity(text) && !holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (!holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (!holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           ['%s'.format([requests[item]])].map(text,
+           ['pod-request-within-limit', '%s.resources.requests.%s'.format([entry[1], item]), 'the request %s exceeds the limit %s'.format([text, '%s'.format([limits[item]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podResourceName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
-           [container[0][0]].map(container2,
-           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
-           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
+           [container[0].resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
            item[0].map(key,
-           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && (!key.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]),
-           {'rule': 'pod-resource-name', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && (!key.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-resource-name', '%s.%s'.format([item[1], key]), 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain'] + [key])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podExtendedResource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.?requests.orValue(0)) == map && type(container2.resources) == map),
-           [container[0][0]].map(container2,
-           [container2.resources].map(resources,
-           [resources.requests].map(requests,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?resources.?requests.orValue(0)) == map && type(container[0].resources) == map,
+           [container[0].resources.requests].map(requests,
+           [type(container[0].resources.?limits.orValue(0)) == map ? container[0].resources.limits : {}].map(limits,
            requests.map(key,
-           [requests[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
-           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
-           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           requests[?key].orValue(dyn(null)) != null &&
+           limits[?key].orValue(dyn(null)) != null && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           ['%s'.format([requests[key]]).trim()].all(text,
+           ['%s'.format([limits[key]]).trim()].all(text2,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))),
            ['%s'.format([requests[key]])].map(text,
-           {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
-           'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-extended-resource', '%s.resources.requests.%s'.format([container[1], key]), 'the request %s must equal the limit %s'.format([text, '%s'.format([limits[key]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podProbeHandler
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].map(container2,
+         variables.containers[side].map(group,
+          group.map(container,
            ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
-           type(container2) == map && type(container2[?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container2[item][?item2].orValue(dyn(null)) != null, 1)) != 1,
-           {'rule': 'pod-probe-handler', 'path': '%s.%s'.format([container[0][1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           type(container[0][?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container[0][item][?item2].orValue(dyn(null)) != null, 1)) != 1,
+           ['pod-probe-handler', '%s.%s'.format([container[1], item]), 'needs exactly one of exec, httpGet, tcpSocket and grpc'])).filter(f, f != [])).filter(f, f != []))
     - name: podProbeValues
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].map(container2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2) == map,
-           type(container2[?item].orValue(dyn(0))) == map ?
-           [container2[item]].map(value,
+         variables.containers[side].map(group,
+          group.map(container,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container[0][?item].orValue(dyn(0))) == map,
+           [container[0][item]].map(value,
            ['httpGet', 'tcpSocket', 'grpc'].map(item2,
-           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port,
-           (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && (!port.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])),
-           {'rule': 'pod-probe-values', 'path': '%s.%s.%s.port'.format([container[0][1], item, item2]),
-           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
-           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           value[?item2].orValue(dyn(null)) != null &&
+           [type(value[item2]) == map ? value[item2] : {}].all(value2,
+           [type(value2.?port.orValue(null)) == int ? value2.port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value2.?port.orValue(0)) == string ? value2.port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && (!port.contains('{{') || variables.isRolloutEtc[side]))),
+           [type(value[item2]) == map ? value[item2] : {}].map(value2,
+           [value2.?port.orValue(null)].map(port,
+           ['pod-probe-values', '%s.%s.%s.port'.format([container[1], item, item2]),
+           '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value2.?port.orValue(null) != null ? '%s'.format([port]) : ''])] + [port])[0])[0]) +
            (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.successThreshold'.format([container[0][1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
-           'value': string(value.successThreshold)}] : []) +
+           [['pod-probe-values', '%s.%s.successThreshold'.format([container[1], item]), 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold])] + [value.successThreshold]] : []) +
            (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[0][1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0] : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-probe-values', '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'is not for readiness probes'] + [value.terminationGracePeriodSeconds]] : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podInitProbe
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?initContainers.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.initContainers.map(container, type(container) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?initContainers.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.initContainers.map(container, type(container) == map,
            [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
-           [!policy.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]].map(holds,
+           [!policy.contains('{{') || variables.isRolloutEtc[side]].map(holds,
            ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
            container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
-           {'rule': 'pod-init-probe', 'path': '%s.spec.initContainers[%s].%s'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container)), item]),
-           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-init-probe', '%s.spec.initContainers[%s].%s'.format([pod[1], container.?name.orValue(pod[0].spec.initContainers.indexOf(container)), item]), 'needs restartPolicy: Always in an init container'] +
+           [container[item]]))[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podToleration
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?tolerations.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.tolerations.map(toleration, type(toleration) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?tolerations.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.tolerations.map(toleration, type(toleration) == map,
            [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
            (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           [{'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].value'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
-           'message': '"%s" needs the operator Equal, not Exists'.format([toleration.value]), 'value': string(toleration.value)}] : []) +
+           [['pod-toleration', '%s.spec.tolerations[%s].value'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]), '"%s" needs the operator Equal, not Exists'.format([toleration.value])] +
+           [toleration.value]] : []) +
            (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) &&
-           (!operator.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side]) ?
-           [{'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].operator'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
-           'message': 'is "%s"; use Exists, or with a key also Equal'.format([operator]), 'value': string(operator)}] : []))[0] +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) &&
-           (!effect.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
-           [[type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
-           {'rule': 'pod-toleration', 'path': '%s.spec.tolerations[%s].effect'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
-           'message': 'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect]), 'value': string(effect)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+           (!operator.contains('{{') || variables.isRolloutEtc[side]) ?
+           [['pod-toleration', '%s.spec.tolerations[%s].operator'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]), 'is "%s"; use Exists, or with a key also Equal'.format([operator])] +
+           [toleration.?operator.orValue(null)]] : []))[0] +
+           [type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) && (!effect.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-toleration', '%s.spec.tolerations[%s].effect'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
+           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect])] + [toleration.?effect.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podAffinity
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod, type(pod[0].?spec.orValue(0)) == map,
-           [pod[0]].map(pod2,
-           [pod2.spec].map(spec,
-           [type(spec.?affinity.orValue(0)) == map].map(affinity,
-           affinity ?
-           [spec.affinity].map(affinity2,
-           dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity2[?item].orValue(dyn(0))) == map,
-           (type(affinity2[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?affinity.orValue(0)) == map && type(pod[0].spec) == map,
+          [pod[0].spec.affinity].map(affinity,
+          dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity[?item].orValue(dyn(0))) == map,
+           (type(affinity[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
            type(item2) == map && (type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '') == '',
-           {'rule': 'pod-affinity',
-           'path': '%s.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': 'is missing; name a node label such as kubernetes.io/hostname', 'value': string(type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '')}) : []) +
-           dyn(type(affinity2[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
-           ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [[type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight,
-           {'rule': 'pod-affinity',
-           'path': '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': '%s is not from 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []) +
-           (item != 'nodeAffinity' && (type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') == '' ?
-           [{'rule': 'pod-affinity',
-           'path': '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': 'is missing; name a node label such as kubernetes.io/hostname',
-           'value': string(type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '')}] : [])).filter(f, f != []) : [])).filter(f, f != [])) +
-           (affinity ? '%s'.format([affinity2]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
-           {'rule': 'pod-affinity', 'path': '%s.spec.affinity'.format([pod[1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0])[0]).filter(f, f != []) : [])
+           ['pod-affinity', '%s.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[1], item, affinity[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'is missing; name a node label such as kubernetes.io/hostname'] + [item2.?topologyKey.orValue(null)]) : []) +
+           dyn(type(affinity[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
+           [type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight, weight < 1 || weight > 100,
+           ['pod-affinity', '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           '%s is not from 1 to 100'.format([weight])] + [item2.?weight.orValue(null)]) +
+           [type(item2.?podAffinityTerm.orValue(0)) == map ? item2.podAffinityTerm : {}].map(term,
+           item != 'nodeAffinity' && (type(term.?topologyKey.orValue(0)) == string ? term.topologyKey : '') == '',
+           ['pod-affinity',
+           '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'is missing; name a node label such as kubernetes.io/hostname'] + [term.?topologyKey.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])) +
+          '%s'.format([affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
+           ['pod-affinity', '%s.spec.affinity'.format([pod[1]]), 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])]))[0]).filter(f, f != []))
     - name: podTopologySpread
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0].spec) == map,
-           pod[0].spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0].spec) == map,
+          pod[0].spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
            ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           [{'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'message': 'is missing',
-           'value': string(type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '')}] : []) +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           [[type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew,
-           {'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
-           'message': 'is %s; use 1 or more'.format([maxSkew]), 'value': string(maxSkew)})[0]] : []) +
-           ([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].all(unsatisfiable,
-           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || variables.objects[side].kind == 'Rollout' || variables.holds[side])) ?
-           [[type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
-           {'rule': 'pod-topology-spread', 'path': '%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
-           'message': '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable]), 'value': string(unsatisfiable)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'is missing'] +
+           [constraint.?topologyKey.orValue(null)]] : []) +
+           [type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew, maxSkew < 1,
+           ['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'is %s; use 1 or more'.format([maxSkew])] +
+           [constraint.?maxSkew.orValue(null)]) +
+           [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
+           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable])] + [constraint.?whenUnsatisfiable.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podDnsConfig
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.pods[side].map(pod,
-           type(pod[0].?spec.?dnsPolicy.orValue(0)) == string && type(pod[0].spec) == map && pod[0].spec.dnsPolicy == 'None' &&
-           size(type(pod[0].spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0].spec.dnsConfig) == map ? pod[0].spec.dnsConfig.nameservers : []) == 0,
-           {'rule': 'pod-dns-config', 'path': '%s.spec.dnsPolicy'.format([pod[1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0].spec.dnsPolicy)}) : [])
+         variables.pods[side].map(pod,
+          type(pod[0].?spec.?dnsPolicy.orValue(0)) == string && type(pod[0].spec) == map && pod[0].spec.dnsPolicy == 'None' &&
+          size(type(pod[0].spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0].spec.dnsConfig) == map ? pod[0].spec.dnsConfig.nameservers : []) == 0,
+          ['pod-dns-config', '%s.spec.dnsPolicy'.format([pod[1]]), 'None needs dnsConfig.nameservers'] + [pod[0].spec.dnsPolicy]))
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
@@ -1827,114 +1602,128 @@ spec:
         [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
-          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
-          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
-           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+          !(type(v0[k]) == string && rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) == 1),
+          [v0[k]].map(x, x != null,
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [x] : x).map(v1,
            [type(v1) == map && t1 / 100 != 0 ?
            v1.map(k,
-           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
-           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
-           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           !(type(v1[k]) == string && rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) == 1),
+           [v1[k]].map(x, x != null,
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [x] : x).map(v2,
            [type(v2) == map && t2 / 100 != 0 ?
            v2.map(k,
-           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
-           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
-           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           !(type(v2[k]) == string && rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) == 1),
+           [v2[k]].map(x, x != null,
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [x] : x).map(v3,
            [type(v3) == map && t3 / 100 != 0 ?
            v3.map(k,
-           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
-           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
-           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           !(type(v3[k]) == string && rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) == 1),
+           [v3[k]].map(x, x != null,
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [x] : x).map(v4,
            [type(v4) == map && t4 / 100 != 0 ?
            v4.map(k,
-           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
-           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
-           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           !(type(v4[k]) == string && rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) == 1),
+           [v4[k]].map(x, x != null,
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [x] : x).map(v5,
            [type(v5) == map && t5 / 100 != 0 ?
            v5.map(k,
-           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
-           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
-           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           !(type(v5[k]) == string && rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) == 1),
+           [v5[k]].map(x, x != null,
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [x] : x).map(v6,
            [type(v6) == map && t6 / 100 != 0 ?
            v6.map(k,
-           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
-           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
-           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           !(type(v6[k]) == string && rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) == 1),
+           [v6[k]].map(x, x != null,
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [x] : x).map(v7,
            [type(v7) == map && t7 / 100 != 0 ?
            v7.map(k,
-           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
-           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
-           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           !(type(v7[k]) == string && rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) == 1),
+           [v7[k]].map(x, x != null,
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [x] : x).map(v8,
            [type(v8) == map && t8 / 100 != 0 ?
            v8.map(k,
-           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
-           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
-           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           !(type(v8[k]) == string && rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) == 1),
+           [v8[k]].map(x, x != null,
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [x] : x).map(v9,
            [type(v9) == map && t9 / 100 != 0 ?
            v9.map(k,
-           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
-           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
-           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           !(type(v9[k]) == string && rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) == 1),
+           [v9[k]].map(x, x != null,
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [x] : x).map(v10,
            [type(v10) == map && t10 / 100 != 0 ?
            v10.map(k,
-           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
-           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
-           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           !(type(v10[k]) == string && rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) == 1),
+           [v10[k]].map(x, x != null,
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [x] : x).map(v11,
            [type(v11) == map && t11 / 100 != 0 ?
            v11.map(k,
-           !(type(v11[k]) == string ? rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] : v11[k] == null),
-           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(v11[k]) != list ? 12 : t).map(t12,
-           (t12 % 100 / 50 == 0 ? [v11[k]] : v11[k]).map(v12,
+           !(type(v11[k]) == string && rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) == 1),
+           [v11[k]].map(x, x != null,
+           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t12,
+           (t12 % 100 / 50 == 0 ? [x] : x).map(v12,
            [type(v12) == map && t12 / 100 != 0 ?
            v12.map(k,
-           !(type(v12[k]) == string ? rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] : v12[k] == null),
-           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(v12[k]) != list ? 12 : t).map(t13,
-           (t13 % 100 / 50 == 0 ? [v12[k]] : v12[k]).map(v13,
+           !(type(v12[k]) == string && rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) == 1),
+           [v12[k]].map(x, x != null,
+           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t13,
+           (t13 % 100 / 50 == 0 ? [x] : x).map(v13,
            [type(v13) == map && t13 / 100 != 0 ?
            v13.map(k,
-           !(type(v13[k]) == string ? rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] : v13[k] == null),
-           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(v13[k]) != list ? 12 : t).map(t14,
-           (t14 % 100 / 50 == 0 ? [v13[k]] : v13[k]).map(v14,
+           !(type(v13[k]) == string && rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) == 1),
+           [v13[k]].map(x, x != null,
+           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t14,
+           (t14 % 100 / 50 == 0 ? [x] : x).map(v14,
            [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, type(v14), strings.quote('%s'.format([v14]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : v13[k].indexOf(v14)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : x.indexOf(v14)])))).join()).join())[0]).join()).join() :
            type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, type(v13), strings.quote('%s'.format([v13]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : v12[k].indexOf(v13)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : x.indexOf(v13)])))).join()).join())[0]).join()).join() :
            type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, type(v12), strings.quote('%s'.format([v12]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : v11[k].indexOf(v12)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : x.indexOf(v12)])))).join()).join())[0]).join()).join() :
            type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : x.indexOf(v11)])))).join()).join())[0]).join()).join() :
            type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : x.indexOf(v10)])))).join()).join())[0]).join()).join() :
            type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : x.indexOf(v9)])))).join()).join())[0]).join()).join() :
            type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : x.indexOf(v8)])))).join()).join())[0]).join()).join() :
            type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : x.indexOf(v7)])))).join()).join())[0]).join()).join() :
            type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : x.indexOf(v6)])))).join()).join())[0]).join()).join() :
            type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : x.indexOf(v5)])))).join()).join())[0]).join()).join() :
            type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : x.indexOf(v4)])))).join()).join())[0]).join()).join() :
            type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : x.indexOf(v3)])))).join()).join())[0]).join()).join() :
            type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : x.indexOf(v2)])))).join()).join())[0]).join()).join() :
            type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+           s.replace('\n', '\n\u000b' + strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : x.indexOf(v1)])))).join()).join())[0]).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
         variables.sides.map(side,
          [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
          lines.map(line, line.split('\t')).map(parts,
           [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
-          int(parts[1]) % 50 == 0 ? {} :
-          {'rule': 'pod-field-types', 'path': steps.join('.').replace('.[', '['),
-           'message': parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
+          int(parts[1]) % 50 == 0 ? [] :
+          ['pod-field-types', steps.join('.').replace('.[', '['),
+           parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
            'expected %s, got %s'.format([['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][int(parts[1]) % 50],
            parts[4] in ['map', 'list'] ? 'a ' + parts[4] : parts[4] == 'string' ? parts[5] : parts[5].replace('"', '') + (int(parts[1]) % 50 == 1 ? '; quote it' : '')]),
-           'value': parts[4] in ['map', 'list'] ? '' : parts[5]})[0]).filter(f, size(f) > 0))[0])
+           parts[4] in ['map', 'list'] ? '' : parts[5]])[0]).filter(f, size(f) > 0))[0])
     - name: shapeFindings
       expression: |-
         variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -1967,17 +1756,19 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -1985,16 +1776,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -2003,7 +1792,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.essentialFindings[0] == [] && variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-rollouts; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -2014,7 +1803,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:
@@ -2037,7 +1826,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: f96d21b0bff2
+    vapsmith/policy-version: "33fc42836172"
   annotations:
     vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
@@ -32,25 +32,7 @@ spec:
           - UPDATE
         resources:
           - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusterworkflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronworkflows
         scope: "*"
     matchPolicy: Equivalent
@@ -98,7 +80,6 @@ spec:
         has(object.spec) && type(object.spec) == map &&
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map &&
-        [object.kind == 'WorkflowTemplate'].all(holds,
         [has(spec.templates) && type(spec.templates) == list ? spec.templates : []].all(templates,
         [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
         [object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) && type(object.spec.workflowSpec) == map ? '%s'.format([object.spec.workflowSpec]) : '') : text].all(text2,
@@ -125,121 +106,38 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates2,
-        [!has(spec.templates) || type(spec.templates) != list].all(holds2,
-        [templates.filter(template, type(template) == map)].all(templates3,
+        [has(spec.templates) && type(spec.templates) == list].all(templates3,
+        [templates.filter(template, type(template) == map)].all(templates4,
         (templates2.map(template,
           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)) +
-         [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && !holds && object.kind != 'ClusterWorkflowTemplate' ? [spec] : []]]).all(group,
+         [[(!has(spec.workflowTemplateRef) || type(spec.workflowTemplateRef) != map) && !(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) ? [spec] : []]]).all(group,
          group.all(group2,
           group2.all(item,
            type(item) != map || !has(item.hooks) || type(item.hooks) != map ||
            item.hooks.all(key,
            [type(item.hooks[?key].?template.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].template : ''].all(template,
            (type(item.hooks[?key].?template.orValue(0)) != string || type(item.hooks[key]) != map || template.contains('{{') || template == '' || template in dyn(names)) &&
-           (holds2 || type(dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))) != map ||
-           ![dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].all(template2, has(template2.inputs) && type(template2.inputs) == map) ||
-           [type(item.hooks[?key].?arguments.?parameters.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.parameters : []].all(parameters,
-           key == 'exit' && size(parameters) == 0 &&
+           (!templates3 ||
+           [dyn(templates4)[?names.indexOf(template)].orValue(dyn(null))].all(template2,
+           type(template2) != map || !has(template2.inputs) || type(template2.inputs) != map ||
+           key == 'exit' &&
+           size(type(item.hooks[?key].?arguments.?parameters.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.parameters : []) == 0 &&
            size(type(item.hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.artifacts : []) == 0 ||
-           [dyn(templates3)[?names.indexOf(template)].orValue(dyn(null))].map(template2,
-           [parameters.map(parameter,
-           type(parameter) == map &&
-           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
-           !has(parameter.valueFrom) || type(parameter.valueFrom) != map),
-           has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].map(names2,
-           [!parameters.exists(parameter,
-           type(parameter) == map &&
-           (parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map ||
-           !has(parameter.valueFrom) || type(parameter.valueFrom) != map) && (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{'))].map(holds3,
-           [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].map(names3,
-           (has(template2.inputs.parameters) && type(template2.inputs.parameters) == list ? template2.inputs.parameters : []).filter(parameter,
-           type(parameter) == map && !((has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2)) && holds3 &&
-           (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null &&
-           (!has(parameter.valueFrom) || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names3)) && !(has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')))[0])[0])[0] +
-           [(type(item.hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.artifacts : []).map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : '')].map(names2,
-           [type(item.hooks[?key].?arguments.?artifacts.orValue(0)) != list || type(item.hooks[key]) != map || type(item.hooks[key].arguments) != map ||
-           !item.hooks[key].arguments.artifacts.exists(artifact, type(artifact) == map && (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{'))].map(holds3,
-           (has(template2.inputs.artifacts) && type(template2.inputs.artifacts) == list ? template2.inputs.artifacts : []).filter(artifact,
-           type(artifact) == map && !((has(artifact.name) && type(artifact.name) == string ? artifact.name : '') in dyn(names2)) && holds3 && true != artifact.?optional.orValue(null) &&
-           (has(artifact.http) && type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' && (!has(artifact.s3) || type(artifact.s3) != map) &&
-           (!has(artifact.git) || type(artifact.git) != map) && (!has(artifact.artifactory) || type(artifact.artifactory) != map) && (!has(artifact.hdfs) || type(artifact.hdfs) != map) &&
-           (!has(artifact.raw) || type(artifact.raw) != map) && (!has(artifact.oss) || type(artifact.oss) != map) && (!has(artifact.gcs) || type(artifact.gcs) != map) &&
-           (!has(artifact.azure) || type(artifact.azure) != map) && (!has(artifact.plugin) || type(artifact.plugin) != map) &&
-           !(has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')))[0])[0])[0].all(parameter, type(parameter) != map))))))))) &&
-        [has(spec.entrypoint) && type(spec.entrypoint) == string ? spec.entrypoint : ''].all(entrypoint,
-        [has(spec.onExit) && type(spec.onExit) == string ? spec.onExit : ''].all(onExit,
-        [holds || object.kind == 'ClusterWorkflowTemplate' ?
-          (size(templates) == 1 ? templates.map(template, type(template) == map, '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('') :
-         [['<' + entrypoint + '><' + onExit + '>' +
-           templates.map(template,
-           type(template) == map &&
-           (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-           ('<' + entrypoint + '><' + onExit + '>').contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join('')].map(value,
-          value +
-          templates.map(template,
-           type(template) == map &&
-           (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-           value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].map(value,
-         value +
-         templates.map(template,
-          type(template) == map &&
-          (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-          value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-          (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].all(values,
-        [((has(spec.podSpecPatch) && type(spec.podSpecPatch) == string ? spec.podSpecPatch : '') == '' &&
-          !(has(spec.templateDefaults) && type(spec.templateDefaults) == map ? '%s'.format([spec.templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
-           templates.map(template,
-           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-           values.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && (!has(template.steps) || type(template.steps) != list) &&
-           (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-           (!has(template.plugin) || type(template.plugin) != map) && (has(template.podSpecPatch) && type(template.podSpecPatch) == string ? template.podSpecPatch : '') == '',
-           '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('')].all(values2,
+           (!has(template2.inputs.parameters) || type(template2.inputs.parameters) != list ||
+           [type(item.hooks[?key].?arguments.?parameters.orValue(0)) == list && type(item.hooks[key]) == map && type(item.hooks[key].arguments) == map ? item.hooks[key].arguments.parameters : []].all(parameters,
+           parameters.all(parameter,
+           type(parameter) != map || parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) &&
+           [parameters.map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+           template2.inputs.parameters.all(parameter,
+           type(parameter) != map || (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') in dyn(names2) || parameter.?default.orValue(null) != null ||
+           parameter.?value.orValue(null) != null || has(parameter.valueFrom) && type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)))) &&
+           (!has(template2.inputs.artifacts) || type(template2.inputs.artifacts) != list))))))))) &&
         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-        ([[templates.map(template,
-           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-           values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && size(has(template.volumes) && type(template.volumes) == list ? template.volumes : []) == 0,
-           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
-          (has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []).filter(volume,
-           type(volume) == map && (holds || object.kind == 'ClusterWorkflowTemplate' || !matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ','))))[0]] +
+        ([has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []] +
          templates2.map(template,
-          type(template) == map &&
-          ((has(template.name) && type(template.name) == string ? template.name : '') == '' || !values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>')) &&
-          (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
+          type(template) == map && (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
           (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map),
           has(template.volumes) && type(template.volumes) == list ? template.volumes : [])).all(group,
          group.all(item,
@@ -257,23 +155,15 @@ spec:
            ['%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+').matches('^[-+]?0*[0-9]{1,18}$') ?
            int('%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')) : 0].all(text3, text3 >= 0 && text3 <= 511))) &&
           ((has(item.name) && type(item.name) == string ? item.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') || (has(item.name) && type(item.name) == string ? item.name : '').contains('{{'))))) &&
-        ([dyn((holds || object.kind == 'ClusterWorkflowTemplate') && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+        [has(spec.templateDefaults) && type(spec.templateDefaults) == map ? spec.templateDefaults : {}].all(defaults,
+        ([dyn(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
            [spec.workflowMetadata.labels] : []),
-          dyn((has(spec.templateDefaults) && type(spec.?templateDefaults.?metadata.?labels.orValue(0)) == map && type(spec.templateDefaults) == map && type(spec.templateDefaults.metadata) == map ?
-           [spec.templateDefaults.metadata.labels] : []) +
-           (has(spec.templateDefaults) && type(spec.?templateDefaults.?nodeSelector.orValue(0)) == map && type(spec.templateDefaults) == map ? [spec.templateDefaults.nodeSelector] : [])),
-          dyn(has(spec.podMetadata) && type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec.podMetadata) == map &&
-           (holds || object.kind == 'ClusterWorkflowTemplate' || values2 == '' ||
-           templates.exists(template,
-           type(template) == map && size(has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0)) ?
-           [spec.podMetadata.labels] : []),
-          dyn(has(spec.nodeSelector) && type(spec.nodeSelector) == map &&
-           (holds || object.kind == 'ClusterWorkflowTemplate' || values2 == '' ||
-           templates.exists(template, type(template) == map && size(has(template.nodeSelector) && type(template.nodeSelector) == map ? template.nodeSelector : {}) != 0)) ? [spec.nodeSelector] : [])] +
+          dyn((has(defaults.metadata) && type(defaults.?metadata.?labels.orValue(0)) == map && type(defaults.metadata) == map ? [defaults.metadata.labels] : []) +
+           (has(defaults.nodeSelector) && type(defaults.nodeSelector) == map ? [defaults.nodeSelector] : [])),
+          dyn(has(spec.podMetadata) && type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec.podMetadata) == map ? [spec.podMetadata.labels] : []),
+          dyn(has(spec.nodeSelector) && type(spec.nodeSelector) == map ? [spec.nodeSelector] : [])] +
          templates2.map(template,
-          type(template) == map &&
-          ((has(template.name) && type(template.name) == string ? template.name : '') == '' || !values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>')) &&
-          (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
+          type(template) == map && (!has(template.steps) || type(template.steps) != list) && (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) &&
           (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map),
           (has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [template.metadata.labels] : []) +
           (has(template.nodeSelector) && type(template.nodeSelector) == map ? [template.nodeSelector] : []))).all(group,
@@ -282,7 +172,7 @@ spec:
           item.all(key,
            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
            (type(item[?key].orValue(dyn(0))) != string || item[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]'))))) &&
-        (!holds && object.kind != 'ClusterWorkflowTemplate' ||
+        (!(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) ||
          (!has(spec.hooks) || type(spec.hooks) != map ||
           spec.hooks.all(key, (type(spec.hooks[?key].?expression.orValue(0)) == string && type(spec.hooks[key]) == map ? spec.hooks[key].expression : '') != '' || key == 'exit')) &&
          (!has(spec.podGC) || type(spec.?podGC.?strategy.orValue(0)) != string || type(spec.podGC) != map ||
@@ -305,95 +195,73 @@ spec:
            (size(spec.arguments.artifacts) <= 1 || has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
            [dyn(spec.arguments.artifacts.map(artifact, type(artifact) == map, has(artifact.name) && type(artifact.name) == string ? artifact.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
          (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
-          (!has(spec.entrypoint) || type(spec.entrypoint) != string || entrypoint == '' || entrypoint in dyn(names)) && (!has(spec.onExit) || type(spec.onExit) != string || onExit == '' || onExit in dyn(names)))) &&
-        [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) +
-           (has(spec.templateDefaults) && type(spec.?templateDefaults.?volumes.orValue(0)) == list && type(spec.templateDefaults) == map ? spec.templateDefaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
+          (!has(spec.entrypoint) || type(spec.entrypoint) != string || spec.entrypoint == '' || spec.entrypoint in dyn(names)) &&
+          (!has(spec.onExit) || type(spec.onExit) != string || spec.onExit == '' || spec.onExit in dyn(names)))) &&
+        [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) + (has(defaults.volumes) && type(defaults.volumes) == list ? defaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
           (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
            has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
         templates2.all(template,
          type(template) != map ||
-         [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
          ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
-          [values.contains('<' + name + '>')].all(holds3,
-          [!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map))].all(holds4,
           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
            type(item) != map ||
+           (item.?inline.orValue(null) == null || !(type(item.inline) == map ? '%s'.format([item.inline]) : '').contains('inline')) &&
            (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
            (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
            item.arguments.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map))) &&
            (!has(item.when) || type(item.when) != string ||
-           !item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)') ||
-           item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') &&
-           name != '' && holds3 && (has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') == '' && holds4)))))) &&
+           !item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)'))))) &&
          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-          [name != '' && values.contains('<' + name + '>') && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == ''].all(holds3,
           template.dag.tasks.all(task,
            type(task) != map ||
            (!has(task.hooks) || type(task.hooks) != map ||
            task.hooks.all(key, (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') != '' || key == 'exit')) &&
-           (!has(task.depends) || type(task.depends) != string || task.depends.trim() == '' || task.depends.contains('{{') || holds3 ||
-           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')')))))) &&
+           (!has(task.depends) || type(task.depends) != string || task.depends.trim() == '' || task.depends.contains('{{') ||
+           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')'))))) &&
          (!has(template.inputs) || type(template.?inputs.?parameters.orValue(0)) != list || type(template.inputs) != map ||
           template.inputs.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map))) &&
-         [name != '' && values2.contains('<' + name + '>')].all(holds3,
          ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : [])).all(sidecar,
           type(sidecar) != map ||
           (has(sidecar.image) && type(sidecar.image) == string ? sidecar.image : '') != '' &&
           (has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
            has(template.http) && type(template.http) == map || has(template.plugin) && type(template.plugin) == map ||
-           (!has(sidecar.name) || type(sidecar.name) != string || sidecar.name != 'init') &&
-           (!has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !has(sidecar.volumeMounts) || type(sidecar.volumeMounts) != list || holds3 || !sidecar.mirrorVolumeMounts ||
-           [(has(template.container) && type(template.?container.?volumeMounts.orValue(0)) == list && type(template.container) == map ? template.container.volumeMounts : []) +
-           (has(template.script) && type(template.?script.?volumeMounts.orValue(0)) == list && type(template.script) == map ? template.script.volumeMounts : [])].all(mounts,
-           sidecar.volumeMounts.all(mount,
-           type(mount) != map ||
-           !mounts.exists(mount2,
-           type(mount2) == map && (has(mount2.mountPath) && type(mount2.mountPath) == string ? mount2.mountPath : '') == (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '')))))))) &&
+           (!has(sidecar.name) || type(sidecar.name) != string || sidecar.name != 'init') && (!has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !sidecar.mirrorVolumeMounts))) &&
          [(has(template.container) && type(template.container) == map ? [template.container] : []) + (has(template.script) && type(template.script) == map ? [template.script] : []) +
           (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + (has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) +
           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])].all(container,
-         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || holds || object.kind == 'ClusterWorkflowTemplate' ||
+         (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] ||
           [(has(template.volumes) && type(template.volumes) == list ? template.volumes : []).map(volume, type(volume) == map, has(volume.name) && type(volume.name) == string ? volume.name : '')].all(names3,
           (container.map(item, type(item) == map, has(item.volumeMounts) && type(item.volumeMounts) == list ? item.volumeMounts : []) +
            [has(template.containerSet) && type(template.?containerSet.?volumeMounts.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.volumeMounts : []]).all(group,
            group.all(item, type(item) != map || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names3) || (has(item.name) && type(item.name) == string ? item.name : '') in dyn(names2))))) &&
-         (!has(template.resource) || type(template.resource) != map || name != '' && values.contains('<' + name + '>') ||
-          [?template.resource.?successCondition, ?template.resource.?failureCondition].all(item,
-           type(item) != string ||
-           (item + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') ||
-           item.contains('{{') && !item.matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')) &&
+         (!has(template.memoize) || type(template.memoize) != map || has(defaults.memoize) && type(defaults.memoize) == map) &&
+         (!has(template.resource) || type(template.resource) != map ||
+          ((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? [template.resource.successCondition] : []) +
+           (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? [template.resource.failureCondition] : [])).all(item, type(item) != string) &&
           (!has(template.resource.action) || type(template.resource.action) != string || template.resource.action != 'delete' ||
            !((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? template.resource.successCondition : '') +
            (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? template.resource.failureCondition : '')).matches('^[^{]') &&
            size(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) == 0)) &&
-         (!has(template.memoize) || type(template.memoize) != map || has(spec.templateDefaults) && type(spec.?templateDefaults.?memoize.orValue(0)) == map && type(spec.templateDefaults) == map ||
-          name != '' && values.contains('<' + name + '>') ||
-          !(has(template.memoize.key) && type(template.memoize.key) == string ? template.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') &&
-          (has(template.memoize.cache) && type(template.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template.memoize.cache) == map && type(template.memoize.cache.configMap) == map ?
-           template.memoize.cache.configMap.name : '') != '') &&
          (has(template.steps) && type(template.steps) == list || has(template.dag) && type(template.dag) == map || has(template.suspend) && type(template.suspend) == map ||
           has(template.http) && type(template.http) == map || has(template.plugin) && type(template.plugin) == map ||
-          (!has(template.name) || type(template.name) != string || !name.matches('[A-Z]') || !holds && object.kind != 'ClusterWorkflowTemplate' && name == entrypoint) &&
+          (!has(template.name) || type(template.name) != string || !template.name.matches('[A-Z]') ||
+           !(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) && template.name == (has(spec.entrypoint) && type(spec.entrypoint) == string ? spec.entrypoint : '')) &&
           ((has(template.inputs) && type(template.inputs) == map ? [?template.inputs.?artifacts] : []) + (has(template.outputs) && type(template.outputs) == map ? [?template.outputs.?artifacts] : [])).all(artifact,
            type(artifact) != list || '%s'.format([artifact]).findAll('Secret":\\{"key":"[^"]*", "name":"([^"{]*\\.|[^"{]{64})[^"]*').all(match, false)) &&
-          (name != '' && values2.contains('<' + name + '>') ||
-           ([?template.?containerSet] + container).all(item,
+          ([?template.?containerSet] + container).all(item,
            type(item) != map ||
            (!has(item.image) || type(item.image) != string || !item.image.matches('^\\s|\\s$')) &&
+           [has(item.resources) && type(item.resources) == map ? item.resources : {}].all(resources,
+           [has(resources.requests) && type(resources.requests) == map ? resources.requests : {}].all(requests,
            ['cpu', 'memory', 'ephemeral-storage'].all(item2,
-           !has(item.resources) || item.?resources.?requests[?item2].orValue(dyn(null)) == null || type(item.resources) != map || type(item.resources.requests) != map ||
-           !has(item.resources.limits) || item.resources.?limits[?item2].orValue(dyn(null)) == null || type(item.resources.limits) != map ||
-           ['%s'.format([item.resources.requests[item2]]).trim()].all(text3,
-           ['%s'.format([item.resources.limits[item2]]).trim()].all(text4,
-           !(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) > 0 : false) ||
-           (!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text3).asApproximateFloat() : 0.0) -
-           (!text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text4).asApproximateFloat() : 0.0) < 0.0009999))) &&
+           requests[?item2].orValue(dyn(null)) == null || !has(resources.limits) || resources.?limits[?item2].orValue(dyn(null)) == null || type(resources.limits) != map ||
+           !(!'%s'.format([requests[item2]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([requests[item2]]).trim()) &&
+           !'%s'.format([resources.limits[item2]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([resources.limits[item2]]).trim()) ?
+           quantity('%s'.format([requests[item2]]).trim()).compareTo(quantity('%s'.format([resources.limits[item2]]).trim())) > 0 : false)) &&
            (!has(item.imagePullPolicy) || type(item.imagePullPolicy) != string || item.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'] || item.imagePullPolicy.contains('{{')) &&
            (!has(item.securityContext) || type(item.?securityContext.?privileged.orValue(0)) != bool || type(item.securityContext) != map ||
            !has(item.securityContext.allowPrivilegeEscalation) || type(item.securityContext.allowPrivilegeEscalation) != bool || !item.securityContext.privileged || item.securityContext.allowPrivilegeEscalation) &&
@@ -415,131 +283,44 @@ spec:
            (!has(item2.secretRef) || type(item2.secretRef) != map || !has(item2.configMapRef) || type(item2.configMapRef) != map) &&
            (has(item2.configMapRef) && type(item2.?configMapRef.?name.orValue(0)) == string && type(item2.configMapRef) == map ? item2.configMapRef.name : '') +
            (has(item2.secretRef) && type(item2.?secretRef.?name.orValue(0)) == string && type(item2.secretRef) == map ? item2.secretRef.name : '') != '')) &&
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].all(item2,
-           type(item[?item2].orValue(dyn(0))) != map ||
-           size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item3, item[item2][?item3].orValue(dyn(null)) != null, 1)) == 1 &&
-           ['httpGet', 'tcpSocket', 'grpc'].all(item3,
-           item[item2][?item3].orValue(dyn(null)) == null ||
-           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) >= 1 &&
-           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) <= 65535 ||
-           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
-           size(type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '') <= 15 ||
-           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').contains('{{')) &&
-           (!has(item[item2].successThreshold) || type(item[item2].successThreshold) != int || item[item2].successThreshold <= 1 || item2 == 'readinessProbe') &&
-           (!has(item[item2].terminationGracePeriodSeconds) || type(item[item2].terminationGracePeriodSeconds) != int || item2 != 'readinessProbe')) &&
-           (!has(item.resources) || type(item.resources) != map ||
-           [item.resources].all(resources,
-           [?resources.?requests, ?resources.?limits].all(request2, type(request2) != map || request2.all(key, key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{'))) &&
-           (!has(resources.requests) || type(resources.requests) != map ||
-           resources.requests.all(key,
-           resources.requests[?key].orValue(dyn(null)) == null || !has(resources.limits) || resources.?limits[?key].orValue(dyn(null)) == null || type(resources.limits) != map ||
-           key in ['cpu', 'memory', 'ephemeral-storage'] ||
-           ['%s'.format([resources.requests[key]]).trim()].all(text3,
-           ['%s'.format([resources.limits[key]]).trim()].all(text4,
-           !(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) > 0 : false) &&
-           (!(!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) && !text4.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text4) ? quantity(text3).compareTo(quantity(text4)) < 0 : false) ||
-           key.contains('kubernetes.io/')))))))) &&
-           (!has(item.ports) || type(item.ports) != list ||
-           item.ports.all(port,
-           type(port) != map ||
-           (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
-           (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
-           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{')) &&
-           (!has(port.name) || type(port.name) != string || port.name == '' || port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{'))) &&
-           (size(item.ports) <= 1 ||
-           [dyn(item.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
            (!has(item.volumeMounts) || type(item.volumeMounts) != list ||
            item.volumeMounts.all(mount,
            type(mount) != map ||
            (!has(mount.subPath) || type(mount.subPath) != string || !has(mount.subPathExpr) || type(mount.subPathExpr) != string || mount.subPath == '' || mount.subPathExpr == '') &&
            ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
-           (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
-           mount.mountPropagation == 'Bidirectional' &&
-           true == (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) ||
-           mount.mountPropagation.contains('{{')) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
+           (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
+           !item.volumeMounts.exists(mount, type(mount) == map && has(mount.mountPropagation) && type(mount.mountPropagation) == string) &&
            (size(item.volumeMounts) <= 1 ||
-           [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
-           [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
-           (!has(template.initContainers) || type(template.initContainers) != list ||
-           containers.all(container2,
+           [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
+           (!has(item.resources) || type(item.resources) != map ||
+           [?item.resources.?requests, ?item.resources.?limits].all(request2, type(request2) != map || request2.all(key, key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{'))) &&
+           (!has(resources.requests) || type(resources.requests) != map || !requests.exists(key, !(key in ['cpu', 'memory', 'ephemeral-storage'])))))) && (!has(item.ports) || type(item.ports) != list) &&
+           (!has(item.livenessProbe) || type(item.livenessProbe) != map) && (!has(item.readinessProbe) || type(item.readinessProbe) != map) && (!has(item.startupProbe) || type(item.startupProbe) != map)) &&
+          (!has(template.initContainers) || type(template.initContainers) != list ||
+           template.initContainers.all(container2,
            type(container2) != map ||
-           [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds3,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || 'Always' == container2.?restartPolicy.orValue(null) || holds3)))) &&
-           ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
-           (!has(template.containerSet) || type(template.containerSet) != map) ||
-           [(has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) +
-           containers.filter(container2, type(container2) == map && (has(container2.name) && type(container2.name) == string ? container2.name : '') != '')].all(sidecars,
-           (sidecars.map(sidecar, type(sidecar) == map, sidecar.?name.orValue(null)) +
-           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container2,
-           type(container2) == map && (has(container2.name) && type(container2.name) == string ? container2.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-           container2.?name.orValue(null))).all(name2, type(name2) != string || name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
-           [(has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container2, type(container2) == map,
-           has(container2.name) && type(container2.name) == string ? container2.name : '')].all(names3,
-           [sidecars.map(sidecar, type(sidecar) == map, has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '')].all(names4,
-           sidecars.all(sidecar,
-           type(sidecar) != map ||
-           [has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : ''].all(name2,
-           names4.indexOf(name2) >= names4.lastIndexOf(name2) && !(name2 in dyn(names3)) && (name2 != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))) &&
+           [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || 'Always' == container2.?restartPolicy.orValue(null) || holds)))) &&
+          (!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.containerSet) || type(template.containerSet) != map) &&
+          size(has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) <= 1 &&
+          (!has(template.initContainers) || type(template.initContainers) != list ||
+           template.initContainers.all(container2,
+           type(container2) != map || (has(container2.name) && type(container2.name) == string ? container2.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && 'main' != container2.?name.orValue(null))))))) &&
         ([?spec.?podMetadata] + templates2.map(template, type(template) == map, template.?metadata.orValue(null))).all(item,
          type(item) != map || item.?labels.orValue(null) == null || !(type(item.labels) == map ? '%s'.format([item.labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":')) &&
         ([?spec.?templateDefaults] + templates2 + [spec]).all(setting,
          type(setting) != map ||
-         ([?setting.?pendingTimeout] +
+         ([?setting.?timeout, ?setting.?pendingTimeout] + (has(setting.suspend) && type(setting.suspend) == map ? [?setting.suspend.?duration] : []) +
           (has(setting.retryStrategy) && type(setting.?retryStrategy.?backoff.orValue(0)) == map && type(setting.retryStrategy) == map ?
-           [?setting.retryStrategy.backoff.?duration, ?setting.retryStrategy.backoff.?maxDuration, ?setting.retryStrategy.backoff.?cap] : []) +
-          ((has(setting.timeout) && type(setting.timeout) == string ? [setting.timeout] : []) +
-           (has(setting.suspend) && type(setting.?suspend.?duration.orValue(0)) == string && type(setting.suspend) == map ? [setting.suspend.duration] : [])).filter(item,
-           type(item) == string &&
-           ((has(setting.name) && type(setting.name) == string ? setting.name : '') == '' || !values.contains('<' + (has(setting.name) && type(setting.name) == string ? setting.name : '') + '>')))).all(item,
+           [?setting.retryStrategy.backoff.?duration, ?setting.retryStrategy.backoff.?maxDuration, ?setting.retryStrategy.backoff.?cap] : [])).all(item,
           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
          (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
-          setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{') ||
-          (has(setting.name) && type(setting.name) == string ? setting.name : '') != '' && values.contains('<' + (has(setting.name) && type(setting.name) == string ? setting.name : '') + '>'))) &&
-        (holds2 ||
-         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-         [!text2.contains('inline')].all(holds3,
-         [!text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds4,
-         [!text2.matches('{{ *=') && !text2.contains('xpression":')].all(holds5,
-         templates.all(template,
-          type(template) != map ||
-          (holds3 || (!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
-           group.all(item,
-           type(item) != map || !has(item.inline) || type(item.inline) != map || (!has(item.inline.dag) || type(item.inline.dag) != map) && (!has(item.inline.steps) || type(item.inline.steps) != list) ||
-           ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
-           (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).all(group2,
-           group2.all(item2,
-           type(item2) != map || !has(item2.inline) || type(item2.inline) != map || (!has(item2.inline.dag) || type(item2.inline.dag) != map) && (!has(item2.inline.steps) || type(item2.inline.steps) != list) ||
-           ([has(item2.inline.dag) && type(item2.inline.?dag.?tasks.orValue(0)) == list && type(item2.inline.dag) == map ? item2.inline.dag.tasks : []] +
-           (has(item2.inline.steps) && type(item2.inline.steps) == list ? item2.inline.steps : []).filter(step, type(step) == list)).all(group3, group3.all(item3, type(item3) != map || !has(item3.inline) || type(item3.inline) != map))))))) &&
-          (holds4 ||
-           '%s'.format([template]).findAll('{{.*?}}').all(match,
-           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
-           !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-           !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
-          (holds5 ||
-           ['%s'.format([template])].all(text3,
-           [has(spec.templateDefaults) && type(spec.?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(spec.templateDefaults) == map && type(spec.templateDefaults.inputs) == map ||
-           text3.matches('inline"?: ?{')].all(holds6,
-           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
-           text3.findAll('{{ *=.*?}}|xpression":"(\\\\.|[^"\\\\])*').all(match,
-           match.replace('xpression":"', '').matches('let |.{{') ||
-           [match.replace('xpression":"', '')].all(match2,
-           [match2.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds7,
-           match2.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').all(match3,
-           (!(match3.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
-           !match3.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
-           !match3.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
-           (!match3.matches('^(inputs|workflow)\\.parameters[.[]') ||
-           [dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match3.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
-           holds7 || (match3.startsWith('inputs') ? holds6 : holds || object.kind == 'ClusterWorkflowTemplate')) &&
-           !match3.matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'))))))))))))))) &&
+          setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{'))) &&
         (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
          spec.arguments.parameters.all(parameter,
           type(parameter) != map ||
           ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map) &&
-          (!holds && object.kind != 'ClusterWorkflowTemplate' ||
+          (!(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) ||
            (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') &&
            (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
            (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
@@ -547,24 +328,41 @@ spec:
            (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
            (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
            (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
-           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '')))) &&
-        (!has(spec.metrics) || type(spec.?metrics.?prometheus.orValue(0)) != list || type(spec.metrics) != map ||
-         spec.metrics.prometheus.all(prometheu,
-          type(prometheu) != map ||
-          (has(prometheu.name) && type(prometheu.name) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') &&
-          (!has(prometheu.labels) || type(prometheu.labels) != list ||
-           prometheu.labels.all(label, type(label) != map || (has(label.key) && type(label.key) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
-          (has(prometheu.help) && type(prometheu.help) == string ? prometheu.help : '') != '' &&
-          [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || (has(item.value) && type(item.value) == string ? item.value : '') != '') &&
-          (!has(prometheu.gauge) || type(prometheu.?gauge.?realtime.orValue(0)) != bool || type(prometheu.gauge) != map || !has(prometheu.gauge.value) || type(prometheu.gauge.value) != string ||
-           !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) &&
-        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || holds || object.kind == 'ClusterWorkflowTemplate' || !text2.contains('workflow.parameters.') ||
+           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '')))) && (!has(spec.metrics) || type(spec.metrics) != map) &&
+        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] || !text2.contains('workflow.parameters.') ||
          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
          spec.all(key,
           spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
           '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
-           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json')))))))))))))))))
+           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json'))))) &&
+        (!templates3 ||
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+         [text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds,
+         [!text2.matches('{{ *=') && !text2.contains('xpression":')].all(holds2,
+         templates.all(template,
+          type(template) != map ||
+          (!holds ||
+           '%s'.format([template]).findAll('{{.*?}}').all(match,
+           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
+           !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)'))) &&
+          (holds2 ||
+           ['%s'.format([template])].all(text3,
+           [has(defaults.inputs) && type(defaults.?inputs.?parameters.orValue(0)) == list && type(defaults.inputs) == map || text3.matches('inline"?: ?{')].all(holds3,
+           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names3,
+           text3.findAll('{{ *=.*?}}|xpression":"(\\\\.|[^"\\\\])*').all(match,
+           match.replace('xpression":"', '').matches('let |.{{') ||
+           [match.replace('xpression":"', '')].all(match2,
+           [match2.matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b')].all(holds4,
+           match2.findAll('\'.*?\'|\\\\?".*?\\\\?"|\\\\.|[\\w.]+(-[-\\w]+|\\[(\'.*?\'|\\\\?".*?\\\\?")\\])?').all(match3,
+           (!(match3.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments']) ||
+           !match3.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')) &&
+           !match3.matches('^(inputs|workflow)\\.(parameter|artifact)\\b') &&
+           (!match3.matches('^(inputs|workflow)\\.parameters[.[]') ||
+           [dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match3.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
+           holds4 || (match3.startsWith('inputs') ? holds3 : object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'])) &&
+           !match3.matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'))))))))))))))))))))))
   variables:
     - name: options
       expression: |-
@@ -609,15 +407,12 @@ spec:
            (type(v) == map ? v.map(k, v[k]) : v).all(v,
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
-    - name: hasSpec
+    - name: workflowSpec
       expression: |-
-        variables.objects.map(subject, subject.?spec.orValue(null) != null)
+        variables.objects.map(subject, subject.?spec.?workflowSpec.orValue(null) != null && type(subject.spec) == map ? subject.spec.workflowSpec : null)
     - name: value
       expression: |-
         variables.objects.map(subject, subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')
-    - name: workflowSpec
-      expression: |-
-        variables.objects.map(subject, [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0])
     - name: workflowSpec2
       expression: |-
         variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.objects[side].?spec.orValue(null))
@@ -627,18 +422,21 @@ spec:
     - name: entrypoint
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')
-    - name: holds
+    - name: hasWorkflowTemplateRef
       expression: |-
-        variables.objects.map(subject, subject.kind == 'ClusterWorkflowTemplate')
-    - name: holds2
+        variables.sides.map(side, type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map)
+    - name: isWorkflowTemplateEtc
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map)
+        variables.objects.map(subject, subject.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'])
     - name: templates
+      expression: |-
+        variables.sides.map(side, variables.workflowSpec3[side].?templates.orValue(null))
+    - name: templates2
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
     - name: names
       expression: |-
-        variables.sides.map(side, variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
+        variables.sides.map(side, variables.templates2[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : ''))
     - name: onExit
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?onExit.orValue(0)) == string ? variables.workflowSpec3[side].onExit : '')
@@ -646,19 +444,17 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.objects[side].kind == 'CronWorkflow' ?
-          [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, type(spec.?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '')[0] :
+          (type(variables.objects[side].?spec.?workflowSpec.orValue(0)) == map && type(variables.objects[side].spec) == map ? '%s'.format([variables.workflowSpec[side]]) : '') :
          type(variables.objects[side].?spec.orValue(0)) == map ? '%s'.format([variables.objects[side].spec]) : '')
-    - name: templates2
-      expression: |-
-        variables.sides.map(side, variables.workflowSpec3[side].?templates.orValue(null))
     - name: inlineTemplates
       expression: |-
         variables.sides.map(side,
-         variables.templates[side].map(template,
+         variables.templates2[side].map(template,
           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-          [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-          [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+          [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'].map(name,
+          [[type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))
@@ -669,16 +465,16 @@ spec:
           group.map(group2,
            group2.map(template,
            type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+           ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
            group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))
     - name: allTemplates
       expression: |-
         variables.sides.map(side,
-         variables.templates[side].map(template, type(template) == map,
-          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]))]) +
+         variables.templates2[side].map(template, type(template) == map,
+          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates[side].indexOf(template))]))]) +
          (variables.text[side].contains('inline') ?
            [dyn([[variables.inlineTemplates[side]]] + variables.inlineTemplates2[side])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
@@ -689,64 +485,111 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : []))
+    - name: arguments
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ? variables.workflowSpec3[side].arguments : {})
     - name: calls
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-          [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+          [[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
     - name: volumeClaimTemplates
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : [])
-    - name: hasTemplateDefaults
+        variables.sides.map(side, variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null))
+    - name: volumeClaimTemplates2
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map)
+        variables.sides.map(side, type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : [])
     - name: templateDefaults
       expression: |-
-        variables.sides.map(side, variables.workflowSpec3[side].?templateDefaults.orValue(null))
+        variables.sides.map(side, type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? variables.workflowSpec3[side].templateDefaults : {})
     - name: parameters
       expression: |-
-        variables.sides.map(side,
-         type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : [])
+        variables.sides.map(side, variables.arguments[side].?parameters.orValue(null))
+    - name: parameters2
+      expression: |-
+        variables.sides.map(side, type(variables.arguments[side].?parameters.orValue(0)) == list ? variables.arguments[side].parameters : [])
     - name: names2
       expression: |-
-        variables.sides.map(side, variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : ''))
+        variables.sides.map(side, variables.parameters2[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : ''))
     - name: values
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
-          (size(variables.templates[side]) == 1 ? variables.templates[side].map(template, type(template) == map, '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('') :
-         [variables.templates[side].map(template,
+         variables.isWorkflowTemplateEtc[side] ?
+          (size(variables.templates2[side]) == 1 ? variables.templates2[side].map(template, type(template) == map, '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('') :
+         [variables.templates2[side].map(template,
            type(template) == map &&
            (type(template.?steps.orValue(0)) == list ||
            type(template.?dag.orValue(0)) == map && (type(template.dag.?target.orValue(0)) == string ? template.dag.target : '') == '' &&
            (type(template.dag.?tasks.orValue(0)) != list ||
            !template.dag.tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map)))),
-           [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name2,
-           [dyn([dyn('<' + name2 + '>'), dyn('%s.templates[%s].name'.format([variables.value[side], name])), dyn(name2)]),
+           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+           [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+           [dyn([dyn('<' + name + '>'), dyn('%s.templates[%s].name'.format([variables.value[side], name2])), dyn(template.?name.orValue(null))]),
            dyn([dyn((type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list ?
-           [type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…'].map(name3,
-           [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           [type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…'].map(name3,
+           [[type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name3, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item,
-           [item[0]].all(item2,
-           (type(item2.?when.orValue(0)) == string ? item2.when : '') == '' && (type(item2.?withParam.orValue(0)) == string ? item2.withParam : '') == '' && type(item2.?withSequence.orValue(0)) != map &&
-           type(item2.?continueOn.orValue(0)) != map && type(item2.?inline.orValue(0)) != map),
-           '<' + (type(item[0].?template.orValue(0)) == string ? item[0].template : '') + '>')) : []).map(group, group.join()).join()), dyn('%s.templates[%s].dag.tasks'.format([variables.value[side], name]))])])[0])[0])].map(callers,
-         [['<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>' +
-           callers.map(caller, ('<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>').contains(caller[0][0]), caller[1][0]).join('')].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0])[0])
+           (type(item[0].?when.orValue(0)) == string ? item[0].when : '') == '' && (type(item[0].?withParam.orValue(0)) == string ? item[0].withParam : '') == '' && type(item[0].?withSequence.orValue(0)) != map &&
+           type(item[0].?continueOn.orValue(0)) != map && type(item[0].?inline.orValue(0)) != map,
+           '<' + (type(item[0].?template.orValue(0)) == string ? item[0].template : '') + '>')) : []).map(group, group.join()).join()), dyn('%s.templates[%s].dag.tasks'.format([variables.value[side], name2]))])])[0])[0])].map(callers,
+         [[['<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>'].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0])[0])
+    - name: values2
+      expression: |-
+        variables.sides.map(side,
+         ((type(variables.workflowSpec3[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec3[side].podSpecPatch : '') == '' &&
+          !(type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? '%s'.format([variables.workflowSpec3[side].templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
+           variables.templates2[side].map(template,
+           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')) &&
+           type(template.?steps.orValue(0)) != list && type(template.?dag.orValue(0)) != map && type(template.?suspend.orValue(0)) != map && type(template.?http.orValue(0)) != map &&
+           type(template.?plugin.orValue(0)) != map && (type(template.?podSpecPatch.orValue(0)) == string ? template.podSpecPatch : '') == '',
+           '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join(''))
+    - name: podTemplates
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].filter(template,
+          [type(template[0].?name.orValue(0)) == string ? template[0].name : ''].all(name, name == '' || !variables.values2[side].contains('<' + name + '>')) && type(template[0].?steps.orValue(0)) != list &&
+          type(template[0].?dag.orValue(0)) != map && type(template[0].?suspend.orValue(0)) != map && type(template[0].?http.orValue(0)) != map && type(template[0].?plugin.orValue(0)) != map))
+    - name: containers
+      expression: |-
+        variables.sides.map(side,
+         variables.podTemplates[side].map(template,
+          (type(template[0].?container.orValue(0)) == map ? [[template[0].container, dyn('%s.container'.format([template[1]]))]] : []) +
+          (type(template[0].?script.orValue(0)) == map ? [[template[0].script, dyn('%s.script'.format([template[1]]))]] : []) +
+          (type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+          (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))]) +
+          [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
+          (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]))]))[0] +
+          (type(template[0].?containerSet.orValue(0)) == map ? [[template[0].containerSet, dyn('%s.containerSet'.format([template[1]]))]] : [])))
+    - name: volumes
+      expression: |-
+        variables.sides.map(side,
+         [[variables.templates2[side].map(template,
+           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values2[side].contains('<' + name + '>')) &&
+           size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
+          (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
+           type(volume) == map && (variables.isWorkflowTemplateEtc[side] || !matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ',')),
+           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
+         variables.podTemplates[side].map(template,
+          (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume, type(volume) == map,
+           [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))])))
     - name: templateExpressions
       expression: |-
         variables.sides.map(side,
          variables.text[side].matches('{{ *=') || variables.text[side].contains('xpression":') ?
-          variables.templates[side].map(template, type(template) == map,
-           ['%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))])].map(text,
+          variables.templates2[side].map(template, type(template) == map,
+           ['%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates[side].indexOf(template))])].map(text,
            [dyn([template, dyn(text)]),
            dyn('%s'.format([template]).findAll('{{ *=.*?}}|xpression":"(\\\\.|[^"\\\\])*').map(match,
            !match.replace('xpression":"', '').matches('let |.{{'),
@@ -755,736 +598,728 @@ spec:
     - name: inlineDepth
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list && variables.text[side].contains('inline') ?
+         variables.text[side].contains('inline') ?
           variables.inlineTemplates2[side].map(group,
            group.map(group2,
            group2.map(group3,
            group3.map(group4,
            group4.map(template,
            type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+           ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group5,
-           group5.map(item, type(item[0].?inline.orValue(0)) == map, {'rule': 'inline-depth', 'path': '%s.inline'.format([item[1]]), 'message': 'is nested too deeply to be checked; make it a named template'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           group5.map(item, type(item[0].?inline.orValue(0)) == map, ['inline-depth', '%s.inline'.format([item[1]]), 'is nested too deeply to be checked; make it a named template'])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: hookTemplateDefined
       expression: |-
         variables.sides.map(side,
+         [variables.options[?'defaultTemplates'].orValue([])].map(options,
          dyn((variables.calls[side] +
-           [[variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && type(variables.workflowSpec2[side]) == map ?
-           [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
+           [[!variables.hasWorkflowTemplateRef[side] && !variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
            group.map(group2,
            group2.map(item, type(item[0].?hooks.orValue(0)) == map,
-           [item[0]].map(item2,
-           item2.hooks.map(key,
-           type(item2.hooks[?key].?template.orValue(0)) == string && type(item2.hooks[key]) == map &&
-           [item2.hooks[key].template].all(template,
-           !template.contains('{{') && !(template in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template != '' && !(template in dyn(variables.names[side]))),
-           {'rule': 'hook-template-defined', 'path': '%s.hooks.%s.template'.format([item[1], key]), 'message': 'no template named "%s"'.format([item2.hooks[key].template]),
-           'value': string(item2.hooks[key].template)}))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-         dyn(variables.hasSpec[side] ?
-           variables.calls[side].map(group,
+           [item[0].hooks].map(hooks,
+           hooks.map(key,
+           type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map && !hooks[key].template.contains('{{') && !(hooks[key].template in dyn(options)) && hooks[key].template != '' &&
+           !(hooks[key].template in dyn(variables.names[side])),
+           ['hook-template-defined', '%s.hooks.%s.template'.format([item[1], key]), 'no template named "%s"'.format([hooks[key].template])] + [hooks[key].template]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
+         dyn(variables.calls[side].map(group,
            group.map(group2,
            group2.map(call,
-           type(call[0].?onExit.orValue(0)) == string &&
-           [call[0].onExit].all(onExit, !onExit.contains('{{') && !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))),
-           {'rule': 'hook-template-defined', 'path': '%s.onExit'.format([call[1]]), 'message': 'no template named "%s"'.format([call[0].onExit]), 'value': string(call[0].onExit)})).filter(f, f != [])).filter(f, f != []) : []))
+           type(call[0].?onExit.orValue(0)) == string && !call[0].onExit.contains('{{') && !(call[0].onExit in dyn(options)) && call[0].onExit != '' && !(call[0].onExit in dyn(variables.names[side])),
+           ['hook-template-defined', '%s.onExit'.format([call[1]]), 'no template named "%s"'.format([call[0].onExit])] + [call[0].onExit])).filter(f, f != [])).filter(f, f != [])))[0])
     - name: hookInputsSupplied
       expression: |-
         variables.sides.map(side,
-         [variables.templates[side].filter(template, type(template) == map)].map(templates,
+         [variables.templates2[side].filter(template, type(template) == map)].map(templates,
          (variables.calls[side] +
-          [[variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] && type(variables.workflowSpec2[side]) == map ?
-           [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
+          [[!variables.hasWorkflowTemplateRef[side] && !variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []]]).map(group,
           group.map(group2,
            group2.map(item, type(item[0].?hooks.orValue(0)) == map,
-           [item[0]].map(item2,
-           [item2.hooks].map(hooks,
+           [item[0].hooks].map(hooks,
            hooks.map(key,
-           variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
-           [type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : ''].all(template,
+           [type(hooks[?key].orValue(dyn(0))) == map ? hooks[key] : {}].all(value,
+           [type(value.?template.orValue(0)) == string ? value.template : ''].all(template,
            [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].all(template2,
            type(template2) == map && type(template2.?inputs.orValue(0)) == map &&
-           (key != 'exit' || size(type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.parameters : []) != 0 ||
-           size(type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.artifacts : []) != 0) &&
-           !(template in dyn(variables.options[?'defaultTemplates'].orValue([]))))),
-           [dyn(templates)[?variables.names[side].indexOf(type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '')].orValue(dyn(null))].map(template,
-           [type(hooks[?key].?arguments.?parameters.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.parameters : []].map(parameters,
+           (key != 'exit' ||
+           [type(value.?arguments.orValue(0)) == map ? value.arguments : {}].all(arguments,
+           size(type(arguments.?parameters.orValue(0)) == list ? arguments.parameters : []) != 0 || size(type(arguments.?artifacts.orValue(0)) == list ? arguments.artifacts : []) != 0)) &&
+           !(template in dyn(variables.options[?'defaultTemplates'].orValue([])))))),
+           [type(hooks[?key].orValue(dyn(0))) == map ? hooks[key] : {}].map(value,
+           [type(value.?template.orValue(0)) == string ? value.template : ''].map(template,
+           [type(value.?arguments.orValue(0)) == map ? value.arguments : {}].map(arguments,
+           [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].map(template2,
+           [type(arguments.?parameters.orValue(0)) == list ? arguments.parameters : []].map(parameters,
            [parameters.map(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
            type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           [!parameters.exists(parameter,
+           [parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           (type(template.inputs.?parameters.orValue(0)) == list ? template.inputs.parameters : []).filter(parameter,
+           (type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).filter(parameter,
            type(parameter) == map &&
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-           !(name in dyn(names)) && holds &&
+           !(name in dyn(names)) && !holds &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
            name in dyn(names2)) && !name.contains('{{'))))[0])[0])[0])[0] +
-           [type(hooks[?key].?arguments.?artifacts.orValue(0)) == list && type(hooks[key]) == map && type(hooks[key].arguments) == map ? hooks[key].arguments.artifacts : []].map(artifacts,
+           [type(arguments.?artifacts.orValue(0)) == list ? arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
-           (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
+           [artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
+           (type(template2.inputs.?artifacts.orValue(0)) == list ? template2.inputs.artifacts : []).filter(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           !(name in dyn(names)) && !holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0].map(parameter,
-           {'rule': 'hook-inputs-supplied', 'path': '%s.hooks.%s.arguments'.format([item[1], key]),
-           'message': 'the template "%s" needs the input "%s"; pass it here'.format([type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '', type(parameter.?name.orValue(0)) == string ? parameter.name : ''])})))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0])[0].map(parameter,
+           ['hook-inputs-supplied', '%s.hooks.%s.arguments'.format([item[1], key]),
+           'the template "%s" needs the input "%s"; pass it here'.format([template, type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0]))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
     - name: taskHookExpression
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          template[0].dag.tasks.map(task,
            type(task) == map && type(task.?hooks.orValue(0)) == map,
            task.hooks.map(key,
            (type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '') == '' && key != 'exit',
-           {'rule': 'task-hook-expression', 'path': '%s.dag.tasks[%s].hooks.%s.expression'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task)), key]),
-           'message': 'is missing; only the hook named exit needs none',
-           'value': string(type(task.hooks[?key].?expression.orValue(0)) == string && type(task.hooks[key]) == map ? task.hooks[key].expression : '')})).filter(f, f != [])).filter(f, f != []) : [])
+           ['task-hook-expression', '%s.dag.tasks[%s].hooks.%s.expression'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task)), key]), 'is missing; only the hook named exit needs none'] +
+           [task.hooks[?key].?expression.orValue(null) != null && type(task.hooks[key]) == map ? task.hooks[key].expression : null])).filter(f, f != [])).filter(f, f != []))
     - name: parameterValueText
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ?
-           variables.parameters[side].map(parameter, type(parameter) == map,
+         dyn(variables.parameters2[side].map(parameter, type(parameter) == map,
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           {'rule': 'parameter-value-text',
-           'path': '%s.arguments.parameters[%s].%s'.format([variables.value[side], parameter.?name.orValue(variables.workflowSpec3[side].arguments.parameters.indexOf(parameter)), item]),
-           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
-           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) +
-          dyn(variables.allTemplates[side].map(template,
+           ['parameter-value-text', '%s.arguments.parameters[%s].%s'.format([variables.value[side], parameter.?name.orValue(variables.parameters[side].indexOf(parameter)), item]),
+           'is a list or a map, which Argo reads as empty; quote it as JSON'] + [parameter[item]])).filter(f, f != [])) +
+         dyn(variables.allTemplates[side].map(template,
            type(template[0].?inputs.?parameters.orValue(0)) == list && type(template[0].inputs) == map,
            template[0].inputs.parameters.map(parameter, type(parameter) == map,
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           {'rule': 'parameter-value-text', 'path': '%s.inputs.parameters[%s].%s'.format([template[1], parameter.?name.orValue(template[0].inputs.parameters.indexOf(parameter)), item]),
-           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
-           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])) +
-          dyn(variables.calls[side].map(group,
+           ['parameter-value-text', '%s.inputs.parameters[%s].%s'.format([template[1], parameter.?name.orValue(template[0].inputs.parameters.indexOf(parameter)), item]),
+           'is a list or a map, which Argo reads as empty; quote it as JSON'] + [parameter[item]])).filter(f, f != [])).filter(f, f != [])) +
+         dyn(variables.calls[side].map(group,
            group.map(group2,
            group2.map(call,
            type(call[0].?arguments.?parameters.orValue(0)) == list && type(call[0].arguments) == map,
            call[0].arguments.parameters.map(parameter, type(parameter) == map,
            ['value', 'default'].map(item,
            parameter[?item].orValue(dyn(null)) != null && (type(parameter[item]) == list || type(parameter[item]) == map),
-           {'rule': 'parameter-value-text', 'path': '%s.arguments.parameters[%s].%s'.format([call[1], parameter.?name.orValue(call[0].arguments.parameters.indexOf(parameter)), item]),
-           'message': 'is a list or a map, which Argo reads as empty; quote it as JSON',
-           'value': string([dyn(parameter[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) : [])
+           ['parameter-value-text', '%s.arguments.parameters[%s].%s'.format([call[1], parameter.?name.orValue(call[0].arguments.parameters.indexOf(parameter)), item]),
+           'is a list or a map, which Argo reads as empty; quote it as JSON'] + [parameter[item]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))
     - name: sidecarImage
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]))[0].map(entry,
+         variables.allTemplates[side].map(template,
+          ((type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))])).map(entry,
            (type(entry[0].?image.orValue(0)) == string ? entry[0].image : '') == '',
-           {'rule': 'sidecar-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing', 'value': string(type(entry[0].?image.orValue(0)) == string ? entry[0].image : '')})).filter(f, f != []) : [])
+           ['sidecar-image', '%s.image'.format([entry[1]]), 'is missing'] + [entry[0].?image.orValue(null)])).filter(f, f != []))
     - name: volumeDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] ?
+         !variables.hasWorkflowTemplateRef[side] && !variables.isWorkflowTemplateEtc[side] ?
           [((type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume, type(volume) == map,
            [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]) +
-           (type(variables.workflowSpec3[side].?templateDefaults.?volumes.orValue(0)) == list && type(variables.workflowSpec3[side].templateDefaults) == map ? variables.workflowSpec3[side].templateDefaults.volumes : []).map(volume, type(volume) == map,
-           [volume, dyn('%s.templateDefaults.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].templateDefaults.volumes.indexOf(volume))]))])).map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
-           [variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null)].map(templates,
-           variables.volumeClaimTemplates[side].map(template,
+           (type(variables.templateDefaults[side].?volumes.orValue(0)) == list ? variables.templateDefaults[side].volumes : []).map(volume, type(volume) == map,
+           [volume, dyn('%s.templateDefaults.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.templateDefaults[side].volumes.indexOf(volume))]))])).map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
+           variables.volumeClaimTemplates2[side].map(template,
            type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map,
-           [template.metadata.name, dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], size(templates) <= 24 ? string(templates.indexOf(template)) : '…']))]))[0]].map(names,
+           [template.metadata.name,
+           dyn('%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], size(variables.volumeClaimTemplates2[side]) <= 24 ? string(variables.volumeClaimTemplates[side].indexOf(template)) : '…']))])].map(names,
           [names.map(volumeName, volumeName[0])].map(names2,
-          [!names.exists(volumeName, volumeName[0].contains('{{'))].map(holds,
+          [names.exists(volumeName, volumeName[0].contains('{{'))].map(holds,
           variables.allTemplates[side].map(template,
            [template[0]].map(template2,
            [type(template2.?volumes.orValue(0)) == list ? template2.volumes : []].map(volumes,
            [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names3,
-           [!volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
-           (((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
+           [volumes.exists(volume, type(volume) == map && (type(volume.?name.orValue(0)) == string ? volume.name : '').contains('{{'))].map(holds2,
+           [type(template2.?containerSet.orValue(0)) == map ? template2.containerSet : {}].map(set,
+           ((type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
            (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
            (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
            (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
            [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))])).map(item,
+           (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]))])).map(item,
            (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map,
            [mount, dyn('%s.volumeMounts[%s]'.format([item[1], mount.?name.orValue(item[0].volumeMounts.indexOf(mount))]))])) +
-           [(type(template2.?containerSet.?volumeMounts.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], mount.?name.orValue(template2.containerSet.volumeMounts.indexOf(mount))]))])]).map(group,
+           [(type(set.?volumeMounts.orValue(0)) == list ? set.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.containerSet.volumeMounts[%s]'.format([template[1], mount.?name.orValue(set.volumeMounts.indexOf(mount))]))])])[0].map(group,
            group.map(item,
            [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name,
            !(name in dyn(names3)) && !(name in dyn(names2)) && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map &&
-           type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && holds2 && holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
-           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
-           {'rule': 'volume-defined', 'path': '%s.name'.format([item[1]]), 'message': 'no volume named "%s" in volumes or volumeClaimTemplates'.format([name]), 'value': string(name)})[0])))[0])[0])[0])[0].filter(f, f != [])))[0])[0])[0].filter(f, f != []) : [])
+           type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map && !name.contains('{{') && !holds2 && !holds && !(name in dyn(variables.options[?'defaultVolumes'].orValue([])))),
+           ['volume-defined', '%s.name'.format([item[1]]), 'no volume named "%s" in volumes or volumeClaimTemplates'.format([type(item[0].?name.orValue(0)) == string ? item[0].name : ''])] +
+           [item[0].?name.orValue(null)])))[0])[0])[0])[0].filter(f, f != [])))[0])[0])[0].filter(f, f != []) : [])
     - name: podAdditionClash
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) != list,
+         dyn(variables.allTemplates[side].map(template,
+           type(template[0].?steps.orValue(0)) != list && type(template[0].?dag.orValue(0)) != map && type(template[0].?suspend.orValue(0)) != map && type(template[0].?http.orValue(0)) != map &&
+           type(template[0].?plugin.orValue(0)) != map,
            [template[0]].map(template2,
-           type(template2.?dag.orValue(0)) != map ?
-           (type(template2.?suspend.orValue(0)) != map ?
-           (type(template2.?http.orValue(0)) != map ?
-           (type(template2.?plugin.orValue(0)) != map ?
-           (type(template2.?name.orValue(0)) == string &&
-           [template2.name].all(name, name.matches('[A-Z]') && (variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] || name != variables.entrypoint[side])) ?
-           [{'rule': 'pod-addition-clash', 'path': '%s.name'.format([template[1]]), 'message': '"%s" becomes part of the pod\'s name, which takes no capitals'.format([template2.name]),
-           'value': string(template2.name)}] : []) +
+           (type(template2.?name.orValue(0)) == string && template2.name.matches('[A-Z]') && (variables.isWorkflowTemplateEtc[side] || template2.name != variables.entrypoint[side]) ?
+           [['pod-addition-clash', '%s.name'.format([template[1]]), '"%s" becomes part of the pod\'s name, which takes no capitals'.format([template2.name])] + [template2.name]] : []) +
            ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
            (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
            [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))])).map(entry,
            type(entry[0].?name.orValue(0)) == string && entry[0].name == 'init',
-           {'rule': 'pod-addition-clash', 'path': '%s.name'.format([entry[1]]), 'message': 'Argo names a container of its own "init"; rename it', 'value': string(entry[0].name)}) +
+           ['pod-addition-clash', '%s.name'.format([entry[1]]), 'Argo names a container of its own "init"; rename it'] + [entry[0].name]) +
            dyn(((type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
            (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : [])).map(item,
            '%s'.format([item[0]]).findAll('Secret":\\{"key":"[^"]*", "name":"([^"{]*\\.|[^"{]{64})[^"]*').map(match,
-           {'rule': 'pod-addition-clash', 'path': string(item[1]),
-           'message': 'the Secret "%s" gives its name to a volume, so it needs one of up to 63 characters and no dot'.format([match.split('"name":"', 2)[?1].orValue('')])})).filter(f, f != [])) : []) : []) : []) : [])[0]).filter(f, f != [])) +
-          ((type(variables.workflowSpec3[side].?podMetadata.orValue(0)) == map ? [[variables.workflowSpec3[side].podMetadata, dyn('%s.podMetadata'.format([variables.value[side]]))]] : []) +
-           variables.allTemplates[side].map(template, type(template[0].?metadata.orValue(0)) == map, [template[0].metadata, dyn('%s.metadata'.format([template[1]]))])).map(item,
-           item[0].?labels.orValue(null) != null && (type(item[0].labels) == map ? '%s'.format([item[0].labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":'),
-           {'rule': 'pod-addition-clash', 'path': '%s.labels'.format([item[1]]), 'message': 'replaces a label by which Argo finds its pods; remove it'}) : [])
+           ['pod-addition-clash', string(item[1]), 'the Secret "%s" gives its name to a volume, so it needs one of up to 63 characters and no dot'.format([match.split('"name":"', 2)[?1].orValue('')])])).filter(f, f != [])))[0]).filter(f, f != [])) +
+         ((type(variables.workflowSpec3[side].?podMetadata.orValue(0)) == map ? [[variables.workflowSpec3[side].podMetadata, dyn('%s.podMetadata'.format([variables.value[side]]))]] : []) +
+          variables.allTemplates[side].map(template, type(template[0].?metadata.orValue(0)) == map, [template[0].metadata, dyn('%s.metadata'.format([template[1]]))])).map(item,
+          item[0].?labels.orValue(null) != null && (type(item[0].labels) == map ? '%s'.format([item[0].labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":'),
+          ['pod-addition-clash', '%s.labels'.format([item[1]]), 'replaces a label by which Argo finds its pods; remove it']))
     - name: specMetric
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec3[side].metrics) == map ?
-          [variables.workflowSpec3[side].metrics.prometheus].map(prometheus,
-          variables.workflowSpec3[side].metrics.prometheus.map(prometheu, type(prometheu) == map,
-           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           [[type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name,
-           {'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].name'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]),
-           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name]), 'value': string(name)})[0]] : []) +
+         type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec3[side].metrics) == map ?
+          [variables.workflowSpec3[side].metrics].map(metrics,
+          metrics.prometheus.map(prometheu, type(prometheu) == map,
+           [prometheu.?name.orValue(metrics.prometheus.indexOf(prometheu))].map(name,
+           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name2, !name2.matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           ['spec-metric', '%s.metrics.prometheus[%s].name'.format([variables.value[side], name]), '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name2])] +
+           [prometheu.?name.orValue(null)]) +
            (type(prometheu.?labels.orValue(0)) == list ?
            prometheu.labels.map(label,
            type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
-           [type(label.?key.orValue(0)) == string ? label.key : ''].map(key,
-           {'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].labels[%s].key'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu)), prometheu.labels.indexOf(label)]),
-           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([key]), 'value': string(key)})[0]) : []) +
+           ['spec-metric', '%s.metrics.prometheus[%s].labels[%s].key'.format([variables.value[side], name, prometheu.labels.indexOf(label)]),
+           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([type(label.?key.orValue(0)) == string ? label.key : ''])] + [label.?key.orValue(null)]) : []) +
            ((type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '' ?
-           [{'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].help'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]), 'message': 'is required',
-           'value': string(type(prometheu.?help.orValue(0)) == string ? prometheu.help : '')}] : []) +
-           [prometheu.?name.orValue(prometheus.indexOf(prometheu))].map(name,
-           (type(prometheu.?gauge.orValue(0)) == map ? [[prometheu.gauge, dyn('%s.metrics.prometheus[%s].gauge'.format([variables.value[side], name]))]] : []) +
+           [['spec-metric', '%s.metrics.prometheus[%s].help'.format([variables.value[side], name]), 'is required'] + [prometheu.?help.orValue(null)]] : []) +
+           ((type(prometheu.?gauge.orValue(0)) == map ? [[prometheu.gauge, dyn('%s.metrics.prometheus[%s].gauge'.format([variables.value[side], name]))]] : []) +
            (type(prometheu.?counter.orValue(0)) == map ? [[prometheu.counter, dyn('%s.metrics.prometheus[%s].counter'.format([variables.value[side], name]))]] : []) +
-           (type(prometheu.?histogram.orValue(0)) == map ? [[prometheu.histogram, dyn('%s.metrics.prometheus[%s].histogram'.format([variables.value[side], name]))]] : []))[0].map(item,
+           (type(prometheu.?histogram.orValue(0)) == map ? [[prometheu.histogram, dyn('%s.metrics.prometheus[%s].histogram'.format([variables.value[side], name]))]] : [])).map(item,
            (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
-           {'rule': 'spec-metric', 'path': '%s.value'.format([item[1]]), 'message': 'is required', 'value': string(type(item[0].?value.orValue(0)) == string ? item[0].value : '')}) +
+           ['spec-metric', '%s.value'.format([item[1]]), 'is required'] + [item[0].?value.orValue(null)]) +
            (type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
            prometheu.gauge.value.contains('resourcesDuration.') ?
-           [{'rule': 'spec-metric', 'path': '%s.metrics.prometheus[%s].gauge.realtime'.format([variables.value[side], prometheu.?name.orValue(prometheus.indexOf(prometheu))]),
-           'message': 'resourcesDuration is known only at the end; remove realtime', 'value': string(prometheu.gauge.realtime)}] : [])))[0].filter(f, f != []) : [])
+           [['spec-metric', '%s.metrics.prometheus[%s].gauge.realtime'.format([variables.value[side], name]), 'resourcesDuration is known only at the end; remove realtime'] + [prometheu.gauge.realtime]] : []))[0]))[0].filter(f, f != []) : [])
     - name: librarySpec
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
-          (variables.hasSpec[side] ?
-           (type(variables.workflowSpec2[side]) == map ?
+         variables.isWorkflowTemplateEtc[side] ?
+          (type(variables.workflowSpec2[side]) == map ?
            (type(variables.workflowSpec3[side].?hooks.orValue(0)) == map ?
-           variables.workflowSpec3[side].hooks.map(key,
-           (type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '') ==
-           '' && key != 'exit',
-           {'rule': 'library-spec', 'path': '%s.hooks.%s.expression'.format([variables.value[side], key]), 'message': 'is required, unless the hook is named "exit"',
-           'value': string(type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '')}) : []) +
+           [variables.workflowSpec3[side].hooks].map(hooks,
+           hooks.map(key,
+           (type(hooks[?key].?expression.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].expression : '') == '' && key != 'exit',
+           ['library-spec', '%s.hooks.%s.expression'.format([variables.value[side], key]), 'is required, unless the hook is named "exit"'] +
+           [hooks[?key].?expression.orValue(null) != null && type(hooks[key]) == map ? hooks[key].expression : null]))[0] : []) +
            (type(variables.workflowSpec3[side].?podGC.?strategy.orValue(0)) == string && type(variables.workflowSpec3[side].podGC) == map &&
            !(variables.workflowSpec3[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
-           [{'rule': 'library-spec', 'path': '%s.podGC.strategy'.format([variables.value[side]]),
-           'message': '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.workflowSpec3[side].podGC.strategy]),
-           'value': string(variables.workflowSpec3[side].podGC.strategy)}] : []) +
-           dyn(type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ?
-           variables.volumeClaimTemplates[side].map(template, type(template) == map,
-           (!(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') ?
-           [[type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
-           {'rule': 'library-spec', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
-           'message': '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name]), 'value': string(name)})[0]] : []) +
-           (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
-           template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map ?
-           [{'rule': 'library-spec', 'path': '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
-           'message': 'needs accessModes and resources.requests.storage'}] : [])).filter(f, f != []) : []) +
-           dyn(type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ?
-           [variables.workflowSpec3[side].arguments].map(arguments,
-           dyn(type(arguments.?parameters.orValue(0)) == list ?
-           variables.parameters[side].map(parameter, type(parameter) == map,
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
+           [[variables.workflowSpec3[side].podGC].map(podGC,
+           ['library-spec', '%s.podGC.strategy'.format([variables.value[side]]), '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([podGC.strategy])] +
+           [podGC.strategy])[0]] : []) +
+           variables.parameters2[side].map(parameter,
+           type(parameter) == map && !(type(parameter.?name.orValue(0)) == string ? parameter.name : '').matches('^[-\\w]+$'),
+           ['library-spec', '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.?name.orValue(variables.parameters[side].indexOf(parameter))]),
+           '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(parameter.?name.orValue(0)) == string ? parameter.name : ''])] + [parameter.?name.orValue(null)]) : []) +
+          (!variables.hasWorkflowTemplateRef[side] ?
+           [variables.options[?'defaultTemplates'].orValue([])].map(options,
+           (!(variables.entrypoint[side] in dyn(options)) && variables.entrypoint[side] != '' && !(variables.entrypoint[side] in dyn(variables.names[side])) ?
+           [['library-spec', '%s.entrypoint'.format([variables.value[side]]), 'no template named "%s"'.format([variables.entrypoint[side]])] + [variables.workflowSpec3[side].?entrypoint.orValue(null)]] : []) +
+           (!(variables.onExit[side] in dyn(options)) && variables.onExit[side] != '' && !(variables.onExit[side] in dyn(variables.names[side])) ?
+           [['library-spec', '%s.onExit'.format([variables.value[side]]), 'no template named "%s"'.format([variables.onExit[side]])] + [variables.workflowSpec3[side].?onExit.orValue(null)]] : []))[0] : []) : [])
+    - name: librarySpec2
+      expression: |-
+        variables.sides.map(side,
+         variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map ?
+          dyn(type(variables.arguments[side].?artifacts.orValue(0)) == list ?
+           [variables.arguments[side].artifacts].map(artifacts,
+           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           artifacts.map(artifact, type(artifact) == map,
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
            (!name.matches('^[-\\w]+$') ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.?name.orValue(arguments.parameters.indexOf(parameter))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)}] : []) +
-           (type(parameter.?name.orValue(0)) == string && size(variables.parameters[side]) > 1 && variables.holds2[side] && name != '' &&
-           variables.names2[side].indexOf(name) < variables.names2[side].lastIndexOf(name) ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0] +
+           [['library-spec', '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.?name.orValue(variables.arguments[side].artifacts.indexOf(artifact))]),
+           '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name])] + [artifact.?name.orValue(null)]] : []) +
+           (type(artifact.?name.orValue(0)) == string && size(artifacts) > 1 && !variables.hasWorkflowTemplateRef[side] && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [['library-spec', '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.name]), '"%s" is used more than once'.format([name])] + [artifact.name]] : []))[0] +
+           (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '' ?
+           [['library-spec', '%s.arguments.artifacts[%s].fromExpression'.format([variables.value[side], artifact.?name.orValue(variables.arguments[side].artifacts.indexOf(artifact))]),
+           'cannot stand beside from; remove one'] + [artifact.fromExpression]] : [])))[0])[0].filter(f, f != []) : []) +
+          dyn(variables.parameters2[side].map(parameter, type(parameter) == map,
+           (type(parameter.?name.orValue(0)) == string && size(variables.parameters2[side]) > 1 && !variables.hasWorkflowTemplateRef[side] && parameter.name != '' &&
+           variables.names2[side].indexOf(parameter.name) < variables.names2[side].lastIndexOf(parameter.name) ?
+           [['library-spec', '%s.arguments.parameters[%s].name'.format([variables.value[side], parameter.name]), '"%s" is used more than once'.format([parameter.name])] + [parameter.name]] : []) +
            (type(parameter.?valueFrom.orValue(0)) == map &&
            [parameter.valueFrom].all(valueFrom,
            type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
            (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
            (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '') ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.parameters[%s].valueFrom'.format([variables.value[side], parameter.?name.orValue(arguments.parameters.indexOf(parameter))]),
-           'message': 'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'}] : [])).filter(f, f != []) : []) +
-           dyn(type(arguments.?artifacts.orValue(0)) == list ?
-           [arguments.artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           arguments.artifacts.map(artifact, type(artifact) == map,
-           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
-           (!name.matches('^[-\\w]+$') ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.?name.orValue(arguments.artifacts.indexOf(artifact))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)}] : []) +
-           (type(artifact.?name.orValue(0)) == string && size(arguments.artifacts) > 1 && variables.holds2[side] && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].name'.format([variables.value[side], artifact.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0] +
-           (type(artifact.?from.orValue(0)) == string && type(artifact.?fromExpression.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '' ?
-           [{'rule': 'library-spec', 'path': '%s.arguments.artifacts[%s].fromExpression'.format([variables.value[side], artifact.?name.orValue(arguments.artifacts.indexOf(artifact))]),
-           'message': 'cannot stand beside from; remove one', 'value': string(artifact.fromExpression)}] : [])))[0].filter(f, f != []) : []))[0] : []) +
-           (variables.holds2[side] ?
-           (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string && !(variables.entrypoint[side] in dyn(variables.options[?'defaultTemplates'].orValue([]))) && variables.entrypoint[side] != '' &&
-           !(variables.entrypoint[side] in dyn(variables.names[side])) ?
-           [{'rule': 'library-spec', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.entrypoint[side]]), 'value': string(variables.entrypoint[side])}] : []) +
-           (type(variables.workflowSpec3[side].?onExit.orValue(0)) == string && !(variables.onExit[side] in dyn(variables.options[?'defaultTemplates'].orValue([]))) && variables.onExit[side] != '' &&
-           !(variables.onExit[side] in dyn(variables.names[side])) ?
-           [{'rule': 'library-spec', 'path': '%s.onExit'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.onExit[side]]), 'value': string(variables.onExit[side])}] : []) : []) : []) : []) : [])
+           [['library-spec', '%s.arguments.parameters[%s].valueFrom'.format([variables.value[side], parameter.?name.orValue(variables.parameters[side].indexOf(parameter))]),
+           'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value']] : [])).filter(f, f != [])) +
+          dyn(variables.volumeClaimTemplates2[side].map(template, type(template) == map,
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           [type(metadata.?name.orValue(0)) == string ? metadata.name : ''].map(name, !name.matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]'),
+           ['library-spec', '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]),
+           '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name])] + [metadata.?name.orValue(null)]))[0] +
+           (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
+           template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map ?
+           [['library-spec', '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]), 'needs accessModes and resources.requests.storage']] : [])).filter(f, f != [])) : [])
     - name: podIfRun
       expression: |-
         variables.sides.map(side,
-         [((type(variables.workflowSpec3[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec3[side].podSpecPatch : '') == '' &&
-           !(variables.hasTemplateDefaults[side] ? '%s'.format([variables.templateDefaults[side]]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
-           variables.templates[side].map(template,
-           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')) &&
-           type(template.?steps.orValue(0)) != list && type(template.?dag.orValue(0)) != map && type(template.?suspend.orValue(0)) != map && type(template.?http.orValue(0)) != map &&
-           type(template.?plugin.orValue(0)) != map && (type(template.?podSpecPatch.orValue(0)) == string ? template.podSpecPatch : '') == '',
-           '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('')].map(values,
-         [variables.allTemplates[side].filter(template,
-           [template[0]].all(template2,
-           [type(template2.?name.orValue(0)) == string ? template2.name : ''].all(name, name == '' || !values.contains('<' + name + '>')) && type(template2.?steps.orValue(0)) != list &&
-           type(template2.?dag.orValue(0)) != map && type(template2.?suspend.orValue(0)) != map && type(template2.?http.orValue(0)) != map && type(template2.?plugin.orValue(0)) != map))].map(templates,
-         [variables.objects[side].kind == 'WorkflowTemplate'].map(holds,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?image.orValue(0)) == string && container[0].image.matches('^\\s|\\s$'),
+           ['pod-if-run', '%s.image'.format([container[1]]), '"%s" starts or ends with white space'.format([container[0].image])] + [container[0].image])).filter(f, f != []))
+    - name: podIfRun2
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           [type(container[0].?resources.orValue(0)) == map ? container[0].resources : {}].map(resources,
+           [type(resources.?requests.orValue(0)) == map ? resources.requests : {}].map(requests,
+           [type(resources.?limits.orValue(0)) == map ? resources.limits : {}].map(limits,
+           ['cpu', 'memory', 'ephemeral-storage'].map(item,
+           requests[?item].orValue(dyn(null)) != null &&
+           limits[?item].orValue(dyn(null)) != null &&
+           ['%s'.format([requests[item]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           ['%s'.format([limits[item]]).trim()].all(text2,
+           [text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (!holds && isQuantity(text) && !holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (!holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (!holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           ['%s'.format([requests[item]])].map(text,
+           ['pod-if-run', '%s.resources.requests.%s'.format([container[1], item]), 'the request %s exceeds the limit %s'.format([text, '%s'.format([limits[item]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun3
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
+           [container[0].resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && !key.contains('{{'),
+           ['pod-if-run', '%s.%s'.format([item[1], key]), 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain'] + [key])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun4
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?resources.?requests.orValue(0)) == map && type(container[0].resources) == map,
+           [container[0].resources.requests].map(requests,
+           [type(container[0].resources.?limits.orValue(0)) == map ? container[0].resources.limits : {}].map(limits,
+           requests.map(key,
+           requests[?key].orValue(dyn(null)) != null &&
+           limits[?key].orValue(dyn(null)) != null && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           ['%s'.format([requests[key]]).trim()].all(text,
+           ['%s'.format([limits[key]]).trim()].all(text2,
+           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))),
+           ['%s'.format([requests[key]])].map(text,
+           ['pod-if-run', '%s.resources.requests.%s'.format([container[1], key]), 'the request %s must equal the limit %s'.format([text, '%s'.format([limits[key]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0]).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun5
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?imagePullPolicy.orValue(0)) == string && !(container[0].imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) && !container[0].imagePullPolicy.contains('{{'),
+           ['pod-if-run', '%s.imagePullPolicy'.format([container[1]]), '"%s" is none of Always, IfNotPresent and Never'.format([container[0].imagePullPolicy])] + [container[0].imagePullPolicy])).filter(f, f != []))
+    - name: podIfRun6
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           (type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && type(container[0].securityContext.?allowPrivilegeEscalation.orValue(0)) == bool &&
+           container[0].securityContext.privileged && !container[0].securityContext.allowPrivilegeEscalation ?
+           [['pod-if-run', '%s.securityContext.privileged'.format([container[1]]), 'cannot be true while allowPrivilegeEscalation is false'] + [container[0].securityContext.privileged]] : []) +
+           dyn(type(container[0].?env.orValue(0)) == list ?
+           container[0].env.map(item, type(item) == map,
+           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
+           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name2, !name2.matches('^[^=]+$') && !name2.contains('{{'),
+           ['pod-if-run', '%s.env[%s].name'.format([container[1], name]), '"%s" is empty or has "="; give name and value apart'.format([name2])] + [item.?name.orValue(null)]) +
+           (type(item.?valueFrom.orValue(0)) == map ?
+           [item.valueFrom].map(valueFrom,
+           (type(item.?value.orValue(0)) == string && item.value != '' && !item.value.contains('{{') ?
+           [['pod-if-run', '%s.env[%s].value'.format([container[1], name]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
+           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
+           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
+           [['pod-if-run', '%s.env[%s].valueFrom'.format([container[1], name]), 'needs exactly one source']] : []) +
+           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : [])).map(item2,
+           (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
+           ['pod-if-run', string(item2[1]), 'needs both name and key']))[0] : []))[0]).filter(f, f != []) : []) +
+           dyn(type(container[0].?envFrom.orValue(0)) == list ?
+           container[0].envFrom.map(item, type(item) == map,
+           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
+           [['pod-if-run', '%s.envFrom[%s].secretRef'.format([container[1], container[0].envFrom.indexOf(item)]), 'cannot stand beside configMapRef; give each an item of its own']] : []) +
+           [type(item.?configMapRef.orValue(0)) == map ? item.configMapRef : {}].map(ref,
+           (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '',
+           ['pod-if-run', '%s.envFrom[%s].configMapRef.name'.format([container[1], container[0].envFrom.indexOf(item)]), 'is missing, and so is secretRef.name; give one'] + [ref.?name.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun7
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
+           container[0].env.map(item,
+           type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
+           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
+           !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') && !fieldPath.contains('{{')),
+           ['pod-if-run', '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''])] +
+           [item.valueFrom.fieldRef.?fieldPath.orValue(null)])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun8
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
+           [container[0].ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           container[0].ports.map(port, type(port) == map,
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-if-run', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
+           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
+           [['pod-if-run', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
+           (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && !port.protocol.contains('{{') ?
+           [['pod-if-run', '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '"%s" is none of TCP, UDP and SCTP'.format([port.protocol])] + [port.protocol]] : []) +
+           (type(port.?name.orValue(0)) == string && port.name != '' ?
+           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && !port.name.contains('{{') ?
+           [['pod-if-run', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name])] +
+           [port.name]] : []) +
+           (size(container[0].ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [['pod-if-run', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is used more than once'.format([port.name])] + [port.name]] : []) : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun9
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           dyn(type(container[0].?volumeMounts.orValue(0)) == list ?
+           container[0].volumeMounts.map(mount, type(mount) == map,
+           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
+           [['pod-if-run', '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'cannot stand beside subPathExpr; keep one'] + [mount.subPath]] : []) +
+           ['subPath', 'subPathExpr'].map(item,
+           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
+           ['pod-if-run', '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount)), item]), '"%s" must be relative, with no ".." in it'.format([mount[item]])] +
+           [mount[item]]) +
+           (type(mount.?mountPropagation.orValue(0)) == string && !(mount.mountPropagation in ['', 'None', 'HostToContainer']) &&
+           (mount.mountPropagation != 'Bidirectional' ||
+           true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)) &&
+           !mount.mountPropagation.contains('{{') ?
+           [['pod-if-run', '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
+           'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation])] + [mount.mountPropagation]] : [])).filter(f, f != []) : []) +
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
+           type(container[0][?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container[0][item][?item2].orValue(dyn(null)) != null, 1)) != 1,
+           ['pod-if-run', '%s.%s'.format([container[1], item]), 'needs exactly one of exec, httpGet, tcpSocket and grpc'])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun10
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container[0][?item].orValue(dyn(0))) == map,
+           [container[0][item]].map(value,
+           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
+           value[?item2].orValue(dyn(null)) != null &&
+           [type(value[item2]) == map ? value[item2] : {}].all(value2,
+           [type(value2.?port.orValue(null)) == int ? value2.port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value2.?port.orValue(0)) == string ? value2.port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && !port.contains('{{'))),
+           [type(value[item2]) == map ? value[item2] : {}].map(value2,
+           [value2.?port.orValue(null)].map(port,
+           ['pod-if-run', '%s.%s.%s.port'.format([container[1], item, item2]),
+           '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value2.?port.orValue(null) != null ? '%s'.format([port]) : ''])] + [port])[0])[0]) +
+           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
+           [['pod-if-run', '%s.%s.successThreshold'.format([container[1], item]), 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold])] + [value.successThreshold]] : []) +
+           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
+           [['pod-if-run', '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'is not for readiness probes'] + [value.terminationGracePeriodSeconds]] : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun11
+      expression: |-
+        variables.sides.map(side,
+         dyn(variables.podTemplates[side].map(template,
+           type(template[0].?initContainers.orValue(0)) == list,
+           template[0].initContainers.map(container, type(container) == map,
+           [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
+           [policy.contains('{{')].map(holds,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
+           container[?item].orValue(dyn(null)) != null && policy != 'Always' && !holds,
+           ['pod-if-run', '%s.initContainers[%s].%s'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container)), item]), 'needs restartPolicy: Always in an init container'] +
+           [container[item]]))[0])[0]).filter(f, f != [])).filter(f, f != [])) +
          dyn([{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
-          ([[variables.templates[side].map(template,
-           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && values.contains('<' + name + '>')) &&
-           size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
-           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
-           (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
-           type(volume) == map && (holds || variables.holds[side] || !matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ',')),
-           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
-           templates.map(template,
-           (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume, type(volume) == map,
-           [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))]))).map(group,
+          variables.volumes[side].map(group,
            group.map(item,
-           [item[0]].map(item2,
-           (size(item2.map(key,
-           type(item2[?key].orValue(dyn(0))) == map &&
+           (size(item[0].map(key,
+           type(item[0][?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? [{'rule': 'pod-if-run', 'path': string(item[1]), 'message': 'has several sources; keep one'}] : []) +
-           item2.map(key,
-           type(item2[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '') == '',
-           {'rule': 'pod-if-run', 'path': '%s.%s.%s'.format([item[1], key, value[key]]), 'message': 'is missing',
-           'value': string(type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '')}) +
-           dyn(['secret', 'configMap', 'downwardAPI', 'projected'].map(item3,
-           (type(item2[?item3].?defaultMode.orValue(null)) == int && type(item2[item3]) == map && (item2[item3].defaultMode < 0 || item2[item3].defaultMode > 511) ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s.defaultMode'.format([item[1], item3]), 'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([item2[item3].defaultMode]),
-           'value': string(item2[item3].defaultMode)}] : []) +
-           ([item2[?item3].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [[(hasValue ? '%s'.format([item2[item3]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], item3]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([item2[item3]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
-           'value': string([dyn(item2[item3])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])) +
-           ([type(item2.?name.orValue(0)) == string ? item2.name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && !name.contains('{{')) ?
-           [[type(item2.?name.orValue(0)) == string ? item2.name : ''].map(name,
-           {'rule': 'pod-if-run', 'path': '%s.name'.format([item[1]]), 'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0]] : []))[0]).filter(f, f != [])))[0].filter(f, f != [])) +
-         dyn(([dyn((holds || variables.holds[side]) && type(variables.workflowSpec3[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].workflowMetadata) == map ?
-           [[variables.workflowSpec3[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []),
-           dyn((type(variables.workflowSpec3[side].?templateDefaults.?metadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].templateDefaults) == map &&
-           type(variables.workflowSpec3[side].templateDefaults.metadata) == map ?
-           [[variables.workflowSpec3[side].templateDefaults.metadata.labels, dyn('%s.templateDefaults.metadata.labels'.format([variables.value[side]]))]] : []) +
-           (type(variables.workflowSpec3[side].?templateDefaults.?nodeSelector.orValue(0)) == map && type(variables.workflowSpec3[side].templateDefaults) == map ?
-           [[variables.workflowSpec3[side].templateDefaults.nodeSelector, dyn('%s.templateDefaults.nodeSelector'.format([variables.value[side]]))]] : [])),
-           dyn(type(variables.workflowSpec3[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].podMetadata) == map &&
-           (holds || variables.holds[side] || values == '' ||
-           variables.templates[side].exists(template, type(template) == map && size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0)) ?
-           [[variables.workflowSpec3[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []),
-           dyn(type(variables.workflowSpec3[side].?nodeSelector.orValue(0)) == map &&
-           (holds || variables.holds[side] || values == '' ||
-           variables.templates[side].exists(template, type(template) == map && size(type(template.?nodeSelector.orValue(0)) == map ? template.nodeSelector : {}) != 0)) ?
-           [[variables.workflowSpec3[side].nodeSelector, dyn('%s.nodeSelector'.format([variables.value[side]]))]] : [])] +
-           templates.map(template,
-           [template[0]].map(template2,
-           (type(template2.?metadata.?labels.orValue(0)) == map && type(template2.metadata) == map ? [[template2.metadata.labels, dyn('%s.metadata.labels'.format([template[1]]))]] : []) +
-           (type(template2.?nodeSelector.orValue(0)) == map ? [[template2.nodeSelector, dyn('%s.nodeSelector'.format([template[1]]))]] : []))[0])).map(group,
-           group.map(item,
+           1)) > 1 ? [['pod-if-run', string(item[1]), 'has several sources; keep one']] : []) +
            item[0].map(key,
-           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}] : []) +
-           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0] +
-         dyn(variables.hasSpec[side] ?
-           dyn(templates.map(template,
-           [template[0]].map(template2,
-           (type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-           (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-           (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))]) +
-           (type(template2.?containerSet.orValue(0)) == map ? [[template2.containerSet, dyn('%s.containerSet'.format([template[1]]))]] : []))[0]).map(group,
-           group.map(container,
-           [container[0]].map(container2,
-           [true == (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null)].map(privileged,
-           (type(container2.?image.orValue(0)) == string && container2.image.matches('^\\s|\\s$') ?
-           [{'rule': 'pod-if-run', 'path': '%s.image'.format([container[1]]), 'message': '"%s" starts or ends with white space'.format([container2.image]), 'value': string(container2.image)}] : []) +
-           ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [container2.?resources.?requests[?item].orValue(dyn(null)) != null && type(container2.resources) == map && type(container2.resources.requests) == map].all(hasValue,
-           hasValue &&
-           [container2.resources.?limits[?item].orValue(dyn(null)) != null && type(container2.resources.limits) == map].all(hasValue2,
-           hasValue2 &&
-           [(hasValue ? '%s'.format([container2.resources.requests[item]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
-           [(hasValue2 ? '%s'.format([container2.resources.limits[item]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
-           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           ['%s'.format([container2.resources.requests[item]])].map(text,
-           {'rule': 'pod-if-run', 'path': '%s.resources.requests.%s'.format([container[1], item]), 'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([container2.resources.limits[item]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]) +
-           (type(container2.?imagePullPolicy.orValue(0)) == string && [container2.imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && !policy.contains('{{')) ?
-           [{'rule': 'pod-if-run', 'path': '%s.imagePullPolicy'.format([container[1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
-           'value': string(container2.imagePullPolicy)}] : []) +
-           (type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map && type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && privileged &&
-           !container2.securityContext.allowPrivilegeEscalation ?
-           [{'rule': 'pod-if-run', 'path': '%s.securityContext.privileged'.format([container[1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false', 'value': string(privileged)}] : []) +
-           dyn(type(container2.?env.orValue(0)) == list ?
-           container2.env.map(item, type(item) == map,
-           ([type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && !name.contains('{{')) ?
-           [[type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
-           {'rule': 'pod-if-run', 'path': '%s.env[%s].name'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': '"%s" is empty or has "="; give name and value apart'.format([name]),
-           'value': string(name)})[0]] : []) +
-           (type(item.?valueFrom.orValue(0)) == map ?
-           [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && [item.value].all(value, value != '' && !value.contains('{{')) ?
-           [{'rule': 'pod-if-run', 'path': '%s.env[%s].value'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
-           'value': string(item.value)}] : []) +
-           (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
-           size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [{'rule': 'pod-if-run', 'path': '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
-           [item.?name.orValue(container2.env.indexOf(item))].map(name,
-           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : []))[0].map(item2,
-           (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           {'rule': 'pod-if-run', 'path': string(item2[1]), 'message': 'needs both name and key'}) +
-           (type(valueFrom.?fieldRef.orValue(0)) == map &&
-           [type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
-           !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') && !fieldPath.contains('{{')) ?
-           [[type(valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
-           {'rule': 'pod-if-run', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]),
-           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0]] : []))[0] : [])).filter(f, f != []) : []) +
-           dyn(type(container2.?envFrom.orValue(0)) == list ?
-           container2.envFrom.map(item, type(item) == map,
-           (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
-           [{'rule': 'pod-if-run', 'path': '%s.envFrom[%s].secretRef'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
-           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
-           [{'rule': 'pod-if-run', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
-           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []) +
-           dyn(type(container2.?ports.orValue(0)) == list ?
-           [container2.ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
-           container2.ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
-           {'rule': 'pod-if-run', 'path': '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '%s is not from 1 to 65535'.format([port2]),
-           'value': string(port2)})[0]] : []) +
-           (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '%s is not from 0 to 65535'.format([port.hostPort]),
-           'value': string(port.hostPort)}] : []) +
-           (type(port.?protocol.orValue(0)) == string && [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && !protocol.contains('{{')) ?
-           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container2.ports.indexOf(port))]), 'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]),
-           'value': string(port.protocol)}] : []) +
-           (type(port.?name.orValue(0)) == string ?
-           (port.name != '' ?
-           ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && !port.name.contains('{{') ?
-           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].name'.format([container[1], port.name]),
-           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
-           (size(container2.ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
-           [{'rule': 'pod-if-run', 'path': '%s.ports[%s].name'.format([container[1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : [])))[0].filter(f, f != []) : []) +
-           dyn(type(container2.?volumeMounts.orValue(0)) == list ?
-           [container2.volumeMounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-           container2.volumeMounts.map(mount, type(mount) == map,
+           type(item[0][?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(item[0][key][?value[key]].orValue(dyn(0))) == string ? item[0][key][value[key]] : '') == '',
+           ['pod-if-run', '%s.%s.%s'.format([item[1], key, value[key]]), 'is missing'] + [item[0][key][?value[key]].orValue(dyn(null))])).filter(f, f != [])))[0].filter(f, f != [])))
+    - name: podIfRun12
+      expression: |-
+        variables.sides.map(side,
+         variables.volumes[side].map(group,
+          group.map(item,
+           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item2,
+           (type(item[0][?item2].?defaultMode.orValue(null)) == int && type(item[0][item2]) == map && (item[0][item2].defaultMode < 0 || item[0][item2].defaultMode > 511) ?
+           [['pod-if-run', '%s.%s.defaultMode'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([item[0][item2].defaultMode])] + [item[0][item2].defaultMode]] : []) +
+           [item[0][?item2].orValue(dyn(null)) != null].map(hasValue,
+           [[(hasValue ? '%s'.format([item[0][item2]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].map(text, hasValue && (text < 0 || text > 511),
+           ['pod-if-run', '%s.%s'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([text])] + [item[0][item2]]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun13
+      expression: |-
+        variables.sides.map(side,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           [container[0].volumeMounts].map(mounts,
+           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+           mounts.map(mount, type(mount) == map,
            [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
-           (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]), 'message': 'cannot stand beside subPathExpr; keep one',
-           'value': string(mount.subPath)}] : []) +
-           ['subPath', 'subPathExpr'].map(item,
-           type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
-           {'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount)), item]),
-           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])}) +
-           (type(mount.?mountPropagation.orValue(0)) == string &&
-           [mount.mountPropagation].all(propagation, !(propagation in ['', 'None', 'HostToContainer']) && (propagation != 'Bidirectional' || !privileged) && !propagation.contains('{{')) ?
-           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
-           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}] : []) +
-           (mountPath == '' ?
-           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]), 'message': 'is missing', 'value': string(mountPath)}] : []) +
-           (type(mount.?mountPath.orValue(0)) == string && size(container2.volumeMounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           [{'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
-           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0].filter(f, f != []) : []))[0] +
-           dyn(['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2[?item].orValue(dyn(0))) == map,
-           [container2[item]].map(value,
-           (size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, value[?item2].orValue(dyn(null)) != null, 1)) != 1 ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s'.format([container[1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}] : []) +
-           ['httpGet', 'tcpSocket', 'grpc'].map(item2,
-           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && !port.contains('{{')),
-           {'rule': 'pod-if-run', 'path': '%s.%s.%s.port'.format([container[1], item, item2]),
-           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
-           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
-           (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s.successThreshold'.format([container[1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
-           'value': string(value.successThreshold)}] : []) +
-           (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
-           [{'rule': 'pod-if-run', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0]).filter(f, f != [])) +
-           dyn(type(container2.?resources.orValue(0)) == map ?
-           [container2.resources].map(resources,
-           [type(resources.?requests.orValue(0)) == map].map(requests,
-           dyn(((requests ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : [])).map(item,
-           item[0].map(key,
-           !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && !key.contains('{{'),
-           {'rule': 'pod-if-run', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])) +
-           (requests ?
-           [resources.requests].map(requests2,
-           requests2.map(key,
-           [requests2[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
-           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [(hasValue ? '%s'.format([requests2[key]]) : '').trim()].all(text,
-           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
-           ['%s'.format([requests2[key]])].map(text,
-           {'rule': 'pod-if-run', 'path': '%s.resources.requests.%s'.format([container[1], key]), 'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0] : []))[0])[0] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
-           dyn(templates.map(template,
-           [template[0]].map(template2,
-           [type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []].map(containers,
-           [template[1]].map(template3,
-           [template2.?initContainers.orValue(null)].map(containers2,
-           [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template3, sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))])].map(entries,
-           [type(template2.?initContainers.orValue(0)) == list].map(containers3,
-           dyn(containers3 ?
-           containers.map(container, type(container) == map,
-           [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
-           [!policy.contains('{{')].map(holds,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
-           container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
-           {'rule': 'pod-if-run', 'path': '%s.initContainers[%s].%s'.format([template3, container.?name.orValue(containers2.indexOf(container)), item]),
-           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0]).filter(f, f != []) : []) +
-           dyn([(type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.container.volumeMounts[%s]'.format([template3, mount.?name.orValue(template2.container.volumeMounts.indexOf(mount))]))]) +
-           (type(template2.?script.?volumeMounts.orValue(0)) == list && type(template2.script) == map ? template2.script.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.script.volumeMounts[%s]'.format([template3, mount.?name.orValue(template2.script.volumeMounts.indexOf(mount))]))])].map(entries2,
-           (entries + containers.map(container, type(container) == map, [container, dyn('%s.initContainers[%s]'.format([template3, container.?name.orValue(containers2.indexOf(container))]))])).map(entry,
+           (mountPath == '' ? [['pod-if-run', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'is missing'] + [mount.?mountPath.orValue(null)]] : []) +
+           (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
+           [['pod-if-run', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), '"%s" is used more than once'.format([mountPath])] +
+           [mount.mountPath]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun14
+      expression: |-
+        variables.sides.map(side,
+         variables.volumes[side].map(group,
+          group.map(item,
+           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && !name.contains('{{')),
+           ['pod-if-run', '%s.name'.format([item[1]]), '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([type(item[0].?name.orValue(0)) == string ? item[0].name : ''])] +
+           [item[0].?name.orValue(null)])).filter(f, f != []))
+    - name: podIfRun15
+      expression: |-
+        variables.sides.map(side,
+         variables.podTemplates[side].map(template,
+          [[type(template[0].?container.orValue(0)) == map ? template[0].container : {}].map(container,
+           (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.container.volumeMounts[%s]'.format([template[1], mount.?name.orValue(container.volumeMounts.indexOf(mount))]))]))[0] +
+           [type(template[0].?script.orValue(0)) == map ? template[0].script : {}].map(script,
+           (type(script.?volumeMounts.orValue(0)) == list ? script.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.script.volumeMounts[%s]'.format([template[1], mount.?name.orValue(script.volumeMounts.indexOf(mount))]))]))[0]].map(entries,
+          ((type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))])).map(entry,
            type(entry[0].?mirrorVolumeMounts.orValue(0)) == bool && type(entry[0].?volumeMounts.orValue(0)) == list && entry[0].mirrorVolumeMounts,
            entry[0].volumeMounts.map(mount,
-           type(mount) == map && entries2.exists(entry2, (type(entry2[0].?mountPath.orValue(0)) == string ? entry2[0].mountPath : '') == (type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')),
-           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
-           {'rule': 'pod-if-run', 'path': '%s.volumeMounts[%s].mountPath'.format([entry[1], mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))]),
-           'message': 'mirrorVolumeMounts mounts "%s" too; remove this mount'.format([mountPath]), 'value': string(mountPath)})[0])))[0].filter(f, f != [])) +
-           [type(template2.?containerSet.orValue(0)) == map].map(set,
-           type(template2.?sidecars.orValue(0)) == list || containers3 || set ?
-           [entries +
-           containers.map(container,
+           type(mount) == map && entries.exists(entry2, (type(entry2[0].?mountPath.orValue(0)) == string ? entry2[0].mountPath : '') == (type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')),
+           ['pod-if-run', '%s.volumeMounts[%s].mountPath'.format([entry[1], mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))]),
+           'mirrorVolumeMounts mounts "%s" too; remove this mount'.format([type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''])] + [mount.?mountPath.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
+    - name: podIfRun16
+      expression: |-
+        variables.sides.map(side,
+         variables.podTemplates[side].map(template,
+          [(type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
-           [container, dyn('%s.initContainers[%s]'.format([template3, container.?name.orValue(containers2.indexOf(container))]))])].map(entries2,
-           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers4,
-           (entries2.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
-           containers4.map(container,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))])].map(entries,
+          [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
+          [type(set.?containers.orValue(0)) == list ? set.containers : []].map(containers,
+          (entries.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
+           containers.map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && type(container.?name.orValue(0)) == string,
-           [container.name, dyn('%s.containerSet.containers[%s].name'.format([template3, container.name]))])).map(entry,
+           [container.name, dyn('%s.containerSet.containers[%s].name'.format([template[1], container.name]))])).map(entry,
            !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
-           {'rule': 'pod-if-run', 'path': string(entry[1]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]]), 'value': string(entry[0])}) +
-           [entries2.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           [containers4.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-           entries2.map(entry,
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name, names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && !set),
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           {'rule': 'pod-if-run', 'path': '%s.name'.format([entry[1]]), 'message': 'the pod has another container named "%s"'.format([name]), 'value': string(name)})[0]))[0])[0])[0])[0] : [])[0])[0])[0])[0])[0])[0])[0]).filter(f, f != [])) : []))[0])[0])
+           ['pod-if-run', string(entry[1]), '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]])] + [entry[0]]) +
+          [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+          [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
+          entries.map(entry,
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
+           names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template[0].?containerSet.orValue(0)) != map),
+           ['pod-if-run', '%s.name'.format([entry[1]]), 'the pod has another container named "%s"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] + [entry[0].?name.orValue(null)]))[0])[0])[0])[0])[0]).filter(f, f != []))
+    - name: podIfRun17
+      expression: |-
+        variables.sides.map(side,
+         ([variables.values2[side] == ''].map(holds,
+          [dyn(variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec3[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].workflowMetadata) == map ?
+           [[variables.workflowSpec3[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn((type(variables.templateDefaults[side].?metadata.?labels.orValue(0)) == map && type(variables.templateDefaults[side].metadata) == map ?
+           [[variables.templateDefaults[side].metadata.labels, dyn('%s.templateDefaults.metadata.labels'.format([variables.value[side]]))]] : []) +
+           (type(variables.templateDefaults[side].?nodeSelector.orValue(0)) == map ? [[variables.templateDefaults[side].nodeSelector, dyn('%s.templateDefaults.nodeSelector'.format([variables.value[side]]))]] : [])),
+           dyn(type(variables.workflowSpec3[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].podMetadata) == map &&
+           (variables.isWorkflowTemplateEtc[side] || holds ||
+           variables.templates2[side].exists(template, type(template) == map && size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0)) ?
+           [[variables.workflowSpec3[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn(type(variables.workflowSpec3[side].?nodeSelector.orValue(0)) == map &&
+           (variables.isWorkflowTemplateEtc[side] || holds ||
+           variables.templates2[side].exists(template, type(template) == map && size(type(template.?nodeSelector.orValue(0)) == map ? template.nodeSelector : {}) != 0)) ?
+           [[variables.workflowSpec3[side].nodeSelector, dyn('%s.nodeSelector'.format([variables.value[side]]))]] : [])])[0] +
+          variables.podTemplates[side].map(template,
+           (type(template[0].?metadata.?labels.orValue(0)) == map && type(template[0].metadata) == map ? [[template[0].metadata.labels, dyn('%s.metadata.labels'.format([template[1]]))]] : []) +
+           (type(template[0].?nodeSelector.orValue(0)) == map ? [[template[0].nodeSelector, dyn('%s.nodeSelector'.format([template[1]]))]] : []))).map(group,
+          group.map(item,
+           item[0].map(key,
+           (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
+           [['pod-if-run', '%s.%s'.format([item[1], key]), '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key])] +
+           [key]] : []) +
+           (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
+           [['pod-if-run', '%s.%s'.format([item[1], key]), '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]])] + [item[0][key]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: failsIfReached
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           [type(template2.?name.orValue(0)) == string ? template2.name : ''].map(name,
-           [!variables.values[side].contains('<' + name + '>')].map(holds,
-           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-           [(type(template2.?dag.?target.orValue(0)) == string && type(template2.dag) == map ? template2.dag.target : '') != ''].map(holds2,
-           dyn(type(template2.?dag.orValue(0)) == map || type(template2.?steps.orValue(0)) == list ?
-           [tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map))].map(holds3,
-           ([tasks.map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template2.dag.tasks.indexOf(task))]))])] +
-           (type(template2.?steps.orValue(0)) == list ? template2.steps : []).map(step, type(step) == list,
+         variables.allTemplates[side].map(template,
+          [type(template[0].?name.orValue(0)) == string ? template[0].name : ''].map(name,
+          [variables.values[side].contains('<' + name + '>')].map(holds,
+          dyn(type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list ?
+           [type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           [type(dag.?tasks.orValue(0)) == list ? dag.tasks : []].map(tasks,
+           [tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map))].map(holds2,
+           ([tasks.map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))])] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group,
            group.map(item,
            type(item[0].?when.orValue(0)) == string &&
-           [item[0].when].all(when,
-           when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)') &&
-           (!when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ||
-           name == '' || holds || holds2 || holds3)),
-           {'rule': 'fails-if-reached', 'path': '%s.when'.format([item[1]]),
-           'message': '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([item[0].when]), 'value': string(item[0].when)})))[0].filter(f, f != []) : []) +
-           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-           tasks.map(task,
-           type(task) == map && type(task.?depends.orValue(0)) == string &&
-           [task.depends].all(depends,
-           depends.trim() != '' && !depends.contains('{{') && (name == '' || holds || holds2) &&
-           (!(depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(depends.split('(')) != size(depends.split(')')))),
-           {'rule': 'fails-if-reached', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template2.dag.tasks.indexOf(task))]),
-           'message': '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends]), 'value': string(task.depends)}) : []))[0])[0] +
-           (type(template2.?resource.orValue(0)) == map ?
-           (name == '' || holds ?
-           [template2.resource].map(resource,
+           item[0].when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$|\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z]|\\)\\s*(and|or|AND|OR)\\b)') &&
+           (!item[0].when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ||
+           name == '' || !holds || (type(dag.?target.orValue(0)) == string ? dag.target : '') != '' || holds2),
+           ['fails-if-reached', '%s.when'.format([item[1]]), '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([item[0].when])] + [item[0].when])))[0])[0])[0].filter(f, f != []) : []) +
+          (type(template[0].?resource.orValue(0)) == map && (name == '' || !holds) ?
+           [template[0].resource].map(resource,
            ((type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.resource.successCondition'.format([template[1]]))]] : []) +
            (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.resource.failureCondition'.format([template[1]]))]] : [])).map(item,
            !(item[0] + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') &&
            (!item[0].contains('{{') || item[0].matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')),
-           {'rule': 'fails-if-reached', 'path': string(item[1]), 'message': '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]]),
-           'value': string(item[0])}) +
+           ['fails-if-reached', string(item[1]), '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]])] + [item[0]]) +
            (type(resource.?action.orValue(0)) == string && resource.action == 'delete' &&
            (((type(resource.?successCondition.orValue(0)) == string ? resource.successCondition : '') + (type(resource.?failureCondition.orValue(0)) == string ? resource.failureCondition : '')).matches('^[^{]') ||
-           size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) ?
-           [{'rule': 'fails-if-reached', 'path': '%s.resource.action'.format([template[1]]), 'message': 'delete takes no successCondition, failureCondition or output parameters', 'value': string(resource.action)}] : []))[0] : []) : []) +
-           (type(template2.?memoize.orValue(0)) == map ?
-           (type(variables.workflowSpec3[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec3[side].templateDefaults) != map ?
-           (name == '' || holds ?
-           ((type(template2.memoize.?key.orValue(0)) == string ? template2.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
-           [[type(template2.memoize.?key.orValue(0)) == string ? template2.memoize.key : ''].map(key,
-           {'rule': 'fails-if-reached', 'path': '%s.memoize.key'.format([template[1]]), 'message': '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key]), 'value': string(key)})[0]] : []) +
-           ((type(template2.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template2.memoize.cache) == map && type(template2.memoize.cache.configMap) == map ? template2.memoize.cache.configMap.name : '') ==
-           '' ?
-           [{'rule': 'fails-if-reached', 'path': '%s.memoize.cache.configMap.name'.format([template[1]]), 'message': 'is required',
-           'value': string(type(template2.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template2.memoize.cache) == map && type(template2.memoize.cache.configMap) == map ? template2.memoize.cache.configMap.name : '')}] : []) : []) : []) : []))[0])[0])[0]).filter(f, f != [])) +
-          dyn((variables.allTemplates[side] +
-           ((variables.hasTemplateDefaults[side] ? [[dyn(variables.templateDefaults[side]), dyn('%s.templateDefaults'.format([variables.value[side]]))]] : []) +
+           size(type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []) != 0) ?
+           [['fails-if-reached', '%s.resource.action'.format([template[1]]), 'delete takes no successCondition, failureCondition or output parameters'] + [resource.action]] : []))[0] : []))[0])[0]).filter(f, f != []))
+    - name: failsIfReached2
+      expression: |-
+        variables.sides.map(side,
+         dyn(variables.allTemplates[side].map(template,
+           [type(template[0].?name.orValue(0)) == string ? template[0].name : ''].map(name,
+           [variables.values[side].contains('<' + name + '>')].map(holds,
+           (type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ?
+           template[0].dag.tasks.map(task,
+           type(task) == map && type(task.?depends.orValue(0)) == string && task.depends.trim() != '' && !task.depends.contains('{{') &&
+           (name == '' || !holds || (type(template[0].dag.?target.orValue(0)) == string ? template[0].dag.target : '') != '') &&
+           (!(task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(task.depends.split('(')) != size(task.depends.split(')'))),
+           ['fails-if-reached', '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends])] + [task.depends]) : []) +
+           (type(template[0].?memoize.orValue(0)) == map && type(variables.templateDefaults[side].?memoize.orValue(0)) != map && (name == '' || !holds) ?
+           [template[0].memoize].map(memoize,
+           [type(memoize.?key.orValue(0)) == string ? memoize.key : ''].map(key,
+           key.matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])'),
+           ['fails-if-reached', '%s.memoize.key'.format([template[1]]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key])] + [memoize.?key.orValue(null)]) +
+           [type(memoize.?cache.?configMap.orValue(0)) == map && type(memoize.cache) == map ? memoize.cache.configMap : {}].map(configMap,
+           (type(configMap.?name.orValue(0)) == string ? configMap.name : '') == '',
+           ['fails-if-reached', '%s.memoize.cache.configMap.name'.format([template[1]]), 'is required'] + [configMap.?name.orValue(null)]))[0] : []))[0])[0]).filter(f, f != [])) +
+         dyn((variables.allTemplates[side] +
+           ((type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? [[variables.workflowSpec3[side].templateDefaults, dyn('%s.templateDefaults'.format([variables.value[side]]))]] : []) +
            (type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : []))).map(setting,
            [setting[0]].map(setting2,
            [[type(setting2.?name.orValue(0)) == string ? setting2.name : ''].all(name, name == '' || !variables.values[side].contains('<' + name + '>'))].map(holds,
            (((type(setting2.?timeout.orValue(0)) == string ? [[setting2.timeout, dyn('%s.timeout'.format([setting[1]]))]] : []) +
            (type(setting2.?suspend.?duration.orValue(0)) == string && type(setting2.suspend) == map ? [[setting2.suspend.duration, dyn('%s.suspend.duration'.format([setting[1]]))]] : [])).filter(item, holds) +
-           ((type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?duration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?maxDuration.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
-           (type(setting2.?retryStrategy.?backoff.?cap.orValue(0)) == string && type(setting2.retryStrategy) == map && type(setting2.retryStrategy.backoff) == map ?
-           [[setting2.retryStrategy.backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : []))).map(item,
+           [type(setting2.?retryStrategy.?backoff.orValue(0)) == map && type(setting2.retryStrategy) == map ? setting2.retryStrategy.backoff : {}].map(backoff,
+           (type(setting2.?pendingTimeout.orValue(0)) == string ? [[setting2.pendingTimeout, dyn('%s.pendingTimeout'.format([setting[1]]))]] : []) +
+           (type(backoff.?duration.orValue(0)) == string ? [[backoff.duration, dyn('%s.retryStrategy.backoff.duration'.format([setting[1]]))]] : []) +
+           (type(backoff.?maxDuration.orValue(0)) == string ? [[backoff.maxDuration, dyn('%s.retryStrategy.backoff.maxDuration'.format([setting[1]]))]] : []) +
+           (type(backoff.?cap.orValue(0)) == string ? [[backoff.cap, dyn('%s.retryStrategy.backoff.cap'.format([setting[1]]))]] : []))[0]).map(item,
            !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
-           {'rule': 'fails-if-reached', 'path': string(item[1]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]]), 'value': string(item[0])}) +
-           (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map &&
-           [setting2.memoize.maxAge].all(maxAge, maxAge != '' && !maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !maxAge.contains('{{')) && holds ?
-           [{'rule': 'fails-if-reached', 'path': '%s.memoize.maxAge'.format([setting[1]]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([setting2.memoize.maxAge]),
-           'value': string(setting2.memoize.maxAge)}] : []))[0])[0]).filter(f, f != [])) : [])
+           ['fails-if-reached', string(item[1]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]])] + [item[0]]) +
+           (type(setting2.?memoize.?maxAge.orValue(0)) == string && type(setting2.memoize) == map && setting2.memoize.maxAge != '' &&
+           !setting2.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !setting2.memoize.maxAge.contains('{{') && holds ?
+           [['fails-if-reached', '%s.memoize.maxAge'.format([setting[1]]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([setting2.memoize.maxAge])] + [setting2.memoize.maxAge]] : []))[0])[0]).filter(f, f != [])))
     - name: specVariable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.holds2[side] && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] &&
-         variables.text[side].contains('workflow.parameters.') ?
+         !variables.hasWorkflowTemplateRef[side] && !variables.isWorkflowTemplateEtc[side] && variables.text[side].contains('workflow.parameters.') ?
           variables.workflowSpec3[side].map(key,
-           variables.workflowSpec2[side][?key].orValue(dyn(null)) != null && key != 'templates',
-           '%s'.format([variables.workflowSpec2[side][key]]).findAll('{{.*?}}').map(match,
+           variables.workflowSpec3[side][?key].orValue(dyn(null)) != null && key != 'templates',
+           [variables.workflowSpec3[side][key]].map(value,
+           '%s'.format([value]).findAll('{{.*?}}').map(match,
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
            !parts.contains('{{') && parts.startsWith('workflow.parameters.') &&
            [parts.split('parameters.', 2)[?1].orValue('')].all(part, !(part in dyn(variables.names2[side])) && !(part in dyn(variables.options[?'defaultParameters'].orValue([]))) && part != 'json')),
-           {'rule': 'spec-variable', 'path': '%s.%s'.format([variables.value[side], key]),
-           'message': '{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()]),
-           'value': string([dyn(variables.workflowSpec2[side][key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+           ['spec-variable', '%s.%s'.format([variables.value[side], key]),
+           '{{%s}} names no parameter of the workflow, and stays as text; declare it under arguments.parameters'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()])] + [value]))[0]).filter(f, f != []) : [])
     - name: variableRootTypo
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
          variables.text[side].matches('{{ *(input|output|step|task|workflows|arguments)[.]') ?
-          variables.templates[side].map(template, type(template) == map,
+          variables.templates2[side].map(template, type(template) == map,
            '%s'.format([template]).findAll('{{.*?}}').map(match,
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
            !parts.contains('{{') && parts.split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
            parts.matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)')),
-           {'rule': 'variable-root-typo', 'path': '%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]),
-           'message': '{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()])})).filter(f, f != []) : [])
+           ['variable-root-typo', '%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates[side].indexOf(template))]),
+           '{{%s}} stays as text; Argo\'s variables start with inputs, outputs, steps, tasks or workflow'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()])])).filter(f, f != []) : [])
     - name: expressionRootTypo
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
-          variables.templateExpressions[side].map(expression,
-           expression[1].map(group,
+         variables.templateExpressions[side].map(expression,
+          expression[1].map(group,
            group.map(item,
            item[0][0].split('.', 2)[0] in ['input', 'output', 'step', 'task', 'workflows', 'arguments'] &&
            item[0][0].matches('^(\\w+\\.(parameter|artifact)s?(\\.|\\[|$)|(step|task)\\.[-\\w]+\\.(outputs\\.|status$|exitCode$|ip$)|workflows\\.(name|namespace|uid|status)$)') ||
            item[0][0].matches('^(inputs|workflow)\\.(parameter|artifact)\\b'),
-           {'rule': 'expression-root-typo', 'path': string(item[0][1]), 'message': '"%s" is never resolved; write inputs.parameters, workflow.parameters, steps or tasks'.format([item[0][0]])})).filter(f, f != [])).filter(f, f != []) : [])
+           ['expression-root-typo', string(item[0][1]), '"%s" is never resolved; write inputs.parameters, workflow.parameters, steps or tasks'.format([item[0][0]])])).filter(f, f != [])).filter(f, f != []))
     - name: expressionParameterDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
-          variables.templateExpressions[side].map(expression,
-           [expression[0][0]].map(expression2,
-           [(type(expression2.?inputs.?parameters.orValue(0)) == list && type(expression2) == map && type(expression2.inputs) == map ? expression2.inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           [type(variables.workflowSpec3[side].?templateDefaults.?inputs.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].templateDefaults) == map &&
-           type(variables.workflowSpec3[side].templateDefaults.inputs) == map || (type(expression2) == map ? '%s'.format([expression2]) : '').matches('inline"?: ?{')].map(holds,
-           expression[1].map(group,
+         variables.templateExpressions[side].map(expression,
+          [(type(expression[0][0].?inputs.?parameters.orValue(0)) == list && type(expression[0][0]) == map && type(expression[0][0].inputs) == map ? expression[0][0].inputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+          [type(variables.templateDefaults[side].?inputs.?parameters.orValue(0)) == list && type(variables.templateDefaults[side].inputs) == map ||
+           (type(expression[0][0]) == map ? '%s'.format([expression[0][0]]) : '').matches('inline"?: ?{')].map(holds,
+          expression[1].map(group,
            group.map(item,
-           [item[0][0]].all(item2,
-           item2.matches('^(inputs|workflow)\\.parameters[.[]') &&
-           ![item2.split('parameters', 2)[?1].orValue('').find('[-\\w]+')].map(part, [dyn([dyn(part), dyn(item[0][1])]), dyn([dyn(part.split('-', 2)[0]), dyn(item[0][1])])])[0].exists(item3,
-           item2.startsWith('inputs') ? item3[0] in dyn(names) : item3[0] in dyn(variables.names2[side]) || item3[0] in dyn(variables.options[?'defaultParameters'].orValue([])) || item3[0] == 'json') &&
-           !item[1][0].matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') && !(item2.startsWith('inputs') ? holds : variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side])),
-           {'rule': 'expression-parameter-defined', 'path': string(item[0][1]),
-           'message': '"%s" is no declared parameter, so %s is never resolved'.format([item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+'), item[0][0]])})))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           item[0][0].matches('^(inputs|workflow)\\.parameters[.[]') &&
+           [item[0][0].startsWith('inputs')].all(holds2,
+           ![item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+')].map(part, [dyn([dyn(part), dyn(item[0][1])]), dyn([dyn(part.split('-', 2)[0]), dyn(item[0][1])])])[0].exists(item2,
+           holds2 ? item2[0] in dyn(names) : item2[0] in dyn(variables.names2[side]) || item2[0] in dyn(variables.options[?'defaultParameters'].orValue([])) || item2[0] == 'json') &&
+           !item[1][0].matches('\\?|\\b(in|if|nil|default|coalesce|empty)\\b') && !(holds2 ? holds : variables.isWorkflowTemplateEtc[side])),
+           ['expression-parameter-defined', string(item[0][1]), '"%s" is no declared parameter, so %s is never resolved'.format([item[0][0].split('parameters', 2)[?1].orValue('').find('[-\\w]+'), item[0][0]])])))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: expressionHyphen
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && variables.workflowSpec3[side].?templates.orValue(null) != null ?
-          variables.templateExpressions[side].map(expression,
-           expression[1].map(group,
+         variables.templateExpressions[side].map(expression,
+          expression[1].map(group,
            group.map(item,
            item[0][0].matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'),
-           {'rule': 'expression-hyphen', 'path': string(item[0][1]), 'message': '%s reads as a subtraction; put the name in brackets, as in [\'%s\']'.format([item[0][0], item[0][0].find('\\w+-[-\\w]*')])})).filter(f, f != [])).filter(f, f != []) : [])
+           ['expression-hyphen', string(item[0][1]), '%s reads as a subtraction; put the name in brackets, as in [\'%s\']'.format([item[0][0], item[0][0].find('\\w+-[-\\w]*')])])).filter(f, f != [])).filter(f, f != []))
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
           [dyn(variables.inlineDepth), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText), dyn(variables.sidecarImage),
-           dyn(variables.volumeDefined), dyn(variables.podAdditionClash), dyn(variables.specMetric), dyn(variables.librarySpec), dyn(variables.podIfRun), dyn(variables.failsIfReached),
-           dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo), dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.volumeDefined), dyn(variables.podAdditionClash), dyn(variables.specMetric), dyn(variables.librarySpec), dyn(variables.librarySpec2), dyn(variables.podIfRun), dyn(variables.podIfRun2),
+           dyn(variables.podIfRun3), dyn(variables.podIfRun4), dyn(variables.podIfRun5), dyn(variables.podIfRun6), dyn(variables.podIfRun7), dyn(variables.podIfRun8), dyn(variables.podIfRun9),
+           dyn(variables.podIfRun10), dyn(variables.podIfRun11), dyn(variables.podIfRun12), dyn(variables.podIfRun13), dyn(variables.podIfRun14), dyn(variables.podIfRun15), dyn(variables.podIfRun16),
+           dyn(variables.podIfRun17), dyn(variables.failsIfReached), dyn(variables.failsIfReached2), dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo),
+           dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -1492,16 +1327,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
@@ -1510,7 +1343,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-workflows; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-workflows; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1521,7 +1354,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1544,7 +1377,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: aaca47442cb8
+    vapsmith/policy-version: "0bcb5809abfc"
   annotations:
     vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
@@ -32,25 +32,7 @@ spec:
           - UPDATE
         resources:
           - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusterworkflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronworkflows
         scope: "*"
     matchPolicy: Equivalent
@@ -270,8 +252,7 @@ spec:
         has(object.spec) &&
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map && (!has(object.metadata.name) || type(object.metadata.name) != string || object.kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
-        [object.kind == 'WorkflowTemplate'].all(holds,
-        [object.kind == 'ClusterWorkflowTemplate'].all(holds2,
+        [object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']].all(etc,
         [spec.?templates.orValue([]) +
          ((object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) ? '%s'.format([object.spec.workflowSpec]) : '') : text).contains('inline') ?
            [dyn([[spec.?templates.orValue([]).map(template, has(template.dag) || has(template.steps),
@@ -289,7 +270,6 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates,
-        [holds || holds2].all(holds3,
         ([[has(spec.arguments) ? [[spec.arguments, dyn(false)]] : []]] +
          templates.map(template,
           type(template) == map && (has(template.dag) || has(template.steps)),
@@ -299,38 +279,37 @@ spec:
            type(list2[0]) != map ||
            (!has(list2[0].parameters) ||
            list2[0].parameters.all(parameter,
-           (parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef) || list2[1] && has(parameter.valueFrom) || !list2[1] && holds3) &&
+           (parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef) || list2[1] && has(parameter.valueFrom) || !list2[1] && etc) &&
            (!has(parameter.enum) ||
-           [parameter.enum.all(item, item == null)].all(holds4,
-           !holds4 &&
-           (holds4 ||
+           [parameter.enum.all(item, item == null)].all(holds,
+           !holds &&
+           (holds ||
            (parameter.?value.orValue(null) == null || '%s'.format([parameter.value]) in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
            list2[1] && ('%s'.format([parameter.value]).contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) &&
-           (!has(parameter.valueFrom) || parameter.?value.orValue(null) != null || !list2[1] && holds3)))) &&
-           (!list2[1] && holds3 ||
+           (!has(parameter.valueFrom) || parameter.?value.orValue(null) != null || !list2[1] && etc)))) &&
+           (!list2[1] && etc ||
            (parameter.?name.orValue('').matches('^[-\\w]+$') || list2[1] && parameter.?name.orValue('').contains('{{')) &&
            (!has(parameter.valueFrom) ||
            (has(parameter.valueFrom.configMapKeyRef) || parameter.valueFrom.?event.orValue('') != '' || has(parameter.valueFrom.supplied)) &&
            parameter.valueFrom.?path.orValue('') + parameter.valueFrom.?jsonPath.orValue('') + parameter.valueFrom.?parameter.orValue('') + parameter.valueFrom.?expression.orValue('') == ''))) &&
-           (size(list2[0].parameters) <= 1 || !list2[1] && holds3 || has(spec.workflowTemplateRef) ||
+           (size(list2[0].parameters) <= 1 || !list2[1] && etc || has(spec.workflowTemplateRef) ||
            [dyn(list2[0].parameters.map(parameter, parameter.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
            (!has(list2[0].artifacts) ||
            list2[0].artifacts.all(artifact,
            (artifact.?from.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.http) || has(artifact.artifactory) || has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) ||
-           has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin) || !list2[1] && holds3) &&
-           (!list2[1] && holds3 ||
+           has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin) || !list2[1] && etc) &&
+           (!list2[1] && etc ||
            (artifact.?name.orValue('').matches('^[-\\w]+$') || list2[1] && artifact.?name.orValue('').contains('{{')) &&
            (!has(artifact.fromExpression) || !has(artifact.from) || artifact.fromExpression == '' || artifact.from == ''))) &&
-           (size(list2[0].artifacts) <= 1 || !list2[1] && holds3 || has(spec.workflowTemplateRef) ||
-           [dyn(list2[0].artifacts.map(artifact, artifact.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))) &&
+           (size(list2[0].artifacts) <= 1 || !list2[1] && etc || has(spec.workflowTemplateRef) ||
+           [dyn(list2[0].artifacts.map(artifact, artifact.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))))) &&
         [spec.?templates.orValue([]).map(template, template.?name.orValue(''))].all(names,
-        [spec.?templates.orValue([])].all(templates2,
-        (holds || holds2 ||
+        (etc ||
          (spec.?entrypoint.orValue('') != '' || has(spec.workflowTemplateRef)) &&
          (!has(spec.hooks) || spec.hooks.all(key, spec.hooks[?key].?expression.orValue('') != '' || key == 'exit')) &&
          ((has(spec.entrypoint) ? [spec.entrypoint] : []) + (has(spec.onExit) ? [spec.onExit] : [])).all(item,
           !has(spec.templates) || type(item) != string ||
-          [dyn(templates2)[?names.indexOf(item)].orValue(dyn(null))].all(template,
+          [dyn(spec.?templates.orValue([]))[?names.indexOf(item)].orValue(dyn(null))].all(template,
           type(template) != map || !has(template.inputs) ||
           (!has(template.inputs.parameters) ||
            (!has(spec.?arguments.parameters) || spec.arguments.parameters.all(parameter, parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef))) &&
@@ -354,11 +333,11 @@ spec:
          (!has(template.dag) && !has(template.steps) ||
           ([tasks] + template.?steps.orValue([])).all(group,
            group.all(item,
-           (item.?template.orValue('') != '' || has(item.templateRef) || has(item.inline)) &&
-           (size(item.?withItems.orValue([])) != 0 ? 1 : 0) + (item.?withParam.orValue('') != '' ? 1 : 0) + (has(item.withSequence) ? 1 : 0) <= 1 &&
+           [item.?template.orValue('')].all(template2,
+           (template2 != '' || has(item.templateRef) || has(item.inline)) && (size(item.?withItems.orValue([])) != 0 ? 1 : 0) + (item.?withParam.orValue('') != '' ? 1 : 0) + (has(item.withSequence) ? 1 : 0) <= 1 &&
            (!has(item.?withSequence.count) || !has(item.withSequence.end)) &&
-           (!has(item.templateRef) || (!has(item.template) || item.template == '') && item.templateRef.?name.orValue('') != '' && item.templateRef.?template.orValue('') != '') &&
-           [has(item.inline) ? item.inline : dyn(templates2)[?names.indexOf(item.?template.orValue(''))].orValue(dyn(null))].all(inline,
+           (!has(item.templateRef) || (!has(item.template) || template2 == '') && item.templateRef.?name.orValue('') != '' && item.templateRef.?template.orValue('') != '') &&
+           [has(item.inline) ? item.inline : dyn(spec.?templates.orValue([]))[?names.indexOf(template2)].orValue(dyn(null))].all(inline,
            type(inline) != map || !has(inline.inputs) ||
            (!has(inline.inputs.parameters) ||
            (!has(item.?arguments.parameters) || item.arguments.parameters.all(parameter, parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef))) &&
@@ -369,16 +348,17 @@ spec:
            [item.?arguments.?artifacts.orValue([]).map(artifact, artifact.?name.orValue(''))].all(names2,
            inline.inputs.artifacts.all(artifact,
            artifact.?name.orValue('') in dyn(names2) || artifact.?optional.orValue(false) || artifact.?http.?url.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.artifactory) ||
-           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin)))))))) &&
+           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin))))))))) &&
+         [template.?inputs.orValue({})].all(inputs,
          ((has(template.inputs) ? [?template.inputs.?parameters, ?template.inputs.?artifacts] : []) + (has(template.outputs) ? [?template.outputs.?parameters, ?template.outputs.?artifacts] : [])).all(parameter,
           type(parameter) != list || size(parameter) <= 1 || [dyn(parameter.map(item, item.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
-         (template.?inputs.?artifacts.orValue([]) + template.?outputs.?artifacts.orValue([])).all(artifact,
+         (inputs.?artifacts.orValue([]) + template.?outputs.?artifacts.orValue([])).all(artifact,
           (artifact.?path.orValue('') != '' || has(template.steps) || has(template.dag) || has(template.suspend)) &&
           (!has(artifact.path) ||
            (artifact.path == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) &&
            (!artifact.path.contains('/..') || (artifact.path + '/').find('[^/]*/[.][.]/').split('/', 2)[0] in ['', '..'] ||
            artifact.path.split('/..', 2)[?1].orValue('').contains('/' + (artifact.path + '/').find('[^/]*/[.][.]/').split('/', 2)[0] + '/') || artifact.path.contains('{{')))) &&
-         ([?template.?archiveLocation] + template.?inputs.?artifacts.orValue([])).all(artifact, type(artifact) != map || (!has(artifact.git) || artifact.git.?repo.orValue('') != '') && !has(artifact.hdfs)) &&
+         ([?template.?archiveLocation] + inputs.?artifacts.orValue([])).all(artifact, type(artifact) != map || (!has(artifact.git) || artifact.git.?repo.orValue('') != '') && !has(artifact.hdfs)) &&
          (!has(template.script) || template.script.?image.orValue('') != '' || spec.?templateDefaults.?script.?image.orValue('') != '') &&
          (!has(template.initContainers) || template.initContainers.all(container, container.?name.orValue('') != '')) &&
          (template.?sidecars.orValue([]) + template.?containerSet.?containers.orValue([])).all(sidecar, !has(sidecar.name) || !sidecar.name.matches('^wait$') || has(template.steps) || has(template.dag)) &&
@@ -394,27 +374,27 @@ spec:
           size(tasks) != 0 &&
           [tasks.map(task, task.?name.orValue(''))].all(names2,
           (!has(template.dag.target) || template.dag.target == '' || template.dag.target.contains('{{') ||
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds3, template.dag.target.split(' ').all(part, part in dyn(names2) || holds3))) &&
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds, template.dag.target.split(' ').all(part, part in dyn(names2) || holds))) &&
           (!has(template.dag.tasks) ||
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds3,
-           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds4,
+           [tasks.exists(task, task.?depends.orValue('') != '')].all(holds,
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds2,
+           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds3,
            [tasks.map(task,
            [dyn(task.?name.orValue('')),
            dyn((!(task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ?
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : []).join())])].all(nodes,
-           [!tasks.exists(task, task.?depends.orValue('') != '')].all(holds5,
            tasks.all(task,
            (!has(task.template) || task.template.contains('{{') && (!task.template.matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') || task.template == '' || task.template in dyn(names)) &&
            (task.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') ||
            task.?name.orValue('').contains('{{') && (!task.?name.orValue('').matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') && task.?name.orValue('').matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
-           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && holds5) && (!has(task.continueOn) || holds5) &&
+           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && !holds) && (!has(task.continueOn) || !holds) &&
            [task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')].all(depends,
            (depends.contains('{{') ||
            [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].all(matches,
            [!depends.contains('{{') ? matches : []].all(matches2,
            matches.all(match,
            [match.split('.', 2)].all(parts,
-           (parts[0] in dyn(names2) || holds3) &&
+           (parts[0] in dyn(names2) || holds2) &&
            (!has(task.depends) || parts[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed'] || task.depends == '') &&
            (!(parts[?1].orValue('') in ['AnySucceeded', 'AllFailed']) ||
            [dyn(tasks)[?names2.indexOf(parts[0])].orValue(dyn(null))].all(task2, size(task2.?withItems.orValue([])) != 0 || task2.?withParam.orValue('') != '' || has(task2.withSequence)) ||
@@ -422,47 +402,33 @@ spec:
            (!has(task.arguments) ||
            [!depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : []].all(parts,
            (task.arguments.?parameters.orValue([]).map(parameter, parameter.?value.orValue(null)) + task.arguments.?artifacts.orValue([]).map(artifact, artifact.?from.orValue(null))).all(value,
-           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds4 ||
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds3 ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2) &&
            (size(tasks) > 60 ||
-           [[[dyn(nodes), dyn(parts), dyn('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0])]].map(given,
-           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != false && (isReached != null || size(tasks) > 16))))))) &&
-           (!has(task.dependencies) || (holds5 || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
+           [{'nodes': dyn(nodes), 'start': dyn(parts), 'wanted': dyn('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0])}].map(given,
+           [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0] ==
+           true))))) && (!has(task.dependencies) || (!holds || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
            (size(tasks) <= 1 || [dyn(names2)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
            (tasks.all(task,
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ||
            [names2.indexOf(task.?name.orValue(''))].all(names3,
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names2.indexOf(match.split('.', 2)[0]) < names3))) ||
-           [[dyn(names2),
-           dyn(tasks.map(task,
+           [{'names': dyn(names2),
+           'edges': dyn(tasks.map(task,
            !(task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ?
-           (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : []))]].map(given,
-           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
-           size([given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
-           0)[0])[0]))))) &&
+           (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : []))}].map(given,
+           [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
+           size([given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
+           0)[0])[0])))) &&
          (!has(template.resource) ||
           (template.resource.?action.orValue('') in ['get', 'create', 'apply', 'delete', 'replace', 'patch'] || template.resource.?action.orValue('').contains('{{')) &&
           (template.resource.?action.orValue('').matches('^(get|delete)$|[{][{]') ||
            (template.resource.?manifest.orValue('') != '') != has(template.resource.manifestFrom) &&
            (!has(template.resource.?manifestFrom.artifact) || template.resource.manifestFrom.artifact.?name.orValue('').contains('{{') ||
-           has(template.?inputs.artifacts) &&
-           template.inputs.artifacts.exists(artifact, artifact.?name.orValue('') == template.resource.manifestFrom.artifact.?name.orValue('') || artifact.?name.orValue('').contains('{{'))))) &&
+           has(inputs.artifacts) && inputs.artifacts.exists(artifact, artifact.?name.orValue('') == template.resource.manifestFrom.artifact.?name.orValue('') || artifact.?name.orValue('').contains('{{'))))) &&
          (!has(template.steps) ||
           template.steps.all(step,
            step.all(item,
@@ -473,9 +439,9 @@ spec:
           (template.steps.map(step, step.map(item, 1)).map(group, size(group)).sum() <= 1 ||
            [dyn(template.steps.map(step, step.map(item, '\u0000' + item.?name.orValue(''))).map(group, group.join()).join().split('\u0000', 2)[?1].orValue('').split('\u0000'))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
          (!has(template.inputs) ||
-          (template.inputs.?parameters.orValue([]) + template.inputs.?artifacts.orValue([])).all(parameter,
+          (inputs.?parameters.orValue([]) + inputs.?artifacts.orValue([])).all(parameter,
            parameter.?name.orValue('').matches('^[-\\w]+$') || parameter.?name.orValue('').contains('{{') && !(template.?name.orValue('') in dyn(names))) &&
-          (!has(template.inputs.artifacts) || template.inputs.artifacts.all(artifact, !has(artifact.from) || artifact.from == ''))) &&
+          (!has(inputs.artifacts) || inputs.artifacts.all(artifact, !has(artifact.from) || artifact.from == ''))) &&
          (!has(template.outputs) ||
           (template.outputs.?parameters.orValue([]) + template.outputs.?artifacts.orValue([])).all(parameter,
            parameter.?name.orValue('').matches('^[-\\w]+$|[{][{]') && (!has(parameter.globalName) || parameter.globalName == '' || parameter.globalName.matches('^[-\\w]+$|[{][{]'))) &&
@@ -490,8 +456,8 @@ spec:
            (!has(template.steps) && !has(template.dag) || parameter.valueFrom.?parameter.orValue('') != '' || parameter.valueFrom.?expression.orValue('') != ''))))) &&
          (!has(template.container) ||
           (template.container.?image.orValue('') != '' || spec.?templateDefaults.?container.?image.orValue('') != '') &&
-          (size(template.container.?volumeMounts.orValue([]).map(mount, 1)) + size(template.?inputs.?artifacts.orValue([]).map(artifact, 1)) <= 1 ||
-           [dyn((template.container.?volumeMounts.orValue([]).map(mount, mount.?mountPath.orValue(null)) + template.?inputs.?artifacts.orValue([]).map(artifact, artifact.?path.orValue(null))).filter(mountPath, type(mountPath) == string))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
+          (size(template.container.?volumeMounts.orValue([]).map(mount, 1)) + size(inputs.?artifacts.orValue([]).map(artifact, 1)) <= 1 ||
+           [dyn((template.container.?volumeMounts.orValue([]).map(mount, mount.?mountPath.orValue(null)) + inputs.?artifacts.orValue([]).map(artifact, artifact.?path.orValue(null))).filter(mountPath, type(mountPath) == string))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))) &&
          (!has(template.timeout) || (template.timeout == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
          (!has(template.activeDeadlineSeconds) || !has(template.steps) && !has(template.dag) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'))) &&
         ([?spec.?templateDefaults] + templates + [spec]).all(setting,
@@ -503,25 +469,24 @@ spec:
           type(resource) != map ||
           [?resource.?requests, ?resource.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))) &&
-        (templates + (!holds && !holds2 ? [spec] : [])).all(template, type(template) != map || !has(template.podResources)) &&
+        (templates + (!etc ? [spec] : [])).all(template, type(template) != map || !has(template.podResources)) &&
         (!has(spec.workflowTemplateRef) || spec.workflowTemplateRef.?name.orValue('') != '') &&
         (!has(spec.volumeClaimTemplates) ||
          spec.volumeClaimTemplates.all(template,
           (!has(template.?spec.resources) ||
            [?template.spec.resources.?requests, ?template.spec.resources.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-          (holds || holds2 || template.?metadata.?name.orValue('').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') && size(template.?spec.?accessModes.orValue([])) != 0 && has(template.?spec.?resources.?requests.storage)))) &&
+          (etc || template.?metadata.?name.orValue('').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]') && size(template.?spec.?accessModes.orValue([])) != 0 && has(template.?spec.?resources.?requests.storage)))) &&
         (!has(spec.executorPlugins) ||
          spec.executorPlugins.all(plugin,
-          (!has(plugin.?spec.?sidecar.?container.resources) ||
-           [?plugin.spec.sidecar.container.resources.?requests, ?plugin.spec.sidecar.container.resources.?limits].all(request2,
+          [plugin.?spec.?sidecar.?container.orValue({})].all(container,
+          (!has(container.resources) ||
+           [?container.resources.?requests, ?container.resources.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
-          (holds || holds2 ||
-           plugin.?metadata.?name.orValue('') != '' && size(plugin.?spec.?sidecar.?container.?ports.orValue([])) != 0 && has(plugin.?spec.?sidecar.?container.?resources.requests) &&
-           has(plugin.spec.sidecar.container.resources.limits) && has(plugin.spec.sidecar.container.securityContext)))) &&
+          (etc || plugin.?metadata.?name.orValue('') != '' && size(container.?ports.orValue([])) != 0 && has(container.?resources.requests) && has(container.resources.limits) && has(container.securityContext))))) &&
         (!has(spec.templates) ||
          (!has(spec.workflowTemplateRef) || size(spec.templates) == 0) && spec.templates.all(template, template.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$')) &&
-         (size(spec.templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))))))
+         (size(spec.templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))))
   variables:
     - name: options
       expression: |-
@@ -569,27 +534,33 @@ spec:
     - name: fitsEssentialRules
       expression: |-
         variables.objects.all(subject, ['%s'.format([subject[?'spec'].orValue(dyn(0))])].all(text, size(text) <= 550000 && size(text.replace('], [', '}, {').split('}, {')) <= 2500))
-    - name: hasSpec
+    - name: options2
       expression: |-
-        variables.objects.map(subject, subject.?spec.orValue(null) != null)
+        variables.objects.map(subject, variables.options[?'defaultTemplates'].orValue([]))
+    - name: workflowSpec
+      expression: |-
+        variables.objects.map(subject, subject.?spec.?workflowSpec.orValue(null) != null && type(subject.spec) == map ? subject.spec.workflowSpec : null)
     - name: value
       expression: |-
         variables.objects.map(subject, subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')
-    - name: workflowSpec
-      expression: |-
-        variables.objects.map(subject, [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0])
     - name: workflowSpec2
       expression: |-
         variables.sides.map(side, variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.objects[side].?spec.orValue(null))
     - name: workflowSpec3
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec2[side]) == map ? variables.workflowSpec2[side] : {})
-    - name: holds
+    - name: entrypoint
       expression: |-
-        variables.objects.map(subject, subject.kind != 'WorkflowTemplate')
-    - name: holds2
+        variables.sides.map(side, variables.workflowSpec3[side].?entrypoint.orValue(null))
+    - name: entrypoint2
       expression: |-
-        variables.objects.map(subject, subject.kind != 'ClusterWorkflowTemplate')
+        variables.sides.map(side, type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')
+    - name: hasWorkflowTemplateRef
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map)
+    - name: isWorkflowTemplateEtc
+      expression: |-
+        variables.objects.map(subject, subject.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'])
     - name: templates
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
@@ -602,13 +573,14 @@ spec:
          variables.templates[side].map(template, type(template) == map,
           [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.workflowSpec3[side].templates.indexOf(template))]))]) +
          ((variables.objects[side].kind == 'CronWorkflow' ?
-           [type(variables.objects[side].?spec.orValue(0)) == map ? variables.objects[side].spec : {}].map(spec, type(spec.?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '')[0] :
+           (type(variables.objects[side].?spec.?workflowSpec.orValue(0)) == map && type(variables.objects[side].spec) == map ? '%s'.format([variables.workflowSpec[side]]) : '') :
            type(variables.objects[side].?spec.orValue(0)) == map ? '%s'.format([variables.objects[side].spec]) : '').contains('inline') ?
            [dyn([variables.templates[side].map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-           [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'].map(name,
+           [[type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
@@ -617,8 +589,8 @@ spec:
            group.map(group2,
            group2.map(template,
            type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+           ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
            group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])].map(lists,
@@ -630,13 +602,19 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : []))
+    - name: podGC
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?podGC.orValue(0)) == map ? variables.workflowSpec3[side].podGC : {})
+    - name: arguments
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ? variables.workflowSpec3[side].arguments : {})
     - name: calls
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-          [(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+          [[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
     - name: argumentLists
@@ -646,7 +624,16 @@ spec:
          variables.calls[side].map(group, group.map(group2, group2.map(call, type(call[0].?arguments.orValue(0)) == map, [dyn([call[0].arguments, dyn('%s.arguments'.format([call[1]]))]), dyn(true)]))))
     - name: volumeClaimTemplates
       expression: |-
+        variables.sides.map(side, variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null))
+    - name: volumeClaimTemplates2
+      expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.workflowSpec3[side].volumeClaimTemplates : [])
+    - name: executorPlugins
+      expression: |-
+        variables.sides.map(side, variables.workflowSpec3[side].?executorPlugins.orValue(null))
+    - name: executorPlugins2
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?executorPlugins.orValue(0)) == list ? variables.workflowSpec3[side].executorPlugins : [])
     - name: settings
       expression: |-
         variables.sides.map(side,
@@ -656,7 +643,7 @@ spec:
     - name: entry
       expression: |-
         variables.sides.map(side,
-         (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? [[variables.workflowSpec3[side].entrypoint, dyn('%s.entrypoint'.format([variables.value[side]]))]] : []) +
+         (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? [[dyn(variables.entrypoint[side]), dyn('%s.entrypoint'.format([variables.value[side]]))]] : []) +
          (type(variables.workflowSpec3[side].?onExit.orValue(0)) == string ? [[variables.workflowSpec3[side].onExit, dyn('%s.onExit'.format([variables.value[side]]))]] : []))
     - name: templates2
       expression: |-
@@ -665,497 +652,445 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
-          [template[0]].map(template2,
-          (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact, type(artifact) == map,
-           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]))]) +
-          (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(template2.outputs.artifacts.indexOf(artifact))]))]))[0].map(entry, [dyn(entry), dyn(template)])))
+          ([type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
+           (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
+           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0] +
+           [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].map(outputs,
+           (type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact, type(artifact) == map,
+           [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(outputs.artifacts.indexOf(artifact))]))]))[0]).map(entry, [dyn(entry), dyn(template)])))
     - name: locations
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
-          [template[0]].map(template2,
-          (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact, type(artifact) == map,
-           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]))]) +
-          (type(template2.?archiveLocation.orValue(0)) == map ? [[template2.archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : []))[0]))
+          [type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
+          (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
+           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0] +
+          (type(template[0].?archiveLocation.orValue(0)) == map ? [[template[0].archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])))
     - name: nameLength
       expression: |-
         variables.objects.map(subject,
-         type(subject.metadata.?name.orValue(0)) == string && subject.kind != 'CronWorkflow' && size(subject.metadata.name) > 63 ?
-          [{'rule': 'name-length', 'path': 'metadata.name', 'message': 'has %s characters; shorten it to 63'.format([size(subject.metadata.name)]), 'value': string(subject.metadata.name)}] : [])
+         [size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')].map(name,
+         type(subject.metadata.?name.orValue(0)) == string && subject.kind != 'CronWorkflow' && name > 63,
+         ['name-length', 'metadata.name', 'has %s characters; shorten it to 63'.format([name])] + [subject.metadata.name]))
     - name: entrypointRequired
       expression: |-
         variables.sides.map(side,
-         (type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '') == '' && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
-         variables.holds[side] && variables.holds2[side] && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-          [{'rule': 'entrypoint-required', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'is required; name the template to start with',
-           'value': string(type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')}] : [])
+         variables.entrypoint2[side] == '' && !variables.hasWorkflowTemplateRef[side] && !variables.isWorkflowTemplateEtc[side] && !('entrypoint' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
+          [['entrypoint-required', '%s.entrypoint'.format([variables.value[side]]), 'is required; name the template to start with'] + [variables.entrypoint[side]]] : [])
     - name: workflowTemplateRefExcludesTemplates
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map &&
-         type(variables.workflowSpec3[side].?templates.orValue(0)) == list && size(variables.templates[side]) != 0 ?
-          [{'rule': 'workflow-template-ref-excludes-templates', 'path': '%s.workflowTemplateRef'.format([variables.value[side]]),
-           'message': 'cannot stand beside templates; remove them, or call the other object with templateRef'}] : [])
+         variables.hasWorkflowTemplateRef[side] && size(variables.templates[side]) != 0 ?
+          [['workflow-template-ref-excludes-templates', '%s.workflowTemplateRef'.format([variables.value[side]]), 'cannot stand beside templates; remove them, or call the other object with templateRef']] : [])
     - name: workflowTemplateRefName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) == map &&
+         type(variables.workflowSpec2[side]) == map && variables.hasWorkflowTemplateRef[side] &&
          (type(variables.workflowSpec3[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec3[side].workflowTemplateRef.name : '') == '' ?
-          [{'rule': 'workflow-template-ref-name', 'path': '%s.workflowTemplateRef.name'.format([variables.value[side]]), 'message': 'is required',
-           'value': string(type(variables.workflowSpec3[side].workflowTemplateRef.?name.orValue(0)) == string ? variables.workflowSpec3[side].workflowTemplateRef.name : '')}] : [])
+          [['workflow-template-ref-name', '%s.workflowTemplateRef.name'.format([variables.value[side]]), 'is required'] + [variables.workflowSpec3[side].workflowTemplateRef.?name.orValue(null)]] : [])
     - name: entrypointDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string && variables.holds[side] && variables.holds2[side] &&
-         type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
-         [variables.workflowSpec3[side].entrypoint].all(entrypoint, !(entrypoint in dyn(variables.options[?'defaultTemplates'].orValue([]))) && entrypoint != '' && !(entrypoint in dyn(variables.names[side]))) ?
-          [{'rule': 'entrypoint-defined', 'path': '%s.entrypoint'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec3[side].entrypoint]),
-           'value': string(variables.workflowSpec3[side].entrypoint)}] : [])
+         !variables.isWorkflowTemplateEtc[side] && !variables.hasWorkflowTemplateRef[side] && !(variables.entrypoint2[side] in dyn(variables.options2[side])) && variables.entrypoint2[side] != '' &&
+         !(variables.entrypoint2[side] in dyn(variables.names[side])) ?
+          [['entrypoint-defined', '%s.entrypoint'.format([variables.value[side]]), 'no template named "%s"'.format([variables.entrypoint2[side]])] + [variables.entrypoint[side]]] : [])
     - name: onExitDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?onExit.orValue(0)) == string && variables.holds[side] && variables.holds2[side] &&
-         type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map &&
-         [variables.workflowSpec3[side].onExit].all(onExit, !(onExit in dyn(variables.options[?'defaultTemplates'].orValue([]))) && onExit != '' && !(onExit in dyn(variables.names[side]))) ?
-          [{'rule': 'on-exit-defined', 'path': '%s.onExit'.format([variables.value[side]]), 'message': 'no template named "%s"'.format([variables.workflowSpec3[side].onExit]),
-           'value': string(variables.workflowSpec3[side].onExit)}] : [])
+         type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?onExit.orValue(0)) == string && !variables.isWorkflowTemplateEtc[side] && !variables.hasWorkflowTemplateRef[side] &&
+         !(variables.workflowSpec3[side].onExit in dyn(variables.options2[side])) && variables.workflowSpec3[side].onExit != '' && !(variables.workflowSpec3[side].onExit in dyn(variables.names[side])) ?
+          [['on-exit-defined', '%s.onExit'.format([variables.value[side]]), 'no template named "%s"'.format([variables.workflowSpec3[side].onExit])] + [variables.workflowSpec3[side].onExit]] : [])
     - name: hookExpressionRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?hooks.orValue(0)) == map && variables.holds[side] && variables.holds2[side] ?
-           variables.workflowSpec3[side].hooks.map(key,
-           (type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '') ==
-           '' && key != 'exit',
-           {'rule': 'hook-expression-required', 'path': '%s.hooks.%s.expression'.format([variables.value[side], key]), 'message': 'is required, unless the hook is named "exit"',
-           'value': string(type(variables.workflowSpec3[side].hooks[?key].?expression.orValue(0)) == string && type(variables.workflowSpec3[side].hooks[key]) == map ? variables.workflowSpec3[side].hooks[key].expression : '')}) : []) +
-          dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
+         (type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?hooks.orValue(0)) == map && !variables.isWorkflowTemplateEtc[side] ?
+           [variables.workflowSpec3[side].hooks].map(hooks,
+           hooks.map(key,
+           (type(hooks[?key].?expression.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].expression : '') == '' && key != 'exit',
+           ['hook-expression-required', '%s.hooks.%s.expression'.format([variables.value[side], key]), 'is required, unless the hook is named "exit"'] +
+           [hooks[?key].?expression.orValue(null) != null && type(hooks[key]) == map ? hooks[key].expression : null]))[0] : []) +
+         dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
            template[0].steps.map(step, type(step) == list,
            step.map(item,
            type(item) == map && type(item.?hooks.orValue(0)) == map,
            item.hooks.map(key,
            (type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '') == '' && key != 'exit',
-           {'rule': 'hook-expression-required', 'path': '%s.steps[%s].hooks.%s.expression'.format([template[1], item.?name.orValue(step.indexOf(item)), key]),
-           'message': 'is required, unless the hook is named "exit"', 'value': string(type(item.hooks[?key].?expression.orValue(0)) == string && type(item.hooks[key]) == map ? item.hooks[key].expression : '')})).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) : [])
+           ['hook-expression-required', '%s.steps[%s].hooks.%s.expression'.format([template[1], item.?name.orValue(step.indexOf(item)), key]), 'is required, unless the hook is named "exit"'] +
+           [item.hooks[?key].?expression.orValue(null) != null && type(item.hooks[key]) == map ? item.hooks[key].expression : null])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))
     - name: podGcStrategy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?podGC.?strategy.orValue(0)) == string && type(variables.workflowSpec3[side].podGC) == map &&
-         variables.holds[side] && variables.holds2[side] && !(variables.workflowSpec3[side].podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
-          [{'rule': 'pod-gc-strategy', 'path': '%s.podGC.strategy'.format([variables.value[side]]),
-           'message': '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.workflowSpec3[side].podGC.strategy]),
-           'value': string(variables.workflowSpec3[side].podGC.strategy)}] : [])
+         type(variables.workflowSpec2[side]) == map && type(variables.podGC[side].?strategy.orValue(0)) == string && !variables.isWorkflowTemplateEtc[side] &&
+         !(variables.podGC[side].strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) ?
+          [['pod-gc-strategy', '%s.podGC.strategy'.format([variables.value[side]]),
+           '"%s" is not one of OnPodCompletion, OnPodSuccess, OnWorkflowCompletion, OnWorkflowSuccess'.format([variables.podGC[side].strategy])] + [variables.podGC[side].strategy]] : [])
     - name: argumentName
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
-           group2.map(list2, type(list2[0][0]) == map,
-           list2[1] || variables.holds[side] && variables.holds2[side] ?
+           group2.map(list2,
+           type(list2[0][0]) == map && (list2[1] || !variables.isWorkflowTemplateEtc[side]),
            [list2[0][0]].map(list3,
            (type(list3.?parameters.orValue(0)) == list ?
            list3.parameters.map(parameter,
            type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
-           {'rule': 'argument-name', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.?name.orValue(list3.parameters.indexOf(parameter))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []) +
+           ['argument-name', '%s.parameters[%s].name'.format([list2[0][1], parameter.?name.orValue(list3.parameters.indexOf(parameter))]),
+           '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(parameter.?name.orValue(0)) == string ? parameter.name : ''])] + [parameter.?name.orValue(null)]) : []) +
            (type(list3.?artifacts.orValue(0)) == list ?
            list3.artifacts.map(artifact,
            type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name, !name.matches('^[-\\w]+$') && (!list2[1] || !name.contains('{{'))),
-           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].map(name,
-           {'rule': 'argument-name', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.?name.orValue(list3.artifacts.indexOf(artifact))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []))[0] : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           ['argument-name', '%s.artifacts[%s].name'.format([list2[0][1], artifact.?name.orValue(list3.artifacts.indexOf(artifact))]),
+           '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(artifact.?name.orValue(0)) == string ? artifact.name : ''])] + [artifact.?name.orValue(null)]) : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentNameUnique
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
-           group2.map(list2, type(list2[0][0]) == map,
-           list2[1] || variables.holds[side] && variables.holds2[side] ?
-           (type(variables.workflowSpec3[side].?workflowTemplateRef.orValue(0)) != map ?
+           group2.map(list2,
+           type(list2[0][0]) == map && (list2[1] || !variables.isWorkflowTemplateEtc[side]) && !variables.hasWorkflowTemplateRef[side],
            [list2[0][0]].map(list3,
-           [type(list3.?parameters.orValue(0)) == list ? list3.parameters : []].map(parameters,
-           type(list3.?parameters.orValue(0)) == list && size(parameters) > 1 ?
-           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           parameters.map(parameter,
-           type(parameter) == map && type(parameter.?name.orValue(0)) == string && [parameter.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'argument-name-unique', 'path': '%s.parameters[%s].name'.format([list2[0][1], parameter.name]), 'message': '"%s" is used more than once'.format([parameter.name]),
-           'value': string(parameter.name)}))[0] : [])[0] +
-           [type(list3.?artifacts.orValue(0)) == list ? list3.artifacts : []].map(artifacts,
-           type(list3.?artifacts.orValue(0)) == list && size(artifacts) > 1 ?
-           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           artifacts.map(artifact,
-           type(artifact) == map && type(artifact.?name.orValue(0)) == string && [artifact.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'argument-name-unique', 'path': '%s.artifacts[%s].name'.format([list2[0][1], artifact.name]), 'message': '"%s" is used more than once'.format([artifact.name]), 'value': string(artifact.name)}))[0] : [])[0])[0] : []) : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           (type(list3.?parameters.orValue(0)) == list && size(list3.parameters) > 1 ?
+           [list3.parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+           list3.parameters.map(parameter,
+           type(parameter) == map && type(parameter.?name.orValue(0)) == string && parameter.name != '' && names.indexOf(parameter.name) < names.lastIndexOf(parameter.name),
+           ['argument-name-unique', '%s.parameters[%s].name'.format([list2[0][1], parameter.name]), '"%s" is used more than once'.format([parameter.name])] + [parameter.name]))[0] : []) +
+           (type(list3.?artifacts.orValue(0)) == list && size(list3.artifacts) > 1 ?
+           [list3.artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+           list3.artifacts.map(artifact,
+           type(artifact) == map && type(artifact.?name.orValue(0)) == string && artifact.name != '' && names.indexOf(artifact.name) < names.lastIndexOf(artifact.name),
+           ['argument-name-unique', '%s.artifacts[%s].name'.format([list2[0][1], artifact.name]), '"%s" is used more than once'.format([artifact.name])] + [artifact.name]))[0] : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentValueFrom
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list) && (list2[1] || variables.holds[side] && variables.holds2[side]),
+           type(list2[0][0]) == map && type(list2[0][0].?parameters.orValue(0)) == list && (list2[1] || !variables.isWorkflowTemplateEtc[side]),
            list2[0][0].parameters.map(parameter,
            type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
            [parameter.valueFrom].all(valueFrom,
            type(valueFrom.?configMapKeyRef.orValue(0)) != map && (type(valueFrom.?event.orValue(0)) == string ? valueFrom.event : '') == '' && type(valueFrom.?supplied.orValue(0)) != map ||
            (type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') + (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') +
            (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') + (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != ''),
-           {'rule': 'argument-value-from', 'path': '%s.parameters[%s].valueFrom'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': 'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           ['argument-value-from', '%s.parameters[%s].valueFrom'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
+           'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value'])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentArtifactFromOnce
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?artifacts.orValue(0)) == list) && (list2[1] || variables.holds[side] && variables.holds2[side]),
+           type(list2[0][0]) == map && type(list2[0][0].?artifacts.orValue(0)) == list && (list2[1] || !variables.isWorkflowTemplateEtc[side]),
            list2[0][0].artifacts.map(artifact,
            type(artifact) == map && type(artifact.?fromExpression.orValue(0)) == string && type(artifact.?from.orValue(0)) == string && artifact.fromExpression != '' && artifact.from != '',
-           {'rule': 'argument-artifact-from-once', 'path': '%s.artifacts[%s].fromExpression'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]),
-           'message': 'cannot stand beside from; remove one', 'value': string(artifact.fromExpression)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           ['argument-artifact-from-once', '%s.artifacts[%s].fromExpression'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]), 'cannot stand beside from; remove one'] +
+           [artifact.fromExpression])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: volumeClaimName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
-          variables.volumeClaimTemplates[side].map(template,
+         type(variables.workflowSpec2[side]) == map && !variables.isWorkflowTemplateEtc[side] ?
+          variables.volumeClaimTemplates2[side].map(template,
            type(template) == map && !(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]'),
-           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
-           {'rule': 'volume-claim-name', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
-           'message': '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name]), 'value': string(name)})[0]) : [])
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           ['volume-claim-name', '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]),
+           '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([type(metadata.?name.orValue(0)) == string ? metadata.name : ''])] + [metadata.?name.orValue(null)])[0]) : [])
     - name: volumeClaimComplete
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
-          variables.volumeClaimTemplates[side].map(template,
+         type(variables.workflowSpec2[side]) == map && !variables.isWorkflowTemplateEtc[side] ?
+          variables.volumeClaimTemplates2[side].map(template,
            type(template) == map &&
            (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
            template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
-           {'rule': 'volume-claim-complete', 'path': '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.workflowSpec3[side].volumeClaimTemplates.indexOf(template)]),
-           'message': 'needs accessModes and resources.requests.storage'}) : [])
+           ['volume-claim-complete', '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]), 'needs accessModes and resources.requests.storage']) : [])
     - name: podGcSelector
       expression: |-
         variables.sides.map(side,
-         variables.holds[side] ?
-          (variables.holds2[side] ?
-           (variables.hasSpec[side] ?
-           (type(variables.workflowSpec2[side]) == map ?
-           (type(variables.workflowSpec3[side].?podGC.orValue(0)) == map ?
-           [variables.workflowSpec3[side].podGC].map(podGC,
-           type(podGC.?labelSelector.orValue(0)) == map ?
-           [podGC.labelSelector].map(selector,
-           [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions,
-           [type(selector.?matchLabels.orValue(0)) == map ? selector.matchLabels : {}].map(labels,
-           [selector.?matchExpressions.orValue(null)].map(expressions2,
-           (labels.map(key, [key, dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key])), key]) +
-           expressions.map(expression, type(expression) == map,
-           [type(expression.?key.orValue(0)) == string ? expression.key : ''].map(key,
-           [dyn(key), dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([variables.value[side], size(expressions2) <= 24 ? string(expressions2.indexOf(expression)) : '…'])), dyn(key)])[0])).map(entry,
+         !variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map && type(variables.podGC[side].?labelSelector.orValue(0)) == map ?
+          [variables.podGC[side].labelSelector].map(selector,
+          [selector.?matchExpressions.orValue(null)].map(expressions,
+          [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions2,
+          [type(selector.?matchLabels.orValue(0)) == map ? selector.matchLabels : {}].map(labels,
+          (labels.map(key, [key, dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key])), key]) +
+           expressions2.map(expression, type(expression) == map,
+           [type(expression.?key.orValue(0)) == string ? expression.key : '',
+           dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([variables.value[side], size(expressions2) <= 24 ? string(expressions.indexOf(expression)) : '…'])), dyn(expression.?key.orValue(null))])).map(entry,
            !entry[0].matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           {'rule': 'pod-gc-selector', 'path': string(entry[1]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([entry[0]]), 'value': string(entry[2])}) +
-           dyn(([labels.map(key, type(selector.matchLabels[?key].orValue(dyn(0))) == string, [dyn(selector.matchLabels[key]), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key]))])] +
-           expressions.map(expression, type(expression) == map,
-           [size(expressions2) <= 24 ? string(expressions2.indexOf(expression)) : '…'].map(expressions3,
-           [expression.?values.orValue(null)].map(values,
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).map(value, type(value) == string,
-           [value, dyn('%s.podGC.labelSelector.matchExpressions[%s].values[%s]'.format([variables.value[side], expressions3, size(values) <= 24 ? string(values.indexOf(value)) : '…']))]))[0])[0])).map(group,
+           ['pod-gc-selector', string(entry[1]), '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([entry[0]])] +
+           [entry[2]]) +
+          dyn(([labels.map(key, type(labels[?key].orValue(dyn(0))) == string, [dyn(labels[key]), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key]))])] +
+           expressions2.map(expression, type(expression) == map,
+           [type(expression.?values.orValue(0)) == list ? expression.values : []].map(values,
+           [size(expressions2) <= 24 ? string(expressions.indexOf(expression)) : '…'].map(expressions3,
+           values.map(value, type(value) == string,
+           [value, dyn('%s.podGC.labelSelector.matchExpressions[%s].values[%s]'.format([variables.value[side], expressions3, size(values) <= 24 ? string(expression.values.indexOf(value)) : '…']))]))[0])[0])).map(group,
            group.map(item,
            !item[0].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'),
-           {'rule': 'pod-gc-selector', 'path': string(item[1]), 'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0]]),
-           'value': string(item[0])})).filter(f, f != [])))[0])[0] +
-           (type(selector.?matchExpressions.orValue(0)) == list ?
-           expressions.map(expression,
+           ['pod-gc-selector', string(item[1]), '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0]])] + [item[0]])).filter(f, f != [])))[0] +
+          (type(selector.?matchExpressions.orValue(0)) == list ?
+           expressions2.map(expression,
            type(expression) == map &&
            [type(expression.?operator.orValue(0)) == string ? expression.operator : ''].all(operator,
            [size(type(expression.?values.orValue(0)) == list ? expression.values : []) == 0].all(holds, (!(operator in ['In', 'NotIn']) || holds) && (!(operator in ['Exists', 'DoesNotExist']) || !holds))),
-           [type(expression.?operator.orValue(0)) == string ? expression.operator : ''].map(operator,
-           {'rule': 'pod-gc-selector', 'path': '%s.podGC.labelSelector.matchExpressions[%s].operator'.format([variables.value[side], selector.matchExpressions.indexOf(expression)]),
-           'message': '"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without'.format([operator]), 'value': string(operator)})[0]) : []))[0])[0] : [])[0] : []) : []) : []) : []) : [])
+           ['pod-gc-selector', '%s.podGC.labelSelector.matchExpressions[%s].operator'.format([variables.value[side], expressions.indexOf(expression)]),
+           '"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without'.format([type(expression.?operator.orValue(0)) == string ? expression.operator : ''])] +
+           [expression.?operator.orValue(null)]) : []))[0])[0])[0] : [])
     - name: executorPluginComplete
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?executorPlugins.orValue(0)) == list && variables.holds[side] && variables.holds2[side] ?
-          variables.workflowSpec3[side].executorPlugins.map(plugin, type(plugin) == map,
-           ((type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '') == '' ?
-           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].metadata.name'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]),
-           'message': 'is required', 'value': string(type(plugin.?metadata.?name.orValue(0)) == string && type(plugin.metadata) == map ? plugin.metadata.name : '')}] : []) +
-           (size(type(plugin.?spec.?sidecar.?container.?ports.orValue(0)) == list && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map ?
-           plugin.spec.sidecar.container.ports : []) == 0 ?
-           [{'rule': 'executor-plugin-complete', 'path': '%s.executorPlugins[%s].spec.sidecar.container.ports'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]),
-           'message': 'is required'}] : []) +
-           (type(plugin.?spec.?sidecar.?container.?resources.?requests.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
-           type(plugin.spec.sidecar.container.resources) != map ?
-           [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
-           (type(plugin.?spec.?sidecar.?container.?resources.?limits.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ||
-           type(plugin.spec.sidecar.container.resources) != map ?
-           [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : []) +
-           (type(plugin.?spec.?sidecar.?container.?securityContext.orValue(0)) != map || type(plugin.spec) != map || type(plugin.spec.sidecar) != map || type(plugin.spec.sidecar.container) != map ?
-           [{'rule': 'executor-plugin-complete',
-           'path': '%s.executorPlugins[%s].spec.sidecar.container.securityContext'.format([variables.value[side], variables.workflowSpec3[side].executorPlugins.indexOf(plugin)]), 'message': 'is required'}] : [])).filter(f, f != []) : [])
+         !variables.isWorkflowTemplateEtc[side] ?
+          variables.executorPlugins2[side].map(plugin, type(plugin) == map,
+           [type(plugin.?spec.?sidecar.?container.orValue(0)) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map ? plugin.spec.sidecar.container : {}].map(container,
+           [type(container.?resources.orValue(0)) == map ? container.resources : {}].map(resources,
+           [type(plugin.?metadata.orValue(0)) == map ? plugin.metadata : {}].map(metadata,
+           (type(metadata.?name.orValue(0)) == string ? metadata.name : '') == '',
+           ['executor-plugin-complete', '%s.executorPlugins[%s].metadata.name'.format([variables.value[side], variables.executorPlugins[side].indexOf(plugin)]), 'is required'] + [metadata.?name.orValue(null)]) +
+           (size(type(container.?ports.orValue(0)) == list ? container.ports : []) == 0 ?
+           [['executor-plugin-complete', '%s.executorPlugins[%s].spec.sidecar.container.ports'.format([variables.value[side], variables.executorPlugins[side].indexOf(plugin)]), 'is required']] : []) +
+           (type(resources.?requests.orValue(0)) != map ?
+           [['executor-plugin-complete', '%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], variables.executorPlugins[side].indexOf(plugin)]), 'is required']] : []) +
+           (type(resources.?limits.orValue(0)) != map ?
+           [['executor-plugin-complete', '%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], variables.executorPlugins[side].indexOf(plugin)]), 'is required']] : []))[0] +
+           (type(container.?securityContext.orValue(0)) != map ?
+           [['executor-plugin-complete', '%s.executorPlugins[%s].spec.sidecar.container.securityContext'.format([variables.value[side], variables.executorPlugins[side].indexOf(plugin)]), 'is required']] : []))[0]).filter(f, f != []) : [])
     - name: templateName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list ?
-          variables.templates[side].map(template,
-           type(template) == map && !(type(template.?name.orValue(0)) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           {'rule': 'template-name', 'path': '%s.templates[%s].name'.format([variables.value[side], template.?name.orValue(variables.workflowSpec3[side].templates.indexOf(template))]),
-           'message': '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name]), 'value': string(name)})[0]) : [])
+         variables.templates[side].map(template,
+          type(template) == map && !(type(template.?name.orValue(0)) == string ? template.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
+          ['template-name', '%s.templates[%s].name'.format([variables.value[side], template.?name.orValue(variables.workflowSpec3[side].templates.indexOf(template))]),
+           '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([type(template.?name.orValue(0)) == string ? template.name : ''])] + [template.?name.orValue(null)]))
     - name: templateNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?templates.orValue(0)) == list && size(variables.templates[side]) > 1 ?
+         size(variables.templates[side]) > 1 ?
           variables.templates[side].map(template,
-           type(template) == map && type(template.?name.orValue(0)) == string && [template.name].all(name, name != '' && variables.names[side].indexOf(name) < variables.names[side].lastIndexOf(name)),
-           {'rule': 'template-name-unique', 'path': '%s.templates[%s].name'.format([variables.value[side], template.name]), 'message': '"%s" is used more than once'.format([template.name]),
-           'value': string(template.name)}) : [])
+           type(template) == map && type(template.?name.orValue(0)) == string && template.name != '' && variables.names[side].indexOf(template.name) < variables.names[side].lastIndexOf(template.name),
+           ['template-name-unique', '%s.templates[%s].name'.format([variables.value[side], template.name]), '"%s" is used more than once'.format([template.name])] + [template.name]) : [])
     - name: templateOneType
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           [(type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) + (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?steps.orValue(0)) == list ? 1 : 0) + (type(template2.?dag.orValue(0)) == map ? 1 : 0) + (type(template2.?resource.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?suspend.orValue(0)) == map ? 1 : 0) + (type(template2.?http.orValue(0)) == map ? 1 : 0) + (type(template2.?data.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?plugin.orValue(0)) == map ? 1 : 0)].all(value,
-           value != 1 && (value != 0 || !((type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([])))))),
-           {'rule': 'template-one-type', 'path': string(template[1]),
-           'message': 'has %s types; give it exactly one of container, script, containerSet, steps, dag, resource, suspend, http, data, plugin'.format([[template[0]].map(template2,
-           (type(template2.?container.orValue(0)) == map ? 1 : 0) + (type(template2.?script.orValue(0)) == map ? 1 : 0) + (type(template2.?containerSet.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?steps.orValue(0)) == list ? 1 : 0) + (type(template2.?dag.orValue(0)) == map ? 1 : 0) + (type(template2.?resource.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?suspend.orValue(0)) == map ? 1 : 0) + (type(template2.?http.orValue(0)) == map ? 1 : 0) + (type(template2.?data.orValue(0)) == map ? 1 : 0) +
-           (type(template2.?plugin.orValue(0)) == map ? 1 : 0))[0]])}) : [])
+         variables.allTemplates[side].map(template,
+          [(type(template[0].?container.orValue(0)) == map ? 1 : 0) + (type(template[0].?script.orValue(0)) == map ? 1 : 0) + (type(template[0].?containerSet.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?steps.orValue(0)) == list ? 1 : 0) + (type(template[0].?dag.orValue(0)) == map ? 1 : 0) + (type(template[0].?resource.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?suspend.orValue(0)) == map ? 1 : 0) + (type(template[0].?http.orValue(0)) == map ? 1 : 0) + (type(template[0].?data.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?plugin.orValue(0)) == map ? 1 : 0)].all(value,
+          value != 1 && (value != 0 || !((type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.options2[side])))),
+          ['template-one-type', string(template[1]),
+           'has %s types; give it exactly one of container, script, containerSet, steps, dag, resource, suspend, http, data, plugin'.format([(type(template[0].?container.orValue(0)) == map ? 1 : 0) + (type(template[0].?script.orValue(0)) == map ? 1 : 0) + (type(template[0].?containerSet.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?steps.orValue(0)) == list ? 1 : 0) + (type(template[0].?dag.orValue(0)) == map ? 1 : 0) + (type(template[0].?resource.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?suspend.orValue(0)) == map ? 1 : 0) + (type(template[0].?http.orValue(0)) == map ? 1 : 0) + (type(template[0].?data.orValue(0)) == map ? 1 : 0) +
+           (type(template[0].?plugin.orValue(0)) == map ? 1 : 0)])]))
     - name: pluginOneKey
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.settings[side].map(setting,
-           type(setting[0].?plugin.orValue(0)) == map && size(setting[0].plugin) != 1,
-           {'rule': 'plugin-one-key', 'path': '%s.plugin'.format([setting[1]]), 'message': 'has %s keys; give it one, the plugin\'s name'.format([size(setting[0].plugin)])}) : [])
+         variables.settings[side].map(setting,
+          type(setting[0].?plugin.orValue(0)) == map && size(setting[0].plugin) != 1,
+          ['plugin-one-key', '%s.plugin'.format([setting[1]]), 'has %s keys; give it one, the plugin\'s name'.format([size(setting[0].plugin)])]))
     - name: retryPolicy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?retryStrategy.?retryPolicy.orValue(0)) == string && type(template[0].retryStrategy) == map &&
-           [template[0].retryStrategy.retryPolicy].all(policy,
-           (!policy.contains('{{') || (type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.names[side])) && !(policy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError'])),
-           {'rule': 'retry-policy', 'path': '%s.retryStrategy.retryPolicy'.format([template[1]]),
-           'message': '"%s" is not one of Always, OnFailure, OnError, OnTransientError'.format([template[0].retryStrategy.retryPolicy]), 'value': string(template[0].retryStrategy.retryPolicy)}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?retryStrategy.?retryPolicy.orValue(0)) == string && type(template[0].retryStrategy) == map &&
+          (!template[0].retryStrategy.retryPolicy.contains('{{') || (type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.names[side])) &&
+          !(template[0].retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']),
+          ['retry-policy', '%s.retryStrategy.retryPolicy'.format([template[1]]), '"%s" is not one of Always, OnFailure, OnError, OnTransientError'.format([template[0].retryStrategy.retryPolicy])] +
+          [template[0].retryStrategy.retryPolicy]))
     - name: parallelismStepsOrDagOnly
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?parallelism.orValue(null)) == int && type(template[0].?steps.orValue(0)) != list && type(template[0].?dag.orValue(0)) != map,
-           {'rule': 'parallelism-steps-or-dag-only', 'path': '%s.parallelism'.format([template[1]]), 'message': 'is only for steps and dag templates; move it to the caller, or use a semaphore',
-           'value': string(template[0].parallelism)}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?parallelism.orValue(null)) == int && type(template[0].?steps.orValue(0)) != list && type(template[0].?dag.orValue(0)) != map,
+          ['parallelism-steps-or-dag-only', '%s.parallelism'.format([template[1]]), 'is only for steps and dag templates; move it to the caller, or use a semaphore'] + [template[0].parallelism]))
     - name: callTargetRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
            (type(call[0].?template.orValue(0)) == string ? call[0].template : '') == '' && type(call[0].?templateRef.orValue(0)) != map && type(call[0].?inline.orValue(0)) != map,
-           {'rule': 'call-target-required', 'path': string(call[1]), 'message': 'runs nothing; set template, templateRef or inline'})).filter(f, f != [])).filter(f, f != []) : [])
+           ['call-target-required', string(call[1]), 'runs nothing; set template, templateRef or inline'])).filter(f, f != [])).filter(f, f != []))
     - name: callTemplateOrRef
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
            type(call[0].?template.orValue(0)) == string && type(call[0].?templateRef.orValue(0)) == map && call[0].template != '',
-           {'rule': 'call-template-or-ref', 'path': '%s.template'.format([call[1]]), 'message': '"%s" is set beside templateRef; remove one of them'.format([call[0].template]), 'value': string(call[0].template)})).filter(f, f != [])).filter(f, f != []) : [])
+           ['call-template-or-ref', '%s.template'.format([call[1]]), '"%s" is set beside templateRef; remove one of them'.format([call[0].template])] + [call[0].template])).filter(f, f != [])).filter(f, f != []))
     - name: callTemplateRefFields
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
            type(call[0].?templateRef.orValue(0)) == map &&
            ((type(call[0].templateRef.?name.orValue(0)) == string ? call[0].templateRef.name : '') == '' || (type(call[0].templateRef.?template.orValue(0)) == string ? call[0].templateRef.template : '') == ''),
-           {'rule': 'call-template-ref-fields', 'path': '%s.templateRef'.format([call[1]]), 'message': 'needs both name and template'})).filter(f, f != [])).filter(f, f != []) : [])
+           ['call-template-ref-fields', '%s.templateRef'.format([call[1]]), 'needs both name and template'])).filter(f, f != [])).filter(f, f != []))
     - name: callTemplateDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           [(type(template2.?name.orValue(0)) == string ? template2.name : '') != ''].map(holds,
-           (type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map ?
-           template2.dag.tasks.map(task,
-           type(task) == map && type(task.?template.orValue(0)) == string &&
-           [task.template].all(template3,
-           (!template3.contains('{{') || template3.matches('{{ *(item|steps|tasks)') && holds) && !(template3 in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template3 != '' &&
-           !(template3 in dyn(variables.names[side]))),
-           {'rule': 'call-template-defined', 'path': '%s.dag.tasks[%s].template'.format([template[1], task.?name.orValue(template2.dag.tasks.indexOf(task))]),
-           'message': 'no template named "%s"'.format([task.template]), 'value': string(task.template)}) : []) +
-           dyn(type(template2.?steps.orValue(0)) == list ?
-           template2.steps.map(step, type(step) == list,
+         variables.allTemplates[side].map(template,
+          [(type(template[0].?name.orValue(0)) == string ? template[0].name : '') == ''].map(holds,
+          (type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ?
+           template[0].dag.tasks.map(task,
+           type(task) == map && type(task.?template.orValue(0)) == string && (!task.template.contains('{{') || task.template.matches('{{ *(item|steps|tasks)') && !holds) &&
+           !(task.template in dyn(variables.options2[side])) && task.template != '' && !(task.template in dyn(variables.names[side])),
+           ['call-template-defined', '%s.dag.tasks[%s].template'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]), 'no template named "%s"'.format([task.template])] + [task.template]) : []) +
+          dyn(type(template[0].?steps.orValue(0)) == list ?
+           template[0].steps.map(step, type(step) == list,
            step.map(item,
-           type(item) == map && type(item.?template.orValue(0)) == string &&
-           [item.template].all(template3,
-           (!template3.contains('{{') || template3.matches('{{ *(item|steps|tasks)') && holds) && !(template3 in dyn(variables.options[?'defaultTemplates'].orValue([]))) && template3 != '' &&
-           !(template3 in dyn(variables.names[side]))),
-           {'rule': 'call-template-defined', 'path': '%s.steps[%s].template'.format([template[1], item.?name.orValue(step.indexOf(item))]), 'message': 'no template named "%s"'.format([item.template]),
-           'value': string(item.template)})).filter(f, f != []) : []))[0])[0]).filter(f, f != []) : [])
+           type(item) == map && type(item.?template.orValue(0)) == string && (!item.template.contains('{{') || item.template.matches('{{ *(item|steps|tasks)') && !holds) &&
+           !(item.template in dyn(variables.options2[side])) && item.template != '' && !(item.template in dyn(variables.names[side])),
+           ['call-template-defined', '%s.steps[%s].template'.format([template[1], item.?name.orValue(step.indexOf(item))]), 'no template named "%s"'.format([item.template])] + [item.template])).filter(f, f != []) : []))[0]).filter(f, f != []))
     - name: loopOneSource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
            (size(type(call[0].?withItems.orValue(0)) == list ? call[0].withItems : []) != 0 ? 1 : 0) + ((type(call[0].?withParam.orValue(0)) == string ? call[0].withParam : '') != '' ? 1 : 0) +
            (type(call[0].?withSequence.orValue(0)) == map ? 1 : 0) > 1,
-           {'rule': 'loop-one-source', 'path': string(call[1]), 'message': 'has several loops; keep one of withItems, withParam and withSequence'})).filter(f, f != [])).filter(f, f != []) : [])
+           ['loop-one-source', string(call[1]), 'has several loops; keep one of withItems, withParam and withSequence'])).filter(f, f != [])).filter(f, f != []))
     - name: sequenceCountOrEnd
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
            call[0].?withSequence.?count.orValue(null) != null && type(call[0].withSequence) == map && call[0].withSequence.?end.orValue(null) != null,
-           {'rule': 'sequence-count-or-end', 'path': '%s.withSequence'.format([call[1]]), 'message': 'has both count and end; remove one'})).filter(f, f != [])).filter(f, f != []) : [])
+           ['sequence-count-or-end', '%s.withSequence'.format([call[1]]), 'has both count and end; remove one'])).filter(f, f != [])).filter(f, f != []))
     - name: stepName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
-           template[0].steps.map(step, type(step) == list,
+         variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
+          template[0].steps.map(step, type(step) == list,
            step.map(item,
            type(item) == map &&
            [type(item.?name.orValue(0)) == string ? item.name : ''].all(name,
            !name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
            (!name.contains('{{') || name.matches('{{ *(item|steps|tasks)') && (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || !name.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$'))),
-           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
-           {'rule': 'step-name', 'path': '%s.steps[%s].name'.format([template[1], item.?name.orValue(step.indexOf(item))]),
-           'message': '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           ['step-name', '%s.steps[%s].name'.format([template[1], item.?name.orValue(step.indexOf(item))]),
+           '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([type(item.?name.orValue(0)) == string ? item.name : ''])] + [item.?name.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: stepNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?steps.orValue(0)) == list && template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group, size(group)).sum() > 1,
-           [('\u0001' + template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           template[0].steps.map(step, type(step) == list,
+         variables.allTemplates[side].map(template,
+          type(template[0].?steps.orValue(0)) == list && template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group, size(group)).sum() > 1,
+          [('\u0001' + template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
+          template[0].steps.map(step, type(step) == list,
            step.map(item,
-           type(item) == map && type(item.?name.orValue(0)) == string && [item.name].all(name, name != '' && parts.indexOf(name) < parts.lastIndexOf(name)),
-           {'rule': 'step-name-unique', 'path': '%s.steps[%s].name'.format([template[1], item.name]), 'message': '"%s" is used more than once'.format([item.name]), 'value': string(item.name)})))[0].filter(f, f != [])).filter(f, f != []) : [])
+           type(item) == map && type(item.?name.orValue(0)) == string && item.name != '' && parts.indexOf(item.name) < parts.lastIndexOf(item.name),
+           ['step-name-unique', '%s.steps[%s].name'.format([template[1], item.name]), '"%s" is used more than once'.format([item.name])] + [item.name])))[0].filter(f, f != [])).filter(f, f != []))
     - name: inputParameterSupplied
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
-           [call[0]].all(call2,
-           [type(call2.?inline.orValue(0)) == map ? call2.inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call2.?template.orValue(0)) == string ? call2.template : '')].orValue(dyn(null))].all(inline,
+           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].all(inline,
            type(inline) == map && type(inline.?inputs.?parameters.orValue(0)) == list && type(inline.inputs) == map &&
-           [type(call2.?arguments.?parameters.orValue(0)) == list && type(call2.arguments) == map ? call2.arguments.parameters : []].all(parameters,
+           [type(call[0].?arguments.?parameters.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.parameters : []].all(parameters,
            !parameters.all(parameter, type(parameter) != map || parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map) ||
            ![parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].all(names,
            inline.inputs.parameters.all(parameter,
            type(parameter) != map || (type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(names) || parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
-           type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map))))),
-           [call[0]].map(call2,
-           [type(call2.?inline.orValue(0)) == map ? call2.inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call2.?template.orValue(0)) == string ? call2.template : '')].orValue(dyn(null))].map(inline,
-           [type(call2.?arguments.?parameters.orValue(0)) == list && type(call2.arguments) == map ? call2.arguments.parameters : []].map(parameters,
+           type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)))),
+           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline,
+           [type(call[0].?arguments.?parameters.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.parameters : []].map(parameters,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
            [parameters.map(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
            type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           [!parameters.exists(parameter,
+           [parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds,
+           [type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name,
            inline.inputs.parameters.map(parameter,
            type(parameter) == map &&
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-           !(name in dyn(names2)) && holds &&
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name2,
+           !(name2 in dyn(names2)) && !holds &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-           name in dyn(names)) && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))),
-           {'rule': 'input-parameter-supplied', 'path': '%s.arguments'.format([call[1]]),
-           'message': 'the template "%s" needs the parameter "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])}))[0])[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec2[side]) == map && variables.holds[side] && variables.holds2[side] ?
-           [type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : []].map(parameters,
-           [!parameters.all(parameter, type(parameter) != map || parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)].map(holds,
-           [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-           [parameters.map(parameter,
+           name2 in dyn(names)) && !name2.contains('{{')) && !(name in dyn(variables.options2[side])),
+           ['input-parameter-supplied', '%s.arguments'.format([call[1]]),
+           'the template "%s" needs the parameter "%s"; pass it here'.format([name == '' ? 'inline' : name, type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: inputParameterSupplied2
+      expression: |-
+        variables.sides.map(side,
+         !variables.isWorkflowTemplateEtc[side] ?
+          [type(variables.arguments[side].?parameters.orValue(0)) == list ? variables.arguments[side].parameters : []].map(parameters,
+          [parameters.all(parameter, type(parameter) != map || parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)].map(holds,
+          [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+          [parameters.map(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map),
            type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           [!parameters.exists(parameter,
+          [parameters.exists(parameter,
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds2,
-           variables.entry[side].map(item,
-           type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
+          variables.entry[side].map(item,
+           type(variables.workflowSpec2[side]) == map &&
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].all(template,
            type(template) == map && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map &&
-           (holds ||
+           (!holds ||
            !template.inputs.parameters.all(parameter,
            type(parameter) != map || (type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(names) || parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
            type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map))),
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].map(template,
+           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
            template.inputs.parameters.map(parameter,
            type(parameter) == map &&
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
-           !(name in dyn(names2)) && holds2 &&
+           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name2,
+           !(name2 in dyn(names2)) && !holds2 &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-           name in dyn(names)) && !name.contains('{{') && !((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
-           !(name in dyn(variables.options[?'defaultParameters'].orValue([])))),
-           {'rule': 'input-parameter-supplied', 'path': '%s.arguments'.format([variables.value[side]]),
-           'message': 'the template "%s" needs the parameter "%s"; pass it here. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])}))[0]))[0])[0])[0])[0])[0].filter(f, f != []) : []) : [])
+           name2 in dyn(names)) && !name2.contains('{{') && !(name in dyn(variables.options2[side])) && !(name2 in dyn(variables.options[?'defaultParameters'].orValue([])))),
+           ['input-parameter-supplied', '%s.arguments'.format([variables.value[side]]),
+           'the template "%s" needs the parameter "%s"; pass it here. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'.format([name == '' ? 'inline' : name, type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0]))[0])[0])[0])[0])[0].filter(f, f != []) : [])
     - name: inputArtifactSupplied
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(variables.calls[side].map(group,
-           group.map(group2,
+         variables.calls[side].map(group,
+          group.map(group2,
            group2.map(call,
-           [call[0]].all(call2,
-           [type(call2.?inline.orValue(0)) == map ? call2.inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call2.?template.orValue(0)) == string ? call2.template : '')].orValue(dyn(null))].all(inline,
+           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].all(inline,
            type(inline) == map && type(inline.?inputs.?artifacts.orValue(0)) == list && type(inline.inputs) == map &&
-           ![(type(call2.?arguments.?artifacts.orValue(0)) == list && type(call2.arguments) == map ? call2.arguments.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(names,
+           ![(type(call[0].?arguments.?artifacts.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(names,
            inline.inputs.artifacts.all(artifact,
            type(artifact) != map || (type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(names) || true == artifact.?optional.orValue(null) ||
            (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || type(artifact.?s3.orValue(0)) == map || type(artifact.?git.orValue(0)) == map ||
            type(artifact.?artifactory.orValue(0)) == map || type(artifact.?hdfs.orValue(0)) == map || type(artifact.?raw.orValue(0)) == map || type(artifact.?oss.orValue(0)) == map ||
-           type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map)))),
-           [call[0]].map(call2,
-           [type(call2.?inline.orValue(0)) == map ? call2.inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call2.?template.orValue(0)) == string ? call2.template : '')].orValue(dyn(null))].map(inline,
-           [type(call2.?arguments.?artifacts.orValue(0)) == list && type(call2.arguments) == map ? call2.arguments.artifacts : []].map(artifacts,
+           type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map))),
+           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline,
+           [type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name,
+           [type(call[0].?arguments.?artifacts.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
+           [artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
            inline.inputs.artifacts.map(artifact,
            type(artifact) == map &&
-           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2,
+           !(name2 in dyn(names)) && !holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))),
-           {'rule': 'input-artifact-supplied', 'path': '%s.arguments'.format([call[1]]),
-           'message': 'the template "%s" needs the artifact "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])}))[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec2[side]) == map && variables.holds[side] && variables.holds2[side] ?
-           [type(variables.workflowSpec3[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.artifacts : []].map(artifacts,
-           [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
-           [!artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
-           variables.entry[side].map(item,
-           type(variables.workflowSpec3[side].?templates.orValue(0)) == list &&
+           type(artifact.?plugin.orValue(0)) != map && !name2.contains('{{')) && !(name in dyn(variables.options2[side])),
+           ['input-artifact-supplied', '%s.arguments'.format([call[1]]),
+           'the template "%s" needs the artifact "%s"; pass it here'.format([name == '' ? 'inline' : name, type(artifact.?name.orValue(0)) == string ? artifact.name : ''])]))[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: inputArtifactSupplied2
+      expression: |-
+        variables.sides.map(side,
+         !variables.isWorkflowTemplateEtc[side] ?
+          [type(variables.arguments[side].?artifacts.orValue(0)) == list ? variables.arguments[side].artifacts : []].map(artifacts,
+          [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
+          [artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
+          variables.entry[side].map(item,
+           type(variables.workflowSpec2[side]) == map &&
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].all(template,
            type(template) == map && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map &&
            !template.inputs.artifacts.all(artifact,
@@ -1164,132 +1099,122 @@ spec:
            type(artifact.?artifactory.orValue(0)) == map || type(artifact.?hdfs.orValue(0)) == map || type(artifact.?raw.orValue(0)) == map || type(artifact.?oss.orValue(0)) == map ||
            type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map)),
            [dyn(variables.templates2[side])[?variables.names[side].indexOf(item[0])].orValue(dyn(null))].map(template,
+           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
            template.inputs.artifacts.map(artifact,
            type(artifact) == map &&
-           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
-           !(name in dyn(names)) && holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
+           [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2,
+           !(name2 in dyn(names)) && !holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{') && !((type(template.?name.orValue(0)) == string ? template.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) &&
-           !(name in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
-           {'rule': 'input-artifact-supplied', 'path': '%s.arguments'.format([variables.value[side]]),
-           'message': 'the template "%s" needs the artifact "%s"; pass it here. If workflowDefaults supply it, add it to the site list defaultArtifacts'.format([[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])}))[0]))[0])[0])[0].filter(f, f != []) : []) : [])
+           type(artifact.?plugin.orValue(0)) != map && !name2.contains('{{') && !(name in dyn(variables.options2[side])) && !(name2 in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
+           ['input-artifact-supplied', '%s.arguments'.format([variables.value[side]]),
+           'the template "%s" needs the artifact "%s"; pass it here. If workflowDefaults supply it, add it to the site list defaultArtifacts'.format([name == '' ? 'inline' : name, type(artifact.?name.orValue(0)) == string ? artifact.name : ''])]))[0])[0]))[0])[0])[0].filter(f, f != []) : [])
     - name: dagNotEmpty
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.orValue(0)) == map && size(type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []) == 0,
-           {'rule': 'dag-not-empty', 'path': '%s.dag'.format([template[1]]), 'message': 'has no tasks; add one'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.orValue(0)) == map && size(type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []) == 0,
+          ['dag-not-empty', '%s.dag'.format([template[1]]), 'has no tasks; add one']))
     - name: taskName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          template[0].dag.tasks.map(task,
            type(task) == map &&
            [type(task.?name.orValue(0)) == string ? task.name : ''].all(name,
            !name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') &&
            (!name.contains('{{') || name.matches('{{ *(item|steps|tasks)') && (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || !name.matches('^(([a-zA-Z0-9]|{{.*}})-*)+$'))),
-           [type(task.?name.orValue(0)) == string ? task.name : ''].map(name,
-           {'rule': 'task-name', 'path': '%s.dag.tasks[%s].name'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : [])
+           ['task-name', '%s.dag.tasks[%s].name'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([type(task.?name.orValue(0)) == string ? task.name : ''])] + [task.?name.orValue(null)])).filter(f, f != []))
     - name: taskNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map && size(template[0].dag.tasks) > 1,
-           [template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           template[0].dag.tasks.map(task,
-           type(task) == map && type(task.?name.orValue(0)) == string && [task.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'task-name-unique', 'path': '%s.dag.tasks[%s].name'.format([template[1], task.name]), 'message': '"%s" is used more than once'.format([task.name]), 'value': string(task.name)}))[0]).filter(f, f != []) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map && size(template[0].dag.tasks) > 1,
+          [template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          template[0].dag.tasks.map(task,
+           type(task) == map && type(task.?name.orValue(0)) == string && task.name != '' && names.indexOf(task.name) < names.lastIndexOf(task.name),
+           ['task-name-unique', '%s.dag.tasks[%s].name'.format([template[1], task.name]), '"%s" is used more than once'.format([task.name])] + [task.name]))[0]).filter(f, f != []))
     - name: taskNameDigit
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           [template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds,
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          [template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds,
+          template[0].dag.tasks.map(task,
            type(task) == map && type(task.?name.orValue(0)) == string && task.name.matches('^\\d') && (size(type(task.?dependencies.orValue(0)) == list ? task.dependencies : []) != 0 || holds),
-           {'rule': 'task-name-digit', 'path': '%s.dag.tasks[%s].name'.format([template[1], task.name]), 'message': '"%s" starts with a digit, which dependencies cannot; start it with a letter'.format([task.name]),
-           'value': string(task.name)}))[0]).filter(f, f != []) : [])
+           ['task-name-digit', '%s.dag.tasks[%s].name'.format([template[1], task.name]), '"%s" starts with a digit, which dependencies cannot; start it with a letter'.format([task.name])] + [task.name]))[0]).filter(f, f != []))
     - name: dependsExcludesDependencies
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
-           template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
+          template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
+          template[0].dag.tasks.map(task,
            type(task) == map && type(task.?dependencies.orValue(0)) == list && size(task.dependencies) != 0,
-           {'rule': 'depends-excludes-dependencies', 'path': '%s.dag.tasks[%s].dependencies'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': 'cannot be used in a DAG that uses depends; write it as depends'})).filter(f, f != []) : [])
+           ['depends-excludes-dependencies', '%s.dag.tasks[%s].dependencies'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           'cannot be used in a DAG that uses depends; write it as depends'])).filter(f, f != []))
     - name: dependsExcludesContinueOn
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
-           template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
+          template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
+          template[0].dag.tasks.map(task,
            type(task) == map && type(task.?continueOn.orValue(0)) == map,
-           {'rule': 'depends-excludes-continue-on', 'path': '%s.dag.tasks[%s].continueOn'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': 'cannot be used in a DAG that uses depends; depend on the task\'s .Failed or .Errored instead'})).filter(f, f != []) : [])
+           ['depends-excludes-continue-on', '%s.dag.tasks[%s].continueOn'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           'cannot be used in a DAG that uses depends; depend on the task\'s .Failed or .Errored instead'])).filter(f, f != []))
     - name: dagTargetDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?target.orValue(0)) == string && type(template[0].dag) == map && [template[0].dag.target].all(target, target != '' && !target.contains('{{')),
-           [type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
-           template[0].dag.target.split(' ').map(part, !(part in dyn(names)) && holds,
-           {'rule': 'dag-target-defined', 'path': '%s.dag.target'.format([template[1]]), 'message': 'no task named "%s"; separate names by single spaces'.format([part]), 'value': string(template[0].dag.target)}))[0])[0])[0]).filter(f, f != []) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?target.orValue(0)) == string && type(template[0].dag) == map && template[0].dag.target != '' && !template[0].dag.target.contains('{{'),
+          [type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
+          template[0].dag.target.split(' ').map(part, !(part in dyn(names)) && !holds,
+           ['dag-target-defined', '%s.dag.target'.format([template[1]]), 'no task named "%s"; separate names by single spaces'.format([part])] + [template[0].dag.target]))[0])[0])[0]).filter(f, f != []))
     - name: dagDependencyDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           [template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [!template[0].dag.tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
-           template[0].dag.tasks.map(task, type(task) == map,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          [template[0].dag.tasks].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
+          tasks.map(task, type(task) == map,
            [type(task.?dependencies.orValue(0)) == list ? task.dependencies : []].map(dependencies,
            [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + dependencies.filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ?
-           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, !(match.split('.', 2)[0] in dyn(names)) && holds,
-           {'rule': 'dag-dependency-defined', 'path': '%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': 'depends on "%s", which is no task of this DAG'.format([match.split('.', 2)[0]])}) : [])[0] +
+           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, !(match.split('.', 2)[0] in dyn(names)) && !holds,
+           ['dag-dependency-defined', '%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           'depends on "%s", which is no task of this DAG'.format([match.split('.', 2)[0]])]) : [])[0] +
            (type(task.?dependencies.orValue(0)) == list && '' in dyn(dependencies) ?
-           [{'rule': 'dag-dependency-defined', 'path': '%s.dag.tasks[%s].dependencies'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]), 'message': 'has an empty name; remove it'}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['dag-dependency-defined', '%s.dag.tasks[%s].dependencies'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]), 'has an empty name; remove it']] : []))[0]))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: dependsResult
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          template[0].dag.tasks.map(task,
            type(task) == map &&
            !((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).contains('{{'),
            [type(task.?depends.orValue(0)) == string ? task.depends : ''].map(depends,
            (depends + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match,
            type(task.?depends.orValue(0)) == string && !(match.split('.', 2)[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed']) &&
            depends != '',
-           {'rule': 'depends-result', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': '"%s" names no result; use one of Succeeded, Failed, Errored, Skipped, Omitted, Daemoned, AnySucceeded, AllFailed'.format([match]), 'value': string(depends)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           ['depends-result', '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           '"%s" names no result; use one of Succeeded, Failed, Errored, Skipped, Omitted, Daemoned, AnySucceeded, AllFailed'.format([match])] + [task.depends]))[0]).filter(f, f != [])).filter(f, f != []))
     - name: dependsItemsResult
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           [template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [template[0].dag.tasks.filter(task, type(task) == map)].map(tasks,
-           template[0].dag.tasks.map(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          [template[0].dag.tasks].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.filter(task, type(task) == map)].map(tasks2,
+          tasks.map(task,
            type(task) == map &&
            !((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')).contains('{{'),
            [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
@@ -1298,674 +1223,592 @@ spec:
            matches.map(match,
            match.split('.', 2)[?1].orValue('') in ['AnySucceeded', 'AllFailed'] &&
            [match.split('.', 2)[0]].all(parts,
-           [dyn(tasks)[?names.indexOf(parts)].orValue(dyn(null))].all(task2,
+           [dyn(tasks2)[?names.indexOf(parts)].orValue(dyn(null))].all(task2,
            size(type(task2.?withItems.orValue(0)) == list && type(task2) == map ? task2.withItems : []) == 0 && (type(task2.?withParam.orValue(0)) == string && type(task2) == map ? task2.withParam : '') == '' &&
            (type(task2.?withSequence.orValue(0)) != map || type(task2) != map) && parts in dyn(names) && !(parts in dyn(matches2)))),
-           {'rule': 'depends-items-result', 'path': '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
-           'message': '"%s" asks about the items of a task that has no loop; use Succeeded or Failed'.format([match]), 'value': string(type(task.?depends.orValue(0)) == string ? task.depends : '')}))[0])[0])[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['depends-items-result', '%s.dag.tasks[%s].depends'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]),
+           '"%s" asks about the items of a task that has no loop; use Succeeded or Failed'.format([match])] + [task.?depends.orValue(null)]))[0])[0])[0]))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: dagAcyclic
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?dag.?tasks.orValue(0)) == list && type(template2.dag) == map &&
-           ![template2.dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].all(names,
-           template2.dag.tasks.all(task,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
+          ![template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].all(names,
+          template[0].dag.tasks.all(task,
            type(task) != map ||
            [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].all(depends,
            depends.contains('{{') ||
            [names.indexOf(type(task.?name.orValue(0)) == string ? task.name : '')].all(names2,
-           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(match.split('.', 2)[0]) < names2)))))),
-           [[[dyn(template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')),
-           dyn(template[0].dag.tasks.map(task, type(task) == map,
+           depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(match.split('.', 2)[0]) < names2))))),
+          [[{'names': dyn(template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')),
+           'edges': dyn(template[0].dag.tasks.map(task, type(task) == map,
            [(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))]].map(given,
-           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
-           [given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))}].map(given,
+           [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
+           [given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left,
            size(left) > 150 ? left :
            [left].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]).map(left,
            size(left) == 0 ? [] :
            left.all(i, waits[i].exists(j, j in dyn(left))) ?
-           dyn([waits.map(awaited, (awaited.filter(j, j in dyn(left)) + [left[0]])[0])].map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(reached, left.map(i, i in dyn(reached), given[0][i]))[0]) : null)[0])[0])[0]].map(cycle, type(cycle) == list && size(cycle) > 0,
-           {'rule': 'dag-acyclic', 'path': '%s.dag.tasks'.format([template[1]]), 'message': 'dependencies form a cycle among %s'.format([cycle.join(', ')])})).filter(f, f != []) : [])
+           dyn([waits.map(awaited, (awaited.filter(j, j in dyn(left)) + [left[0]])[0])].map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(reached, left.map(i, i in dyn(reached), given.names[i]))[0]) : null)[0])[0])[0]].map(cycle, type(cycle) == list && size(cycle) > 0,
+          ['dag-acyclic', '%s.dag.tasks'.format([template[1]]), 'dependencies form a cycle among %s'.format([cycle.join(', ')])])).filter(f, f != []))
     - name: taskArgumentAncestor
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
-           [template[0].dag.tasks].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [!tasks.map(task, type(task) == map,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
+          [template[0].dag.tasks].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.map(task, type(task) == map,
            (type(task.?name.orValue(0)) == string ? task.name : '') +
            ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
-           [tasks.map(task, type(task) == map,
+          [tasks.map(task, type(task) == map,
            [type(task.?name.orValue(0)) == string ? task.name : '',
            dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : [])[0].join())])].map(nodes,
-           tasks.map(task,
+          tasks.map(task,
            type(task) == map && type(task.?arguments.orValue(0)) == map,
            [[(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].map(parts,
-           [[type(task.?name.orValue(0)) == string ? task.name : ''].map(name, type(task.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
+           [type(task.?name.orValue(0)) == string && size(task.name) <= 253 ? task.name : '…'].map(name,
            (type(task.arguments.?parameters.orValue(0)) == list ? task.arguments.parameters : []).map(parameter,
            type(parameter) == map && parameter.?value.orValue(null) != null,
            [parameter.value, dyn('%s.dag.tasks[%s].arguments.parameters[%s].value'.format([template[1], name, parameter.?name.orValue(task.arguments.parameters.indexOf(parameter))]))]) +
            (type(task.arguments.?artifacts.orValue(0)) == list ? task.arguments.artifacts : []).map(artifact,
            type(artifact) == map && type(artifact.?from.orValue(0)) == string,
            [artifact.from, dyn('%s.dag.tasks[%s].arguments.artifacts[%s].from'.format([template[1], name, artifact.?name.orValue(task.arguments.artifacts.indexOf(artifact))]))]))[0].map(entry,
-           (entry[0] != null ? '%s'.format([entry[0]]) : '').startsWith('{{tasks.'),
+           [entry[0] != null ? '%s'.format([entry[0]]) : ''].all(text,
+           text.startsWith('{{tasks.') && [text.split('.', 2)[?1].orValue('').split('.', 2)[0]].all(parts2, parts2 in dyn(names) && !holds && !(parts2 in dyn(parts)))),
            [(entry[0] != null ? '%s'.format([entry[0]]) : '').split('.', 2)[?1].orValue('').split('.', 2)[0]].map(parts2,
-           parts2 in dyn(names) ?
-           (holds ?
-           (!(parts2 in dyn(parts)) ?
-           (!(parts2 in dyn(names)) ?
-           [{'rule': 'task-argument-ancestor', 'path': string(entry[1]), 'message': 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2]),
-           'value': entry[0] != null ? '%s'.format([entry[0]]) : ''}] : []) +
+           (!(parts2 in dyn(names)) ? [['task-argument-ancestor', string(entry[1]), 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2])] + [entry[0]]] : []) +
            (size(tasks) <= 60 ?
-           [[[dyn(nodes), dyn(parts), dyn(parts2)]].map(given,
-           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].map(isReached,
+           [[{'nodes': dyn(nodes), 'start': dyn(parts), 'wanted': dyn(parts2)}].map(given,
+           [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].map(isReached,
            isReached == false || isReached == null && size(tasks) <= 16,
-           {'rule': 'task-argument-ancestor', 'path': string(entry[1]), 'message': 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2]),
-           'value': entry[0] != null ? '%s'.format([entry[0]]) : ''}) : []) : []) : []) : [])[0]))[0].filter(f, f != [])))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['task-argument-ancestor', string(entry[1]), 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2])] + [entry[0]]) : []))[0]))[0].filter(f, f != [])))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: argumentValueRequired
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list),
+           type(list2[0][0]) == map && type(list2[0][0].?parameters.orValue(0)) == list,
            list2[0][0].parameters.map(parameter,
            type(parameter) == map && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) &&
            (!list2[1] || type(parameter.?valueFrom.orValue(0)) != map) &&
-           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))),
-           {'rule': 'argument-value-required', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': 'is required, or valueFrom.configMapKeyRef; default counts only in inputs. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters',
-           'value': parameter.?value.orValue(null) != null ? '%s'.format([parameter.value]) : ''})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           (list2[1] || !variables.isWorkflowTemplateEtc[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))),
+           ['argument-value-required', '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
+           'is required, or valueFrom.configMapKeyRef; default counts only in inputs. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'] +
+           [parameter.?value.orValue(null)])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentEnumNotEmpty
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list),
+           type(list2[0][0]) == map && type(list2[0][0].?parameters.orValue(0)) == list,
            list2[0][0].parameters.map(parameter,
            type(parameter) == map && type(parameter.?enum.orValue(0)) == list && parameter.enum.all(item, item == null),
-           {'rule': 'argument-enum-not-empty', 'path': '%s.parameters[%s].enum'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': 'is empty; list a value, or remove it'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           ['argument-enum-not-empty', '%s.parameters[%s].enum'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]), 'is empty; list a value, or remove it'])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentEnumValue
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?parameters.orValue(0)) == list),
-           list2[0][0].parameters.map(parameter, type(parameter) == map,
-           type(parameter.?enum.orValue(0)) == list ?
-           (!parameter.enum.all(item, item == null) ?
+           type(list2[0][0]) == map && type(list2[0][0].?parameters.orValue(0)) == list,
+           list2[0][0].parameters.map(parameter,
+           type(parameter) == map && type(parameter.?enum.orValue(0)) == list && !parameter.enum.all(item, item == null),
+           [parameter.?value.orValue(null)].map(value,
            [parameter.?value.orValue(null) != null].map(hasValue,
-           (hasValue &&
-           [hasValue ? '%s'.format([parameter.value]) : ''].all(text,
-           !(text in dyn(parameter.enum.map(item, item != null, '%s'.format([item])))) && (!list2[1] || !text.contains('{{') && !parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) ?
-           [[hasValue ? '%s'.format([parameter.value]) : ''].map(text,
-           {'rule': 'argument-enum-value', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]),
-           'message': '"%s" is not one of %s'.format([text, parameter.enum.map(item, item != null, '%s'.format([item])).join(', ')]), 'value': string(text)})[0]] : []) +
+           [hasValue ? '%s'.format([value]) : ''].map(text,
+           [parameter.enum.map(item, item != null, '%s'.format([item]))].map(texts,
+           hasValue && !(text in dyn(texts)) && (!list2[1] || !text.contains('{{') && !parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{'))),
+           ['argument-enum-value', '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]), '"%s" is not one of %s'.format([text, texts.join(', ')])] +
+           [value]))[0] +
            (type(parameter.?valueFrom.orValue(0)) == map && !hasValue &&
-           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))) ?
-           [{'rule': 'argument-enum-value', 'path': '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]), 'message': 'is required beside enum',
-           'value': hasValue ? '%s'.format([parameter.value]) : ''}] : []))[0] : []) : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           (list2[1] || !variables.isWorkflowTemplateEtc[side] && !((type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(variables.options[?'defaultParameters'].orValue([])))) ?
+           [['argument-enum-value', '%s.parameters[%s].value'.format([list2[0][1], parameter.?name.orValue(list2[0][0].parameters.indexOf(parameter))]), 'is required beside enum'] + [value]] : []))[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: argumentArtifactSource
       expression: |-
         variables.sides.map(side,
          variables.argumentLists[side].map(group,
           group.map(group2,
            group2.map(list2,
-           [list2[0][0]].all(list3, type(list3) == map && type(list3.?artifacts.orValue(0)) == list),
+           type(list2[0][0]) == map && type(list2[0][0].?artifacts.orValue(0)) == list,
            list2[0][0].artifacts.map(artifact,
            type(artifact) == map && (type(artifact.?from.orValue(0)) == string ? artifact.from : '') == '' && type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map &&
            type(artifact.?http.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map && type(artifact.?raw.orValue(0)) != map &&
            type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map && type(artifact.?plugin.orValue(0)) != map &&
-           (list2[1] || variables.holds[side] && variables.holds2[side] && !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
-           {'rule': 'argument-artifact-source', 'path': '%s.artifacts[%s]'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]),
-           'message': 'needs from, or a location such as s3 or raw'})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           (list2[1] || !variables.isWorkflowTemplateEtc[side] && !((type(artifact.?name.orValue(0)) == string ? artifact.name : '') in dyn(variables.options[?'defaultArtifacts'].orValue([])))),
+           ['argument-artifact-source', '%s.artifacts[%s]'.format([list2[0][1], artifact.?name.orValue(list2[0][0].artifacts.indexOf(artifact))]), 'needs from, or a location such as s3 or raw'])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: ioName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           (type(template2.?inputs.orValue(0)) == map ?
-           ((type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).map(parameter, type(parameter) == map,
-           [parameter, dyn('%s.inputs.parameters[%s]'.format([template[1], parameter.?name.orValue(template2.inputs.parameters.indexOf(parameter))]))]) +
-           (type(template2.inputs.?artifacts.orValue(0)) == list ? template2.inputs.artifacts : []).map(artifact, type(artifact) == map,
-           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]))])).map(entry,
+         variables.allTemplates[side].map(template,
+          (type(template[0].?inputs.orValue(0)) == map ?
+           [template[0].inputs].map(inputs,
+           (type(inputs.?parameters.orValue(0)) == list ? inputs.parameters : []).map(parameter, type(parameter) == map,
+           [parameter, dyn('%s.inputs.parameters[%s]'.format([template[1], parameter.?name.orValue(inputs.parameters.indexOf(parameter))]))]) +
+           (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
+           [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0].map(entry,
            [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
-           !name.matches('^[-\\w]+$') && (!name.contains('{{') || (type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.names[side]))),
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           {'rule': 'io-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []) +
-           (type(template2.?outputs.orValue(0)) == map ?
-           ((type(template2.outputs.?parameters.orValue(0)) == list ? template2.outputs.parameters : []).map(parameter, type(parameter) == map,
-           [parameter, dyn('%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]))]) +
-           (type(template2.outputs.?artifacts.orValue(0)) == list ? template2.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(template2.outputs.artifacts.indexOf(artifact))]))])).map(entry,
-           !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$|[{][{]'),
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           {'rule': 'io-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []))[0]).filter(f, f != []) : [])
-    - name: ioNameUnique
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           (type(template2.?inputs.?parameters.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
-           (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? [[template2.inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []) +
-           (type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
-           (type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? [[template2.outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : []))[0].map(item, size(item[0]) > 1,
-           [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names,
-           item[0].map(item2,
-           type(item2) == map && type(item2.?name.orValue(0)) == string && [item2.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'io-name-unique', 'path': '%s[%s].name'.format([item[1], item2.name]), 'message': '"%s" is used more than once'.format([item2.name]), 'value': string(item2.name)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
-    - name: outputParameterValue
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
-           template[0].outputs.parameters.map(parameter,
-           type(parameter) == map && (parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map),
-           {'rule': 'output-parameter-value', 'path': '%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
-           'message': 'needs exactly one of value and valueFrom'})).filter(f, f != []) : [])
-    - name: outputParameterOneSource
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
-           template[0].outputs.parameters.map(parameter,
-           type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
-           [parameter.valueFrom].map(valueFrom,
-           ((type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') != '' ? 1 : 0) + ((type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') != '' ? 1 : 0) +
-           ((type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') != '' ? 1 : 0) + ((type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') != '' ? 1 : 0) +
-           ((type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '' ? 1 : 0) + (type(valueFrom.?supplied.orValue(0)) == map ? 1 : 0))[0] != 1,
-           {'rule': 'output-parameter-one-source', 'path': '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
-           'message': 'needs exactly one of path, jqFilter, jsonPath, parameter, expression and supplied'})).filter(f, f != []) : [])
-    - name: outputParameterSourceType
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
-           [template[0]].map(template2,
-           template2.outputs.parameters.map(parameter, type(parameter) == map,
-           type(parameter.?valueFrom.orValue(0)) == map ?
-           [parameter.valueFrom].map(valueFrom,
-           ((type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') == '' &&
-           (type(template2.?container.orValue(0)) == map || type(template2.?script.orValue(0)) == map || type(template2.?containerSet.orValue(0)) == map) ?
-           [{'rule': 'output-parameter-source-type', 'path': '%s.outputs.parameters[%s].valueFrom.path'.format([template[1], parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]),
-           'message': 'is required: containers and scripts give outputs in files', 'value': string(type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '')}] : []) +
-           (type(template2.?resource.orValue(0)) == map && (type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') == '' &&
-           (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') == '' ?
-           [{'rule': 'output-parameter-source-type', 'path': '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]),
-           'message': 'needs jsonPath or jqFilter in a resource template'}] : []) +
-           ((type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map) && (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') == '' &&
-           (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') == '' ?
-           [{'rule': 'output-parameter-source-type', 'path': '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template2.outputs.parameters.indexOf(parameter))]),
-           'message': 'needs parameter or expression in a steps or dag template'}] : []))[0] : []))[0].filter(f, f != [])).filter(f, f != []) : [])
-    - name: outputGlobalName
-      expression: |-
-        variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template, type(template[0].?outputs.orValue(0)) == map,
+           !name.matches('^[-\\w]+$') && (!name.contains('{{') || (type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.names[side]))),
+           ['io-name', '%s.name'.format([entry[1]]), '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] +
+           [entry[0].?name.orValue(null)]) : []) +
+          (type(template[0].?outputs.orValue(0)) == map ?
            [template[0].outputs].map(outputs,
            (type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []).map(parameter, type(parameter) == map,
            [parameter, dyn('%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]))]) +
            (type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact, type(artifact) == map,
            [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(outputs.artifacts.indexOf(artifact))]))]))[0].map(entry,
-           type(entry[0].?globalName.orValue(0)) == string && [entry[0].globalName].all(globalName, globalName != '' && !globalName.matches('^[-\\w]+$|[{][{]')),
-           {'rule': 'output-global-name', 'path': '%s.globalName'.format([entry[1]]), 'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([entry[0].globalName]),
-           'value': string(entry[0].globalName)})).filter(f, f != []) : [])
+           !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$|[{][{]'),
+           ['io-name', '%s.name'.format([entry[1]]), '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] +
+           [entry[0].?name.orValue(null)]) : [])).filter(f, f != []))
+    - name: ioNameUnique
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].map(outputs,
+          [type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
+          (type(inputs.?parameters.orValue(0)) == list ? [[inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
+          (type(inputs.?artifacts.orValue(0)) == list ? [[inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []))[0] +
+          (type(outputs.?parameters.orValue(0)) == list ? [[outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
+          (type(outputs.?artifacts.orValue(0)) == list ? [[outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : []))[0].map(item, size(item[0]) > 1,
+           [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names,
+           item[0].map(item2,
+           type(item2) == map && type(item2.?name.orValue(0)) == string && item2.name != '' && names.indexOf(item2.name) < names.lastIndexOf(item2.name),
+           ['io-name-unique', '%s[%s].name'.format([item[1], item2.name]), '"%s" is used more than once'.format([item2.name])] + [item2.name]))[0]).filter(f, f != [])).filter(f, f != []))
+    - name: outputParameterValue
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
+          template[0].outputs.parameters.map(parameter,
+           type(parameter) == map && (parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map),
+           ['output-parameter-value', '%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]), 'needs exactly one of value and valueFrom'])).filter(f, f != []))
+    - name: outputParameterOneSource
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
+          template[0].outputs.parameters.map(parameter,
+           type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
+           [parameter.valueFrom].map(valueFrom,
+           ((type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') != '' ? 1 : 0) + ((type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') != '' ? 1 : 0) +
+           ((type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') != '' ? 1 : 0) + ((type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') != '' ? 1 : 0) +
+           ((type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') != '' ? 1 : 0) + (type(valueFrom.?supplied.orValue(0)) == map ? 1 : 0))[0] != 1,
+           ['output-parameter-one-source', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
+           'needs exactly one of path, jqFilter, jsonPath, parameter, expression and supplied'])).filter(f, f != []))
+    - name: outputParameterSourceType
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
+          [template[0].outputs].map(outputs,
+          outputs.parameters.map(parameter,
+           type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map,
+           [parameter.valueFrom].map(valueFrom,
+           ((type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') == '' &&
+           (type(template[0].?container.orValue(0)) == map || type(template[0].?script.orValue(0)) == map || type(template[0].?containerSet.orValue(0)) == map) ?
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom.path'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
+           'is required: containers and scripts give outputs in files'] + [valueFrom.?path.orValue(null)]] : []) +
+           (type(template[0].?resource.orValue(0)) == map && (type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') == '' &&
+           (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') == '' ?
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
+           'needs jsonPath or jqFilter in a resource template']] : []) +
+           ((type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map) && (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') == '' &&
+           (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') == '' ?
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
+           'needs parameter or expression in a steps or dag template']] : []))[0]))[0].filter(f, f != [])).filter(f, f != []))
+    - name: outputGlobalName
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template, type(template[0].?outputs.orValue(0)) == map,
+          [template[0].outputs].map(outputs,
+          (type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []).map(parameter, type(parameter) == map,
+           [parameter, dyn('%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]))]) +
+          (type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact, type(artifact) == map,
+           [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(outputs.artifacts.indexOf(artifact))]))]))[0].map(entry,
+           type(entry[0].?globalName.orValue(0)) == string && entry[0].globalName != '' && !entry[0].globalName.matches('^[-\\w]+$|[{][{]'),
+           ['output-global-name', '%s.globalName'.format([entry[1]]), '"%s" is no valid name; use letters, digits, "-" and "_"'.format([entry[0].globalName])] + [entry[0].globalName])).filter(f, f != []))
     - name: artifactPathRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.artifacts[side].map(group,
-           group.map(artifact,
+         variables.artifacts[side].map(group,
+          group.map(artifact,
            (type(artifact[0][0].?path.orValue(0)) == string && type(artifact[0][0]) == map ? artifact[0][0].path : '') == '' &&
-           [artifact[1][0]].all(artifact2,
-           (type(artifact2.?steps.orValue(0)) != list || type(artifact2) != map) && (type(artifact2.?dag.orValue(0)) != map || type(artifact2) != map) &&
-           (type(artifact2.?suspend.orValue(0)) != map || type(artifact2) != map)),
-           {'rule': 'artifact-path-required', 'path': '%s.path'.format([artifact[0][1]]), 'message': 'is required; say where the file is in the container',
-           'value': string(type(artifact[0][0].?path.orValue(0)) == string && type(artifact[0][0]) == map ? artifact[0][0].path : '')})).filter(f, f != []) : [])
+           (type(artifact[1][0].?steps.orValue(0)) != list || type(artifact[1][0]) != map) && (type(artifact[1][0].?dag.orValue(0)) != map || type(artifact[1][0]) != map) &&
+           (type(artifact[1][0].?suspend.orValue(0)) != map || type(artifact[1][0]) != map),
+           ['artifact-path-required', '%s.path'.format([artifact[0][1]]), 'is required; say where the file is in the container'] +
+           [artifact[0][0].?path.orValue(null) != null && type(artifact[0][0]) == map ? artifact[0][0].path : null])).filter(f, f != []))
     - name: artifactPathLeafOnly
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.artifacts[side].map(group,
-           group.map(artifact,
-           [artifact[0][0]].all(artifact2,
-           type(artifact2) == map && type(artifact2.?path.orValue(0)) == string &&
-           [artifact[1][0]].all(artifact3,
-           type(artifact3) == map && artifact2.path != '' && (type(artifact3.?steps.orValue(0)) == list || type(artifact3.?dag.orValue(0)) == map || type(artifact3.?suspend.orValue(0)) == map))),
-           {'rule': 'artifact-path-leaf-only', 'path': '%s.path'.format([artifact[0][1]]), 'message': 'is not for steps, dag or suspend templates; remove it', 'value': string(artifact[0][0].path)})).filter(f, f != []) : [])
+         variables.artifacts[side].map(group,
+          group.map(artifact,
+           type(artifact[0][0]) == map && type(artifact[0][0].?path.orValue(0)) == string &&
+           type(artifact[1][0]) == map && artifact[0][0].path != '' &&
+           (type(artifact[1][0].?steps.orValue(0)) == list || type(artifact[1][0].?dag.orValue(0)) == map || type(artifact[1][0].?suspend.orValue(0)) == map),
+           ['artifact-path-leaf-only', '%s.path'.format([artifact[0][1]]), 'is not for steps, dag or suspend templates; remove it'] + [artifact[0][0].path])).filter(f, f != []))
     - name: artifactPathTraversal
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.artifacts[side].map(group,
-           group.map(artifact,
-           [artifact[0][0]].all(artifact2,
-           type(artifact2) == map && type(artifact2.?path.orValue(0)) == string &&
-           [artifact2.path].all(path,
-           path.contains('/..') && [(path + '/').find('[^/]*/[.][.]/').split('/', 2)[0]].all(parts, !(parts in ['', '..']) && !path.split('/..', 2)[?1].orValue('').contains('/' + parts + '/')) &&
-           !path.contains('{{'))),
-           [artifact[0][0]].map(artifact2,
-           {'rule': 'artifact-path-traversal', 'path': '%s.path'.format([artifact[0][1]]),
-           'message': '"%s" leaves the directory %s; write the path without ".."'.format([artifact2.path, (artifact2.path + '/').find('[^/]*/[.][.]/').split('/', 2)[0]]), 'value': string(artifact2.path)})[0])).filter(f, f != []) : [])
+         variables.artifacts[side].map(group,
+          group.map(artifact,
+           type(artifact[0][0]) == map && type(artifact[0][0].?path.orValue(0)) == string && artifact[0][0].path.contains('/..') &&
+           [(artifact[0][0].path + '/').find('[^/]*/[.][.]/').split('/', 2)[0]].all(parts, !(parts in ['', '..']) && !artifact[0][0].path.split('/..', 2)[?1].orValue('').contains('/' + parts + '/')) &&
+           !artifact[0][0].path.contains('{{'),
+           ['artifact-path-traversal', '%s.path'.format([artifact[0][1]]),
+           '"%s" leaves the directory %s; write the path without ".."'.format([artifact[0][0].path, (artifact[0][0].path + '/').find('[^/]*/[.][.]/').split('/', 2)[0]])] + [artifact[0][0].path])).filter(f, f != []))
     - name: inputArtifactNoFrom
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map,
-           template[0].inputs.artifacts.map(artifact,
+         variables.allTemplates[side].map(template,
+          type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map,
+          template[0].inputs.artifacts.map(artifact,
            type(artifact) == map && type(artifact.?from.orValue(0)) == string && artifact.from != '',
-           {'rule': 'input-artifact-no-from', 'path': '%s.inputs.artifacts[%s].from'.format([template[1], artifact.?name.orValue(template[0].inputs.artifacts.indexOf(artifact))]),
-           'message': 'is not for inputs; move it to the caller\'s arguments', 'value': string(artifact.from)})).filter(f, f != []) : [])
+           ['input-artifact-no-from', '%s.inputs.artifacts[%s].from'.format([template[1], artifact.?name.orValue(template[0].inputs.artifacts.indexOf(artifact))]),
+           'is not for inputs; move it to the caller\'s arguments'] + [artifact.from])).filter(f, f != []))
     - name: artifactGitRepo
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.locations[side].map(group,
-           group.map(location,
+         variables.locations[side].map(group,
+          group.map(location,
            type(location[0].?git.orValue(0)) == map && (type(location[0].git.?repo.orValue(0)) == string ? location[0].git.repo : '') == '',
-           {'rule': 'artifact-git-repo', 'path': '%s.git.repo'.format([location[1]]), 'message': 'is required', 'value': string(type(location[0].git.?repo.orValue(0)) == string ? location[0].git.repo : '')})).filter(f, f != []) : [])
+           ['artifact-git-repo', '%s.git.repo'.format([location[1]]), 'is required'] + [location[0].git.?repo.orValue(null)])).filter(f, f != []))
     - name: artifactHdfs
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.locations[side].map(group,
-           group.map(location, type(location[0].?hdfs.orValue(0)) == map,
-           [location[0]].map(location2,
-           [location2.hdfs].map(hdfs,
+         variables.locations[side].map(group,
+          group.map(location, type(location[0].?hdfs.orValue(0)) == map,
+           [location[0].hdfs].map(hdfs,
            [type(hdfs.?krbCCacheSecret.orValue(0)) == map].map(secret,
            [type(hdfs.?krbKeytabSecret.orValue(0)) == map].map(secret2,
-           (size(type(hdfs.?addresses.orValue(0)) == list ? hdfs.addresses : []) == 0 ? [{'rule': 'artifact-hdfs', 'path': '%s.hdfs.addresses'.format([location[1]]), 'message': 'is required'}] : []) +
-           (!(type(hdfs.?path.orValue(0)) == string ? hdfs.path : '').matches('^/|[{][{]') ?
-           [[type(hdfs.?path.orValue(0)) == string ? hdfs.path : ''].map(path,
-           {'rule': 'artifact-hdfs', 'path': '%s.hdfs.path'.format([location[1]]), 'message': '"%s" is no absolute path'.format([path]), 'value': string(path)})[0]] : []) +
+           (size(type(hdfs.?addresses.orValue(0)) == list ? hdfs.addresses : []) == 0 ? [['artifact-hdfs', '%s.hdfs.addresses'.format([location[1]]), 'is required']] : []) +
+           [type(hdfs.?path.orValue(0)) == string ? hdfs.path : ''].map(path, !path.matches('^/|[{][{]'),
+           ['artifact-hdfs', '%s.hdfs.path'.format([location[1]]), '"%s" is no absolute path'.format([path])] + [hdfs.?path.orValue(null)]) +
            ((type(hdfs.?hdfsUser.orValue(0)) == string ? hdfs.hdfsUser : '') == '' && !secret && !secret2 ?
-           [{'rule': 'artifact-hdfs', 'path': '%s.hdfs.hdfsUser'.format([location[1]]), 'message': 'is required, or krbCCacheSecret or krbKeytabSecret',
-           'value': string(type(hdfs.?hdfsUser.orValue(0)) == string ? hdfs.hdfsUser : '')}] : []) +
+           [['artifact-hdfs', '%s.hdfs.hdfsUser'.format([location[1]]), 'is required, or krbCCacheSecret or krbKeytabSecret'] + [hdfs.?hdfsUser.orValue(null)]] : []) +
            ((secret || secret2) &&
            ((type(hdfs.?krbServicePrincipalName.orValue(0)) == string ? hdfs.krbServicePrincipalName : '') == '' || type(hdfs.?krbConfigConfigMap.orValue(0)) != map ||
            secret2 && ((type(hdfs.?krbUsername.orValue(0)) == string ? hdfs.krbUsername : '') == '' || (type(hdfs.?krbRealm.orValue(0)) == string ? hdfs.krbRealm : '') == '')) ?
-           [{'rule': 'artifact-hdfs', 'path': '%s.hdfs'.format([location[1]]), 'message': 'Kerberos needs krbServicePrincipalName and krbConfigConfigMap, and a keytab also krbUsername and krbRealm'}] : []))[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['artifact-hdfs', '%s.hdfs'.format([location[1]]), 'Kerberos needs krbServicePrincipalName and krbConfigConfigMap, and a keytab also krbUsername and krbRealm']] : []))[0])[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: imageRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           !('image' in dyn(variables.options[?'defaultFields'].orValue([]))),
-           [template[0]].map(template2,
-           !((type(template2.?name.orValue(0)) == string ? template2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ?
-           (type(template2.?container.orValue(0)) == map && (type(template2.container.?image.orValue(0)) == string ? template2.container.image : '') == '' &&
-           (type(variables.workflowSpec3[side].?templateDefaults.?container.?image.orValue(0)) == string && type(variables.workflowSpec3[side].templateDefaults) == map &&
-           type(variables.workflowSpec3[side].templateDefaults.container) == map ? variables.workflowSpec3[side].templateDefaults.container.image : '') == '' ?
-           [{'rule': 'image-required', 'path': '%s.container.image'.format([template[1]]), 'message': 'is required',
-           'value': string(type(template2.container.?image.orValue(0)) == string ? template2.container.image : '')}] : []) +
-           (type(template2.?script.orValue(0)) == map && (type(template2.script.?image.orValue(0)) == string ? template2.script.image : '') == '' &&
-           (type(variables.workflowSpec3[side].?templateDefaults.?script.?image.orValue(0)) == string && type(variables.workflowSpec3[side].templateDefaults) == map &&
-           type(variables.workflowSpec3[side].templateDefaults.script) == map ? variables.workflowSpec3[side].templateDefaults.script.image : '') == '' ?
-           [{'rule': 'image-required', 'path': '%s.script.image'.format([template[1]]), 'message': 'is required', 'value': string(type(template2.script.?image.orValue(0)) == string ? template2.script.image : '')}] : []) : [])[0]).filter(f, f != []) : [])
+         [type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? variables.workflowSpec3[side].templateDefaults : {}].map(defaults,
+         variables.allTemplates[side].map(template,
+          !('image' in dyn(variables.options[?'defaultFields'].orValue([]))) && !((type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.options2[side])),
+          (type(template[0].?container.orValue(0)) == map && (type(template[0].container.?image.orValue(0)) == string ? template[0].container.image : '') == '' &&
+           (type(defaults.?container.?image.orValue(0)) == string && type(defaults.container) == map ? defaults.container.image : '') == '' ?
+           [['image-required', '%s.container.image'.format([template[1]]), 'is required'] + [template[0].container.?image.orValue(null)]] : []) +
+          (type(template[0].?script.orValue(0)) == map && (type(template[0].script.?image.orValue(0)) == string ? template[0].script.image : '') == '' &&
+           (type(defaults.?script.?image.orValue(0)) == string && type(defaults.script) == map ? defaults.script.image : '') == '' ?
+           [['image-required', '%s.script.image'.format([template[1]]), 'is required'] + [template[0].script.?image.orValue(null)]] : [])))[0].filter(f, f != []))
     - name: initContainerName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?initContainers.orValue(0)) == list,
-           template[0].initContainers.map(container,
+         variables.allTemplates[side].map(template,
+          type(template[0].?initContainers.orValue(0)) == list,
+          template[0].initContainers.map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == '',
-           {'rule': 'init-container-name', 'path': '%s.initContainers[%s].name'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]), 'message': 'is required',
-           'value': string(type(container.?name.orValue(0)) == string ? container.name : '')})).filter(f, f != []) : [])
+           ['init-container-name', '%s.initContainers[%s].name'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]), 'is required'] + [container.?name.orValue(null)])).filter(f, f != []))
     - name: reservedContainerName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].map(template2,
-           ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))])).map(entry,
-           type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && type(template2.?steps.orValue(0)) != list && type(template2.?dag.orValue(0)) != map,
-           {'rule': 'reserved-container-name', 'path': '%s.name'.format([entry[1]]), 'message': 'Argo keeps "%s" for a container of its own; rename it'.format([entry[0].name]), 'value': string(entry[0].name)}))[0]).filter(f, f != []) : [])
+         variables.allTemplates[side].map(template,
+          ((type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
+           (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]))]))[0]).map(entry,
+           type(entry[0].?name.orValue(0)) == string && entry[0].name.matches('^wait$') && type(template[0].?steps.orValue(0)) != list && type(template[0].?dag.orValue(0)) != map,
+           ['reserved-container-name', '%s.name'.format([entry[1]]), 'Argo keeps "%s" for a container of its own; rename it'.format([entry[0].name])] + [entry[0].name])).filter(f, f != []))
     - name: containerSetNotEmpty
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?containerSet.orValue(0)) == map && size(type(template[0].containerSet.?containers.orValue(0)) == list ? template[0].containerSet.containers : []) == 0,
-           {'rule': 'container-set-not-empty', 'path': '%s.containerSet.containers'.format([template[1]]), 'message': 'needs at least one container'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.orValue(0)) == map && size(type(template[0].containerSet.?containers.orValue(0)) == list ? template[0].containerSet.containers : []) == 0,
+          ['container-set-not-empty', '%s.containerSet.containers'.format([template[1]]), 'needs at least one container']))
     - name: containerSetName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
-           [template[0].containerSet.containers].map(containers,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-           containers.map(container, type(container) == map,
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
+          [template[0].containerSet].map(set,
+          [set.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+          set.containers.map(container, type(container) == map,
            [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
            (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
-           [{'rule': 'container-set-name', 'path': '%s.containerSet.containers[%s].name'.format([template[1], container.?name.orValue(template[0].containerSet.containers.indexOf(container))]),
-           'message': '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name]), 'value': string(name)}] : []) +
-           (type(container.?name.orValue(0)) == string && size(containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'container-set-name', 'path': '%s.containerSet.containers[%s].name'.format([template[1], container.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['container-set-name', '%s.containerSet.containers[%s].name'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]),
+           '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name])] + [container.?name.orValue(null)]] : []) +
+           (type(container.?name.orValue(0)) == string && size(set.containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [['container-set-name', '%s.containerSet.containers[%s].name'.format([template[1], container.name]), '"%s" is used more than once'.format([name])] + [container.name]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: containerSetMountUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?containerSet.?volumeMounts.orValue(0)) == list && type(template[0].containerSet) == map && size(template[0].containerSet.volumeMounts) > 1,
-           [template[0].containerSet.volumeMounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
-           template[0].containerSet.volumeMounts.map(mount,
-           type(mount) == map && type(mount.?mountPath.orValue(0)) == string && [mount.mountPath].all(mountPath, mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath)),
-           {'rule': 'container-set-mount-unique', 'path': '%s.containerSet.volumeMounts[%s].mountPath'.format([template[1], mount.?name.orValue(template[0].containerSet.volumeMounts.indexOf(mount))]),
-           'message': '"%s" is used more than once'.format([mount.mountPath]), 'value': string(mount.mountPath)}))[0]).filter(f, f != []) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.?volumeMounts.orValue(0)) == list && type(template[0].containerSet) == map && size(template[0].containerSet.volumeMounts) > 1,
+          [template[0].containerSet.volumeMounts].map(mounts,
+          [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
+          mounts.map(mount,
+           type(mount) == map && type(mount.?mountPath.orValue(0)) == string && mount.mountPath != '' && mountPaths.indexOf(mount.mountPath) < mountPaths.lastIndexOf(mount.mountPath),
+           ['container-set-mount-unique', '%s.containerSet.volumeMounts[%s].mountPath'.format([template[1], mount.?name.orValue(template[0].containerSet.volumeMounts.indexOf(mount))]),
+           '"%s" is used more than once'.format([mount.mountPath])] + [mount.mountPath]))[0])[0]).filter(f, f != []))
     - name: containerSetDependencyDefined
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
-           [template[0].containerSet.containers].map(containers,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-           [!containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds,
-           containers.map(container,
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
+          [template[0].containerSet.containers].map(containers,
+          [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+          [containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))].map(holds,
+          containers.map(container,
            type(container) == map && type(container.?dependencies.orValue(0)) == list,
            container.dependencies.map(dependency,
-           type(dependency) == string && !(dependency in dyn(names)) && !dependency.contains('{{') && holds,
-           {'rule': 'container-set-dependency-defined',
-           'path': '%s.containerSet.containers[%s].dependencies[%s]'.format([template[1], container.?name.orValue(template[0].containerSet.containers.indexOf(container)), container.dependencies.indexOf(dependency)]),
-           'message': 'no container named "%s"'.format([dependency]), 'value': string(dependency)})))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           type(dependency) == string && !(dependency in dyn(names)) && !dependency.contains('{{') && !holds,
+           ['container-set-dependency-defined',
+           '%s.containerSet.containers[%s].dependencies[%s]'.format([template[1], container.?name.orValue(template[0].containerSet.containers.indexOf(container)), container.dependencies.indexOf(dependency)]),
+           'no container named "%s"'.format([dependency])] + [dependency])))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: containerSetAcyclic
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map &&
-           ![template2.containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].all(names,
-           template2.containerSet.containers.all(container,
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map &&
+          ![template[0].containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].all(names,
+          template[0].containerSet.containers.all(container,
            type(container) != map ||
            [names.indexOf(type(container.?name.orValue(0)) == string ? container.name : '')].all(names2,
-           type(container.?dependencies.orValue(0)) != list || container.dependencies.all(dependency, type(dependency) != string || names.indexOf(dependency) < names2))))),
-           [[[dyn(template[0].containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')),
-           dyn(template[0].containerSet.containers.map(container, type(container) == map,
-           (type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string)))]].map(given,
-           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
-           [given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, size(left) > 150 ? left : [left][0]).map(left,
+           type(container.?dependencies.orValue(0)) != list || container.dependencies.all(dependency, type(dependency) != string || names.indexOf(dependency) < names2)))),
+          [[{'names': dyn(template[0].containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')),
+           'edges': dyn(template[0].containerSet.containers.map(container, type(container) == map,
+           (type(container.?dependencies.orValue(0)) == list ? container.dependencies : []).filter(dependency, type(dependency) == string)))}].map(given,
+           [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
+           [given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, size(left) > 150 ? left : [left][0]).map(left,
            size(left) == 0 ? [] :
            left.all(i, waits[i].exists(j, j in dyn(left))) ?
-           dyn([waits.map(awaited, (awaited.filter(j, j in dyn(left)) + [left[0]])[0])].map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(reached, left.map(i, i in dyn(reached), given[0][i]))[0]) : null)[0])[0])[0]].map(cycle, type(cycle) == list && size(cycle) > 0,
-           {'rule': 'container-set-acyclic', 'path': '%s.containerSet.containers'.format([template[1]]), 'message': 'dependencies form a cycle among %s'.format([cycle.join(', ')])})).filter(f, f != []) : [])
+           dyn([waits.map(awaited, (awaited.filter(j, j in dyn(left)) + [left[0]])[0])].map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(next, next.map(i, next[i])).map(reached, left.map(i, i in dyn(reached), given.names[i]))[0]) : null)[0])[0])[0]].map(cycle, type(cycle) == list && size(cycle) > 0,
+          ['container-set-acyclic', '%s.containerSet.containers'.format([template[1]]), 'dependencies form a cycle among %s'.format([cycle.join(', ')])])).filter(f, f != []))
     - name: containerSetMain
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?containerSet.orValue(0)) == map &&
-           (size(type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []) != 0 ||
-           size(type(template2.?outputs.?artifacts.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.artifacts : []) != 0 ||
-           size(type(template2.?outputs.?parameters.orValue(0)) == list && type(template2.outputs) == map ? template2.outputs.parameters : []) != 0) &&
-           [type(template2.containerSet.?containers.orValue(0)) == list ? template2.containerSet.containers : []].all(containers,
-           !containers.exists(container, type(container) == map && 'main' == container.?name.orValue(null)) &&
-           !containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{')))),
-           {'rule': 'container-set-main', 'path': '%s.containerSet.containers'.format([template[1]]), 'message': 'needs a container named "main", which holds the artifacts and outputs'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?containerSet.orValue(0)) == map &&
+          (size(type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []) != 0 ||
+           [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].all(outputs,
+           size(type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []) != 0 || size(type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []) != 0)) &&
+          [type(template[0].containerSet.?containers.orValue(0)) == list ? template[0].containerSet.containers : []].all(containers,
+          !containers.exists(container, type(container) == map && 'main' == container.?name.orValue(null)) &&
+          !containers.exists(container, type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').contains('{{'))),
+          ['container-set-main', '%s.containerSet.containers'.format([template[1]]), 'needs a container named "main", which holds the artifacts and outputs']))
     - name: resourceAction
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?resource.orValue(0)) == map &&
-           [type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : ''].all(action, !(action in ['get', 'create', 'apply', 'delete', 'replace', 'patch']) && !action.contains('{{')),
-           [type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : ''].map(action,
-           {'rule': 'resource-action', 'path': '%s.resource.action'.format([template[1]]), 'message': '"%s" is not one of get, create, apply, delete, replace, patch'.format([action]), 'value': string(action)})[0]) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?resource.orValue(0)) == map &&
+          [type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : ''].all(action, !(action in ['get', 'create', 'apply', 'delete', 'replace', 'patch']) && !action.contains('{{')),
+          ['resource-action', '%s.resource.action'.format([template[1]]),
+           '"%s" is not one of get, create, apply, delete, replace, patch'.format([type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : ''])] +
+          [template[0].resource.?action.orValue(null)]))
     - name: resourceManifestOnce
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?resource.orValue(0)) == map && !(type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '').matches('^(get|delete)$|[{][{]') &&
-           ((type(template2.resource.?manifest.orValue(0)) == string ? template2.resource.manifest : '') != '') == (type(template2.resource.?manifestFrom.orValue(0)) == map)),
-           {'rule': 'resource-manifest-once', 'path': '%s.resource'.format([template[1]]), 'message': 'needs exactly one of manifest and manifestFrom'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?resource.orValue(0)) == map && !(type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : '').matches('^(get|delete)$|[{][{]') &&
+          ((type(template[0].resource.?manifest.orValue(0)) == string ? template[0].resource.manifest : '') != '') == (type(template[0].resource.?manifestFrom.orValue(0)) == map),
+          ['resource-manifest-once', '%s.resource'.format([template[1]]), 'needs exactly one of manifest and manifestFrom']))
     - name: resourceManifestArtifact
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?resource.?manifestFrom.?artifact.orValue(0)) == map && type(template2.resource) == map && type(template2.resource.manifestFrom) == map &&
-           [type(template2.resource.manifestFrom.artifact.?name.orValue(0)) == string ? template2.resource.manifestFrom.artifact.name : ''].all(name,
-           !name.contains('{{') && !(type(template2.resource.?action.orValue(0)) == string ? template2.resource.action : '').matches('^(get|delete)$|[{][{]') &&
-           (type(template2.?inputs.?artifacts.orValue(0)) != list || type(template2.inputs) != map ||
-           !template2.inputs.artifacts.exists(artifact, type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, name2 == name || name2.contains('{{')))))),
-           [type(template[0].resource.manifestFrom.artifact.?name.orValue(0)) == string ? template[0].resource.manifestFrom.artifact.name : ''].map(name,
-           {'rule': 'resource-manifest-artifact', 'path': '%s.resource.manifestFrom.artifact.name'.format([template[1]]), 'message': 'no input artifact named "%s"'.format([name]), 'value': string(name)})[0]) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?resource.?manifestFrom.?artifact.orValue(0)) == map && type(template[0].resource) == map && type(template[0].resource.manifestFrom) == map &&
+          [type(template[0].resource.manifestFrom.artifact.?name.orValue(0)) == string ? template[0].resource.manifestFrom.artifact.name : ''].all(name,
+          !name.contains('{{') && !(type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : '').matches('^(get|delete)$|[{][{]') &&
+          (type(template[0].?inputs.?artifacts.orValue(0)) != list || type(template[0].inputs) != map ||
+           !template[0].inputs.artifacts.exists(artifact, type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name2, name2 == name || name2.contains('{{'))))),
+          [template[0].resource.manifestFrom.artifact].map(artifact,
+          ['resource-manifest-artifact', '%s.resource.manifestFrom.artifact.name'.format([template[1]]), 'no input artifact named "%s"'.format([type(artifact.?name.orValue(0)) == string ? artifact.name : ''])] +
+          [artifact.?name.orValue(null)])[0]))
     - name: containerQuantity
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          dyn(variables.settings[side].map(setting,
-           [setting[0]].map(setting2,
-           ((type(setting2.?container.orValue(0)) == map ? [[setting2.container, dyn('%s.container'.format([setting[1]]))]] : []) +
-           (type(setting2.?script.orValue(0)) == map ? [[setting2.script, dyn('%s.script'.format([setting[1]]))]] : []) +
-           (type(setting2.?sidecars.orValue(0)) == list ? setting2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([setting[1], sidecar.?name.orValue(setting2.sidecars.indexOf(sidecar))]))]) +
-           (type(setting2.?initContainers.orValue(0)) == list ? setting2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([setting[1], container.?name.orValue(setting2.initContainers.indexOf(container))]))]) +
-           (type(setting2.?containerSet.?containers.orValue(0)) == list && type(setting2.containerSet) == map ? setting2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([setting[1], container.?name.orValue(setting2.containerSet.containers.indexOf(container))]))])).map(item, type(item[0].?resources.orValue(0)) == map,
-           [item[0].resources, dyn('%s.resources'.format([item[1]]))]) + (type(setting2.?podResources.orValue(0)) == map ? [[setting2.podResources, dyn('%s.podResources'.format([setting[1]]))]] : []))[0].map(entry,
-           [entry[0]].map(entry2,
-           (type(entry2.?requests.orValue(0)) == map ? [[entry2.requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
-           (type(entry2.?limits.orValue(0)) == map ? [[entry2.limits, dyn('%s.limits'.format([entry[1]]))]] : []))[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           [item2[?key].orValue(dyn(null)) != null].all(hasValue, hasValue && [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
-           ['%s'.format([item2[key]])].map(text,
-           {'rule': 'container-quantity', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])) +
-          dyn(type(variables.workflowSpec2[side]) == map ?
-           dyn(type(variables.workflowSpec3[side].?volumeClaimTemplates.orValue(0)) == list ?
-           [variables.workflowSpec3[side].volumeClaimTemplates].map(templates,
-           variables.volumeClaimTemplates[side].map(template,
+         variables.settings[side].map(setting,
+          (((type(setting[0].?container.orValue(0)) == map ? [[setting[0].container, dyn('%s.container'.format([setting[1]]))]] : []) +
+           (type(setting[0].?script.orValue(0)) == map ? [[setting[0].script, dyn('%s.script'.format([setting[1]]))]] : []) +
+           (type(setting[0].?sidecars.orValue(0)) == list ? setting[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([setting[1], sidecar.?name.orValue(setting[0].sidecars.indexOf(sidecar))]))]) +
+           (type(setting[0].?initContainers.orValue(0)) == list ? setting[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([setting[1], container.?name.orValue(setting[0].initContainers.indexOf(container))]))]) +
+           [type(setting[0].?containerSet.orValue(0)) == map ? setting[0].containerSet : {}].map(set,
+           (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([setting[1], container.?name.orValue(set.containers.indexOf(container))]))]))[0]).map(item, type(item[0].?resources.orValue(0)) == map,
+           [item[0].resources, dyn('%s.resources'.format([item[1]]))]) + (type(setting[0].?podResources.orValue(0)) == map ? [[setting[0].podResources, dyn('%s.podResources'.format([setting[1]]))]] : [])).map(entry,
+           ((type(entry[0].?requests.orValue(0)) == map ? [[entry[0].requests, dyn('%s.requests'.format([entry[1]]))]] : []) +
+           (type(entry[0].?limits.orValue(0)) == map ? [[entry[0].limits, dyn('%s.limits'.format([entry[1]]))]] : [])).map(item,
+           item[0].map(key,
+           item[0][?key].orValue(dyn(null)) != null && ['%s'.format([item[0][key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+           ['%s'.format([item[0][key]])].map(text,
+           ['container-quantity', '%s.%s'.format([item[1], key]), '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+    - name: containerQuantity2
+      expression: |-
+        variables.sides.map(side,
+         dyn(variables.volumeClaimTemplates2[side].map(template,
            type(template.?spec.?resources.orValue(0)) == map && type(template) == map && type(template.spec) == map,
            [template.spec.resources].map(resources,
-           [size(templates) <= 24 ? string(templates.indexOf(template)) : '…'].map(templates2,
-           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.value[side], templates2]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.value[side], templates2]))]] : []))[0])[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           [item2[?key].orValue(dyn(null)) != null].all(hasValue, hasValue && [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
-           ['%s'.format([item2[key]])].map(text,
-           {'rule': 'container-quantity', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])))[0].filter(f, f != []) : []) +
-           dyn(type(variables.workflowSpec3[side].?executorPlugins.orValue(0)) == list ?
-           [variables.workflowSpec3[side].executorPlugins].map(plugins,
-           variables.workflowSpec3[side].executorPlugins.map(plugin,
+           [size(variables.volumeClaimTemplates2[side]) <= 24 ? string(variables.volumeClaimTemplates[side].indexOf(template)) : '…'].map(templates,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.volumeClaimTemplates[%s].spec.resources.requests'.format([variables.value[side], templates]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.volumeClaimTemplates[%s].spec.resources.limits'.format([variables.value[side], templates]))]] : []))[0])[0].map(item,
+           item[0].map(key,
+           item[0][?key].orValue(dyn(null)) != null && ['%s'.format([item[0][key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+           ['%s'.format([item[0][key]])].map(text,
+           ['container-quantity', '%s.%s'.format([item[1], key]), '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])).filter(f, f != [])).filter(f, f != [])) +
+         dyn(variables.executorPlugins2[side].map(plugin,
            type(plugin.?spec.?sidecar.?container.?resources.orValue(0)) == map && type(plugin) == map && type(plugin.spec) == map && type(plugin.spec.sidecar) == map && type(plugin.spec.sidecar.container) == map,
            [plugin.spec.sidecar.container.resources].map(resources,
-           [size(plugins) <= 24 ? string(plugins.indexOf(plugin)) : '…'].map(plugins2,
-           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], plugins2]))]] : []) +
-           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], plugins2]))]] : []))[0])[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           [item2[?key].orValue(dyn(null)) != null].all(hasValue, hasValue && [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text))),
-           ['%s'.format([item2[key]])].map(text,
-           {'rule': 'container-quantity', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])))[0].filter(f, f != []) : []) : []) : [])
+           [size(variables.executorPlugins2[side]) <= 24 ? string(variables.executorPlugins[side].indexOf(plugin)) : '…'].map(plugins,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.requests'.format([variables.value[side], plugins]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.executorPlugins[%s].spec.sidecar.container.resources.limits'.format([variables.value[side], plugins]))]] : []))[0])[0].map(item,
+           item[0].map(key,
+           item[0][?key].orValue(dyn(null)) != null && ['%s'.format([item[0][key]]).trim()].all(text, text.matches('[eE][-+]?0*[1-9][0-9]{3}') || !isQuantity(text)),
+           ['%s'.format([item[0][key]])].map(text,
+           ['container-quantity', '%s.%s'.format([item[1], key]), '"%s" is no quantity, such as 500m or 2Gi; a tag works only in podSpecPatch'.format([text])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])).filter(f, f != [])).filter(f, f != [])))
     - name: podResourcesNames
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.allTemplates[side] + (variables.holds[side] && variables.holds2[side] && type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : [])).map(template, type(template[0].?podResources.orValue(0)) == map,
-           [template[0]].map(template2,
-           [template2.podResources].map(resources,
-           (type(resources.?claims.orValue(0)) == list && size(resources.claims) != 0 ?
-           [{'rule': 'pod-resources-names', 'path': '%s.podResources.claims'.format([template[1]]), 'message': 'is not for a whole pod; move it to a container'}] : []) +
-           dyn(((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([template[1]]))]] : []) +
+         (variables.allTemplates[side] + (!variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map ? [[dyn(variables.workflowSpec2[side]), dyn(variables.value[side])]] : [])).map(template, type(template[0].?podResources.orValue(0)) == map,
+          [template[0].podResources].map(resources,
+          (type(resources.?claims.orValue(0)) == list && size(resources.claims) != 0 ? [['pod-resources-names', '%s.podResources.claims'.format([template[1]]), 'is not for a whole pod; move it to a container']] : []) +
+          dyn(((type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.podResources.requests'.format([template[1]]))]] : []) +
            (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.podResources.limits'.format([template[1]]))]] : [])).map(item,
-           item[0].map(key, !key.matches('^(cpu$|memory$|hugepages-)'),
-           {'rule': 'pod-resources-names', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is not for a whole pod; move it to a container'.format([key]), 'value': string(key)})).filter(f, f != [])))[0])[0]).filter(f, f != []) : [])
+           item[0].map(key, !key.matches('^(cpu$|memory$|hugepages-)'), ['pod-resources-names', '%s.%s'.format([item[1], key]), '"%s" is not for a whole pod; move it to a container'.format([key])] + [key])).filter(f, f != [])))[0]).filter(f, f != []))
     - name: podResourcesType
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?podResources.orValue(0)) == map && (type(template[0].?http.orValue(0)) == map || type(template[0].?plugin.orValue(0)) == map),
-           {'rule': 'pod-resources-type', 'path': '%s.podResources'.format([template[1]]), 'message': 'is not for http or plugin templates; remove it'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?podResources.orValue(0)) == map && (type(template[0].?http.orValue(0)) == map || type(template[0].?plugin.orValue(0)) == map),
+          ['pod-resources-type', '%s.podResources'.format([template[1]]), 'is not for http or plugin templates; remove it']))
     - name: resourceClaimsType
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?resourceClaims.orValue(0)) == list && size(template2.resourceClaims) != 0 &&
-           (type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map || type(template2.?http.orValue(0)) == map ||
-           type(template2.?plugin.orValue(0)) == map)),
-           {'rule': 'resource-claims-type', 'path': '%s.resourceClaims'.format([template[1]]), 'message': 'is only for templates that make a pod'}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?resourceClaims.orValue(0)) == list && size(template[0].resourceClaims) != 0 &&
+          (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map || type(template[0].?suspend.orValue(0)) == map || type(template[0].?http.orValue(0)) == map ||
+           type(template[0].?plugin.orValue(0)) == map),
+          ['resource-claims-type', '%s.resourceClaims'.format([template[1]]), 'is only for templates that make a pod']))
     - name: mountPathUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?container.orValue(0)) == map &&
-           size((type(template[0].container.?volumeMounts.orValue(0)) == list ? template[0].container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
-           size((type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) > 1,
-           [[template[0]].map(template2,
-           (type(template2.container.?volumeMounts.orValue(0)) == list ? template2.container.volumeMounts : []).map(mount,
+         variables.allTemplates[side].map(template,
+          type(template[0].?container.orValue(0)) == map &&
+          size((type(template[0].container.?volumeMounts.orValue(0)) == list ? template[0].container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
+          size((type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) > 1,
+          [(type(template[0].container.?volumeMounts.orValue(0)) == list ? template[0].container.volumeMounts : []).map(mount,
            type(mount) == map && type(mount.?mountPath.orValue(0)) == string,
-           [mount.mountPath, dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], mount.?name.orValue(template2.container.volumeMounts.indexOf(mount))]))]) +
-           (type(template2.?inputs.?artifacts.orValue(0)) == list && type(template2.inputs) == map ? template2.inputs.artifacts : []).map(artifact,
+           [mount.mountPath, dyn('%s.container.volumeMounts[%s].mountPath'.format([template[1], mount.?name.orValue(template[0].container.volumeMounts.indexOf(mount))]))]) +
+           [type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
+           (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact,
            type(artifact) == map && type(artifact.?path.orValue(0)) == string,
-           [artifact.path, dyn('%s.inputs.artifacts[%s].path'.format([template[1], artifact.?name.orValue(template2.inputs.artifacts.indexOf(artifact))]))]))[0]].map(entries,
-           [entries.map(entry, entry[0])].map(entries2,
-           entries.map(entry,
+           [artifact.path, dyn('%s.inputs.artifacts[%s].path'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0]].map(entries,
+          [entries.map(entry, entry[0])].map(entries2,
+          entries.map(entry,
            entry[0] != '' && entries2.indexOf(entry[0]) < entries2.lastIndexOf(entry[0]),
-           {'rule': 'mount-path-unique', 'path': string(entry[1]), 'message': '"%s" is used more than once'.format([entry[0]]), 'value': string(entry[0])}))[0])[0]).filter(f, f != []) : [])
+           ['mount-path-unique', string(entry[1]), '"%s" is used more than once'.format([entry[0]])] + [entry[0]]))[0])[0]).filter(f, f != []))
     - name: timeoutLeafOnly
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?timeout.orValue(0)) == string && template2.timeout != '' &&
-           (type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map)),
-           {'rule': 'timeout-leaf-only', 'path': '%s.timeout'.format([template[1]]), 'message': 'is not for steps, dag or suspend templates', 'value': string(template[0].timeout)}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?timeout.orValue(0)) == string && template[0].timeout != '' &&
+          (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map || type(template[0].?suspend.orValue(0)) == map),
+          ['timeout-leaf-only', '%s.timeout'.format([template[1]]), 'is not for steps, dag or suspend templates'] + [template[0].timeout]))
     - name: pendingTimeoutLeafOnly
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0]].all(template2,
-           type(template2.?pendingTimeout.orValue(0)) == string && template2.pendingTimeout != '' &&
-           (type(template2.?steps.orValue(0)) == list || type(template2.?dag.orValue(0)) == map || type(template2.?suspend.orValue(0)) == map)),
-           {'rule': 'pending-timeout-leaf-only', 'path': '%s.pendingTimeout'.format([template[1]]), 'message': 'is not for steps, dag or suspend templates', 'value': string(template[0].pendingTimeout)}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?pendingTimeout.orValue(0)) == string && template[0].pendingTimeout != '' &&
+          (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map || type(template[0].?suspend.orValue(0)) == map),
+          ['pending-timeout-leaf-only', '%s.pendingTimeout'.format([template[1]]), 'is not for steps, dag or suspend templates'] + [template[0].pendingTimeout]))
     - name: timeoutHasUnit
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?timeout.orValue(0)) == string && template[0].timeout.matches('^[-+]?[0-9]+$'),
-           {'rule': 'timeout-has-unit', 'path': '%s.timeout'.format([template[1]]), 'message': '"%s" has no unit; add s, m or h'.format([template[0].timeout]), 'value': string(template[0].timeout)}) : [])
+         variables.allTemplates[side].map(template,
+          type(template[0].?timeout.orValue(0)) == string && template[0].timeout.matches('^[-+]?[0-9]+$'),
+          ['timeout-has-unit', '%s.timeout'.format([template[1]]), '"%s" has no unit; add s, m or h'.format([template[0].timeout])] + [template[0].timeout]))
     - name: deadlineNotOnStepsOrDag
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           template[0].?activeDeadlineSeconds.orValue(null) != null && (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map),
-           {'rule': 'deadline-not-on-steps-or-dag', 'path': '%s.activeDeadlineSeconds'.format([template[1]]), 'message': 'is not for steps or dag templates; set it on the spec, or on the templates that run',
-           'value': '%s'.format([template[0].activeDeadlineSeconds])}) : [])
+         variables.allTemplates[side].map(template,
+          template[0].?activeDeadlineSeconds.orValue(null) != null && (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map),
+          ['deadline-not-on-steps-or-dag', '%s.activeDeadlineSeconds'.format([template[1]]), 'is not for steps or dag templates; set it on the spec, or on the templates that run'] +
+          [template[0].activeDeadlineSeconds]))
     - name: deadlineValue
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           [template[0].?activeDeadlineSeconds.orValue(null) != null].all(seconds, seconds && !(seconds ? '%s'.format([template[0].activeDeadlineSeconds]) : '').matches('^([+]?[0-9]+|-0+)$|[{][{]')),
-           ['%s'.format([template[0].activeDeadlineSeconds])].map(text,
-           {'rule': 'deadline-value', 'path': '%s.activeDeadlineSeconds'.format([template[1]]), 'message': '"%s" is no number of seconds'.format([text]), 'value': string(text)})[0]) : [])
+         variables.allTemplates[side].map(template,
+          template[0].?activeDeadlineSeconds.orValue(null) != null && !'%s'.format([template[0].activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'),
+          ['deadline-value', '%s.activeDeadlineSeconds'.format([template[1]]), '"%s" is no number of seconds'.format(['%s'.format([template[0].activeDeadlineSeconds])])] + [template[0].activeDeadlineSeconds]))
     - name: metricName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
-           template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
-           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           [[type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name,
-           {'rule': 'metric-name', 'path': '%s.metrics.prometheus[%s].name'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
-           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name]), 'value': string(name)})[0]] : []) +
+         variables.allTemplates[side].map(template,
+          type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
+          template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
+           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name, !name.matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           ['metric-name', '%s.metrics.prometheus[%s].name'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
+           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name])] + [prometheu.?name.orValue(null)]) +
            (type(prometheu.?labels.orValue(0)) == list ?
            prometheu.labels.map(label,
            type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
-           [type(label.?key.orValue(0)) == string ? label.key : ''].map(key,
-           {'rule': 'metric-name',
-           'path': '%s.metrics.prometheus[%s].labels[%s].key'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu)), prometheu.labels.indexOf(label)]),
-           'message': '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([key]), 'value': string(key)})[0]) : [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['metric-name', '%s.metrics.prometheus[%s].labels[%s].key'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu)), prometheu.labels.indexOf(label)]),
+           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([type(label.?key.orValue(0)) == string ? label.key : ''])] + [label.?key.orValue(null)]) : [])).filter(f, f != [])).filter(f, f != []))
     - name: metricHelp
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
-           template[0].metrics.prometheus.map(prometheu,
+         variables.allTemplates[side].map(template,
+          type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
+          template[0].metrics.prometheus.map(prometheu,
            type(prometheu) == map && (type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '',
-           {'rule': 'metric-help', 'path': '%s.metrics.prometheus[%s].help'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]), 'message': 'is required',
-           'value': string(type(prometheu.?help.orValue(0)) == string ? prometheu.help : '')})).filter(f, f != []) : [])
+           ['metric-help', '%s.metrics.prometheus[%s].help'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]), 'is required'] + [prometheu.?help.orValue(null)])).filter(f, f != []))
     - name: metricValue
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
-           [template[0].metrics.prometheus].map(prometheus,
-           template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
-           [prometheu.?name.orValue(prometheus.indexOf(prometheu))].map(name,
+         variables.allTemplates[side].map(template,
+          type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
+          template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
+           [prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))].map(name,
            (type(prometheu.?gauge.orValue(0)) == map ? [[prometheu.gauge, dyn('%s.metrics.prometheus[%s].gauge'.format([template[1], name]))]] : []) +
            (type(prometheu.?counter.orValue(0)) == map ? [[prometheu.counter, dyn('%s.metrics.prometheus[%s].counter'.format([template[1], name]))]] : []) +
            (type(prometheu.?histogram.orValue(0)) == map ? [[prometheu.histogram, dyn('%s.metrics.prometheus[%s].histogram'.format([template[1], name]))]] : []))[0].map(item,
            (type(item[0].?value.orValue(0)) == string ? item[0].value : '') == '',
-           {'rule': 'metric-value', 'path': '%s.value'.format([item[1]]), 'message': 'is required', 'value': string(type(item[0].?value.orValue(0)) == string ? item[0].value : '')})))[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['metric-value', '%s.value'.format([item[1]]), 'is required'] + [item[0].?value.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: metricRealtimeResources
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          variables.allTemplates[side].map(template,
-           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
-           template[0].metrics.prometheus.map(prometheu,
+         variables.allTemplates[side].map(template,
+          type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
+          template[0].metrics.prometheus.map(prometheu,
            type(prometheu) == map && type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
            prometheu.gauge.value.contains('resourcesDuration.'),
-           {'rule': 'metric-realtime-resources', 'path': '%s.metrics.prometheus[%s].gauge.realtime'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
-           'message': 'resourcesDuration is known only at the end; remove realtime', 'value': string(prometheu.gauge.realtime)})).filter(f, f != []) : [])
+           ['metric-realtime-resources', '%s.metrics.prometheus[%s].gauge.realtime'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
+           'resourcesDuration is known only at the end; remove realtime'] + [prometheu.gauge.realtime])).filter(f, f != []))
     - name: shapeRows
       expression: |-
         [{'': 8}, {'':0,'key':1,'operator':1,'values':51}, {'':0,'matchExpressions':159,'matchFields':159}, {'':0,'preference':209,'weight':2}, {'': 0, 'nodeSelectorTerms': 259},
@@ -2082,116 +1925,132 @@ spec:
         [{'Workflow':17909,'WorkflowTemplate':17909,'ClusterWorkflowTemplate':17909,'CronWorkflow':18109}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
-          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
-          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
-           (t1 % 100 / 50 == 0 ? [v0[k]] : t1 % 50 == 11 ? v0[k].map(inner, {'': inner}) : v0[k]).map(v1,
+          !(type(v0[k]) == string && rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) == 1),
+          [v0[k]].map(x, x != null,
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [x] : t1 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v1,
            [type(v1) == map && t1 / 100 != 0 ?
            v1.map(k,
-           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
-           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
-           (t2 % 100 / 50 == 0 ? [v1[k]] : t2 % 50 == 11 ? v1[k].map(inner, {'': inner}) : v1[k]).map(v2,
+           !(type(v1[k]) == string && rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) == 1),
+           [v1[k]].map(x, x != null,
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [x] : t2 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v2,
            [type(v2) == map && t2 / 100 != 0 ?
            v2.map(k,
-           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
-           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
-           (t3 % 100 / 50 == 0 ? [v2[k]] : t3 % 50 == 11 ? v2[k].map(inner, {'': inner}) : v2[k]).map(v3,
+           !(type(v2[k]) == string && rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) == 1),
+           [v2[k]].map(x, x != null,
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [x] : t3 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v3,
            [type(v3) == map && t3 / 100 != 0 ?
            v3.map(k,
-           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
-           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
-           (t4 % 100 / 50 == 0 ? [v3[k]] : t4 % 50 == 11 ? v3[k].map(inner, {'': inner}) : v3[k]).map(v4,
+           !(type(v3[k]) == string && rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) == 1),
+           [v3[k]].map(x, x != null,
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [x] : t4 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v4,
            [type(v4) == map && t4 / 100 != 0 ?
            v4.map(k,
-           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
-           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
-           (t5 % 100 / 50 == 0 ? [v4[k]] : t5 % 50 == 11 ? v4[k].map(inner, {'': inner}) : v4[k]).map(v5,
+           !(type(v4[k]) == string && rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) == 1),
+           [v4[k]].map(x, x != null,
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [x] : t5 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v5,
            [type(v5) == map && t5 / 100 != 0 ?
            v5.map(k,
-           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
-           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
-           (t6 % 100 / 50 == 0 ? [v5[k]] : t6 % 50 == 11 ? v5[k].map(inner, {'': inner}) : v5[k]).map(v6,
+           !(type(v5[k]) == string && rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) == 1),
+           [v5[k]].map(x, x != null,
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [x] : t6 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v6,
            [type(v6) == map && t6 / 100 != 0 ?
            v6.map(k,
-           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
-           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
-           (t7 % 100 / 50 == 0 ? [v6[k]] : t7 % 50 == 11 ? v6[k].map(inner, {'': inner}) : v6[k]).map(v7,
+           !(type(v6[k]) == string && rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) == 1),
+           [v6[k]].map(x, x != null,
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [x] : t7 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v7,
            [type(v7) == map && t7 / 100 != 0 ?
            v7.map(k,
-           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
-           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
-           (t8 % 100 / 50 == 0 ? [v7[k]] : t8 % 50 == 11 ? v7[k].map(inner, {'': inner}) : v7[k]).map(v8,
+           !(type(v7[k]) == string && rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) == 1),
+           [v7[k]].map(x, x != null,
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [x] : t8 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v8,
            [type(v8) == map && t8 / 100 != 0 ?
            v8.map(k,
-           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
-           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
-           (t9 % 100 / 50 == 0 ? [v8[k]] : t9 % 50 == 11 ? v8[k].map(inner, {'': inner}) : v8[k]).map(v9,
+           !(type(v8[k]) == string && rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) == 1),
+           [v8[k]].map(x, x != null,
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [x] : t9 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v9,
            [type(v9) == map && t9 / 100 != 0 ?
            v9.map(k,
-           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
-           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
-           (t10 % 100 / 50 == 0 ? [v9[k]] : t10 % 50 == 11 ? v9[k].map(inner, {'': inner}) : v9[k]).map(v10,
+           !(type(v9[k]) == string && rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) == 1),
+           [v9[k]].map(x, x != null,
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [x] : t10 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v10,
            [type(v10) == map && t10 / 100 != 0 ?
            v10.map(k,
-           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
-           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
-           (t11 % 100 / 50 == 0 ? [v10[k]] : t11 % 50 == 11 ? v10[k].map(inner, {'': inner}) : v10[k]).map(v11,
+           !(type(v10[k]) == string && rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) == 1),
+           [v10[k]].map(x, x != null,
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [x] : t11 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v11,
            [type(v11) == map && t11 / 100 != 0 ?
            v11.map(k,
-           !(type(v11[k]) == string ? rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] : v11[k] == null),
-           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(v11[k]) != list ? 12 : t).map(t12,
-           (t12 % 100 / 50 == 0 ? [v11[k]] : t12 % 50 == 11 ? v11[k].map(inner, {'': inner}) : v11[k]).map(v12,
+           !(type(v11[k]) == string && rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) == 1),
+           [v11[k]].map(x, x != null,
+           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t12,
+           (t12 % 100 / 50 == 0 ? [x] : t12 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v12,
            [type(v12) == map && t12 / 100 != 0 ?
            v12.map(k,
-           !(type(v12[k]) == string ? rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] : v12[k] == null),
-           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(v12[k]) != list ? 12 : t).map(t13,
-           (t13 % 100 / 50 == 0 ? [v12[k]] : t13 % 50 == 11 ? v12[k].map(inner, {'': inner}) : v12[k]).map(v13,
+           !(type(v12[k]) == string && rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) == 1),
+           [v12[k]].map(x, x != null,
+           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t13,
+           (t13 % 100 / 50 == 0 ? [x] : t13 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v13,
            [type(v13) == map && t13 / 100 != 0 ?
            v13.map(k,
-           !(type(v13[k]) == string ? rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] : v13[k] == null),
-           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(v13[k]) != list ? 12 : t).map(t14,
-           (t14 % 100 / 50 == 0 ? [v13[k]] : t14 % 50 == 11 ? v13[k].map(inner, {'': inner}) : v13[k]).map(v14,
+           !(type(v13[k]) == string && rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) == 1),
+           [v13[k]].map(x, x != null,
+           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t14,
+           (t14 % 100 / 50 == 0 ? [x] : t14 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v14,
            [type(v14) == map && t14 / 100 != 0 ?
            v14.map(k,
-           !(type(v14[k]) == string ? rows[t14 / 100][?k].orValue(rows[t14 / 100]['']) in [1, 5, 6, 7, 8] : v14[k] == null),
-           [rows[t14 / 100][?k].orValue(rows[t14 / 100][''])].map(t, t % 100 / 50 != 0 && type(v14[k]) != list ? 12 : t).map(t15,
-           (t15 % 100 / 50 == 0 ? [v14[k]] : t15 % 50 == 11 ? v14[k].map(inner, {'': inner}) : v14[k]).map(v15,
+           !(type(v14[k]) == string && rows[t14 / 100][?k].orValue(rows[t14 / 100]['']) == 1),
+           [v14[k]].map(x, x != null,
+           [rows[t14 / 100][?k].orValue(rows[t14 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t15,
+           (t15 % 100 / 50 == 0 ? [x] : t15 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v15,
            [type(v15) == map && t15 / 100 != 0 ?
            v15.map(k,
-           !(type(v15[k]) == string ? rows[t15 / 100][?k].orValue(rows[t15 / 100]['']) in [1, 5, 6, 7, 8] : v15[k] == null),
-           [rows[t15 / 100][?k].orValue(rows[t15 / 100][''])].map(t, t % 100 / 50 != 0 && type(v15[k]) != list ? 12 : t).map(t16,
-           (t16 % 100 / 50 == 0 ? [v15[k]] : t16 % 50 == 11 ? v15[k].map(inner, {'': inner}) : v15[k]).map(v16,
+           !(type(v15[k]) == string && rows[t15 / 100][?k].orValue(rows[t15 / 100]['']) == 1),
+           [v15[k]].map(x, x != null,
+           [rows[t15 / 100][?k].orValue(rows[t15 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t16,
+           (t16 % 100 / 50 == 0 ? [x] : t16 % 50 == 11 ? x.map(inner, {'': inner}) : x).map(v16,
            [type(v16) in allowed[t16 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t16, t15, t14, type(v16), strings.quote('%s'.format([v16]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t16 % 100 / 50 == 0 || t16 % 50 == 11 ? k : '%s[%s]'.format([k, type(v16) == map && has(v16.name) ? v16.name : v15[k].indexOf(v16)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t16 % 100 / 50 == 0 || t16 % 50 == 11 ? k : '%s[%s]'.format([k, type(v16) == map && has(v16.name) ? v16.name : x.indexOf(v16)])))).join()).join())[0]).join()).join() :
            type(v15) in allowed[t15 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t15, t14, t13, type(v15), strings.quote('%s'.format([v15]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t15 % 100 / 50 == 0 || t15 % 50 == 11 ? k : '%s[%s]'.format([k, type(v15) == map && has(v15.name) ? v15.name : v14[k].indexOf(v15)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t15 % 100 / 50 == 0 || t15 % 50 == 11 ? k : '%s[%s]'.format([k, type(v15) == map && has(v15.name) ? v15.name : x.indexOf(v15)])))).join()).join())[0]).join()).join() :
            type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, type(v14), strings.quote('%s'.format([v14]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t14 % 100 / 50 == 0 || t14 % 50 == 11 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : v13[k].indexOf(v14)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t14 % 100 / 50 == 0 || t14 % 50 == 11 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : x.indexOf(v14)])))).join()).join())[0]).join()).join() :
            type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, type(v13), strings.quote('%s'.format([v13]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t13 % 100 / 50 == 0 || t13 % 50 == 11 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : v12[k].indexOf(v13)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t13 % 100 / 50 == 0 || t13 % 50 == 11 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : x.indexOf(v13)])))).join()).join())[0]).join()).join() :
            type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, type(v12), strings.quote('%s'.format([v12]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t12 % 100 / 50 == 0 || t12 % 50 == 11 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : v11[k].indexOf(v12)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t12 % 100 / 50 == 0 || t12 % 50 == 11 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : x.indexOf(v12)])))).join()).join())[0]).join()).join() :
            type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 || t11 % 50 == 11 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t11 % 100 / 50 == 0 || t11 % 50 == 11 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : x.indexOf(v11)])))).join()).join())[0]).join()).join() :
            type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 || t10 % 50 == 11 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t10 % 100 / 50 == 0 || t10 % 50 == 11 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : x.indexOf(v10)])))).join()).join())[0]).join()).join() :
            type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 || t9 % 50 == 11 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t9 % 100 / 50 == 0 || t9 % 50 == 11 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : x.indexOf(v9)])))).join()).join())[0]).join()).join() :
            type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 || t8 % 50 == 11 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t8 % 100 / 50 == 0 || t8 % 50 == 11 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : x.indexOf(v8)])))).join()).join())[0]).join()).join() :
            type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 || t7 % 50 == 11 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t7 % 100 / 50 == 0 || t7 % 50 == 11 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : x.indexOf(v7)])))).join()).join())[0]).join()).join() :
            type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 || t6 % 50 == 11 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t6 % 100 / 50 == 0 || t6 % 50 == 11 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : x.indexOf(v6)])))).join()).join())[0]).join()).join() :
            type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 || t5 % 50 == 11 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t5 % 100 / 50 == 0 || t5 % 50 == 11 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : x.indexOf(v5)])))).join()).join())[0]).join()).join() :
            type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 || t4 % 50 == 11 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t4 % 100 / 50 == 0 || t4 % 50 == 11 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : x.indexOf(v4)])))).join()).join())[0]).join()).join() :
            type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 || t3 % 50 == 11 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t3 % 100 / 50 == 0 || t3 % 50 == 11 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : x.indexOf(v3)])))).join()).join())[0]).join()).join() :
            type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 || t2 % 50 == 11 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t2 % 100 / 50 == 0 || t2 % 50 == 11 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : x.indexOf(v2)])))).join()).join())[0]).join()).join() :
            type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 || t1 % 50 == 11 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+           s.replace('\n', '\n\u000b' + strings.quote(t1 % 100 / 50 == 0 || t1 % 50 == 11 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : x.indexOf(v1)])))).join()).join())[0]).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
         variables.sides.map(side,
@@ -2199,8 +2058,8 @@ spec:
          lines.map(line, line.split('\t')).map(parts,
           [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
           int(parts[1]) % 50 == 0 ?
-           {'rule': 'unknown-field', 'path': steps.join('.').replace('.[', '['),
-           'message': 'unknown field' +
+           ['unknown-field', steps.join('.').replace('.[', '['),
+           'unknown field' +
            (side == 1 || size(lines) > 20 ? '' :
            [steps[size(steps) - 1]].map(name,
            size(name) > 64 ? '' :
@@ -2213,12 +2072,12 @@ spec:
            (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
            size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
            [variables.shapeRows[int(parts[2]) / 100].filter(field, variables.shapeRows[int(parts[2]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[2]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]),
-           'value': steps[size(steps) - 1]} :
-          {'rule': 'field-types', 'path': steps.join('.').replace('.[', '['),
-           'message': parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
+           steps[size(steps) - 1]] :
+          ['field-types', steps.join('.').replace('.[', '['),
+           parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
            'expected %s, got %s'.format([['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][int(parts[1]) % 50],
            parts[4] in ['map', 'list'] ? 'a ' + parts[4] : parts[4] == 'string' ? parts[5] : parts[5].replace('"', '') + (int(parts[1]) % 50 == 1 ? '; quote it' : '')]),
-           'value': parts[4] in ['map', 'list'] ? '' : parts[5]})[0]).filter(f, size(f) > 0))[0])
+           parts[4] in ['map', 'list'] ? '' : parts[5]])[0]).filter(f, size(f) > 0))[0])
     - name: shapeFindings
       expression: |-
         variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -2235,33 +2094,36 @@ spec:
            dyn(variables.argumentNameUnique), dyn(variables.argumentValueFrom), dyn(variables.argumentArtifactFromOnce), dyn(variables.volumeClaimName), dyn(variables.volumeClaimComplete),
            dyn(variables.podGcSelector), dyn(variables.executorPluginComplete), dyn(variables.templateName), dyn(variables.templateNameUnique), dyn(variables.templateOneType), dyn(variables.pluginOneKey),
            dyn(variables.retryPolicy), dyn(variables.parallelismStepsOrDagOnly), dyn(variables.callTargetRequired), dyn(variables.callTemplateOrRef), dyn(variables.callTemplateRefFields),
-           dyn(variables.loopOneSource), dyn(variables.sequenceCountOrEnd), dyn(variables.stepName), dyn(variables.stepNameUnique), dyn(variables.inputParameterSupplied), dyn(variables.inputArtifactSupplied),
-           dyn(variables.dagNotEmpty), dyn(variables.taskName), dyn(variables.taskNameUnique), dyn(variables.taskNameDigit), dyn(variables.dependsExcludesDependencies), dyn(variables.dependsExcludesContinueOn),
-           dyn(variables.dagTargetDefined), dyn(variables.dagDependencyDefined), dyn(variables.dependsResult), dyn(variables.dependsItemsResult), dyn(variables.dagAcyclic), dyn(variables.taskArgumentAncestor),
-           dyn(variables.argumentValueRequired), dyn(variables.argumentEnumNotEmpty), dyn(variables.argumentEnumValue), dyn(variables.argumentArtifactSource), dyn(variables.ioName), dyn(variables.ioNameUnique),
-           dyn(variables.outputParameterValue), dyn(variables.outputParameterOneSource), dyn(variables.outputParameterSourceType), dyn(variables.outputGlobalName), dyn(variables.artifactPathRequired),
-           dyn(variables.artifactPathLeafOnly), dyn(variables.artifactPathTraversal), dyn(variables.inputArtifactNoFrom), dyn(variables.artifactGitRepo), dyn(variables.artifactHdfs),
-           dyn(variables.imageRequired), dyn(variables.initContainerName), dyn(variables.reservedContainerName), dyn(variables.containerSetNotEmpty), dyn(variables.containerSetName),
-           dyn(variables.containerSetMountUnique), dyn(variables.containerSetDependencyDefined), dyn(variables.containerSetAcyclic), dyn(variables.containerSetMain), dyn(variables.resourceAction),
-           dyn(variables.resourceManifestOnce), dyn(variables.resourceManifestArtifact), dyn(variables.containerQuantity), dyn(variables.podResourcesNames), dyn(variables.podResourcesType),
-           dyn(variables.resourceClaimsType), dyn(variables.mountPathUnique), dyn(variables.timeoutLeafOnly), dyn(variables.pendingTimeoutLeafOnly), dyn(variables.timeoutHasUnit),
-           dyn(variables.deadlineNotOnStepsOrDag), dyn(variables.deadlineValue), dyn(variables.metricName), dyn(variables.metricHelp), dyn(variables.metricValue), dyn(variables.metricRealtimeResources)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.loopOneSource), dyn(variables.sequenceCountOrEnd), dyn(variables.stepName), dyn(variables.stepNameUnique), dyn(variables.inputParameterSupplied), dyn(variables.inputParameterSupplied2),
+           dyn(variables.inputArtifactSupplied), dyn(variables.inputArtifactSupplied2), dyn(variables.dagNotEmpty), dyn(variables.taskName), dyn(variables.taskNameUnique), dyn(variables.taskNameDigit),
+           dyn(variables.dependsExcludesDependencies), dyn(variables.dependsExcludesContinueOn), dyn(variables.dagTargetDefined), dyn(variables.dagDependencyDefined), dyn(variables.dependsResult),
+           dyn(variables.dependsItemsResult), dyn(variables.dagAcyclic), dyn(variables.taskArgumentAncestor), dyn(variables.argumentValueRequired), dyn(variables.argumentEnumNotEmpty),
+           dyn(variables.argumentEnumValue), dyn(variables.argumentArtifactSource), dyn(variables.ioName), dyn(variables.ioNameUnique), dyn(variables.outputParameterValue),
+           dyn(variables.outputParameterOneSource), dyn(variables.outputParameterSourceType), dyn(variables.outputGlobalName), dyn(variables.artifactPathRequired), dyn(variables.artifactPathLeafOnly),
+           dyn(variables.artifactPathTraversal), dyn(variables.inputArtifactNoFrom), dyn(variables.artifactGitRepo), dyn(variables.artifactHdfs), dyn(variables.imageRequired), dyn(variables.initContainerName),
+           dyn(variables.reservedContainerName), dyn(variables.containerSetNotEmpty), dyn(variables.containerSetName), dyn(variables.containerSetMountUnique), dyn(variables.containerSetDependencyDefined),
+           dyn(variables.containerSetAcyclic), dyn(variables.containerSetMain), dyn(variables.resourceAction), dyn(variables.resourceManifestOnce), dyn(variables.resourceManifestArtifact),
+           dyn(variables.containerQuantity), dyn(variables.containerQuantity2), dyn(variables.podResourcesNames), dyn(variables.podResourcesType), dyn(variables.resourceClaimsType),
+           dyn(variables.mountPathUnique), dyn(variables.timeoutLeafOnly), dyn(variables.pendingTimeoutLeafOnly), dyn(variables.timeoutHasUnit), dyn(variables.deadlineNotOnStepsOrDag),
+           dyn(variables.deadlineValue), dyn(variables.metricName), dyn(variables.metricHelp), dyn(variables.metricValue), dyn(variables.metricRealtimeResources)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -2269,16 +2131,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -2287,7 +2147,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.essentialFindings[0] == [] && variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-workflows; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-workflows; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -2298,7 +2158,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2321,7 +2181,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:

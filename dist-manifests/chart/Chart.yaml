@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+9b392fea5767"
+version: "1.0.0+03bcccc519c9"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -76,7 +76,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: c32a70a86346
+    vapsmith/pack-version: ca822d6925b8
 spec:
   policyName: vapsmith-gitlab-size
   validationActions:

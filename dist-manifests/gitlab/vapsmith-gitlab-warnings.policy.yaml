@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "4edd0430a62f"
+    vapsmith/policy-version: "8b93c8c7bcef"
   annotations:
     vapsmith/rules: gl-upgrade-one-minor, gl-downgrade, gl-nginx-default, gl-webservice-load-balancer, gl-extra-volumes-text
 spec:
@@ -71,26 +71,28 @@ spec:
            (type(v) == map ? v.map(k, v[k]) : v).all(v,
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
-    - name: spec
+    - name: chart
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+        variables.objects.map(subject, type(subject.?spec.?chart.orValue(0)) == map && type(subject.spec) == map ? subject.spec.chart : {})
     - name: version
       expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map ? variables.spec[side].chart.version : '')
+        variables.sides.map(side, type(variables.chart[side].?version.orValue(0)) == string ? variables.chart[side].version : '')
+    - name: version2
+      expression: |-
+        variables.sides.map(side, variables.chart[side].?version.orValue(null))
     - name: versionParts
       expression: |-
         variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
-    - name: version2
-      expression: |-
-        variables.objects.map(subject,
-         [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0])
     - name: version3
       expression: |-
+        variables.objects.map(subject, type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ? oldObject.spec.chart.version : '')
+    - name: version4
+      expression: |-
         variables.sides.map(side,
-         [type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version2[side] : version)[0])
+         [type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version3[side] : version)[0])
     - name: versionParts2
       expression: |-
-        variables.sides.map(side, variables.version3[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
+        variables.sides.map(side, variables.version4[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
     - name: versionRank
       expression: |-
         variables.sides.map(side,
@@ -100,24 +102,17 @@ spec:
       expression: |-
         variables.sides.map(side,
          ((dyn(variables.versionParts2[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts2[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts2[side])[?2].orValue(0)) * 2 +
-         (variables.version3[side].matches('^[^+]*-') ? 0 : 1))
-    - name: hasValues
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
+         (variables.version4[side].matches('^[^+]*-') ? 0 : 1))
     - name: chartValues
       expression: |-
-        variables.sides.map(side, variables.hasValues[side] ? variables.spec[side].chart.values : {})
+        variables.sides.map(side, type(variables.chart[side].?values.orValue(0)) == map ? variables.chart[side].values : {})
     - name: gitlab
       expression: |-
         variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map ? variables.chartValues[side].gitlab : {})
-    - name: hasVersion
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
     - name: glUpgradeOneMinor
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && oldObject != null && side != 1 && variables.version[side] != variables.version2[side] &&
-         variables.version[side] != '' &&
+         oldObject != null && side != 1 && variables.version[side] != variables.version3[side] && variables.version[side] != '' &&
          [dyn(variables.versionParts2[side])[?0].orValue(0)].all(part,
          part >= 4 && variables.versionRank[side] > variables.versionRank2[side] &&
          [dyn(variables.versionParts2[side])[?1].orValue(0)].all(part2,
@@ -139,61 +134,49 @@ spec:
            part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0]) + '.99999'].map(value,
          [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
          (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])) ?
-          [{'rule': 'gl-upgrade-one-minor', 'path': 'spec.chart.version',
-           'message': 'going from %s to %s crosses several minor versions, which needs downtime'.format([variables.version3[side], variables.version[side]]), 'value': string(variables.version[side])}] : [])
+          [['gl-upgrade-one-minor', 'spec.chart.version', 'going from %s to %s crosses several minor versions, which needs downtime'.format([variables.version4[side], variables.version[side]])] +
+           [variables.version2[side]]] : [])
     - name: glDowngrade
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && oldObject != null && side != 1 && variables.version[side] != variables.version2[side] &&
-         variables.version[side] != '' && dyn(variables.versionParts2[side])[?0].orValue(0) >= 4 && variables.versionRank[side] < variables.versionRank2[side] ?
-          [{'rule': 'gl-downgrade', 'path': 'spec.chart.version', 'message': '%s is below the running %s; a downgrade needs a backup from that version'.format([variables.version[side], variables.version3[side]]),
-           'value': string(variables.version[side])}] : [])
+         oldObject != null && side != 1 && variables.version[side] != variables.version3[side] && variables.version[side] != '' && dyn(variables.versionParts2[side])[?0].orValue(0) >= 4 &&
+         variables.versionRank[side] < variables.versionRank2[side] ?
+          [['gl-downgrade', 'spec.chart.version', '%s is below the running %s; a downgrade needs a backup from that version'.format([variables.version[side], variables.version4[side]])] +
+           [variables.version2[side]]] : [])
     - name: glNginxDefault
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && variables.hasValues[side] && variables.versionRank[side] >= 100000000000 &&
-         variables.versionRank[side] < 180002200000 &&
+         [type(variables.chartValues[side][?'nginx-ingress'].orValue(dyn(0))) == map ? variables.chartValues[side]['nginx-ingress'] : {}].map(ingress,
+         variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 &&
          (['haproxy', 'traefik'].exists(item,
            true == (variables.chartValues[side][?item].?install.orValue(null) != null && type(variables.chartValues[side][item]) == map ? variables.chartValues[side][item].install : null)) &&
           variables.versionRank[side] >= 140000400000 ||
-          variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
-          type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map) &&
-         (variables.chartValues[side][?'nginx-ingress'].?enabled.orValue(null) == null || type(variables.chartValues[side]['nginx-ingress']) != map) ?
-          [{'rule': 'gl-nginx-default', 'path': 'spec.chart.values.nginx-ingress.enabled', 'message': 'is true by default, which rules out HAProxy, Traefik and force-namespace-isolation',
-           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?enabled.orValue(null) != null && type(variables.chartValues[side]['nginx-ingress']) == map ? variables.chartValues[side]['nginx-ingress'].enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+          ingress.?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(ingress.controller) == map && type(ingress.controller.extraArgs) == map) &&
+         ingress.?enabled.orValue(null) == null,
+         ['gl-nginx-default', 'spec.chart.values.nginx-ingress.enabled', 'is true by default, which rules out HAProxy, Traefik and force-namespace-isolation'] + [ingress.?enabled.orValue(null)]))
     - name: glWebserviceLoadBalancer
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map ?
-          (type(variables.spec[side].?chart.orValue(0)) == map ?
-           (variables.hasVersion[side] ?
-           (variables.hasValues[side] ?
-           (type(variables.chartValues[side].?gitlab.orValue(0)) == map ?
-           (type(variables.gitlab[side].?webservice.orValue(0)) == map ?
-           [variables.gitlab[side].webservice].map(webservice,
-           type(webservice.?deployments.orValue(0)) == map ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (false != webservice.?enabled.orValue(null) ?
-           [webservice.deployments].map(deployments,
-           (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && size(deployments) > 1 && 'LoadBalancer' == webservice.service.type ?
-           [{'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.service.type', 'message': 'is LoadBalancer for several deployments; set it in each deployment that needs one',
-           'value': string([dyn(webservice.service.type)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           deployments.map(key,
+         type(variables.gitlab[side].?webservice.?deployments.orValue(0)) == map && type(variables.gitlab[side].webservice) == map && variables.versionRank[side] >= 100000000000 &&
+         false != variables.gitlab[side].webservice.?enabled.orValue(null) ?
+          [variables.gitlab[side].webservice].map(webservice,
+          [webservice.deployments].map(deployments,
+          (webservice.?service.?type.orValue(null) != null && type(webservice.service) == map && size(deployments) > 1 && 'LoadBalancer' == webservice.service.type ?
+           [['gl-webservice-load-balancer', 'spec.chart.values.gitlab.webservice.service.type', 'is LoadBalancer for several deployments; set it in each deployment that needs one'] + [webservice.service.type]] : []) +
+          deployments.map(key,
            deployments[?key].?service.?type.orValue(null) != null && type(deployments[key]) == map && type(deployments[key].service) == map && 'LoadBalancer' == deployments[key].service.type &&
            (deployments[key].service.?loadBalancerSourceRanges.orValue(null) == null || deployments[key].service.loadBalancerSourceRanges in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
-           {'rule': 'gl-webservice-load-balancer', 'path': 'spec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges'.format([key]), 'message': 'is expected for a LoadBalancer',
-           'value': string([dyn(deployments[key].service.?loadBalancerSourceRanges.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] : []) : []) : [])[0] : []) : []) : []) : []) : []) : [])
+           ['gl-webservice-load-balancer', 'spec.chart.values.gitlab.webservice.deployments.%s.service.loadBalancerSourceRanges'.format([key]), 'is expected for a LoadBalancer'] +
+           [deployments[key].service.?loadBalancerSourceRanges.orValue(null)]))[0])[0] : [])
     - name: glExtraVolumesText
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map && variables.hasVersion[side] && variables.hasValues[side] && type(variables.chartValues[side].?gitlab.orValue(0)) == map &&
          variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
           variables.gitlab[side].map(key,
+           [type(variables.gitlab[side][?key].orValue(dyn(0))) == map ? variables.gitlab[side][key] : {}].map(value,
            ['extraVolumes', 'extraVolumeMounts'].map(item,
-           variables.gitlab[side][?key][?item].orValue(dyn(null)) != null && type(variables.gitlab[side][key]) == map && !(variables.gitlab[side][key][item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) &&
-           type(variables.gitlab[side][key][item]) != string,
-           {'rule': 'gl-extra-volumes-text', 'path': 'spec.chart.values.gitlab.%s.%s'.format([key, item]), 'message': 'is expected as text; put | after the colon',
-           'value': string([dyn(variables.gitlab[side][key][item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+           value[?item].orValue(dyn(null)) != null && !(value[item] in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(value[item]) != string,
+           ['gl-extra-volumes-text', 'spec.chart.values.gitlab.%s.%s'.format([key, item]), 'is expected as text; put | after the colon'] + [value[item]]))[0]).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
@@ -203,15 +186,17 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -219,16 +204,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
@@ -237,7 +220,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack gitlab; `vapsmith check` lists the findings
+      message: breaks rules of the pack gitlab; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -248,7 +231,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: c32a70a86346
+    vapsmith/pack-version: ca822d6925b8
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:
@@ -271,7 +254,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: c32a70a86346
+    vapsmith/pack-version: ca822d6925b8
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:

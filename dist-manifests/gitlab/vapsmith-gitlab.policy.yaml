@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: gitlab
-    vapsmith/policy-version: "72d13f662e7c"
+    vapsmith/policy-version: f82504927710
   annotations:
     vapsmith/rules: gl-version-required, gl-version-floor, gl-version-supported, gl-upgrade-required-stop, gl-redis-host, gl-redis-bundled-conflict, gl-bundled-services-removed, gl-external-services-required, gl-psql-version, gl-psql-password-file, gl-psql-load-balancing, gl-geo, gl-storage-consolidated, gl-storage-per-type, gl-storage-secure-files, gl-storage-pages, gl-backup-secret, gl-toolbox-replicas, gl-gitaly-external, gl-gitaly-storage-names, gl-praefect, gl-gitaly-signing, gl-ingress-one, gl-nginx-options, gl-workhorse-exporter-tls, gl-shell-options, gl-smtp, gl-mail-delivery, gl-service-desk, gl-sentry-dsn, gl-docs-host, gl-duo-auth, gl-omniauth-provider, gl-webservice-timing, gl-registry-options, gl-registry-redis, gl-registry-tls, gl-sidekiq-queues, gl-sidekiq-timeout, gl-sidekiq-routing, gl-sidekiq-ports, gl-removed-local-settings, gl-removed-forms, gl-removed-redis-enabled, gl-removed-pull-policy, gl-removed-task-runner, gl-removed-hpa-keys, gl-removed-grafana, gl-removed-in-8
 spec:
@@ -75,32 +75,29 @@ spec:
            (type(v) == map ? v.map(k, v[k]) : v).all(v,
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))))
-    - name: spec
+    - name: chart
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+        variables.objects.map(subject, type(subject.?spec.?chart.orValue(0)) == map && type(subject.spec) == map ? subject.spec.chart : {})
     - name: version
       expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map ? variables.spec[side].chart.version : '')
+        variables.sides.map(side, variables.chart[side].?version.orValue(null))
+    - name: version2
+      expression: |-
+        variables.sides.map(side, type(variables.chart[side].?version.orValue(0)) == string ? variables.chart[side].version : '')
     - name: versionParts
       expression: |-
-        variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
+        variables.sides.map(side, variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
     - name: versionRank
       expression: |-
         variables.sides.map(side,
          ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
-         (variables.version[side].matches('^[^+]*-') ? 0 : 1))
-    - name: hasValues
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?values.orValue(0)) == map && type(variables.spec[side].chart) == map)
+         (variables.version2[side].matches('^[^+]*-') ? 0 : 1))
     - name: chartValues
       expression: |-
-        variables.sides.map(side, variables.hasValues[side] ? variables.spec[side].chart.values : {})
-    - name: hasGlobal
-      expression: |-
-        variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map)
+        variables.sides.map(side, type(variables.chart[side].?values.orValue(0)) == map ? variables.chart[side].values : {})
     - name: global
       expression: |-
-        variables.sides.map(side, variables.hasGlobal[side] ? variables.chartValues[side].global : {})
+        variables.sides.map(side, type(variables.chartValues[side].?global.orValue(0)) == map ? variables.chartValues[side].global : {})
     - name: settings
       expression: |-
         variables.sides.map(side,
@@ -141,9 +138,6 @@ spec:
            parts2 > 6 ? (value[?parts[?6].orValue('')].orValue(dyn(null)) != null && type(value) == map ? value[parts[?6].orValue('')] : null) : value)[0])[0])[0]].map(value,
            value != null && !(value in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ? (true == value ? 'true' : type(value) == string ? 'text' : 'filled') :
            false == value ? 'false' : value != null ? 'empty' : 'absent')[0])]))
-    - name: falseSettings
-      expression: |-
-        variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'false', setting[0]))
     - name: filledSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] in ['true', 'text', 'filled'], setting[0]))
@@ -156,61 +150,104 @@ spec:
     - name: trueSettings
       expression: |-
         variables.sides.map(side, variables.settings[side].map(setting, setting[1] == 'true', setting[0]))
-    - name: hasGitlab
+    - name: psql
       expression: |-
-        variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map)
+        variables.sides.map(side, type(variables.global[side].?psql.orValue(0)) == map ? variables.global[side].psql : {})
+    - name: password
+      expression: |-
+        variables.sides.map(side, type(variables.psql[side].?password.orValue(0)) == map ? variables.psql[side].password : {})
+    - name: registry
+      expression: |-
+        variables.sides.map(side, type(variables.chartValues[side].?registry.orValue(0)) == map ? variables.chartValues[side].registry : {})
+    - name: storage
+      expression: |-
+        variables.sides.map(side, type(variables.registry[side].?storage.orValue(0)) == map ? variables.registry[side].storage : {})
+    - name: appConfig
+      expression: |-
+        variables.sides.map(side, type(variables.global[side].?appConfig.orValue(0)) == map ? variables.global[side].appConfig : {})
     - name: gitlab
       expression: |-
-        variables.sides.map(side, variables.hasGitlab[side] ? variables.chartValues[side].gitlab : {})
+        variables.sides.map(side, type(variables.chartValues[side].?gitlab.orValue(0)) == map ? variables.chartValues[side].gitlab : {})
+    - name: toolbox
+      expression: |-
+        variables.sides.map(side, type(variables.gitlab[side].?toolbox.orValue(0)) == map ? variables.gitlab[side].toolbox : {})
+    - name: gitaly
+      expression: |-
+        variables.sides.map(side, type(variables.global[side].?gitaly.orValue(0)) == map ? variables.global[side].gitaly : {})
     - name: virtualStorages
       expression: |-
         variables.sides.map(side,
-         type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : [])
-    - name: holds
+         variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)
+    - name: virtualStorages2
       expression: |-
-        variables.sides.map(side, 'global.praefect.replaceInternalGitaly' in dyn(variables.falseSettings[side]))
+        variables.sides.map(side,
+         type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : [])
+    - name: storageNames
+      expression: |-
+        variables.sides.map(side,
+         ['global.gitaly.host' in dyn(variables.filledSettings[side])].map(holds,
+         [variables.settings[side].map(setting, setting[1] == 'false', setting[0])].map(settings,
+         ['global.gitaly.enabled' in dyn(settings)].map(holds2,
+         ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(holds3,
+         [!holds3 || 'global.praefect.replaceInternalGitaly' in dyn(settings)].map(holds4,
+         [['default'].map(item, [dyn(item), dyn(''), dyn('')])].map(entries,
+         (holds3 ?
+           variables.virtualStorages2[side].map(storage, storage != null,
+           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : '',
+           dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([size(variables.virtualStorages2[side]) <= 24 ? string(variables.virtualStorages[side].indexOf(storage)) : '…'])),
+           storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null]) : []) + (holds3 && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
+         (holds || !holds && !holds2 && holds4 && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ? entries : []))[0] +
+         (!holds && !holds2 && holds4 ?
+           [type(variables.gitaly[side].?internal.orValue(0)) == map ? variables.gitaly[side].internal : {}].map(internal,
+           [type(internal.?names.orValue(0)) == list ? internal.names : []].map(names,
+           names.map(name, name != null,
+           [dyn(type(name) == string ? name : ''), dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([size(names) <= 24 ? string(internal.names.indexOf(name)) : '…'])), name]))[0])[0] : []))[0])[0])[0])[0] +
+         (!holds ?
+           [type(variables.gitaly[side].?external.orValue(0)) == list ? variables.gitaly[side].external : []].map(external,
+           external.map(item, item != null,
+           [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : '',
+           dyn('spec.chart.values.global.gitaly.external[%s].name'.format([size(external) <= 24 ? string(variables.gitaly[side].external.indexOf(item)) : '…'])),
+           item.?name.orValue(null) != null && type(item) == map ? item.name : null]))[0] : []))[0])
+    - name: webservice
+      expression: |-
+        variables.sides.map(side, type(variables.gitlab[side].?webservice.orValue(0)) == map ? variables.gitlab[side].webservice : {})
+    - name: incomingEmail
+      expression: |-
+        variables.sides.map(side, type(variables.appConfig[side].?incomingEmail.orValue(0)) == map ? variables.appConfig[side].incomingEmail : {})
+    - name: database
+      expression: |-
+        variables.sides.map(side, type(variables.registry[side].?database.orValue(0)) == map ? variables.registry[side].database : {})
+    - name: sidekiq
+      expression: |-
+        variables.sides.map(side, type(variables.gitlab[side].?sidekiq.orValue(0)) == map ? variables.gitlab[side].sidekiq : {})
     - name: pods
       expression: |-
-        variables.sides.map(side, type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.pods : [])
-    - name: hasVersion
+        variables.sides.map(side, variables.sidekiq[side].?pods.orValue(null))
+    - name: pods2
       expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.?version.orValue(0)) == string && type(variables.spec[side].chart) == map)
-    - name: hasChart
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?chart.orValue(0)) == map)
-    - name: hasSpec
-      expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+        variables.sides.map(side, type(variables.sidekiq[side].?pods.orValue(0)) == list ? variables.sidekiq[side].pods : [])
     - name: glVersionRequired
       expression: |-
         variables.sides.map(side,
-         variables.version[side] == '' ?
-          [{'rule': 'gl-version-required', 'path': 'spec.chart.version', 'message': 'is required; set a chart version that the operator bundles', 'value': string(variables.version[side])}] : [])
+         variables.version2[side] == '' ? [['gl-version-required', 'spec.chart.version', 'is required; set a chart version that the operator bundles'] + [variables.version[side]]] : [])
     - name: glVersionFloor
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.version[side] != '' && dyn(variables.versionParts[side])[?0].orValue(0) < 4 ?
-          [{'rule': 'gl-version-floor', 'path': 'spec.chart.version', 'message': 'no operator bundles chart %s; give the chart\'s version, not the operator\'s'.format([variables.version[side]]),
-           'value': string(variables.version[side])}] : [])
+         variables.version2[side] != '' && dyn(variables.versionParts[side])[?0].orValue(0) < 4 ?
+          [['gl-version-floor', 'spec.chart.version', 'no operator bundles chart %s; give the chart\'s version, not the operator\'s'.format([variables.version2[side]])] + [variables.version[side]]] : [])
     - name: glVersionSupported
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && size(variables.options[?'chartVersions'].orValue([])) != 0 && variables.version[side] != '' &&
-         !(variables.version[side] in dyn(variables.options[?'chartVersions'].orValue([]))) ?
-          [{'rule': 'gl-version-supported', 'path': 'spec.chart.version',
-           'message': 'the operator does not bundle chart %s; use one of %s'.format([variables.version[side], variables.options[?'chartVersions'].orValue([]).join(', ')]),
-           'value': string(variables.version[side])}] : [])
+         [variables.options[?'chartVersions'].orValue([])].map(options,
+         size(options) != 0 && variables.version2[side] != '' && !(variables.version2[side] in dyn(options)),
+         ['gl-version-supported', 'spec.chart.version', 'the operator does not bundle chart %s; use one of %s'.format([variables.version2[side], options.join(', ')])] + [variables.version[side]]))
     - name: glUpgradeRequiredStop
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && oldObject != null && side != 1 &&
-         [[type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0]].all(version,
-         variables.version[side] != version && variables.version[side] != '' &&
-         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].all(version2,
-         [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
-         [dyn(parts)[?0].orValue(0)].all(part,
-         part >= 4 &&
-         variables.versionRank[side] >
+         [type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ? oldObject.spec.chart.version : ''].map(version,
+         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].map(version2,
+         [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         [dyn(parts)[?0].orValue(0)].map(part,
          [[dyn(parts)[?1].orValue(0)].map(part2,
           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank,
           rank < 100002000000 ? '5.10' :
@@ -225,743 +262,498 @@ spec:
           ['%s'.format([part]) + '.'].map(text,
           part2 < 2 ? text + '2' :
           part2 < 5 ? text + '5' :
-          part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] + '.99999'].map(value,
-         [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-         (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])))) ?
-          [{'rule': 'gl-upgrade-required-stop', 'path': 'spec.chart.version',
-           'message': string([[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
-           version == '' ? [type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {}].map(spec, type(spec.?chart.?version.orValue(0)) == string && type(spec.chart) == map ? spec.chart.version : '')[0] : version)[0]].map(version,
-           'going from %s to %s skips a required stop; upgrade to the latest %s.x first'.format([version, variables.version[side],
-           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-           [dyn(parts)[?0].orValue(0)].map(part,
-           [dyn(parts)[?1].orValue(0)].map(part2,
-           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-           rank < 100002000000 ? '5.10' :
-           rank < 120002200000 ? '6.11' :
-           rank < 140000600000 ? '7.3' :
-           rank < 140001400000 ? '7.7' :
-           rank < 140002200000 ? '7.11' :
-           rank < 160000600000 ? '8.3' :
-           rank < 160001000000 ? '8.5' :
-           rank < 160001600000 ? '8.8' :
-           rank < 160002200000 ? '8.11' :
-           ['%s'.format([part]) + '.'].map(text,
-           part2 < 2 ? text + '2' :
-           part2 < 5 ? text + '5' :
-           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0]]))[0]),
-           'value': string(variables.version[side])}] : [])
+          part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0]].map(value,
+         oldObject != null && side != 1 && variables.version2[side] != version && variables.version2[side] != '' && part >= 4 &&
+         variables.versionRank[side] >
+         [(value + '.99999').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
+         (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + ((value + '.99999').matches('^[^+]*-') ? 0 : 1),
+         ['gl-upgrade-required-stop', 'spec.chart.version', 'going from %s to %s skips a required stop; upgrade to the latest %s.x first'.format([version2, variables.version2[side], value])] +
+         [variables.version[side]]))[0])[0])[0])[0])
     - name: glRedisHost
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 &&
-         ('redis.install' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.redis.redisYmlOverride' in dyn(variables.filledSettings[side])) &&
-         !('global.redis.host' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-redis-host', 'path': 'spec.chart.values.global.redis.host', 'message': 'is required without the bundled Redis',
-           'value': string([dyn(variables.global[side].?redis.?host.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 100000000000 && ('redis.install' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) || variables.versionRank[side] >= 200000000000) &&
+         !('global.redis.redisYmlOverride' in dyn(variables.filledSettings[side])) && !('global.redis.host' in dyn(variables.filledSettings[side])) ?
+          [['gl-redis-host', 'spec.chart.values.global.redis.host', 'is required without the bundled Redis'] +
+           [variables.global[side].?redis.?host.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.host : null]] : [])
     - name: glRedisBundledConflict
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (variables.versionRank[side] < 180002200000 ?
-           ('redis.install' in dyn(variables.trueOrAbsentSettings[side]) ?
-           ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item, item in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-redis-bundled-conflict', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'cannot be used with the bundled Redis; set redis.install to false',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
-           (variables.versionRank[side] >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-redis-bundled-conflict', 'path': 'spec.chart.values.global.redis.redisYmlOverride', 'message': 'cannot be used with the bundled Redis; set redis.install to false',
-           'value': string([dyn(variables.global[side].?redis.?redisYmlOverride.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.redisYmlOverride : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 && 'redis.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+          ['global.redis.cache', 'global.redis.sharedState', 'global.redis.queues', 'global.redis.actioncable'].map(item, item in dyn(variables.writtenSettings[side]),
+           ['gl-redis-bundled-conflict', 'spec.chart.values.%s'.format([item]), 'cannot be used with the bundled Redis; set redis.install to false'] + [variables.chartValues[side][?item].orValue(dyn(null))]) +
+          (variables.versionRank[side] >= 120001600000 && 'global.redis.redisYmlOverride' in dyn(variables.writtenSettings[side]) ?
+           [['gl-redis-bundled-conflict', 'spec.chart.values.global.redis.redisYmlOverride', 'cannot be used with the bundled Redis; set redis.install to false'] +
+           [variables.global[side].?redis.?redisYmlOverride.orValue(null) != null && type(variables.global[side].redis) == map ? variables.global[side].redis.redisYmlOverride : null]] : []) : [])
     - name: glBundledServicesRemoved
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 200000000000 ?
+         variables.versionRank[side] >= 200000000000 ?
           ['postgresql.install', 'redis.install', 'global.minio.enabled', 'global.spamcheck.enabled'].map(item, item in dyn(variables.trueSettings[side]),
-           {'rule': 'gl-bundled-services-removed', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is true, but the chart no longer bundles this service',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           ['gl-bundled-services-removed', 'spec.chart.values.%s'.format([item]), 'is true, but the chart no longer bundles this service'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : [])
     - name: glExternalServicesRequired
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 200000000000 ?
-           (!('global.psql.main.host' in dyn(variables.filledSettings[side])) && !('global.psql.host' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.global.psql.host', 'message': 'is required, as the chart no longer bundles PostgreSQL',
-           'value': string([dyn(variables.global[side].?psql.?host.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (!('global.psql.main.password.secret' in dyn(variables.filledSettings[side])) && !('global.psql.password.secret' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.global.psql.password.secret', 'message': 'is required, as the chart no longer bundles PostgreSQL',
-           'value': string([dyn(variables.global[side].?psql.?password.?secret.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
-           variables.global[side].psql.password.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('registry.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('registry.storage.secret' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-external-services-required', 'path': 'spec.chart.values.registry.storage.secret', 'message': 'is required, as the chart no longer bundles MinIO',
-           'value': string([dyn(variables.chartValues[side].?registry.?storage.?secret.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.storage) == map ?
-           variables.chartValues[side].registry.storage.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 200000000000 ?
+          (!('global.psql.main.host' in dyn(variables.filledSettings[side])) && !('global.psql.host' in dyn(variables.filledSettings[side])) ?
+           [['gl-external-services-required', 'spec.chart.values.global.psql.host', 'is required, as the chart no longer bundles PostgreSQL'] + [variables.psql[side].?host.orValue(null)]] : []) +
+          (!('global.psql.main.password.secret' in dyn(variables.filledSettings[side])) && !('global.psql.password.secret' in dyn(variables.filledSettings[side])) ?
+           [['gl-external-services-required', 'spec.chart.values.global.psql.password.secret', 'is required, as the chart no longer bundles PostgreSQL'] + [variables.password[side].?secret.orValue(null)]] : []) +
+          ('registry.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('registry.storage.secret' in dyn(variables.filledSettings[side])) ?
+           [['gl-external-services-required', 'spec.chart.values.registry.storage.secret', 'is required, as the chart no longer bundles MinIO'] + [variables.storage[side].?secret.orValue(null)]] : []) : [])
     - name: glPsqlVersion
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] &&
-         [variables.chartValues[side].?postgresql.?image.?tag.orValue(null) != null && type(variables.chartValues[side].postgresql) == map && type(variables.chartValues[side].postgresql.image) == map].all(hasTag,
+         [variables.chartValues[side].?postgresql.?image.?tag.orValue(null) != null && type(variables.chartValues[side].postgresql) == map && type(variables.chartValues[side].postgresql.image) == map].map(hasTag,
+         [hasTag ? '%s'.format([variables.chartValues[side].postgresql.image.tag]) : ''].map(text,
          hasTag && variables.versionRank[side] >= 140000000000 && variables.versionRank[side] < 180002200000 &&
-         [hasTag ? '%s'.format([variables.chartValues[side].postgresql.image.tag]) : ''].all(text,
-         text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && variables.versionRank[side] >= 180000000000)) ?
-          [{'rule': 'gl-psql-version', 'path': 'spec.chart.values.postgresql.image.tag',
-           'message': 'PostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later'.format(['%s'.format([variables.chartValues[side].postgresql.image.tag])]),
-           'value': string([dyn(variables.chartValues[side].postgresql.image.tag)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         (text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && variables.versionRank[side] >= 180000000000),
+         ['gl-psql-version', 'spec.chart.values.postgresql.image.tag', 'PostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later'.format([text])] +
+         [variables.chartValues[side].postgresql.image.tag]))[0])
     - name: glPsqlPasswordFile
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.psql.password.useSecret' in dyn(variables.falseSettings[side]) ?
-           (!['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password',
-           'gitlab.migrations.psql.password'].exists(item, item in dyn(variables.filledSettings[side])) ?
-           (!('global.psql.password.file' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-psql-password-file', 'path': 'spec.chart.values.global.psql.password.file', 'message': 'is required when useSecret is false',
-           'value': string([dyn(variables.global[side].?psql.?password.?file.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
-           variables.global[side].psql.password.file : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
-           [{'rule': 'gl-psql-password-file', 'path': 'spec.chart.values.global.psql.password.useSecret', 'message': 'cannot be false with the bundled PostgreSQL; set postgresql.install to false',
-           'value': string([dyn(variables.global[side].?psql.?password.?useSecret.orValue(null) != null && type(variables.global[side].psql) == map && type(variables.global[side].psql.password) == map ?
-           variables.global[side].psql.password.useSecret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 && 'global.psql.password.useSecret' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) &&
+         !['gitlab.webservice.psql.password', 'gitlab.sidekiq.psql.password', 'gitlab.toolbox.psql.password', 'gitlab.geo-logcursor.psql.password', 'gitlab.gitlab-exporter.psql.password',
+          'gitlab.migrations.psql.password'].exists(item, item in dyn(variables.filledSettings[side])) ?
+          (!('global.psql.password.file' in dyn(variables.filledSettings[side])) ?
+           [['gl-psql-password-file', 'spec.chart.values.global.psql.password.file', 'is required when useSecret is false'] + [variables.password[side].?file.orValue(null)]] : []) +
+          (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [['gl-psql-password-file', 'spec.chart.values.global.psql.password.useSecret', 'cannot be false with the bundled PostgreSQL; set postgresql.install to false'] +
+           [variables.password[side].?useSecret.orValue(null)]] : []) : [])
     - name: glPsqlLoadBalancing
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.psql.load_balancing' in dyn(variables.filledSettings[side]) ?
-           ((type(variables.global[side].?psql.?load_balancing.?hosts.orValue(0)) != list || type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) &&
-           (type(variables.global[side].?psql.?load_balancing.?discover.orValue(0)) != map || type(variables.global[side].psql) != map || type(variables.global[side].psql.load_balancing) != map) ?
-           [{'rule': 'gl-psql-load-balancing', 'path': 'spec.chart.values.global.psql.load_balancing', 'message': 'needs a list under hosts or a map under discover',
-           'value': string([dyn(variables.global[side].?psql.?load_balancing.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.load_balancing : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
-           [{'rule': 'gl-psql-load-balancing', 'path': 'spec.chart.values.global.psql.load_balancing', 'message': 'needs an external database; set postgresql.install to false',
-           'value': string([dyn(variables.global[side].?psql.?load_balancing.orValue(null) != null && type(variables.global[side].psql) == map ? variables.global[side].psql.load_balancing : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 && 'global.psql.load_balancing' in dyn(variables.filledSettings[side]) ?
+          ([type(variables.psql[side].?load_balancing.orValue(0)) == map ? variables.psql[side].load_balancing : {}].all(balancing, type(balancing.?hosts.orValue(0)) != list && type(balancing.?discover.orValue(0)) != map) ?
+           [['gl-psql-load-balancing', 'spec.chart.values.global.psql.load_balancing', 'needs a list under hosts or a map under discover'] + [variables.psql[side].?load_balancing.orValue(null)]] : []) +
+          (variables.versionRank[side] < 200000000000 && 'postgresql.install' in dyn(variables.trueOrAbsentSettings[side]) ?
+           [['gl-psql-load-balancing', 'spec.chart.values.global.psql.load_balancing', 'needs an external database; set postgresql.install to false'] + [variables.psql[side].?load_balancing.orValue(null)]] : []) : [])
     - name: glGeo
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.geo.enabled' in dyn(variables.trueSettings[side]) ?
-           (variables.versionRank[side] < 180002200000 ?
+         variables.versionRank[side] >= 100000000000 && 'global.geo.enabled' in dyn(variables.trueSettings[side]) ?
+          (variables.versionRank[side] < 180002200000 ?
            ['global.psql.host', 'global.psql.password.secret'].map(item, !(item in dyn(variables.filledSettings[side])),
-           {'rule': 'gl-geo', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required with Geo',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
-           (variables.hasValues[side] ?
-           (variables.hasGlobal[side] ?
-           (type(variables.global[side].?geo.orValue(0)) == map ?
-           (variables.global[side].geo.?role.orValue(null) != null ?
-           ('secondary' == variables.global[side].geo.role ?
+           ['gl-geo', 'spec.chart.values.%s'.format([item]), 'is required with Geo'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : []) +
+          (variables.global[side].?geo.?role.orValue(null) != null && type(variables.global[side].geo) == map && 'secondary' == variables.global[side].geo.role ?
            ['global.geo.psql.host', 'global.geo.psql.password.secret'].map(item, !(item in dyn(variables.filledSettings[side])),
-           {'rule': 'gl-geo', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required on a Geo secondary',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
+           ['gl-geo', 'spec.chart.values.%s'.format([item]), 'is required on a Geo secondary'] + [variables.chartValues[side][?item].orValue(dyn(null))]) +
            ('global.geo.registry.replication.enabled' in dyn(variables.trueSettings[side]) && !('global.geo.registry.replication.primaryApiUrl' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-geo', 'path': 'spec.chart.values.global.geo.registry.replication.primaryApiUrl', 'message': 'is required to replicate the registry',
-           'value': string([dyn(variables.global[side].geo.?registry.?replication.?primaryApiUrl.orValue(null) != null && type(variables.global[side].geo.registry) == map && type(variables.global[side].geo.registry.replication) == map ?
-           variables.global[side].geo.registry.replication.primaryApiUrl : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : []) : []) : []) : []) : [])
+           [['gl-geo', 'spec.chart.values.global.geo.registry.replication.primaryApiUrl', 'is required to replicate the registry'] +
+           [variables.global[side].geo.?registry.?replication.?primaryApiUrl.orValue(null) != null && type(variables.global[side].geo.registry) == map && type(variables.global[side].geo.registry.replication) == map ?
+           variables.global[side].geo.registry.replication.primaryApiUrl : null]] : []) : []) : [])
     - name: glStorageConsolidated
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && 'global.appConfig.object_store.enabled' in dyn(variables.trueSettings[side]) ?
-          ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item, variables.hasValues[side],
-           variables.hasGlobal[side] ?
-           (type(variables.global[side].?appConfig.orValue(0)) == map ?
-           [variables.global[side].appConfig].map(appConfig,
-           type(appConfig[?item].orValue(dyn(0))) == map ?
-           [appConfig[item]].map(value,
-           true == value.?enabled.orValue(null) || item in ['artifacts', 'lfs', 'uploads', 'packages'] && value.?enabled.orValue(null) == null ?
+         variables.versionRank[side] >= 100000000000 && 'global.appConfig.object_store.enabled' in dyn(variables.trueSettings[side]) ?
+          ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
+           type(variables.appConfig[side][?item].orValue(dyn(0))) == map &&
+           (true == variables.appConfig[side][item].?enabled.orValue(null) || item in ['artifacts', 'lfs', 'uploads', 'packages'] && variables.appConfig[side][item].?enabled.orValue(null) == null),
+           [variables.appConfig[side][item]].map(value,
            (value.?connection.orValue(null) != null && !(value.connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
-           [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'message': 'must be left out when object_store.enabled is true',
-           'value': string([dyn(value.connection)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           [['gl-storage-consolidated', 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'must be left out when object_store.enabled is true'] + [value.connection]] : []) +
            (value.?bucket.orValue(null) != null && '' == value.bucket ?
-           [{'rule': 'gl-storage-consolidated', 'path': 'spec.chart.values.global.appConfig.%s.bucket'.format([item]), 'message': 'must not be empty when object_store.enabled is true',
-           'value': string([dyn(value.bucket)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : [])[0] : [])[0] : []) : []).filter(f, f != []) : [])
+           [['gl-storage-consolidated', 'spec.chart.values.global.appConfig.%s.bucket'.format([item]), 'must not be empty when object_store.enabled is true'] + [value.bucket]] : []))[0]).filter(f, f != []) : [])
     - name: glStoragePerType
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 &&
-         ('global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) ?
+         variables.versionRank[side] >= 100000000000 && ('global.minio.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) || variables.versionRank[side] >= 200000000000) &&
+         !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) ?
           ['artifacts', 'lfs', 'uploads', 'packages', 'externalDiffs', 'terraformState', 'dependencyProxy'].map(item,
-           (true ==
-           (variables.global[side].?appConfig[?item].?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-           variables.global[side].appConfig[item].enabled : null) ||
-           item in ['artifacts', 'lfs', 'uploads', 'packages'] &&
-           (variables.global[side].?appConfig[?item].?enabled.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map)) &&
-           (variables.global[side].?appConfig[?item].?connection.orValue(null) == null || type(variables.global[side].appConfig) != map || type(variables.global[side].appConfig[item]) != map ||
-           variables.global[side].appConfig[item].connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
-           {'rule': 'gl-storage-per-type', 'path': 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'message': 'is required without MinIO; or enable global.appConfig.object_store',
-           'value': string([dyn(variables.global[side].?appConfig[?item].?connection.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-           variables.global[side].appConfig[item].connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           [type(variables.appConfig[side][?item].orValue(dyn(0))) == map ? variables.appConfig[side][item] : {}].all(value,
+           (true == value.?enabled.orValue(null) || item in ['artifacts', 'lfs', 'uploads', 'packages'] && value.?enabled.orValue(null) == null) &&
+           (value.?connection.orValue(null) == null || value.connection in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})])),
+           ['gl-storage-per-type', 'spec.chart.values.global.appConfig.%s.connection'.format([item]), 'is required without MinIO; or enable global.appConfig.object_store'] +
+           [variables.appConfig[side][?item].?connection.orValue(null) != null && type(variables.appConfig[side][item]) == map ? variables.appConfig[side][item].connection : null]) : [])
     - name: glStorageSecureFiles
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000400000 && variables.versionRank[side] < 160000000000 &&
-         'global.appConfig.ciSecureFiles.enabled' in dyn(variables.trueSettings[side]) && 'global.minio.enabled' in dyn(variables.falseSettings[side]) &&
-         !('global.appConfig.ciSecureFiles.connection' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-storage-secure-files', 'path': 'spec.chart.values.global.appConfig.ciSecureFiles.connection', 'message': 'is required without MinIO',
-           'value': string([dyn(variables.global[side].?appConfig.?ciSecureFiles.?connection.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.ciSecureFiles) == map ?
-           variables.global[side].appConfig.ciSecureFiles.connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 140000400000 && variables.versionRank[side] < 160000000000 && 'global.appConfig.ciSecureFiles.enabled' in dyn(variables.trueSettings[side]) &&
+         'global.minio.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) && !('global.appConfig.ciSecureFiles.connection' in dyn(variables.filledSettings[side])) ?
+          [['gl-storage-secure-files', 'spec.chart.values.global.appConfig.ciSecureFiles.connection', 'is required without MinIO'] +
+           [variables.appConfig[side].?ciSecureFiles.?connection.orValue(null) != null && type(variables.appConfig[side].ciSecureFiles) == map ? variables.appConfig[side].ciSecureFiles.connection : null]] : [])
     - name: glStoragePages
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 200000000000 && 'global.pages.enabled' in dyn(variables.trueSettings[side]) &&
-         'global.pages.objectStore.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) &&
-         !('global.pages.objectStore.connection' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-storage-pages', 'path': 'spec.chart.values.global.pages.objectStore.connection', 'message': 'is required, as the chart no longer bundles MinIO',
-           'value': string([dyn(variables.global[side].?pages.?objectStore.?connection.orValue(null) != null && type(variables.global[side].pages) == map && type(variables.global[side].pages.objectStore) == map ?
-           variables.global[side].pages.objectStore.connection : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 200000000000 && 'global.pages.enabled' in dyn(variables.trueSettings[side]) && 'global.pages.objectStore.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
+         !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])) && !('global.pages.objectStore.connection' in dyn(variables.filledSettings[side])) ?
+          [['gl-storage-pages', 'spec.chart.values.global.pages.objectStore.connection', 'is required, as the chart no longer bundles MinIO'] +
+           [variables.global[side].?pages.?objectStore.?connection.orValue(null) != null && type(variables.global[side].pages) == map && type(variables.global[side].pages.objectStore) == map ?
+           variables.global[side].pages.objectStore.connection : null]] : [])
     - name: glBackupSecret
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100001200000 && variables.versionRank[side] < 180002200000 &&
-         ['gcs' ==
-          (variables.gitlab[side].?toolbox.?backups.?objectStorage.?backend.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
-           type(variables.gitlab[side].toolbox.backups.objectStorage) == map ? variables.gitlab[side].toolbox.backups.objectStorage.backend : null)].all(holds,
+         [type(variables.toolbox[side].?backups.?objectStorage.orValue(0)) == map && type(variables.toolbox[side].backups) == map ? variables.toolbox[side].backups.objectStorage : {}].map(storage,
+         variables.versionRank[side] >= 100001200000 && variables.versionRank[side] < 180002200000 &&
+         ['gcs' == storage.?backend.orValue(null)].all(holds,
          holds && variables.versionRank[side] < 160000000000 ||
          !holds &&
          ('gitlab.toolbox.backups.objectStorage.config' in dyn(variables.filledSettings[side]) ||
-          ('global.minio.enabled' in dyn(variables.falseSettings[side]) || variables.versionRank[side] >= 200000000000) && !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])))) &&
-         'gitlab.toolbox.enabled' in dyn(variables.trueOrAbsentSettings[side]) && !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-backup-secret', 'path': 'spec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret', 'message': 'is required for backups to an external object store',
-           'value': string([dyn(variables.gitlab[side].?toolbox.?backups.?objectStorage.?config.?secret.orValue(null) != null && type(variables.gitlab[side].toolbox) == map && type(variables.gitlab[side].toolbox.backups) == map &&
-           type(variables.gitlab[side].toolbox.backups.objectStorage) == map && type(variables.gitlab[side].toolbox.backups.objectStorage.config) == map ?
-           variables.gitlab[side].toolbox.backups.objectStorage.config.secret : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+          ('global.minio.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) || variables.versionRank[side] >= 200000000000) &&
+          !('global.appConfig.object_store.enabled' in dyn(variables.filledSettings[side])))) && 'gitlab.toolbox.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
+         !('gitlab.toolbox.backups.objectStorage.config.secret' in dyn(variables.filledSettings[side])),
+         ['gl-backup-secret', 'spec.chart.values.gitlab.toolbox.backups.objectStorage.config.secret', 'is required for backups to an external object store'] +
+         [storage.?config.?secret.orValue(null) != null && type(storage.config) == map ? storage.config.secret : null]))
     - name: glToolboxReplicas
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
-         [variables.gitlab[side].?toolbox.?replicas.orValue(null) != null && type(variables.gitlab[side].toolbox) == map].all(replicas,
-         replicas && variables.versionRank[side] >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) &&
-         (replicas ? (type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0) : 1) > 1) ?
-          [{'rule': 'gl-toolbox-replicas', 'path': 'spec.chart.values.gitlab.toolbox.replicas',
-           'message': '%s replicas cannot share one volume; use 1, or turn persistence off'.format([type(variables.gitlab[side].toolbox.replicas) == int ? variables.gitlab[side].toolbox.replicas : 0]),
-           'value': string([dyn(variables.gitlab[side].toolbox.replicas)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         [variables.toolbox[side].?replicas.orValue(null) != null].map(replicas,
+         [replicas ? (type(variables.toolbox[side].replicas) == int ? variables.toolbox[side].replicas : 0) : 1].map(replicas2,
+         replicas && variables.versionRank[side] >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) && replicas2 > 1,
+         ['gl-toolbox-replicas', 'spec.chart.values.gitlab.toolbox.replicas', '%s replicas cannot share one volume; use 1, or turn persistence off'.format([replicas2])] + [variables.toolbox[side].replicas]))[0])
     - name: glGitalyExternal
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && 'global.gitaly.enabled' in dyn(variables.falseSettings[side]) &&
+         variables.versionRank[side] >= 100000000000 && 'global.gitaly.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) &&
          !('global.gitaly.external' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-gitaly-external', 'path': 'spec.chart.values.global.gitaly.external', 'message': 'must list a storage when global.gitaly.enabled is false',
-           'value': string([dyn(variables.global[side].?gitaly.?external.orValue(null) != null && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+          [['gl-gitaly-external', 'spec.chart.values.global.gitaly.external', 'must list a storage when global.gitaly.enabled is false'] + [variables.gitaly[side].?external.orValue(null)]] : [])
     - name: glGitalyStorageNames
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           [!('global.gitaly.enabled' in dyn(variables.falseSettings[side]))].map(holds,
-           holds || 'global.gitaly.external' in dyn(variables.filledSettings[side]) ?
-           [[!('global.gitaly.host' in dyn(variables.filledSettings[side]))].map(holds2,
-           ['global.praefect.enabled' in dyn(variables.filledSettings[side])].map(holds3,
-           [['default'].map(item, [dyn(item), dyn(''), dyn('')])].map(entries,
-           (holds3 ?
-           [variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null].map(storages,
-           variables.virtualStorages[side].map(storage, storage != null,
-           [type(storage.?name.orValue(0)) == string && type(storage) == map ? storage.name : ''].map(name,
-           [dyn(name), dyn('spec.chart.values.global.praefect.virtualStorages[%s].name'.format([size(storages) <= 24 ? string(storages.indexOf(storage)) : '…'])), dyn(name)])[0]))[0] : []) +
-           (holds3 && !('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])) ? entries : []) +
-           ('global.gitaly.host' in dyn(variables.filledSettings[side]) || holds2 && holds && (!holds3 || variables.holds[side]) && !('global.gitaly.internal.names' in dyn(variables.writtenSettings[side])) ?
-           entries : []))[0] +
-           (holds2 && holds && (!holds3 || variables.holds[side]) ?
-           [variables.global[side].?gitaly.?internal.?names.orValue(null) != null && type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ?
-           variables.global[side].gitaly.internal.names : null].map(names,
-           (type(variables.global[side].?gitaly.?internal.?names.orValue(0)) == list && type(variables.global[side].gitaly) == map && type(variables.global[side].gitaly.internal) == map ?
-           variables.global[side].gitaly.internal.names : []).map(name, name != null,
-           [dyn(type(name) == string ? name : ''), dyn('spec.chart.values.global.gitaly.internal.names[%s]'.format([size(names) <= 24 ? string(names.indexOf(name)) : '…'])), dyn(type(name) == string ? name : '')]))[0] : []))[0] +
-           (holds2 ?
-           [variables.global[side].?gitaly.?external.orValue(null) != null && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : null].map(external,
-           (type(variables.global[side].?gitaly.?external.orValue(0)) == list && type(variables.global[side].gitaly) == map ? variables.global[side].gitaly.external : []).map(item, item != null,
-           [type(item.?name.orValue(0)) == string && type(item) == map ? item.name : ''].map(name,
-           [dyn(name), dyn('spec.chart.values.global.gitaly.external[%s].name'.format([size(external) <= 24 ? string(external.indexOf(item)) : '…'])), dyn(name)])[0]))[0] : []))[0]].map(names,
-           [names.map(name, name[0])].map(names2,
-           (!('default' in dyn(names2)) ?
-           [{'rule': 'gl-gitaly-storage-names', 'path': 'spec.chart.values.global.gitaly', 'message': 'no storage is named "default"; GitLab needs one',
-           'value': string([dyn(variables.global[side].?gitaly.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           names.map(name,
-           name[0] != '' && names2.indexOf(name[0]) < names2.lastIndexOf(name[0]),
-           {'rule': 'gl-gitaly-storage-names', 'path': 'spec.chart.values.global.gitaly', 'message': 'several internal, external or virtual storages are named "%s"'.format([name[0]]),
-           'value': string([dyn(variables.global[side].?gitaly.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0] : [])[0] : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 &&
+         (!('global.gitaly.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0]))) || 'global.gitaly.external' in dyn(variables.filledSettings[side])) &&
+         !('default' in dyn(variables.storageNames[side].map(name, name[0]))) ?
+          [['gl-gitaly-storage-names', 'spec.chart.values.global.gitaly', 'no storage is named "default"; GitLab needs one'] + [variables.global[side].?gitaly.orValue(null)]] : [])
+    - name: glGitalyStorageNames2
+      expression: |-
+        variables.sides.map(side,
+         variables.versionRank[side] >= 100000000000 &&
+         (!('global.gitaly.enabled' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0]))) || 'global.gitaly.external' in dyn(variables.filledSettings[side])) ?
+          [variables.storageNames[side].map(name, name[0])].map(names,
+          variables.storageNames[side].map(name,
+           name[0] != '' && names.indexOf(name[0]) < names.lastIndexOf(name[0]),
+           ['gl-gitaly-storage-names', 'spec.chart.values.global.gitaly', 'several internal, external or virtual storages are named "%s"'.format([name[0]])] + [variables.global[side].?gitaly.orValue(null)]))[0] : [])
     - name: glPraefect
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.praefect.enabled' in dyn(variables.trueSettings[side]) ?
-           ('global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
-           [!('global.praefect.virtualStorages' in dyn(variables.writtenSettings[side]))].map(holds,
-           (variables.holds[side] && (holds || variables.virtualStorages[side].exists(storage, storage != null && 'default' == (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null))) ?
-           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages', 'message': 'needs names other than "default" when replaceInternalGitaly is false',
-           'value': string([dyn(variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) && holds ?
-           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages', 'message': 'must be listed, each with a tlsSecretName, when Gitaly uses TLS',
-           'value': string([dyn(variables.global[side].?praefect.?virtualStorages.orValue(null) != null && type(variables.global[side].praefect) == map ? variables.global[side].praefect.virtualStorages : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []))[0] +
-           dyn(variables.hasValues[side] && variables.hasGlobal[side] && type(variables.global[side].?praefect.?virtualStorages.orValue(0)) == list && type(variables.global[side].praefect) == map ?
-           variables.virtualStorages[side].map(storage, storage != null,
-           ('global.gitaly.tls.enabled' in dyn(variables.trueSettings[side]) &&
-           (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || storage.tlsSecretName in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) ?
-           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName'.format([variables.global[side].praefect.virtualStorages.indexOf(storage)]),
-           'message': 'is required for Gitaly TLS',
-           'value': string([dyn(storage.?tlsSecretName.orValue(null) != null && type(storage) == map ? storage.tlsSecretName : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (variables.versionRank[side] >= 120001800000 &&
-           [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].all(factor,
-           factor < 0 ||
-           factor >
-           (storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1)) ?
-           [{'rule': 'gl-praefect', 'path': 'spec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor'.format([variables.global[side].praefect.virtualStorages.indexOf(storage)]),
-           'message': '%s is not between 1 and gitalyReplicas (%s)'.format([type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
-           storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1]),
-           'value': string([dyn(storage.?defaultReplicationFactor.orValue(null) != null && type(storage) == map ? storage.defaultReplicationFactor : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 && 'global.praefect.enabled' in dyn(variables.trueSettings[side]) && 'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+          ['global.gitaly.tls.enabled' in dyn(variables.trueSettings[side])].map(holds,
+          ['global.praefect.virtualStorages' in dyn(variables.writtenSettings[side])].map(holds2,
+          ('global.praefect.replaceInternalGitaly' in dyn(variables.settings[side].map(setting, setting[1] == 'false', setting[0])) &&
+           (!holds2 || variables.virtualStorages2[side].exists(storage, storage != null && 'default' == (storage.?name.orValue(null) != null && type(storage) == map ? storage.name : null))) ?
+           [['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages', 'needs names other than "default" when replaceInternalGitaly is false'] + [variables.virtualStorages[side]]] : []) +
+          (holds && !holds2 ? [['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages', 'must be listed, each with a tlsSecretName, when Gitaly uses TLS'] + [variables.virtualStorages[side]]] : []))[0] +
+          dyn(variables.virtualStorages2[side].map(storage, storage != null,
+           [storage.?tlsSecretName.orValue(null) != null && type(storage) == map ? storage.tlsSecretName : null].map(name,
+           holds && (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || name in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
+           ['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName'.format([variables.virtualStorages[side].indexOf(storage)]), 'is required for Gitaly TLS'] + [name]) +
+           [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].map(factor,
+           [storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1].map(value,
+           variables.versionRank[side] >= 120001800000 && (factor < 0 || factor > value),
+           ['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor'.format([variables.virtualStorages[side].indexOf(storage)]),
+           '%s is not between 1 and gitalyReplicas (%s)'.format([factor, value])] + [storage.?defaultReplicationFactor.orValue(null) != null && type(storage) == map ? storage.defaultReplicationFactor : null]))[0]).filter(f, f != [])))[0] : [])
     - name: glGitalySigning
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120002000000 && 'gitlab.gitaly.gpgSigning.enabled' in dyn(variables.trueSettings[side]) &&
-         'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
+         variables.versionRank[side] >= 120002000000 && 'gitlab.gitaly.gpgSigning.enabled' in dyn(variables.trueSettings[side]) && 'global.gitaly.enabled' in dyn(variables.trueOrAbsentSettings[side]) ?
           ['gitlab.gitaly.gpgSigning.secret', 'gitlab.gitaly.gpgSigning.key'].map(item, !(item in dyn(variables.filledSettings[side])),
-           {'rule': 'gl-gitaly-signing', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required to sign commits',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           ['gl-gitaly-signing', 'spec.chart.values.%s'.format([item]), 'is required to sign commits'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : [])
     - name: glIngressOne
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000400000 ?
+         variables.versionRank[side] >= 140000400000 ?
+          [type(variables.global[side].?ingress.orValue(0)) == map ? variables.global[side].ingress : {}].map(ingress,
           ['haproxy', 'traefik'].map(item,
            item + '.install' in dyn(variables.trueSettings[side]),
            ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) ?
-           [{'rule': 'gl-ingress-one', 'path': 'spec.chart.values.%s'.format([item + '.install']), 'message': 'cannot be true beside NGINX; set nginx-ingress.enabled to false',
-           'value': string([dyn(variables.chartValues[side][?item + '.install'].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ((type(variables.global[side].?ingress.?class.orValue(0)) == string && type(variables.global[side].ingress) == map ? variables.global[side].ingress.class : '') != item ?
-           [{'rule': 'gl-ingress-one', 'path': 'spec.chart.values.global.ingress.class', 'message': 'must be "%s" when %s is true'.format([item, item + '.install']),
-           'value': string([dyn(variables.global[side].?ingress.?class.orValue(null) != null && type(variables.global[side].ingress) == map ? variables.global[side].ingress.class : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != []) : [])
+           [['gl-ingress-one', 'spec.chart.values.%s'.format([item + '.install']), 'cannot be true beside NGINX; set nginx-ingress.enabled to false'] +
+           [variables.chartValues[side][?item + '.install'].orValue(dyn(null))]] : []) +
+           ((type(ingress.?class.orValue(0)) == string ? ingress.class : '') != item ?
+           [['gl-ingress-one', 'spec.chart.values.global.ingress.class', 'must be "%s" when %s is true'.format([item, item + '.install'])] + [ingress.?class.orValue(null)]] : [])))[0].filter(f, f != []) : [])
     - name: glNginxOptions
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-nginx-options', 'path': 'spec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation', 'message': 'is no longer an argument of NGINX; remove it',
-           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
+         variables.versionRank[side] >= 100000000000 ?
+          ('nginx-ingress.enabled' in dyn(variables.trueSettings[side]) && 'nginx-ingress.controller.extraArgs.force-namespace-isolation' in dyn(variables.writtenSettings[side]) ?
+           [['gl-nginx-options', 'spec.chart.values.nginx-ingress.controller.extraArgs.force-namespace-isolation', 'is no longer an argument of NGINX; remove it'] +
+           [variables.chartValues[side][?'nginx-ingress'].?controller.?extraArgs[?'force-namespace-isolation'].orValue(dyn(null)) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
            type(variables.chartValues[side]['nginx-ingress'].controller) == map && type(variables.chartValues[side]['nginx-ingress'].controller.extraArgs) == map ?
-           variables.chartValues[side]['nginx-ingress'].controller.extraArgs['force-namespace-isolation'] : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('nginx-ingress.rbac.scope' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 100001200000 ?
-           [{'rule': 'gl-nginx-options', 'path': 'spec.chart.values.nginx-ingress.rbac.scope', 'message': 'must be false; NGINX needs its ClusterRole',
-           'value': string([dyn(variables.chartValues[side][?'nginx-ingress'].?rbac.?scope.orValue(null) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
-           type(variables.chartValues[side]['nginx-ingress'].rbac) == map ? variables.chartValues[side]['nginx-ingress'].rbac.scope : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+           variables.chartValues[side]['nginx-ingress'].controller.extraArgs['force-namespace-isolation'] : null]] : []) +
+          ('nginx-ingress.rbac.scope' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 100001200000 ?
+           [['gl-nginx-options', 'spec.chart.values.nginx-ingress.rbac.scope', 'must be false; NGINX needs its ClusterRole'] +
+           [variables.chartValues[side][?'nginx-ingress'].?rbac.?scope.orValue(null) != null && type(variables.chartValues[side]['nginx-ingress']) == map &&
+           type(variables.chartValues[side]['nginx-ingress'].rbac) == map ? variables.chartValues[side]['nginx-ingress'].rbac.scope : null]] : []) : [])
     - name: glWorkhorseExporterTls
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000000000 && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(variables.trueSettings[side]) &&
+         variables.versionRank[side] >= 140000000000 && 'gitlab.webservice.workhorse.monitoring.exporter.tls.enabled' in dyn(variables.trueSettings[side]) &&
          !('global.workhorse.tls.enabled' in dyn(variables.filledSettings[side])) ?
-          [{'rule': 'gl-workhorse-exporter-tls', 'path': 'spec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled', 'message': 'needs global.workhorse.tls.enabled',
-           'value': string([dyn(variables.gitlab[side].?webservice.?workhorse.?monitoring.?exporter.?tls.?enabled.orValue(null) != null && type(variables.gitlab[side].webservice) == map &&
-           type(variables.gitlab[side].webservice.workhorse) == map && type(variables.gitlab[side].webservice.workhorse.monitoring) == map &&
-           type(variables.gitlab[side].webservice.workhorse.monitoring.exporter) == map && type(variables.gitlab[side].webservice.workhorse.monitoring.exporter.tls) == map ?
-           variables.gitlab[side].webservice.workhorse.monitoring.exporter.tls.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+          [['gl-workhorse-exporter-tls', 'spec.chart.values.gitlab.webservice.workhorse.monitoring.exporter.tls.enabled', 'needs global.workhorse.tls.enabled'] +
+           [variables.webservice[side].?workhorse.?monitoring.?exporter.?tls.?enabled.orValue(null) != null && type(variables.webservice[side].workhorse) == map &&
+           type(variables.webservice[side].workhorse.monitoring) == map && type(variables.webservice[side].workhorse.monitoring.exporter) == map &&
+           type(variables.webservice[side].workhorse.monitoring.exporter.tls) == map ? variables.webservice[side].workhorse.monitoring.exporter.tls.enabled : null]] : [])
     - name: glShellOptions
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 120000000000 ?
-           (variables.hasValues[side] && variables.hasGitlab[side] &&
-           variables.gitlab[side][?'gitlab-shell'].?config.?proxyPolicy.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].config) == map &&
-           'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) && 'reject' == variables.gitlab[side]['gitlab-shell'].config.proxyPolicy ?
-           [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.config.proxyPolicy', 'message': 'cannot be "reject" with proxyProtocol, as no connection would be accepted',
-           'value': string([dyn(variables.gitlab[side]['gitlab-shell'].config.proxyPolicy)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('gitlab.gitlab-shell.metrics.enabled' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 120002000000 &&
-           'gitlab-sshd' !=
-           (variables.gitlab[side][?'gitlab-shell'].?sshDaemon.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map ? variables.gitlab[side]['gitlab-shell'].sshDaemon : null) &&
+         variables.versionRank[side] >= 120000000000 ?
+          [type(variables.gitlab[side][?'gitlab-shell'].orValue(dyn(0))) == map ? variables.gitlab[side]['gitlab-shell'] : {}].map(shell,
+          (shell.?config.?proxyPolicy.orValue(null) != null && type(shell.config) == map && 'gitlab.gitlab-shell.config.proxyProtocol' in dyn(variables.trueSettings[side]) && 'reject' == shell.config.proxyPolicy ?
+           [['gl-shell-options', 'spec.chart.values.gitlab.gitlab-shell.config.proxyPolicy', 'cannot be "reject" with proxyProtocol, as no connection would be accepted'] + [shell.config.proxyPolicy]] : []) +
+          ('gitlab.gitlab-shell.metrics.enabled' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 120002000000 && 'gitlab-sshd' != shell.?sshDaemon.orValue(null) &&
            ('gitlab.gitlab-shell.sshDaemon' in dyn(variables.writtenSettings[side]) || variables.versionRank[side] < 200000000000) ?
-           [{'rule': 'gl-shell-options', 'path': 'spec.chart.values.gitlab.gitlab-shell.metrics.enabled', 'message': 'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics',
-           'value': string([dyn(variables.gitlab[side][?'gitlab-shell'].?metrics.?enabled.orValue(null) != null && type(variables.gitlab[side]['gitlab-shell']) == map && type(variables.gitlab[side]['gitlab-shell'].metrics) == map ?
-           variables.gitlab[side]['gitlab-shell'].metrics.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+           [['gl-shell-options', 'spec.chart.values.gitlab.gitlab-shell.metrics.enabled', 'needs sshDaemon "gitlab-sshd"; OpenSSH has no metrics'] +
+           [shell.?metrics.?enabled.orValue(null) != null && type(shell.metrics) == map ? shell.metrics.enabled : null]] : []))[0] : [])
     - name: glSmtp
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (variables.hasValues[side] && variables.hasGlobal[side] && type(variables.global[side].?smtp.?openssl_verify_mode.orValue(0)) == string && type(variables.global[side].smtp) == map &&
-           !(variables.global[side].smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
-           [{'rule': 'gl-smtp', 'path': 'spec.chart.values.global.smtp.openssl_verify_mode',
-           'message': '"%s" is none of none, peer, client_once, fail_if_no_peer_cert'.format([variables.global[side].smtp.openssl_verify_mode]),
-           'value': string([dyn(variables.global[side].smtp.openssl_verify_mode)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('global.smtp.tls' in dyn(variables.trueSettings[side]) && 'global.smtp.starttls_auto' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 140000400000 ?
-           [{'rule': 'gl-smtp', 'path': 'spec.chart.values.global.smtp.tls', 'message': 'cannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto',
-           'value': string([dyn(variables.global[side].?smtp.?tls.orValue(null) != null && type(variables.global[side].smtp) == map ? variables.global[side].smtp.tls : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 ?
+          [type(variables.global[side].?smtp.orValue(0)) == map ? variables.global[side].smtp : {}].map(smtp,
+          (type(smtp.?openssl_verify_mode.orValue(0)) == string && !(smtp.openssl_verify_mode in ['', 'none', 'peer', 'client_once', 'fail_if_no_peer_cert']) ?
+           [['gl-smtp', 'spec.chart.values.global.smtp.openssl_verify_mode', '"%s" is none of none, peer, client_once, fail_if_no_peer_cert'.format([smtp.openssl_verify_mode])] + [smtp.openssl_verify_mode]] : []) +
+          ('global.smtp.tls' in dyn(variables.trueSettings[side]) && 'global.smtp.starttls_auto' in dyn(variables.trueSettings[side]) && variables.versionRank[side] >= 140000400000 ?
+           [['gl-smtp', 'spec.chart.values.global.smtp.tls', 'cannot be true together with starttls_auto; port 465 usually takes tls, and 587 starttls_auto'] + [smtp.?tls.orValue(null)]] : []))[0] : [])
     - name: glMailDelivery
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (variables.versionRank[side] >= 100001600000 ?
+         variables.versionRank[side] >= 100000000000 ?
+          (variables.versionRank[side] >= 100001600000 ?
            ['incomingEmail', 'serviceDeskEmail'].map(item,
-           variables.hasValues[side] && variables.hasGlobal[side] &&
-           type(variables.global[side].?appConfig[?item].?deliveryMethod.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map &&
-           !(variables.global[side].appConfig[item].deliveryMethod in ['', 'sidekiq', 'webhook']),
-           {'rule': 'gl-mail-delivery', 'path': 'spec.chart.values.global.appConfig.%s.deliveryMethod'.format([item]),
-           'message': '"%s" is neither sidekiq nor webhook'.format([variables.global[side].appConfig[item].deliveryMethod]), 'value': string(variables.global[side].appConfig[item].deliveryMethod)}) : []) +
-           (variables.hasValues[side] && variables.hasGlobal[side] &&
-           variables.global[side].?appConfig.?incomingEmail.?inboxMethod.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.incomingEmail) == map &&
-           'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) && 'microsoft_graph' == variables.global[side].appConfig.incomingEmail.inboxMethod ?
+           type(variables.appConfig[side][?item].?deliveryMethod.orValue(0)) == string && type(variables.appConfig[side][item]) == map &&
+           !(variables.appConfig[side][item].deliveryMethod in ['', 'sidekiq', 'webhook']),
+           ['gl-mail-delivery', 'spec.chart.values.global.appConfig.%s.deliveryMethod'.format([item]), '"%s" is neither sidekiq nor webhook'.format([variables.appConfig[side][item].deliveryMethod])] +
+           [variables.appConfig[side][item].deliveryMethod]) : []) +
+          (variables.incomingEmail[side].?inboxMethod.orValue(null) != null && 'global.appConfig.incomingEmail.enabled' in dyn(variables.trueSettings[side]) &&
+           'microsoft_graph' == variables.incomingEmail[side].inboxMethod ?
            ['global.appConfig.incomingEmail.tenantId', 'global.appConfig.incomingEmail.clientId'].map(item, !(item in dyn(variables.filledSettings[side])),
-           {'rule': 'gl-mail-delivery', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required by microsoft_graph',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) : []) : []) : []) : [])
+           ['gl-mail-delivery', 'spec.chart.values.%s'.format([item]), 'is required by microsoft_graph'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : []) : [])
     - name: glServiceDesk
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.appConfig.serviceDeskEmail.enabled' in dyn(variables.trueSettings[side]) ?
-           (!('global.appConfig.incomingEmail.enabled' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-service-desk', 'path': 'spec.chart.values.global.appConfig.incomingEmail.enabled', 'message': 'must be true for Service Desk',
-           'value': string([dyn(variables.global[side].?appConfig.?incomingEmail.?enabled.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.incomingEmail) == map ?
-           variables.global[side].appConfig.incomingEmail.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ['incomingEmail', 'serviceDeskEmail'].map(item,
-           !(type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-           variables.global[side].appConfig[item].address : '').contains('+%{key}@'),
-           [type(variables.global[side].?appConfig[?item].?address.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig[item]) == map ?
-           variables.global[side].appConfig[item].address : ''].map(address,
-           {'rule': 'gl-service-desk', 'path': 'spec.chart.values.global.appConfig.%s.address'.format([item]), 'message': '"%s" needs +%%{key} before the @ for Service Desk'.format([address]),
-           'value': string(address)})[0]) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 && 'global.appConfig.serviceDeskEmail.enabled' in dyn(variables.trueSettings[side]) ?
+          (!('global.appConfig.incomingEmail.enabled' in dyn(variables.filledSettings[side])) ?
+           [['gl-service-desk', 'spec.chart.values.global.appConfig.incomingEmail.enabled', 'must be true for Service Desk'] + [variables.incomingEmail[side].?enabled.orValue(null)]] : []) +
+          ['incomingEmail', 'serviceDeskEmail'].map(item,
+           !(type(variables.appConfig[side][?item].?address.orValue(0)) == string && type(variables.appConfig[side][item]) == map ? variables.appConfig[side][item].address : '').contains('+%{key}@'),
+           [type(variables.appConfig[side][?item].orValue(dyn(0))) == map ? variables.appConfig[side][item] : {}].map(value,
+           ['gl-service-desk', 'spec.chart.values.global.appConfig.%s.address'.format([item]),
+           '"%s" needs +%%{key} before the @ for Service Desk'.format([type(value.?address.orValue(0)) == string ? value.address : ''])] + [value.?address.orValue(null)])[0]) : [])
     - name: glSentryDsn
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('global.appConfig.sentry.enabled' in dyn(variables.trueSettings[side]) && !('global.appConfig.sentry.clientside_dsn' in dyn(variables.filledSettings[side])) &&
+         variables.versionRank[side] >= 100000000000 ?
+          ('global.appConfig.sentry.enabled' in dyn(variables.trueSettings[side]) && !('global.appConfig.sentry.clientside_dsn' in dyn(variables.filledSettings[side])) &&
            !('global.appConfig.sentry.dsn' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-sentry-dsn', 'path': 'spec.chart.values.global.appConfig.sentry.dsn', 'message': 'is required, unless clientside_dsn is set',
-           'value': string([dyn(variables.global[side].?appConfig.?sentry.?dsn.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.sentry) == map ?
-           variables.global[side].appConfig.sentry.dsn : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('registry.reporting.sentry.enabled' in dyn(variables.trueSettings[side]) && !('registry.reporting.sentry.dsn' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-sentry-dsn', 'path': 'spec.chart.values.registry.reporting.sentry.dsn', 'message': 'is required when Sentry is on',
-           'value': string([dyn(variables.chartValues[side].?registry.?reporting.?sentry.?dsn.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.reporting) == map &&
-           type(variables.chartValues[side].registry.reporting.sentry) == map ? variables.chartValues[side].registry.reporting.sentry.dsn : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+           [['gl-sentry-dsn', 'spec.chart.values.global.appConfig.sentry.dsn', 'is required, unless clientside_dsn is set'] +
+           [variables.appConfig[side].?sentry.?dsn.orValue(null) != null && type(variables.appConfig[side].sentry) == map ? variables.appConfig[side].sentry.dsn : null]] : []) +
+          ('registry.reporting.sentry.enabled' in dyn(variables.trueSettings[side]) && !('registry.reporting.sentry.dsn' in dyn(variables.filledSettings[side])) ?
+           [['gl-sentry-dsn', 'spec.chart.values.registry.reporting.sentry.dsn', 'is required when Sentry is on'] +
+           [variables.registry[side].?reporting.?sentry.?dsn.orValue(null) != null && type(variables.registry[side].reporting) == map && type(variables.registry[side].reporting.sentry) == map ?
+           variables.registry[side].reporting.sentry.dsn : null]] : []) : [])
     - name: glDocsHost
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) &&
-         !(type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
-           variables.global[side].appConfig.gitlab_docs.host : '').matches('^https?://') ?
-          [{'rule': 'gl-docs-host', 'path': 'spec.chart.values.global.appConfig.gitlab_docs.host',
-           'message': '"%s" must start with http:// or https://'.format([type(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(0)) == string && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
-           variables.global[side].appConfig.gitlab_docs.host : '']),
-           'value': string([dyn(variables.global[side].?appConfig.?gitlab_docs.?host.orValue(null) != null && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.gitlab_docs) == map ?
-           variables.global[side].appConfig.gitlab_docs.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         [type(variables.appConfig[side].?gitlab_docs.orValue(0)) == map ? variables.appConfig[side].gitlab_docs : {}].map(gitlabDocs,
+         [type(gitlabDocs.?host.orValue(0)) == string ? gitlabDocs.host : ''].map(host,
+         variables.versionRank[side] >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) && !host.matches('^https?://'),
+         ['gl-docs-host', 'spec.chart.values.global.appConfig.gitlab_docs.host', '"%s" must start with http:// or https://'.format([host])] + [gitlabDocs.?host.orValue(null)]))[0])
     - name: glDuoAuth
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(variables.trueSettings[side]) ?
+         variables.versionRank[side] >= 120002200000 && 'global.appConfig.duoAuth.enabled' in dyn(variables.trueSettings[side]) ?
           ['global.appConfig.duoAuth.hostname', 'global.appConfig.duoAuth.integrationKey', 'global.appConfig.duoAuth.secretKey'].map(item, !(item in dyn(variables.filledSettings[side])),
-           {'rule': 'gl-duo-auth', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is required when Duo authentication is on',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           ['gl-duo-auth', 'spec.chart.values.%s'.format([item]), 'is required when Duo authentication is on'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : [])
     - name: glOmniauthProvider
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGlobal[side] &&
-         type(variables.global[side].?appConfig.?omniauth.?providers.orValue(0)) == list && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.omniauth) == map &&
-         variables.versionRank[side] >= 120002200000 ?
-          variables.global[side].appConfig.omniauth.providers.map(provider, provider != null,
+         type(variables.appConfig[side].?omniauth.?providers.orValue(0)) == list && type(variables.appConfig[side].omniauth) == map && variables.versionRank[side] >= 120002200000 ?
+          variables.appConfig[side].omniauth.providers.map(provider, provider != null,
            (type(provider) == map ? provider : {}).map(key,
            !(provider.?secret.orValue(null) != null ? key in ['secret', 'key'] : key in ['name', 'label', 'icon'] || key == 'key' && provider.?name.orValue(null) == null),
-           {'rule': 'gl-omniauth-provider', 'path': 'spec.chart.values.global.appConfig.omniauth.providers[%s].%s'.format([variables.global[side].appConfig.omniauth.providers.indexOf(provider), key]),
-           'message': 'is not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon', 'value': string(key)})).filter(f, f != []) : [])
+           ['gl-omniauth-provider', 'spec.chart.values.global.appConfig.omniauth.providers[%s].%s'.format([variables.appConfig[side].omniauth.providers.indexOf(provider), key]),
+           'is not allowed here; give secret and key, with the settings in that Secret, or only name, label and icon'] + [key])).filter(f, f != []) : [])
     - name: glWebserviceTiming
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.hasValues[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (variables.hasGlobal[side] &&
-           (type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : 0) >=
-           (variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60) ?
-           [{'rule': 'gl-webservice-timing', 'path': 'spec.chart.values.global.appConfig.maxRequestDurationSeconds',
-           'message': '%s must be below global.webservice.workerTimeout (%s)'.format([type(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null)) == int && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : 0,
-           variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60]),
-           'value': string([dyn(variables.global[side].?appConfig.?maxRequestDurationSeconds.orValue(null) != null && type(variables.global[side].appConfig) == map ? variables.global[side].appConfig.maxRequestDurationSeconds : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (variables.hasGitlab[side] && type(variables.gitlab[side].?webservice.orValue(0)) == map &&
-           [variables.gitlab[side].webservice].all(webservice,
-           (webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10) >
-           (webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
-           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30)) ?
-           [[variables.gitlab[side].webservice].map(webservice,
-           {'rule': 'gl-webservice-timing', 'path': 'spec.chart.values.gitlab.webservice.shutdown.blackoutSeconds',
-           'message': '%s must not exceed deployment.terminationGracePeriodSeconds (%s)'.format([webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? (type(webservice.shutdown.blackoutSeconds) == int ? webservice.shutdown.blackoutSeconds : 0) : 10,
-           webservice.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(webservice.deployment) == map ?
-           [type(webservice.deployment.terminationGracePeriodSeconds) == int ? webservice.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30]),
-           'value': string([dyn(webservice.?shutdown.?blackoutSeconds.orValue(null) != null && type(webservice.shutdown) == map ? webservice.shutdown.blackoutSeconds : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})[0]] : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 ?
+          [type(variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)) == int ? variables.appConfig[side].maxRequestDurationSeconds : 0].map(seconds,
+          [variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
+           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60].map(value, seconds >= value,
+          ['gl-webservice-timing', 'spec.chart.values.global.appConfig.maxRequestDurationSeconds', '%s must be below global.webservice.workerTimeout (%s)'.format([seconds, value])] +
+          [variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)]))[0] +
+          [type(variables.webservice[side].?shutdown.orValue(0)) == map ? variables.webservice[side].shutdown : {}].map(shutdown,
+          [shutdown.?blackoutSeconds.orValue(null) != null ? (type(shutdown.blackoutSeconds) == int ? shutdown.blackoutSeconds : 0) : 10].map(seconds,
+          [variables.webservice[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.webservice[side].deployment) == map ?
+           [type(variables.webservice[side].deployment.terminationGracePeriodSeconds) == int ? variables.webservice[side].deployment.terminationGracePeriodSeconds : 0].map(seconds2, seconds2 == 0 ? 2147483648 : seconds2)[0] : 30].map(value,
+          type(variables.gitlab[side].?webservice.orValue(0)) == map && seconds > value,
+          ['gl-webservice-timing', 'spec.chart.values.gitlab.webservice.shutdown.blackoutSeconds', '%s must not exceed deployment.terminationGracePeriodSeconds (%s)'.format([seconds, value])] +
+          [shutdown.?blackoutSeconds.orValue(null)]))[0])[0] : [])
     - name: glRegistryOptions
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           ('registry.notifications' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-registry-options', 'path': 'spec.chart.values.registry.notifications', 'message': 'has moved to global.registry.notifications',
-           'value': string([dyn(variables.chartValues[side].?registry.?notifications.orValue(null) != null && type(variables.chartValues[side].registry) == map ? variables.chartValues[side].registry.notifications : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (variables.hasValues[side] &&
-           type(variables.chartValues[side].?registry.?database.?sslmode.orValue(0)) == string && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.database) == map &&
-           (variables.versionRank[side] >= 160000000000 || 'registry.database.enabled' in dyn(variables.trueSettings[side])) &&
-           !(variables.chartValues[side].registry.database.sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
-           [{'rule': 'gl-registry-options', 'path': 'spec.chart.values.registry.database.sslmode',
-           'message': '"%s" is none of disable, allow, prefer, require, verify-ca, verify-full'.format([variables.chartValues[side].registry.database.sslmode]),
-           'value': string([dyn(variables.chartValues[side].registry.database.sslmode)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 100000000000 ?
+          ('registry.notifications' in dyn(variables.writtenSettings[side]) ?
+           [['gl-registry-options', 'spec.chart.values.registry.notifications', 'has moved to global.registry.notifications'] + [variables.registry[side].?notifications.orValue(null)]] : []) +
+          (type(variables.database[side].?sslmode.orValue(0)) == string && (variables.versionRank[side] >= 160000000000 || 'registry.database.enabled' in dyn(variables.trueSettings[side])) &&
+           !(variables.database[side].sslmode in ['', 'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full']) ?
+           [['gl-registry-options', 'spec.chart.values.registry.database.sslmode', '"%s" is none of disable, allow, prefer, require, verify-ca, verify-full'.format([variables.database[side].sslmode])] +
+           [variables.database[side].sslmode]] : []) : [])
     - name: glRegistryRedis
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 120000600000 ?
-           (variables.versionRank[side] < 180002200000 ?
-           ('registry.redis.cache.enabled' in dyn(variables.trueSettings[side]) ?
-           (!('registry.database.enabled' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-registry-redis', 'path': 'spec.chart.values.registry.database.enabled', 'message': 'must be true for the Redis cache',
-           'value': string([dyn(variables.chartValues[side].?registry.?database.?enabled.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.database) == map ?
-           variables.chartValues[side].registry.database.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('registry.redis.cache.sentinels' in dyn(variables.filledSettings[side]) && variables.versionRank[side] >= 120000800000 && !('registry.redis.cache.host' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-registry-redis', 'path': 'spec.chart.values.registry.redis.cache.host', 'message': 'is required with sentinels; give the name of the master',
-           'value': string([dyn(variables.chartValues[side].?registry.?redis.?cache.?host.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.redis) == map &&
-           type(variables.chartValues[side].registry.redis.cache) == map ? variables.chartValues[side].registry.redis.cache.host : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : []) : [])
+         variables.versionRank[side] >= 120000600000 && variables.versionRank[side] < 180002200000 && 'registry.redis.cache.enabled' in dyn(variables.trueSettings[side]) ?
+          (!('registry.database.enabled' in dyn(variables.filledSettings[side])) ?
+           [['gl-registry-redis', 'spec.chart.values.registry.database.enabled', 'must be true for the Redis cache'] + [variables.database[side].?enabled.orValue(null)]] : []) +
+          ('registry.redis.cache.sentinels' in dyn(variables.filledSettings[side]) && variables.versionRank[side] >= 120000800000 && !('registry.redis.cache.host' in dyn(variables.filledSettings[side])) ?
+           [['gl-registry-redis', 'spec.chart.values.registry.redis.cache.host', 'is required with sentinels; give the name of the master'] +
+           [variables.registry[side].?redis.?cache.?host.orValue(null) != null && type(variables.registry[side].redis) == map && type(variables.registry[side].redis.cache) == map ?
+           variables.registry[side].redis.cache.host : null]] : []) : [])
     - name: glRegistryTls
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 120000800000 ?
-           ('registry.tls.enabled' in dyn(variables.trueSettings[side]) &&
-           'https' !=
-           (variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
-           variables.global[side].hosts.registry.protocol : null) ?
-           [{'rule': 'gl-registry-tls', 'path': 'spec.chart.values.global.hosts.registry.protocol', 'message': 'must be "https" with registry.tls.enabled',
-           'value': string([dyn(variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
-           variables.global[side].hosts.registry.protocol : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('registry.debug.tls.enabled' in dyn(variables.trueSettings[side]) &&
+         variables.versionRank[side] >= 120000800000 ?
+          [variables.global[side].?hosts.?registry.?protocol.orValue(null) != null && type(variables.global[side].hosts) == map && type(variables.global[side].hosts.registry) == map ?
+           variables.global[side].hosts.registry.protocol : null].map(protocol,
+          'registry.tls.enabled' in dyn(variables.trueSettings[side]) && 'https' != protocol,
+          ['gl-registry-tls', 'spec.chart.values.global.hosts.registry.protocol', 'must be "https" with registry.tls.enabled'] + [protocol]) +
+          ('registry.debug.tls.enabled' in dyn(variables.trueSettings[side]) &&
            (!('registry.tls.enabled' in dyn(variables.filledSettings[side])) || !('registry.tls.secretName' in dyn(variables.filledSettings[side]))) &&
            !('registry.debug.tls.secretName' in dyn(variables.filledSettings[side])) ?
-           [{'rule': 'gl-registry-tls', 'path': 'spec.chart.values.registry.debug.tls.secretName', 'message': 'is required, unless registry.tls is enabled and has a secretName',
-           'value': string([dyn(variables.chartValues[side].?registry.?debug.?tls.?secretName.orValue(null) != null && type(variables.chartValues[side].registry) == map && type(variables.chartValues[side].registry.debug) == map &&
-           type(variables.chartValues[side].registry.debug.tls) == map ? variables.chartValues[side].registry.debug.tls.secretName : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : [])
+           [['gl-registry-tls', 'spec.chart.values.registry.debug.tls.secretName', 'is required, unless registry.tls is enabled and has a secretName'] +
+           [variables.registry[side].?debug.?tls.?secretName.orValue(null) != null && type(variables.registry[side].debug) == map && type(variables.registry[side].debug.tls) == map ?
+           variables.registry[side].debug.tls.secretName : null]] : []) : [])
     - name: glSidekiqQueues
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
-         type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map && variables.versionRank[side] >= 100000000000 ?
-          variables.pods[side].map(pod, pod != null,
-           pod.?queues.orValue(null) != null && type(pod) == map ?
+         variables.versionRank[side] >= 100000000000 ?
+          variables.pods2[side].map(pod,
+           pod != null && pod.?queues.orValue(null) != null && type(pod) == map,
            (type(pod.queues) != string ?
-           [{'rule': 'gl-sidekiq-queues', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].queues'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
-           'message': 'must be one string; join the queues with commas', 'value': string([dyn(pod.queues)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           [['gl-sidekiq-queues', 'spec.chart.values.gitlab.sidekiq.pods[%s].queues'.format([variables.pods[side].indexOf(pod)]), 'must be one string; join the queues with commas'] + [pod.queues]] : []) +
            (pod.?negateQueues.orValue(null) != null && variables.versionRank[side] < 160000000000 ?
-           [{'rule': 'gl-sidekiq-queues', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].negateQueues'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
-           'message': 'cannot stand beside queues; keep one', 'value': string([dyn(pod.negateQueues)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []).filter(f, f != []) : [])
+           [['gl-sidekiq-queues', 'spec.chart.values.gitlab.sidekiq.pods[%s].negateQueues'.format([variables.pods[side].indexOf(pod)]), 'cannot stand beside queues; keep one'] + [pod.negateQueues]] : [])).filter(f, f != []) : [])
     - name: glSidekiqTimeout
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] &&
-         type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map && variables.versionRank[side] >= 100000000000 ?
-          [variables.gitlab[side].sidekiq.?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.gitlab[side].sidekiq.deployment) == map ?
-           [type(variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds) == int ? variables.gitlab[side].sidekiq.deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
-          [variables.gitlab[side].sidekiq.?timeout.orValue(null) != null ? (type(variables.gitlab[side].sidekiq.timeout) == int ? variables.gitlab[side].sidekiq.timeout : 0) :
-           variables.versionRank[side] >= 100001000000 ? 25 : 5].map(timeout,
-          variables.pods[side].map(pod,
+         variables.versionRank[side] >= 100000000000 ?
+          [variables.sidekiq[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.sidekiq[side].deployment) == map ?
+           [type(variables.sidekiq[side].deployment.terminationGracePeriodSeconds) == int ? variables.sidekiq[side].deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
+          [variables.sidekiq[side].?timeout.orValue(null) != null ? (type(variables.sidekiq[side].timeout) == int ? variables.sidekiq[side].timeout : 0) : variables.versionRank[side] >= 100001000000 ? 25 : 5].map(timeout,
+          variables.pods2[side].map(pod,
            pod != null &&
            (pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
            (pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
            [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value),
-           {'rule': 'gl-sidekiq-timeout', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s]'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod)]),
-           'message': 'timeout (%s) exceeds terminationGracePeriodSeconds (%s)'.format([pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
+           ['gl-sidekiq-timeout', 'spec.chart.values.gitlab.sidekiq.pods[%s]'.format([variables.pods[side].indexOf(pod)]),
+           'timeout (%s) exceeds terminationGracePeriodSeconds (%s)'.format([pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
            pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value]),
-           'value': string([dyn(pod)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0] : [])
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value])] + [pod]))[0])[0] : [])
     - name: glSidekiqRouting
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.hasValues[side] ?
-           (variables.hasGlobal[side] ?
-           (type(variables.global[side].?appConfig.orValue(0)) == map ?
-           [variables.global[side].appConfig].map(appConfig,
-           type(appConfig.?sidekiq.orValue(0)) == map ?
-           (variables.versionRank[side] >= 100000000000 ?
-           [type(appConfig.sidekiq.?routingRules.orValue(0)) == list].map(rules,
-           (appConfig.sidekiq.?routingRules.orValue(null) != null && !(appConfig.sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !rules ?
-           [{'rule': 'gl-sidekiq-routing', 'path': 'spec.chart.values.global.appConfig.sidekiq.routingRules', 'message': 'must be a list of [query, queue] pairs',
-           'value': string([dyn(appConfig.sidekiq.routingRules)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (rules ?
-           appConfig.sidekiq.routingRules.map(rule,
-           rule != null && [type(rule) == list ? rule : []].all(rule2, size(rule2) < 2 || size(rule2) > 3 || !rule2.all(item, item == null || type(item) == string)),
-           {'rule': 'gl-sidekiq-routing', 'path': 'spec.chart.values.global.appConfig.sidekiq.routingRules[%s]'.format([appConfig.sidekiq.routingRules.indexOf(rule)]),
-           'message': 'must be a list of strings: [query, queue] or [query, queue, shard]', 'value': string([dyn(rule)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []))[0] : []) : [])[0] : []) : []) : []) : []) : []) : [])
+         type(variables.appConfig[side].?sidekiq.orValue(0)) == map && variables.versionRank[side] >= 100000000000 ?
+          [variables.appConfig[side].sidekiq].map(sidekiq,
+          [sidekiq.?routingRules.orValue(null)].map(rules,
+          [type(sidekiq.?routingRules.orValue(0)) == list].map(rules2,
+          (sidekiq.?routingRules.orValue(null) != null && !(rules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !rules2 ?
+           [['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules', 'must be a list of [query, queue] pairs'] + [rules]] : []) +
+          (rules2 ?
+           sidekiq.routingRules.map(rule,
+           rule != null && ([size(type(rule) == list ? rule : [])].all(rule2, rule2 < 2 || rule2 > 3) || !(type(rule) == list ? rule : []).all(item, item == null || type(item) == string)),
+           ['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules[%s]'.format([rules.indexOf(rule)]), 'must be a list of strings: [query, queue] or [query, queue, shard]'] + [rule]) : []))[0])[0])[0] : [])
     - name: glSidekiqPorts
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.orValue(0)) == map &&
-         variables.versionRank[side] >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
-         (variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
-           (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807) ==
-         (variables.gitlab[side].sidekiq.?health_checks.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.health_checks) == map ?
-           [type(variables.gitlab[side].sidekiq.health_checks.port) == int ? variables.gitlab[side].sidekiq.health_checks.port : 0].map(port, port == 0 ? 2147483648 : port)[0] : 3808) ?
-          [{'rule': 'gl-sidekiq-ports', 'path': 'spec.chart.values.gitlab.sidekiq.metrics.port',
-           'message': '%s is also health_checks.port; use different ports'.format([variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ?
-           (type(variables.gitlab[side].sidekiq.metrics.port) == int ? variables.gitlab[side].sidekiq.metrics.port : 0) : 3807]),
-           'value': string([dyn(variables.gitlab[side].sidekiq.?metrics.?port.orValue(null) != null && type(variables.gitlab[side].sidekiq.metrics) == map ? variables.gitlab[side].sidekiq.metrics.port : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         [type(variables.sidekiq[side].?metrics.orValue(0)) == map ? variables.sidekiq[side].metrics : {}].map(metrics,
+         [metrics.?port.orValue(null) != null ? (type(metrics.port) == int ? metrics.port : 0) : 3807].map(port,
+         type(variables.gitlab[side].?sidekiq.orValue(0)) == map && variables.versionRank[side] >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
+         port ==
+         (variables.sidekiq[side].?health_checks.?port.orValue(null) != null && type(variables.sidekiq[side].health_checks) == map ?
+           [type(variables.sidekiq[side].health_checks.port) == int ? variables.sidekiq[side].health_checks.port : 0].map(port2, port2 == 0 ? 2147483648 : port2)[0] : 3808),
+         ['gl-sidekiq-ports', 'spec.chart.values.gitlab.sidekiq.metrics.port', '%s is also health_checks.port; use different ports'.format([port])] + [metrics.?port.orValue(null)]))[0])
     - name: glRemovedLocalSettings
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           (variables.versionRank[side] >= 100001000000 && variables.versionRank[side] < 200000000000 ?
+         variables.versionRank[side] >= 100000000000 ?
+          (variables.versionRank[side] >= 100001000000 && variables.versionRank[side] < 200000000000 ?
            ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item, item in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use global.minio.enabled',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
-           {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([item]), 'is no longer a setting; use global.minio.enabled'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : []) +
+          [{'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
            'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
            'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key, key in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([key]),
-           'message': 'is no longer a setting; %s'.format([{'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
-           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(''))]),
-           'value': string([dyn(variables.chartValues[side][?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
-           {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}.map(key, key in dyn(variables.filledSettings[side]),
-           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.%s'.format([key]),
-           'message': 'is no longer a setting; %s'.format([{'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))]),
-           'value': string([dyn(variables.chartValues[side][?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
-           dyn(variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ?
-           variables.pods[side].map(pod, pod != null,
-           {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}].map(value,
+          value.map(key, key in dyn(variables.writtenSettings[side]),
+           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [variables.chartValues[side][?key].orValue(dyn(null))]))[0] +
+          [{'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}].map(value,
+          value.map(key, key in dyn(variables.filledSettings[side]),
+           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [variables.chartValues[side][?key].orValue(dyn(null))]))[0] +
+          dyn([{'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}].map(value,
+           variables.pods2[side].map(pod, pod != null,
+           value.map(key,
            type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           {'rule': 'gl-removed-local-settings', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod), key]),
-           'message': 'is no longer a setting; %s'.format([{'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))]),
-           'value': string([dyn(pod[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []) : []) : []) : [])
+           ['gl-removed-local-settings', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] +
+           [pod[key]])))[0].filter(f, f != [])) : [])
     - name: glRemovedForms
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 100000000000 ?
-           [variables.settings[side].map(setting, setting[1] == 'text', setting[0])].map(settings,
-           ['minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
+         variables.versionRank[side] >= 100000000000 ?
+          (type(variables.appConfig[side].?ldap.?servers.orValue(0)) == map && type(variables.appConfig[side].ldap) == map ?
+           [variables.appConfig[side].ldap.servers].map(servers,
+           servers.map(key,
+           type(servers[?key].?password.orValue(0)) == string && type(servers[key]) == map,
+           ['gl-removed-forms', 'spec.chart.values.global.appConfig.ldap.servers.%s.password'.format([key]), 'cannot be text; name a Secret with secret and key'] + [servers[key].password]))[0] : []) +
+          [variables.settings[side].map(setting, setting[1] == 'text', setting[0])].map(settings,
+          ['minio.init.image', 'registry.init.image', 'gitlab.webservice.init.image', 'gitlab.sidekiq.init.image', 'gitlab.toolbox.init.image', 'gitlab.geo-logcursor.init.image', 'gitlab.gitaly.init.image',
            'gitlab.gitlab-exporter.init.image', 'gitlab.gitlab-shell.init.image', 'gitlab.mailroom.init.image', 'gitlab.migrations.init.image'].map(item,
            item in dyn(settings) && variables.versionRank[side] >= 100001000000,
-           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'cannot be text; give repository and tag',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] +
-           (variables.hasValues[side] ?
-           (variables.hasGlobal[side] &&
-           type(variables.global[side].?appConfig.?ldap.?servers.orValue(0)) == map && type(variables.global[side].appConfig) == map && type(variables.global[side].appConfig.ldap) == map ?
-           variables.global[side].appConfig.ldap.servers.map(key,
-           type(variables.global[side].appConfig.ldap.servers[?key].?password.orValue(0)) == string && type(variables.global[side].appConfig.ldap.servers[key]) == map,
-           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.global.appConfig.ldap.servers.%s.password'.format([key]), 'message': 'cannot be text; name a Secret with secret and key',
-           'value': string([dyn(variables.global[side].appConfig.ldap.servers[key].password)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
-           (type(variables.chartValues[side].?registry.?storage.orValue(0)) == map && type(variables.chartValues[side].registry) == map ?
-           variables.chartValues[side].registry.storage.map(key,
-           variables.chartValues[side].registry.storage[?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
-           {'rule': 'gl-removed-forms', 'path': 'spec.chart.values.registry.storage.%s'.format([key]), 'message': 'belongs in the Secret that storage.secret names', 'value': string(key)}) : []) +
-           (variables.hasGitlab[side] && variables.gitlab[side].?webservice.?webServer.orValue(null) != null && type(variables.gitlab[side].webservice) == map &&
-           'unicorn' == variables.gitlab[side].webservice.webServer ?
-           [{'rule': 'gl-removed-forms', 'path': 'spec.chart.values.gitlab.webservice.webServer', 'message': 'Unicorn is gone; use "puma"',
-           'value': string([dyn(variables.gitlab[side].webservice.webServer)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) : []) : []) : []) : []) : [])
+           ['gl-removed-forms', 'spec.chart.values.%s'.format([item]), 'cannot be text; give repository and tag'] + [variables.chartValues[side][?item].orValue(dyn(null))]))[0] +
+          variables.storage[side].map(key,
+           variables.storage[side][?key].orValue(dyn(null)) != null && !(key in ['secret', 'key', 'extraKey', 'redirect']),
+           ['gl-removed-forms', 'spec.chart.values.registry.storage.%s'.format([key]), 'belongs in the Secret that storage.secret names'] + [key]) +
+          (variables.webservice[side].?webServer.orValue(null) != null && 'unicorn' == variables.webservice[side].webServer ?
+           [['gl-removed-forms', 'spec.chart.values.gitlab.webservice.webServer', 'Unicorn is gone; use "puma"'] + [variables.webservice[side].webServer]] : []) : [])
     - name: glRemovedRedisEnabled
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
+         variables.versionRank[side] >= 100000000000 && variables.versionRank[side] < 180002200000 ?
           ['redis.enabled', 'redis-ha.enabled'].map(item, item in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-removed-redis-enabled', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use redis.install',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           ['gl-removed-redis-enabled', 'spec.chart.values.%s'.format([item]), 'is no longer a setting; use redis.install'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : [])
     - name: glRemovedPullPolicy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100000400000 && 'global.imagePullPolicy' in dyn(variables.filledSettings[side]) ?
-          [{'rule': 'gl-removed-pull-policy', 'path': 'spec.chart.values.global.imagePullPolicy', 'message': 'is no longer a setting; remove it',
-           'value': string([dyn(variables.global[side].?imagePullPolicy.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 100000400000 && 'global.imagePullPolicy' in dyn(variables.filledSettings[side]) ?
+          [['gl-removed-pull-policy', 'spec.chart.values.global.imagePullPolicy', 'is no longer a setting; remove it'] + [variables.global[side].?imagePullPolicy.orValue(null)]] : [])
     - name: glRemovedTaskRunner
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 100001000000 && 'gitlab.task-runner' in dyn(variables.filledSettings[side]) ?
-          [{'rule': 'gl-removed-task-runner', 'path': 'spec.chart.values.gitlab.task-runner', 'message': 'is no longer a setting; use gitlab.toolbox',
-           'value': string([dyn(variables.gitlab[side][?'task-runner'].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 100001000000 && 'gitlab.task-runner' in dyn(variables.filledSettings[side]) ?
+          [['gl-removed-task-runner', 'spec.chart.values.gitlab.task-runner', 'is no longer a setting; use gitlab.toolbox'] + [variables.gitlab[side][?'task-runner'].orValue(dyn(null))]] : [])
     - name: glRemovedHpaKeys
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 120000400000 ?
-           ['gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue',
+         variables.versionRank[side] >= 120000400000 ?
+          ['gitlab.gitlab-pages.hpa.targetAverageValue', 'gitlab.gitlab-shell.hpa.targetAverageValue', 'gitlab.kas.hpa.targetAverageValue', 'gitlab.sidekiq.hpa.targetAverageValue',
            'gitlab.webservice.hpa.targetAverageValue'].map(item, item in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-removed-hpa-keys', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use hpa.cpu.targetAverageValue',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) +
-           ['registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
+           ['gl-removed-hpa-keys', 'spec.chart.values.%s'.format([item]), 'is no longer a setting; use hpa.cpu.targetAverageValue'] + [variables.chartValues[side][?item].orValue(dyn(null))]) +
+          ['registry.hpa.behaviour', 'gitlab.gitlab-pages.hpa.behaviour', 'gitlab.gitlab-shell.hpa.behaviour', 'gitlab.kas.hpa.behaviour', 'gitlab.sidekiq.hpa.behaviour', 'gitlab.webservice.hpa.behaviour',
            'gitlab.mailroom.hpa.behaviour'].map(item, item in dyn(variables.writtenSettings[side]),
-           {'rule': 'gl-removed-hpa-keys', 'path': 'spec.chart.values.%s'.format([item]), 'message': 'is no longer a setting; use hpa.behavior',
-           'value': string([dyn(variables.chartValues[side][?item].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) : []) : []) : [])
+           ['gl-removed-hpa-keys', 'spec.chart.values.%s'.format([item]), 'is no longer a setting; use hpa.behavior'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : [])
     - name: glRemovedGrafana
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && variables.versionRank[side] >= 140000000000 && 'global.grafana.enabled' in dyn(variables.trueSettings[side]) ?
-          [{'rule': 'gl-removed-grafana', 'path': 'spec.chart.values.global.grafana.enabled', 'message': 'is true, but the chart no longer bundles this service',
-           'value': string([dyn(variables.global[side].?grafana.?enabled.orValue(null) != null && type(variables.global[side].grafana) == map ? variables.global[side].grafana.enabled : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])
+         variables.versionRank[side] >= 140000000000 && 'global.grafana.enabled' in dyn(variables.trueSettings[side]) ?
+          [['gl-removed-grafana', 'spec.chart.values.global.grafana.enabled', 'is true, but the chart no longer bundles this service'] +
+           [variables.global[side].?grafana.?enabled.orValue(null) != null && type(variables.global[side].grafana) == map ? variables.global[side].grafana.enabled : null]] : [])
     - name: glRemovedIn
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] ?
-          (variables.hasChart[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] >= 160000000000 ?
-           ('global.busybox' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.global.busybox', 'message': 'is no longer a setting; use global.gitlabBase',
-           'value': string([dyn(variables.global[side].?busybox.orValue(null))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('gitlab.kas.privateApi.tls' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.kas.privateApi.tls', 'message': 'is no longer a setting; use global.kas.tls',
-           'value': string([dyn(variables.gitlab[side].?kas.?privateApi.?tls.orValue(null) != null && type(variables.gitlab[side].kas) == map && type(variables.gitlab[side].kas.privateApi) == map ?
-           variables.gitlab[side].kas.privateApi.tls : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ('gitlab.sidekiq.negateQueues' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.negateQueues', 'message': 'is no longer a setting; use global.appConfig.sidekiq.routingRules',
-           'value': string([dyn(variables.gitlab[side].?sidekiq.?negateQueues.orValue(null) != null && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.negateQueues : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           ((variables.versionRank[side] >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(variables.trueSettings[side])) && 'gitlab.sidekiq.queueSelector' in dyn(variables.writtenSettings[side]) ?
-           [{'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.queueSelector', 'message': 'is no longer a setting; use global.appConfig.sidekiq.routingRules',
-           'value': string([dyn(variables.gitlab[side].?sidekiq.?queueSelector.orValue(null) != null && type(variables.gitlab[side].sidekiq) == map ? variables.gitlab[side].sidekiq.queueSelector : null)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn(variables.hasValues[side] && variables.hasGitlab[side] && type(variables.gitlab[side].?sidekiq.?pods.orValue(0)) == list && type(variables.gitlab[side].sidekiq) == map ?
-           variables.pods[side].map(pod, pod != null,
-           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
+         variables.versionRank[side] >= 160000000000 ?
+          ('global.busybox' in dyn(variables.writtenSettings[side]) ?
+           [['gl-removed-in-8', 'spec.chart.values.global.busybox', 'is no longer a setting; use global.gitlabBase'] + [variables.global[side].?busybox.orValue(null)]] : []) +
+          ('gitlab.kas.privateApi.tls' in dyn(variables.writtenSettings[side]) ?
+           [['gl-removed-in-8', 'spec.chart.values.gitlab.kas.privateApi.tls', 'is no longer a setting; use global.kas.tls'] +
+           [variables.gitlab[side].?kas.?privateApi.?tls.orValue(null) != null && type(variables.gitlab[side].kas) == map && type(variables.gitlab[side].kas.privateApi) == map ?
+           variables.gitlab[side].kas.privateApi.tls : null]] : []) +
+          ('gitlab.sidekiq.negateQueues' in dyn(variables.writtenSettings[side]) ?
+           [['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.negateQueues', 'is no longer a setting; use global.appConfig.sidekiq.routingRules'] + [variables.sidekiq[side].?negateQueues.orValue(null)]] : []) +
+          ((variables.versionRank[side] >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(variables.trueSettings[side])) && 'gitlab.sidekiq.queueSelector' in dyn(variables.writtenSettings[side]) ?
+           [['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.queueSelector', 'is no longer a setting; use global.appConfig.sidekiq.routingRules'] + [variables.sidekiq[side].?queueSelector.orValue(null)]] : []) +
+          dyn([{'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}].map(value,
+           variables.pods2[side].map(pod, pod != null,
+           value.map(key,
            type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           {'rule': 'gl-removed-in-8', 'path': 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.gitlab[side].sidekiq.pods.indexOf(pod), key]),
-           'message': 'is no longer a setting; %s'.format([{'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(''))]),
-           'value': string([dyn(pod[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []) : []) : []) : [])
+           ['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [pod[key]])))[0].filter(f, f != [])) : [])
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
@@ -969,25 +761,27 @@ spec:
           [dyn(variables.glVersionRequired), dyn(variables.glVersionFloor), dyn(variables.glVersionSupported), dyn(variables.glUpgradeRequiredStop), dyn(variables.glRedisHost),
            dyn(variables.glRedisBundledConflict), dyn(variables.glBundledServicesRemoved), dyn(variables.glExternalServicesRequired), dyn(variables.glPsqlVersion), dyn(variables.glPsqlPasswordFile),
            dyn(variables.glPsqlLoadBalancing), dyn(variables.glGeo), dyn(variables.glStorageConsolidated), dyn(variables.glStoragePerType), dyn(variables.glStorageSecureFiles), dyn(variables.glStoragePages),
-           dyn(variables.glBackupSecret), dyn(variables.glToolboxReplicas), dyn(variables.glGitalyExternal), dyn(variables.glGitalyStorageNames), dyn(variables.glPraefect), dyn(variables.glGitalySigning),
-           dyn(variables.glIngressOne), dyn(variables.glNginxOptions), dyn(variables.glWorkhorseExporterTls), dyn(variables.glShellOptions), dyn(variables.glSmtp), dyn(variables.glMailDelivery),
-           dyn(variables.glServiceDesk), dyn(variables.glSentryDsn), dyn(variables.glDocsHost), dyn(variables.glDuoAuth), dyn(variables.glOmniauthProvider), dyn(variables.glWebserviceTiming),
-           dyn(variables.glRegistryOptions), dyn(variables.glRegistryRedis), dyn(variables.glRegistryTls), dyn(variables.glSidekiqQueues), dyn(variables.glSidekiqTimeout), dyn(variables.glSidekiqRouting),
-           dyn(variables.glSidekiqPorts), dyn(variables.glRemovedLocalSettings), dyn(variables.glRemovedForms), dyn(variables.glRemovedRedisEnabled), dyn(variables.glRemovedPullPolicy),
-           dyn(variables.glRemovedTaskRunner), dyn(variables.glRemovedHpaKeys), dyn(variables.glRemovedGrafana), dyn(variables.glRemovedIn)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.glBackupSecret), dyn(variables.glToolboxReplicas), dyn(variables.glGitalyExternal), dyn(variables.glGitalyStorageNames), dyn(variables.glGitalyStorageNames2), dyn(variables.glPraefect),
+           dyn(variables.glGitalySigning), dyn(variables.glIngressOne), dyn(variables.glNginxOptions), dyn(variables.glWorkhorseExporterTls), dyn(variables.glShellOptions), dyn(variables.glSmtp),
+           dyn(variables.glMailDelivery), dyn(variables.glServiceDesk), dyn(variables.glSentryDsn), dyn(variables.glDocsHost), dyn(variables.glDuoAuth), dyn(variables.glOmniauthProvider),
+           dyn(variables.glWebserviceTiming), dyn(variables.glRegistryOptions), dyn(variables.glRegistryRedis), dyn(variables.glRegistryTls), dyn(variables.glSidekiqQueues), dyn(variables.glSidekiqTimeout),
+           dyn(variables.glSidekiqRouting), dyn(variables.glSidekiqPorts), dyn(variables.glRemovedLocalSettings), dyn(variables.glRemovedForms), dyn(variables.glRemovedRedisEnabled),
+           dyn(variables.glRemovedPullPolicy), dyn(variables.glRemovedTaskRunner), dyn(variables.glRemovedHpaKeys), dyn(variables.glRemovedGrafana), dyn(variables.glRemovedIn)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -995,16 +789,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -1013,7 +805,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack gitlab; `vapsmith check` lists the findings
+      message: breaks rules of the pack gitlab; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1024,7 +816,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: c32a70a86346
+    vapsmith/pack-version: ca822d6925b8
 spec:
   policyName: vapsmith-gitlab
   validationActions:
@@ -1047,7 +839,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: c32a70a86346
+    vapsmith/pack-version: ca822d6925b8
 spec:
   policyName: vapsmith-gitlab
   validationActions:

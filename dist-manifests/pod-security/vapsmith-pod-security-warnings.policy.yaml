@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
-    vapsmith/policy-version: "5feb93ebb099"
+    vapsmith/policy-version: "3d82f0b63365"
   annotations:
     vapsmith/rules: host-probes
 spec:
@@ -23,35 +23,8 @@ spec:
           - UPDATE
         resources:
           - deployments
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - statefulsets
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - daemonsets
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - replicasets
         scope: "*"
       - apiGroups:
@@ -73,15 +46,6 @@ spec:
           - UPDATE
         resources:
           - jobs
-        scope: "*"
-      - apiGroups:
-          - batch
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronjobs
         scope: "*"
       - apiGroups:
@@ -93,36 +57,11 @@ spec:
           - UPDATE
         resources:
           - rollouts
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - experiments
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysisruns
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysistemplates
+          - workflowtemplates
+          - cronworkflows
         scope: "*"
       - apiGroups:
           - elasticsearch.k8s.elastic.co
@@ -193,26 +132,6 @@ spec:
         resources:
           - workflows
         scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
-          - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
-          - cronworkflows
-        scope: "*"
     namespaceSelector:
       matchExpressions:
         - key: pod-security.kubernetes.io/enforce
@@ -244,161 +163,152 @@ spec:
          [subject.kind].map(kind,
          [type(subject.?spec.orValue(0)) == map ? subject.spec : {}].map(spec,
          [subject.?spec.orValue(null)].map(spec2,
-         [kind == 'CronWorkflow'].map(holds,
+         [kind == 'CronWorkflow'].map(workflow,
          [spec.?workflowSpec.orValue(null)].map(spec3,
-         [kind == 'WorkflowTemplate'].map(holds2,
-         [type(dyn(oldObject).?spec.orValue(0)) == map ? dyn(oldObject).spec : {}].map(spec4,
-         [dyn(oldObject).?spec.orValue(null)].map(spec5,
-         [spec4.?workflowSpec.orValue(null)].map(spec6,
-         [(holds ?
-           [[dyn([spec.?workflowSpec.?podMetadata.orValue(null) != null && type(spec.workflowSpec) == map ? spec.workflowSpec.podMetadata : null, dyn('spec.workflowSpec.podMetadata'), dyn(false)]),
-           dyn([dyn(spec3), dyn('spec.workflowSpec'), dyn(spec3 != spec6)])]] +
-           [type(spec.?workflowSpec.?templates.orValue(0)) == list && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : []].map(templates,
-           [type(spec4.?workflowSpec.?templates.orValue(0)) == list && type(spec4.workflowSpec) == map ? spec4.workflowSpec.templates : []].map(templates2,
-           [spec.?workflowSpec.?templates.orValue(null) != null && type(spec.workflowSpec) == map ? spec.workflowSpec.templates : null].map(templates3,
-           templates.map(template, type(template) == map,
-           [template.?name.orValue(templates3.indexOf(template))].map(name,
-           [templates != templates2 && !(template in dyn(templates2))].map(edited,
+         [dyn(oldObject).?spec.orValue(null)].map(spec4,
+         [type(dyn(oldObject).?spec.orValue(0)) == map ? dyn(oldObject).spec : {}].map(spec5,
+         [spec5.?workflowSpec.orValue(null)].map(spec6,
+         [(workflow ?
+           [type(spec.?workflowSpec.orValue(0)) == map ? spec.workflowSpec : {}].map(spec7,
+           [[dyn([dyn(spec7.?podMetadata.orValue(null)), dyn('spec.workflowSpec.podMetadata'), dyn(false)]), dyn([dyn(spec3), dyn('spec.workflowSpec'), dyn(spec3 != spec6)])]] +
+           [type(spec7.?templates.orValue(0)) == list ? spec7.templates : []].map(templates2,
+           [type(spec5.?workflowSpec.?templates.orValue(0)) == list && type(spec5.workflowSpec) == map ? spec5.workflowSpec.templates : []].map(templates3,
+           templates2.map(template, type(template) == map,
+           [template.?name.orValue(spec7.?templates.orValue(null).indexOf(template))].map(name,
+           [templates2 != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.workflowSpec.templates[%s].metadata'.format([name])), dyn(edited)]),
            dyn([template, dyn('spec.workflowSpec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]))[0])[0])[0] : []) +
-          (!holds ?
-           [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates,
-           [spec.?templates.orValue(null)].map(templates2,
-           [type(spec4.?templates.orValue(0)) == list ? spec4.templates : []].map(templates3,
-           (kind == 'Workflow' || holds2 ?
-           [[dyn([dyn(spec.?podMetadata.orValue(null)), dyn('spec.podMetadata'), dyn(false)]), dyn([dyn(spec2), dyn('spec'), dyn(spec2 != spec5)])]] +
-           templates.map(template, type(template) == map,
-           [template.?name.orValue(templates2.indexOf(template))].map(name,
-           [templates != templates3 && !(template in dyn(templates3))].map(edited,
+          (!workflow ?
+           [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates2,
+           [kind in ['Workflow', 'WorkflowTemplate']].map(etc,
+           [type(spec5.?templates.orValue(0)) == list ? spec5.templates : []].map(templates3,
+           (etc ?
+           [[dyn([dyn(spec.?podMetadata.orValue(null)), dyn('spec.podMetadata'), dyn(false)]), dyn([dyn(spec2), dyn('spec'), dyn(spec2 != spec4)])]] +
+           templates2.map(template, type(template) == map,
+           [template.?name.orValue(spec.?templates.orValue(null).indexOf(template))].map(name,
+           [templates2 != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.templates[%s].metadata'.format([name])), dyn(edited)]), dyn([template, dyn('spec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]) : []) +
-           (kind != 'Workflow' && !holds2 ?
-           (kind == 'Beat' || kind == 'Agent' ?
+           (!etc ?
+           (kind in ['Beat', 'Agent'] ?
            ['daemonSet', 'deployment', 'statefulSet'].map(item,
-           type(subject.?spec[?item].?podTemplate.orValue(0)) == map && type(subject.spec) == map && type(subject.spec[item]) == map,
-           [subject.spec[item].podTemplate].map(template,
+           type(spec[?item].?podTemplate.orValue(0)) == map && type(spec[item]) == map,
+           [spec[item].podTemplate].map(template,
            [template.?spec.orValue(null)].map(spec7,
-           [!['daemonSet', 'deployment', 'statefulSet'].exists(item2,
-           spec7 ==
-           (dyn(oldObject).?spec[?item2].?podTemplate.?spec.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map && type(dyn(oldObject).spec[item2].podTemplate) == map ?
-           dyn(oldObject).spec[item2].podTemplate.spec : null) &&
+           [['daemonSet', 'deployment', 'statefulSet'].exists(item2,
+           [type(spec5[?item2].?podTemplate.orValue(0)) == map && type(spec5[item2]) == map ? spec5[item2].podTemplate : {}].all(template2,
+           spec7 == template2.?spec.orValue(null) &&
            (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
-           (dyn(oldObject).?spec[?item2].?podTemplate.?metadata.?labels.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map &&
-           type(dyn(oldObject).spec[item2].podTemplate) == map && type(dyn(oldObject).spec[item2].podTemplate.metadata) == map ? dyn(oldObject).spec[item2].podTemplate.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(edited)]), dyn([dyn(spec7), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(edited)])])[0])[0])[0]) : []) +
-           (kind != 'Beat' && kind != 'Agent' ?
-           ((kind == 'Kibana' || kind == 'ApmServer' || kind == 'Logstash') && type(spec.?podTemplate.orValue(0)) == map ?
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(!holds)]), dyn([dyn(spec7), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(!holds)])])[0])[0])[0]) : []) +
+           (!(kind in ['Beat', 'Agent']) ?
+           [kind in ['Kibana', 'ApmServer', 'Logstash']].map(etc2,
+           (etc2 && type(spec.?podTemplate.orValue(0)) == map ?
            [[spec.podTemplate.?spec.orValue(null)].map(spec7,
-           [spec7 != (spec4.?podTemplate.?spec.orValue(null) != null && type(spec4.podTemplate) == map ? spec4.podTemplate.spec : null) ||
+           [[type(spec5.?podTemplate.orValue(0)) == map ? spec5.podTemplate : {}].all(template,
+           spec7 != template.?spec.orValue(null) ||
            (spec.podTemplate.?metadata.?labels.orValue(null) != null && type(spec.podTemplate.metadata) == map ? spec.podTemplate.metadata.labels : null) !=
-           (spec4.?podTemplate.?metadata.?labels.orValue(null) != null && type(spec4.podTemplate) == map && type(spec4.podTemplate.metadata) == map ? spec4.podTemplate.metadata.labels : null)].map(edited,
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null))].map(edited,
            [dyn([dyn(spec.podTemplate.?metadata.orValue(null)), dyn('spec.podTemplate.metadata'), dyn(edited)]), dyn([dyn(spec7), dyn('spec.podTemplate.spec'), dyn(edited)])])[0])[0]] : []) +
-           (kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' ?
+           (!etc2 ?
            (kind == 'Elasticsearch' ?
-           [spec.?nodeSets.orValue(null)].map(nodeSets,
-           [type(spec4.?nodeSets.orValue(0)) == list ? spec4.nodeSets : []].map(nodeSets2,
            (type(spec.?nodeSets.orValue(0)) == list ? spec.nodeSets : []).map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?podTemplate.orValue(0)) == map,
-           [nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))].map(name,
-           [nodeSet.podTemplate.?spec.orValue(null)].map(spec7,
-           [!nodeSets2.exists(nodeSet2,
-           spec7 == (nodeSet2.?podTemplate.?spec.orValue(null) != null && type(nodeSet2) == map && type(nodeSet2.podTemplate) == map ? nodeSet2.podTemplate.spec : null) &&
-           (nodeSet.podTemplate.?metadata.?labels.orValue(null) != null && type(nodeSet.podTemplate.metadata) == map ? nodeSet.podTemplate.metadata.labels : null) ==
-           (nodeSet2.?podTemplate.?metadata.?labels.orValue(null) != null && type(nodeSet2) == map && type(nodeSet2.podTemplate) == map && type(nodeSet2.podTemplate.metadata) == map ?
-           nodeSet2.podTemplate.metadata.labels : null))].map(edited,
-           [dyn([dyn(nodeSet.podTemplate.?metadata.orValue(null)), dyn('spec.nodeSets[%s].podTemplate.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec7), dyn('spec.nodeSets[%s].podTemplate.spec'.format([name])), dyn(edited)])])[0])[0])[0]))[0])[0] : []) +
+           [nodeSet.podTemplate].map(template,
+           [nodeSet.?name.orValue(spec.?nodeSets.orValue(null).indexOf(nodeSet))].map(name,
+           [template.?spec.orValue(null)].map(spec7,
+           [(type(spec5.?nodeSets.orValue(0)) == list ? spec5.nodeSets : []).exists(nodeSet2,
+           [type(nodeSet2.?podTemplate.orValue(0)) == map && type(nodeSet2) == map ? nodeSet2.podTemplate : {}].all(template2,
+           spec7 == template2.?spec.orValue(null) &&
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.nodeSets[%s].podTemplate.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec7), dyn('spec.nodeSets[%s].podTemplate.spec'.format([name])), dyn(!holds)])])[0])[0])[0])[0]) : []) +
            (kind != 'Elasticsearch' ?
-           (kind == 'AnalysisRun' || kind == 'AnalysisTemplate' ?
-           [spec.?metrics.orValue(null)].map(metrics,
-           [type(spec4.?metrics.orValue(0)) == list ? spec4.metrics : []].map(metrics2,
+           [kind in ['AnalysisRun', 'AnalysisTemplate']].map(etc3,
+           (etc3 ?
            (type(spec.?metrics.orValue(0)) == list ? spec.metrics : []).map(metric,
            type(metric) == map && type(metric.?provider.?job.?spec.?template.orValue(0)) == map && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map,
            [metric.provider.job.spec.template].map(template,
-           [metric.?name.orValue(metrics.indexOf(metric))].map(name,
+           [metric.?name.orValue(spec.?metrics.orValue(null).indexOf(metric))].map(name,
            [template.?spec.orValue(null)].map(spec7,
-           [!metrics2.exists(metric2,
-           spec7 ==
-           (metric2.?provider.?job.?spec.?template.?spec.orValue(null) != null && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map && type(metric2.provider.job.spec) == map &&
-           type(metric2.provider.job.spec.template) == map ? metric2.provider.job.spec.template.spec : null) &&
+           [(type(spec5.?metrics.orValue(0)) == list ? spec5.metrics : []).exists(metric2,
+           [type(metric2.?provider.?job.?spec.?template.orValue(0)) == map && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map && type(metric2.provider.job.spec) == map ?
+           metric2.provider.job.spec.template : {}].all(template2,
+           spec7 == template2.?spec.orValue(null) &&
            (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
-           (metric2.?provider.?job.?spec.?template.?metadata.?labels.orValue(null) != null && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map &&
-           type(metric2.provider.job.spec) == map && type(metric2.provider.job.spec.template) == map && type(metric2.provider.job.spec.template.metadata) == map ?
-           metric2.provider.job.spec.template.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.metrics[%s].provider.job.spec.template.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec7), dyn('spec.metrics[%s].provider.job.spec.template.spec'.format([name])), dyn(edited)])])[0])[0])[0])[0]))[0])[0] : []) +
-           (kind != 'AnalysisRun' && kind != 'AnalysisTemplate' ?
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.metrics[%s].provider.job.spec.template.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec7), dyn('spec.metrics[%s].provider.job.spec.template.spec'.format([name])), dyn(!holds)])])[0])[0])[0])[0]) : []) +
+           (!etc3 ?
            (kind == 'Experiment' ?
-           templates.map(template,
+           templates2.map(template,
            type(template) == map && type(template.?template.orValue(0)) == map,
-           [template.?name.orValue(templates2.indexOf(template))].map(name,
+           [template.?name.orValue(spec.?templates.orValue(null).indexOf(template))].map(name,
            [template.template.?spec.orValue(null)].map(spec7,
-           [!templates3.exists(template2,
-           spec7 == (template2.?template.?spec.orValue(null) != null && type(template2) == map && type(template2.template) == map ? template2.template.spec : null) &&
+           [templates3.exists(template2,
+           [type(template2.?template.orValue(0)) == map && type(template2) == map ? template2.template : {}].all(template3,
+           spec7 == template3.?spec.orValue(null) &&
            (template.template.?metadata.?labels.orValue(null) != null && type(template.template.metadata) == map ? template.template.metadata.labels : null) ==
-           (template2.?template.?metadata.?labels.orValue(null) != null && type(template2) == map && type(template2.template) == map && type(template2.template.metadata) == map ? template2.template.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.template.?metadata.orValue(null)), dyn('spec.templates[%s].template.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec7), dyn('spec.templates[%s].template.spec'.format([name])), dyn(edited)])])[0])[0])[0]) : []) +
+           (template3.?metadata.?labels.orValue(null) != null && type(template3.metadata) == map ? template3.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.template.?metadata.orValue(null)), dyn('spec.templates[%s].template.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec7), dyn('spec.templates[%s].template.spec'.format([name])), dyn(!holds)])])[0])[0])[0]) : []) +
            (kind != 'Experiment' ?
            [type(spec.?template.orValue(0)) == map].map(template,
-           [[[spec.?template.?spec.orValue(null) != null && type(spec.template) == map ? spec.template.spec : null].map(spec7,
-           [spec7 != (spec4.?template.?spec.orValue(null) != null && type(spec4.template) == map ? spec4.template.spec : null) ||
-           (spec.?template.?metadata.?labels.orValue(null) != null && type(spec.template) == map && type(spec.template.metadata) == map ? spec.template.metadata.labels : null) !=
-           (spec4.?template.?metadata.?labels.orValue(null) != null && type(spec4.template) == map && type(spec4.template.metadata) == map ? spec4.template.metadata.labels : null)].map(edited,
-           [dyn([spec.?template.?metadata.orValue(null) != null && type(spec.template) == map ? spec.template.metadata : null, dyn('spec.template.metadata'), dyn(edited)]),
-           dyn([dyn(spec7), dyn('spec.template.spec'), dyn(edited)])])[0])[0]]].map(entry,
+           [[[type(spec.?template.orValue(0)) == map ? spec.template : {}].map(template2,
+           [template2.?spec.orValue(null)].map(spec7,
+           [[type(spec5.?template.orValue(0)) == map ? spec5.template : {}].all(template3,
+           spec7 != template3.?spec.orValue(null) ||
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null) !=
+           (template3.?metadata.?labels.orValue(null) != null && type(template3.metadata) == map ? template3.metadata.labels : null))].map(edited,
+           [dyn([dyn(template2.?metadata.orValue(null)), dyn('spec.template.metadata'), dyn(edited)]), dyn([dyn(spec7), dyn('spec.template.spec'), dyn(edited)])])[0])[0])[0]]].map(entry,
            (kind == 'Rollout' && type(spec.?workloadRef.orValue(0)) != map && template ? entry : []) +
            (kind != 'Rollout' ?
            (kind == 'CronJob' && type(spec.?jobTemplate.?spec.?template.orValue(0)) == map && type(spec.jobTemplate) == map && type(spec.jobTemplate.spec) == map ?
            [[spec.jobTemplate.spec.template].map(template2,
            [template2.?spec.orValue(null)].map(spec7,
-           [spec7 !=
-           (spec4.?jobTemplate.?spec.?template.?spec.orValue(null) != null && type(spec4.jobTemplate) == map && type(spec4.jobTemplate.spec) == map && type(spec4.jobTemplate.spec.template) == map ?
-           spec4.jobTemplate.spec.template.spec : null) ||
+           [[type(spec5.?jobTemplate.?spec.?template.orValue(0)) == map && type(spec5.jobTemplate) == map && type(spec5.jobTemplate.spec) == map ? spec5.jobTemplate.spec.template : {}].all(template3,
+           spec7 != template3.?spec.orValue(null) ||
            (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null) !=
-           (spec4.?jobTemplate.?spec.?template.?metadata.?labels.orValue(null) != null && type(spec4.jobTemplate) == map && type(spec4.jobTemplate.spec) == map && type(spec4.jobTemplate.spec.template) == map &&
-           type(spec4.jobTemplate.spec.template.metadata) == map ? spec4.jobTemplate.spec.template.metadata.labels : null)].map(edited,
+           (template3.?metadata.?labels.orValue(null) != null && type(template3.metadata) == map ? template3.metadata.labels : null))].map(edited,
            [dyn([dyn(template2.?metadata.orValue(null)), dyn('spec.jobTemplate.spec.template.metadata'), dyn(edited)]), dyn([dyn(spec7), dyn('spec.jobTemplate.spec.template.spec'), dyn(edited)])])[0])[0])[0]] : []) +
-           (kind != 'CronJob' && template ? entry : []) : []))[0])[0] : []) : []) : []) : []) : []) : []))[0])[0])[0] : [])].map(templates,
+           (kind != 'CronJob' && template ? entry : []) : []))[0])[0] : []) : []))[0] : []) : []))[0] : []) : []))[0])[0])[0] : [])].map(templates,
          !templates.exists(item,
           (type(item[1][0].?runtimeClassName.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].runtimeClassName : '') in dyn(variables.options[?'exemptRuntimeClasses'].orValue([]))) &&
          [[(type(dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce-version'].orValue(dyn(0))) == string && type(dyn(namespaceObject).metadata) == map &&
            type(dyn(namespaceObject).metadata.labels) == map ? dyn(namespaceObject).metadata.labels['pod-security.kubernetes.io/enforce-version'] : '').split('v1.', 2)[?1].orValue('')].map(part, part == '' ? '999' : part)[0]].map(value, value.matches('^[-+]?0*[0-9]{1,18}$') ? int(value) : 0)[0] >=
          34 ?
           (templates.map(item,
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list && type(item2) == map ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list && type(item2) == map ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0]) +
-           (kind == 'Workflow' || holds2 || holds ?
-           [holds ? 'spec.workflowSpec' : 'spec'].map(value,
-           [[holds ? spec3 : spec2].map(spec7, type(spec7) == map ? spec7 : {})[0]].map(spec7,
-           [type(spec7.?templates.orValue(0)) == list ? spec7.templates : []].map(templates2,
-           [spec7.?templates.orValue(null)].map(templates3,
-           [[['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? spec6 : spec5].map(spec8, type(spec8) == map ? spec8 : {})[0]].map(spec8, type(spec8.?templates.orValue(0)) == list ? spec8.templates : [])[0]].map(templates4,
-           [templates2 != templates4].map(holds3,
-           templates2.map(template, type(template) == map,
-           [holds3 && !(template in dyn(templates4))].map(edited,
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-           [template.?name.orValue(templates3.indexOf(template))].map(name2,
+           (type(item[1][0].?initContainers.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])) +
+           (kind in ['Workflow', 'WorkflowTemplate', 'CronWorkflow'] ?
+           [workflow ? 'spec.workflowSpec' : 'spec'].map(value,
+           [type(workflow ? spec3 : spec2) == map ? (workflow ? spec3 : spec2) : {}].map(spec8,
+           [type(spec8.?templates.orValue(0)) == list ? spec8.templates : []].map(templates3,
+           [['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? spec6 : spec4].map(spec9, type(spec9.?templates.orValue(0)) == list && type(spec9) == map ? spec9.templates : [])[0]].map(templates4,
+           templates3.map(template, type(template) == map,
+           [!(templates3 == templates4) && !(template in dyn(templates4))].map(edited,
+           [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'].map(name,
+           [template.?name.orValue(spec8.?templates.orValue(null).indexOf(template))].map(name2,
            (type(template.?container.orValue(0)) == map ? [[template.container, dyn('%s.templates[%s].container'.format([value, name2])), dyn(edited)]] : []) +
            (type(template.?script.orValue(0)) == map ? [[template.script, dyn('%s.templates[%s].script'.format([value, name2])), dyn(edited)]] : []))[0] +
            (type(template.?sidecars.orValue(0)) == list ? template.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.templates[%s].sidecars[%s]'.format([value, name, sidecar.?name.orValue(template.sidecars.indexOf(sidecar))])), dyn(edited)]) +
-           (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0] : [])).map(group,
+           [type(template.?containerSet.orValue(0)) == map ? template.containerSet : {}].map(set,
+           (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(set.containers.indexOf(container))])), dyn(edited)]))[0])[0])[0]))[0])[0])[0])[0] : [])).map(group,
            group.map(item,
-           [item[0]].map(item2,
-           (type(item2.?livenessProbe.orValue(0)) == map ? [[item2.livenessProbe, dyn('%s.livenessProbe'.format([item[1]])), dyn(item[2])]] : []) +
-           (type(item2.?readinessProbe.orValue(0)) == map ? [[item2.readinessProbe, dyn('%s.readinessProbe'.format([item[1]])), dyn(item[2])]] : []) +
-           (type(item2.?startupProbe.orValue(0)) == map ? [[item2.startupProbe, dyn('%s.startupProbe'.format([item[1]])), dyn(item[2])]] : []) +
-           (type(item2.?lifecycle.?postStart.orValue(0)) == map && type(item2.lifecycle) == map ? [[item2.lifecycle.postStart, dyn('%s.lifecycle.postStart'.format([item[1]])), dyn(item[2])]] : []) +
-           (type(item2.?lifecycle.?preStop.orValue(0)) == map && type(item2.lifecycle) == map ? [[item2.lifecycle.preStop, dyn('%s.lifecycle.preStop'.format([item[1]])), dyn(item[2])]] : []))[0].map(item2,
-           [item2[0]].map(item3,
-           (type(item3.?httpGet.?host.orValue(0)) == string && type(item3.httpGet) == map ? [[item3.httpGet.host, dyn('%s.httpGet.host'.format([item2[1]])), dyn(item2[2])]] : []) +
-           (type(item3.?tcpSocket.?host.orValue(0)) == string && type(item3.tcpSocket) == map ? [[item3.tcpSocket.host, dyn('%s.tcpSocket.host'.format([item2[1]])), dyn(item2[2])]] : []))[0].map(item3, item3[0] != '',
-           {'rule': 'host-probes', 'path': string(item3[1]), 'message': 'must not be set from Kubernetes 1.34',
-           'value': '%s %s'.format([(kind == 'Deployment' || kind == 'StatefulSet' || kind == 'DaemonSet' || kind == 'ReplicaSet' || kind == 'ReplicationController' || kind == 'Job' || kind == 'CronJob') && item3[2], item3[0]])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])[0])
+           [type(item[0].?lifecycle.orValue(0)) == map ? item[0].lifecycle : {}].map(lifecycle,
+           (type(item[0].?livenessProbe.orValue(0)) == map ? [[item[0].livenessProbe, dyn('%s.livenessProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item[0].?readinessProbe.orValue(0)) == map ? [[item[0].readinessProbe, dyn('%s.readinessProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(item[0].?startupProbe.orValue(0)) == map ? [[item[0].startupProbe, dyn('%s.startupProbe'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(lifecycle.?postStart.orValue(0)) == map ? [[lifecycle.postStart, dyn('%s.lifecycle.postStart'.format([item[1]])), dyn(item[2])]] : []) +
+           (type(lifecycle.?preStop.orValue(0)) == map ? [[lifecycle.preStop, dyn('%s.lifecycle.preStop'.format([item[1]])), dyn(item[2])]] : []))[0].map(item2,
+           ((type(item2[0].?httpGet.?host.orValue(0)) == string && type(item2[0].httpGet) == map ? [[item2[0].httpGet.host, dyn('%s.httpGet.host'.format([item2[1]])), dyn(item2[2])]] : []) +
+           (type(item2[0].?tcpSocket.?host.orValue(0)) == string && type(item2[0].tcpSocket) == map ? [[item2[0].tcpSocket.host, dyn('%s.tcpSocket.host'.format([item2[1]])), dyn(item2[2])]] : [])).map(item3, item3[0] != '',
+           [kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'Job', 'CronJob'] && item3[2] ? 'host-probes edited' : 'host-probes', string(item3[1]),
+           'must not be set from Kubernetes 1.34'] + [item3[0]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])[0])[0])[0])[0])[0])[0])[0])[0])[0])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side, [dyn(variables.hostProbes)].map(rule, rule[side] != [], rule[side]))
@@ -406,30 +316,30 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         variables.findingKeys[0] != variables.findingKeys[1]
     - name: newFindings
       expression: |-
         variables.findings[0].filter(f,
-         oldObject == null ||
-         [f.rule + ' ' + f.?value.orValue('')].all(key,
-         !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key))))
+         oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key)))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
@@ -438,7 +348,7 @@ spec:
         oldObject == null ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack pod-security; `vapsmith check` lists the findings
+      message: breaks rules of the pack pod-security; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -449,7 +359,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: f6d5e3b0e24a
+    vapsmith/pack-version: "7280ae4f79e5"
 spec:
   policyName: vapsmith-pod-security-warnings
   validationActions:

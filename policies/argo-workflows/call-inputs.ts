@@ -52,7 +52,7 @@ export const artifactsLacking = (callee: Template, { artifacts }: Arguments): Li
     not(mayBeAmong(input.name, namesOf(artifacts)), input.optional, hasLocation(input), hasTag(input.name)),
   );
 
-const getsEachParameter = ({ inputs }: Template, { parameters }: Arguments): Bool =>
+export const getsEachParameter = ({ inputs }: Template, { parameters }: Arguments): Bool =>
   has(inputs.parameters).implies(
     allOf(
       parameters.every(hasValue),

@@ -11,6 +11,7 @@ import {
   passes,
   rule,
   text,
+  unless,
   unlessSurelyValid,
   when,
   type Bool,
@@ -19,7 +20,7 @@ import {
 } from "vapsmith";
 import { calleeOf } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
-import { dependenciesOf, mayBeTask, taskNamed, waitsFor } from "./dependencies.ts";
+import { mayBeTask, taskNamed, taskNames, waitsFor } from "./dependencies.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
 import type { DAGTask, Template } from "./shapes.generated.ts";
 import { passing, prints, returning } from "./tag-samples.ts";
@@ -49,13 +50,12 @@ const varStepDefined = rule({
       const name = secondWord(tag);
       const isEarlier = anyOf(call.name.isEmpty(), names.indexOf(name).lt(names.indexOf(call.name)));
       const seesItself = anyOf(afterSecondWord(tag).eq("status"), call.hooks.has("exit"), isSet(call.onExit));
-      return check(
-        anyOf(
-          allOf(name.in(names), anyOf(isEarlier, allOf(name.eq(call.name), seesItself))),
-          isOwnName(tag),
-          names.some(hasTag),
+      return unlessSurelyValid(
+        allOf(name.in(names), isEarlier),
+        check(
+          anyOf(allOf(name.in(names), name.eq(call.name), seesItself), isOwnName(tag), names.some(hasTag)),
+          msg`{{${tag}}} names no earlier step of the template`,
         ),
-        msg`{{${tag}}} names no earlier step of the template`,
       );
     }),
   fixtures: [
@@ -102,9 +102,12 @@ const varTaskDefined = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     eachTag(spec, context, "tasks.", (tag, { template }) =>
-      check(
-        anyOf(mayBeTask(secondWord(tag), template.dag), isOwnName(tag)),
-        msg`{{${tag}}} names no task of the template`,
+      unlessSurelyValid(
+        () => secondWord(tag).in(taskNames(template.dag)),
+        check(
+          anyOf(mayBeTask(secondWord(tag), template.dag), isOwnName(tag)),
+          msg`{{${tag}}} names no task of the template`,
+        ),
       ),
     ),
   fixtures: [
@@ -125,10 +128,10 @@ const varTaskStatus = rule({
   on: workflowSpecs,
   check: (spec, context) =>
     eachTag(spec, context, "tasks.", (tag, { template: { dag }, call }) =>
-      when(
-        allOf(afterSecondWord(tag).eq("status"), not(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks))),
-        unlessSurelyValid(
-          secondWord(tag).in(dependenciesOf(call as DAGTask)),
+      unlessSurelyValid(
+        afterSecondWord(tag).neq("status"),
+        unless(
+          anyOf(isOwnName(tag), has(taskNamed(secondWord(tag), dag).hooks)),
           waitsFor(call as DAGTask, secondWord(tag), dag),
         ),
       ),
@@ -165,6 +168,13 @@ const varTaskStatus = rule({
 
 const ALWAYS = ["id", "status", "startedAt", "finishedAt", "hostNodeName"];
 const DEPENDS_ON_CALLEE = /^(ip|exitCode|outputs\.(result|parameters|(parameters|artifacts)\..+))$/;
+
+const plainlyProvides = ({ container, script, outputs }: Template, field: Str): Bool =>
+  anyOf(
+    outputs.parameters.some(({ name }) => field.eq(text`outputs.parameters.${name}`)),
+    outputs.artifacts.some(({ name }) => field.eq(text`outputs.artifacts.${name}`)),
+    allOf(field.eq("outputs.result"), anyOf(has(container), has(script))),
+  );
 
 /** `field` is among those that Argo gives a call to this template. */
 function provides(callee: Template, call: Call, field: Str): Bool {
@@ -214,15 +224,14 @@ const varCallField = rule({
       const callee = calleeOf(call, spec);
       const isUnknown = anyOf(not(has(callee)), callee.name.in(defaultTemplates));
       return when(
-        allOf(
-          anyOf(tag.startsWith("steps."), tag.startsWith("tasks.")),
-          not(field.in(ALWAYS), isOwnName(tag)),
-          has(call),
-        ),
-        check(
-          anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE))),
-          msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
-          tag,
+        allOf(anyOf(tag.startsWith("steps."), tag.startsWith("tasks.")), not(field.in(ALWAYS)), has(call)),
+        unlessSurelyValid(
+          () => choose(has(callee), plainlyProvides(callee, field), field.matches(DEPENDS_ON_CALLEE)),
+          check(
+            anyOf(provides(callee, call, field), allOf(isUnknown, field.matches(DEPENDS_ON_CALLEE)), isOwnName(tag)),
+            msg`{{${tag}}} reads "${field}", which "${name}" does not provide; see the outputs of its template`,
+            tag,
+          ),
         ),
       );
     }),
@@ -253,7 +262,15 @@ const varCallField = rule({
     ),
     flags("an unknown field of a loop", reading("output", { container, daemon: true }, { withItems: [1] }), '"output"'),
     flags("a field that no template has", reading("output.result", { container }, elsewhere), '"output.result"'),
-    passes("tags that are not Argo's", withSteps({ name: "a" }, reads("b", "steps"), reads("c", "jobs.a.url"))),
+    passes(
+      "tags that are not Argo's",
+      withSteps(
+        { name: "a" },
+        reads("b", "steps"),
+        reads("c", "jobs.a.url"),
+        reads("d", "workflow.serviceAccountName"),
+      ),
+    ),
     passes("no such step", withSteps({ name: "a" }, reads("b", "steps.c.url")), { despite: ["var-step-defined"] }),
     passes("a name that Argo does not look up", withSteps({ name: "names" }, reads("b", "steps.names.url"))),
     passes("a declared parameter", reading("outputs.parameters.count", counts("count"))),

@@ -1,4 +1,18 @@
-import { allOf, anyOf, choose, edit, has, isSet, listOf, not, passes, rule, text, textOf } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  choose,
+  edit,
+  has,
+  isSet,
+  listOf,
+  not,
+  passes,
+  rule,
+  text,
+  textOf,
+  unlessSurelyValid,
+} from "vapsmith";
 import type { Bool, Checks, Condition, Context, Fixture, List, Rule, Str } from "vapsmith";
 import { container } from "./samples.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
@@ -67,6 +81,8 @@ export interface Run {
   readonly denies: boolean;
   /** A fault is this rule's to report, given whether it is sure to be met. */
   readonly reports: (isSure: Condition) => Bool;
+  /** The test holds, which makes a fault surer to be met. */
+  readonly surely: (test: () => Bool) => Bool;
   /** The templates in which it may have something to report. An inline one is never taken as sure to run. */
   readonly templates: List<Template>;
   readonly reaches: (template: Template) => Bool;
@@ -81,16 +97,19 @@ export interface Run {
   readonly context: Context<unknown>;
 }
 
-function runOf(spec: WorkflowSpec, context: Context<unknown>, denies: boolean): Run {
+function runOf(spec: WorkflowSpec, context: Context<unknown>, denies: boolean, surely: Run["surely"]): Run {
   const reports = (isSure: Condition): Bool => (denies ? allOf(isSure) : not(isSure));
-  const reaches = (template: Template): Bool => isAmong(template, namesSureToRun(spec, context));
-  const makesPod = (template: Template): Bool => isAmong(template, namesOfSurePods(spec, context));
+  const reaches = (template: Template): Bool => surely(() => isAmong(template, namesSureToRun(spec, context)));
+  const makesPod = (template: Template): Bool => surely(() => isAmong(template, namesOfSurePods(spec, context)));
   const inherits: Run["inherits"] = (isReplacedBy) =>
-    allOf(not(isLibrary(context)), isSet(namesOfSurePods(spec, context)), not(spec.templates.some(isReplacedBy)));
+    surely(() =>
+      allOf(not(isLibrary(context)), isSet(namesOfSurePods(spec, context)), not(spec.templates.some(isReplacedBy))),
+    );
   // Getters, as a rule must use whatever it computes.
   return {
     denies,
     reports,
+    surely,
     reaches,
     makesPod,
     inherits,
@@ -106,6 +125,20 @@ function runOf(spec: WorkflowSpec, context: Context<unknown>, denies: boolean): 
     },
   };
 }
+
+/** An object that has the fault nowhere is valid, so the screen need not work out what runs. */
+const checksOf = (check: RunRule["check"], spec: WorkflowSpec, context: Context<unknown>, denies: boolean): Checks =>
+  unlessSurelyValid(
+    () =>
+      check(
+        spec,
+        runOf(spec, context, denies, () => allOf(denies)),
+      ),
+    check(
+      spec,
+      runOf(spec, context, denies, (test) => test()),
+    ),
+  );
 
 /** A rule about a fault that a run may never meet. */
 export interface RunRule {
@@ -136,7 +169,7 @@ export const denied = ({ check, fixtures, warns = [], ...rest }: RunRule): Rule 
   rule({
     ...rest,
     on: workflowSpecs,
-    check: (spec, context) => check(spec, runOf(spec, context, true)),
+    check: (spec, context) => checksOf(check, spec, context, true),
     fixtures: [...fixtures, ...[...warns, ...fixtures.filter(isFlagged).flatMap(inLibrary).slice(0, 1)].map(passing)],
   });
 
@@ -155,7 +188,7 @@ export function warned(id: string, description: string, rules: readonly RunRule[
     description,
     severity: "warn",
     on: workflowSpecs,
-    check: (spec, context) => rules.map(({ check }) => check(spec, runOf(spec, context, false))),
+    check: (spec, context) => rules.map(({ check }) => checksOf(check, spec, context, false)),
     fixtures,
   });
 }

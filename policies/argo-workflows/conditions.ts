@@ -3,7 +3,7 @@ import type { Bool, Check, Str } from "vapsmith";
 import { branches, denied, type RunRule } from "./certainty.ts";
 import { LABEL_KEY, LABEL_VALUE } from "./labels.ts";
 import { container, cronWorkflow, withSteps, withTasks, withTemplate } from "./samples.ts";
-import { CronWorkflow, callsOf, hasTag } from "./workflow.ts";
+import { callsOf, CronWorkflow, hasTag, whereUsed } from "./workflow.ts";
 
 // Argo's small languages. Each pattern reads from the start, and takes a tag for a word: it passes over what is quoted,
 // and gives up at braces that are no plain tag.
@@ -52,7 +52,11 @@ const whenSyntax: RunRule = {
   check: (_, run) =>
     run.templates.each((template) =>
       callsOf(template).each(({ when: condition }) => {
-        const isSure = allOf(failsAlways(condition), run.reaches(template), not(branches(template)));
+        const isSure = allOf(
+          failsAlways(condition),
+          run.reaches(template),
+          run.surely(() => not(branches(template))),
+        );
         const isFaulty = run.denies || condition.matches(`${skipping("")}(${UNPARSED}|${MISREAD}|${IGNORED})`);
         return when(has(condition), refuseCondition(allOf(isFaulty, run.reports(isSure)), condition));
       }),
@@ -130,7 +134,7 @@ const expressionHyphenFails: RunRule = {
       const tags = callsOf(template)
         .filter((call) => has(call.when))
         .flatMap((call) => call.when.findAll(/{{ *=[^{}]*}}/).map((tag) => tag.after("=")))
-        .onlyIf(not(branches(template)));
+        .onlyIf(run.surely(() => not(branches(template))));
       return tags
         .concat(
           parameters
@@ -194,9 +198,12 @@ const resourceCondition: RunRule = {
       return when(
         allOf(has(template.resource), run.reports(run.reaches(template))),
         listOf(successCondition, failureCondition).each((condition) =>
-          check(
-            isSelector(condition),
-            msg`${condition} is no label selector; write it like status.phase == Done, status.failed > 3, without quotes`,
+          whereUsed(
+            condition,
+            check(
+              isSelector(condition),
+              msg`${condition} is no label selector; write it like status.phase == Done, status.failed > 3, without quotes`,
+            ),
           ),
         ),
         forbid(
@@ -250,12 +257,15 @@ const memoizeKey: RunRule = {
     run.templates.each((template) => {
       const { key, cache } = template.memoize;
       return when(
-        allOf(has(template.memoize), not(has(spec.templateDefaults.memoize)), run.reports(run.reaches(template))),
-        forbid(
-          key.matches(`^(-|$|(${TAG}|[^{])*[^-a-zA-Z0-9{])`),
-          msg`"${key}" is no cache key; use letters, digits and "-", and no "-" first`,
+        allOf(not(has(spec.templateDefaults.memoize)), run.reports(run.reaches(template))),
+        whereUsed(
+          template.memoize,
+          forbid(
+            key.matches(`^(-|$|(${TAG}|[^{])*[^-a-zA-Z0-9{])`),
+            msg`"${key}" is no cache key; use letters, digits and "-", and no "-" first`,
+          ),
+          check(isSet(cache.configMap.name), "is required"),
         ),
-        check(isSet(cache.configMap.name), "is required"),
       );
     }),
   fixtures: [

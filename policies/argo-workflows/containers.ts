@@ -1,4 +1,20 @@
-import { allOf, anyOf, check, flags, forbid, has, isSet, msg, not, passes, rule, when, type Rule } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  flags,
+  forbid,
+  has,
+  isSet,
+  msg,
+  not,
+  passes,
+  rule,
+  unlessSurelyValid,
+  when,
+  type Bool,
+  type Rule,
+} from "vapsmith";
 import type { RunRule } from "./certainty.ts";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import type { ArgoVersion } from "./kinds.ts";
@@ -108,8 +124,14 @@ export const sidecarName: RunRule = {
       // What is left out here is reported by init-container-name and container-set-name.
       const helpers = sidecars.concat(initContainers.filter(({ name }) => isSet(name))).map(({ name }) => name);
       const members = set.containers.map(({ name }) => name);
-      return when(
-        anyOf(has(sidecars), has(initContainers), has(set)),
+      const hasOnePlainHelper = (): Bool =>
+        allOf(
+          not(has(sidecars), has(set)),
+          initContainers.size().lte(1),
+          initContainers.every(({ name }) => allOf(name.matches(DNS_LABEL), name.neq("main"))),
+        );
+      return unlessSurelyValid(
+        hasOnePlainHelper,
         helpers
           .concat(members.filter((name) => name.matches(NAME)))
           .each((name) =>

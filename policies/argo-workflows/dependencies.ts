@@ -167,7 +167,14 @@ export const dependsSyntax: RunRule = {
           anyOf(
             depends.trim().isEmpty(),
             hasTag(depends),
-            not(run.reports(allOf(run.reaches(template), template.dag.target.isEmpty()))),
+            not(
+              run.reports(
+                allOf(
+                  run.reaches(template),
+                  run.surely(() => template.dag.target.isEmpty()),
+                ),
+              ),
+            ),
           ),
           check(
             allOf(

@@ -12,11 +12,12 @@ import {
   passes,
   rule,
   unless,
+  unlessSurelyValid,
   when,
   type Context,
   type List,
 } from "vapsmith";
-import { artifactsLacking, parametersLacking } from "./call-inputs.ts";
+import { artifactsLacking, getsEachParameter, parametersLacking } from "./call-inputs.ts";
 import { allCalls, namesTemplate, templateNamed } from "./callees.ts";
 import { defaultTemplates } from "./defaults.ts";
 import { container, run, withSteps, withTasks, withTemplate, workflow, workflowTemplate } from "./samples.ts";
@@ -96,15 +97,18 @@ const hookInputsSupplied = rule({
           );
           return unless(
             anyOf(inherits, hook.template.in(defaultTemplates)),
-            parametersLacking(callee, hook.arguments)
-              .concat(artifactsLacking(callee, hook.arguments))
-              .each(({ name }) =>
-                check(
-                  false,
-                  msg`the template "${hook.template}" needs the input "${name}"; pass it here`,
-                  hook.arguments,
+            unlessSurelyValid(
+              () => allOf(getsEachParameter(callee, hook.arguments), not(has(callee.inputs.artifacts))),
+              parametersLacking(callee, hook.arguments)
+                .concat(artifactsLacking(callee, hook.arguments))
+                .each(({ name }) =>
+                  check(
+                    false,
+                    msg`the template "${hook.template}" needs the input "${name}"; pass it here`,
+                    hook.arguments,
+                  ),
                 ),
-              ),
+            ),
           );
         }),
       ),

@@ -15,7 +15,7 @@ import {
 } from "vapsmith";
 import { ofType, workflow } from "./samples.ts";
 import type { Prometheus, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, orTag, workflowSpecs } from "./workflow.ts";
+import { allTemplates, orTag, whereUsed, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/metrics/util.go";
 
@@ -111,8 +111,11 @@ const specMetric = rule({
   source: "workflow/controller/operator.go: computeMetrics",
   on: workflowSpecs,
   check: (spec) =>
-    spec.metrics.prometheus.each((metric) =>
-      [checkNames, checkHelp, checkValue, checkRealtime].map((each) => each(metric)),
+    whereUsed(
+      spec.metrics,
+      spec.metrics.prometheus.each((metric) =>
+        [checkNames, checkHelp, checkValue, checkRealtime].map((each) => each(metric)),
+      ),
     ),
   fixtures: [
     flags(

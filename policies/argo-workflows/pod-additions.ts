@@ -1,4 +1,4 @@
-import { allOf, anyOf, flags, forbid, listOf, msg, not, passes, rule, textOf, when } from "vapsmith";
+import { allOf, anyOf, flags, forbid, listOf, msg, not, passes, rule, textOf, unlessSurelyValid, when } from "vapsmith";
 import type { RunRule } from "./certainty.ts";
 import { podTemplates } from "./pods.ts";
 import { container, ofType, withTemplate, workflow } from "./samples.ts";
@@ -21,8 +21,8 @@ export const mirroredMount: RunRule = {
   check: (_, run) =>
     podTemplates(run).each(({ container: main, script, sidecars, initContainers }) =>
       sidecars.concat(initContainers).each(({ mirrorVolumeMounts, volumeMounts }) =>
-        when(
-          mirrorVolumeMounts,
+        unlessSurelyValid(
+          not(mirrorVolumeMounts),
           volumeMounts.each(({ mountPath }) =>
             forbid(
               main.volumeMounts.concat(script.volumeMounts).some((mount) => mount.mountPath.eq(mountPath)),

@@ -1,8 +1,24 @@
-import { allOf, anyOf, check, flags, isSet, listOf, msg, not, passes, text, textOf, untyped } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  flags,
+  has,
+  isSet,
+  listOf,
+  msg,
+  not,
+  passes,
+  text,
+  textOf,
+  unlessSurelyValid,
+  untyped,
+} from "vapsmith";
 import type { Bool, Fixture, List, Str } from "vapsmith";
 import { shapes, type Container, type PodSpec, type Volume } from "vapsmith/kinds";
 import { DNS_LABEL_FORM, isDnsLabel } from "../pod/index.ts";
 import { fixturesOf, type Pod, type PodRule } from "../pod/pod-rule.ts";
+import { STANDARD_RESOURCES } from "../pod/resources.ts";
 import { POD_RULES } from "../pod/rules.ts";
 import type { Run, RunRule } from "./certainty.ts";
 import { container, ofType, withTemplate, workflow } from "./samples.ts";
@@ -34,10 +50,17 @@ function volumesOf(spec: WorkflowSpec, run: Run): List<Volume> {
   const isAmong = (name: Str, mounts: Str): Bool => mounts.contains(text`name:${name.replace(" ", "")},`);
   const sharing = spec.templates.filter((template) => allOf(run.makesPod(template), not(isSet(template.volumes))));
   return spec.volumes
-    .filter(({ name }) => run.reports(allOf(run.readsSpec, isAmong(name, sharing.map(mountsIn).join("")))))
+    .filter(({ name }) =>
+      run.reports(
+        allOf(
+          run.readsSpec,
+          run.surely(() => isAmong(name, sharing.map(mountsIn).join(""))),
+        ),
+      ),
+    )
     .concat(
       podTemplates(run).flatMap((template) =>
-        template.volumes.filter(({ name }) => anyOf(!run.denies, isAmong(name, mountsIn(template)))),
+        template.volumes.filter((volume) => !run.denies || run.surely(() => isAmong(volume.name, mountsIn(template)))),
       ),
     )
     .map((volume) => untyped(volume).as(shapes.type("Volume")))
@@ -88,6 +111,21 @@ function sample(pod: object): object {
   return withTemplate({ ...rest, containerSet: { containers, volumeMounts } });
 }
 
+const hasPorts = ({ ports }: Container): Bool => has(ports);
+const hasProbe = ({ livenessProbe, readinessProbe, startupProbe }: Container): Bool =>
+  anyOf(has(livenessProbe), has(readinessProbe), has(startupProbe));
+
+/** What few of a workflow's containers have, and a rule has nothing to say without. */
+const SELDOM_USED: Partial<Record<PodRule["id"], (container: Container) => Bool>> = {
+  "pod-port-number": hasPorts,
+  "pod-port-name": hasPorts,
+  "pod-probe-handler": hasProbe,
+  "pod-probe-values": hasProbe,
+  "pod-mount-propagation": ({ volumeMounts }) => volumeMounts.some(({ mountPropagation }) => has(mountPropagation)),
+  "pod-extended-resource": ({ resources }) =>
+    resources.requests.keys().some((name) => not(name.in(STANDARD_RESOURCES))),
+};
+
 function shared(id: PodRule["id"], fixtures: readonly Fixture[] = [], warns: readonly Fixture[] = []): RunRule {
   const podRule = POD_RULES.find((each) => each.id === id);
   if (podRule === undefined) throw new Error(`no pod rule ${id}`);
@@ -97,7 +135,13 @@ function shared(id: PodRule["id"], fixtures: readonly Fixture[] = [], warns: rea
     source: `k8s.io/kubernetes/pkg/apis/core/validation, ${podRule.source}`,
     check(spec, run) {
       const pod = podOf(spec, run);
-      return podRule.check?.(pod) ?? pod.containers.each((each) => podRule.checkContainer?.(each, pod) ?? []);
+      return (
+        podRule.check?.(pod) ??
+        pod.containers.each((each) => {
+          const [checks, isUsed] = [podRule.checkContainer?.(each, pod) ?? [], SELDOM_USED[id]];
+          return isUsed ? unlessSurelyValid(() => not(isUsed(each)), checks) : checks;
+        })
+      );
     },
     fixtures: [
       ...fixturesOf(podRule, { sample, placeholders: { marker: "{{", tag: "{{=workflow.name}}" } }),

@@ -26,7 +26,9 @@ const insideOf = (tags: List<Str>): List<Str> =>
 /** What stands between `{{` and `}}`. A tag with another in it is known only later, and is left out. */
 export const tagsIn = (source: Str, pattern: RegExp = TAG): List<Str> => insideOf(source.findAll(pattern));
 
-const EVERYWHERE = ["item", "workflow.name", "workflow.namespace", "workflow.uid"].map((name) => `{{${name}}}`);
+const EVERYWHERE = ["name", "namespace", "uid", "status", "creationTimestamp"].map((name) => `{{workflow.${name}}}`);
+/** Argo's validator leaves expressions and other tools' tags alone. */
+const OWN_ROOT = /^{{[^=\w]*(inputs|item|pod|steps|tasks|workflow)\./;
 
 /** The tags of a text, but for those that are right wherever they stand in the template. Most tags are such. */
 function doubtfulTags(source: Str, template: Template, spec: WorkflowSpec): List<Str> {
@@ -36,7 +38,7 @@ function doubtfulTags(source: Str, template: Template, spec: WorkflowSpec): List
   return source
     .plus("}}")
     .findAll(TAG)
-    .filter((tag) => not(tag.in(inputs), tag.in(given), tag.in(EVERYWHERE)));
+    .filter((tag) => allOf(not(tag.in(inputs), tag.in(given), tag.in(EVERYWHERE)), tag.matches(OWN_ROOT)));
 }
 
 /** Where a tag stands. The body of an inline template belongs to its call, and Argo resolves it in that scope. */

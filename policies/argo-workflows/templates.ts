@@ -1,4 +1,20 @@
-import { allOf, anyOf, check, countOf, flags, forbid, has, msg, not, passes, rule, unique, when } from "vapsmith";
+import {
+  allOf,
+  anyOf,
+  check,
+  countOf,
+  flags,
+  forbid,
+  has,
+  msg,
+  not,
+  passes,
+  rule,
+  textOf,
+  unique,
+  unlessSurelyValid,
+  when,
+} from "vapsmith";
 import { defaultTemplates } from "./defaults.ts";
 import { container, http, inline, ofType, withTemplate, workflow } from "./samples.ts";
 import {
@@ -16,6 +32,7 @@ import {
   templateSettings,
   workflowSpecs,
 } from "./workflow.ts";
+import { allCalls } from "./callees.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 
@@ -158,10 +175,13 @@ const inlineDepth = rule({
   severity: "warn",
   on: workflowSpecs,
   check: (spec) =>
-    deepestTemplates(spec)
-      .onlyIf(mentions(spec, "inline"))
-      .flatMap(callsOf)
-      .each((call) => forbid(has(call.inline), "is nested too deeply to be checked; make it a named template")),
+    unlessSurelyValid(
+      () => allCalls(spec).each(({ inline }) => forbid(textOf(inline).contains("inline"), "")),
+      deepestTemplates(spec)
+        .onlyIf(mentions(spec, "inline"))
+        .flatMap(callsOf)
+        .each((call) => forbid(has(call.inline), "is nested too deeply to be checked; make it a named template")),
+    ),
   fixtures: [
     flags(
       "three levels",

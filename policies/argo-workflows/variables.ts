@@ -10,6 +10,7 @@ import {
   passes,
   rule,
   text,
+  unlessSurelyValid,
   type Bool,
   type Str,
 } from "vapsmith";
@@ -40,14 +41,12 @@ const varInputParameter = rule({
     eachTag(spec, context, "inputs.", (tag, { template, call }) => {
       const isAmong = ({ parameters }: Inputs): Bool =>
         tag.in(parameters.map(({ name }) => text`inputs.parameters.${name}`));
-      return check(
-        anyOf(
-          isAmong(template.inputs),
-          tag.startsWith("inputs.artifacts."),
-          tag.eq("inputs.parameters"),
+      return unlessSurelyValid(
+        anyOf(isAmong(template.inputs), tag.startsWith("inputs.artifacts."), tag.eq("inputs.parameters")),
+        check(
           isAmong(call.inline.inputs),
+          msg`{{${tag}}} names no input of the template; declare it under inputs.parameters`,
         ),
-        msg`{{${tag}}} names no input of the template; declare it under inputs.parameters`,
       );
     }),
   fixtures: [

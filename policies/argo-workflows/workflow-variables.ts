@@ -15,7 +15,6 @@ import {
   textOf,
   unlessSurelyValid,
   untyped,
-  when,
   type Bool,
   type Check,
   type Str,
@@ -84,8 +83,8 @@ const varWorkflowMetadata = rule({
       const [section, key] = [secondWord(tag), afterSecondWord(tag)];
       const inherited = untyped(context.object(CronWorkflow).spec.workflowMetadata);
       const own = choose(context.is(CronWorkflow), inherited, untyped(context.metadata));
-      return when(
-        section.in(["labels", "annotations"]),
+      return unlessSurelyValid(
+        not(section.in(["labels", "annotations"])),
         check(
           anyOf(
             has(own.get(section, key)),

@@ -3,16 +3,19 @@ import type { Bool, Check, Checks, Condition, Context, Fixture, List, Message, R
 import type { PodTemplateOptions } from "./options.ts";
 import { PodTemplateSpec, type Container, type ObjectMeta, type PodSpec } from "vapsmith/kinds";
 
-/** A pod template as its rules see it. */
-export interface Pod {
-  readonly metadata: ObjectMeta;
-  readonly spec: PodSpec;
-  /** Init containers too. */
-  readonly containers: List<Container>;
+export interface TextChecks {
   /** The operator replaces a part of this string, so nothing is known about it. */
   readonly isOpen: (value: Str) => Condition;
   /** As `check`, for a condition on one string, which passes if it is open. */
   readonly checkText: (value: Str, isValid: Bool, message: Message | string) => Check;
+}
+
+/** A pod template as its rules see it. */
+export interface Pod extends TextChecks {
+  readonly metadata: ObjectMeta;
+  readonly spec: PodSpec;
+  /** Init containers too. */
+  readonly containers: List<Container>;
   readonly options: PodTemplateOptions<unknown>;
   readonly place: unknown;
   readonly context: Context<unknown>;
@@ -30,7 +33,7 @@ export interface PodRule {
   readonly essential?: boolean;
   /** A rule has one of these two. */
   readonly check?: (pod: Pod) => Checks;
-  readonly checkContainer?: (container: Container, pod: Pod) => Checks;
+  readonly checkContainer?: (container: Container, texts: TextChecks) => Checks;
   /** By name: the changes, then a part of each finding. */
   readonly flags: Readonly<Record<string, readonly [Changes, string, ...string[]]>>;
   readonly passes: Readonly<Record<string, Changes>>;
@@ -65,9 +68,9 @@ export function placed(podRule: PodRule, options: PodTemplateOptions<unknown>): 
       if (checkPod !== undefined) return places.shared("pods").each((place) => checkPod(podOf(place)));
       return places
         .shared("pods")
-        .flatMap((place) => podOf(place).containers.map((container) => ({ container, place })))
+        .flatMap((place) => podOf(place).containers)
         .shared("containers")
-        .each((found) => checkContainer?.(found.container, podOf(found.place)) ?? []);
+        .each((container) => checkContainer?.(container, textChecksOf(options, context)) ?? []);
     },
     fixtures: [...fixturesOf(podRule, options), ...(options.fixtures?.[id] ?? [])],
   });
@@ -75,12 +78,15 @@ export function placed(podRule: PodRule, options: PodTemplateOptions<unknown>): 
 
 function podAt(place: unknown, options: PodTemplateOptions<unknown>, context: Context<unknown>): Pod {
   const { metadata, spec } = untyped(options.template?.(place) ?? (place as object)).as(PodTemplateSpec);
-  const { marker, kinds } = options.placeholders ?? {};
+  const containers = spec.containers.concat(spec.initContainers);
+  return { metadata, spec, containers, options, place, context, ...textChecksOf(options, context) };
+}
+
+function textChecksOf({ placeholders }: PodTemplateOptions<unknown>, context: Context<unknown>): TextChecks {
+  const { marker, kinds } = placeholders ?? {};
   const isOpen = (value: Str): Condition =>
     marker !== undefined && allOf(value.contains(marker), kinds === undefined || context.is(...kinds));
-  const checkText: Pod["checkText"] = (value, isValid, message) => check(isValid.or(isOpen(value)), message, value);
-  const containers = spec.containers.concat(spec.initContainers);
-  return { metadata, spec, containers, isOpen, checkText, options, place, context };
+  return { isOpen, checkText: (value, isValid, message) => check(isValid.or(isOpen(value)), message, value) };
 }
 
 export function fixturesOf(

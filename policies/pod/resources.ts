@@ -1,4 +1,17 @@
-import { allOf, check, choose, forbid, has, listOf, msg, unless, untyped, when } from "vapsmith";
+import {
+  allOf,
+  check,
+  choose,
+  forbid,
+  has,
+  listOf,
+  msg,
+  not,
+  unless,
+  unlessSurelyValid,
+  untyped,
+  when,
+} from "vapsmith";
 import type { Check, Checks, Quantity, Str } from "vapsmith";
 import type { CpuAndMemory } from "./options.ts";
 import type { Changes, PodRule } from "./pod-rule.ts";
@@ -33,12 +46,12 @@ const quantitySyntax: PodRule = {
   passes: { "numbers, null and padding": resources({ cpu: 1.5, memory: null }, { cpu: 2, memory: " 1e9 " }) },
 };
 
-const STANDARD = ["cpu", "memory", "ephemeral-storage"];
+export const STANDARD_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
 // The server rounds both up to thousandths. The margin is a little less, for the error of floating point.
 const checkWithin = (request: Quantity, limit: Quantity): Check =>
-  when(
-    request.gt(limit),
+  unlessSurelyValid(
+    not(request.gt(limit)),
     check(request.toNum().minus(limit.toNum()).lt(0.0009999), msg`the request ${request} exceeds the limit ${limit}`),
   );
 
@@ -51,7 +64,7 @@ const requestWithinLimit: PodRule = {
   check: ({ containers, options: { resourceOverride }, place, context }) => {
     if (resourceOverride === undefined) {
       return containers.each(({ resources: { requests, limits } }) =>
-        listOf(...STANDARD).each((name) => checkWithin(requests.get(name), limits.get(name))),
+        listOf(...STANDARD_RESOURCES).each((name) => checkWithin(requests.get(name), limits.get(name))),
       );
     }
     const override = resourceOverride.resources(place);
@@ -62,7 +75,7 @@ const requestWithinLimit: PodRule = {
     };
     return [
       containers.each((container) =>
-        listOf(...STANDARD).each((name) =>
+        listOf(...STANDARD_RESOURCES).each((name) =>
           checkWithin(effective(container, "requests", name), effective(container, "limits", name)),
         ),
       ),
@@ -111,7 +124,7 @@ const extendedResource: PodRule = {
     requests.each((request, name) => {
       const limit = limits.get(name);
       return unless(
-        name.in(STANDARD),
+        name.in(STANDARD_RESOURCES),
         forbid(
           request.gt(limit).or(allOf(request.lt(limit), name.contains("kubernetes.io/").not())),
           msg`the request ${request} must equal the limit ${limit}`,

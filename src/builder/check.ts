@@ -1,4 +1,4 @@
-import { EMPTY_TEXT, FALSE, and, call, constant, mark, not, record } from "../terms/build.ts";
+import { EMPTY_TEXT, FALSE, and, choose, constant, finding, not } from "../terms/build.ts";
 import * as plans from "../terms/plan.ts";
 import type { Term } from "../terms/term.ts";
 import { conditionTerm, type Bool, type Condition } from "./bool.ts";
@@ -52,15 +52,14 @@ function findingOf(path: Path | undefined, message: Term): Term {
   const { value: plain = EMPTY_TEXT, edit } = path ?? {};
   // The old object's own findings are never edited, so one that is has no match among them.
   const isEdited = and(trace().editsCountIf ?? FALSE, edit?.isEdited ?? FALSE);
-  const value = isEdited === FALSE ? plain : call("format", constant("%s %s"), isEdited, plain);
-  const finding = { rule: constant(trace().rule), path: place === EMPTY_TEXT ? constant("(object)") : place, message };
-  return mark(record(value === EMPTY_TEXT ? finding : { ...finding, value }), "finding");
+  const rule = choose(isEdited, constant(`${trace().rule} edited`), constant(trace().rule));
+  return finding(rule, place === EMPTY_TEXT ? constant("(object)") : place, message, plain);
 }
 
 /** Says that a search cannot settle the rule if the condition holds. */
 export function givesUp(condition: Bool, message: string): Check {
-  const finding = findingOf(firstPath(condition), constant(message));
-  return new Check(plans.when(conditionTerm(condition), { step: "report", finding, givesUp: true }));
+  const found = findingOf(firstPath(condition), constant(message));
+  return new Check(plans.when(conditionTerm(condition), { step: "report", finding: found, givesUp: true }));
 }
 
 /** Reports `message` if the condition holds. @example forbid(has(template.timeout), "is not allowed here") */
@@ -84,12 +83,15 @@ export function unless(condition: Condition, ...checks: readonly Checks[]): Chec
  * As `unless`, for a cheap condition that nearly all valid objects meet before checks that are dear. Only the condition
  * goes into the screen, which every object pays for; an object that fails it takes the slower way.
  *
+ * A function stands in the screen alone. It gives a condition, or checks, that hold only where the dear checks do.
+ *
  * @example unlessSurelyValid(name.in(names), check(names.some(hasTag), "is not defined"))
  */
-export function unlessSurelyValid(condition: Condition, ...checks: readonly Checks[]): Check {
-  const guarded = unless(condition, ...checks);
+export function unlessSurelyValid(cheap: Condition | (() => Condition | Checks), ...checks: readonly Checks[]): Check {
+  const guarded = unless(typeof cheap === "function" ? false : cheap, ...checks);
   if (trace().purpose === "findings") return guarded;
-  const doubt = check(condition, "");
+  const test = typeof cheap === "function" ? cheap() : cheap;
+  const doubt = test instanceof Check || Array.isArray(test) ? test : check(test as Condition, "");
   // The notice of searches that give up is made from the screen.
   return new Check((fallback) => plans.all([planOf(doubt, fallback), plans.givingUpOnly(planOf(guarded, fallback))]));
 }

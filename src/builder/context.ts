@@ -1,5 +1,6 @@
 import type { Kind, ObjectShape, Shape } from "../schema/shape.ts";
-import { NULL, constant, equal, field, is, not, or, read, root } from "../terms/build.ts";
+import { NULL, and, constant, equal, field, is, not, operator, or, read, root } from "../terms/build.ts";
+import { suggestName } from "../terms/names.ts";
 import type { Term } from "../terms/term.ts";
 import { can, type Resource, type Within } from "./authorizer.ts";
 import { Bool, atom } from "./bool.ts";
@@ -72,18 +73,25 @@ export const IS_UPDATE = is(root("oldObject"), "any");
 export function isOfKind(kinds: readonly Kind[], universe: readonly Kind[]): Term {
   const isWanted = (kind: Kind): boolean => kinds.some((other) => kindKey(other) === kindKey(kind));
   const [wanted, others] = [universe.filter(isWanted), universe.filter((kind) => !isWanted(kind))];
-  const isOneOf = (some: readonly Kind[]): Term => or(...some.map((kind) => isKind(kind, universe)));
-  return others.length < wanted.length ? not(isOneOf(others)) : isOneOf(wanted);
+  return others.length < wanted.length ? not(isOneOf(others, universe)) : isOneOf(wanted, universe);
+}
+
+function isOneOf(kinds: readonly Kind[], universe: readonly Kind[]): Term {
+  const names = kinds.map(({ kind }) => kind);
+  const areAmbiguous = universe.filter(({ kind }) => names.includes(kind)).length > kinds.length;
+  const test = areAmbiguous
+    ? or(...kinds.map(isKind))
+    : names.length === 1
+      ? equal(KIND, constant(names.join()))
+      : operator(KIND, "in", constant(names));
+  return test.op === "constant" ? test : suggestName(test, `is${names[0]}${names.length > 1 ? "Etc" : ""}`);
 }
 
 export const KIND = read(field(root("object"), "kind"), "any");
 const API_VERSION = read(field(root("object"), "apiVersion"), "any");
 
-function isKind({ group, version, kind }: Kind, universe: readonly Kind[]): Term {
-  const isNamed = equal(KIND, constant(kind));
-  if (universe.filter((other) => other.kind === kind).length === 1) return isNamed;
-  return not(or(not(isNamed), not(equal(API_VERSION, constant(group === "" ? version : `${group}/${version}`)))));
-}
+const isKind = ({ group, version, kind }: Kind): Term =>
+  and(equal(KIND, constant(kind)), equal(API_VERSION, constant(group === "" ? version : `${group}/${version}`)));
 
 /** What the targets select from the new object or the old one, whichever of their kinds it is. */
 export function subjectOf<T>(

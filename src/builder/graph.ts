@@ -4,7 +4,7 @@ import { suggestName } from "../terms/names.ts";
 import { term, type Term } from "../terms/term.ts";
 import { written } from "../terms/written.ts";
 import { Bool, atom } from "./bool.ts";
-import { Check, check, forbid, givesUp, planOf, unless, when, type Checks } from "./check.ts";
+import { Check, check, forbid, givesUp, planOf, unless, unlessSurelyValid, when, type Checks } from "./check.ts";
 import { firstPath, termOf } from "./expr.ts";
 import { FIRST_ROUNDS, cycleMembers, mostNodesSearched, peelsAway, reaches } from "./graph-search.ts";
 import { computedList, sequenceOf, type List } from "./list.ts";
@@ -71,7 +71,7 @@ export interface Graph<T> {
 }
 
 const CYCLE_SEARCH = { leastRounds: 2, rounds: 100 };
-const ANCESTOR_SEARCH = { rounds: 16, mostNodes: 60 };
+const ANCESTOR_SEARCH = { rounds: 16, roundsInScreen: 3, mostNodes: 60 };
 
 /**
  * The items of a list as nodes that wait for each other.
@@ -131,7 +131,7 @@ export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<
       const mayBeDeep = isLarger(ANCESTOR_SEARCH.rounds);
       const isUnreached = (found: Term): Term =>
         terms.or(equal(found, terms.FALSE), terms.and(equal(found, terms.NULL), terms.not(termOf(mayBeDeep))));
-      return unless(
+      const exact = unless(
         isAmong(search.start),
         check(atom(termOf(isAmong(names())), firstPath(wanted)), message),
         when(
@@ -146,6 +146,11 @@ export function graph<T>(nodes: List<T>, definition: GraphDefinition<T>): Graph<
           ),
         ),
       );
+      const isNear = (): Bool =>
+        isAmong(names()).and(
+          isTooLarge().or(holds(equal(reaches(search, ANCESTOR_SEARCH.roundsInScreen), terms.TRUE))),
+        );
+      return unlessSurelyValid(() => isAmong(search.start).or(isNear()), exact);
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { ObjectShape, Shape } from "../schema/shape.ts";
 import { suggestionFor } from "../schema/suggest.ts";
-import { call, constant, double, field, guard, read } from "../terms/build.ts";
+import { call, double, field, guard, read } from "../terms/build.ts";
 import { type Term } from "../terms/term.ts";
 import { Bool } from "./bool.ts";
 import { locatedDict } from "./dict.ts";
@@ -56,17 +56,6 @@ export function locate(where: Term, shape: Shape, way: Path | undefined): unknow
   }
 }
 
-/**
- * Most reads go through the object's spec, or through what a rule's targets select in its place. That is made a map once,
- * empty if need be, so that no read has to test it.
- */
-export function fieldOf(where: Term, name: string): Term {
-  const isOfRoot = [...where.free].every(({ op }) => op === "root");
-  const isTop =
-    where.op === "choose" || (where.op === "field" && where.parent.op === "root" && where.key === constant("spec"));
-  return field(isOfRoot && isTop ? read(where, "map") : where, name);
-}
-
 // The proxy follows the shape at run time, since a misspelt field would otherwise make a rule that never fires.
 function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
   const hidden: Record<symbol, unknown> = {
@@ -82,7 +71,7 @@ function objectAt(where: Term, shape: ObjectShape, inner: Inner): object {
         const fieldShape = shape.fields.get(name);
         if (fieldShape === undefined)
           return refuse(`${shape.name} has no field "${name}"`, suggestionFor(name, [...shape.fields.keys()]));
-        const value = locate(fieldOf(where, name), fieldShape, stepInto(inner.path, name)) as { [INNER]: Inner };
+        const value = locate(field(where, name), fieldShape, stepInto(inner.path, name)) as { [INNER]: Inner };
         if (value instanceof Str || value instanceof Int) expectUse(value[INNER].term);
         return value;
       },

@@ -19,7 +19,7 @@ import type { Term } from "../terms/term.ts";
 export interface Path {
   /** How the place is reached from the object. */
   readonly steps: readonly Step[];
-  /** The plain value there as text, by which findings are counted in an update. Empty for a list or a map. */
+  /** The plain value there, by which findings are counted in an update. Empty for a list or a map. */
   readonly value: Term;
   readonly edit?: Edit;
 }
@@ -109,7 +109,7 @@ function labelOf(
   const list = source.op === "read" ? read(source.location, "any") : source;
   const [position, name] = [method(list, "indexOf", item), field(item, "name")];
   if (!isNamed(shape)) {
-    const isShort = operator(size(list), "<=", constant(MOST_POSITIONS));
+    const isShort = operator(size(source), "<=", constant(MOST_POSITIONS));
     return when === "ahead" ? choose(isShort, call("string", position), CUT) : position;
   }
   if (!isRepeated) return fieldOr(name, position);

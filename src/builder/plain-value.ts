@@ -1,8 +1,6 @@
 import type { Shape } from "../schema/shape.ts";
 import { EMPTY_TEXT, and, call, choose, constant, formatted, guard, is, method, not, read } from "../terms/build.ts";
-import { snippet } from "../cel/snippet.ts";
 import type { Term } from "../terms/term.ts";
-import { written } from "../terms/written.ts";
 
 /** Each alternative of a choice is formatted on its own, as a policy may have that text already. */
 export function textAt(location: Term, type: "any" | "map" | "list" = "any"): Term {
@@ -20,30 +18,11 @@ export const isQuantity = (text: Term): Term =>
 
 export const amountOf = (text: Term): Term => method(call("quantity", text), "asApproximateFloat");
 
-/** What a finding at this location is counted by. An absent field counts as its zero, as Go may write either. */
+/** What a finding at this location is counted by. */
 export function plainValueAt(location: Term, { kind }: Shape): Term {
-  switch (kind) {
-    case "string":
-      return read(location, "string");
-    case "integer":
-      return read(location, "int");
-    case "boolean":
-      return read(location, "bool");
-    case "quantity": {
-      const text = quantityText(location);
-      // A quantity is exact to nine decimals, and the nearest double depends on how it is written.
-      return guard(isQuantity(text), call("format", constant("%.9f"), amountOf(text)), text);
-    }
-    case "number":
-    case "int-or-string":
-    case "scalar":
-      return textAt(location);
-    case "any":
-      return written(
-        { value: read(location, "any") },
-        ({ value }) => snippet`type(${value}) == map || type(${value}) == list ? '' : '%s'.format([${value}])`,
-      );
-    default:
-      return EMPTY_TEXT;
-  }
+  if (kind === "list" || kind === "map" || kind === "object") return EMPTY_TEXT;
+  if (kind !== "quantity") return read(location, "any");
+  const text = quantityText(location);
+  // A quantity is exact to nine decimals, and the nearest double depends on how it is written.
+  return guard(isQuantity(text), call("format", constant("%.9f"), amountOf(text)), text);
 }

@@ -70,7 +70,7 @@ function probeFor(pack: Pack, rule: ExpressionRule, requests: Requests, conditio
     isAsWritten: true,
     lowering,
   });
-  const { findings, areFew } = declareFindings(variables, [{ name: "ruleFindings", found }]);
+  const { findings, areFew } = declareFindings(variables, [{ name: "ruleFindings", found: found.flat() }]);
   const newFindings = declareNewFindings(variables, findings, { areFew });
   const conditionAt = (node: Node): Condition | undefined => conditions[lowering.marks.get(node) ?? -1];
 

@@ -1,5 +1,5 @@
 import { operationOf, type OperationName } from "./operations.ts";
-import { term, type Constant, type JsonType, type Mark, type RootName, type Term, type TermOf } from "./term.ts";
+import { term, type Constant, type JsonType, type RootName, type Term, type TermOf } from "./term.ts";
 
 // Each constructor simplifies what it can, so that rewriting a term also tells what is left of it.
 
@@ -97,8 +97,8 @@ export function guard(condition: Term, partial: Term, otherwise: Term): Term {
   return condition === FALSE ? otherwise : term({ op: "choose", isGuard: true }, [condition, partial, otherwise]);
 }
 
-export const record = (entries: Readonly<Record<string, Term>>): Term =>
-  term({ op: "record", keys: Object.keys(entries) }, Object.values(entries));
+export const finding = (rule: Term, path: Term, message: Term, plain: Term): Term =>
+  term({ op: "finding" }, [rule, path, message, plain === NULL ? EMPTY_TEXT : plain]);
 
 export function list(items: readonly Term[]): Term {
   const values = items.flatMap((item) =>
@@ -153,7 +153,7 @@ export function loop(macro: "all" | "exists" | "map", source: Term, variable: Te
   return whole === empty ? empty : term({ op: "loop", macro }, [source, variable, TRUE, whole]);
 }
 
-export const mark = (value: Term, kind: Mark): Term => term({ op: "mark", mark: kind }, [value]);
+export const mark = (value: Term, number: number): Term => term({ op: "mark", mark: number }, [value]);
 
 /** A term of the same form with other arguments. */
 export function rebuild(original: Term, args: readonly Term[]): Term {
@@ -171,8 +171,8 @@ export function rebuild(original: Term, args: readonly Term[]): Term {
       return typed(a, original.type);
     case "flat":
       return flat(a, original.depth);
-    case "record":
-      return term({ op: "record", keys: original.keys }, args);
+    case "finding":
+      return finding(a, b, c, d);
     case "not":
       return not(a);
     case "and":

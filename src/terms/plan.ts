@@ -18,7 +18,8 @@ export function all(plans: readonly Plan[]): Plan {
 
 export function when(condition: Term, plan: Plan): Plan {
   if (condition === FALSE || plan === NOTHING) return NOTHING;
-  return condition === TRUE ? plan : { step: "when", condition, plan };
+  if (condition === TRUE) return plan;
+  return plan.step === "when" ? when(and(condition, plan.condition), plan.plan) : { step: "when", condition, plan };
 }
 
 export function each(source: Term, variable: Term, plan: Plan): Plan {

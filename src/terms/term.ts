@@ -39,8 +39,8 @@ export type Form =
   | { readonly op: "flat"; readonly depth: number }
   | { readonly op: "not" }
   | { readonly op: "and" | "or" | "list" }
-  /** A map of strings, with one argument for each key. */
-  | { readonly op: "record"; readonly keys: readonly string[] }
+  /** What a rule reports. It is worked out only for a fault. */
+  | { readonly op: "finding" }
   /** In a guard, the condition makes a partial `ifTrue` safe. */
   | { readonly op: "choose"; readonly isGuard?: true }
   | { readonly op: "call"; readonly name: OperationName }
@@ -49,10 +49,8 @@ export type Form =
   | { readonly op: "loop"; readonly macro: "all" | "exists" | "map" }
   /** CEL as text, in which the identifier `_splice<n>` stands for argument n. Ours is total; a user's may not be. */
   | { readonly op: "cel"; readonly text: string; readonly tree: Node; readonly isTotal?: true }
-  | { readonly op: "mark"; readonly mark: Mark };
-
-/** Nothing is moved out of a `finding`, as it is only worked out for a fault. A number names a probe. */
-export type Mark = "finding" | number;
+  /** A condition that a probe knows by this number. */
+  | { readonly op: "mark"; readonly mark: number };
 
 /** The names under which a form's arguments can be read. */
 const OPERANDS = {
@@ -67,6 +65,7 @@ const OPERANDS = {
   item: ["list", "index", "fallback"],
   fieldOr: ["location", "fallback"],
   loop: ["source", "variable", "condition", "body"],
+  finding: ["rule", "path", "message", "plain"],
   mark: ["operand"],
 } as const;
 
@@ -128,8 +127,6 @@ function keyOf(form: Form): string {
       return `call ${form.name}`;
     case "flat":
       return `flat ${form.depth}`;
-    case "record":
-      return `record ${form.keys.join()}`;
     case "loop":
       return form.macro;
     case "cel":

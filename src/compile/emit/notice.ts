@@ -11,7 +11,7 @@ import { isJudged } from "./judged.ts";
 import { resourceOf } from "./resource.ts";
 import { allPass, scopeWithText, surely } from "./screen.ts";
 import { ALL_RULES, isWithin, statedSizeOf } from "./size.ts";
-import { OBJECTS_IN_REQUEST, Variables } from "./variables.ts";
+import { OBJECTS_IN_REQUEST, SIDES_IN_REQUEST, Variables } from "./variables.ts";
 
 /**
  * The policy that warns when an advisory pack has not checked everything, as one binding cannot both deny and warn.
@@ -25,10 +25,10 @@ export function noticeOf(pack: Pack, draft: Draft): CompiledPolicy {
     .filter(({ plan }) => plan !== NOTHING);
   const ids = searching.map(({ id }) => id).join(", ");
   const holds = approximate(allPass(searching.map(({ plan }) => plan)), [root("params")], false);
-  const isSettled = searching.length > 0 ? [surely(holds, scopeWithText(pack))] : [];
+  const isSettled = searching.length > 0 ? [snippet`side == 1 || ${surely(holds, scopeWithText(pack))}`] : [];
   const isChecked =
     searching.length > 0
-      ? snippet`(oldObject == null || ${fits(snippet`dyn(oldObject)`)}) && ${fits(snippet`dyn(object)`, isSettled)}`
+      ? snippet`${SIDES_IN_REQUEST}.all(side, ${fits(snippet`dyn(side == 0 ? object : oldObject)`, isSettled)})`
       : bothFit;
   const condition = chain("&&", [...isJudged(pack, draft), negate(isChecked)]);
   const tooLarge = `(object): has over ${statedSizeOf(pack)}, so the cluster skips most rules; \`vapsmith check\` runs them all [${SIZE_LIMIT_RULE}]`;

@@ -33,16 +33,16 @@ export function policyOf(pack: Pack, draft: Draft, causes: readonly Walker[], pa
   ];
 
   const found = declareRules(variables, planned);
-  const isEssential = (_: Found, index: number): boolean =>
+  const isEssential = (_: Found[], index: number): boolean =>
     isBounded && planned[index]?.rule.definition.essential === true;
   const { findings, hasNone, areFew } = declareFindings(variables, [
     { name: "shapeFindings", found: walkers.map((walker) => walker.declare(variables, !isBounded)), runsIf: fitsAll },
     {
       name: "essentialFindings",
-      found: found.filter(isEssential),
+      found: found.filter(isEssential).flat(),
       runsIf: fitsAll && snippet`${fitsAll} || ${fitsEssential ?? fitsAll}`,
     },
-    { name: "ruleFindings", found: found.filter((each, index) => !isEssential(each, index)), runsIf: fitsAll },
+    { name: "ruleFindings", found: found.filter((each, index) => !isEssential(each, index)).flat(), runsIf: fitsAll },
   ]);
   const subject = identifier(judged === "both" ? "object" : judged);
   const skipped =
@@ -62,7 +62,7 @@ export function policyOf(pack: Pack, draft: Draft, causes: readonly Walker[], pa
   const validation = {
     expression: chain("||", [isClean, ...standsDown]),
     message: messageOf(variables, newFindings, severity, areFew),
-    text: `breaks rules of the pack ${pack.name}; \`vapsmith check\` lists the findings`,
+    text: `breaks rules of the pack ${pack.name}; see \`vapsmith check\``,
   };
 
   const mayBeFaulty = pack.screen === false ? [] : [negate(isSurelyValid(pack, draft, isBounded))];

@@ -54,11 +54,10 @@ export function isSurelyValid(pack: Pack, draft: Draft, isBounded: boolean): Nod
 
 /** Nearly every object has a spec, so the others are left to the slower way. */
 function specsIn(condition: Term): Term[] {
-  const parents = [...subterms(condition)].flatMap((inner) =>
-    inner.op === "field" && inner.parent.op === "read" ? [inner.parent.location] : [],
-  );
-  const isOfKind = (spec: Term): boolean => spec.op !== "choose" || isAboutKind(spec.condition);
+  const parents = [...subterms(condition)].flatMap((inner) => (inner.op === "field" ? [inner.parent] : []));
+  const isSpec = (parent: Term): boolean =>
+    parent.op === "choose" ? isAboutKind(parent.condition) : parent === field(root("object"), "spec");
   return [...new Set(parents)]
-    .filter((spec) => [...spec.free].every((free) => free === root("object")) && isOfKind(spec))
+    .filter((parent) => [...parent.free].every((free) => free === root("object")) && isSpec(parent))
     .sort((a, b) => a.id - b.id);
 }

@@ -9,6 +9,7 @@ export const variable = (name: string): Node => ({ kind: "select", operand: iden
 
 /** The new object and, in an update, the old one. */
 export const OBJECTS_IN_REQUEST = snippet`oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]`;
+export const SIDES_IN_REQUEST = snippet`oldObject == null ? [0] : [0, 1]`;
 export const OBJECTS = variable("objects");
 
 /** Code is written once, and run for each side: 0 stands for the new object, and 1 for the old one. */
@@ -28,7 +29,7 @@ export class Variables {
   private readonly names = new Map<string, string>();
 
   constructor(readonly judged: Judged = "both") {
-    this.add("sides", judged === "both" ? snippet`oldObject == null ? [0] : [0, 1]` : snippet`[0]`);
+    this.add("sides", judged === "both" ? SIDES_IN_REQUEST : snippet`[0]`);
     this.add("objects", judged === "both" ? OBJECTS_IN_REQUEST : snippet`[dyn(${identifier(judged)})]`);
   }
 

@@ -38,11 +38,13 @@ export function declareFindings(variables: Variables, groups: readonly Group[]):
     if (runsIf === undefined && filled.length === 1 && isFlat) return gathered;
     return variables.add(name, runsIf ? snippet`${runsIf} ? ${gathered} : [[], []]` : gathered);
   });
-  const declared = (value: Node): Node => (value.kind === "select" ? value : variables.add("findings", value));
-  if (isFlat) return { findings: declared(concatenated(lists)), areFew };
+  if (isFlat) {
+    const records = snippet`${concatenated(lists)}.map(all, all.map(f, ${recordOf(snippet`f`, KEY)}))`;
+    return { findings: variables.add("findings", records), areFew };
+  }
   const depth = 1 + Math.max(...every.map((found) => found.depth));
   return {
-    findings: declared(forEachSide(flattened(chain("+", lists.map(ofThisSide)), depth))),
+    findings: variables.add("findings", forEachSide(flattened(chain("+", lists.map(ofThisSide)), depth))),
     // The walk of the shape is the dearest, so it goes last.
     hasNone: chain(
       "&&",
@@ -62,13 +64,21 @@ function nested(found: readonly Found[]): Node {
   return forEachSide(snippet`${rules}.map(rule, rule[side] != [], rule[side])`);
 }
 
+/** What the finding `f` is counted by. An absent value counts as its zero, as Go may write either. */
+const KEY = snippet`f[0] + '=' + [f[?3].orValue('')].map(v,
+  type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join()`;
+
+/** A rule gives a finding as a list: its id, perhaps with the word "edited", the path, the message and the value. */
+const recordOf = (parts: Node, key: Node): Node =>
+  snippet`{'rule': ${parts}[0].split(' ')[0], 'path': string(${parts}[1]), 'message': string(${parts}[2]), 'key': ${key}}`;
+
 /** The server's CEL can join only strings, so findings in nested lists pass through lines of text to be one list. */
 function flattened(tree: Node, depth: number): Node {
   // The old object's findings are only counted. A message shows any control character as a space.
-  const encoded = snippet`'%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' :
-    [f.path, f.message].map(part, part.replace('\t', '\v').replace('\n', '\v')).join('\t'), strings.quote(f.?value.orValue(''))])`;
+  const encoded = snippet`'%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' :
+    [f[1], f[2]].map(part, part.replace('\t', '\v').replace('\n', '\v')).join('\t'), strings.quote(${KEY})])`;
   const lines = (levels: number): Node =>
-    levels === 0 ? encoded : snippet`(type(f) == list ? f : [f]).map(f, ${lines(levels - 1)}).join()`;
+    levels === 0 ? encoded : snippet`(type(f[0]) == list ? f : [f]).map(f, ${lines(levels - 1)}).join()`;
   return snippet`${tree}.map(f, ${lines(depth - 1)}).join().split('\n').map(line, line != '', line.split('\t'))
-    .map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]})`;
+    .map(parts, ${recordOf(snippet`parts`, snippet`parts[3]`)})`;
 }

@@ -9,9 +9,9 @@ const MOST_BYTES = { deny: 4900, warn: 3400, audit: 4900 };
 const MOST_LISTED = 50;
 const HALF = LONGEST_TEXT / 2;
 
-const LINE = snippet`'%s [%s]'.format([[f.path, f.message].map(text,
+const LINE = snippet`[f.path, f.message].map(text,
   (size(text) > ${LONGEST_TEXT} ? text.substring(0, ${HALF}) + '…' + text.substring(size(text) - ${HALF}) : text)
-    .findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule])`;
+    .findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']'`;
 
 /** The findings of one rule. The server leaves out an annotation that is empty, and cuts one short at 10 KiB. */
 export const auditAnnotationOf = (findings: Node, rule: string): Node =>

@@ -20,16 +20,15 @@ export function declareNewFindings(
   findings: Node,
   { skipped, areFew, isBounded }: Ratchet,
 ): Node {
-  const keyOf = (finding: Node): Node => snippet`${finding}.rule + ' ' + ${finding}.?value.orValue('')`;
-  const keys = variables.add("findingKeys", snippet`${findings}.map(all, all.map(f, ${keyOf(snippet`f`)}))`);
-  const isMoreOften = snippet`size(${keys}[0].filter(other, other == key)) > size(${keys}[1].filter(other, other == key))`;
+  const keys = variables.add("findingKeys", snippet`${findings}.map(all, all.map(f, f.key))`);
+  const isMoreOften = snippet`size(${findings}[0].filter(g, g.key == f.key)) > size(${findings}[1].filter(g, g.key == f.key))`;
   const isCounted = isBounded
     ? snippet`size(${keys}[0]) + size(${keys}[1]) <= ${MOST_COUNTED}`
     : snippet`${keys}[0] != ${keys}[1]`;
   const isNewKey = areFew
     ? isMoreOften
-    : snippet`!(key in dyn(${keys}[1])) || ${variables.add("areCounted", isCounted)} && ${isMoreOften}`;
-  const isNew = snippet`oldObject == null || [${keyOf(snippet`f`)}].all(key, ${isNewKey})`;
+    : snippet`!(f.key in dyn(${keys}[1])) || ${variables.add("areCounted", isCounted)} && ${isMoreOften}`;
+  const isNew = snippet`oldObject == null || ${isNewKey}`;
   const tests = [
     ...(skipped ? [snippet`!(f.rule in dyn(${skipped}))`] : []),
     ...(variables.judged === "both" ? [isNew] : []),

@@ -2,13 +2,14 @@ import { snippet } from "../../cel/snippet.ts";
 import type { Node } from "../../cel/tree.ts";
 import { EMPTY_LIST, TRUE, call, choose, equal, list, loop, not, operator, root } from "../../terms/build.ts";
 import { identifierFrom, nameOf } from "../../terms/names.ts";
-import type { Plan } from "../../terms/plan.ts";
+import { all, when, type Plan } from "../../terms/plan.ts";
 import { term, type Term } from "../../terms/term.ts";
 import { OBJECTS, forEachSide, ofThisSide, variable, type Variables } from "../emit/variables.ts";
 import { KNOWN } from "../finding.ts";
 import { Lowering } from "../lower/lower.ts";
 import { Scope } from "../lower/scope.ts";
 import { sharedTerms, type Naming } from "../lower/share.ts";
+import { Scales } from "../lower/weigh.ts";
 import { optimise } from "../optimise/arrange.ts";
 import type { PlannedRule } from "../plan/planned-rule.ts";
 import { proofOf } from "../shape/proof.ts";
@@ -52,7 +53,14 @@ export function treeOf(plan: Plan): Tree {
   }
 }
 
-const AS_VARIABLE: Naming = { aim: "size", declaration: { steps: 60, text: 90 }, use: { steps: 3, text: 26 } };
+const AS_VARIABLE: Naming = {
+  aim: "size",
+  isLazy: true,
+  declaration: { steps: 60, text: 90 },
+  use: { steps: 3, text: 26 },
+};
+/** The server takes quadratic time to compile one expression, so a longer rule is declared in parts. */
+const LONGEST_PART = 8000;
 const SUBJECT = snippet`subject`;
 
 /**
@@ -63,7 +71,7 @@ export function declareRules(
   variables: Variables,
   planned: readonly Pick<PlannedRule, "rule" | "findings">[],
   { isAsWritten = false, lowering = new Lowering("size") } = {},
-): Found[] {
+): Found[][] {
   const bySide = new Map<Term, Node>([[root("isOld"), snippet`side == 1`]]);
   const proof = proofOf([], []);
   const scopeWith = (object: Node): Scope =>
@@ -75,17 +83,37 @@ export function declareRules(
       ? forEachSide(lowering.lower(subject, scopeWith(ofThisSide(OBJECTS))))
       : snippet`${OBJECTS}.map(subject, ${plain})`;
   };
-  const trees = planned.map(({ findings }) => treeOf(isAsWritten ? findings : optimise(findings)));
+  const sharedIn = (plans: readonly Plan[]): Term[] => {
+    const whole = term(
+      { op: "list" },
+      plans.map((plan) => treeOf(plan).term),
+    );
+    return isAsWritten
+      ? []
+      : sharedTerms(whole, scopeWith(ofThisSide(OBJECTS)), AS_VARIABLE).map(({ subject }) => subject);
+  };
+  const named = new Set(sharedIn(planned.map(({ findings }) => findings)));
+  const scales = new Scales(scopeWith(SUBJECT), named);
+  const partsOf = (plan: Plan): Plan[] => {
+    const whole = optimise(plan, named);
+    return (scales.weigh(treeOf(whole).term).text > LONGEST_PART && halvesOf(plan)?.flatMap(partsOf)) || [whole];
+  };
+  const parts = planned.map(({ findings }) => (isAsWritten ? [findings] : partsOf(findings)));
   const names = planned.map(({ rule }) => variables.reserve(identifierFrom(rule.id)));
-  const whole = term(
-    { op: "list" },
-    trees.map((tree) => tree.term),
-  );
-  for (const { subject } of isAsWritten ? [] : sharedTerms(whole, scopeWith(SUBJECT), AS_VARIABLE))
+  for (const subject of sharedIn(parts.flat()))
     bySide.set(subject, ofThisSide(variables.add(nameOf(subject), forBoth(subject))));
-  return trees.map(({ term: tree, depth, most }, index) => ({
-    node: variables.addReserved(names[index] ?? "", forBoth(tree)),
-    depth,
-    most,
-  }));
+  return names.map((name, index) =>
+    (parts[index] ?? []).map(treeOf).map(({ term: tree, depth, most }, nth) => ({
+      node: variables.addReserved(nth === 0 ? name : variables.reserve(name), forBoth(tree)),
+      depth,
+      most,
+    })),
+  );
+}
+
+function halvesOf(plan: Plan): Plan[] | undefined {
+  if (plan.step === "when") return halvesOf(plan.plan)?.map((half) => when(plan.condition, half));
+  if (plan.step !== "all" || plan.plans.length < 2) return undefined;
+  const middle = plan.plans.length >> 1;
+  return [all(plan.plans.slice(0, middle)), all(plan.plans.slice(middle))];
 }

@@ -19,7 +19,12 @@ export class Access {
     const unsure = this.unsureParents(location);
     const direct = this.direct(location);
     if (unsure.length === 0 && this.scope.isProved(location, type)) return this.has(location);
-    if (!this.isTerse && this.scope.typeAt(location.parent) === "map" && direct.kind === "select" && type !== "any") {
+    if (
+      !this.isTerse &&
+      this.scope.typeAt(this.scope.parentOf(location)) === "map" &&
+      direct.kind === "select" &&
+      type !== "any"
+    ) {
       return binary(callOn(undefined, "has", direct), "&&", test(direct));
     }
     // `.?` fails only on a list. The tests of the parents come last, as `&&` absorbs that failure and most fields are absent.
@@ -30,7 +35,8 @@ export class Access {
     ]);
   }
 
-  private has({ parent, key }: TermOf<"field">): Node {
+  private has(location: TermOf<"field">): Node {
+    const [parent, key] = [this.scope.parentOf(location), location.key];
     const plain = this.step(this.optional(parent), key, false);
     return plain.kind === "select"
       ? callOn(undefined, "has", plain)
@@ -75,7 +81,7 @@ export class Access {
   /** For a location that is known to hold a value. */
   direct(location: Term): Node {
     return location.op === "field" && !this.scope.nodeOf(location)
-      ? this.step(this.direct(location.parent), location.key, false)
+      ? this.step(this.direct(this.scope.parentOf(location)), location.key, false)
       : this.lower(location);
   }
 
@@ -86,13 +92,13 @@ export class Access {
 
   private optional(location: Term): Node {
     if (location.op !== "field" || this.scope.typeAt(location)) return this.direct(location);
-    return this.step(this.optional(location.parent), location.key, true);
+    return this.step(this.optional(this.scope.parentOf(location)), location.key, true);
   }
 
   /** The parents that could be lists, outermost first. */
   private unsureParents(location: Term): Term[] {
     if (location.op !== "field") return [];
-    const { parent } = location;
+    const parent = this.scope.parentOf(location);
     if (this.scope.typeAt(parent) === "map" || parent.op === "root" || parent.op === "constant") return [];
     return [...this.unsureParents(parent), ...(this.scope.mayHoldList(parent) ? [parent] : [])];
   }

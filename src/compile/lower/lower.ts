@@ -5,6 +5,7 @@ import { nameOf } from "../../terms/names.ts";
 import { operationOf } from "../../terms/operations.ts";
 import type { Term, TermOf } from "../../terms/term.ts";
 import { Access, equalsScalar } from "./access.ts";
+import { bind } from "./bind.ts";
 import { fewFields } from "./few-fields.ts";
 import { flattened } from "./flatten.ts";
 import type { Scope } from "./scope.ts";
@@ -20,6 +21,7 @@ export class Lowering {
   constructor(private readonly aim: Aim) {}
 
   lower(subject: Term, scope: Scope): Node {
+    if (subject.op === "is" && scope.holds(subject.location, subject.type)) return data(true);
     const named = scope.nodeOf(subject);
     if (named !== undefined) return (this.named.add(subject), named);
     if (subject.op === "and" || subject.op === "or")
@@ -36,7 +38,6 @@ export class Lowering {
     return isApart ? [] : sharedTerms(subject, scope, localNaming(this.aim));
   }
 
-  // CEL has no `let`, but a macro over a list of one value does the same.
   private naming(
     [first, ...rest]: readonly Term[],
     outer: Scope,
@@ -46,12 +47,9 @@ export class Lowering {
     if (first === undefined) return body(outer);
     const node = this.lower(first, outer);
     if (node.kind === "literal" || node.kind === "identifier") return this.naming(rest, outer, isBoolean, body);
-    const value = listOf([node]);
     const { name, scope } = outer.name(first, lastWord(nameOf(first)));
     const inner = this.naming(rest, scope, isBoolean, body);
-    return isBoolean
-      ? callOn(value, "all", name, inner)
-      : { kind: "index", operand: callOn(value, "map", name, inner), index: data(0) };
+    return bind(name, node, inner, { isBoolean, mayRepeat: this.marks.size === 0 });
   }
 
   private lowerForm(subject: Term, scope: Scope): Node {
@@ -98,12 +96,9 @@ export class Lowering {
             ? subject.args.map((part) => (isItemOfObject(part) ? lower(part) : asDyn(lower(part))))
             : subject.args.map(lower),
         );
-      case "record": {
-        const values = subject.args.map(lower).map(asString);
-        return {
-          kind: "map",
-          entries: values.map((value, index) => ({ key: data(subject.keys[index] ?? ""), value })),
-        };
+      case "finding": {
+        const texts = listOf([subject.rule, subject.path, subject.message].map(lower).map(asString));
+        return subject.plain === ZERO.string ? texts : binary(texts, "+", listOf([lower(subject.plain)]));
       }
       case "item":
         return callOn(
@@ -124,7 +119,7 @@ export class Lowering {
         return splice(subject.tree, subject.args.map(lower));
       case "mark": {
         const node = { ...lower(subject.operand) };
-        if (subject.mark !== "finding") this.marks.set(node, subject.mark);
+        this.marks.set(node, subject.mark);
         return node;
       }
     }
@@ -276,7 +271,7 @@ function asDyn(node: Node): Node {
   return isField(node) || (node.kind === "call" && node.name === "dyn") ? node : dyn(node);
 }
 
-/** The values of a map literal must have one type. */
+/** The items of a list literal must have one type. */
 function asString(node: Node): Node {
   const isString = (inner: Node): boolean =>
     inner.kind === "conditional"

@@ -1,6 +1,6 @@
 import type { Node } from "../../cel/tree.ts";
-import { field, root } from "../../terms/build.ts";
-import { type JsonType, type Term } from "../../terms/term.ts";
+import { field, read, root } from "../../terms/build.ts";
+import { type JsonType, type Term, type TermOf } from "../../terms/term.ts";
 
 /** Words that CEL reserves or declares, and so cannot name a value. */
 export const RESERVED = new Set(
@@ -42,12 +42,23 @@ export class Scope {
     return this.nodes.get(subject);
   }
 
+  /** The parent of a field or, if that has a name, the parent read as a map. */
+  parentOf({ parent }: TermOf<"field">): Term {
+    return this.nodes.has(read(parent, "map")) ? read(parent, "map") : parent;
+  }
+
   typeAt(location: Term): JsonType | "any" | undefined {
     if ((location.op === "read" || location.op === "typed") && location.type !== "any") return location.type;
     const known = this.types.get(location);
     if (known === undefined ? location.op === "field" : known !== "any") return known;
     const [only, ...others] = this.proof(location) ?? [];
     return only !== undefined && only !== "null" && others.length === 0 ? only : known;
+  }
+
+  /** The location is known to hold a value of this type. */
+  holds(location: Term, type: JsonType | "any"): boolean {
+    const known = this.typeAt(location);
+    return known === type || (known !== undefined && type === "any");
   }
 
   /** Whatever the location holds is of this type, or for "any" is not null. */

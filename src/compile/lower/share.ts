@@ -1,4 +1,4 @@
-import { EMPTY_LIST } from "../../terms/build.ts";
+import { EMPTY_LIST, read } from "../../terms/build.ts";
 import type { Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
 import { Scales, type Weight } from "./weigh.ts";
@@ -9,6 +9,8 @@ export type Aim = "speed" | "size";
 /** What it takes to give a value a name, and to use the name. */
 export interface Naming {
   readonly aim: Aim;
+  /** The value is worked out only when it is read. */
+  readonly isLazy?: true;
   readonly declaration: Omit<Weight, "loops">;
   readonly use: Omit<Weight, "loops">;
 }
@@ -16,7 +18,7 @@ export interface Naming {
 /** A list of one value, and a loop over it. */
 export const localNaming = (aim: Aim): Naming => ({
   aim,
-  declaration: { steps: 20, text: 26 },
+  declaration: { steps: 20, text: 12 },
   use: { steps: 1, text: 8 },
 });
 
@@ -60,13 +62,28 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
     use.last = Math.max(use.last, added.last);
   };
   for (const [index, inner] of movableArguments(parent, scope))
-    note(inner, { count: 1, runs: chanceOf(parent, index), operand: index, first: index, last: index });
+    note(inner, {
+      count: 1,
+      runs: parent.op === "finding" ? 1 : chanceOf(parent, index),
+      operand: index,
+      first: index,
+      last: index,
+    });
 
   const isShort = parent.op === "loop" && isWrittenOut(parent.source);
   const isRepeated = ({ operand }: Use): boolean => parent.op === "loop" && (operand > 0 || operand === SEVERAL);
+  // Behind its own test, a value is read without a guard.
+  const tested = scope.given(parent.op === "choose" ? parent.condition : parent, parent.op !== "or");
   const isWorthIt = (subject: Term, use: Use, scales: Scales): boolean => {
     const { steps, text, loops } = scales.weigh(subject);
-    const { aim, declaration, use: name } = naming;
+    const { aim, declaration, use: name, isLazy } = naming;
+    if (use.runs === 0 && !isLazy) return false;
+    if (
+      subject.op === "read" &&
+      tested.holds(subject.location, subject.type) &&
+      !scope.holds(subject.location, subject.type)
+    )
+      return false;
     const savedText = use.count * (text - name.text) - text - declaration.text;
     const savedSteps = (runs: number): number => runs * (steps - name.steps) - steps - declaration.steps;
     if (subject.op === "field") return savedText > (aim === "size" ? 0 : MOST_REPEATED_TEXT / 2);
@@ -83,8 +100,7 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
 
   const chosen: Term[] = [];
   const scales = new Scales(scope);
-  // A term's id is higher than those of its arguments, so each is reached after all that hold it.
-  for (const subject of reachable([...uses.keys()], scope).sort((a, b) => b.id - a.id)) {
+  for (const subject of reachable([...uses.keys()], scope).sort((a, b) => rankOf(b) - rankOf(a))) {
     let use = uses.get(subject);
     if (use === undefined) continue;
     if ((use.operand === SEVERAL || isRepeated(use)) && isMovable(subject, scope) && isWorthIt(subject, use, scales)) {
@@ -104,10 +120,14 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
   });
 }
 
+/** Higher than that of each argument, also where a field's parent is read as a map. */
+const rankOf = (subject: Term): number => (subject.op === "read" ? subject.location.id + 0.5 : subject.id);
+
 /** How often an argument is evaluated when the term is. The rules of a screen hold, and their exceptions seldom apply. */
 function chanceOf({ op, args }: Term, index: number): number {
   if (op === "loop") return index === 0 || args.slice(0, 1).every(isWrittenOut) ? 1 : 2;
   if (op === "choose") return index === 0 ? 1 : 0.5;
+  if (op === "finding") return 0;
   const isOfItem = (test: Term): boolean =>
     test.op === "not" && test.operand.op === "is" && test.operand.location.op !== "field";
   return op === "or" ? 0.55 ** args.slice(0, index).filter((test) => !isOfItem(test)).length : 1;
@@ -127,10 +147,17 @@ export function baseOf(location: Term): Term {
 
 /** A finding, or a list of them, stays in its rule. */
 const holdsMark = (subject: Term): boolean =>
-  subject.op === "mark" || (subject.op === "list" && subject.args.some(holdsMark));
+  subject.op === "mark" || subject.op === "finding" || (subject.op === "list" && subject.args.some(holdsMark));
 
 function isMovable(subject: Term, scope: Scope): boolean {
-  if (holdsMark(subject) || subject.needsGuard || !scope.covers(subject) || scope.nodeOf(subject)) return false;
+  if (
+    subject.op === "not" ||
+    holdsMark(subject) ||
+    subject.needsGuard ||
+    !scope.covers(subject) ||
+    scope.nodeOf(subject)
+  )
+    return false;
   // The server prepares a pattern, or a list that is searched, only where it is written out.
   if (subject.op === "constant") return typeof subject.value === "object" && !Array.isArray(subject.value);
   return subject.op !== "field" || scope.typeAt(subject) === "map";
@@ -138,7 +165,17 @@ function isMovable(subject: Term, scope: Scope): boolean {
 
 /** The arguments out of which terms can be moved, with their positions. */
 function movableArguments(subject: Term, scope: Scope): [number, Term][] {
-  if (scope.nodeOf(subject) || (subject.op === "mark" && subject.mark === "finding")) return [];
+  if (scope.nodeOf(subject)) return [];
+  // A parent that is named as a map, empty if need be, spares each read below it the tests of its parents.
+  if (
+    subject.op === "field" &&
+    ["field", "choose"].includes(subject.parent.op) &&
+    scope.typeAt(subject.parent) !== "map"
+  )
+    return [
+      [0, read(subject.parent, "map")],
+      [1, subject.key],
+    ];
   // Within a loop that binds a variable anew, the same term means another value.
   return subject.op === "loop" && scope.nodeOf(subject.variable) ? [[0, subject.source]] : [...subject.args.entries()];
 }

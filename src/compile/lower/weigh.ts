@@ -1,3 +1,4 @@
+import { print } from "../../cel/print.ts";
 import { operationOf } from "../../terms/operations.ts";
 import type { JsonType, Term } from "../../terms/term.ts";
 import type { Scope } from "./scope.ts";
@@ -47,7 +48,9 @@ export class Scales {
   }
 
   private use(subject: Term): Weight {
-    return this.named.has(subject) || this.scope.nodeOf(subject) ? NAME : this.weigh(subject);
+    const node = this.scope.nodeOf(subject);
+    if (node !== undefined) return { ...NAME, text: print(node).length };
+    return this.named.has(subject) ? NAME : this.weigh(subject);
   }
 
   private weighForm(subject: Term): Weight {
@@ -59,11 +62,11 @@ export class Scales {
       case "variable":
         return NAME;
       case "field":
-        return sum(0, -1, ...parts());
+        return sum(0, -1, this.use(this.scope.parentOf(subject)), this.use(subject.key));
       case "is":
         return this.guard(subject.location, subject.type);
       case "read":
-        if (this.isKnown(subject.location, subject.type)) return sum(0, 0, ...parts());
+        if (this.scope.holds(subject.location, subject.type)) return sum(0, 0, ...parts());
         if (this.scope.isProved(subject.location, subject.type)) return sum(3, 14, ...parts());
         return sum(1, 4, this.guard(subject.location, subject.type), ...parts());
       case "loop": {
@@ -71,7 +74,12 @@ export class Scales {
         return sum(5, 0, this.use(subject.source), { ...round, steps: ROUNDS * round.steps, loops: round.loops + 1 });
       }
       case "call":
-        return sum(1, subject.name.length + 3, ...parts(), ...(operationOf(subject.name).scans ? [SCAN] : []));
+        return sum(
+          1,
+          subject.name === "[]" ? 2 : subject.name.length + 3,
+          ...parts(),
+          ...(operationOf(subject.name).scans ? [SCAN] : []),
+        );
       case "item":
       case "fieldOr":
         return sum(3, 16, ...parts());
@@ -88,17 +96,12 @@ export class Scales {
     }
   }
 
-  private isKnown(location: Term, type: string): boolean {
-    const known = this.scope.typeAt(location);
-    return known === type || (known !== undefined && type === "any");
-  }
-
   private guard(location: Term, type: JsonType | "any"): Weight {
-    if (this.isKnown(location, type)) return sum(0, 0);
+    if (this.scope.holds(location, type)) return sum(0, 0);
     const own = this.use(location);
     if (location.op !== "field") return sum(3, 14, own);
     if (this.scope.isProved(location, type)) return sum(1, 5, own);
-    const { parent } = location;
+    const parent = this.scope.parentOf(location);
     const ofParent = parent.op === "variable" ? 0 : this.guard(parent, "map").text;
     return sum(4, 28 + 0.7 * ofParent, own);
   }

@@ -15,9 +15,21 @@ interface Strand {
  * A plan with the same findings that costs less: loops over one list become one loop, a condition that several checks
  * share is tested once, and checks that have nothing to say without some field are skipped together if it is absent.
  */
-export function optimise(plan: Plan): Plan {
-  return arrange(strandsOf(plan, []), new Set());
+export function optimise(plan: Plan, named: ReadonlySet<Term> = new Set()): Plan {
+  return arrange(strandsOf(plan, []), { holding: new Set(), named });
 }
+
+interface AtHand {
+  /** The conditions that have been tested. */
+  readonly holding: ReadonlySet<Term>;
+  /** The values that are worked out anyway, so no test is added to spare them. */
+  readonly named: ReadonlySet<Term>;
+}
+
+const given = ({ holding, named }: AtHand, conditions: readonly Term[]): AtHand => ({
+  holding: new Set([...holding, ...conditions]),
+  named,
+});
 
 function strandsOf(plan: Plan, conditions: readonly Term[]): Strand[] {
   if (plan.step === "all") return plan.plans.flatMap((inner) => strandsOf(inner, conditions));
@@ -28,14 +40,14 @@ function strandsOf(plan: Plan, conditions: readonly Term[]): Strand[] {
   return strandsOf(plan.plan, [...new Set([...conditions, ...conjunctsOf(plan.condition)])]);
 }
 
-function arrange(strands: readonly Strand[], holding: ReadonlySet<Term>): Plan {
+function arrange(strands: readonly Strand[], atHand: AtHand): Plan {
   const guarded = fuseLoops(strands).map((strand) => ({
     ...strand,
-    conditions: [...new Set([...guardsOf(strand), ...strand.conditions])],
+    conditions: [...new Set([...guardsOf(strand, atHand.named), ...strand.conditions])],
   }));
   return group(
-    guarded.map((strand) => without(strand, holding)),
-    holding,
+    guarded.map((strand) => without(strand, atHand.holding)),
+    atHand,
   );
 }
 
@@ -58,39 +70,44 @@ function fuseLoops(strands: readonly Strand[]): Strand[] {
   });
 }
 
-function group(strands: readonly Strand[], holding: ReadonlySet<Term>): Plan {
+function group(strands: readonly Strand[], atHand: AtHand): Plan {
   const plans: Plan[] = [];
   let rest = strands;
   for (let shared = mostShared(rest); shared !== undefined; shared = mostShared(rest)) {
     const condition = shared;
-    const within = new Set(holding).add(condition);
+    const within = given(atHand, [condition]);
     const members = rest.filter(({ conditions }) => conditions.includes(condition));
     plans.push(
-      when(
-        condition,
+      under(
+        [condition],
         group(
-          members.map((strand) => without(strand, within)),
+          members.map((strand) => without(strand, within.holding)),
           within,
         ),
       ),
     );
     rest = rest.filter((strand) => !members.includes(strand));
   }
-  return all([...rest.map((strand) => finish(strand, holding)), ...plans]);
+  return all([...rest.map((strand) => finish(strand, atHand)), ...plans]);
 }
 
-function finish({ conditions, plan }: Strand, holding: ReadonlySet<Term>): Plan {
+function finish({ conditions, plan }: Strand, atHand: AtHand): Plan {
   const inner =
     plan.step === "each"
-      ? each(plan.source, plan.variable, arrange(strandsOf(plan.plan, []), new Set([...holding, ...conditions])))
+      ? each(plan.source, plan.variable, arrange(strandsOf(plan.plan, []), given(atHand, conditions)))
       : plan;
-  // The test of a field covers its parents.
+  return under(conditions, inner);
+}
+
+/** As `when`, where the test of a field covers its parents. */
+function under(outer: readonly Term[], plan: Plan): Plan {
+  const conditions = plan.step === "when" ? [...outer, ...conjunctsOf(plan.condition)] : outer;
   const isImplied = (guard: Term): boolean =>
     guard.op === "is" &&
     guard.location.op === "field" &&
     (guard.type === "map" || guard.type === "any") &&
     conditions.some((other) => other.op === "is" && isBelow(other.location, guard.location));
-  return when(and(...conditions.filter((condition) => !isImplied(condition))), inner);
+  return when(and(...conditions.filter((condition) => !isImplied(condition))), plan.step === "when" ? plan.plan : plan);
 }
 
 /** The tests of a list's size that every report of the plan stands under. They are cheap, and can spare whole loops. */
@@ -142,11 +159,11 @@ function mostShared(strands: readonly Strand[]): Term | undefined {
 }
 
 /** For each field without which the strand reports nothing, the test that it is there. */
-function guardsOf({ conditions, plan }: Strand): Term[] {
+function guardsOf({ conditions, plan }: Strand, named: ReadonlySet<Term>): Term[] {
   const hasItems = plan.step === "each" ? loop("exists", plan.source, plan.variable, TRUE, TRUE) : TRUE;
   const mayReport = and(...conditions, hasItems);
   const guards: TermOf<"is">[] = [];
-  for (const [location, type] of locationsIn(mayReport)) {
+  for (const [location, type] of locationsIn(mayReport, named)) {
     if (location.needsGuard || !isSubset(location.free, mayReport.free)) continue;
     const guard = is(location, type);
     if (guard.op === "is" && replacer(new Map([[location, NULL]]))(mayReport) === FALSE) guards.push(guard);
@@ -155,9 +172,11 @@ function guardsOf({ conditions, plan }: Strand): Term[] {
 }
 
 /** Each location that is looked at, with the one type that it is taken as, or else "any". */
-function locationsIn(subject: Term): Map<Term, JsonType | "any"> {
+function locationsIn(subject: Term, named: ReadonlySet<Term>): Map<Term, JsonType | "any"> {
   const types = new Map<Term, JsonType | "any">();
-  for (const inner of subterms(subject)) {
+  const unnamed = new Set([subject].filter((whole) => !named.has(whole)));
+  for (const inner of unnamed) {
+    for (const part of inner.args) if (!named.has(part)) unnamed.add(part);
     if (inner.op !== "is" && inner.op !== "read" && inner.op !== "field") continue;
     const [location, type] = inner.op === "field" ? [inner.parent, "map" as const] : [inner.location, inner.type];
     if (!["root", "constant", "read", "typed"].includes(location.op))

@@ -1,7 +1,6 @@
 import { IS_UPDATE } from "../../builder/context.ts";
-import { fieldOf } from "../../builder/locate.ts";
 import type { Kind } from "../../schema/shape.ts";
-import { TRUE, ZERO, choose, is, read, root } from "../../terms/build.ts";
+import { TRUE, ZERO, choose, field, is, read, root } from "../../terms/build.ts";
 import { NOTHING, all, each, mapTerms, termsOf, when, type Plan } from "../../terms/plan.ts";
 import { approximate, replacer } from "../../terms/rewrite.ts";
 import type { Term } from "../../terms/term.ts";
@@ -12,8 +11,7 @@ const SIDES = [
 ];
 const OBJECTS = SIDES.map(({ object }) => object);
 
-const at = (object: Term, path: readonly string[]): Term =>
-  path.reduce((parent, name) => fieldOf(parent, name), object);
+const at = (object: Term, path: readonly string[]): Term => path.reduce((parent, name) => field(parent, name), object);
 
 /**
  * What a plan can still tell of a write to `/scale`. The object is then a Scale, which has the replicas and nothing else

@@ -16,9 +16,7 @@ export function describeFaults(
   const code = snippet`int(parts[1]) % ${LIST}`;
   const name = snippet`steps[size(steps) - 1]`;
   const finding = (rule: string | undefined, message: Node, value: Node): Node =>
-    rule === undefined
-      ? snippet`{}`
-      : snippet`{'rule': ${rule}, 'path': steps.join('.').replace('.[', '['), 'message': ${message}, 'value': ${value}}`;
+    rule === undefined ? snippet`[]` : snippet`[${rule}, steps.join('.').replace('.[', '['), ${message}, ${value}]`;
   const hint = snippet`side == 1 || size(lines) > ${MOST_HINTS} ? '' : [${name}].map(name, ${hintFor(rows)})[0]`;
   const unknown = finding(ids.unknown, snippet`'unknown field' + ${hint}`, name);
   const retired = finding(

@@ -76,10 +76,11 @@ export function shapeFaults(tables: Tables, levels: number, refusesDeeper: boole
   const hasNoLabel = tables.hasListsOfLists
     ? snippet`${isSingle} || ${id} % ${LIST} == ${codeOf("wrapped")}`
     : isSingle;
-  const label = snippet`type(${item}) == map && has(${item}.name) ? ${item}.name : ${value}.indexOf(${item})`;
-  const step = snippet`'\n\v%s'.format([strings.quote(${hasNoLabel} ? k : '%s[%s]'.format([k, ${label}]))])`;
-  const isSkipped = snippet`type(${value}) == string ? ${lookup} in ${STRING_IDS} : ${value} == null`;
-  return snippet`${map}.map(k, !(${isSkipped}), [${lookup}].map(t, t % ${ROW} / ${LIST} != 0 && type(${value}) != list ? ${codeOf("list")} : t).map(${id},
-    (${isSingle} ? [${value}] : ${level.itemsOf(value)}).map(${item},
-      [${lines}].map(s, s != '', s.replace('\n', ${step})).join()).join()).join()).join()`;
+  const label = snippet`type(${item}) == map && has(${item}.name) ? ${item}.name : x.indexOf(${item})`;
+  const step = snippet`'\n\v' + strings.quote(${hasNoLabel} ? k : '%s[%s]'.format([k, ${label}]))`;
+  const isPlainText = snippet`type(${value}) == string && ${lookup} == ${codeOf("string")}`;
+  return snippet`${map}.map(k, !(${isPlainText}), [${value}].map(x, x != null,
+    [${lookup}].map(t, t % ${ROW} / ${LIST} != 0 && type(x) != list ? ${codeOf("list")} : t).map(${id},
+    (${isSingle} ? [x] : ${level.itemsOf(snippet`x`)}).map(${item},
+      [${lines}].map(s, s != '', s.replace('\n', ${step})).join()).join())[0]).join()).join()`;
 }

@@ -78,3 +78,10 @@ test("the search for an ancestor says when it gives up", () => {
 test.each([1, 101, 2.5])("a longestChain of %s is refused", (longestChain) => {
   expect(() => cycles(longestChain)).toThrow(`longestChain is ${longestChain}`);
 });
+
+test("a name that is awaited but is no node's is no ancestor", () => {
+  const run = findings(({ spec }) => graphOf(spec).ancestor(spec.main, spec.text, "does not wait"));
+  const spec = { parts: [{ name: "a", needs: ["b"] }], main: { needs: ["a"] }, text: "b" };
+  expect(run(spec)).toEqual(["spec.text: does not wait"]);
+  expect(run({ ...spec, parts: [...spec.parts, { name: "b" }] })).toEqual([]);
+});

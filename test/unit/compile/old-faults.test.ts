@@ -155,3 +155,31 @@ describe("an old fault in a pod template", () => {
     expect(count(typed("Pod", resized), old, "resize")).toBe(0);
   });
 });
+
+describe.each([
+  ["one finding", (check) => check],
+  ["findings in nested lists", (check, spec) => [check, spec.rows.flat().each(weighs)]],
+])("with %s, an old fault counts by its value", (_, beside) => {
+  const always = (name) =>
+    findings(({ spec }) => beside(forbid(true, "is wrong", spec[name]), spec), {}, { oldFaults: "tolerated" });
+
+  test.each([
+    ["count", undefined, 0],
+    ["count", null, 0],
+    ["on", false, undefined],
+    ["text", "", null],
+    ["text", 5, "5"],
+    ["free", { a: 1 }, [2]],
+  ])("%s: %j is the same as %j", (name, was, now) => {
+    expect(always(name)({ [name]: now, other: "changed" }, { [name]: was })).toEqual([]);
+  });
+
+  test.each([
+    ["count", 0, 1],
+    ["on", undefined, true],
+    ["text", "", "0"],
+    ["free", null, "null"],
+  ])("%s: %j is not the same as %j", (name, was, now) => {
+    expect(always(name)({ [name]: now }, { [name]: was })).toEqual([`spec.${name}: is wrong`]);
+  });
+});

@@ -88,3 +88,31 @@ test.each(["findings", "fitsAllRules", "newFindings", "a"])("a shared list may b
   const result = admissionOf(compilePack(packOf(rules))).admit({ object: widget({ spares: [{}] }) });
   expect(linesOf(result)).toEqual(["spec.spares[0].name: is required"]);
 });
+
+test.each([
+  ["a condition", (spec) => spec.spares.isEmpty()],
+  ["checks", (spec) => spec.spares.each(({ name }) => check(name.eq("a"), ""))],
+])("%s from a function stand in the screen alone", (_, cheap) => {
+  const { screen, admit } = compiled(({ spec }) =>
+    unlessSurelyValid(
+      () => cheap(spec),
+      spec.spares.each(({ name }) => check(name.startsWith("a"), "is wrong")),
+    ),
+  );
+  expect(screen).not.toContain("startsWith");
+  const results = [[], [{ name: "ab" }], [{ name: "b" }]].map((spares) => admit({ spares }));
+  expect(results.map(takesSlowWay)).toEqual([false, true, true]);
+  expect(results.map(linesOf)).toEqual([[], [], ["spec.spares[b].name: is wrong"]]);
+});
+
+test("reads below a parent that has a name hold for a parent of any type", () => {
+  const rules = ["name", "weight", "needs", "tags"].map((name) =>
+    ruleOn(({ spec }) => check(isSet(spec.main.child.child[name]), "is required"), { id: name }),
+  );
+  const pack = compilePack(packOf(rules));
+  expect(pack.policies[0].resource.spec.variables.map(({ name }) => name)).toContain("child");
+  const counts = [[], null, "a", { child: [] }, { child: { name: "a", weight: 1 } }].map(
+    (child) => linesOf(admissionOf(pack).admit({ object: widget({ main: { child } }) })).length,
+  );
+  expect(counts).toEqual([4, 4, 4, 4, 2]);
+});

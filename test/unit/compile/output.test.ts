@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { check, inTopic, msg, rule, shapeRules } from "vapsmith";
 import { LONG_COMPILE_SECONDS, compileSecondsOf } from "../../../src/compile/compile-time.ts";
 import { appliedBytes, compilePack } from "../../../src/compile/index.ts";
-import { Widget, admissionOf, packOf, ruleOn, widget } from "./harness.ts";
+import { admissionOf, linesOf, packOf, ruleOn, Widget, widget } from "./harness.ts";
 
 const namesOf = ({ policies }) => policies.map(({ name }) => name);
 const variablesOf = ({ policies }) => policies[0].resource.spec.variables;
@@ -15,8 +15,8 @@ test("one comparison takes a small policy, in which the rule is a variable of it
     id: "in-order",
   });
   const compiled = compilePack(packOf([inOrder]));
-  expect(variablesOf(compiled).map(({ name }) => name)).toEqual(["objects", "inOrder", "findingKeys", "newFindings"]);
-  expect(variablesOf(compiled)[1].expression).toContain("{'rule': 'in-order', 'path': 'spec.count', 'message':");
+  expect(variablesOf(compiled).map(({ name }) => name)).toEqual(["objects", "inOrder", "findings", "newFindings"]);
+  expect(variablesOf(compiled)[1].expression).toContain("['in-order', 'spec.count', '%s is too high'");
   expect(appliedBytes(compiled.policies[0].resource)).toBeLessThan(3000);
 });
 
@@ -65,4 +65,12 @@ test("one long expression is estimated to compile far slower than the same text 
   });
   expect(compileSecondsOf([policy(1, 92_000)])).toBeGreaterThan(5 * compileSecondsOf([policy(40, 2300)]));
   expect(compileSecondsOf([policy(5, 92_000)])).toBeGreaterThan(LONG_COMPILE_SECONDS);
+});
+
+test("a long rule is declared in parts, which find all that it finds", () => {
+  const words = Array.from({ length: 12 }, (_, index) => `${index} ${"long ".repeat(200)}`.trim());
+  const compiled = compilePack(packOf([ruleOn(({ spec }) => words.map((word) => check(spec.text.neq(""), word)))]));
+  const parts = variablesOf(compiled).filter(({ name }) => /^r\d*$/.test(name));
+  expect(parts.map(({ name }) => name)).toEqual(["r", "r2"]);
+  expect(linesOf(admissionOf(compiled).admit({ object: widget({}) }))).toHaveLength(12);
 });

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: eabfcee471a5
+    vapsmith/policy-version: "7572cfc6464d"
   annotations:
     vapsmith/rules: ro-non-negative
 spec:
@@ -36,27 +36,30 @@ spec:
     - name: roNonNegative
       expression: |-
         variables.objects.map(subject,
-         type(subject.?spec.orValue(0)) == map &&
-         [subject.spec].all(spec, [type(spec.?replicas.orValue(null)) == int].all(replicas, replicas && [replicas ? spec.replicas : 0].all(replicas2, type(replicas2) == int && replicas2 < 0))) ?
-          [[subject.spec.replicas].map(replicas, {'rule': 'ro-non-negative', 'path': 'spec.replicas', 'message': 'is %s; use 0 or more'.format([replicas]), 'value': string(replicas)})[0]] : [])
+         [type(subject.?spec.?replicas.orValue(null)) == int && type(subject.spec) == map].map(replicas,
+         [replicas ? subject.spec.replicas : 0].map(replicas2,
+         replicas && type(replicas2) == int && replicas2 < 0,
+         ['ro-non-negative', 'spec.replicas', 'is %s; use 0 or more'.format([replicas2])] + [replicas2]))[0])
+    - name: findings
+      expression: |-
+        variables.roNonNegative.map(all,
+         all.map(f,
+          {'rule': f[0].split(' ')[0], 'path': string(f[1]), 'message': string(f[2]),
+           'key': f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join()}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
-    - name: findingKeys
-      expression: |-
-        variables.roNonNegative.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
     - name: newFindings
       expression: |-
-        variables.roNonNegative[0].filter(f,
-         !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null || [f.rule + ' ' + f.?value.orValue('')].all(key, size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+        variables.findings[0].filter(f,
+         !(f.rule in dyn(variables.skippedRules)) && (oldObject == null || size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
   validations:
     - expression: |-
         variables.newFindings == []
       messageExpression: |-
         variables.newFindings.map(f,
-         '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule])).join('; ')
-      message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
+         [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']').join('; ')
+      message: breaks rules of the pack argo-rollouts; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -67,7 +70,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:
@@ -90,7 +93,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: c91b18425216
+    vapsmith/policy-version: "87c3df28a594"
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -22,45 +22,9 @@ spec:
           - UPDATE
         resources:
           - rollouts
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - experiments
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysisruns
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysistemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusteranalysistemplates
         scope: "*"
     matchPolicy: Equivalent
@@ -70,7 +34,7 @@ spec:
     - name: not-checked-in-full
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
+        (!(object.kind in ['Experiment', 'AnalysisRun']) ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
@@ -120,7 +84,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts-size
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: d9fab60c6b10
+    vapsmith/policy-version: "4866980a16c3"
   annotations:
     vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, ex-analysis-name-unique, an-arg-source, an-template-arg-declared, an-arg-value-and-from, an-web-json-path, an-condition-if-evaluated
 spec:
@@ -22,45 +22,9 @@ spec:
           - UPDATE
         resources:
           - rollouts
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - experiments
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysisruns
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysistemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusteranalysistemplates
         scope: "*"
     matchPolicy: Equivalent
@@ -70,7 +34,7 @@ spec:
     - name: changed
       expression: |-
         (oldObject == null || object[?'spec'] != oldObject[?'spec']) &&
-        (object.kind != 'Experiment' && object.kind != 'AnalysisRun' ||
+        (!(object.kind in ['Experiment', 'AnalysisRun']) ||
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && true == reference.?controller.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/')))
@@ -118,217 +82,222 @@ spec:
     - name: spec
       expression: |-
         variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
-    - name: hasSpec
+    - name: template
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+        variables.sides.map(side, type(variables.spec[side].?template.orValue(0)) == map ? variables.spec[side].template : {})
+    - name: metrics
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?metrics.orValue(null))
+    - name: metrics2
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : [])
+    - name: isRollout
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'Rollout')
+    - name: workloadRef
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?workloadRef.orValue(0)) == map ? variables.spec[side].workloadRef : {})
+    - name: selector
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?selector.orValue(0)) == map ? variables.spec[side].selector : {})
+    - name: matchLabels
+      expression: |-
+        variables.sides.map(side, type(variables.selector[side].?matchLabels.orValue(0)) == map ? variables.selector[side].matchLabels : {})
+    - name: matchExpressions
+      expression: |-
+        variables.sides.map(side, type(variables.selector[side].?matchExpressions.orValue(0)) == list ? variables.selector[side].matchExpressions : [])
+    - name: strategy
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {})
+    - name: canary
+      expression: |-
+        variables.sides.map(side, type(variables.strategy[side].?canary.orValue(0)) == map ? variables.strategy[side].canary : {})
     - name: steps
       expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.steps : [])
+        variables.sides.map(side, variables.canary[side].?steps.orValue(null))
     - name: steps2
       expression: |-
-        variables.sides.map(side,
-         variables.spec[side].?strategy.?canary.?steps.orValue(null) != null && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map ?
-          variables.spec[side].strategy.canary.steps : null)
+        variables.sides.map(side, type(variables.canary[side].?steps.orValue(0)) == list ? variables.canary[side].steps : [])
     - name: strategyAnalyses
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?strategy.orValue(0)) == map ? variables.spec[side].strategy : {}).map(key,
-          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item,
-           type(variables.spec[side].strategy[?key][?item].orValue(dyn(0))) == map && type(variables.spec[side].strategy[key]) == map,
-           [dyn(variables.spec[side].strategy[key][item]), dyn('spec.strategy.%s.%s'.format([key, item]))])))
-    - name: holds
+         variables.strategy[side].map(key,
+          [type(variables.strategy[side][?key].orValue(dyn(0))) == map ? variables.strategy[side][key] : {}].map(value,
+          ['analysis', 'prePromotionAnalysis', 'postPromotionAnalysis'].map(item, type(value[?item].orValue(dyn(0))) == map, [dyn(value[item]), dyn('spec.strategy.%s.%s'.format([key, item]))]))[0]))
+    - name: isAnalysisTemplateEtc
       expression: |-
-        variables.objects.map(subject, subject.kind == 'AnalysisTemplate' || subject.kind == 'ClusterAnalysisTemplate')
+        variables.objects.map(subject, subject.kind in ['AnalysisTemplate', 'ClusterAnalysisTemplate'])
     - name: roWorkloadrefTemplateIgnored
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?template.?spec.?containers.orValue(0)) == list && type(variables.spec[side].template) == map && type(variables.spec[side].template.spec) == map &&
-         type(variables.spec[side].?workloadRef.orValue(0)) == map && variables.objects[side].kind == 'Rollout' && size(variables.spec[side].template.spec.containers) != 0 ?
-          [{'rule': 'ro-workloadref-template-ignored', 'path': 'spec.template.spec.containers', 'message': 'is ignored beside workloadRef; remove one of the two'}] : [])
+         type(variables.template[side].?spec.?containers.orValue(0)) == list && type(variables.template[side].spec) == map && type(variables.spec[side].?workloadRef.orValue(0)) == map && variables.isRollout[side] &&
+         size(variables.template[side].spec.containers) != 0 ? [['ro-workloadref-template-ignored', 'spec.template.spec.containers', 'is ignored beside workloadRef; remove one of the two']] : [])
     - name: roWorkloadrefSelector
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?workloadRef.?kind.orValue(0)) == string && type(variables.spec[side].workloadRef) == map && variables.objects[side].kind == 'Rollout' &&
-         variables.spec[side].workloadRef.kind == 'PodTemplate' &&
-         size(type(variables.spec[side].?selector.?matchLabels.orValue(0)) == map && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchLabels : {}) == 0 &&
-         size(type(variables.spec[side].?selector.?matchExpressions.orValue(0)) == list && type(variables.spec[side].selector) == map ? variables.spec[side].selector.matchExpressions : []) == 0 ?
-          [{'rule': 'ro-workloadref-selector', 'path': 'spec.selector', 'message': 'is missing, and a PodTemplate has none to lend; set matchLabels'}] : [])
+         type(variables.workloadRef[side].?kind.orValue(0)) == string && variables.isRollout[side] && variables.workloadRef[side].kind == 'PodTemplate' && size(variables.matchLabels[side]) == 0 &&
+         size(variables.matchExpressions[side]) == 0 ? [['ro-workloadref-selector', 'spec.selector', 'is missing, and a PodTemplate has none to lend; set matchLabels']] : [])
     - name: roWorkloadrefScaleDown
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?workloadRef.?scaleDown.orValue(0)) == string && type(variables.spec[side].workloadRef) == map && variables.objects[side].kind == 'Rollout' &&
-         !(variables.spec[side].workloadRef.scaleDown in ['', 'never', 'onsuccess', 'progressively']) ?
-          [{'rule': 'ro-workloadref-scale-down', 'path': 'spec.workloadRef.scaleDown', 'message': '"%s" is ignored; use never, onsuccess or progressively'.format([variables.spec[side].workloadRef.scaleDown]),
-           'value': string(variables.spec[side].workloadRef.scaleDown)}] : [])
+         type(variables.workloadRef[side].?scaleDown.orValue(0)) == string && variables.isRollout[side] && !(variables.workloadRef[side].scaleDown in ['', 'never', 'onsuccess', 'progressively']) ?
+          [['ro-workloadref-scale-down', 'spec.workloadRef.scaleDown', '"%s" is ignored; use never, onsuccess or progressively'.format([variables.workloadRef[side].scaleDown])] +
+           [variables.workloadRef[side].scaleDown]] : [])
     - name: roSelectorImmutable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && type(variables.spec[side].?selector.orValue(0)) == map &&
-         [oldObject.spec].all(spec,
-         type(spec.?selector.orValue(0)) == map && variables.objects[side].kind == 'Rollout' && side != 1 &&
-         [type(variables.spec[side].selector.?matchLabels.orValue(0)) == map ? variables.spec[side].selector.matchLabels : {}].all(labels,
-         [type(variables.spec[side].selector.?matchExpressions.orValue(0)) == list ? variables.spec[side].selector.matchExpressions : []].all(expressions,
-         (size(labels) != 0 || size(expressions) != 0) &&
-         [size(type(spec.selector.?matchLabels.orValue(0)) == map ? spec.selector.matchLabels : {})].all(labels2,
-         [type(spec.selector.?matchExpressions.orValue(0)) == list ? spec.selector.matchExpressions : []].all(expressions2,
-         (labels2 != 0 || size(expressions2) != 0) &&
-         (size(labels) != labels2 ||
-          !labels.all(key,
-           (type(spec.selector.?matchLabels[?key].orValue(dyn(0))) == string && type(spec.selector.matchLabels) == map ? spec.selector.matchLabels[key] : '') ==
-           (type(variables.spec[side].selector.matchLabels[?key].orValue(dyn(0))) == string ? variables.spec[side].selector.matchLabels[key] : '')) ||
-          expressions.map(expression, type(expression) == map,
+         type(variables.spec[side].?selector.orValue(0)) == map && type(oldObject.?spec.?selector.orValue(0)) == map && type(oldObject.spec) == map && variables.isRollout[side] && side != 1 &&
+         [size(variables.matchLabels[side])].all(labels,
+         (labels != 0 || size(variables.matchExpressions[side]) != 0) &&
+         [type(oldObject.spec.selector.?matchLabels.orValue(0)) == map ? oldObject.spec.selector.matchLabels : {}].all(labels2,
+         [type(oldObject.spec.selector.?matchExpressions.orValue(0)) == list ? oldObject.spec.selector.matchExpressions : []].all(expressions,
+         (size(labels2) != 0 || size(expressions) != 0) &&
+         (labels != size(labels2) ||
+          !variables.matchLabels[side].all(key,
+           (type(labels2[?key].orValue(dyn(0))) == string ? labels2[key] : '') == (type(variables.matchLabels[side][?key].orValue(dyn(0))) == string ? variables.matchLabels[side][key] : '')) ||
+          variables.matchExpressions[side].map(expression, type(expression) == map,
            (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
            (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';') !=
-          expressions2.map(expression, type(expression) == map,
+          expressions.map(expression, type(expression) == map,
            (type(expression.?key.orValue(0)) == string ? expression.key : '') + ' ' + (type(expression.?operator.orValue(0)) == string ? expression.operator : '') + ' ' +
-           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';'))))))) ?
-          [{'rule': 'ro-selector-immutable', 'path': 'spec.selector', 'message': 'has changed; create a new Rollout instead'}] : [])
+           (type(expression.?values.orValue(0)) == list ? expression.values : []).filter(value, type(value) == string).join(',')).join(';'))))) ?
+          [['ro-selector-immutable', 'spec.selector', 'has changed; create a new Rollout instead']] : [])
     - name: roAnalysisFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?strategy.orValue(0)) == map && variables.objects[side].kind == 'Rollout' ?
+         variables.isRollout[side] ?
           variables.strategyAnalyses[side].map(group,
            group.map(analyse, type(analyse[0].?args.orValue(0)) == list,
            analyse[0].args.map(arg,
            type(arg) == map && type(arg.?valueFrom.?fieldRef.?fieldPath.orValue(0)) == string && type(arg.valueFrom) == map && type(arg.valueFrom.fieldRef) == map &&
-           [arg.valueFrom.fieldRef.fieldPath].all(fieldPath,
-           fieldPath.startsWith('metadata') &&
-           !fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$')),
-           {'rule': 'ro-analysis-field-path', 'path': '%s.args[%s].valueFrom.fieldRef.fieldPath'.format([analyse[1], arg.?name.orValue(analyse[0].args.indexOf(arg))]),
-           'message': '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([arg.valueFrom.fieldRef.fieldPath]),
-           'value': string(arg.valueFrom.fieldRef.fieldPath)})).filter(f, f != [])).filter(f, f != []) : [])
+           arg.valueFrom.fieldRef.fieldPath.startsWith('metadata') &&
+           !arg.valueFrom.fieldRef.fieldPath.matches('^metadata[.](name|namespace|uid|labels(\\[\'([-a-z0-9.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?|annotations(\\[\'([-\\w.]+/)?[^\\W_]([-\\w.]*[^\\W_])?\'\\])?)$'),
+           ['ro-analysis-field-path', '%s.args[%s].valueFrom.fieldRef.fieldPath'.format([analyse[1], arg.?name.orValue(analyse[0].args.indexOf(arg))]),
+           '"%s" cannot be read; use metadata.name, .namespace, .uid, .labels[\'key\'] or .annotations[\'key\']'.format([arg.valueFrom.fieldRef.fieldPath])] + [arg.valueFrom.fieldRef.fieldPath])).filter(f, f != [])).filter(f, f != []) : [])
     - name: roExperimentNeverEnds
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?strategy.?canary.?steps.orValue(0)) == list && type(variables.spec[side].strategy) == map && type(variables.spec[side].strategy.canary) == map &&
-         variables.objects[side].kind == 'Rollout' ?
-          variables.steps[side].map(step,
+         variables.isRollout[side] ?
+          variables.steps2[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map && (type(step.experiment.?duration.orValue(0)) == string ? step.experiment.duration : '') == '' &&
            (type(step.experiment.?analyses.orValue(0)) != list || !step.experiment.analyses.exists(analyse, type(analyse) == map && true == analyse.?requiredForCompletion.orValue(null))),
-           {'rule': 'ro-experiment-never-ends', 'path': 'spec.strategy.canary.steps[%s].experiment'.format([variables.steps2[side].indexOf(step)]),
-           'message': 'runs until someone stops it; set a duration, or requiredForCompletion on an analysis'}) : [])
+           ['ro-experiment-never-ends', 'spec.strategy.canary.steps[%s].experiment'.format([variables.steps[side].indexOf(step)]),
+           'runs until someone stops it; set a duration, or requiredForCompletion on an analysis']) : [])
     - name: exServiceName
       expression: |-
         variables.sides.map(side,
-         [variables.objects[side].kind == 'Experiment'].map(holds,
-         variables.objects[side].kind == 'Rollout' || holds ?
-          ([holds ?
-           [variables.spec[side].?templates.orValue(null)].map(templates,
+         [variables.objects[side].kind].map(kind,
+         kind in ['Rollout', 'Experiment'] ?
+          [(type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxxxx-1-0-' : '-')].map(name,
+          ([kind == 'Experiment' ?
            (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template,
            type(template) == map && type(template.?service.orValue(0)) == map,
-           [template.?name.orValue(templates.indexOf(template))].map(name,
-           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
-           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]))[0] : []] +
-           (!holds ?
-           variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           (type(step.?experiment.?templates.orValue(0)) == list && type(step.experiment) == map ? step.experiment.templates : []).map(template,
+           [template.?name.orValue(variables.spec[side].?templates.orValue(null).indexOf(template))].map(name2,
+           [dyn([template, dyn('spec.templates[%s]'.format([name2]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name2]))])])[0]) : []] +
+           (kind != 'Experiment' ?
+           variables.steps2[side].map(step, type(step) == map,
+           [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
+           [type(step.?experiment.orValue(0)) == map ? step.experiment : {}].map(experiment,
+           (type(experiment.?templates.orValue(0)) == list ? experiment.templates : []).map(template,
            type(template) == map && (type(template.?service.orValue(0)) == map || type(template.?weight.orValue(null)) == int),
-           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(step.experiment.templates.indexOf(template))]))]),
-           dyn([variables.spec[side].?template.?spec.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.spec : null, dyn('spec.template.spec')])]))[0]) : [])).map(group,
+           [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(experiment.templates.indexOf(template))]))]),
+           dyn([dyn(variables.template[side].?spec.orValue(null)), dyn('spec.template.spec')])]))[0])[0]) : [])).map(group,
            group.map(item,
-           ![item[0][0]].map(item2,
-           [type(item2.?service.?name.orValue(0)) == string && type(item2) == map && type(item2.service) == map ? item2.service.name : ''].map(name,
-           name == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxxxx-1-0-' : '-') +
-           (type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') : name)[0])[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
-           [item[0][0]].map(item2,
-           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].map(name,
-           {'rule': 'ex-service-name', 'path': '%s.name'.format([item[0][1]]),
-           'message': '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item2.?service.?name.orValue(0)) == string && type(item2) == map && type(item2.service) == map ? item2.service.name : ''].map(name2,
-           name2 == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.objects[side].kind == 'Rollout' ? '-xxxxxxxxxx-1-0-' : '-') + name : name2)[0]]),
-           'value': string(name)})[0])[0])).filter(f, f != []) : [])[0])
+           ![type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
+           name2 == '' ? name + (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           ['ex-service-name', '%s.name'.format([item[0][1]]),
+           '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
+           name2 == '' ? name + (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0]])] +
+           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null])))[0].filter(f, f != []) : [])[0])
     - name: exAnalysisNameUnique
       expression: |-
         variables.sides.map(side,
-         [variables.objects[side].kind == 'Experiment'].map(holds,
-         variables.objects[side].?spec.orValue(null) != null && (variables.objects[side].kind == 'Rollout' || holds) ?
-          ((holds && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []) +
-           (!holds ?
-           variables.steps[side].map(step,
+         [variables.objects[side].kind].map(kind,
+         variables.objects[side].?spec.orValue(null) != null && kind in ['Rollout', 'Experiment'] ?
+          ((kind == 'Experiment' && type(variables.objects[side].spec) == map ? [[variables.objects[side].spec, dyn('spec')]] : []) +
+           (kind != 'Experiment' ?
+           variables.steps2[side].map(step,
            type(step) == map && type(step.?experiment.orValue(0)) == map,
-           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…']))]) : [])).map(item,
+           [step.experiment, dyn('spec.strategy.canary.steps[%s].experiment'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…']))]) : [])).map(item,
            type(item[0].?analyses.orValue(0)) == list && size(item[0].analyses) > 1,
            [item[0].analyses.map(analyse, type(analyse) == map, type(analyse.?name.orValue(0)) == string ? analyse.name : '')].map(names,
            item[0].analyses.map(analyse,
-           type(analyse) == map && type(analyse.?name.orValue(0)) == string && [analyse.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'ex-analysis-name-unique', 'path': '%s.analyses[%s].name'.format([item[1], analyse.name]), 'message': '"%s" is used more than once'.format([analyse.name]), 'value': string(analyse.name)}))[0]).filter(f, f != []) : [])[0])
+           type(analyse) == map && type(analyse.?name.orValue(0)) == string && analyse.name != '' && names.indexOf(analyse.name) < names.lastIndexOf(analyse.name),
+           ['ex-analysis-name-unique', '%s.analyses[%s].name'.format([item[1], analyse.name]), '"%s" is used more than once'.format([analyse.name])] + [analyse.name]))[0]).filter(f, f != []) : [])[0])
     - name: anArgSource
       expression: |-
         variables.sides.map(side,
          [variables.objects[side].kind].map(kind,
          kind != 'AnalysisRun' ?
-          [kind != 'AnalysisTemplate' && kind != 'ClusterAnalysisTemplate'].map(holds,
-          ([variables.holds[side] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []] +
-           (holds ?
+          ([variables.isAnalysisTemplateEtc[side] && type(variables.objects[side].?spec.orValue(0)) == map ? [[variables.objects[side].spec, dyn('spec')]] : []] +
+           (!variables.isAnalysisTemplateEtc[side] ?
            [kind == 'Experiment' ?
            (type(variables.spec[side].?analyses.orValue(0)) == list ? variables.spec[side].analyses : []).map(analyse, type(analyse) == map,
            [analyse, dyn('spec.analyses[%s]'.format([analyse.?name.orValue(variables.spec[side].analyses.indexOf(analyse))]))]) : []] +
            (kind != 'Experiment' ?
+           [size(variables.steps2[side]) <= 24].map(holds,
            variables.strategyAnalyses[side] +
-           [variables.steps[side].map(step,
+           [variables.steps2[side].map(step,
            type(step) == map &&
            type(step[?size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].orValue(dyn(0))) == map,
            [size(type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []) != 0 ? 'experiment' : 'analysis'].map(value,
-           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…', value]))])[0])] +
-           variables.steps[side].map(step, type(step) == map,
-           [size(variables.steps2[side]) <= 24 ? string(variables.steps2[side].indexOf(step)) : '…'].map(steps,
-           (type(step.?experiment.?analyses.orValue(0)) == list && type(step.experiment) == map ? step.experiment.analyses : []).map(analyse, type(analyse) == map,
-           [analyse, dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s]'.format([steps, analyse.?name.orValue(step.experiment.analyses.indexOf(analyse))]))]))[0]) : []) : [])).map(group,
+           [dyn(step[value]), dyn('spec.strategy.canary.steps[%s].%s'.format([holds ? string(variables.steps[side].indexOf(step)) : '…', value]))])[0])] +
+           variables.steps2[side].map(step, type(step) == map,
+           [holds ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
+           [type(step.?experiment.orValue(0)) == map ? step.experiment : {}].map(experiment,
+           (type(experiment.?analyses.orValue(0)) == list ? experiment.analyses : []).map(analyse, type(analyse) == map,
+           [analyse, dyn('spec.strategy.canary.steps[%s].experiment.analyses[%s]'.format([steps, analyse.?name.orValue(experiment.analyses.indexOf(analyse))]))]))[0])[0]))[0] : []) : [])).map(group,
            group.map(item, type(item[0].?args.orValue(0)) == list,
            item[0].args.map(arg,
-           arg != null && arg.?valueFrom.orValue(null) != null && type(arg) == map && (holds || arg.valueFrom.?secretKeyRef.orValue(null) == null || type(arg.valueFrom) != map) &&
-           (kind != 'Rollout' ||
-           !(arg.valueFrom.?podTemplateHashValue.orValue(null) != null && type(arg.valueFrom) == map ?
-           (type(arg.valueFrom.podTemplateHashValue) == string ? arg.valueFrom.podTemplateHashValue : '') in ['Latest', 'Stable'] :
-           arg.valueFrom.?fieldRef.orValue(null) != null && type(arg.valueFrom) == map)),
-           {'rule': 'an-arg-source', 'path': '%s.args[%s].valueFrom'.format([item[1], item[0].args.indexOf(arg)]),
-           'message': 'is ignored; a template reads secretKeyRef, a Rollout fieldRef or podTemplateHashValue (Latest or Stable), an Experiment nothing',
-           'value': string([dyn(arg.valueFrom)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])))[0].filter(f, f != []) : [])[0])
+           arg != null && arg.?valueFrom.orValue(null) != null && type(arg) == map &&
+           [type(arg.valueFrom) == map ? arg.valueFrom : {}].all(valueFrom,
+           (!variables.isAnalysisTemplateEtc[side] || valueFrom.?secretKeyRef.orValue(null) == null) &&
+           (!variables.isRollout[side] ||
+           !(valueFrom.?podTemplateHashValue.orValue(null) != null ? (type(valueFrom.podTemplateHashValue) == string ? valueFrom.podTemplateHashValue : '') in ['Latest', 'Stable'] :
+           valueFrom.?fieldRef.orValue(null) != null))),
+           ['an-arg-source', '%s.args[%s].valueFrom'.format([item[1], item[0].args.indexOf(arg)]),
+           'is ignored; a template reads secretKeyRef, a Rollout fieldRef or podTemplateHashValue (Latest or Stable), an Experiment nothing'] + [arg.valueFrom])).filter(f, f != [])).filter(f, f != []) : [])[0])
     - name: anTemplateArgDeclared
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.holds[side] ?
+         variables.isAnalysisTemplateEtc[side] ?
           [(type(variables.spec[side].?args.orValue(0)) == list ? variables.spec[side].args : []).map(arg, type(arg) == map, 'args.' + (type(arg.?name.orValue(0)) == string ? arg.name : ''))].map(values,
-          variables.spec[side].metrics.map(metric, type(metric) == map,
+          variables.metrics2[side].map(metric, type(metric) == map,
            '%s'.format([metric]).find('^{".*').findAll('{{(\\\\.|[^"\\\\])*?(}}|")').map(match,
            match.matches('^{{\\s*args[.].*}}$') && !(match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim() in dyn(values)),
-           {'rule': 'an-template-arg-declared', 'path': 'spec.metrics[%s]'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric))]),
-           'message': '%s is not in spec.args; add it, unless a template used with this one declares it'.format([match])})))[0].filter(f, f != []) : [])
+           ['an-template-arg-declared', 'spec.metrics[%s]'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
+           '%s is not in spec.args; add it, unless a template used with this one declares it'.format([match])])))[0].filter(f, f != []) : [])
     - name: anArgValueAndFrom
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?args.orValue(0)) == list && variables.holds[side] ?
+         type(variables.spec[side].?args.orValue(0)) == list && variables.isAnalysisTemplateEtc[side] ?
           variables.spec[side].args.map(arg,
            type(arg) == map && type(arg.?value.orValue(0)) == string && type(arg.?valueFrom.orValue(0)) == map,
-           {'rule': 'an-arg-value-and-from', 'path': 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'message': 'has both value and valueFrom; remove one'}) : [])
+           ['an-arg-value-and-from', 'spec.args[%s]'.format([arg.?name.orValue(variables.spec[side].args.indexOf(arg))]), 'has both value and valueFrom; remove one']) : [])
     - name: anWebJsonPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' ?
-          variables.spec[side].metrics.map(metric,
-           type(metric) == map && type(metric.?provider.?web.?jsonPath.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.web) == map &&
-           [metric.provider.web.jsonPath].all(jsonPath, jsonPath != '' && !jsonPath.contains('{')),
-           {'rule': 'an-web-json-path', 'path': 'spec.metrics[%s].provider.web.jsonPath'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric))]),
-           'message': 'is read as plain text; write it as {$.field}', 'value': string(metric.provider.web.jsonPath)}) : [])
+         !(variables.objects[side].kind in ['Rollout', 'Experiment']) ?
+          variables.metrics2[side].map(metric,
+           type(metric) == map && type(metric.?provider.?web.?jsonPath.orValue(0)) == string && type(metric.provider) == map && type(metric.provider.web) == map && metric.provider.web.jsonPath != '' &&
+           !metric.provider.web.jsonPath.contains('{'),
+           ['an-web-json-path', 'spec.metrics[%s].provider.web.jsonPath'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]), 'is read as plain text; write it as {$.field}'] +
+           [metric.provider.web.jsonPath]) : [])
     - name: anConditionIfEvaluated
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?metrics.orValue(0)) == list && variables.objects[side].kind != 'Rollout' && variables.objects[side].kind != 'Experiment' ?
-          variables.spec[side].metrics.map(metric,
+         !(variables.objects[side].kind in ['Rollout', 'Experiment']) ?
+          variables.metrics2[side].map(metric,
            type(metric) == map && type(metric.?provider.orValue(0)) == map &&
            (metric.provider.?plugin.orValue(null) != null || type(metric.provider.?web.orValue(0)) == map && (type(metric.provider.web.?jsonPath.orValue(0)) == string ? metric.provider.web.jsonPath : '') == ''),
            ['successCondition', 'failureCondition'].map(item,
            type(metric[?item].orValue(dyn(0))) == string &&
-           [metric[item]].all(value,
-           (!value.matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
-           value.matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(value.findAll('[([]')) != size(value.findAll('[)\\]]')) && !value.matches('["\'`]')) &&
-           !value.matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]')),
-           {'rule': 'an-condition-if-evaluated', 'path': 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.spec[side].metrics.indexOf(metric)), item]),
-           'message': '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]]), 'value': string(metric[item])})).filter(f, f != []) : [])
+           (!metric[item].matches('^("(\\\\.|[^"\\\\])*"|\'(\\\\.|[^\'\\\\])*\'|\\x60[^\\x60]*\\x60|\\w*{{[^}]*}}[\\w=]*|([.]\\s*|#)[\\pL_$][\\pL\\d_$]*|[\\pL_$][\\pL\\d_$]*\\s*[(:]|(result|true|false|nil|and|or|not|in|matches|contains|startsWith|endsWith|as(Int|Float)|is(NaN|Inf|Nil)|default|\\d[\\d_]*(e\\d*)?|0[xob]\\w+)\\b|[=!<>]=|&&|[-+*/%^<>!?:|#,.()[\\]{}\\s])*$') ||
+           metric[item].matches('^\\s*([<>=&|]|[\\d.]+\\s*$)|([-+*/%<>=&|]|\\s(and|or))\\s*$') || size(metric[item].findAll('[([]')) != size(metric[item].findAll('[)\\]]')) && !metric[item].matches('["\'`]')) &&
+           !metric[item].matches('\\b(let|if|[bB]["\'])|;|/[/*]|[$]env|\\dE|0[XOB]|[^\\PZ ]|[\\v\\x85]'),
+           ['an-condition-if-evaluated', 'spec.metrics[%s].%s'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item]),
+           '"%s" cannot be evaluated; compare result by ==, >= or the like, with text in quotes'.format([metric[item]])] + [metric[item]])).filter(f, f != []) : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':8,'labels':110,'annotations':110}, {'':0,'fsType':1,'partition':2,'readOnly':4,'volumeID':1}, {'':0,'cachingMode':1,'diskName':1,'diskURI':1,'fsType':1,'kind':1,'readOnly':4},
@@ -369,102 +338,116 @@ spec:
         [{'Rollout':6109,'Experiment':6309,'AnalysisRun':6709,'AnalysisTemplate':6709,'ClusterAnalysisTemplate':6709}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
-          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
-          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
-           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+          !(type(v0[k]) == string && rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) == 1),
+          [v0[k]].map(x, x != null,
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [x] : x).map(v1,
            [type(v1) == map && t1 / 100 != 0 ?
            v1.map(k,
-           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
-           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
-           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           !(type(v1[k]) == string && rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) == 1),
+           [v1[k]].map(x, x != null,
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [x] : x).map(v2,
            [type(v2) == map && t2 / 100 != 0 ?
            v2.map(k,
-           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
-           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
-           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           !(type(v2[k]) == string && rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) == 1),
+           [v2[k]].map(x, x != null,
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [x] : x).map(v3,
            [type(v3) == map && t3 / 100 != 0 ?
            v3.map(k,
-           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
-           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
-           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           !(type(v3[k]) == string && rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) == 1),
+           [v3[k]].map(x, x != null,
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [x] : x).map(v4,
            [type(v4) == map && t4 / 100 != 0 ?
            v4.map(k,
-           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
-           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
-           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           !(type(v4[k]) == string && rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) == 1),
+           [v4[k]].map(x, x != null,
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [x] : x).map(v5,
            [type(v5) == map && t5 / 100 != 0 ?
            v5.map(k,
-           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
-           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
-           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           !(type(v5[k]) == string && rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) == 1),
+           [v5[k]].map(x, x != null,
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [x] : x).map(v6,
            [type(v6) == map && t6 / 100 != 0 ?
            v6.map(k,
-           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
-           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
-           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           !(type(v6[k]) == string && rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) == 1),
+           [v6[k]].map(x, x != null,
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [x] : x).map(v7,
            [type(v7) == map && t7 / 100 != 0 ?
            v7.map(k,
-           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
-           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
-           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           !(type(v7[k]) == string && rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) == 1),
+           [v7[k]].map(x, x != null,
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [x] : x).map(v8,
            [type(v8) == map && t8 / 100 != 0 ?
            v8.map(k,
-           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
-           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
-           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           !(type(v8[k]) == string && rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) == 1),
+           [v8[k]].map(x, x != null,
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [x] : x).map(v9,
            [type(v9) == map && t9 / 100 != 0 ?
            v9.map(k,
-           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
-           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
-           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           !(type(v9[k]) == string && rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) == 1),
+           [v9[k]].map(x, x != null,
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [x] : x).map(v10,
            [type(v10) == map && t10 / 100 != 0 ?
            v10.map(k,
-           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
-           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
-           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           !(type(v10[k]) == string && rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) == 1),
+           [v10[k]].map(x, x != null,
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [x] : x).map(v11,
            [type(v11) == map && t11 / 100 != 0 ?
            v11.map(k,
-           !(type(v11[k]) == string ? rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) in [1, 5, 6, 7, 8] : v11[k] == null),
-           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(v11[k]) != list ? 12 : t).map(t12,
-           (t12 % 100 / 50 == 0 ? [v11[k]] : v11[k]).map(v12,
+           !(type(v11[k]) == string && rows[t11 / 100][?k].orValue(rows[t11 / 100]['']) == 1),
+           [v11[k]].map(x, x != null,
+           [rows[t11 / 100][?k].orValue(rows[t11 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t12,
+           (t12 % 100 / 50 == 0 ? [x] : x).map(v12,
            [type(v12) == map && t12 / 100 != 0 ?
            v12.map(k,
-           !(type(v12[k]) == string ? rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) in [1, 5, 6, 7, 8] : v12[k] == null),
-           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(v12[k]) != list ? 12 : t).map(t13,
-           (t13 % 100 / 50 == 0 ? [v12[k]] : v12[k]).map(v13,
+           !(type(v12[k]) == string && rows[t12 / 100][?k].orValue(rows[t12 / 100]['']) == 1),
+           [v12[k]].map(x, x != null,
+           [rows[t12 / 100][?k].orValue(rows[t12 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t13,
+           (t13 % 100 / 50 == 0 ? [x] : x).map(v13,
            [type(v13) == map && t13 / 100 != 0 ?
            v13.map(k,
-           !(type(v13[k]) == string ? rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) in [1, 5, 6, 7, 8] : v13[k] == null),
-           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(v13[k]) != list ? 12 : t).map(t14,
-           (t14 % 100 / 50 == 0 ? [v13[k]] : v13[k]).map(v14,
+           !(type(v13[k]) == string && rows[t13 / 100][?k].orValue(rows[t13 / 100]['']) == 1),
+           [v13[k]].map(x, x != null,
+           [rows[t13 / 100][?k].orValue(rows[t13 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t14,
+           (t14 % 100 / 50 == 0 ? [x] : x).map(v14,
            [type(v14) in allowed[t14 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t14, t13, t12, type(v14), strings.quote('%s'.format([v14]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : v13[k].indexOf(v14)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t14 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v14) == map && has(v14.name) ? v14.name : x.indexOf(v14)])))).join()).join())[0]).join()).join() :
            type(v13) in allowed[t13 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t13, t12, t11, type(v13), strings.quote('%s'.format([v13]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : v12[k].indexOf(v13)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t13 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v13) == map && has(v13.name) ? v13.name : x.indexOf(v13)])))).join()).join())[0]).join()).join() :
            type(v12) in allowed[t12 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t12, t11, t10, type(v12), strings.quote('%s'.format([v12]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : v11[k].indexOf(v12)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t12 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v12) == map && has(v12.name) ? v12.name : x.indexOf(v12)])))).join()).join())[0]).join()).join() :
            type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : x.indexOf(v11)])))).join()).join())[0]).join()).join() :
            type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : x.indexOf(v10)])))).join()).join())[0]).join()).join() :
            type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : x.indexOf(v9)])))).join()).join())[0]).join()).join() :
            type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : x.indexOf(v8)])))).join()).join())[0]).join()).join() :
            type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : x.indexOf(v7)])))).join()).join())[0]).join()).join() :
            type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : x.indexOf(v6)])))).join()).join())[0]).join()).join() :
            type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : x.indexOf(v5)])))).join()).join())[0]).join()).join() :
            type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : x.indexOf(v4)])))).join()).join())[0]).join()).join() :
            type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : x.indexOf(v3)])))).join()).join())[0]).join()).join() :
            type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : x.indexOf(v2)])))).join()).join())[0]).join()).join() :
            type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+           s.replace('\n', '\n\u000b' + strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : x.indexOf(v1)])))).join()).join())[0]).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
         variables.sides.map(side,
@@ -472,8 +455,8 @@ spec:
          lines.map(line, line.split('\t')).map(parts,
           [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
           int(parts[1]) % 50 == 0 ?
-           {'rule': 'unknown-field', 'path': steps.join('.').replace('.[', '['),
-           'message': 'unknown field' +
+           ['unknown-field', steps.join('.').replace('.[', '['),
+           'unknown field' +
            (side == 1 || size(lines) > 20 ? '' :
            [steps[size(steps) - 1]].map(name,
            size(name) > 64 ? '' :
@@ -486,7 +469,7 @@ spec:
            (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
            size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
            [variables.shapeRows[int(parts[2]) / 100].filter(field, variables.shapeRows[int(parts[2]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[2]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]),
-           'value': steps[size(steps) - 1]} : {})[0]).filter(f, size(f) > 0))[0])
+           steps[size(steps) - 1]] : [])[0]).filter(f, size(f) > 0))[0])
     - name: shapeFindings
       expression: |-
         variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -501,16 +484,18 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -518,16 +503,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
@@ -536,7 +519,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-rollouts; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-rollouts; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -547,7 +530,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:
@@ -570,7 +553,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "93f12837736c"
+    vapsmith/pack-version: "7c2590165886"
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: e914515f0904
+    vapsmith/policy-version: d4a47ab273ae
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -32,25 +32,7 @@ spec:
           - UPDATE
         resources:
           - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusterworkflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronworkflows
         scope: "*"
     matchPolicy: Equivalent
@@ -97,260 +79,110 @@ spec:
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
         has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
-        [object.kind == 'CronWorkflow' ? spec.?workflowSpec.orValue(null) : object.spec].all(spec2,
-        type(spec2) == map &&
-        [has(spec2.entrypoint) && type(spec2.entrypoint) == string ? spec2.entrypoint : ''].all(entrypoint,
-        [has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []].all(templates,
-        [has(spec2.onExit) && type(spec2.onExit) == string ? spec2.onExit : ''].all(onExit,
-        [object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ?
-          (size(templates) == 1 ? templates.map(template, type(template) == map, '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('') :
-         [['<' + entrypoint + '><' + onExit + '>' +
-           templates.map(template,
-           type(template) == map &&
-           (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-           ('<' + entrypoint + '><' + onExit + '>').contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join('')].map(value,
-          value +
-          templates.map(template,
-           type(template) == map &&
-           (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-           value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-           (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].map(value,
-         value +
-         templates.map(template,
-          type(template) == map &&
-          (has(template.steps) && type(template.steps) == list ||
-           has(template.dag) && type(template.dag) == map && (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') == '' &&
-           (!has(template.dag.tasks) || type(template.dag.tasks) != list ||
-           !template.dag.tasks.exists(task,
-           type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)))) &&
-          value.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-          (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list ?
-           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
-           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
-           group.map(item,
-           type(item) == map && (has(item.when) && type(item.when) == string ? item.when : '') == '' && (has(item.withParam) && type(item.withParam) == string ? item.withParam : '') == '' &&
-           (!has(item.withSequence) || type(item.withSequence) != map) && (!has(item.continueOn) || type(item.continueOn) != map) && (!has(item.inline) || type(item.inline) != map),
-           '<' + (has(item.template) && type(item.template) == string ? item.template : '') + '>')) : []).map(group, group.join()).join()).join(''))[0]].all(values,
-        [((has(spec2.podSpecPatch) && type(spec2.podSpecPatch) == string ? spec2.podSpecPatch : '') == '' &&
-          !(has(spec2.templateDefaults) && type(spec2.templateDefaults) == map ? '%s'.format([spec2.templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
-           templates.map(template,
-           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-           values.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && (!has(template.steps) || type(template.steps) != list) &&
-           (!has(template.dag) || type(template.dag) != map) && (!has(template.suspend) || type(template.suspend) != map) && (!has(template.http) || type(template.http) != map) &&
-           (!has(template.plugin) || type(template.plugin) != map) && (has(template.podSpecPatch) && type(template.podSpecPatch) == string ? template.podSpecPatch : '') == '',
-           '<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') : []).join('')].all(values2,
-        (!has(spec2.templates) || type(spec2.templates) != list ||
+        [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
+        type(spec) == map &&
+        [has(spec.templates) && type(spec.templates) == list ? spec.templates : []].all(templates,
+        (!has(spec.templates) || type(spec.templates) != list ||
          [templates.map(template, type(template) == map, has(template.name) && type(template.name) == string ? template.name : '')].all(names,
          [templates.filter(template, type(template) == map)].all(templates2,
-         [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-         [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map,
-           '{{workflow.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values3,
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map,
+           '{{workflow.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values,
          templates.all(template,
           type(template) != map ||
-          [has(template.name) && type(template.name) == string ? template.name : ''].all(name,
           [has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].all(tasks,
           [has(template.steps) && type(template.steps) == list ? template.steps : []].all(steps,
           [has(template.dag) && type(template.dag) == map].all(hasDag,
           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           '{{inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values4,
+           '{{inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values2,
           (!has(template.steps) || type(template.steps) != list) && !hasDag &&
           ('%s'.format([template]) + '}}').findAll('{{.*?}}').all(match,
-           match in dyn(values4) || match in dyn(values3) || match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}']) ||
+           match in dyn(values2) || match in dyn(values) || match in ['{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}', '{{workflow.status}}', '{{workflow.creationTimestamp}}'] ||
+           !match.matches('^{{[^=\\w]*(inputs|item|pod|steps|tasks|workflow)\\.')) ||
           [steps.filter(step, type(step) == list)].all(steps2,
           [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
-           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values5,
+           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values3,
           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (has(item.name) && type(item.name) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].all(parts,
-          [steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (has(item.name) && type(item.name) == string ? item.name : '').contains('{{')))].all(holds,
           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names3,
-          [tasks.exists(task, type(task) == map && (has(task.name) && type(task.name) == string ? task.name : '').contains('{{'))].all(holds2,
           [tasks.filter(task, type(task) == map)].all(tasks2,
           [[dyn(steps.map(step, type(step) == list, step.filter(item, type(item) == map)))].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].all(items,
-          [[dyn(steps.map(step, type(step) == list, step.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')))].map(lists,
-           [lists.map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].all(names4,
           ((hasDag || has(template.steps) && type(template.steps) == list ? ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
            [[dyn([dyn(has(template.steps) && type(template.steps) == list || hasDag ? template.?outputs.orValue(null) : template),
            dyn(has(template.steps) && type(template.steps) == list || hasDag ? (has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '') :
            '%s'.format([template]).replace(has(template.inputs) && type(template.inputs) == map ? '%s'.format([template.inputs]) : '', '') +
            (has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           (name == entrypoint && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' &&
-           size(has(spec2.arguments) && type(spec2.?arguments.?artifacts.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.artifacts : []) == 0 ?
+           ((has(template.name) && type(template.name) == string ? template.name : '') == (has(spec.entrypoint) && type(spec.entrypoint) == string ? spec.entrypoint : '') &&
+           !(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) &&
+           size(has(spec.arguments) && type(spec.?arguments.?artifacts.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.artifacts : []) == 0 ?
            (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([template.inputs.artifacts]) : '') :
            (has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []).map(artifact, type(artifact) == map, has(artifact.path) && type(artifact.path) == string ? artifact.path : '').join('\n')))]),
            dyn([dyn(template.?dag.orValue(null)), has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''])]]).all(group,
            group.all(item,
-           [item[0]].all(item2,
-           [(type(item2.?inline.?inputs.?parameters.orValue(0)) == list && type(item2) == map && type(item2.inline) == map && type(item2.inline.inputs) == map ? item2.inline.inputs.parameters : []).map(parameter, type(parameter) == map,
-           'inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : ''))].all(values6,
-           [parts.indexOf(type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') < 0 ? parts.indexOf(type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') :
-           parts.indexOf(type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') - 1].all(parts2,
-           [[(type(item2.?depends.orValue(0)) == string && type(item2) == map ? item2.depends : '') + ' ' +
-           (type(item2.?dependencies.orValue(0)) == list && type(item2) == map ? item2.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].all(parts3,
+           [parts.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') < 0 ?
+           parts.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') :
+           parts.indexOf(type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') - 1].all(parts2,
            (item[1] + '}}').findAll('{{.*?}}').all(match,
-           match in dyn(values4) || match in dyn(values3) || match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}'] ||
-           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts4,
-           parts4.contains('{{') ||
-           (!parts4.startsWith('inputs.') || parts4 in dyn(values5) || parts4.startsWith('inputs.artifacts.') || parts4 == 'inputs.parameters' || parts4 in dyn(values6)) &&
-           (!parts4.startsWith('inputs.artifacts.') ||
+           match in dyn(values2) || match in dyn(values) || match in ['{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}', '{{workflow.status}}', '{{workflow.creationTimestamp}}'] ||
+           !match.matches('^{{[^=\\w]*(inputs|item|pod|steps|tasks|workflow)\\.') ||
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts3,
+           parts3.contains('{{') ||
+           (!parts3.startsWith('inputs.') || parts3 in dyn(values3) || parts3.startsWith('inputs.artifacts.') || parts3 == 'inputs.parameters') &&
+           (!parts3.startsWith('inputs.artifacts.') ||
            has(template.inputs) && type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map &&
            template.inputs.artifacts.exists(artifact,
            type(artifact) == map &&
-           (parts4 == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
-           parts4 == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' && (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
-           (!parts4.startsWith('pod.') ||
-           parts4 == 'pod.name' && (!has(template.steps) || type(template.steps) != list) && !hasDag && (!has(template.suspend) || type(template.suspend) != map) &&
+           (parts3 == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') ||
+           parts3 == 'inputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') + '.path' && (has(artifact.path) && type(artifact.path) == string ? artifact.path : '') != ''))) &&
+           (!parts3.startsWith('pod.') ||
+           parts3 == 'pod.name' && (!has(template.steps) || type(template.steps) != list) && !hasDag && (!has(template.suspend) || type(template.suspend) != map) &&
            (!has(template.http) || type(template.http) != map) && (!has(template.plugin) || type(template.plugin) != map)) &&
-           [parts4.split('.', 2)[?1].orValue('')].all(part,
-           (!parts4.startsWith('item.') ||
-           ([type(item2) == map ? [item2] : []] + steps2).exists(group2,
-           group2.exists(item3,
-           type(item3) == map &&
-           ((has(item3.withParam) && type(item3.withParam) == string ? item3.withParam : '') != '' ||
-           has(item3.withItems) && type(item3.withItems) == list &&
-           item3.withItems.exists(withItem, withItem != null && (part in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part.startsWith('['))))))) &&
-           [part.split('.', 2)[0]].all(parts5,
-           (!parts4.startsWith('workflow.') || parts5 in ['parameters', 'labels', 'annotations'] || part in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
-           parts4.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)')) &&
-           (!parts4.startsWith('workflow.outputs.') || !(part.split('.', 2)[?1].orValue('').split('.', 2)[0] in ['parameters', 'artifacts'])) &&
-           (object.kind == 'WorkflowTemplate' || object.kind == 'ClusterWorkflowTemplate' ||
-           (!parts4.startsWith('workflow.parameters.') || parts4.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts4.split('parameters.', 2)[?1].orValue('') == 'json') &&
-           (!parts4.startsWith('workflow.') ||
-           (!(parts5 in ['labels', 'annotations']) ||
-           [object.kind == 'CronWorkflow' ? spec.?workflowMetadata.orValue(null) : object.metadata].all(metadata,
-           metadata[?parts5][?part.split('.', 2)[?1].orValue('')].orValue(dyn(null)) != null && type(metadata) == map && type(metadata[parts5]) == map) ||
-           has(spec2.workflowMetadata) && spec2.?workflowMetadata[?parts5][?part.split('.', 2)[?1].orValue('')].orValue(dyn(null)) != null && type(spec2.workflowMetadata) == map &&
-           type(spec2.workflowMetadata[parts5]) == map ||
-           parts5 == 'labels' &&
-           has(spec2.workflowMetadata) && type(spec2.?workflowMetadata.?labelsFrom[?part.split('.', 2)[?1].orValue('')].orValue(dyn(0))) == map && type(spec2.workflowMetadata) == map &&
-           type(spec2.workflowMetadata.labelsFrom) == map || part.split('.', 2)[?1].orValue('') in ['', 'json'] || part.split('.', 2)[?1].orValue('').startsWith('workflows.argoproj.io/')) &&
-           (parts4 != 'workflow.priority' || has(spec2.priority) && type(spec2.priority) == int) && (parts4 != 'workflow.failures' || onExit != ''))) &&
-           (parts5.startsWith('name') ||
-           (!parts4.startsWith('steps.') ||
-           parts5 in dyn(parts) &&
-           ((type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') == '' || (parts.indexOf(parts5) < 0 ? parts.indexOf(parts5) : parts.indexOf(parts5) - 1) < parts2 ||
-           parts5 == (type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : '') &&
-           (part.split('.', 2)[?1].orValue('') == 'status' || type(item2.?hooks.?exit.orValue(0)) == map && type(item2) == map && type(item2.hooks) == map ||
-           (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') != '')) || holds) &&
-           [dyn(tasks2)[?names3.indexOf(parts5)].orValue(dyn(null))].all(task,
-           [hasDag ? task : dyn(items)[?names4.indexOf(parts5)].orValue(dyn(null))].all(task2,
-           type(task2) != map || !parts4.startsWith('steps.') && !parts4.startsWith('tasks.') || part.split('.', 2)[?1].orValue('') in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
-           [has(task2.inline) && type(task2.inline) == map ? task2.inline : dyn(templates2)[?names.indexOf(has(task2.template) && type(task2.template) == string ? task2.template : '')].orValue(dyn(null))].all(inline,
+           [parts3.split('.', 2)[?1].orValue('')].all(part,
+           (!parts3.startsWith('item.') ||
+           ([type(item[0]) == map ? [item[0]] : []] + steps2).exists(group2,
+           group2.exists(item2,
+           type(item2) == map &&
+           ((has(item2.withParam) && type(item2.withParam) == string ? item2.withParam : '') != '' ||
+           has(item2.withItems) && type(item2.withItems) == list &&
+           item2.withItems.exists(withItem, withItem != null && (part in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part.startsWith('['))))))) &&
+           (!parts3.startsWith('workflow.outputs.') || !(part.split('.', 2)[?1].orValue('').split('.', 2)[0] in ['parameters', 'artifacts'])) &&
+           [part.split('.', 2)[0]].all(parts4,
+           [parts.indexOf(parts4) < 0 ? parts.indexOf(parts4) : parts.indexOf(parts4) - 1].all(parts5,
+           (!parts3.startsWith('steps.') || parts4 in dyn(parts) && ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' || parts5 < parts2)) &&
+           [hasDag ? dyn(tasks2)[?names3.indexOf(parts4)].orValue(dyn(null)) : dyn(items)[?parts5].orValue(dyn(null))].all(task,
+           type(task) != map || !parts3.startsWith('steps.') && !parts3.startsWith('tasks.') || part.split('.', 2)[?1].orValue('') in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
+           [has(task.inline) && type(task.inline) == map ? task.inline : dyn(templates2)[?names.indexOf(has(task.template) && type(task.template) == string ? task.template : '')].orValue(dyn(null))].map(inline,
+           type(inline) == map ?
            [part.split('.', 2)[?1].orValue('')].all(part2,
-           type(inline.?outputs.?parameters.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map &&
-           inline.outputs.parameters.exists(parameter,
-           type(parameter) == map &&
-           (part2 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') ||
-           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').contains('{{')))) ||
-           [part.split('.', 2)[?1].orValue('')].all(part2,
-           type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline) == map && type(inline.outputs) == map &&
-           inline.outputs.artifacts.exists(artifact,
-           type(artifact) == map &&
-           (part2 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '') || (has(artifact.name) && type(artifact.name) == string ? artifact.name : '').contains('{{')))) ||
-           part.split('.', 2)[?1].orValue('') in ['outputs.result', 'exitCode'] &&
-           (type(inline.?container.orValue(0)) == map && type(inline) == map || type(inline.?script.orValue(0)) == map && type(inline) == map || type(inline.?data.orValue(0)) == map && type(inline) == map ||
-           type(inline.?http.orValue(0)) == map && type(inline) == map || type(inline.?plugin.orValue(0)) == map && type(inline) == map ||
-           type(inline.?containerSet.?containers.orValue(0)) == list && type(inline) == map && type(inline.containerSet) == map &&
-           inline.containerSet.containers.exists(container,
-           type(container) == map &&
-           ('main' == container.?name.orValue(null) || (has(container.name) && type(container.name) == string ? container.name : '').contains('{{') ||
-           size(has(task2.withItems) && type(task2.withItems) == list ? task2.withItems : []) != 0 || (has(task2.withParam) && type(task2.withParam) == string ? task2.withParam : '') != ''))) ||
-           part.split('.', 2)[?1].orValue('') == 'outputs.parameters' &&
-           (size(has(task2.withItems) && type(task2.withItems) == list ? task2.withItems : []) != 0 || (has(task2.withParam) && type(task2.withParam) == string ? task2.withParam : '') != '') ||
-           part.split('.', 2)[?1].orValue('') == 'ip' && true == (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null) ||
-           type(inline) != map && part.split('.', 2)[?1].orValue('').matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))) &&
-           (!parts4.startsWith('tasks.') || (parts5 in dyn(names3) || holds2) && (part.split('.', 2)[?1].orValue('') != 'status' || type(task.?hooks.orValue(0)) == map && type(task) == map || parts5 in dyn(parts3))))))))))))))))))))))))) &&
-          [!has(template.name) || type(template.name) != string].all(holds,
-          (!hasDag && (!has(template.steps) || type(template.steps) != list) ||
-           [tasks.exists(task, type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map))].all(holds2,
-           [!values.contains('<' + name + '>')].all(holds3,
-           ([tasks] + steps.filter(step, type(step) == list)).all(group,
-           group.all(item,
-           holds || type(item) != map || !has(item.when) || type(item.when) != string ||
-           !item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ||
-           name == '' || holds3 || (has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') != '' || holds2))))) &&
-          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
-           [!values.contains('<' + name + '>')].all(holds2,
-           tasks.all(task,
-           holds || type(task) != map || !has(task.depends) || type(task.depends) != string || task.depends.trim() == '' || task.depends.contains('{{') || name == '' || holds2 ||
-           (has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : '') != '' ||
-           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')'))))) &&
-          ((has(template.timeout) && type(template.timeout) == string ? [template.timeout] : []) +
-           (has(template.suspend) && type(template.?suspend.?duration.orValue(0)) == string && type(template.suspend) == map ? [template.suspend.duration] : [])).all(item,
-           holds || type(item) != string || name == '' || !values.contains('<' + name + '>') || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
-          [!values.contains('<' + name + '>')].all(holds2,
-          (((has(template.dag) && type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') == '' &&
-           !tasks.exists(task, type(task) == map && ((has(task.depends) && type(task.depends) == string ? task.depends : '').matches('[^-\\w\\s&()]') || has(task.continueOn) && type(task.continueOn) == map)) &&
-           (hasDag || has(template.steps) && type(template.steps) == list) ?
-           ([tasks] + steps.filter(step, type(step) == list)).map(group,
-           group.map(item, type(item) == map && has(item.when) && type(item.when) == string, item.when.findAll('{{ *=[^{}]*}}').map(match, match.split('=', 2)[?1].orValue('')))) : []) +
-           [[(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
-           type(parameter) == map && (!has(parameter.valueFrom) || parameter.?valueFrom.?default.orValue(null) == null || type(parameter.valueFrom) != map),
-           has(parameter.valueFrom) && type(parameter.?valueFrom.?expression.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.expression : '')]] +
-           [[(has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           has(artifact.fromExpression) && type(artifact.fromExpression) == string ? artifact.fromExpression : '')]]).all(group,
-           group.all(group2,
-           group2.all(item,
-           holds ||
-           !item.matches('^(\'[^\'\\\\]*\'|"[^"\\\\]*"|[^\'"{}\\x60])*(^|[^\'"{}\\x60.\\w])(\\w+(\\.\\w+|\\[\'[^\']*\'\\])\\.)?((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])') ||
-           item.contains('let ') || name == '' || holds2)))) &&
-          (holds || name == '' ||
-           (!has(template.memoize) || type(template.memoize) != map || !values.contains('<' + name + '>') ||
-           (!has(template.memoize.maxAge) || type(template.memoize.maxAge) != string || template.memoize.maxAge == '' || template.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') ||
-           template.memoize.maxAge.contains('{{')) &&
-           (has(spec2.templateDefaults) && type(spec2.?templateDefaults.?memoize.orValue(0)) == map && type(spec2.templateDefaults) == map ||
-           !(has(template.memoize.key) && type(template.memoize.key) == string ? template.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') &&
-           (has(template.memoize.cache) && type(template.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template.memoize.cache) == map && type(template.memoize.cache.configMap) == map ?
-           template.memoize.cache.configMap.name : '') != '')) &&
-           (!has(template.resource) || type(template.resource) != map || !values.contains('<' + name + '>') ||
-           [?template.resource.?successCondition, ?template.resource.?failureCondition].all(item,
-           type(item) != string ||
-           (item + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') ||
-           item.contains('{{') && !item.matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')) &&
-           (!has(template.resource.action) || type(template.resource.action) != string || template.resource.action != 'delete' ||
-           !((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? template.resource.successCondition : '') +
-           (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? template.resource.failureCondition : '')).matches('^[^{]') &&
-           size(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) == 0)) &&
-           (!values2.contains('<' + name + '>') ||
-           [has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []].all(sidecars,
-           [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
-           ([?template.?container, ?template.?script, ?template.?containerSet] + sidecars + containers +
+           has(inline.outputs) && type(inline.?outputs.?parameters.orValue(0)) == list && type(inline.outputs) == map &&
+           inline.outputs.parameters.exists(parameter, type(parameter) == map && part2 == 'outputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '')) ||
+           has(inline.outputs) && type(inline.?outputs.?artifacts.orValue(0)) == list && type(inline.outputs) == map &&
+           inline.outputs.artifacts.exists(artifact, type(artifact) == map && part2 == 'outputs.artifacts.' + (has(artifact.name) && type(artifact.name) == string ? artifact.name : '')) ||
+           part2 == 'outputs.result' && (has(inline.container) && type(inline.container) == map || has(inline.script) && type(inline.script) == map)) :
+           part.split('.', 2)[?1].orValue('').matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$'))[0]) &&
+           (object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] ||
+           (!parts3.startsWith('workflow.parameters.') || parts3.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts3.split('parameters.', 2)[?1].orValue('') == 'json') &&
+           (!parts3.startsWith('workflow.') ||
+           (parts3 != 'workflow.priority' || has(spec.priority) && type(spec.priority) == int) && (parts3 != 'workflow.failures' || (has(spec.onExit) && type(spec.onExit) == string ? spec.onExit : '') != ''))) &&
+           (!parts3.startsWith('workflow.') ||
+           !(parts4 in ['labels', 'annotations']) &&
+           (parts4 in ['parameters', 'labels', 'annotations'] || part in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'] ||
+           parts3.matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)'))) &&
+           (!parts3.startsWith('tasks.') || parts4 in dyn(names3) && part.split('.', 2)[?1].orValue('') != 'status')))))))))))))))) &&
+          [has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []].all(containers,
+          ([?template.?container, ?template.?script, ?template.?containerSet] + (has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + containers +
            (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : [])).all(item,
            type(item) != map ||
            (!has(item.image) || type(item.image) != string || !item.image.matches('^\\s|\\s$')) &&
+           [has(item.resources) && type(item.resources) == map ? item.resources : {}].all(resources,
+           [has(resources.requests) && type(resources.requests) == map ? resources.requests : {}].all(requests,
            ['cpu', 'memory', 'ephemeral-storage'].all(item2,
-           !has(item.resources) || item.?resources.?requests[?item2].orValue(dyn(null)) == null || type(item.resources) != map || type(item.resources.requests) != map ||
-           !has(item.resources.limits) || item.resources.?limits[?item2].orValue(dyn(null)) == null || type(item.resources.limits) != map ||
-           ['%s'.format([item.resources.requests[item2]]).trim()].all(text2,
-           ['%s'.format([item.resources.limits[item2]]).trim()].all(text3,
-           !(!text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && !text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text2).compareTo(quantity(text3)) > 0 : false) ||
-           (!text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) -
-           (!text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text3).asApproximateFloat() : 0.0) < 0.0009999))) &&
+           requests[?item2].orValue(dyn(null)) == null || !has(resources.limits) || resources.?limits[?item2].orValue(dyn(null)) == null || type(resources.limits) != map ||
+           !(!'%s'.format([requests[item2]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([requests[item2]]).trim()) &&
+           !'%s'.format([resources.limits[item2]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([resources.limits[item2]]).trim()) ?
+           quantity('%s'.format([requests[item2]]).trim()).compareTo(quantity('%s'.format([resources.limits[item2]]).trim())) > 0 : false)) &&
            (!has(item.imagePullPolicy) || type(item.imagePullPolicy) != string || item.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'] || item.imagePullPolicy.contains('{{')) &&
            (!has(item.securityContext) || type(item.?securityContext.?privileged.orValue(0)) != bool || type(item.securityContext) != map ||
            !has(item.securityContext.allowPrivilegeEscalation) || type(item.securityContext.allowPrivilegeEscalation) != bool || !item.securityContext.privileged || item.securityContext.allowPrivilegeEscalation) &&
@@ -372,90 +204,66 @@ spec:
            (!has(item2.configMapRef) || type(item2.configMapRef) != map || !has(item2.secretRef) || type(item2.secretRef) != map) &&
            (has(item2.configMapRef) && type(item2.?configMapRef.?name.orValue(0)) == string && type(item2.configMapRef) == map ? item2.configMapRef.name : '') +
            (has(item2.secretRef) && type(item2.?secretRef.?name.orValue(0)) == string && type(item2.secretRef) == map ? item2.secretRef.name : '') != '')) &&
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].all(item2,
-           type(item[?item2].orValue(dyn(0))) != map ||
-           size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item3, item[item2][?item3].orValue(dyn(null)) != null, 1)) == 1 &&
-           ['httpGet', 'tcpSocket', 'grpc'].all(item3,
-           item[item2][?item3].orValue(dyn(null)) == null ||
-           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) >= 1 &&
-           (type(item[item2][item3].?port.orValue(null)) == int && type(item[item2][item3]) == map ? item[item2][item3].port : 0) <= 65535 ||
-           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') &&
-           size(type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '') <= 15 ||
-           (type(item[item2][item3].?port.orValue(0)) == string && type(item[item2][item3]) == map ? item[item2][item3].port : '').contains('{{')) &&
-           (!has(item[item2].successThreshold) || type(item[item2].successThreshold) != int || item[item2].successThreshold <= 1 || item2 == 'readinessProbe') &&
-           (!has(item[item2].terminationGracePeriodSeconds) || type(item[item2].terminationGracePeriodSeconds) != int || item2 != 'readinessProbe')) &&
-           (!has(item.resources) || type(item.resources) != map ||
-           [item.resources].all(resources,
-           [?resources.?requests, ?resources.?limits].all(request2, type(request2) != map || request2.all(key, key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{'))) &&
-           (!has(resources.requests) || type(resources.requests) != map ||
-           resources.requests.all(key,
-           resources.requests[?key].orValue(dyn(null)) == null || !has(resources.limits) || resources.?limits[?key].orValue(dyn(null)) == null || type(resources.limits) != map ||
-           key in ['cpu', 'memory', 'ephemeral-storage'] ||
-           ['%s'.format([resources.requests[key]]).trim()].all(text2,
-           ['%s'.format([resources.limits[key]]).trim()].all(text3,
-           !(!text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && !text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text2).compareTo(quantity(text3)) > 0 : false) &&
-           (!(!text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && !text3.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text3) ? quantity(text2).compareTo(quantity(text3)) < 0 : false) ||
-           key.contains('kubernetes.io/')))))))) &&
-           (!has(item.ports) || type(item.ports) != list ||
-           item.ports.all(port,
-           type(port) != map ||
-           (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) >= 1 && (has(port.containerPort) && type(port.containerPort) == int ? port.containerPort : 0) <= 65535 &&
-           (!has(port.hostPort) || type(port.hostPort) != int || port.hostPort >= 0 && port.hostPort <= 65535) &&
-           (!has(port.protocol) || type(port.protocol) != string || port.protocol in ['', 'TCP', 'UDP', 'SCTP'] || port.protocol.contains('{{')) &&
-           (!has(port.name) || type(port.name) != string || port.name == '' || port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') && size(port.name) <= 15 || port.name.contains('{{'))) &&
-           (size(item.ports) <= 1 ||
-           [dyn(item.ports.map(port, type(port) == map, has(port.name) && type(port.name) == string ? port.name : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
            (!has(item.volumeMounts) || type(item.volumeMounts) != list ||
            item.volumeMounts.all(mount,
            type(mount) != map ||
            (!has(mount.subPath) || type(mount.subPath) != string || !has(mount.subPathExpr) || type(mount.subPathExpr) != string || mount.subPath == '' || mount.subPathExpr == '') &&
            ['subPath', 'subPathExpr'].all(item2, type(mount[?item2].orValue(dyn(0))) != string || !mount[item2].matches('^/|(^|/)[.][.](/|$)')) &&
-           (!has(mount.mountPropagation) || type(mount.mountPropagation) != string || mount.mountPropagation in ['', 'None', 'HostToContainer'] ||
-           mount.mountPropagation == 'Bidirectional' &&
-           true == (has(item.securityContext) && item.?securityContext.?privileged.orValue(null) != null && type(item.securityContext) == map ? item.securityContext.privileged : null) ||
-           mount.mountPropagation.contains('{{')) && (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
+           (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : '') != '') &&
+           !item.volumeMounts.exists(mount, type(mount) == map && has(mount.mountPropagation) && type(mount.mountPropagation) == string) &&
            (size(item.volumeMounts) <= 1 ||
-           [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))) &&
-           (!has(template.initContainers) || type(template.initContainers) != list ||
+           [dyn(item.volumeMounts.map(mount, type(mount) == map, has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
+           (!has(item.resources) || type(item.resources) != map ||
+           [?item.resources.?requests, ?item.resources.?limits].all(request2, type(request2) != map || request2.all(key, key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') || key.contains('{{'))) &&
+           (!has(resources.requests) || type(resources.requests) != map || !requests.exists(key, !(key in ['cpu', 'memory', 'ephemeral-storage'])))))) && (!has(item.ports) || type(item.ports) != list) &&
+           (!has(item.livenessProbe) || type(item.livenessProbe) != map) && (!has(item.readinessProbe) || type(item.readinessProbe) != map) && (!has(item.startupProbe) || type(item.startupProbe) != map)) &&
+          (!has(template.initContainers) || type(template.initContainers) != list ||
            containers.all(container,
            type(container) != map ||
-           [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{')].all(holds2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || 'Always' == container.?restartPolicy.orValue(null) || holds2)))) &&
-           (sidecars + containers).all(sidecar,
-           type(sidecar) != map || !has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !has(sidecar.volumeMounts) || type(sidecar.volumeMounts) != list || !sidecar.mirrorVolumeMounts ||
-           [(has(template.container) && type(template.?container.?volumeMounts.orValue(0)) == list && type(template.container) == map ? template.container.volumeMounts : []) +
-           (has(template.script) && type(template.?script.?volumeMounts.orValue(0)) == list && type(template.script) == map ? template.script.volumeMounts : [])].all(mounts,
-           sidecar.volumeMounts.all(mount,
-           type(mount) != map ||
-           !mounts.exists(mount2,
-           type(mount2) == map && (has(mount2.mountPath) && type(mount2.mountPath) == string ? mount2.mountPath : '') == (has(mount.mountPath) && type(mount.mountPath) == string ? mount.mountPath : ''))))) &&
-           ((!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.initContainers) || type(template.initContainers) != list) &&
-           (!has(template.containerSet) || type(template.containerSet) != map) ||
-           [sidecars + containers.filter(container, type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '') != '')].all(sidecars2,
-           (sidecars2.map(sidecar, type(sidecar) == map, sidecar.?name.orValue(null)) +
-           (has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container,
-           type(container) == map && (has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$'),
-           container.?name.orValue(null))).all(name2, type(name2) != string || name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]')) &&
-           [sidecars2.map(sidecar, type(sidecar) == map, has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : '')].all(names3,
-           [(has(template.containerSet) && type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names4,
-           sidecars2.all(sidecar,
-           type(sidecar) != map ||
-           [has(sidecar.name) && type(sidecar.name) == string ? sidecar.name : ''].all(name2,
-           names3.indexOf(name2) >= names3.lastIndexOf(name2) && !(name2 in dyn(names4)) && (name2 != 'main' || has(template.containerSet) && type(template.containerSet) == map)))))))))))))))))))))) &&
+           [(has(container.restartPolicy) && type(container.restartPolicy) == string ? container.restartPolicy : '').contains('{{')].all(holds,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container[?item].orValue(dyn(null)) == null || 'Always' == container.?restartPolicy.orValue(null) || holds)))) &&
+          ((has(template.sidecars) && type(template.sidecars) == list ? template.sidecars : []) + containers).all(sidecar,
+           type(sidecar) != map || !has(sidecar.mirrorVolumeMounts) || type(sidecar.mirrorVolumeMounts) != bool || !sidecar.mirrorVolumeMounts) && (!has(template.sidecars) || type(template.sidecars) != list) &&
+          (!has(template.containerSet) || type(template.containerSet) != map) && size(containers) <= 1 &&
+          containers.all(container,
+           type(container) != map || (has(container.name) && type(container.name) == string ? container.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && 'main' != container.?name.orValue(null))) &&
+          (!hasDag && (!has(template.steps) || type(template.steps) != list) ||
+           ([tasks] + steps.filter(step, type(step) == list)).all(group,
+           group.all(item,
+           type(item) != map || !has(item.when) || type(item.when) != string ||
+           !item.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])')))) &&
+          (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
+           tasks.all(task,
+           type(task) != map || !has(task.depends) || type(task.depends) != string || task.depends.trim() == '' || task.depends.contains('{{') ||
+           (task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') && size(task.depends.split('(')) == size(task.depends.split(')')))) &&
+          ([?template.?timeout] + (has(template.suspend) && type(template.suspend) == map ? [?template.suspend.?duration] : [])).all(item,
+           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
+          ((hasDag || has(template.steps) && type(template.steps) == list ?
+           ([tasks] + steps.filter(step, type(step) == list)).map(group,
+           group.map(item, type(item) == map && has(item.when) && type(item.when) == string, item.when.findAll('{{ *=[^{}]*}}').map(match, match.split('=', 2)[?1].orValue('')))) : []) +
+           [[(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
+           type(parameter) == map && (!has(parameter.valueFrom) || parameter.?valueFrom.?default.orValue(null) == null || type(parameter.valueFrom) != map),
+           has(parameter.valueFrom) && type(parameter.?valueFrom.?expression.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.expression : '')]] +
+           [[(has(template.outputs) && type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
+           has(artifact.fromExpression) && type(artifact.fromExpression) == string ? artifact.fromExpression : '')]]).all(group,
+           group.all(group2,
+           group2.all(item,
+           !item.matches('^(\'[^\'\\\\]*\'|"[^"\\\\]*"|[^\'"{}\\x60])*(^|[^\'"{}\\x60.\\w])(\\w+(\\.\\w+|\\[\'[^\']*\'\\])\\.)?((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])') ||
+           item.contains('let '))))))) &&
+          (!has(template.resource) || type(template.resource) != map ||
+           ((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? [template.resource.successCondition] : []) +
+           (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? [template.resource.failureCondition] : [])).all(item, type(item) != string) &&
+           (!has(template.resource.action) || type(template.resource.action) != string || template.resource.action != 'delete' ||
+           !((has(template.resource.successCondition) && type(template.resource.successCondition) == string ? template.resource.successCondition : '') +
+           (has(template.resource.failureCondition) && type(template.resource.failureCondition) == string ? template.resource.failureCondition : '')).matches('^[^{]') &&
+           size(has(template.outputs) && type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) == 0)) &&
+          (!has(template.memoize) || type(template.memoize) != map ||
+           has(spec.templateDefaults) && type(spec.?templateDefaults.?memoize.orValue(0)) == map && type(spec.templateDefaults) == map &&
+           (!has(template.memoize.maxAge) || type(template.memoize.maxAge) != string || template.memoize.maxAge == '' || template.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') ||
+           template.memoize.maxAge.contains('{{'))))))))) &&
         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].all(value,
-        ([[templates.map(template,
-           type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-           values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>') && size(has(template.volumes) && type(template.volumes) == list ? template.volumes : []) == 0,
-           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
-          (has(spec2.volumes) && type(spec2.volumes) == list ? spec2.volumes : []).filter(volume,
-           type(volume) == map && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' &&
-           matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ',')))[0]] +
-         templates.map(template,
-          type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-          values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
-          [('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')].map(matches,
-          (has(template.volumes) && type(template.volumes) == list ? template.volumes : []).filter(volume,
-           type(volume) == map && matches.contains('name:' + (has(volume.name) && type(volume.name) == string ? volume.name : '').replace(' ', '') + ',')))[0])).all(group,
+        ([(has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []).filter(volume, type(volume) == map && !(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']))] +
+         templates.map(template, type(template) == map, has(template.volumes) && type(template.volumes) == list ? template.volumes : [])).all(group,
          group.all(item,
           type(item) != map ||
           size(item.map(key,
@@ -471,26 +279,19 @@ spec:
            ['%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+').matches('^[-+]?0*[0-9]{1,18}$') ?
            int('%s'.format([item[item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')) : 0].all(text2, text2 >= 0 && text2 <= 511))) &&
           ((has(item.name) && type(item.name) == string ? item.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') || (has(item.name) && type(item.name) == string ? item.name : '').contains('{{'))))) &&
-        ([dyn(object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' &&
-           has(spec2.workflowMetadata) && type(spec2.?workflowMetadata.?labels.orValue(0)) == map && type(spec2.workflowMetadata) == map ? [spec2.workflowMetadata.labels] : []),
-          dyn(object.kind == 'CronWorkflow' && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ? [spec.workflowMetadata.labels] : []),
-          dyn(has(spec2.podMetadata) && type(spec2.?podMetadata.?labels.orValue(0)) == map && type(spec2.podMetadata) == map && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' &&
-           values2 != '' &&
-           !templates.exists(template,
-           type(template) == map && size(has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0) ?
-           [spec2.podMetadata.labels] : []),
-          dyn(has(spec2.nodeSelector) && type(spec2.nodeSelector) == map && object.kind != 'WorkflowTemplate' && object.kind != 'ClusterWorkflowTemplate' && values2 != '' &&
-           !templates.exists(template, type(template) == map && size(has(template.nodeSelector) && type(template.nodeSelector) == map ? template.nodeSelector : {}) != 0) ? [spec2.nodeSelector] : [])] +
-         templates.map(template,
-          type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') != '' &&
-          values2.contains('<' + (has(template.name) && type(template.name) == string ? template.name : '') + '>'),
+        ([dyn(!(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) && has(spec.workflowMetadata) && type(spec.?workflowMetadata.?labels.orValue(0)) == map && type(spec.workflowMetadata) == map ?
+           [spec.workflowMetadata.labels] : []),
+          dyn(object.kind == 'CronWorkflow' && has(object.spec.workflowMetadata) && type(object.spec.?workflowMetadata.?labels.orValue(0)) == map && type(object.spec.workflowMetadata) == map ?
+           [object.spec.workflowMetadata.labels] : []), dyn(has(spec.podMetadata) && type(spec.?podMetadata.?labels.orValue(0)) == map && type(spec.podMetadata) == map ? [spec.podMetadata.labels] : []),
+          dyn(has(spec.nodeSelector) && type(spec.nodeSelector) == map ? [spec.nodeSelector] : [])] +
+         templates.map(template, type(template) == map,
           (has(template.metadata) && type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [template.metadata.labels] : []) +
           (has(template.nodeSelector) && type(template.nodeSelector) == map ? [template.nodeSelector] : []))).all(group,
          group.all(item,
           type(item) != map ||
           item.all(key,
            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') &&
-           (type(item[?key].orValue(dyn(0))) != string || item[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]')))))))))))))
+           (type(item[?key].orValue(dyn(0))) != string || item[key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]'))))))))
   variables:
     - name: options
       expression: |-
@@ -541,115 +342,128 @@ spec:
     - name: spec2
       expression: |-
         variables.objects.map(subject, subject.?spec.orValue(null))
-    - name: value
+    - name: options2
       expression: |-
-        variables.objects.map(subject, subject.kind == 'CronWorkflow' ? 'spec.workflowSpec' : 'spec')
+        variables.objects.map(subject, variables.options[?'defaultArtifacts'].orValue([]))
+    - name: isCronWorkflow
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'CronWorkflow')
     - name: workflowSpec
       expression: |-
         variables.sides.map(side, variables.spec[side].?workflowSpec.orValue(null))
+    - name: value
+      expression: |-
+        variables.sides.map(side, variables.isCronWorkflow[side] ? 'spec.workflowSpec' : 'spec')
     - name: workflowSpec2
       expression: |-
-        variables.sides.map(side, [variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.spec2[side]].map(spec, type(spec) == map ? spec : {})[0])
+        variables.sides.map(side, variables.isCronWorkflow[side] ? variables.workflowSpec[side] : variables.spec2[side])
+    - name: workflowSpec3
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec2[side]) == map ? variables.workflowSpec2[side] : {})
     - name: entrypoint
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec2[side].entrypoint : '')
-    - name: holds
+        variables.sides.map(side, type(variables.workflowSpec3[side].?entrypoint.orValue(0)) == string ? variables.workflowSpec3[side].entrypoint : '')
+    - name: isWorkflowTemplateEtc
       expression: |-
-        variables.objects.map(subject, subject.kind != 'ClusterWorkflowTemplate')
+        variables.objects.map(subject, subject.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'])
     - name: templates
       expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?templates.orValue(0)) == list ? variables.workflowSpec2[side].templates : [])
-    - name: onExit
-      expression: |-
-        variables.sides.map(side, type(variables.workflowSpec2[side].?onExit.orValue(0)) == string ? variables.workflowSpec2[side].onExit : '')
+        variables.sides.map(side, variables.workflowSpec3[side].?templates.orValue(null))
     - name: templates2
       expression: |-
-        variables.sides.map(side, variables.workflowSpec2[side].?templates.orValue(null))
+        variables.sides.map(side, type(variables.workflowSpec3[side].?templates.orValue(0)) == list ? variables.workflowSpec3[side].templates : [])
+    - name: onExit
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?onExit.orValue(0)) == string ? variables.workflowSpec3[side].onExit : '')
     - name: parameters
       expression: |-
         variables.sides.map(side,
-         type(variables.workflowSpec2[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.parameters : [])
+         type(variables.workflowSpec3[side].?arguments.?parameters.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.parameters : [])
     - name: taggedTemplates
       expression: |-
         variables.sides.map(side,
          [variables.parameters[side].map(parameter, type(parameter) == map, '{{workflow.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') + '}}')].map(values,
-         variables.templates[side].map(template,
+         variables.templates2[side].map(template,
           type(template) == map &&
           (type(template.?steps.orValue(0)) == list || type(template.?dag.orValue(0)) == map ||
            ![(type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            '{{inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') + '}}')].all(values2,
            ('%s'.format([template]) + '}}').findAll('{{.*?}}').all(match,
-           match in dyn(values2) || match in dyn(values) || match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}']))),
-          [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name,
+           match in dyn(values2) || match in dyn(values) || match in ['{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}', '{{workflow.status}}', '{{workflow.creationTimestamp}}'] ||
+           !match.matches('^{{[^=\\w]*(inputs|item|pod|steps|tasks|workflow)\\.')))),
+          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name,
           ['%s.templates[%s]'.format([variables.value[side], name])].map(text,
           [dyn([template, dyn(text)]),
-           dyn([type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []].map(parameters,
+           dyn([type(template.?inputs.orValue(0)) == map ? template.inputs : {}].map(inputs,
+           [type(inputs.?parameters.orValue(0)) == list ? inputs.parameters : []].map(parameters,
            [parameters.map(parameter, type(parameter) == map, '{{inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '') + '}}')].map(values2,
            [type(template.?name.orValue(0)) == string ? template.name : ''].map(name2,
            [type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…'].map(name3,
-           [template.?inputs.?artifacts.orValue(null) != null && type(template.inputs) == map ? template.inputs.artifacts : null].map(artifacts,
-           [type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? template.inputs.artifacts : []].map(artifacts2,
+           [type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []].map(artifacts2,
+           [type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
            [type(template.?dag.orValue(0)) == map].map(hasDag,
            [type(template.?steps.orValue(0)) == list].map(hasSteps,
            (hasDag || hasSteps ?
-           ([(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           ([(type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(dag.tasks.indexOf(task))]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name3, item.?name.orValue(step.indexOf(item))]))]))).map(group, group.map(item, [dyn(item), dyn([dyn('%s'.format([item[0]])), dyn(item[1]), dyn('')])])) : []) +
-           [[dyn([template.?outputs.orValue(null)].map(outputs,
-           [hasSteps || hasDag ? '%s.templates[%s].outputs'.format([variables.value[side], name]) : text].map(text2,
-           [dyn([dyn(hasSteps || hasDag ? outputs : template), dyn(text2)]),
-           dyn([dyn(hasSteps || hasDag ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([outputs]) : '') :
+           [[dyn([hasSteps || hasDag].map(holds,
+           [holds ? '%s.templates[%s].outputs'.format([variables.value[side], name]) : text].map(text2,
+           [dyn([dyn(holds ? template.?outputs.orValue(null) : template), dyn(text2)]),
+           dyn([dyn(holds ? (type(template.?outputs.orValue(0)) == map ? '%s'.format([template.?outputs.orValue(null)]) : '') :
            '%s'.format([template]).replace(type(template.?inputs.orValue(0)) == map ? '%s'.format([template.inputs]) : '', '') +
            parameters.map(parameter, type(parameter) == map, parameter.?default.orValue(null) != null ? '%s'.format([parameter.default]) : '').join('\n') +
-           (name2 == variables.entrypoint[side] && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side] &&
-           size(type(variables.workflowSpec2[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec2[side].arguments) == map ? variables.workflowSpec2[side].arguments.artifacts : []) == 0 ?
-           (type(template.?inputs.?artifacts.orValue(0)) == list && type(template.inputs) == map ? '%s'.format([artifacts]) : '') :
+           (name2 == variables.entrypoint[side] && !variables.isWorkflowTemplateEtc[side] &&
+           size(type(variables.workflowSpec3[side].?arguments.?artifacts.orValue(0)) == list && type(variables.workflowSpec3[side].arguments) == map ? variables.workflowSpec3[side].arguments.artifacts : []) == 0 ?
+           (type(inputs.?artifacts.orValue(0)) == list ? '%s'.format([inputs.?artifacts.orValue(null)]) : '') :
            artifacts2.map(artifact, type(artifact) == map, type(artifact.?path.orValue(0)) == string ? artifact.path : '').join('\n'))), dyn(text2), dyn('')])])[0])[0]),
            dyn([dyn([dyn(template.?dag.orValue(null)), dyn('%s.templates[%s].dag'.format([variables.value[side], name]))]),
-           dyn([type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : ''].map(target, [dyn(target), dyn('%s.templates[%s].dag.target'.format([variables.value[side], name])), dyn(target)])[0])])]])[0])[0].map(group,
+           dyn([type(dag.?target.orValue(0)) == string ? dag.target : '', dyn('%s.templates[%s].dag.target'.format([variables.value[side], name])), dyn(dag.?target.orValue(null))])])]])[0])[0])[0].map(group,
            group.map(item,
            (item[1][0] + '}}').findAll('{{.*?}}').map(match,
-           !(match in dyn(values2)) && !(match in dyn(values)) && !(match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}']) &&
-           !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{'),
+           !(match in dyn(values2)) && !(match in dyn(values)) && !(match in ['{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}', '{{workflow.status}}', '{{workflow.creationTimestamp}}']) &&
+           match.matches('^{{[^=\\w]*(inputs|item|pod|steps|tasks|workflow)\\.') && !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{'),
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].map(parts,
            [dyn([dyn(parts), dyn(item[1][1]), dyn(item[1][2])]), dyn(item[0]),
            dyn(dyn(artifacts2.map(artifact,
            type(artifact) == map && '%s'.format([artifact]).contains(parts),
-           [dyn(artifact.?name.orValue(null)), dyn('%s.templates[%s].inputs.artifacts[%s].name'.format([variables.value[side], name3, artifact.?name.orValue(artifacts.indexOf(artifact))]))]))[?0].orValue([dyn(null), dyn('')]))])[0]))))[0])[0])[0])[0])[0])[0])])[0])[0]))[0])
+           [dyn(artifact.?name.orValue(null)), dyn('%s.templates[%s].inputs.artifacts[%s].name'.format([variables.value[side], name3, artifact.?name.orValue(inputs.?artifacts.orValue(null).indexOf(artifact))]))]))[?0].orValue([dyn(null), dyn('')]))])[0]))))[0])[0])[0])[0])[0])[0])])[0])[0]))[0])
+    - name: workflowMetadata
+      expression: |-
+        variables.sides.map(side, type(variables.workflowSpec3[side].?workflowMetadata.orValue(0)) == map ? variables.workflowSpec3[side].workflowMetadata : {})
     - name: values
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'WorkflowTemplate' || variables.objects[side].kind == 'ClusterWorkflowTemplate' ?
-          (size(variables.templates[side]) == 1 ? variables.templates[side].map(template, type(template) == map, '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('') :
-         [variables.templates[side].map(template,
+         variables.isWorkflowTemplateEtc[side] ?
+          (size(variables.templates2[side]) == 1 ? variables.templates2[side].map(template, type(template) == map, '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join('') :
+         [variables.templates2[side].map(template,
            type(template) == map &&
            (type(template.?steps.orValue(0)) == list ||
            type(template.?dag.orValue(0)) == map && (type(template.dag.?target.orValue(0)) == string ? template.dag.target : '') == '' &&
            (type(template.dag.?tasks.orValue(0)) != list ||
            !template.dag.tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map)))),
-           [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name2,
-           [dyn([dyn('<' + name2 + '>'), dyn('%s.templates[%s].name'.format([variables.value[side], name])), dyn(name2)]),
+           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+           [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+           [dyn([dyn('<' + name + '>'), dyn('%s.templates[%s].name'.format([variables.value[side], name2])), dyn(template.?name.orValue(null))]),
            dyn([dyn((type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list ?
-           [type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…'].map(name3,
-           [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           [type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…'].map(name3,
+           [[type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name3, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item,
-           [item[0]].all(item2,
-           (type(item2.?when.orValue(0)) == string ? item2.when : '') == '' && (type(item2.?withParam.orValue(0)) == string ? item2.withParam : '') == '' && type(item2.?withSequence.orValue(0)) != map &&
-           type(item2.?continueOn.orValue(0)) != map && type(item2.?inline.orValue(0)) != map),
-           '<' + (type(item[0].?template.orValue(0)) == string ? item[0].template : '') + '>')) : []).map(group, group.join()).join()), dyn('%s.templates[%s].dag.tasks'.format([variables.value[side], name]))])])[0])[0])].map(callers,
-         [['<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>' +
-           callers.map(caller, ('<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>').contains(caller[0][0]), caller[1][0]).join('')].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0])[0])
+           (type(item[0].?when.orValue(0)) == string ? item[0].when : '') == '' && (type(item[0].?withParam.orValue(0)) == string ? item[0].withParam : '') == '' && type(item[0].?withSequence.orValue(0)) != map &&
+           type(item[0].?continueOn.orValue(0)) != map && type(item[0].?inline.orValue(0)) != map,
+           '<' + (type(item[0].?template.orValue(0)) == string ? item[0].template : '') + '>')) : []).map(group, group.join()).join()), dyn('%s.templates[%s].dag.tasks'.format([variables.value[side], name2]))])])[0])[0])].map(callers,
+         [[['<' + variables.entrypoint[side] + '><' + variables.onExit[side] + '>'].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0]].map(value, value + callers.map(caller, value.contains(caller[0][0]), caller[1][0]).join(''))[0])[0])
     - name: values2
       expression: |-
         variables.sides.map(side,
-         ((type(variables.workflowSpec2[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec2[side].podSpecPatch : '') == '' &&
-          !(type(variables.workflowSpec2[side].?templateDefaults.orValue(0)) == map ? '%s'.format([variables.workflowSpec2[side].templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
-           variables.templates[side].map(template,
+         ((type(variables.workflowSpec3[side].?podSpecPatch.orValue(0)) == string ? variables.workflowSpec3[side].podSpecPatch : '') == '' &&
+          !(type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? '%s'.format([variables.workflowSpec3[side].templateDefaults]) : '').matches('[cC]ontainer|script|sidecars|volumes|podSpecPatch') ?
+           variables.templates2[side].map(template,
            type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')) &&
            type(template.?steps.orValue(0)) != list && type(template.?dag.orValue(0)) != map && type(template.?suspend.orValue(0)) != map && type(template.?http.orValue(0)) != map &&
            type(template.?plugin.orValue(0)) != map && (type(template.?podSpecPatch.orValue(0)) == string ? template.podSpecPatch : '') == '',
@@ -657,197 +471,171 @@ spec:
     - name: podTemplates
       expression: |-
         variables.sides.map(side,
-         variables.templates[side].map(template,
+         variables.templates2[side].map(template,
           type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values2[side].contains('<' + name + '>')),
-          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]))]))
+          [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates[side].indexOf(template))]))]))
     - name: containers
       expression: |-
         variables.sides.map(side,
          variables.podTemplates[side].map(template,
-          [template[0]].map(template2,
-          (type(template2.?container.orValue(0)) == map ? [[template2.container, dyn('%s.container'.format([template[1]]))]] : []) +
-          (type(template2.?script.orValue(0)) == map ? [[template2.script, dyn('%s.script'.format([template[1]]))]] : []) +
-          (type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-          (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))]) +
-          (type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(template2.containerSet.containers.indexOf(container))]))]) +
-          (type(template2.?containerSet.orValue(0)) == map ? [[template2.containerSet, dyn('%s.containerSet'.format([template[1]]))]] : []))[0]))
+          (type(template[0].?container.orValue(0)) == map ? [[template[0].container, dyn('%s.container'.format([template[1]]))]] : []) +
+          (type(template[0].?script.orValue(0)) == map ? [[template[0].script, dyn('%s.script'.format([template[1]]))]] : []) +
+          (type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+          (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))]) +
+          [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
+          (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containerSet.containers[%s]'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]))]))[0] +
+          (type(template[0].?containerSet.orValue(0)) == map ? [[template[0].containerSet, dyn('%s.containerSet'.format([template[1]]))]] : [])))
     - name: volumes
       expression: |-
         variables.sides.map(side,
-         [[variables.templates[side].map(template,
+         [[variables.templates2[side].map(template,
            type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values2[side].contains('<' + name + '>')) &&
            size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
            ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
-          (type(variables.workflowSpec2[side].?volumes.orValue(0)) == list ? variables.workflowSpec2[side].volumes : []).map(volume,
-           type(volume) == map && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side] &&
-           matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
-           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec2[side].volumes.indexOf(volume))]))]))[0]] +
+          (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
+           type(volume) == map && !variables.isWorkflowTemplateEtc[side] && matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
+           [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
          variables.podTemplates[side].map(template,
           [('%s'.format([template[0]]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')].map(matches,
           (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume,
            type(volume) == map && matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
            [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))]))[0]))
-    - name: holds2
-      expression: |-
-        variables.sides.map(side,
-         variables.objects[side].?spec.orValue(null) != null &&
-         [variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.spec2[side]].all(spec, type(spec) == map && type(variables.workflowSpec2[side].?templates.orValue(0)) == list))
-    - name: holds3
-      expression: |-
-        variables.sides.map(side,
-         variables.objects[side].?spec.orValue(null) != null &&
-         [variables.objects[side].kind == 'CronWorkflow' ? variables.workflowSpec[side] : variables.spec2[side]].all(spec, type(spec) == map && variables.workflowSpec2[side].?templates.orValue(null) != null))
     - name: varInputParameter
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [(type(template[0][0].?inputs.?parameters.orValue(0)) == list && type(template[0][0]) == map && type(template[0][0].inputs) == map ? template[0][0].inputs.parameters : []).map(parameter, type(parameter) == map,
+         variables.taggedTemplates[side].map(template,
+          [(type(template[0][0].?inputs.?parameters.orValue(0)) == list && type(template[0][0]) == map && type(template[0][0].inputs) == map ? template[0][0].inputs.parameters : []).map(parameter, type(parameter) == map,
            'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))].map(values,
-           template[1].map(group,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           [item[0][0]].all(item2,
-           item2.startsWith('inputs.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) && !(item2 in dyn(values)) &&
-           !item2.startsWith('inputs.artifacts.') && item2 != 'inputs.parameters' &&
-           !(item2 in
+           item[0][0].startsWith('inputs.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) && !(item[0][0] in dyn(values)) && !item[0][0].startsWith('inputs.artifacts.') &&
+           item[0][0] != 'inputs.parameters' &&
+           !(item[0][0] in
            dyn((type(item[1][0].?inline.?inputs.?parameters.orValue(0)) == list && type(item[1][0]) == map && type(item[1][0].inline) == map && type(item[1][0].inline.inputs) == map ?
            item[1][0].inline.inputs.parameters : []).map(parameter, type(parameter) == map,
-           'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : ''))))),
-           {'rule': 'var-input-parameter', 'path': string(item[0][1]), 'message': '{{%s}} names no input of the template; declare it under inputs.parameters'.format([item[0][0]]), 'value': string(item[0][2])})).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+           'inputs.parameters.' + (type(parameter.?name.orValue(0)) == string ? parameter.name : '')))),
+           ['var-input-parameter', string(item[0][1]), '{{%s}} names no input of the template; declare it under inputs.parameters'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []))
     - name: varInputArtifact
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('inputs.artifacts.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('inputs.artifacts.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            (type(template[0][0].?inputs.?artifacts.orValue(0)) != list || type(template[0][0]) != map || type(template[0][0].inputs) != map ||
            !template[0][0].inputs.artifacts.exists(artifact,
            type(artifact) == map &&
            ['inputs.artifacts.' + (type(artifact.?name.orValue(0)) == string ? artifact.name : '')].all(value,
            item[0][0] == value || item[0][0] == value + '.path' && (type(artifact.?path.orValue(0)) == string ? artifact.path : '') != ''))),
-           {'rule': 'var-input-artifact', 'path': string(item[0][1]), 'message': '{{%s}} names no input artifact of the template, or a path that it lacks; declare it under inputs.artifacts'.format([item[0][0]]),
-           'value': string(item[0][2])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['var-input-artifact', string(item[0][1]), '{{%s}} names no input artifact of the template, or a path that it lacks; declare it under inputs.artifacts'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: varPodName
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [template[0][0]].map(template2,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          [template[0][0]].map(template2,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('pod.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('pod.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            (item[0][0] != 'pod.name' || type(template2.?steps.orValue(0)) == list && type(template2) == map || type(template2.?dag.orValue(0)) == map && type(template2) == map ||
            type(template2.?suspend.orValue(0)) == map && type(template2) == map || type(template2.?http.orValue(0)) == map && type(template2) == map ||
            type(template2.?plugin.orValue(0)) == map && type(template2) == map),
-           {'rule': 'var-pod-name', 'path': string(item[0][1]), 'message': '{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod'.format([item[0][0]]),
-           'value': string(item[0][2])})).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['var-pod-name', string(item[0][1]), '{{%s}} is not known here; there is only {{pod.name}}, in a named template that runs a pod'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []))
     - name: varItem
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [(type(template[0][0].?steps.orValue(0)) == list && type(template[0][0]) == map ? template[0][0].steps : []).map(step, type(step) == list,
+         variables.taggedTemplates[side].map(template,
+          [(type(template[0][0].?steps.orValue(0)) == list && type(template[0][0]) == map ? template[0][0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[0][1], item.?name.orValue(step.indexOf(item))]))]))].map(entries,
-           template[1].map(group,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('item.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('item.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            ![item[0][0].split('.', 2)[?1].orValue('')].all(part,
            ([type(item[1][0]) == map ? [item[1]] : []] + entries).exists(group3,
            group3.exists(item2,
            (type(item2[0].?withParam.orValue(0)) == string ? item2[0].withParam : '') != '' ||
            type(item2[0].?withItems.orValue(0)) == list &&
            item2[0].withItems.exists(withItem, withItem != null && (part in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part.startsWith('[')))))),
-           {'rule': 'var-item', 'path': string(item[0][1]), 'message': '{{%s}} names no key of an item; add it to withItems, or loop with withParam'.format([item[0][0]]), 'value': string(item[0][2])})).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['var-item', string(item[0][1]), '{{%s}} names no key of an item; add it to withItems, or loop with withParam'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []))
     - name: varWorkflowParameter
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         [variables.parameters[side].map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('workflow.parameters.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('workflow.parameters.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            [item[0][0].split('parameters.', 2)[?1].orValue('')].all(part, !(part in dyn(names)) && !(part in dyn(variables.options[?'defaultParameters'].orValue([]))) && part != 'json') &&
-           variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side],
-           {'rule': 'var-workflow-parameter', 'path': string(item[0][1]),
-           'message': '{{%s}} names no parameter of the workflow; declare it under arguments.parameters. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'.format([item[0][0]]),
-           'value': string(item[0][2])})).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []) : [])
+           !variables.isWorkflowTemplateEtc[side],
+           ['var-workflow-parameter', string(item[0][1]),
+           '{{%s}} names no parameter of the workflow; declare it under arguments.parameters. Pass a workflow parameter with argo submit -p, or if workflowDefaults supply it, add it to the site list defaultParameters'.format([item[0][0]])] +
+           [item[0][2]])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
     - name: varWorkflowMetadata
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          [variables.objects[side].kind == 'CronWorkflow' ? variables.spec[side].?workflowMetadata.orValue(null) : variables.objects[side].metadata].map(metadata,
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         [variables.isCronWorkflow[side] ? variables.spec[side].?workflowMetadata.orValue(null) : variables.objects[side].metadata].map(metadata,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('workflow.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('workflow.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts,
            parts[0] in ['labels', 'annotations'] &&
            [parts[?1].orValue('')].all(part,
            (metadata[?parts[0]][?part].orValue(dyn(null)) == null || type(metadata) != map || type(metadata[parts[0]]) != map) &&
-           (variables.workflowSpec2[side].?workflowMetadata[?parts[0]][?part].orValue(dyn(null)) == null || type(variables.workflowSpec2[side].workflowMetadata) != map ||
-           type(variables.workflowSpec2[side].workflowMetadata[parts[0]]) != map) &&
-           (parts[0] != 'labels' ||
-           type(variables.workflowSpec2[side].?workflowMetadata.?labelsFrom[?part].orValue(dyn(0))) != map || type(variables.workflowSpec2[side].workflowMetadata) != map ||
-           type(variables.workflowSpec2[side].workflowMetadata.labelsFrom) != map) && !(part in ['', 'json']) && !part.startsWith('workflows.argoproj.io/') &&
-           !(part in dyn(variables.options[?'defaultMetadata'].orValue([]))))) && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side],
-           {'rule': 'var-workflow-metadata', 'path': string(item[0][1]),
-           'message': '{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata'.format([item[0][0], item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[0]]), 'value': string(item[0][2])})).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []) : [])
+           (variables.workflowMetadata[side][?parts[0]][?part].orValue(dyn(null)) == null || type(variables.workflowMetadata[side][parts[0]]) != map) &&
+           (parts[0] != 'labels' || type(variables.workflowMetadata[side].?labelsFrom[?part].orValue(dyn(0))) != map || type(variables.workflowMetadata[side].labelsFrom) != map) && !(part in ['', 'json']) &&
+           !part.startsWith('workflows.argoproj.io/') && !(part in dyn(variables.options[?'defaultMetadata'].orValue([]))))) && !variables.isWorkflowTemplateEtc[side],
+           ['var-workflow-metadata', string(item[0][1]), '{{%s}} names none of the workflow\'s %s; add the key to workflowMetadata'.format([item[0][0], item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[0]])] +
+           [item[0][2]])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
     - name: varWorkflowKnown
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('workflow.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('workflow.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            [item[0][0].split('.', 2)[?1].orValue('')].all(part,
            !(part.split('.', 2)[0] in ['parameters', 'labels', 'annotations']) && !(part in ['name', 'namespace', 'uid', 'serviceAccountName', 'mainEntrypoint', 'status', 'priority', 'failures'])) &&
            !item[0][0].matches('^workflow\\.(creationTimestamp|scheduledTime|duration|outputs\\.(parameters|artifacts)\\.)'),
-           {'rule': 'var-workflow-known', 'path': string(item[0][1]),
-           'message': '{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times'.format([item[0][0]]),
-           'value': string(item[0][2])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['var-workflow-known', string(item[0][1]),
+           '{{%s}} is not a variable of the workflow; there are parameters, labels, annotations, outputs, name, namespace, uid, serviceAccountName, mainEntrypoint, status, priority, failures and its times'.format([item[0][0]])] +
+           [item[0][2]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: varWorkflowConditional
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         [variables.options[?'defaultFields'].orValue([])].map(options,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
-           group2.map(item, variables.objects[side].kind != 'WorkflowTemplate',
-           variables.holds[side] ?
-           (item[0][0].startsWith('workflow.') ?
-           (!((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) ?
-           (item[0][0] == 'workflow.priority' && type(variables.workflowSpec2[side].?priority.orValue(null)) != int && !('priority' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-           [{'rule': 'var-workflow-conditional', 'path': string(item[0][1]), 'message': '{{workflow.priority}} is known only if the workflow sets priority', 'value': string(item[0][2])}] : []) +
-           (item[0][0] == 'workflow.failures' && variables.onExit[side] == '' && !('onExit' in dyn(variables.options[?'defaultFields'].orValue([]))) ?
-           [{'rule': 'var-workflow-conditional', 'path': string(item[0][1]), 'message': '{{workflow.failures}} is known only if the workflow sets onExit', 'value': string(item[0][2])}] : []) : []) : []) : []).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           group2.map(item,
+           !variables.isWorkflowTemplateEtc[side] && item[0][0].startsWith('workflow.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])),
+           (item[0][0] == 'workflow.priority' && type(variables.workflowSpec3[side].?priority.orValue(null)) != int && !('priority' in dyn(options)) ?
+           [['var-workflow-conditional', string(item[0][1]), '{{workflow.priority}} is known only if the workflow sets priority'] + [item[0][2]]] : []) +
+           (item[0][0] == 'workflow.failures' && variables.onExit[side] == '' && !('onExit' in dyn(options)) ?
+           [['var-workflow-conditional', string(item[0][1]), '{{workflow.failures}} is known only if the workflow sets onExit'] + [item[0][2]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
     - name: varGlobalOutput
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          [variables.objects[side].kind == 'CronWorkflow' ? (type(variables.spec[side].?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '') :
-           type(variables.objects[side].spec) == map ? '%s'.format([variables.spec2[side]]) : ''].map(text,
-          [variables.templates[side].map(template, type(template) == map,
-           [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates2[side].indexOf(template))]))]) +
-           (text.contains('inline') ?
-           [dyn([variables.templates[side].map(template,
+         [variables.isCronWorkflow[side] ? (type(variables.spec[side].?workflowSpec.orValue(0)) == map ? '%s'.format([variables.workflowSpec[side]]) : '') :
+          type(variables.objects[side].?spec.orValue(0)) == map ? '%s'.format([variables.spec2[side]]) : ''].map(text,
+         [variables.templates2[side].map(template, type(template) == map,
+           [template, dyn('%s.templates[%s]'.format([variables.value[side], template.?name.orValue(variables.templates[side].indexOf(template))]))]) +
+          (text.contains('inline') ?
+           [dyn([variables.templates2[side].map(template,
            type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-           [(type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+           [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'].map(name,
+           [[type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
+           [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name, task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
@@ -856,8 +644,8 @@ spec:
            group.map(group2,
            group2.map(template,
            type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-           ([(type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ? template[0].dag.tasks : []).map(task, type(task) == map,
-           [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(template[0].dag.tasks.indexOf(task))]))])] +
+           ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
            group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])].map(lists,
@@ -869,672 +657,602 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].map(templates,
-          [!text.matches('templateRef"?: ?{')].map(holds,
-          [('\u0001' +
+         [text.matches('templateRef"?: ?{')].map(holds,
+         [('\u0001' +
            templates.map(template,
            (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map,
            '\u0000' + (type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
-          [!templates.map(template,
+         [templates.map(template,
            (type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.parameters : []).map(parameter, type(parameter) == map, type(parameter.?globalName.orValue(0)) == string ? parameter.globalName : '')).map(group, group.join()).join().contains('{{')].map(holds2,
-          [('\u0001' +
+         [('\u0001' +
            templates.map(template,
            (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map,
            '\u0000' + (type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : ''))).map(group, group.join()).join()).split('\u0000')].map(parts2,
-          [!templates.map(template,
+         [templates.map(template,
            (type(template[0].?outputs.?artifacts.orValue(0)) == list && type(template[0].outputs) == map ? template[0].outputs.artifacts : []).map(artifact, type(artifact) == map, type(artifact.?globalName.orValue(0)) == string ? artifact.globalName : '')).map(group, group.join()).join().contains('{{')].map(holds3,
-          variables.taggedTemplates[side].map(template,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('workflow.outputs.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('workflow.outputs.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[?1].orValue('').split('.', 2)].all(parts3,
-           parts3[0] in ['parameters', 'artifacts'] && variables.objects[side].kind != 'WorkflowTemplate' && variables.holds[side] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && holds &&
-           (parts3[0] != 'parameters' || !(parts3[?1].orValue('') in dyn(parts)) && holds2) && (parts3[0] != 'artifacts' || !(parts3[?1].orValue('') in dyn(parts2)) && holds3)),
-           {'rule': 'var-global-output', 'path': string(item[0][1]),
-           'message': '{{%s}} names no global output; give one of the output %s that globalName'.format([item[0][0], item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[?1].orValue('').split('.', 2)[0]]),
-           'value': string(item[0][2])})).filter(f, f != [])).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0].filter(f, f != []) : [])
+           parts3[0] in ['parameters', 'artifacts'] && !variables.isWorkflowTemplateEtc[side] && size(variables.options[?'defaultTemplates'].orValue([])) == 0 && !holds &&
+           (parts3[0] != 'parameters' || !(parts3[?1].orValue('') in dyn(parts)) && !holds2) && (parts3[0] != 'artifacts' || !(parts3[?1].orValue('') in dyn(parts2)) && !holds3)),
+           ['var-global-output', string(item[0][1]),
+           '{{%s}} names no global output; give one of the output %s that globalName'.format([item[0][0], item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[?1].orValue('').split('.', 2)[0]])] +
+           [item[0][2]])).filter(f, f != [])).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0].filter(f, f != []))
     - name: varStepDefined
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [type(template[0][0].?steps.orValue(0)) == list && type(template[0][0]) == map ? template[0][0].steps : []].map(steps,
-           [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           [!steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          [type(template[0][0].?steps.orValue(0)) == list && type(template[0][0]) == map ? template[0][0].steps : []].map(steps,
+          [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
+          [steps.exists(step, type(step) == list && step.exists(item, type(item) == map && (type(item.?name.orValue(0)) == string ? item.name : '').contains('{{')))].map(holds,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('steps.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
+           item[0][0].startsWith('steps.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
            [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts2,
-           (!(parts2[0] in dyn(parts)) ||
-           [item[1][0]].all(item2,
-           [type(item2.?name.orValue(0)) == string && type(item2) == map ? item2.name : ''].all(name,
-           name != '' && [parts.indexOf(parts2[0])].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0] >= [parts.indexOf(name)].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0] &&
-           (parts2[0] != name ||
-           parts2[?1].orValue('') != 'status' && (type(item2.?hooks.?exit.orValue(0)) != map || type(item2) != map || type(item2.hooks) != map) &&
-           (type(item2.?onExit.orValue(0)) == string && type(item2) == map ? item2.onExit : '') == '')))) && !parts2[0].startsWith('name')) && holds,
-           {'rule': 'var-step-defined', 'path': string(item[0][1]), 'message': '{{%s}} names no earlier step of the template'.format([item[0][0]]), 'value': string(item[0][2])})).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [type(item[1][0].?name.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].name : ''].all(name,
+           (!(parts2[0] in dyn(parts)) || name != '' && [parts.indexOf(parts2[0])].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0] >= [parts.indexOf(name)].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0]) &&
+           (!(parts2[0] in dyn(parts)) || parts2[0] != name ||
+           parts2[?1].orValue('') != 'status' && (type(item[1][0].?hooks.?exit.orValue(0)) != map || type(item[1][0]) != map || type(item[1][0].hooks) != map) &&
+           (type(item[1][0].?onExit.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].onExit : '') == '') && !parts2[0].startsWith('name'))) && !holds,
+           ['var-step-defined', string(item[0][1]), '{{%s}} names no earlier step of the template'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: varTaskDefined
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [type(template[0][0].?dag.?tasks.orValue(0)) == list && type(template[0][0]) == map && type(template[0][0].dag) == map ? template[0][0].dag.tasks : []].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [!tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
-           template[1].map(group,
+         variables.taggedTemplates[side].map(template,
+          [type(template[0][0].?dag.?tasks.orValue(0)) == list && type(template[0][0]) == map && type(template[0][0].dag) == map ? template[0][0].dag.tasks : []].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.exists(task, type(task) == map && (type(task.?name.orValue(0)) == string ? task.name : '').contains('{{'))].map(holds,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
-           item[0][0].startsWith('tasks.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) &&
-           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[0]].all(parts, !(parts in dyn(names)) && holds && !parts.startsWith('name')),
-           {'rule': 'var-task-defined', 'path': string(item[0][1]), 'message': '{{%s}} names no task of the template'.format([item[0][0]]), 'value': string(item[0][2])})).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           item[0][0].startsWith('tasks.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
+           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[0]].all(parts, !(parts in dyn(names)) && !holds && !parts.startsWith('name')),
+           ['var-task-defined', string(item[0][1]), '{{%s}} names no task of the template'.format([item[0][0]])] + [item[0][2]])).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: varTaskStatus
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.taggedTemplates[side].map(template,
-           [template[0][0]].map(template2,
-           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2) == map && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
-           [tasks.filter(task, type(task) == map)].map(tasks2,
-           [!tasks.map(task, type(task) == map,
+         variables.taggedTemplates[side].map(template,
+          [type(template[0][0].?dag.orValue(0)) == map && type(template[0][0]) == map ? template[0][0].dag : {}].map(dag,
+          [type(dag.?tasks.orValue(0)) == list ? dag.tasks : []].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
+          [tasks.filter(task, type(task) == map)].map(tasks2,
+          [tasks.map(task, type(task) == map,
            (type(task.?name.orValue(0)) == string ? task.name : '') +
            ((type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].map(holds,
-           [tasks.map(task, type(task) == map,
+          [tasks.map(task, type(task) == map,
            [type(task.?name.orValue(0)) == string ? task.name : '',
            dyn([(type(task.?depends.orValue(0)) == string ? task.depends : '') + ' ' + (type(task.?dependencies.orValue(0)) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : [])[0].join())])].map(nodes,
-           template[1].map(group,
+          template[1].map(group,
            group.map(group2,
-           group2.map(item, type(template2) == map,
-           type(template2.?dag.orValue(0)) == map ?
-           (type(template2.dag.?tasks.orValue(0)) == list ?
-           [item[0][0]].map(item2,
-           item2.startsWith('tasks.') ?
-           (!((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) ?
-           [item2.split('.', 2)[?1].orValue('').split('.', 2)].map(parts,
-           parts[?1].orValue('') == 'status' ?
-           [parts[0]].map(parts2,
-           !parts2.startsWith('name') ?
-           (![dyn(tasks2)[?names.indexOf(parts2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) ?
-           [[[item[1][0]].map(item3,
-           (type(item3.?depends.orValue(0)) == string && type(item3) == map ? item3.depends : '') + ' ' +
-           (type(item3.?dependencies.orValue(0)) == list && type(item3) == map ? item3.dependencies : []).filter(dependency, type(dependency) == string).join(' '))[0]].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].map(parts3,
-           !(parts2 in dyn(parts3)) ?
-           (parts2 in dyn(names) ?
-           (holds ?
-           (!(parts2 in dyn(names)) ?
-           [{'rule': 'var-task-status', 'path': string(item[0][1]), 'message': 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2]), 'value': string(item[0][2])}] : []) +
+           group2.map(item,
+           type(template[0][0]) == map && type(dag.?tasks.orValue(0)) == list && item[0][0].startsWith('tasks.') && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) &&
+           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts,
+           parts[?1].orValue('') == 'status' && !parts[0].startsWith('name') && ![dyn(tasks2)[?names.indexOf(parts[0])].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) &&
+           parts[0] in dyn(names) && !holds &&
+           !(parts[0] in
+           dyn([(type(item[1][0].?depends.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].depends : '') + ' ' +
+           (type(item[1][0].?dependencies.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))),
+           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)[0]].map(parts,
+           (!(parts in dyn(names)) ? [['var-task-status', string(item[0][1]), 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts])] + [item[0][2]]] : []) +
            (size(tasks) <= 60 ?
-           [[[dyn(nodes), dyn(parts3), dyn(parts2)]].map(given,
-           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].map(isReached,
+           [[{'nodes': dyn(nodes),
+           'start': dyn([(type(item[1][0].?depends.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].depends : '') + ' ' +
+           (type(item[1][0].?dependencies.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]), 'wanted': dyn(parts)}].map(given,
+           [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].map(isReached,
            isReached == false || isReached == null && size(tasks) <= 16,
-           {'rule': 'var-task-status', 'path': string(item[0][1]), 'message': 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts2]), 'value': string(item[0][2])}) : []) : []) : []) : [])[0] : []) : [])[0] : [])[0] : []) : [])[0] : []) : []).filter(f, f != [])).filter(f, f != [])))[0])[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['var-task-status', string(item[0][1]), 'reads from the task "%s" without waiting for it; add it to depends or dependencies'.format([parts])] + [item[0][2]]) : []))[0]).filter(f, f != [])).filter(f, f != [])))[0])[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: varCallField
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          [variables.templates[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
-          [variables.templates[side].filter(template, type(template) == map)].map(templates,
-          variables.taggedTemplates[side].map(template,
-           [template[0][0]].map(template2,
-           [type(template2.?dag.orValue(0)) == map && type(template2) == map].map(hasDag,
-           [type(template2.?steps.orValue(0)) == list && type(template2) == map ? template2.steps : []].map(steps,
-           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2) == map && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
-           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
-           [tasks.filter(task, type(task) == map)].map(tasks2,
-           [[dyn(steps.map(step, type(step) == list, step.filter(item, type(item) == map)))].map(lists,
+         [variables.templates2[side].map(template, type(template) == map, type(template.?name.orValue(0)) == string ? template.name : '')].map(names,
+         [variables.templates2[side].filter(template, type(template) == map)].map(templates,
+         variables.taggedTemplates[side].map(template,
+          [template[0][0]].map(template2,
+          [type(template2.?steps.orValue(0)) == list && type(template2) == map ? template2.steps : []].map(steps,
+          [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
+          [type(template2.?dag.?tasks.orValue(0)) == list && type(template2) == map && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
+          [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
+          [tasks.filter(task, type(task) == map)].map(tasks2,
+          [[dyn(steps.map(step, type(step) == list, step.filter(item, type(item) == map)))].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].map(items,
-           [[dyn(steps.map(step, type(step) == list, step.map(item, type(item) == map, type(item.?name.orValue(0)) == string ? item.name : '')))].map(lists,
-           [lists.map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].map(names3,
-           template[1].map(group,
+          template[1].map(group,
            group.map(group2,
            group2.map(item,
            type(template2) == map &&
-           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts,
-           [hasDag ? dyn(tasks2)[?names2.indexOf(parts[0])].orValue(dyn(null)) : dyn(items)[?names3.indexOf(parts[0])].orValue(dyn(null))].all(task,
-           type(task) == map && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options[?'defaultArtifacts'].orValue([]))) && (item[0][0].startsWith('steps.') || item[0][0].startsWith('tasks.')) &&
-           [parts[?1].orValue('')].all(part,
-           !(part in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) && !parts[0].startsWith('name') &&
+           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts2,
+           [type(template2.?dag.orValue(0)) == map && type(template2) == map ? dyn(tasks2)[?names2.indexOf(parts2[0])].orValue(dyn(null)) :
+           dyn(items)[?[parts.indexOf(parts2[0])].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0]].orValue(dyn(null))].all(task,
+           type(task) == map && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) && (item[0][0].startsWith('steps.') || item[0][0].startsWith('tasks.')) &&
+           [parts2[?1].orValue('')].all(part,
+           !(part in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
            [type(task.?inline.orValue(0)) == map ? task.inline : dyn(templates)[?names.indexOf(type(task.?template.orValue(0)) == string ? task.template : '')].orValue(dyn(null))].all(inline,
-           (type(inline.?outputs.?parameters.orValue(0)) != list || type(inline) != map || type(inline.outputs) != map ||
-           !inline.outputs.parameters.exists(parameter,
+           [type(inline) == map ? inline : {}].all(inline2,
+           [type(inline2.?outputs.orValue(0)) == map ? inline2.outputs : {}].all(outputs,
+           (type(outputs.?parameters.orValue(0)) != list ||
+           !outputs.parameters.exists(parameter,
            type(parameter) == map && [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name, part == 'outputs.parameters.' + name || name.contains('{{')))) &&
-           (type(inline.?outputs.?artifacts.orValue(0)) != list || type(inline) != map || type(inline.outputs) != map ||
-           !inline.outputs.artifacts.exists(artifact,
-           type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name, part == 'outputs.artifacts.' + name || name.contains('{{')))) &&
+           (type(outputs.?artifacts.orValue(0)) != list ||
+           !outputs.artifacts.exists(artifact, type(artifact) == map && [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name, part == 'outputs.artifacts.' + name || name.contains('{{')))) &&
            [size(type(task.?withItems.orValue(0)) == list ? task.withItems : []) == 0].all(holds,
            [(type(task.?withParam.orValue(0)) == string ? task.withParam : '') == ''].all(holds2,
            (!(part in ['outputs.result', 'exitCode']) ||
-           (type(inline.?container.orValue(0)) != map || type(inline) != map) && (type(inline.?script.orValue(0)) != map || type(inline) != map) && (type(inline.?data.orValue(0)) != map || type(inline) != map) &&
-           (type(inline.?http.orValue(0)) != map || type(inline) != map) && (type(inline.?plugin.orValue(0)) != map || type(inline) != map) &&
-           (type(inline.?containerSet.?containers.orValue(0)) != list || type(inline) != map || type(inline.containerSet) != map ||
-           !inline.containerSet.containers.exists(container,
+           type(inline2.?container.orValue(0)) != map && type(inline2.?script.orValue(0)) != map && type(inline2.?data.orValue(0)) != map && type(inline2.?http.orValue(0)) != map &&
+           type(inline2.?plugin.orValue(0)) != map &&
+           (type(inline2.?containerSet.?containers.orValue(0)) != list || type(inline2.containerSet) != map ||
+           !inline2.containerSet.containers.exists(container,
            type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name, name == 'main' || name.contains('{{')) || !holds || !holds2)))) &&
-           (part != 'outputs.parameters' || holds && holds2))) && (part != 'ip' || true != (inline.?daemon.orValue(null) != null && type(inline) == map ? inline.daemon : null)) &&
-           (type(inline) == map && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
-           !part.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))),
-           {'rule': 'var-call-field', 'path': string(item[0][1]),
-           'message': string([item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].map(parts,
-           '{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template'.format([item[0][0], parts[?1].orValue(''), parts[0]]))[0]), 'value': string(item[0][2])})).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+           (part != 'outputs.parameters' || holds && holds2))) && (part != 'ip' || true != inline2.?daemon.orValue(null)) &&
+           (type(inline) == map && !((type(inline2.?name.orValue(0)) == string ? inline2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
+           !part.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) && !parts2[0].startsWith('name'))),
+           ['var-call-field', string(item[0][1]),
+           string([item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].map(parts2,
+           '{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template'.format([item[0][0], parts2[?1].orValue(''), parts2[0]]))[0])] + [item[0][2]])).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []))
     - name: podContainerImage
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            type(container[0].?image.orValue(0)) == string && container[0].image.matches('^\\s|\\s$'),
-           {'rule': 'pod-container-image', 'path': '%s.image'.format([container[1]]), 'message': '"%s" starts or ends with white space'.format([container[0].image]), 'value': string(container[0].image)})).filter(f, f != []) : [])
+           ['pod-container-image', '%s.image'.format([container[1]]), '"%s" starts or ends with white space'.format([container[0].image])] + [container[0].image])).filter(f, f != []))
     - name: podRequestWithinLimit
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0]].map(container2,
+         variables.containers[side].map(group,
+          group.map(container,
+           [type(container[0].?resources.orValue(0)) == map ? container[0].resources : {}].map(resources,
+           [type(resources.?requests.orValue(0)) == map ? resources.requests : {}].map(requests,
+           [type(resources.?limits.orValue(0)) == map ? resources.limits : {}].map(limits,
            ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [container2.?resources.?requests[?item].orValue(dyn(null)) != null && type(container2.resources) == map && type(container2.resources.requests) == map].all(hasValue,
-           hasValue &&
-           [container2.resources.?limits[?item].orValue(dyn(null)) != null && type(container2.resources.limits) == map].all(hasValue2,
-           hasValue2 &&
-           [(hasValue ? '%s'.format([container2.resources.requests[item]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
-           [(hasValue2 ? '%s'.format([container2.resources.limits[item]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
-           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           ['%s'.format([container2.resources.requests[item]])].map(text,
-           {'rule': 'pod-request-within-limit', 'path': '%s.resources.requests.%s'.format([container[1], item]),
-           'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([container2.resources.limits[item]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           requests[?item].orValue(dyn(null)) != null &&
+           limits[?item].orValue(dyn(null)) != null &&
+           ['%s'.format([requests[item]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           ['%s'.format([limits[item]]).trim()].all(text2,
+           [text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (!holds && isQuantity(text) && !holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (!holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (!holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           ['%s'.format([requests[item]])].map(text,
+           ['pod-request-within-limit', '%s.resources.requests.%s'.format([container[1], item]), 'the request %s exceeds the limit %s'.format([text, '%s'.format([limits[item]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podResourceName
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?resources.orValue(0)) == map,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
            [container[0].resources].map(resources,
            (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
            (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
            item[0].map(key,
            !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-') && !key.contains('{{'),
-           {'rule': 'pod-resource-name', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-resource-name', '%s.%s'.format([item[1], key]), 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain'] + [key])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podExtendedResource
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            type(container[0].?resources.?requests.orValue(0)) == map && type(container[0].resources) == map,
-           [container[0]].map(container2,
-           [container2.resources].map(resources,
-           [resources.requests].map(requests,
+           [container[0].resources.requests].map(requests,
+           [type(container[0].resources.?limits.orValue(0)) == map ? container[0].resources.limits : {}].map(limits,
            requests.map(key,
-           [requests[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
-           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
-           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           requests[?key].orValue(dyn(null)) != null &&
+           limits[?key].orValue(dyn(null)) != null && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           ['%s'.format([requests[key]]).trim()].all(text,
+           ['%s'.format([limits[key]]).trim()].all(text2,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))),
            ['%s'.format([requests[key]])].map(text,
-           {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[1], key]), 'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-extended-resource', '%s.resources.requests.%s'.format([container[1], key]), 'the request %s must equal the limit %s'.format([text, '%s'.format([limits[key]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podPullPolicy
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           type(container[0].?imagePullPolicy.orValue(0)) == string && [container[0].imagePullPolicy].all(policy, !(policy in ['', 'Always', 'IfNotPresent', 'Never']) && !policy.contains('{{')),
-           {'rule': 'pod-pull-policy', 'path': '%s.imagePullPolicy'.format([container[1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container[0].imagePullPolicy]),
-           'value': string(container[0].imagePullPolicy)})).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?imagePullPolicy.orValue(0)) == string && !(container[0].imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']) && !container[0].imagePullPolicy.contains('{{'),
+           ['pod-pull-policy', '%s.imagePullPolicy'.format([container[1]]), '"%s" is none of Always, IfNotPresent and Never'.format([container[0].imagePullPolicy])] + [container[0].imagePullPolicy])).filter(f, f != []))
     - name: podPrivilegeConflict
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0]].all(container2,
-           type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map && type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool &&
-           container2.securityContext.privileged && !container2.securityContext.allowPrivilegeEscalation),
-           {'rule': 'pod-privilege-conflict', 'path': '%s.securityContext.privileged'.format([container[1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false',
-           'value': string(container[0].securityContext.privileged)})).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && type(container[0].securityContext.?allowPrivilegeEscalation.orValue(0)) == bool &&
+           container[0].securityContext.privileged && !container[0].securityContext.allowPrivilegeEscalation,
+           ['pod-privilege-conflict', '%s.securityContext.privileged'.format([container[1]]), 'cannot be true while allowPrivilegeEscalation is false'] + [container[0].securityContext.privileged])).filter(f, f != []))
     - name: podEnvName
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?env.orValue(0)) == list,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
            container[0].env.map(item,
            type(item) == map && [type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && !name.contains('{{')),
-           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
-           {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
-           'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-env-name', '%s.env[%s].name'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is empty or has "="; give name and value apart'.format([type(item.?name.orValue(0)) == string ? item.name : ''])] + [item.?name.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvSource
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0]].map(container2,
-           dyn(type(container2.?env.orValue(0)) == list ?
-           container2.env.map(item, type(item) == map,
-           type(item.?valueFrom.orValue(0)) == map ?
+         variables.containers[side].map(group,
+          group.map(container,
+           dyn(type(container[0].?env.orValue(0)) == list ?
+           container[0].env.map(item,
+           type(item) == map && type(item.?valueFrom.orValue(0)) == map,
+           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
            [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && [item.value].all(value, value != '' && !value.contains('{{')) ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
-           'value': string(item.value)}] : []) +
+           (type(item.?value.orValue(0)) == string && item.value != '' && !item.value.contains('{{') ?
+           [['pod-env-source', '%s.env[%s].value'.format([container[1], name]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
            size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
-           [item.?name.orValue(container2.env.indexOf(item))].map(name,
-           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : []))[0].map(item2,
+           [['pod-env-source', '%s.env[%s].valueFrom'.format([container[1], name]), 'needs exactly one source']] : []) +
+           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : [])).map(item2,
            (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           {'rule': 'pod-env-source', 'path': string(item2[1]), 'message': 'needs both name and key'}))[0] : []).filter(f, f != []) : []) +
-           dyn(type(container2.?envFrom.orValue(0)) == list ?
-           container2.envFrom.map(item, type(item) == map,
+           ['pod-env-source', string(item2[1]), 'needs both name and key']))[0])[0]).filter(f, f != []) : []) +
+           dyn(type(container[0].?envFrom.orValue(0)) == list ?
+           container[0].envFrom.map(item, type(item) == map,
            (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].secretRef'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
-           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
-           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-env-source', '%s.envFrom[%s].secretRef'.format([container[1], container[0].envFrom.indexOf(item)]), 'cannot stand beside configMapRef; give each an item of its own']] : []) +
+           [type(item.?configMapRef.orValue(0)) == map ? item.configMapRef : {}].map(ref,
+           (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '',
+           ['pod-env-source', '%s.envFrom[%s].configMapRef.name'.format([container[1], container[0].envFrom.indexOf(item)]), 'is missing, and so is secretRef.name; give one'] + [ref.?name.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?env.orValue(0)) == list,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
            container[0].env.map(item,
            type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
            [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].all(fieldPath,
            !fieldPath.matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$') && !fieldPath.contains('{{')),
-           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
-           {'rule': 'pod-env-field-path', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
-           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-env-field-path', '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''])] +
+           [item.valueFrom.fieldRef.?fieldPath.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podPortNumber
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?ports.orValue(0)) == list,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
            container[0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
-           {'rule': 'pod-port-number', 'path': '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), 'message': '%s is not from 1 to 65535'.format([port2]),
-           'value': string(port2)})[0]] : []) +
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), 'message': '%s is not from 0 to 65535'.format([port.hostPort]),
-           'value': string(port.hostPort)}] : []) +
-           (type(port.?protocol.orValue(0)) == string && [port.protocol].all(protocol, !(protocol in ['', 'TCP', 'UDP', 'SCTP']) && !protocol.contains('{{')) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
-           'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]), 'value': string(port.protocol)}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
+           (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && !port.protocol.contains('{{') ?
+           [['pod-port-number', '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '"%s" is none of TCP, UDP and SCTP'.format([port.protocol])] + [port.protocol]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podPortName
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0].?ports.orValue(0)) == list,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
            [container[0].ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
-           container[0].ports.map(port, type(port) == map,
-           type(port.?name.orValue(0)) == string ?
-           (port.name != '' ?
+           container[0].ports.map(port,
+           type(port) == map && type(port.?name.orValue(0)) == string && port.name != '',
            ((!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15) && !port.name.contains('{{') ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[1], port.name]),
-           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name])] +
+           [port.name]] : []) +
            (size(container[0].ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is used more than once'.format([port.name])] + [port.name]] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountSubPath
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            type(container[0].?volumeMounts.orValue(0)) == list,
            container[0].volumeMounts.map(mount, type(mount) == map,
            (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           [{'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
-           'message': 'cannot stand beside subPathExpr; keep one', 'value': string(mount.subPath)}] : []) +
+           [['pod-mount-sub-path', '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'cannot stand beside subPathExpr; keep one'] + [mount.subPath]] : []) +
            ['subPath', 'subPathExpr'].map(item,
            type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
-           {'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount)), item]),
-           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-mount-sub-path', '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount)), item]),
+           '"%s" must be relative, with no ".." in it'.format([mount[item]])] + [mount[item]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountPropagation
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            type(container[0].?volumeMounts.orValue(0)) == list,
            container[0].volumeMounts.map(mount,
-           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
-           [mount.mountPropagation].all(propagation,
-           !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)) &&
-           !propagation.contains('{{')),
-           {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
-           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)})).filter(f, f != [])).filter(f, f != []) : [])
+           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string && !(mount.mountPropagation in ['', 'None', 'HostToContainer']) &&
+           (mount.mountPropagation != 'Bidirectional' ||
+           true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)) &&
+           !mount.mountPropagation.contains('{{'),
+           ['pod-mount-propagation', '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
+           'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation])] + [mount.mountPropagation])).filter(f, f != [])).filter(f, f != []))
     - name: podProbeHandler
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
            type(container[0][?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container[0][item][?item2].orValue(dyn(null)) != null, 1)) != 1,
-           {'rule': 'pod-probe-handler', 'path': '%s.%s'.format([container[1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'})).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-probe-handler', '%s.%s'.format([container[1], item]), 'needs exactly one of exec, httpGet, tcpSocket and grpc'])).filter(f, f != [])).filter(f, f != []))
     - name: podProbeValues
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0]].map(container2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2[?item].orValue(dyn(0))) == map,
-           [container2[item]].map(value,
+         variables.containers[side].map(group,
+          group.map(container,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container[0][?item].orValue(dyn(0))) == map,
+           [container[0][item]].map(value,
            ['httpGet', 'tcpSocket', 'grpc'].map(item2,
-           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && !port.contains('{{')),
-           {'rule': 'pod-probe-values', 'path': '%s.%s.%s.port'.format([container[1], item, item2]),
-           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
-           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           value[?item2].orValue(dyn(null)) != null &&
+           [type(value[item2]) == map ? value[item2] : {}].all(value2,
+           [type(value2.?port.orValue(null)) == int ? value2.port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value2.?port.orValue(0)) == string ? value2.port : ''].all(port, (!port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15) && !port.contains('{{'))),
+           [type(value[item2]) == map ? value[item2] : {}].map(value2,
+           [value2.?port.orValue(null)].map(port,
+           ['pod-probe-values', '%s.%s.%s.port'.format([container[1], item, item2]),
+           '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value2.?port.orValue(null) != null ? '%s'.format([port]) : ''])] + [port])[0])[0]) +
            (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.successThreshold'.format([container[1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
-           'value': string(value.successThreshold)}] : []) +
+           [['pod-probe-values', '%s.%s.successThreshold'.format([container[1], item]), 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold])] + [value.successThreshold]] : []) +
            (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0]))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-probe-values', '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'is not for readiness probes'] + [value.terminationGracePeriodSeconds]] : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podInitProbe
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.podTemplates[side].map(template,
-           type(template[0].?initContainers.orValue(0)) == list,
-           template[0].initContainers.map(container, type(container) == map,
+         variables.podTemplates[side].map(template,
+          type(template[0].?initContainers.orValue(0)) == list,
+          template[0].initContainers.map(container, type(container) == map,
            [type(container.?restartPolicy.orValue(0)) == string ? container.restartPolicy : ''].map(policy,
-           [!policy.contains('{{')].map(holds,
+           [policy.contains('{{')].map(holds,
            ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
-           container[?item].orValue(dyn(null)) != null && policy != 'Always' && holds,
-           {'rule': 'pod-init-probe', 'path': '%s.initContainers[%s].%s'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container)), item]),
-           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           container[?item].orValue(dyn(null)) != null && policy != 'Always' && !holds,
+           ['pod-init-probe', '%s.initContainers[%s].%s'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container)), item]), 'needs restartPolicy: Always in an init container'] +
+           [container[item]]))[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podVolumeSource
       expression: |-
         variables.sides.map(side,
          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
          variables.volumes[side].map(group,
           group.map(item,
-           [item[0]].map(item2,
-           (size(item2.map(key,
-           type(item2[?key].orValue(dyn(0))) == map &&
+           (size(item[0].map(key,
+           type(item[0][?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? [{'rule': 'pod-volume-source', 'path': string(item[1]), 'message': 'has several sources; keep one'}] : []) +
-           item2.map(key,
-           type(item2[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '') == '',
-           {'rule': 'pod-volume-source', 'path': '%s.%s.%s'.format([item[1], key, value[key]]), 'message': 'is missing',
-           'value': string(type(item2[key][?value[key]].orValue(dyn(0))) == string ? item2[key][value[key]] : '')}))[0]).filter(f, f != [])))[0].filter(f, f != []))
+           1)) > 1 ? [['pod-volume-source', string(item[1]), 'has several sources; keep one']] : []) +
+           item[0].map(key,
+           type(item[0][?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(item[0][key][?value[key]].orValue(dyn(0))) == string ? item[0][key][value[key]] : '') == '',
+           ['pod-volume-source', '%s.%s.%s'.format([item[1], key, value[key]]), 'is missing'] + [item[0][key][?value[key]].orValue(dyn(null))])).filter(f, f != [])))[0].filter(f, f != []))
     - name: podVolumeMode
       expression: |-
         variables.sides.map(side,
          variables.volumes[side].map(group,
           group.map(item,
-           [item[0]].map(item2,
-           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item3,
-           (type(item2[?item3].?defaultMode.orValue(null)) == int && type(item2[item3]) == map && (item2[item3].defaultMode < 0 || item2[item3].defaultMode > 511) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.%s.defaultMode'.format([item[1], item3]), 'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([item2[item3].defaultMode]),
-           'value': string(item2[item3].defaultMode)}] : []) +
-           ([item2[?item3].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [[(hasValue ? '%s'.format([item2[item3]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.%s'.format([item[1], item3]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([item2[item3]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
-           'value': string([dyn(item2[item3])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           ['secret', 'configMap', 'downwardAPI', 'projected'].map(item2,
+           (type(item[0][?item2].?defaultMode.orValue(null)) == int && type(item[0][item2]) == map && (item[0][item2].defaultMode < 0 || item[0][item2].defaultMode > 511) ?
+           [['pod-volume-mode', '%s.%s.defaultMode'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([item[0][item2].defaultMode])] + [item[0][item2].defaultMode]] : []) +
+           [item[0][?item2].orValue(dyn(null)) != null].map(hasValue,
+           [[(hasValue ? '%s'.format([item[0][item2]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].map(text, hasValue && (text < 0 || text > 511),
+           ['pod-volume-mode', '%s.%s'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([text])] + [item[0][item2]]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: volumeMountPath
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
+         variables.containers[side].map(group,
+          group.map(container,
            type(container[0].?volumeMounts.orValue(0)) == list,
            [container[0].volumeMounts].map(mounts,
            [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
            mounts.map(mount, type(mount) == map,
            [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
            (mountPath == '' ?
-           [{'rule': 'volume-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'message': 'is missing',
-           'value': string(mountPath)}] : []) +
+           [['volume-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'is missing'] + [mount.?mountPath.orValue(null)]] : []) +
            (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           [{'rule': 'volume-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
-           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['volume-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), '"%s" is used more than once'.format([mountPath])] +
+           [mount.mountPath]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podVolumeName
       expression: |-
         variables.sides.map(side,
          variables.volumes[side].map(group,
           group.map(item,
            [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].all(name, !name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && !name.contains('{{')),
-           [type(item[0].?name.orValue(0)) == string ? item[0].name : ''].map(name,
-           {'rule': 'pod-volume-name', 'path': '%s.name'.format([item[1]]), 'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0])).filter(f, f != []))
+           ['pod-volume-name', '%s.name'.format([item[1]]),
+           '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([type(item[0].?name.orValue(0)) == string ? item[0].name : ''])] + [item[0].?name.orValue(null)])).filter(f, f != []))
     - name: mirroredMount
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.podTemplates[side].map(template,
-           [template[0]].map(template2,
-           [(type(template2.?container.?volumeMounts.orValue(0)) == list && type(template2.container) == map ? template2.container.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.container.volumeMounts[%s]'.format([template[1], mount.?name.orValue(template2.container.volumeMounts.indexOf(mount))]))]) +
-           (type(template2.?script.?volumeMounts.orValue(0)) == list && type(template2.script) == map ? template2.script.volumeMounts : []).map(mount, type(mount) == map,
-           [mount, dyn('%s.script.volumeMounts[%s]'.format([template[1], mount.?name.orValue(template2.script.volumeMounts.indexOf(mount))]))])].map(entries,
-           ((type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))])).map(entry,
+         variables.podTemplates[side].map(template,
+          [[type(template[0].?container.orValue(0)) == map ? template[0].container : {}].map(container,
+           (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.container.volumeMounts[%s]'.format([template[1], mount.?name.orValue(container.volumeMounts.indexOf(mount))]))]))[0] +
+           [type(template[0].?script.orValue(0)) == map ? template[0].script : {}].map(script,
+           (type(script.?volumeMounts.orValue(0)) == list ? script.volumeMounts : []).map(mount, type(mount) == map,
+           [mount, dyn('%s.script.volumeMounts[%s]'.format([template[1], mount.?name.orValue(script.volumeMounts.indexOf(mount))]))]))[0]].map(entries,
+          ((type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))])).map(entry,
            type(entry[0].?mirrorVolumeMounts.orValue(0)) == bool && type(entry[0].?volumeMounts.orValue(0)) == list && entry[0].mirrorVolumeMounts,
            entry[0].volumeMounts.map(mount,
            type(mount) == map && entries.exists(entry2, (type(entry2[0].?mountPath.orValue(0)) == string ? entry2[0].mountPath : '') == (type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')),
-           [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
-           {'rule': 'mirrored-mount', 'path': '%s.volumeMounts[%s].mountPath'.format([entry[1], mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))]),
-           'message': 'mirrorVolumeMounts mounts "%s" too; remove this mount'.format([mountPath]), 'value': string(mountPath)})[0])))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['mirrored-mount', '%s.volumeMounts[%s].mountPath'.format([entry[1], mount.?name.orValue(entry[0].volumeMounts.indexOf(mount))]),
+           'mirrorVolumeMounts mounts "%s" too; remove this mount'.format([type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''])] + [mount.?mountPath.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
     - name: sidecarName
       expression: |-
         variables.sides.map(side,
-         variables.holds3[side] ?
-          variables.podTemplates[side].map(template,
-           type(template[0].?sidecars.orValue(0)) == list || type(template[0].?initContainers.orValue(0)) == list || type(template[0].?containerSet.orValue(0)) == map,
-           [template[0]].map(template2,
-           [(type(template2.?sidecars.orValue(0)) == list ? template2.sidecars : []).map(sidecar, type(sidecar) == map,
-           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template2.sidecars.indexOf(sidecar))]))]) +
-           (type(template2.?initContainers.orValue(0)) == list ? template2.initContainers : []).map(container,
+         variables.podTemplates[side].map(template,
+          [(type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
+           [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
+           (type(template[0].?initContainers.orValue(0)) == list ? template[0].initContainers : []).map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') != '',
-           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template2.initContainers.indexOf(container))]))])].map(entries,
-           [type(template2.?containerSet.?containers.orValue(0)) == list && type(template2.containerSet) == map ? template2.containerSet.containers : []].map(containers,
-           (entries.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
+           [container, dyn('%s.initContainers[%s]'.format([template[1], container.?name.orValue(template[0].initContainers.indexOf(container))]))])].map(entries,
+          [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
+          [type(set.?containers.orValue(0)) == list ? set.containers : []].map(containers,
+          (entries.map(entry, type(entry[0].?name.orValue(0)) == string, [entry[0].name, dyn('%s.name'.format([entry[1]]))]) +
            containers.map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') && type(container.?name.orValue(0)) == string,
            [container.name, dyn('%s.containerSet.containers[%s].name'.format([template[1], container.name]))])).map(entry,
            !entry[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$|[{][{]'),
-           {'rule': 'sidecar-name', 'path': string(entry[1]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]]), 'value': string(entry[0])}) +
-           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
-           entries.map(entry,
+           ['sidecar-name', string(entry[1]), '"%s" is no container name; use up to 63 lower-case letters, digits and "-"'.format([entry[0]])] + [entry[0]]) +
+          [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+          [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names2,
+          entries.map(entry,
            [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
-           names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template2.?containerSet.orValue(0)) != map),
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
-           {'rule': 'sidecar-name', 'path': '%s.name'.format([entry[1]]), 'message': 'the pod has another container named "%s"'.format([name]), 'value': string(name)})[0]))[0])[0])[0])[0])[0]).filter(f, f != []) : [])
+           names.indexOf(name) < names.lastIndexOf(name) || name in dyn(names2) || name == 'main' && type(template[0].?containerSet.orValue(0)) != map),
+           ['sidecar-name', '%s.name'.format([entry[1]]), 'the pod has another container named "%s"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] + [entry[0].?name.orValue(null)]))[0])[0])[0])[0])[0]).filter(f, f != []))
     - name: labelSyntax
       expression: |-
         variables.sides.map(side,
-         ([variables.objects[side].kind != 'WorkflowTemplate'].map(holds,
-          [dyn(holds && variables.holds[side] && type(variables.workflowSpec2[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec2[side].workflowMetadata) == map ?
-           [[variables.workflowSpec2[side].workflowMetadata.labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []),
-           dyn(variables.objects[side].kind == 'CronWorkflow' && type(variables.spec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.spec[side].workflowMetadata) == map ?
+         ([variables.values2[side] == ''].map(holds,
+          [dyn(!variables.isWorkflowTemplateEtc[side] && type(variables.workflowMetadata[side].?labels.orValue(0)) == map ?
+           [[variables.workflowMetadata[side].labels, dyn('%s.workflowMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn(variables.isCronWorkflow[side] && type(variables.spec[side].?workflowMetadata.?labels.orValue(0)) == map && type(variables.spec[side].workflowMetadata) == map ?
            [[variables.spec[side].workflowMetadata.labels, dyn('spec.workflowMetadata.labels')]] : []),
-           dyn(type(variables.workflowSpec2[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec2[side].podMetadata) == map && holds && variables.holds[side] && variables.values2[side] != '' &&
-           !variables.templates[side].exists(template, type(template) == map && size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0) ?
-           [[variables.workflowSpec2[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []),
-           dyn(type(variables.workflowSpec2[side].?nodeSelector.orValue(0)) == map && holds && variables.holds[side] && variables.values2[side] != '' &&
-           !variables.templates[side].exists(template, type(template) == map && size(type(template.?nodeSelector.orValue(0)) == map ? template.nodeSelector : {}) != 0) ?
-           [[variables.workflowSpec2[side].nodeSelector, dyn('%s.nodeSelector'.format([variables.value[side]]))]] : [])])[0] +
+           dyn(type(variables.workflowSpec3[side].?podMetadata.?labels.orValue(0)) == map && type(variables.workflowSpec3[side].podMetadata) == map && !variables.isWorkflowTemplateEtc[side] && !holds &&
+           !variables.templates2[side].exists(template, type(template) == map && size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0) ?
+           [[variables.workflowSpec3[side].podMetadata.labels, dyn('%s.podMetadata.labels'.format([variables.value[side]]))]] : []),
+           dyn(type(variables.workflowSpec3[side].?nodeSelector.orValue(0)) == map && !variables.isWorkflowTemplateEtc[side] && !holds &&
+           !variables.templates2[side].exists(template, type(template) == map && size(type(template.?nodeSelector.orValue(0)) == map ? template.nodeSelector : {}) != 0) ?
+           [[variables.workflowSpec3[side].nodeSelector, dyn('%s.nodeSelector'.format([variables.value[side]]))]] : [])])[0] +
           variables.podTemplates[side].map(template,
-           [template[0]].map(template2,
-           (type(template2.?metadata.?labels.orValue(0)) == map && type(template2.metadata) == map ? [[template2.metadata.labels, dyn('%s.metadata.labels'.format([template[1]]))]] : []) +
-           (type(template2.?nodeSelector.orValue(0)) == map ? [[template2.nodeSelector, dyn('%s.nodeSelector'.format([template[1]]))]] : []))[0])).map(group,
+           (type(template[0].?metadata.?labels.orValue(0)) == map && type(template[0].metadata) == map ? [[template[0].metadata.labels, dyn('%s.metadata.labels'.format([template[1]]))]] : []) +
+           (type(template[0].?nodeSelector.orValue(0)) == map ? [[template[0].nodeSelector, dyn('%s.nodeSelector'.format([template[1]]))]] : []))).map(group,
           group.map(item,
            item[0].map(key,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}] : []) +
+           [['label-syntax', '%s.%s'.format([item[1], key]), '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key])] +
+           [key]] : []) +
            (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$|[{][{]') ?
-           [{'rule': 'label-syntax', 'path': '%s.%s'.format([item[1], key]),
-           'message': '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           [['label-syntax', '%s.%s'.format([item[1], key]), '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0][key]])] + [item[0][key]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: whenSyntax
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template,
-           type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-           [type(template.?name.orValue(0)) == string].map(hasName,
-           [variables.values[side].contains('<' + name + '>')].map(holds,
-           [!tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map))].map(holds2,
-           [hasName && size(name) <= 253 ? name : '…'].map(name2,
-           [tasks.map(task, type(task) == map, [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name2, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
-           (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
+         variables.templates2[side].map(template,
+          type(template) == map && (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list),
+          [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+          [type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+          [type(dag.?tasks.orValue(0)) == list ? dag.tasks : []].map(tasks,
+          [type(template.?name.orValue(0)) == string].map(hasName,
+          [variables.values[side].contains('<' + name + '>')].map(holds,
+          [tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map))].map(holds2,
+          [hasName && size(name) <= 253 ? name : '…'].map(name2,
+          [tasks.map(task, type(task) == map, [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name2, task.?name.orValue(dag.tasks.indexOf(task))]))])] +
+          (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name2, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item,
            hasName && type(item[0].?when.orValue(0)) == string &&
            item[0].when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') &&
-           name != '' && holds && (type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') == '' && holds2,
-           {'rule': 'when-syntax', 'path': '%s.when'.format([item[1]]), 'message': '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([item[0].when]),
-           'value': string(item[0].when)})))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           name != '' && holds && (type(dag.?target.orValue(0)) == string ? dag.target : '') == '' && !holds2,
+           ['when-syntax', '%s.when'.format([item[1]]), '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([item[0].when])] + [item[0].when])))[0])[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: resourceCondition
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template,
-           type(template.?resource.orValue(0)) == map && type(template) == map,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           name != '' ?
-           (variables.values[side].contains('<' + name + '>') ?
-           [template.resource].map(resource,
-           [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name2,
-           (type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.templates[%s].resource.successCondition'.format([variables.value[side], name2]))]] : []) +
-           (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.templates[%s].resource.failureCondition'.format([variables.value[side], name2]))]] : []))[0].map(item,
+         variables.templates2[side].map(template,
+          type(template.?resource.orValue(0)) == map && type(template) == map &&
+          [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')),
+          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name,
+          [template.resource].map(resource,
+          ((type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.templates[%s].resource.successCondition'.format([variables.value[side], name]))]] : []) +
+           (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.templates[%s].resource.failureCondition'.format([variables.value[side], name]))]] : [])).map(item,
            !(item[0] + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') &&
            (!item[0].contains('{{') || item[0].matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')),
-           {'rule': 'resource-condition', 'path': string(item[1]), 'message': '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]]),
-           'value': string(item[0])}) +
-           (type(template.?name.orValue(0)) == string && type(resource.?action.orValue(0)) == string && resource.action == 'delete' &&
+           ['resource-condition', string(item[1]), '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]])] + [item[0]]) +
+          (type(template.?name.orValue(0)) == string && type(resource.?action.orValue(0)) == string && resource.action == 'delete' &&
            (((type(resource.?successCondition.orValue(0)) == string ? resource.successCondition : '') + (type(resource.?failureCondition.orValue(0)) == string ? resource.failureCondition : '')).matches('^[^{]') ||
            size(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) != 0) ?
-           [{'rule': 'resource-condition', 'path': '%s.templates[%s].resource.action'.format([variables.value[side], template.name]),
-           'message': 'delete takes no successCondition, failureCondition or output parameters', 'value': string(resource.action)}] : []))[0] : []) : [])[0]).filter(f, f != []) : [])
+           [['resource-condition', '%s.templates[%s].resource.action'.format([variables.value[side], name]), 'delete takes no successCondition, failureCondition or output parameters'] + [resource.action]] : []))[0])[0]).filter(f, f != []))
     - name: memoizeKey
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template, type(template) == map,
-           type(template.?name.orValue(0)) == string ?
-           (type(template.?memoize.orValue(0)) == map ?
-           (type(variables.workflowSpec2[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec2[side].templateDefaults) != map ?
-           (template.name != '' ?
-           (variables.values[side].contains('<' + template.name + '>') ?
-           ((type(template.memoize.?key.orValue(0)) == string ? template.memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
-           [[type(template.memoize.?key.orValue(0)) == string ? template.memoize.key : ''].map(key,
-           {'rule': 'memoize-key', 'path': '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]),
-           'message': '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key]), 'value': string(key)})[0]] : []) +
-           ((type(template.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template.memoize.cache) == map && type(template.memoize.cache.configMap) == map ? template.memoize.cache.configMap.name : '') ==
-           '' ?
-           [{'rule': 'memoize-key', 'path': '%s.templates[%s].memoize.cache.configMap.name'.format([variables.value[side], template.name]), 'message': 'is required',
-           'value': string(type(template.memoize.?cache.?configMap.?name.orValue(0)) == string && type(template.memoize.cache) == map && type(template.memoize.cache.configMap) == map ? template.memoize.cache.configMap.name : '')}] : []) : []) : []) : []) : []) : []).filter(f, f != []) : [])
+         variables.templates2[side].map(template,
+          type(template) == map && type(template.?name.orValue(0)) == string && type(template.?memoize.orValue(0)) == map &&
+          (type(variables.workflowSpec3[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec3[side].templateDefaults) != map) && template.name != '' &&
+          variables.values[side].contains('<' + template.name + '>'),
+          [template.memoize].map(memoize,
+          [type(memoize.?key.orValue(0)) == string ? memoize.key : ''].map(key,
+          key.matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])'),
+          ['memoize-key', '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key])] +
+          [memoize.?key.orValue(null)]) +
+          [type(memoize.?cache.?configMap.orValue(0)) == map && type(memoize.cache) == map ? memoize.cache.configMap : {}].map(configMap,
+          (type(configMap.?name.orValue(0)) == string ? configMap.name : '') == '',
+          ['memoize-key', '%s.templates[%s].memoize.cache.configMap.name'.format([variables.value[side], template.name]), 'is required'] + [configMap.?name.orValue(null)]))[0]).filter(f, f != []))
     - name: dependsSyntax
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template,
-           type(template) == map && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           [variables.values[side].contains('<' + name + '>')].map(holds,
-           template.dag.tasks.map(task,
-           type(template.?name.orValue(0)) == string && type(task) == map && type(task.?depends.orValue(0)) == string &&
-           [task.depends].all(depends,
-           depends.trim() != '' && !depends.contains('{{') && name != '' && holds && (type(template.dag.?target.orValue(0)) == string ? template.dag.target : '') == '' &&
-           (!(depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(depends.split('(')) != size(depends.split(')')))),
-           {'rule': 'depends-syntax', 'path': '%s.templates[%s].dag.tasks[%s].depends'.format([variables.value[side], template.name, task.?name.orValue(template.dag.tasks.indexOf(task))]),
-           'message': '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends]), 'value': string(task.depends)}))[0])[0]).filter(f, f != []) : [])
+         variables.templates2[side].map(template,
+          type(template) == map && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map,
+          [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+          [variables.values[side].contains('<' + name + '>')].map(holds,
+          template.dag.tasks.map(task,
+           type(template.?name.orValue(0)) == string && type(task) == map && type(task.?depends.orValue(0)) == string && task.depends.trim() != '' && !task.depends.contains('{{') && name != '' && holds &&
+           (type(template.dag.?target.orValue(0)) == string ? template.dag.target : '') == '' &&
+           (!(task.depends + '&&').matches('^([(!\\s]*[-\\w.]+[)\\s]*(&&|\\|\\||[=!]=|[?:]))+$') || size(task.depends.split('(')) != size(task.depends.split(')'))),
+           ['depends-syntax', '%s.templates[%s].dag.tasks[%s].depends'.format([variables.value[side], template.name, task.?name.orValue(template.dag.tasks.indexOf(task))]),
+           '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends])] + [task.depends]))[0])[0]).filter(f, f != []))
     - name: durationSyntax
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template, type(template) == map,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           [template.?name.orValue(variables.templates2[side].indexOf(template))].map(name2,
-           (type(template.?timeout.orValue(0)) == string ? [[template.timeout, dyn('%s.templates[%s].timeout'.format([variables.value[side], name2]))]] : []) +
-           (type(template.?suspend.?duration.orValue(0)) == string && type(template.suspend) == map ? [[template.suspend.duration, dyn('%s.templates[%s].suspend.duration'.format([variables.value[side], name2]))]] : []))[0].map(item,
-           type(template.?name.orValue(0)) == string && name != '' && variables.values[side].contains('<' + name + '>') && !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') &&
-           !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
-           {'rule': 'duration-syntax', 'path': string(item[1]), 'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]]), 'value': string(item[0])}) +
-           (type(template.?name.orValue(0)) == string && type(template.?memoize.?maxAge.orValue(0)) == string && type(template.memoize) == map &&
-           [template.memoize.maxAge].all(maxAge, maxAge != '' && !maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !maxAge.contains('{{')) && name != '' &&
-           variables.values[side].contains('<' + name + '>') ?
-           [{'rule': 'duration-syntax', 'path': '%s.templates[%s].memoize.maxAge'.format([variables.value[side], template.name]),
-           'message': '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([template.memoize.maxAge]), 'value': string(template.memoize.maxAge)}] : []))[0]).filter(f, f != []) : [])
+         variables.templates2[side].map(template, type(template) == map,
+          [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+          [type(template.?name.orValue(0)) == string].map(hasName,
+          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+          [variables.values[side].contains('<' + name + '>')].map(holds,
+          ((type(template.?timeout.orValue(0)) == string ? [[template.timeout, dyn('%s.templates[%s].timeout'.format([variables.value[side], name2]))]] : []) +
+           (type(template.?suspend.?duration.orValue(0)) == string && type(template.suspend) == map ? [[template.suspend.duration, dyn('%s.templates[%s].suspend.duration'.format([variables.value[side], name2]))]] : [])).map(item,
+           hasName && name != '' && holds && !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
+           ['duration-syntax', string(item[1]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]])] + [item[0]]) +
+          (hasName && type(template.?memoize.?maxAge.orValue(0)) == string && type(template.memoize) == map && template.memoize.maxAge != '' &&
+           !template.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !template.memoize.maxAge.contains('{{') && name != '' && holds ?
+           [['duration-syntax', '%s.templates[%s].memoize.maxAge'.format([variables.value[side], name2]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([template.memoize.maxAge])] +
+           [template.memoize.maxAge]] : []))[0])[0])[0])[0]).filter(f, f != []))
     - name: expressionHyphenFails
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          variables.templates[side].map(template, type(template) == map,
-           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
-           [type(template.?name.orValue(0)) == string].map(hasName,
-           [variables.values[side].contains('<' + name + '>')].map(holds,
-           [hasName && size(name) <= 253 ? name : '…'].map(name2,
-           [type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []].map(tasks,
-           (type(template.?dag.?target.orValue(0)) == string && type(template.dag) == map ? template.dag.target : '') == '' &&
-           !tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map)) &&
-           (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list) ?
-           ([tasks.map(task, type(task) == map, [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name2, task.?name.orValue(template.dag.tasks.indexOf(task))]))])] +
+         variables.templates2[side].map(template, type(template) == map,
+          [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
+          [type(template.?name.orValue(0)) == string].map(hasName,
+          [variables.values[side].contains('<' + name + '>')].map(holds,
+          [hasName && size(name) <= 253 ? name : '…'].map(name2,
+          [type(template.?outputs.orValue(0)) == map ? template.outputs : {}].map(outputs,
+          [type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
+          [type(dag.?tasks.orValue(0)) == list ? dag.tasks : []].map(tasks,
+          (type(dag.?target.orValue(0)) == string ? dag.target : '') == '' &&
+          !tasks.exists(task, type(task) == map && ((type(task.?depends.orValue(0)) == string ? task.depends : '').matches('[^-\\w\\s&()]') || type(task.?continueOn.orValue(0)) == map)) &&
+          (type(template.?dag.orValue(0)) == map || type(template.?steps.orValue(0)) == list) ?
+           ([tasks.map(task, type(task) == map, [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name2, task.?name.orValue(dag.tasks.indexOf(task))]))])] +
            (type(template.?steps.orValue(0)) == list ? template.steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name2, item.?name.orValue(step.indexOf(item))]))]))).map(group,
            group.map(item, type(item[0].?when.orValue(0)) == string,
-           ['%s.when'.format([item[1]])].map(text, item[0].when.findAll('{{ *=[^{}]*}}').map(match, [dyn(match.split('=', 2)[?1].orValue('')), dyn(text), item[0].when]))[0])) : [])[0] +
-           [[(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []).map(parameter,
+           ['%s.when'.format([item[1]])].map(text, item[0].when.findAll('{{ *=[^{}]*}}').map(match, [dyn(match.split('=', 2)[?1].orValue('')), dyn(text), item[0].when]))[0])) : [])[0])[0] +
+          [[(type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []).map(parameter,
            type(parameter) == map && (parameter.?valueFrom.?default.orValue(null) == null || type(parameter.valueFrom) != map),
-           [type(parameter.?valueFrom.?expression.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.expression : ''].map(expression,
-           [dyn(expression), dyn('%s.templates[%s].outputs.parameters[%s].valueFrom.expression'.format([variables.value[side], name2, parameter.?name.orValue(template.outputs.parameters.indexOf(parameter))])),
-           dyn(expression)])[0])]] +
-           [[(type(template.?outputs.?artifacts.orValue(0)) == list && type(template.outputs) == map ? template.outputs.artifacts : []).map(artifact, type(artifact) == map,
-           [type(artifact.?fromExpression.orValue(0)) == string ? artifact.fromExpression : ''].map(expression,
-           [dyn(expression), dyn('%s.templates[%s].outputs.artifacts[%s].fromExpression'.format([variables.value[side], name2, artifact.?name.orValue(template.outputs.artifacts.indexOf(artifact))])),
-           dyn(expression)])[0])]])[0].map(group,
+           [type(parameter.?valueFrom.orValue(0)) == map ? parameter.valueFrom : {}].map(valueFrom,
+           [type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '',
+           dyn('%s.templates[%s].outputs.parameters[%s].valueFrom.expression'.format([variables.value[side], name2, parameter.?name.orValue(outputs.parameters.indexOf(parameter))])),
+           dyn(valueFrom.?expression.orValue(null))])[0])]] +
+          [[(type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact, type(artifact) == map,
+           [type(artifact.?fromExpression.orValue(0)) == string ? artifact.fromExpression : '',
+           dyn('%s.templates[%s].outputs.artifacts[%s].fromExpression'.format([variables.value[side], name2, artifact.?name.orValue(outputs.artifacts.indexOf(artifact))])),
+           dyn(artifact.?fromExpression.orValue(null))])]])[0])[0].map(group,
            group.map(group2,
            group2.map(item,
            hasName &&
            item[0].matches('^(\'[^\'\\\\]*\'|"[^"\\\\]*"|[^\'"{}\\x60])*(^|[^\'"{}\\x60.\\w])(\\w+(\\.\\w+|\\[\'[^\']*\'\\])\\.)?((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])') &&
            !item[0].contains('let ') && name != '' && holds,
-           {'rule': 'expression-hyphen-fails', 'path': string(item[1]),
-           'message': '%s reads as a subtraction; put the name in brackets, as in steps[\'a-b\']'.format([item[0].find('((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])[-\\w]*')]),
-           'value': string(item[2])})).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           ['expression-hyphen-fails', string(item[1]),
+           '%s reads as a subtraction; put the name in brackets, as in steps[\'a-b\']'.format([item[0].find('((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])[-\\w]*')])] +
+           [item[2]])).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
@@ -1550,18 +1268,20 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -1569,9 +1289,7 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: hasNewShapeFault
       expression: |-
         variables.fitsAllRules && !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
@@ -1692,7 +1410,7 @@ spec:
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -1701,7 +1419,7 @@ spec:
         (oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] : variables.newFindings == []) || variables.hasNewShapeFault
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-workflows; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-workflows; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1712,7 +1430,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1735,7 +1453,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: f33624248cbc
+    vapsmith/policy-version: d6ecbe50e7b3
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -31,35 +31,8 @@ spec:
           - UPDATE
         resources:
           - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - clusterworkflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronworkflows
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - workfloweventbindings
         scope: "*"
     matchPolicy: Equivalent
@@ -74,43 +47,12 @@ spec:
          !has(object.metadata.ownerReferences) || type(object.metadata.ownerReferences) != list ||
          !object.metadata.ownerReferences.exists(reference,
           type(reference) == map && 'CronWorkflow' == reference.?kind.orValue(null) && (has(reference.apiVersion) && type(reference.apiVersion) == string ? reference.apiVersion : '').startsWith('argoproj.io/'))) &&
-        (oldObject != null &&
-         !['%s'.format([dyn(oldObject)[?'spec'].orValue(dyn(0))])].all(text,
+        !(oldObject == null ? [0] : [0, 1]).all(side,
+         ['%s'.format([dyn(side == 0 ? object : oldObject)[?'spec'].orValue(dyn(0))])].all(text,
          size(text) <= 110000 &&
          (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
          (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
-          [dyn(dyn(oldObject)[?'spec'].orValue(dyn(0)))].all(v,
-          type(v) != map && type(v) != list ||
-          v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-          (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) != map && type(v) != list ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
-           (type(v) == map ? v.map(k, v[k]) : v).all(v,
-           type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
-           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150)))))))))))) ||
-         !['%s'.format([dyn(object)[?'spec'].orValue(dyn(0))])].all(text,
-         size(text) <= 110000 &&
-         (size(text) <= 18000 || size(text.replace('{"', ', ').split(', ')) <= 4500 || size(text.findAll('{"|, ["{[0-9]')) <= 4500) && size(text.split('{{')) <= 1000 &&
-         (size(text.replace('], [', '}, {').split('}, {')) <= 150 && size(text.split(', ')) <= 1200 ||
-          [dyn(dyn(object)[?'spec'].orValue(dyn(0)))].all(v,
+          [dyn(dyn(side == 0 ? object : oldObject)[?'spec'].orValue(dyn(0)))].all(v,
           type(v) != map && type(v) != list ||
           v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 &&
           (type(v) == map ? v.map(k, v[k]) : v).all(v,
@@ -137,19 +79,17 @@ spec:
            (type(v) == map ? v.map(k, v[k]) : v).all(v,
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
-         (object.kind == 'WorkflowEventBinding' || object.?spec.orValue(null) == null ||
-          [object.kind == 'CronWorkflow' ? [type(object.spec) == map ? object.spec : {}].map(spec, spec.?workflowSpec.orValue(null))[0] : object.spec].all(spec,
-          [type(spec) == map ? spec : {}].all(spec2,
-          ((has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []) +
-           ((object.kind == 'CronWorkflow' ?
-           ([type(object.spec) == map ? object.spec : {}].all(spec3, has(spec3.workflowSpec) && type(spec3.workflowSpec) == map) ?
-           '%s'.format([[type(object.spec) == map ? object.spec : {}].map(spec3, spec3.workflowSpec)[0]]) : '') :
+         (side == 1 ||
+          object.kind == 'WorkflowEventBinding' || object.?spec.orValue(null) == null ||
+          [object.kind == 'CronWorkflow' ? (has(object.spec) && object.spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) : object.spec].all(spec,
+          ((type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []) +
+           ((object.kind == 'CronWorkflow' ? (has(object.spec) && type(object.spec.?workflowSpec.orValue(0)) == map && type(object.spec) == map ? '%s'.format([object.spec.workflowSpec]) : '') :
            type(object.spec) == map ? text : '').contains('inline') ?
-           [dyn([[(has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+           [dyn([[(type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []).map(template,
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))]] +
-           (has(spec2.templates) && type(spec2.templates) == list ? spec2.templates : []).map(template,
+           (type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []).map(template,
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
@@ -173,13 +113,13 @@ spec:
            type(container) != map ||
            [names.indexOf(has(container.name) && type(container.name) == string ? container.name : '')].all(names2,
            !has(container.dependencies) || type(container.dependencies) != list || container.dependencies.all(dependency, type(dependency) != string || names.indexOf(dependency) < names2))) ||
-           [[dyn(names),
-           dyn(template.containerSet.containers.map(container, type(container) == map,
-           (has(container.dependencies) && type(container.dependencies) == list ? container.dependencies : []).filter(dependency, type(dependency) == string)))]].map(given,
-           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
-           size([given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
+           [{'names': dyn(names),
+           'edges': dyn(template.containerSet.containers.map(container, type(container) == map,
+           (has(container.dependencies) && type(container.dependencies) == list ? container.dependencies : []).filter(dependency, type(dependency) == string)))}].map(given,
+           [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
+           size([given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
            0)[0])[0])) &&
-           (!has(template.dag) || type(template.dag) != map || !has(template.dag.tasks) || type(template.dag.tasks) != list ||
+           (!has(template.dag) || type(template.?dag.?tasks.orValue(0)) != list || type(template.dag) != map ||
            [template.dag.tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names,
            (size(template.dag.tasks) <= 100 ||
            template.dag.tasks.all(task,
@@ -189,13 +129,13 @@ spec:
            depends.contains('{{') ||
            [names.indexOf(has(task.name) && type(task.name) == string ? task.name : '')].all(names2,
            depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').all(match, names.indexOf(match.split('.', 2)[0]) < names2)))) ||
-           [[dyn(names),
-           dyn(template.dag.tasks.map(task, type(task) == map,
+           [{'names': dyn(names),
+           'edges': dyn(template.dag.tasks.map(task, type(task) == map,
            [(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
            (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
-           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))]].map(given,
-           [given[1].map(awaited, awaited.map(name, given[0].indexOf(name)))].map(waits,
-           size([given[0].map(name, given[0].indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
+           !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]))}].map(given,
+           [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
+           size([given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
            0)[0])[0]) &&
            (size(template.dag.tasks) <= 16 ||
            [template.dag.tasks.map(task, type(task) == map,
@@ -218,44 +158,42 @@ spec:
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
            size(template.dag.tasks) <= 60 &&
            (size(template.dag.tasks) > 60 ||
-           [[[dyn(nodes), dyn(parts), dyn('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0])]].map(given,
-           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))) &&
-          (type(spec) != map || !has(spec2.templates) || type(spec2.templates) != list ||
-           [(has(spec2.arguments) && type(spec2.?arguments.?parameters.orValue(0)) == list && type(spec2.arguments) == map ? spec2.arguments.parameters : []).map(parameter, type(parameter) == map,
+           [[{'nodes': dyn(nodes), 'start': dyn(parts), 'wanted': dyn('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0])}].map(given,
+           [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))) &&
+          (type(spec) != map || !has(spec.templates) || type(spec.templates) != list ||
+           [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map,
            '{{workflow.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values,
-           spec2.templates.all(template,
-           type(template.?dag.?tasks.orValue(0)) != list || type(template) != map || type(template.dag) != map ||
-           [template.dag.tasks].all(tasks,
-           size(tasks) <= 16 ||
+           spec.templates.all(template,
+           type(template.?dag.?tasks.orValue(0)) != list || type(template) != map || type(template.dag) != map || size(template.dag.tasks) <= 16 ||
            [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            '{{inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values2,
-           [tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names,
-           [tasks.filter(task, type(task) == map)].all(tasks2,
-           [tasks.map(task, type(task) == map,
+           [template.dag.tasks.map(task, type(task) == map, has(task.name) && type(task.name) == string ? task.name : '')].all(names,
+           [template.dag.tasks.filter(task, type(task) == map)].all(tasks,
+           [template.dag.tasks.map(task, type(task) == map,
            (has(task.name) && type(task.name) == string ? task.name : '') +
            ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
            (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(holds,
-           [tasks.map(task, type(task) == map,
+           [template.dag.tasks.map(task, type(task) == map,
            [has(task.name) && type(task.name) == string ? task.name : '',
            dyn([(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
            (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0] + '\u0000') : [])[0].join())])].all(nodes,
-           (([tasks] + (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) +
+           (([template.dag.tasks] + (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) +
            [[dyn([dyn(template.?outputs.orValue(null)), dyn(has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '')]),
            dyn([template.dag, has(template.dag.target) && type(template.dag.target) == string ? template.dag.target : ''])]]).all(group,
            group.all(item,
@@ -263,31 +201,32 @@ spec:
            (type(item[0].?dependencies.orValue(0)) == list && type(item[0]) == map ? item[0].dependencies : []).filter(dependency, type(dependency) == string).join(' ')].map(depends,
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].all(parts,
            (item[1] + '}}').findAll('{{.*?}}').all(match,
-           match in dyn(values2) || match in dyn(values) || match in ['{{item}}', '{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}'] ||
-           match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') || !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().startsWith('tasks.') ||
+           match in dyn(values2) || match in dyn(values) || match in ['{{workflow.name}}', '{{workflow.namespace}}', '{{workflow.uid}}', '{{workflow.status}}', '{{workflow.creationTimestamp}}'] ||
+           !match.matches('^{{[^=\\w]*(inputs|item|pod|steps|tasks|workflow)\\.') || match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
+           !match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().startsWith('tasks.') ||
            match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[?1].orValue('').split('.', 2)[?1].orValue('') != 'status' ||
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().split('.', 2)[?1].orValue('').split('.', 2)[0]].all(parts2,
-           parts2.startsWith('name') || [dyn(tasks2)[?names.indexOf(parts2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) || parts2 in dyn(parts) ||
-           !(parts2 in dyn(names)) || holds ||
-           size(tasks) <= 60 &&
-           (size(tasks) > 60 ||
-           [[[dyn(nodes), dyn(parts), dyn(parts2)]].map(given,
-           [given[1]].map(next, next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given[2] in dyn(next) ? next : given[0].map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given[2] in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null)))))))))))))))))))))
+           parts2.startsWith('name') || [dyn(tasks)[?names.indexOf(parts2)].orValue(dyn(null))].all(task, type(task.?hooks.orValue(0)) == map && type(task) == map) || !(parts2 in dyn(names)) || holds ||
+           parts2 in dyn(parts) ||
+           size(template.dag.tasks) <= 60 &&
+           (size(template.dag.tasks) > 60 ||
+           [[{'nodes': dyn(nodes), 'start': dyn(parts), 'wanted': dyn(parts2)}].map(given,
+           [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null)))))))))))))))))))
   variables:
     - name: isWithinSize
       expression: |-
@@ -341,7 +280,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: b445d24a1e09
+    vapsmith/policy-version: "4fca00839fc7"
   annotations:
     vapsmith/rules: cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable, cron-when-syntax, binding-expression, binding-complete, binding-names
 spec:
@@ -22,15 +22,6 @@ spec:
           - UPDATE
         resources:
           - cronworkflows
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - workfloweventbindings
         scope: "*"
     matchPolicy: Equivalent
@@ -72,12 +63,13 @@ spec:
            type(v) == string || size('%s'.format([v]).split(', ')) <= 150 ||
            v.map(i, type(i) == list ? size(i) : 1).sum() <= 150 && (type(v) == map ? v.map(k, v[k]) : v).all(v, type(v) == string || size('%s'.format([v]).split(', ')) <= 150))))))))))) &&
         has(object.spec) && type(object.spec) == map &&
-        [object.spec].all(spec,
         (object.kind != 'CronWorkflow' ||
          (!has(object.metadata.name) || type(object.metadata.name) != string || size(object.metadata.name) <= 52) &&
-         (size(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) != 0 || (has(spec.schedule) && type(spec.schedule) == string ? spec.schedule : '') != '') &&
-         (!has(spec.schedules) || type(spec.schedules) != list || !has(spec.schedule) || type(spec.schedule) != string || spec.schedule == '' || size(spec.schedules) == 0) &&
-         [(has(spec.schedules) && type(spec.schedules) == list ? spec.schedules : []) + (has(spec.schedule) && type(spec.schedule) == string && spec.schedule != '' ? [spec.schedule] : [])].all(schedules,
+         (size(has(object.spec.schedules) && type(object.spec.schedules) == list ? object.spec.schedules : []) != 0 ||
+          (has(object.spec.schedule) && type(object.spec.schedule) == string ? object.spec.schedule : '') != '') &&
+         (!has(object.spec.schedules) || type(object.spec.schedules) != list || !has(object.spec.schedule) || type(object.spec.schedule) != string || object.spec.schedule == '' || size(object.spec.schedules) == 0) &&
+         [(has(object.spec.schedules) && type(object.spec.schedules) == list ? object.spec.schedules : []) +
+          (has(object.spec.schedule) && type(object.spec.schedule) == string && object.spec.schedule != '' ? [object.spec.schedule] : [])].all(schedules,
          [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].all(value,
          schedules.all(schedule,
           type(schedule) != string ||
@@ -97,41 +89,41 @@ spec:
            (matches[?2].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (matches[?3].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') &&
            (matches[?4].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$')))))) &&
-         ((has(spec.timezone) && type(spec.timezone) == string ? [spec.timezone] : []) +
+         ((has(object.spec.timezone) && type(object.spec.timezone) == string ? [object.spec.timezone] : []) +
           schedules.map(schedule, type(schedule) == string && schedule.matches('^(CRON_)?TZ='), schedule.split(' ', 2)[0].split('=', 2)[?1].orValue(''))).all(item,
           item in ['', 'UTC', 'Local'] ||
           (size(item) > 41 ? item.substring(0, 41) : item).matches('^(posix/|right/)?((CET|CST6CDT|Cuba|EET|EST|EST5EDT|Egypt|Eire|Factory|GB|GB-Eire|GMT|GMT[+]0|GMT-0|GMT0|Greenwich|HST|Hongkong|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|MET|MST|MST7MDT|NZ|NZ-CHAT|Navajo|PRC|PST8PDT|Poland|Portugal|ROC|ROK|Singapore|Turkey|UCT|UTC|Universal|W-SU|WET|Zulu)|Africa/(Abidjan|Accra|Addis_Ababa|Algiers|Asmara|Asmera|Bamako|Bangui|Banjul|Bissau|Blantyre|Brazzaville|Bujumbura|Cairo|Casablanca|Ceuta|Conakry|Dakar|Dar_es_Salaam|Djibouti|Douala|El_Aaiun|Freetown|Gaborone|Harare|Johannesburg|Juba|Kampala|Khartoum|Kigali|Kinshasa|Lagos|Libreville|Lome|Luanda|Lubumbashi|Lusaka|Malabo|Maputo|Maseru|Mbabane|Mogadishu|Monrovia|Nairobi|Ndjamena|Niamey|Nouakchott|Ouagadougou|Porto-Novo|Sao_Tome|Timbuktu|Tripoli|Tunis|Windhoek)|America/(Adak|Anchorage|Anguilla|Antigua|Araguaina|Aruba|Asuncion|Atikokan|Atka|Bahia|Bahia_Banderas|Barbados|Belem|Belize|Blanc-Sablon|Boa_Vista|Bogota|Boise|Buenos_Aires|Cambridge_Bay|Campo_Grande|Cancun|Caracas|Catamarca|Cayenne|Cayman|Chicago|Chihuahua|Ciudad_Juarez|Coral_Harbour|Cordoba|Costa_Rica|Coyhaique|Creston|Cuiaba|Curacao|Danmarkshavn|Dawson|Dawson_Creek|Denver|Detroit|Dominica|Edmonton|Eirunepe|El_Salvador|Ensenada|Fort_Nelson|Fort_Wayne|Fortaleza|Glace_Bay|Godthab|Goose_Bay|Grand_Turk|Grenada|Guadeloupe|Guatemala|Guayaquil|Guyana|Halifax|Havana|Hermosillo|Indianapolis|Inuvik|Iqaluit|Jamaica|Jujuy|Juneau|Knox_IN|Kralendijk|La_Paz|Lima|Los_Angeles|Louisville|Lower_Princes|Maceio|Managua|Manaus|Marigot|Martinique|Matamoros|Mazatlan|Mendoza|Menominee|Merida|Metlakatla|Mexico_City|Miquelon|Moncton|Monterrey|Montevideo|Montreal|Montserrat|Nassau|New_York|Nipigon|Nome|Noronha|Nuuk|Ojinaga|Panama|Pangnirtung|Paramaribo|Phoenix|Port-au-Prince|Port_of_Spain|Porto_Acre|Porto_Velho|Puerto_Rico|Punta_Arenas|Rainy_River|Rankin_Inlet|Recife|Regina|Resolute|Rio_Branco|Rosario|Santa_Isabel|Santarem|Santiago|Santo_Domingo|Sao_Paulo|Scoresbysund|Shiprock|Sitka|St_Barthelemy|St_Johns|St_Kitts|St_Lucia|St_Thomas|St_Vincent|Swift_Current|Tegucigalpa|Thule|Thunder_Bay|Tijuana|Toronto|Tortola|Vancouver|Virgin|Whitehorse|Winnipeg|Yakutat|Yellowknife)|America/Argentina/(Buenos_Aires|Catamarca|ComodRivadavia|Cordoba|Jujuy|La_Rioja|Mendoza|Rio_Gallegos|Salta|San_Juan|San_Luis|Tucuman|Ushuaia)|America/Indiana/(Indianapolis|Knox|Marengo|Petersburg|Tell_City|Vevay|Vincennes|Winamac)|America/Kentucky/(Louisville|Monticello)|America/North_Dakota/(Beulah|Center|New_Salem)|Antarctica/(Casey|Davis|DumontDUrville|Macquarie|Mawson|McMurdo|Palmer|Rothera|South_Pole|Syowa|Troll|Vostok)|Arctic/(Longyearbyen)|Asia/(Aden|Almaty|Amman|Anadyr|Aqtau|Aqtobe|Ashgabat|Ashkhabad|Atyrau|Baghdad|Bahrain|Baku|Bangkok|Barnaul|Beirut|Bishkek|Brunei|Calcutta|Chita|Choibalsan|Chongqing|Chungking|Colombo|Dacca|Damascus|Dhaka|Dili|Dubai|Dushanbe|Famagusta|Gaza|Harbin|Hebron|Ho_Chi_Minh|Hong_Kong|Hovd|Irkutsk|Istanbul|Jakarta|Jayapura|Jerusalem|Kabul|Kamchatka|Karachi|Kashgar|Kathmandu|Katmandu|Khandyga|Kolkata|Krasnoyarsk|Kuala_Lumpur|Kuching|Kuwait|Macao|Macau|Magadan|Makassar|Manila|Muscat|Nicosia|Novokuznetsk|Novosibirsk|Omsk|Oral|Phnom_Penh|Pontianak|Pyongyang|Qatar|Qostanay|Qyzylorda|Rangoon|Riyadh|Saigon|Sakhalin|Samarkand|Seoul|Shanghai|Singapore|Srednekolymsk|Taipei|Tashkent|Tbilisi|Tehran|Tel_Aviv|Thimbu|Thimphu|Tokyo|Tomsk|Ujung_Pandang|Ulaanbaatar|Ulan_Bator|Urumqi|Ust-Nera|Vientiane|Vladivostok|Yakutsk|Yangon|Yekaterinburg|Yerevan)|Atlantic/(Azores|Bermuda|Canary|Cape_Verde|Faeroe|Faroe|Jan_Mayen|Madeira|Reykjavik|South_Georgia|St_Helena|Stanley)|Australia/(ACT|Adelaide|Brisbane|Broken_Hill|Canberra|Currie|Darwin|Eucla|Hobart|LHI|Lindeman|Lord_Howe|Melbourne|NSW|North|Perth|Queensland|South|Sydney|Tasmania|Victoria|West|Yancowinna)|Brazil/(Acre|DeNoronha|East|West)|Canada/(Atlantic|Central|Eastern|Mountain|Newfoundland|Pacific|Saskatchewan|Yukon)|Chile/(Continental|EasterIsland)|Etc/(GMT|GMT[+]0|GMT[+]1|GMT[+]10|GMT[+]11|GMT[+]12|GMT[+]2|GMT[+]3|GMT[+]4|GMT[+]5|GMT[+]6|GMT[+]7|GMT[+]8|GMT[+]9|GMT-0|GMT-1|GMT-10|GMT-11|GMT-12|GMT-13|GMT-14|GMT-2|GMT-3|GMT-4|GMT-5|GMT-6|GMT-7|GMT-8|GMT-9|GMT0|Greenwich|UCT|UTC|Universal|Zulu)|Europe/(Amsterdam|Andorra|Astrakhan|Athens|Belfast|Belgrade|Berlin|Bratislava|Brussels|Bucharest|Budapest|Busingen|Chisinau|Copenhagen|Dublin|Gibraltar|Guernsey|Helsinki|Isle_of_Man|Istanbul|Jersey|Kaliningrad|Kiev|Kirov|Kyiv|Lisbon|Ljubljana|London|Luxembourg|Madrid|Malta|Mariehamn|Minsk|Monaco|Moscow|Nicosia|Oslo|Paris|Podgorica|Prague|Riga|Rome|Samara|San_Marino|Sarajevo|Saratov|Simferopol|Skopje|Sofia|Stockholm|Tallinn|Tirane|Tiraspol|Ulyanovsk|Uzhgorod|Vaduz|Vatican|Vienna|Vilnius|Volgograd|Warsaw|Zagreb|Zaporozhye|Zurich)|Indian/(Antananarivo|Chagos|Christmas|Cocos|Comoro|Kerguelen|Mahe|Maldives|Mauritius|Mayotte|Reunion)|Mexico/(BajaNorte|BajaSur|General)|Pacific/(Apia|Auckland|Bougainville|Chatham|Chuuk|Easter|Efate|Enderbury|Fakaofo|Fiji|Funafuti|Galapagos|Gambier|Guadalcanal|Guam|Honolulu|Johnston|Kanton|Kiritimati|Kosrae|Kwajalein|Majuro|Marquesas|Midway|Nauru|Niue|Norfolk|Noumea|Pago_Pago|Palau|Pitcairn|Pohnpei|Ponape|Port_Moresby|Rarotonga|Saipan|Samoa|Tahiti|Tarawa|Tongatapu|Truk|Wake|Wallis|Yap)|US/(Alaska|Aleutian|Arizona|Central|East-Indiana|Eastern|Hawaii|Indiana-Starke|Michigan|Mountain|Pacific|Samoa))$'))) &&
-         (!has(spec.concurrencyPolicy) || type(spec.concurrencyPolicy) != string || spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
-         (!has(spec.startingDeadlineSeconds) || type(spec.startingDeadlineSeconds) != int || spec.startingDeadlineSeconds >= 0) &&
-         (!has(spec.when) || type(spec.when) != string ||
-          spec.when.findAll('{{.*?}}').all(match,
+         (!has(object.spec.concurrencyPolicy) || type(object.spec.concurrencyPolicy) != string || object.spec.concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) &&
+         (!has(object.spec.startingDeadlineSeconds) || type(object.spec.startingDeadlineSeconds) != int || object.spec.startingDeadlineSeconds >= 0) &&
+         (!has(object.spec.when) || type(object.spec.when) != string ||
+          object.spec.when.findAll('{{.*?}}').all(match,
            match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') || match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().startsWith('cronworkflow.') ||
            match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().startsWith('=')) &&
-          !spec.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])'))) &&
+          !object.spec.when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])'))) &&
         (object.kind != 'WorkflowEventBinding' ||
-         (has(spec.event) && type(spec.?event.?selector.orValue(0)) == string && type(spec.event) == map ? spec.event.selector : '').trim() != '' &&
-         ((has(spec.event) && type(spec.event) == map ? [?spec.event.?selector] : []) +
-          (has(spec.submit) && type(spec.?submit.?metadata.orValue(0)) == map && type(spec.submit) == map ? [?spec.submit.metadata.?name, ?spec.submit.metadata.?generateName] : []) +
-          (has(spec.submit) && type(spec.?submit.?metadata.?labels.orValue(0)) == map && type(spec.submit) == map && type(spec.submit.metadata) == map ? spec.submit.metadata.labels : {}).map(key, spec.submit.metadata.labels[?key].orValue(dyn(null))) +
-          (has(spec.submit) && type(spec.?submit.?metadata.?annotations.orValue(0)) == map && type(spec.submit) == map && type(spec.submit.metadata) == map ? spec.submit.metadata.annotations : {}).map(key, spec.submit.metadata.annotations[?key].orValue(dyn(null))) +
-          (has(spec.submit) && type(spec.?submit.?arguments.?parameters.orValue(0)) == list && type(spec.submit) == map && type(spec.submit.arguments) == map ? spec.submit.arguments.parameters : []).map(parameter, type(parameter) == map,
+         (has(object.spec.event) && type(object.spec.?event.?selector.orValue(0)) == string && type(object.spec.event) == map ? object.spec.event.selector : '').trim() != '' &&
+         [has(object.spec.submit) && type(object.spec.submit) == map ? object.spec.submit : {}].all(submit,
+         [has(submit.metadata) && type(submit.metadata) == map ? submit.metadata : {}].all(metadata,
+         [has(metadata.labels) && type(metadata.labels) == map ? metadata.labels : {}].all(labels,
+         ((has(object.spec.event) && type(object.spec.event) == map ? [?object.spec.event.?selector] : []) +
+          (has(submit.metadata) && type(submit.metadata) == map ? [?submit.metadata.?name, ?submit.metadata.?generateName] : []) + labels.map(key, labels[?key].orValue(dyn(null))) +
+          (has(metadata.annotations) && type(metadata.annotations) == map ? metadata.annotations : {}).map(key, metadata.annotations[?key].orValue(dyn(null))) +
+          (has(submit.arguments) && type(submit.?arguments.?parameters.orValue(0)) == list && type(submit.arguments) == map ? submit.arguments.parameters : []).map(parameter, type(parameter) == map,
            has(parameter.valueFrom) && parameter.?valueFrom.?event.orValue(null) != null && type(parameter.valueFrom) == map ? parameter.valueFrom.event : null)).all(item,
           type(item) != string ||
           dyn(item.findAll('(?s)[bB]?(\'(\\\\.|[^\'\\\\])*\'|"(\\\\.|[^"\\\\])*")|\\x60[^\\x60]*\\x60|//[^\\n]*|/\\*.*?\\*/|([.#$]\\s*)?[\\w$\\pL]+(\\s*[(:])?|[=!<>]+|{{').filter(match,
            match.matches('^([a-zA-Z_]\\w*|=|===|{{)$') &&
            !(match in ['payload', 'metadata', 'discriminator', 'namespace', 'true', 'false', 'nil', 'and', 'or', 'not', 'in', 'matches', 'contains', 'startsWith', 'endsWith', 'if', 'else', 'sprig'])))[?0].orValue('') ==
           '' || item.matches('\\blet\\s')) &&
-         (!has(spec.submit) || type(spec.submit) != map ||
-          (has(spec.submit.workflowTemplateRef) && type(spec.submit.?workflowTemplateRef.?name.orValue(0)) == string && type(spec.submit.workflowTemplateRef) == map ? spec.submit.workflowTemplateRef.name : '') !=
-          '' &&
-          (!has(spec.submit.arguments) || type(spec.submit.?arguments.?parameters.orValue(0)) != list || type(spec.submit.arguments) != map ||
-           spec.submit.arguments.parameters.all(parameter,
+         (!has(object.spec.submit) || type(object.spec.submit) != map ||
+          (has(submit.workflowTemplateRef) && type(submit.?workflowTemplateRef.?name.orValue(0)) == string && type(submit.workflowTemplateRef) == map ? submit.workflowTemplateRef.name : '') != '' &&
+          (!has(submit.arguments) || type(submit.?arguments.?parameters.orValue(0)) != list || type(submit.arguments) != map ||
+           submit.arguments.parameters.all(parameter,
            type(parameter) != map ||
            (has(parameter.valueFrom) && type(parameter.?valueFrom.?event.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.event : '') != '' &&
            (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$'))) &&
           (!has(object.metadata.name) || type(object.metadata.name) != string || size(object.metadata.name) <= 63) &&
-          (!has(spec.submit.metadata) || type(spec.submit.?metadata.?labels.orValue(0)) != map || type(spec.submit.metadata) != map ||
-           spec.submit.metadata.labels.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$')))))))
+          (!has(metadata.labels) || type(metadata.labels) != map || labels.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$')))))))))
   variables:
     - name: sides
       expression: |-
@@ -179,190 +171,195 @@ spec:
     - name: spec
       expression: |-
         variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
-    - name: hasSpec
+    - name: name
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+        variables.objects.map(subject, size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : ''))
+    - name: isCronWorkflow
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'CronWorkflow')
+    - name: schedules
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : [])
+    - name: schedule
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?schedule.orValue(null))
+    - name: holds
+      expression: |-
+        variables.sides.map(side, (type(variables.spec[side].?schedule.orValue(0)) == string ? variables.spec[side].schedule : '') == '')
     - name: entries
       expression: |-
         variables.sides.map(side,
-         [variables.spec[side].?schedules.orValue(null)].map(schedules,
-         (type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : []).map(schedule, type(schedule) == string,
-          [schedule, dyn('spec.schedules[%s]'.format([size(schedules) <= 24 ? string(schedules.indexOf(schedule)) : '…']))]))[0] +
-         (type(variables.spec[side].?schedule.orValue(0)) == string && variables.spec[side].schedule != '' ? [[variables.spec[side].schedule, dyn('spec.schedule')]] : []))
-    - name: schedules
+         variables.schedules[side].map(schedule, type(schedule) == string,
+          [schedule, dyn('spec.schedules[%s]'.format([size(variables.schedules[side]) <= 24 ? string(variables.spec[side].schedules.indexOf(schedule)) : '…']))]) +
+         (type(variables.spec[side].?schedule.orValue(0)) == string && !variables.holds[side] ? [[dyn(variables.schedule[side]), dyn('spec.schedule')]] : []))
+    - name: schedules2
       expression: |-
         variables.sides.map(side, variables.entries[side].map(entry, [dyn(entry[0].matches('^(CRON_)?TZ=') ? entry[0].split(' ', 2)[?1].orValue('').trim() : entry[0]), dyn(entry[1]), dyn(entry[0])]))
+    - name: when
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?when.orValue(0)) == string ? variables.spec[side].when : '')
+    - name: event
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?event.orValue(0)) == map ? variables.spec[side].event : {})
+    - name: submit
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?submit.orValue(0)) == map ? variables.spec[side].submit : {})
+    - name: metadata
+      expression: |-
+        variables.sides.map(side, type(variables.submit[side].?metadata.orValue(0)) == map ? variables.submit[side].metadata : {})
     - name: labels
       expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?submit.?metadata.?labels.orValue(0)) == map && type(variables.spec[side].submit) == map && type(variables.spec[side].submit.metadata) == map ?
-          variables.spec[side].submit.metadata.labels : {})
+        variables.sides.map(side, type(variables.metadata[side].?labels.orValue(0)) == map ? variables.metadata[side].labels : {})
+    - name: selector
+      expression: |-
+        variables.sides.map(side, variables.event[side].?selector.orValue(null))
+    - name: arguments
+      expression: |-
+        variables.sides.map(side, type(variables.submit[side].?arguments.orValue(0)) == map ? variables.submit[side].arguments : {})
     - name: parameters
       expression: |-
-        variables.sides.map(side,
-         type(variables.spec[side].?submit.?arguments.?parameters.orValue(0)) == list && type(variables.spec[side].submit) == map && type(variables.spec[side].submit.arguments) == map ?
-          variables.spec[side].submit.arguments.parameters : [])
+        variables.sides.map(side, variables.arguments[side].?parameters.orValue(null))
+    - name: parameters2
+      expression: |-
+        variables.sides.map(side, type(variables.arguments[side].?parameters.orValue(0)) == list ? variables.arguments[side].parameters : [])
     - name: cronNameLength
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?name.orValue(0)) == string && subject.kind == 'CronWorkflow' && size(subject.metadata.name) > 52 ?
-          [{'rule': 'cron-name-length', 'path': 'metadata.name', 'message': 'has %s characters; shorten it to 52'.format([size(subject.metadata.name)]), 'value': string(subject.metadata.name)}] : [])
+        variables.sides.map(side,
+         variables.isCronWorkflow[side] && variables.name[side] > 52 ?
+          [['cron-name-length', 'metadata.name', 'has %s characters; shorten it to 52'.format([variables.name[side]])] + [variables.objects[side].metadata.?name.orValue(null)]] : [])
     - name: cronScheduleRequired
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'CronWorkflow' && size(type(variables.spec[side].?schedules.orValue(0)) == list ? variables.spec[side].schedules : []) == 0 &&
-         (type(variables.spec[side].?schedule.orValue(0)) == string ? variables.spec[side].schedule : '') == '' ?
-          [{'rule': 'cron-schedule-required', 'path': 'spec.schedules', 'message': 'needs at least one schedule'}] : [])
+         variables.isCronWorkflow[side] && size(variables.schedules[side]) == 0 && variables.holds[side] ? [['cron-schedule-required', 'spec.schedules', 'needs at least one schedule']] : [])
     - name: cronScheduleExclusive
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?schedules.orValue(0)) == list && type(variables.spec[side].?schedule.orValue(0)) == string && variables.objects[side].kind == 'CronWorkflow' &&
-         variables.spec[side].schedule != '' && size(variables.spec[side].schedules) != 0 ?
-          [{'rule': 'cron-schedule-exclusive', 'path': 'spec.schedule', 'message': 'cannot stand beside schedules; move it into that list', 'value': string(variables.spec[side].schedule)}] : [])
+         variables.isCronWorkflow[side] && !variables.holds[side] && size(variables.schedules[side]) != 0 ?
+          [['cron-schedule-exclusive', 'spec.schedule', 'cannot stand beside schedules; move it into that list'] + [variables.schedule[side]]] : [])
     - name: cronScheduleSyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'CronWorkflow' ?
+         variables.isCronWorkflow[side] ?
           [[dyn(''), dyn(''), dyn('')]].map(entry,
-          variables.schedules[side].map(schedule,
+          variables.schedules2[side].map(schedule,
            [schedule[0].findAll('[^\\s\\v\\x85\\pZ]+')].map(matches,
            ((size(matches) != 5 || schedule[0].startsWith('@')) && !(schedule[0] in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly']) &&
            (!schedule[0].startsWith('@every ') || !schedule[0].split(' ', 2)[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]),
-           'message': '"%s" is neither five fields (minute, hour, day, month, weekday) nor a descriptor such as @daily or @every 1h'.format([schedule[0]]), 'value': string(schedule[2])}] : []) +
-           (size(matches) == 5 ?
-           (!schedule[0].startsWith('@') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" is neither five fields (minute, hour, day, month, weekday) nor a descriptor such as @daily or @every 1h'.format([schedule[0]])] + [schedule[2]]] : []) +
+           (size(matches) == 5 && !schedule[0].startsWith('@') ?
            [matches.map(match, [dyn(match), dyn(schedule[1]), dyn(schedule[2])])].map(entries,
-           (!(dyn(entries)[?0].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]), 'message': '"%s" in "%s" is no minute (0-59)'.format([dyn(entries)[?0].orValue(entry)[0], schedule[0]]), 'value': string(schedule[2])}] : []) +
-           (!(dyn(entries)[?1].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]), 'message': '"%s" in "%s" is no hour (0-23)'.format([dyn(entries)[?1].orValue(entry)[0], schedule[0]]), 'value': string(schedule[2])}] : []) +
-           (!(dyn(entries)[?2].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]), 'message': '"%s" in "%s" is no day of the month (1-31)'.format([dyn(entries)[?2].orValue(entry)[0], schedule[0]]),
-           'value': string(schedule[2])}] : []) +
-           (!(dyn(entries)[?3].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]), 'message': '"%s" in "%s" is no month (1-12)'.format([dyn(entries)[?3].orValue(entry)[0], schedule[0]]), 'value': string(schedule[2])}] : []) +
-           (!(dyn(entries)[?4].orValue(entry)[0] + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
-           [{'rule': 'cron-schedule-syntax', 'path': string(schedule[1]), 'message': '"%s" in "%s" is no day of the week (0-6, from Sunday)'.format([dyn(entries)[?4].orValue(entry)[0], schedule[0]]),
-           'value': string(schedule[2])}] : []))[0] : []) : []))[0]))[0].filter(f, f != []) : [])
+           [dyn(entries)[?0].orValue(entry)[0]].map(entry2,
+           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
+           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no minute (0-59)'.format([entry2, schedule[0]])] + [schedule[2]]) +
+           [dyn(entries)[?1].orValue(entry)[0]].map(entry2,
+           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
+           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no hour (0-23)'.format([entry2, schedule[0]])] + [schedule[2]]) +
+           [dyn(entries)[?2].orValue(entry)[0]].map(entry2,
+           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
+           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the month (1-31)'.format([entry2, schedule[0]])] + [schedule[2]]) +
+           [dyn(entries)[?3].orValue(entry)[0]].map(entry2,
+           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
+           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no month (1-12)'.format([entry2, schedule[0]])] + [schedule[2]]) +
+           [dyn(entries)[?4].orValue(entry)[0]].map(entry2,
+           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
+           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the week (0-6, from Sunday)'.format([entry2, schedule[0]])] + [schedule[2]]))[0] : []))[0]))[0].filter(f, f != []) : [])
     - name: cronRangeOrder
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'CronWorkflow' ?
+         variables.isCronWorkflow[side] ?
           [{'jan':1,'feb':2,'mar':3,'apr':4,'may':5,'jun':6,'jul':7,'aug':8,'sep':9,'oct':10,'nov':11,'dec':12,'sun':0,'mon':1,'tue':2,'wed':3,'thu':4,'fri':5,'sat':6}].map(value,
-          variables.schedules[side].map(schedule,
+          variables.schedules2[side].map(schedule,
            schedule[0].lowerAscii().findAll('\\w+-\\+?\\w+').map(match,
            [match.split('-', 2)].all(parts,
            [parts[?1].orValue('')].all(part,
+           [part.matches('^[-+]?[0-9]+$')].all(holds,
            (parts[0].matches('^[-+]?[0-9]+$') ? (parts[0].matches('^[-+]?0*[0-9]{1,18}$') ? int(parts[0]) : 0) : type(value[?parts[0]].orValue(dyn(null))) == int ? value[parts[0]] : 0) >
-           (part.matches('^[-+]?[0-9]+$') ? (part.matches('^[-+]?0*[0-9]{1,18}$') ? int(part) : 0) : type(value[?part].orValue(dyn(null))) == int ? value[part] : 0) &&
-           (part.matches('^[-+]?[0-9]+$') || type(value[?part].orValue(dyn(null))) == int))),
-           {'rule': 'cron-range-order', 'path': string(schedule[1]), 'message': 'the range %s starts after it ends; split it in two, such as 22-23,0-5 or sat,sun'.format([match]), 'value': string(schedule[2])})))[0].filter(f, f != []) : [])
+           (holds ? (part.matches('^[-+]?0*[0-9]{1,18}$') ? int(part) : 0) : type(value[?part].orValue(dyn(null))) == int ? value[part] : 0) && (holds || type(value[?part].orValue(dyn(null))) == int)))),
+           ['cron-range-order', string(schedule[1]), 'the range %s starts after it ends; split it in two, such as 22-23,0-5 or sat,sun'.format([match])] + [schedule[2]])))[0].filter(f, f != []) : [])
     - name: cronTimezone
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'CronWorkflow' ?
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.isCronWorkflow[side] ?
           ((type(variables.spec[side].?timezone.orValue(0)) == string ? [[variables.spec[side].timezone, dyn('spec.timezone'), variables.spec[side].timezone]] : []) +
            variables.entries[side].map(entry, entry[0].matches('^(CRON_)?TZ='), [dyn(entry[0].split(' ', 2)[0].split('=', 2)[?1].orValue('')), dyn(entry[1]), dyn(entry[0])])).map(item,
            !(item[0] in ['', 'UTC', 'Local']) &&
            !(size(item[0]) > 41 ? item[0].substring(0, 41) : item[0]).matches('^(posix/|right/)?((CET|CST6CDT|Cuba|EET|EST|EST5EDT|Egypt|Eire|Factory|GB|GB-Eire|GMT|GMT[+]0|GMT-0|GMT0|Greenwich|HST|Hongkong|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|MET|MST|MST7MDT|NZ|NZ-CHAT|Navajo|PRC|PST8PDT|Poland|Portugal|ROC|ROK|Singapore|Turkey|UCT|UTC|Universal|W-SU|WET|Zulu)|Africa/(Abidjan|Accra|Addis_Ababa|Algiers|Asmara|Asmera|Bamako|Bangui|Banjul|Bissau|Blantyre|Brazzaville|Bujumbura|Cairo|Casablanca|Ceuta|Conakry|Dakar|Dar_es_Salaam|Djibouti|Douala|El_Aaiun|Freetown|Gaborone|Harare|Johannesburg|Juba|Kampala|Khartoum|Kigali|Kinshasa|Lagos|Libreville|Lome|Luanda|Lubumbashi|Lusaka|Malabo|Maputo|Maseru|Mbabane|Mogadishu|Monrovia|Nairobi|Ndjamena|Niamey|Nouakchott|Ouagadougou|Porto-Novo|Sao_Tome|Timbuktu|Tripoli|Tunis|Windhoek)|America/(Adak|Anchorage|Anguilla|Antigua|Araguaina|Aruba|Asuncion|Atikokan|Atka|Bahia|Bahia_Banderas|Barbados|Belem|Belize|Blanc-Sablon|Boa_Vista|Bogota|Boise|Buenos_Aires|Cambridge_Bay|Campo_Grande|Cancun|Caracas|Catamarca|Cayenne|Cayman|Chicago|Chihuahua|Ciudad_Juarez|Coral_Harbour|Cordoba|Costa_Rica|Coyhaique|Creston|Cuiaba|Curacao|Danmarkshavn|Dawson|Dawson_Creek|Denver|Detroit|Dominica|Edmonton|Eirunepe|El_Salvador|Ensenada|Fort_Nelson|Fort_Wayne|Fortaleza|Glace_Bay|Godthab|Goose_Bay|Grand_Turk|Grenada|Guadeloupe|Guatemala|Guayaquil|Guyana|Halifax|Havana|Hermosillo|Indianapolis|Inuvik|Iqaluit|Jamaica|Jujuy|Juneau|Knox_IN|Kralendijk|La_Paz|Lima|Los_Angeles|Louisville|Lower_Princes|Maceio|Managua|Manaus|Marigot|Martinique|Matamoros|Mazatlan|Mendoza|Menominee|Merida|Metlakatla|Mexico_City|Miquelon|Moncton|Monterrey|Montevideo|Montreal|Montserrat|Nassau|New_York|Nipigon|Nome|Noronha|Nuuk|Ojinaga|Panama|Pangnirtung|Paramaribo|Phoenix|Port-au-Prince|Port_of_Spain|Porto_Acre|Porto_Velho|Puerto_Rico|Punta_Arenas|Rainy_River|Rankin_Inlet|Recife|Regina|Resolute|Rio_Branco|Rosario|Santa_Isabel|Santarem|Santiago|Santo_Domingo|Sao_Paulo|Scoresbysund|Shiprock|Sitka|St_Barthelemy|St_Johns|St_Kitts|St_Lucia|St_Thomas|St_Vincent|Swift_Current|Tegucigalpa|Thule|Thunder_Bay|Tijuana|Toronto|Tortola|Vancouver|Virgin|Whitehorse|Winnipeg|Yakutat|Yellowknife)|America/Argentina/(Buenos_Aires|Catamarca|ComodRivadavia|Cordoba|Jujuy|La_Rioja|Mendoza|Rio_Gallegos|Salta|San_Juan|San_Luis|Tucuman|Ushuaia)|America/Indiana/(Indianapolis|Knox|Marengo|Petersburg|Tell_City|Vevay|Vincennes|Winamac)|America/Kentucky/(Louisville|Monticello)|America/North_Dakota/(Beulah|Center|New_Salem)|Antarctica/(Casey|Davis|DumontDUrville|Macquarie|Mawson|McMurdo|Palmer|Rothera|South_Pole|Syowa|Troll|Vostok)|Arctic/(Longyearbyen)|Asia/(Aden|Almaty|Amman|Anadyr|Aqtau|Aqtobe|Ashgabat|Ashkhabad|Atyrau|Baghdad|Bahrain|Baku|Bangkok|Barnaul|Beirut|Bishkek|Brunei|Calcutta|Chita|Choibalsan|Chongqing|Chungking|Colombo|Dacca|Damascus|Dhaka|Dili|Dubai|Dushanbe|Famagusta|Gaza|Harbin|Hebron|Ho_Chi_Minh|Hong_Kong|Hovd|Irkutsk|Istanbul|Jakarta|Jayapura|Jerusalem|Kabul|Kamchatka|Karachi|Kashgar|Kathmandu|Katmandu|Khandyga|Kolkata|Krasnoyarsk|Kuala_Lumpur|Kuching|Kuwait|Macao|Macau|Magadan|Makassar|Manila|Muscat|Nicosia|Novokuznetsk|Novosibirsk|Omsk|Oral|Phnom_Penh|Pontianak|Pyongyang|Qatar|Qostanay|Qyzylorda|Rangoon|Riyadh|Saigon|Sakhalin|Samarkand|Seoul|Shanghai|Singapore|Srednekolymsk|Taipei|Tashkent|Tbilisi|Tehran|Tel_Aviv|Thimbu|Thimphu|Tokyo|Tomsk|Ujung_Pandang|Ulaanbaatar|Ulan_Bator|Urumqi|Ust-Nera|Vientiane|Vladivostok|Yakutsk|Yangon|Yekaterinburg|Yerevan)|Atlantic/(Azores|Bermuda|Canary|Cape_Verde|Faeroe|Faroe|Jan_Mayen|Madeira|Reykjavik|South_Georgia|St_Helena|Stanley)|Australia/(ACT|Adelaide|Brisbane|Broken_Hill|Canberra|Currie|Darwin|Eucla|Hobart|LHI|Lindeman|Lord_Howe|Melbourne|NSW|North|Perth|Queensland|South|Sydney|Tasmania|Victoria|West|Yancowinna)|Brazil/(Acre|DeNoronha|East|West)|Canada/(Atlantic|Central|Eastern|Mountain|Newfoundland|Pacific|Saskatchewan|Yukon)|Chile/(Continental|EasterIsland)|Etc/(GMT|GMT[+]0|GMT[+]1|GMT[+]10|GMT[+]11|GMT[+]12|GMT[+]2|GMT[+]3|GMT[+]4|GMT[+]5|GMT[+]6|GMT[+]7|GMT[+]8|GMT[+]9|GMT-0|GMT-1|GMT-10|GMT-11|GMT-12|GMT-13|GMT-14|GMT-2|GMT-3|GMT-4|GMT-5|GMT-6|GMT-7|GMT-8|GMT-9|GMT0|Greenwich|UCT|UTC|Universal|Zulu)|Europe/(Amsterdam|Andorra|Astrakhan|Athens|Belfast|Belgrade|Berlin|Bratislava|Brussels|Bucharest|Budapest|Busingen|Chisinau|Copenhagen|Dublin|Gibraltar|Guernsey|Helsinki|Isle_of_Man|Istanbul|Jersey|Kaliningrad|Kiev|Kirov|Kyiv|Lisbon|Ljubljana|London|Luxembourg|Madrid|Malta|Mariehamn|Minsk|Monaco|Moscow|Nicosia|Oslo|Paris|Podgorica|Prague|Riga|Rome|Samara|San_Marino|Sarajevo|Saratov|Simferopol|Skopje|Sofia|Stockholm|Tallinn|Tirane|Tiraspol|Ulyanovsk|Uzhgorod|Vaduz|Vatican|Vienna|Vilnius|Volgograd|Warsaw|Zagreb|Zaporozhye|Zurich)|Indian/(Antananarivo|Chagos|Christmas|Cocos|Comoro|Kerguelen|Mahe|Maldives|Mauritius|Mayotte|Reunion)|Mexico/(BajaNorte|BajaSur|General)|Pacific/(Apia|Auckland|Bougainville|Chatham|Chuuk|Easter|Efate|Enderbury|Fakaofo|Fiji|Funafuti|Galapagos|Gambier|Guadalcanal|Guam|Honolulu|Johnston|Kanton|Kiritimati|Kosrae|Kwajalein|Majuro|Marquesas|Midway|Nauru|Niue|Norfolk|Noumea|Pago_Pago|Palau|Pitcairn|Pohnpei|Ponape|Port_Moresby|Rarotonga|Saipan|Samoa|Tahiti|Tarawa|Tongatapu|Truk|Wake|Wallis|Yap)|US/(Alaska|Aleutian|Arizona|Central|East-Indiana|Eastern|Hawaii|Indiana-Starke|Michigan|Mountain|Pacific|Samoa))$'),
-           {'rule': 'cron-timezone', 'path': string(item[1]), 'message': 'no time zone named "%s"; use an IANA name, such as Europe/Paris'.format([item[0]]), 'value': string(item[2])}) : [])
+           ['cron-timezone', string(item[1]), 'no time zone named "%s"; use an IANA name, such as Europe/Paris'.format([item[0]])] + [item[2]]) : [])
     - name: cronConcurrencyPolicy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?concurrencyPolicy.orValue(0)) == string && variables.objects[side].kind == 'CronWorkflow' &&
-         !(variables.spec[side].concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) ?
-          [{'rule': 'cron-concurrency-policy', 'path': 'spec.concurrencyPolicy', 'message': '"%s" is not one of Allow, Forbid, Replace'.format([variables.spec[side].concurrencyPolicy]),
-           'value': string(variables.spec[side].concurrencyPolicy)}] : [])
+         type(variables.spec[side].?concurrencyPolicy.orValue(0)) == string && variables.isCronWorkflow[side] && !(variables.spec[side].concurrencyPolicy in ['', 'Allow', 'Forbid', 'Replace']) ?
+          [['cron-concurrency-policy', 'spec.concurrencyPolicy', '"%s" is not one of Allow, Forbid, Replace'.format([variables.spec[side].concurrencyPolicy])] + [variables.spec[side].concurrencyPolicy]] : [])
     - name: cronStartingDeadline
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?startingDeadlineSeconds.orValue(null)) == int && variables.objects[side].kind == 'CronWorkflow' && variables.spec[side].startingDeadlineSeconds < 0 ?
-          [{'rule': 'cron-starting-deadline', 'path': 'spec.startingDeadlineSeconds', 'message': '%s is negative'.format([variables.spec[side].startingDeadlineSeconds]),
-           'value': string(variables.spec[side].startingDeadlineSeconds)}] : [])
+         type(variables.spec[side].?startingDeadlineSeconds.orValue(null)) == int && variables.isCronWorkflow[side] && variables.spec[side].startingDeadlineSeconds < 0 ?
+          [['cron-starting-deadline', 'spec.startingDeadlineSeconds', '%s is negative'.format([variables.spec[side].startingDeadlineSeconds])] + [variables.spec[side].startingDeadlineSeconds]] : [])
     - name: cronWhenVariable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?when.orValue(0)) == string && variables.objects[side].kind == 'CronWorkflow' ?
-          variables.spec[side].when.findAll('{{.*?}}').map(match,
+         variables.isCronWorkflow[side] ?
+          variables.when[side].findAll('{{.*?}}').map(match,
            [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts, !parts.contains('{{') && !parts.startsWith('cronworkflow.') && !parts.startsWith('=')),
-           {'rule': 'cron-when-variable', 'path': 'spec.when',
-           'message': '{{%s}} is not known before a workflow exists; use the cronworkflow variables'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()]),
-           'value': string(variables.spec[side].when)}) : [])
+           ['cron-when-variable', 'spec.when', '{{%s}} is not known before a workflow exists; use the cronworkflow variables'.format([match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()])] +
+           [variables.spec[side].?when.orValue(null)]) : [])
     - name: cronWhenSyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?when.orValue(0)) == string && variables.objects[side].kind == 'CronWorkflow' &&
-         variables.spec[side].when.matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ?
-          [{'rule': 'cron-when-syntax', 'path': 'spec.when', 'message': '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([variables.spec[side].when]),
-           'value': string(variables.spec[side].when)}] : [])
+         variables.isCronWorkflow[side] &&
+         variables.when[side].matches('^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\])*([\\w\\s)]=[^=~]|===|[=&|][-!]|[@#$;]|\\.[a-z]|\\.\\d+\\.|(\\w|{{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\])\\s+(and|or|AND|OR)\\s+[\\w\'"({]|([^\\WnN]|[^\\WiI][nN])\\s+([^\\WiI]|[iI][^\\WnN])|[=&|<>]\\s*$|[\'"][^\'"{]*$)|^({{[^{}]*}}|[\'"]({{[^{}]*}}|[^\'"{\\\\]|\\\\.)*[\'"]|\\[[^\\]{]*\\]|[^\'"{[\\\\&|?:)])*(\\b[a-zA-Z]\\w*[-/*.]|[-/][a-zA-Z])') ?
+          [['cron-when-syntax', 'spec.when', '%s cannot be evaluated; quote each value that is not one word, compare with == and join with && or ||'.format([variables.when[side]])] +
+           [variables.spec[side].?when.orValue(null)]] : [])
     - name: bindingExpression
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.objects[side].kind == 'WorkflowEventBinding' ?
-          ((type(variables.spec[side].?event.?selector.orValue(0)) == string && type(variables.spec[side].event) == map ? [[variables.spec[side].event.selector, dyn('spec.event.selector')]] : []) +
-           (type(variables.spec[side].?submit.?metadata.?name.orValue(0)) == string && type(variables.spec[side].submit) == map && type(variables.spec[side].submit.metadata) == map ?
-           [[variables.spec[side].submit.metadata.name, dyn('spec.submit.metadata.name')]] : []) +
-           (type(variables.spec[side].?submit.?metadata.?generateName.orValue(0)) == string && type(variables.spec[side].submit) == map && type(variables.spec[side].submit.metadata) == map ?
-           [[variables.spec[side].submit.metadata.generateName, dyn('spec.submit.metadata.generateName')]] : []) +
-           variables.labels[side].map(key,
-           type(variables.spec[side].submit.metadata.labels[?key].orValue(dyn(0))) == string,
-           [dyn(variables.spec[side].submit.metadata.labels[key]), dyn('spec.submit.metadata.labels.%s'.format([key]))]) +
-           (type(variables.spec[side].?submit.?metadata.?annotations.orValue(0)) == map && type(variables.spec[side].submit) == map && type(variables.spec[side].submit.metadata) == map ?
-           variables.spec[side].submit.metadata.annotations : {}).map(key,
-           type(variables.spec[side].submit.metadata.annotations[?key].orValue(dyn(0))) == string,
-           [dyn(variables.spec[side].submit.metadata.annotations[key]), dyn('spec.submit.metadata.annotations.%s'.format([key]))]) +
-           variables.parameters[side].map(parameter,
+         type(variables.objects[side].?spec.orValue(0)) == map && variables.objects[side].kind == 'WorkflowEventBinding' ?
+          ((type(variables.event[side].?selector.orValue(0)) == string ? [[dyn(variables.selector[side]), dyn('spec.event.selector')]] : []) +
+           (type(variables.metadata[side].?name.orValue(0)) == string ? [[variables.metadata[side].name, dyn('spec.submit.metadata.name')]] : []) +
+           (type(variables.metadata[side].?generateName.orValue(0)) == string ? [[variables.metadata[side].generateName, dyn('spec.submit.metadata.generateName')]] : []) +
+           variables.labels[side].map(key, type(variables.labels[side][?key].orValue(dyn(0))) == string, [dyn(variables.labels[side][key]), dyn('spec.submit.metadata.labels.%s'.format([key]))]) +
+           [type(variables.metadata[side].?annotations.orValue(0)) == map ? variables.metadata[side].annotations : {}].map(annotations,
+           annotations.map(key, type(annotations[?key].orValue(dyn(0))) == string, [dyn(annotations[key]), dyn('spec.submit.metadata.annotations.%s'.format([key]))]))[0] +
+           variables.parameters2[side].map(parameter,
            type(parameter) == map && type(parameter.?valueFrom.?event.orValue(0)) == string && type(parameter.valueFrom) == map,
-           [parameter.valueFrom.event, dyn('spec.submit.arguments.parameters[%s].valueFrom.event'.format([parameter.?name.orValue(variables.spec[side].submit.arguments.parameters.indexOf(parameter))]))])).map(item,
+           [parameter.valueFrom.event, dyn('spec.submit.arguments.parameters[%s].valueFrom.event'.format([parameter.?name.orValue(variables.parameters[side].indexOf(parameter))]))])).map(item,
            dyn(item[0].findAll('(?s)[bB]?(\'(\\\\.|[^\'\\\\])*\'|"(\\\\.|[^"\\\\])*")|\\x60[^\\x60]*\\x60|//[^\\n]*|/\\*.*?\\*/|([.#$]\\s*)?[\\w$\\pL]+(\\s*[(:])?|[=!<>]+|{{').map(match,
            match.matches('^([a-zA-Z_]\\w*|=|===|{{)$') &&
            !(match in ['payload', 'metadata', 'discriminator', 'namespace', 'true', 'false', 'nil', 'and', 'or', 'not', 'in', 'matches', 'contains', 'startsWith', 'endsWith', 'if', 'else', 'sprig']),
            [dyn(match), dyn(item[1]), dyn(item[0])]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0] != '' && !item[0].matches('\\blet\\s'),
-           {'rule': 'binding-expression', 'path': string(item[1]),
-           'message': '"%s" means nothing in the expression %s; quote text, compare with ==, and write a name with a hyphen as payload[\'a-b\']'.format([dyn(item[0].findAll('(?s)[bB]?(\'(\\\\.|[^\'\\\\])*\'|"(\\\\.|[^"\\\\])*")|\\x60[^\\x60]*\\x60|//[^\\n]*|/\\*.*?\\*/|([.#$]\\s*)?[\\w$\\pL]+(\\s*[(:])?|[=!<>]+|{{').map(match,
+           ['binding-expression', string(item[1]),
+           '"%s" means nothing in the expression %s; quote text, compare with ==, and write a name with a hyphen as payload[\'a-b\']'.format([dyn(item[0].findAll('(?s)[bB]?(\'(\\\\.|[^\'\\\\])*\'|"(\\\\.|[^"\\\\])*")|\\x60[^\\x60]*\\x60|//[^\\n]*|/\\*.*?\\*/|([.#$]\\s*)?[\\w$\\pL]+(\\s*[(:])?|[=!<>]+|{{').map(match,
            match.matches('^([a-zA-Z_]\\w*|=|===|{{)$') &&
            !(match in ['payload', 'metadata', 'discriminator', 'namespace', 'true', 'false', 'nil', 'and', 'or', 'not', 'in', 'matches', 'contains', 'startsWith', 'endsWith', 'if', 'else', 'sprig']),
-           [dyn(match), dyn(item[1]), dyn(item[0])]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0], item[0]]), 'value': string(item[0])}) : [])
+           [dyn(match), dyn(item[1]), dyn(item[0])]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0], item[0]])] + [item[0]]) : [])
     - name: bindingComplete
       expression: |-
         variables.sides.map(side,
          variables.objects[side].kind == 'WorkflowEventBinding' ?
-          ((type(variables.spec[side].?event.?selector.orValue(0)) == string && type(variables.spec[side].event) == map ? variables.spec[side].event.selector : '').trim() == '' ?
-           [{'rule': 'binding-complete', 'path': 'spec.event.selector', 'message': 'is required; "true" selects every event',
-           'value': string(type(variables.spec[side].?event.?selector.orValue(0)) == string && type(variables.spec[side].event) == map ? variables.spec[side].event.selector : '')}] : []) +
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?submit.orValue(0)) == map ?
-           ((type(variables.spec[side].submit.?workflowTemplateRef.?name.orValue(0)) == string && type(variables.spec[side].submit.workflowTemplateRef) == map ? variables.spec[side].submit.workflowTemplateRef.name : '') ==
-           '' ?
-           [{'rule': 'binding-complete', 'path': 'spec.submit.workflowTemplateRef.name', 'message': 'is required',
-           'value': string(type(variables.spec[side].submit.?workflowTemplateRef.?name.orValue(0)) == string && type(variables.spec[side].submit.workflowTemplateRef) == map ? variables.spec[side].submit.workflowTemplateRef.name : '')}] : []) +
-           (type(variables.spec[side].submit.?arguments.?parameters.orValue(0)) == list && type(variables.spec[side].submit.arguments) == map ?
-           variables.parameters[side].map(parameter,
+          ((type(variables.event[side].?selector.orValue(0)) == string ? variables.event[side].selector : '').trim() == '' ?
+           [['binding-complete', 'spec.event.selector', 'is required; "true" selects every event'] + [variables.selector[side]]] : []) +
+          [type(variables.submit[side].?workflowTemplateRef.orValue(0)) == map ? variables.submit[side].workflowTemplateRef : {}].map(ref,
+          type(variables.spec[side].?submit.orValue(0)) == map && (type(ref.?name.orValue(0)) == string ? ref.name : '') == '',
+          ['binding-complete', 'spec.submit.workflowTemplateRef.name', 'is required'] + [ref.?name.orValue(null)]) +
+          variables.parameters2[side].map(parameter,
            type(parameter) == map && (type(parameter.?valueFrom.?event.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.event : '') == '',
-           {'rule': 'binding-complete', 'path': 'spec.submit.arguments.parameters[%s].valueFrom.event'.format([parameter.?name.orValue(variables.spec[side].submit.arguments.parameters.indexOf(parameter))]),
-           'message': 'is required, as a binding reads no other source; write a constant as \'"text"\'',
-           'value': string(type(parameter.?valueFrom.?event.orValue(0)) == string && type(parameter.valueFrom) == map ? parameter.valueFrom.event : '')}) : []) : []) : []) : [])
+           ['binding-complete', 'spec.submit.arguments.parameters[%s].valueFrom.event'.format([parameter.?name.orValue(variables.parameters[side].indexOf(parameter))]),
+           'is required, as a binding reads no other source; write a constant as \'"text"\''] +
+           [parameter.?valueFrom.?event.orValue(null) != null && type(parameter.valueFrom) == map ? parameter.valueFrom.event : null]) : [])
     - name: bindingNames
       expression: |-
         variables.sides.map(side,
          variables.objects[side].kind == 'WorkflowEventBinding' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?submit.orValue(0)) == map ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string && size(variables.objects[side].metadata.name) > 63 ?
-           [{'rule': 'binding-names', 'path': 'metadata.name', 'message': 'has %s characters; shorten it to 63'.format([size(variables.objects[side].metadata.name)]),
-           'value': string(variables.objects[side].metadata.name)}] : []) +
-           (type(variables.spec[side].submit.?arguments.?parameters.orValue(0)) == list && type(variables.spec[side].submit.arguments) == map ?
-           variables.parameters[side].map(parameter,
+          (type(variables.spec[side].?submit.orValue(0)) == map && variables.name[side] > 63 ?
+           [['binding-names', 'metadata.name', 'has %s characters; shorten it to 63'.format([variables.name[side]])] + [variables.objects[side].metadata.?name.orValue(null)]] : []) +
+          variables.parameters2[side].map(parameter,
            type(parameter) == map && !(type(parameter.?name.orValue(0)) == string ? parameter.name : '').matches('^[-\\w]+$'),
-           [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].map(name,
-           {'rule': 'binding-names', 'path': 'spec.submit.arguments.parameters[%s].name'.format([parameter.?name.orValue(variables.spec[side].submit.arguments.parameters.indexOf(parameter))]),
-           'message': '"%s" is no valid name; use letters, digits, "-" and "_"'.format([name]), 'value': string(name)})[0]) : []) +
-           (type(variables.spec[side].submit.?metadata.?labels.orValue(0)) == map && type(variables.spec[side].submit.metadata) == map ?
-           variables.labels[side].map(key,
+           ['binding-names', 'spec.submit.arguments.parameters[%s].name'.format([parameter.?name.orValue(variables.parameters[side].indexOf(parameter))]),
+           '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(parameter.?name.orValue(0)) == string ? parameter.name : ''])] + [parameter.?name.orValue(null)]) +
+          variables.labels[side].map(key,
            !key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           {'rule': 'binding-names', 'path': 'spec.submit.metadata.labels.%s'.format([key]),
-           'message': '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key]), 'value': string(key)}) : []) : []) : []) : [])
+           ['binding-names', 'spec.submit.metadata.labels.%s'.format([key]),
+           '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([key])] + [key]) : [])
     - name: essentialFindings
       expression: |-
         variables.fitsAllRules || variables.fitsEssentialRules ? variables.sides.map(side, [dyn(variables.cronNameLength)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -377,15 +374,17 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -393,9 +392,7 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: hasNewShapeFault
       expression: |-
         variables.fitsAllRules && !('field-types' in variables.skippedRules) && !('unknown-field' in variables.skippedRules) &&
@@ -448,7 +445,7 @@ spec:
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -457,7 +454,7 @@ spec:
         (oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] && variables.essentialFindings[0] == [] : variables.newFindings == []) || variables.hasNewShapeFault
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack argo-workflows; `vapsmith check` lists the findings
+      message: breaks rules of the pack argo-workflows; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -468,7 +465,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:
@@ -491,7 +488,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: dddf6a18f10d
+    vapsmith/pack-version: "82de70611697"
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:

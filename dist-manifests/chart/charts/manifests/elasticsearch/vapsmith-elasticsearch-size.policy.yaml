@@ -126,7 +126,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "89292079e8ff"
+    vapsmith/pack-version: "9ec190b265ff"
 spec:
   policyName: vapsmith-elasticsearch-size
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: "4283fcde6aef"
+    vapsmith/policy-version: "3fd870921417"
   annotations:
     vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-service-names, es-name-repeated, es-legacy-roles-on-8, es-reserved-settings, es-setting-beside-ref, es-fips-uniform, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-source-named, es-secure-setting-entries, es-agent-policy-id, es-config-volume, es-resources-shadowed, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
@@ -130,347 +130,329 @@ spec:
         variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: nodeSets
       expression: |-
+        variables.sides.map(side, variables.spec[side].?nodeSets.orValue(null))
+    - name: nodeSets2
+      expression: |-
         variables.sides.map(side, type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : [])
-    - name: spec2
+    - name: version
       expression: |-
-        variables.objects.map(subject, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
-    - name: hasSpec
+        variables.sides.map(side, variables.spec[side].?version.orValue(null))
+    - name: version2
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
+        variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '')
     - name: versionPart
       expression: |-
-        variables.sides.map(side,
-         dyn((type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '').find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0))
+        variables.sides.map(side, dyn(variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))[?0].orValue(0))
+    - name: annotations
+      expression: |-
+        variables.objects.map(subject, type(subject.metadata.?annotations.orValue(0)) == map ? subject.metadata.annotations : {})
+    - name: isElasticsearch
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'Elasticsearch')
     - name: holders
       expression: |-
         variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]))]) +
+         variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]))]) +
          ((type(variables.spec[side].?daemonSet.orValue(0)) == map ? [[variables.spec[side].daemonSet, dyn('spec.daemonSet')]] : []) +
           (type(variables.spec[side].?deployment.orValue(0)) == map ? [[variables.spec[side].deployment, dyn('spec.deployment')]] : []) +
           (type(variables.spec[side].?statefulSet.orValue(0)) == map ? [[variables.spec[side].statefulSet, dyn('spec.statefulSet')]] : [])) +
-         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []))
-    - name: nodeSets2
+         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && type(variables.objects[side].?spec.orValue(0)) == map ? [[variables.objects[side].spec, dyn('spec')]] : []))
+    - name: nodeSets3
       expression: |-
-        variables.sides.map(side, type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : [])
+        variables.objects.map(subject, type(oldObject.?spec.?nodeSets.orValue(0)) == list && type(oldObject.spec) == map ? oldObject.spec.nodeSets : [])
     - name: names
       expression: |-
         variables.sides.map(side,
-         variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
+         variables.nodeSets3[side].map(nodeSet, type(nodeSet) == map,
           (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '')))
     - name: esVersionKnown
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && !(variables.versionPart[side] in [7, 8, 9]) &&
-         variables.spec[side].version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') && size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
-          [{'rule': 'es-version-known', 'path': 'spec.version', 'message': 'ECK 3 runs the majors 7, 8, 9, not %s'.format([variables.spec[side].version]), 'value': string(variables.spec[side].version)}] : [])
+         !(variables.versionPart[side] in [7, 8, 9]) && variables.version2[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
+         size(variables.options[?'supportedVersions'].orValue([])) == 0 ?
+          [['es-version-known', 'spec.version', 'ECK 3 runs the majors 7, 8, 9, not %s'.format([variables.version2[side]])] + [variables.version[side]]] : [])
     - name: esVersionEndOfLife
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?version.orValue(0)) == string && variables.spec[side].version.startsWith('7.') ?
-          [{'rule': 'es-version-end-of-life', 'path': 'spec.version', 'message': '%s has reached its end of life; plan the upgrade to 8'.format([variables.spec[side].version]),
-           'value': string(variables.spec[side].version)}] : [])
+         variables.version2[side].startsWith('7.') ?
+          [['es-version-end-of-life', 'spec.version', '%s has reached its end of life; plan the upgrade to 8'.format([variables.version2[side]])] + [variables.version[side]]] : [])
     - name: esServiceNames
       expression: |-
         variables.sides.map(side,
-         (type(variables.objects[side].metadata.?name.orValue(0)) == string && variables.objects[side].metadata.name.matches('^[0-9]') &&
-          (!(variables.objects[side].kind in ['Beat', 'Agent']) || true == variables.spec[side].?fleetServerEnabled.orValue(null)) ?
-           [{'rule': 'es-service-names', 'path': 'metadata.name', 'message': 'starts the name of a Service, which most clusters refuse with a digit first', 'value': string(variables.objects[side].metadata.name)}] : []) +
-         (variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list ?
-           variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && nodeSet.name in ['http', 'internal-http', 'transport', 'remote-cluster'],
-           {'rule': 'es-service-names', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.name]), 'message': 'ECK has a Service of its own that ends in -es-%s; rename the node set'.format([nodeSet.name]),
-           'value': string(nodeSet.name)}) : []))
+         [variables.objects[side].metadata].map(metadata,
+         type(metadata.?name.orValue(0)) == string && metadata.name.matches('^[0-9]') && (!(variables.objects[side].kind in ['Beat', 'Agent']) || true == variables.spec[side].?fleetServerEnabled.orValue(null)),
+         ['es-service-names', 'metadata.name', 'starts the name of a Service, which most clusters refuse with a digit first'] + [metadata.name]) +
+         variables.nodeSets2[side].map(nodeSet,
+          type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && nodeSet.name in ['http', 'internal-http', 'transport', 'remote-cluster'],
+          ['es-service-names', 'spec.nodeSets[%s].name'.format([nodeSet.name]), 'ECK has a Service of its own that ends in -es-%s; rename the node set'.format([nodeSet.name])] + [nodeSet.name]))
     - name: esNameRepeated
       expression: |-
         variables.sides.map(side,
          dyn([{'services': 'name', 'pipelines': 'pipeline.id', 'remoteClusters': 'name', 'Agent': 'outputName', 'Logstash': 'clusterName'}].map(value,
           ['elasticsearchRefs', 'services', 'pipelines', 'remoteClusters'].map(item,
-           type(variables.objects[side].?spec[?item].orValue(dyn(0))) == list && type(variables.objects[side].spec) == map && size(variables.objects[side].spec[item]) > 1,
+           type(variables.spec[side][?item].orValue(dyn(0))) == list && size(variables.spec[side][item]) > 1,
            [value[?value[?item].hasValue() ? item : variables.objects[side].kind].orValue(dyn(''))].map(value2,
-           [variables.objects[side].spec[item].map(item2, item2 != null, type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map ? item2[value2] : '')].map(values,
-           variables.objects[side].spec[item].map(item2,
-           item2 != null && type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map && [item2[value2]].all(value3, value3 != '' && values.indexOf(value3) < values.lastIndexOf(value3)),
-           {'rule': 'es-name-repeated', 'path': 'spec.%s[%s].%s'.format([item, variables.objects[side].spec[item].indexOf(item2), value2]), 'message': '"%s" is used more than once'.format([item2[value2]]),
-           'value': string(item2[value2])}))[0])[0]))[0].filter(f, f != [])) +
-         dyn(variables.objects[side].?spec.orValue(null) != null ?
-           variables.holders[side].map(holder,
+           [variables.spec[side][item].map(item2, item2 != null, type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map ? item2[value2] : '')].map(values,
+           variables.spec[side][item].map(item2,
+           item2 != null && type(item2[?value2].orValue(dyn(0))) == string && type(item2) == map && item2[value2] != '' && values.indexOf(item2[value2]) < values.lastIndexOf(item2[value2]),
+           ['es-name-repeated', 'spec.%s[%s].%s'.format([item, variables.spec[side][item].indexOf(item2), value2]), '"%s" is used more than once'.format([item2[value2]])] + [item2[value2]]))[0])[0]))[0].filter(f, f != [])) +
+         dyn(variables.holders[side].map(holder,
            type(holder[0].?volumeClaimTemplates.orValue(0)) == list && size(holder[0].volumeClaimTemplates) > 1,
            [holder[0].volumeClaimTemplates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')].map(names,
            holder[0].volumeClaimTemplates.map(template,
-           type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map &&
-           [template.metadata.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'es-name-repeated', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
-           'message': '"%s" is used more than once'.format([template.metadata.name]), 'value': string(template.metadata.name)}))[0]).filter(f, f != []) : []))
+           type(template) == map && type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map && template.metadata.name != '' &&
+           names.indexOf(template.metadata.name) < names.lastIndexOf(template.metadata.name),
+           ['es-name-repeated', '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]), '"%s" is used more than once'.format([template.metadata.name])] +
+           [template.metadata.name]))[0]).filter(f, f != [])))
     - name: esLegacyRolesOn
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && type(variables.spec[side].?version.orValue(0)) == string && variables.objects[side].kind == 'Elasticsearch' &&
-         variables.versionPart[side] >= 8 ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] && variables.versionPart[side] >= 8 ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
+           [type(nodeSet.config) == map ? nodeSet.config : {}].map(config,
            ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
-           type(nodeSet.config) == map &&
-           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
-           {'rule': 'es-legacy-roles-on-8', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': 'node.%s was removed in version 8; use node.roles'.format([item]),
-           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+           type(nodeSet.config) == map && (config[?'node.' + item].orValue(dyn(null)) != null ? config['node.' + item] : (type(config.?node.orValue(0)) == map ? config.node : {})[?item].orValue(dyn(null))) != null,
+           ['es-legacy-roles-on-8', 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]), 'node.%s was removed in version 8; use node.roles'.format([item])] +
+           [nodeSet.config]))[0]).filter(f, f != []) : [])
     - name: esReservedSettings
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map,
            [nodeSet.config].map(config,
            config.map(key,
            (config[?key].orValue(dyn(null)) != null &&
            (key + '=' + (type(config[key]) == string ? config[key] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key]),
-           'message': '%s is managed by ECK; remove it'.format([key]), 'value': string([dyn(config[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+           [['es-reserved-settings', 'spec.nodeSets[%s].config.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key]), '%s is managed by ECK; remove it'.format([key])] + [config[key]]] : []) +
            dyn(type(config[?key].orValue(dyn(0))) == map ?
-           [config[key]].map(value,
-           value.map(key2,
+           config[key].map(key2,
            [key + '.' + key2].map(key3,
-           (value[?key2].orValue(dyn(null)) != null &&
-           (key3 + '=' + (type(value[key2]) == string ? value[key2] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2]),
-           'message': '%s is managed by ECK; remove it'.format([key3]), 'value': string([dyn(value[key2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn(type(value[?key2].orValue(dyn(0))) == map ?
-           [value[key2]].map(value2,
-           value2.map(key4,
+           (config[key][?key2].orValue(dyn(null)) != null &&
+           (key3 + '=' + (type(config[key][key2]) == string ? config[key][key2] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2]), '%s is managed by ECK; remove it'.format([key3])] +
+           [config[key][key2]]] : []) +
+           dyn(type(config[key][?key2].orValue(dyn(0))) == map ?
+           [config[key][key2]].map(value,
+           value.map(key4,
            [key3 + '.' + key4].map(key5,
-           (value2[?key4].orValue(dyn(null)) != null &&
-           (key5 + '=' + (type(value2[key4]) == string ? value2[key4] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4]),
-           'message': '%s is managed by ECK; remove it'.format([key5]), 'value': string([dyn(value2[key4])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           dyn(type(value2[?key4].orValue(dyn(0))) == map ?
-           [value2[key4]].map(value3,
-           value3.map(key6,
-           (value3[?key6].orValue(dyn(null)) != null &&
-           (key5 + '.' + key6 + '=' + (type(value3[key6]) == string ? value3[key6] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
-           [{'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4, key6]),
-           'message': '%s is managed by ECK; remove it'.format([key5 + '.' + key6]), 'value': string([dyn(value3[key6])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (type(value3[?key6].orValue(dyn(0))) == map ?
-           value3[key6].map(key7,
-           value3[key6][?key7].orValue(dyn(null)) != null &&
-           (key5 + '.' + key6 + '.' + key7 + '=' + (type(value3[key6][key7]) == string ? value3[key6][key7] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)'),
-           {'rule': 'es-reserved-settings', 'path': 'spec.nodeSets[%s].config.%s.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), key, key2, key4, key6, key7]),
-           'message': '%s is managed by ECK; remove it'.format([key5 + '.' + key6 + '.' + key7]),
-           'value': string([dyn(value3[key6][key7])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])))[0].filter(f, f != []) : []))[0]))[0].filter(f, f != []) : []))[0]))[0].filter(f, f != []) : [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+           (value[?key4].orValue(dyn(null)) != null &&
+           (key5 + '=' + (type(value[key4]) == string ? value[key4] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4]), '%s is managed by ECK; remove it'.format([key5])] +
+           [value[key4]]] : []) +
+           dyn(type(value[?key4].orValue(dyn(0))) == map ?
+           value[key4].map(key6,
+           [key5 + '.' + key6].map(key7,
+           (value[key4][?key6].orValue(dyn(null)) != null &&
+           (key7 + '=' + (type(value[key4][key6]) == string ? value[key4][key6] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           [['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4, key6]),
+           '%s is managed by ECK; remove it'.format([key7])] + [value[key4][key6]]] : []) +
+           (type(value[key4][?key6].orValue(dyn(0))) == map ?
+           value[key4][key6].map(key8,
+           value[key4][key6][?key8].orValue(dyn(null)) != null &&
+           (key7 + '.' + key8 + '=' + (type(value[key4][key6][key8]) == string ? value[key4][key6][key8] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)'),
+           ['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4, key6, key8]),
+           '%s is managed by ECK; remove it'.format([key7 + '.' + key8])] + [value[key4][key6][key8]]) : []))[0]).filter(f, f != []) : []))[0]))[0].filter(f, f != []) : []))[0]).filter(f, f != []) : [])))[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: esSettingBesideRef
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         [variables.spec[side].?config.orValue(null) != null].all(hasConfig,
-         hasConfig && type(variables.spec[side].?elasticsearchRef.orValue(0)) == map &&
-         (type(variables.spec[side].elasticsearchRef.?name.orValue(0)) == string ? variables.spec[side].elasticsearchRef.name : '') +
-         (type(variables.spec[side].elasticsearchRef.?secretName.orValue(0)) == string ? variables.spec[side].elasticsearchRef.secretName : '') != '' &&
-         !(hasConfig ? '%s'.format([variables.spec[side].config]) : '').matches('(elasticsearch\\.|elasticsearch"?: ?\\{"?)enabled"?: ?"?false')) ?
-          (type(variables.spec[side].config) == map ? variables.spec[side].config : {}).map(key,
+         variables.spec[side].?config.orValue(null) != null && type(variables.spec[side].?elasticsearchRef.orValue(0)) == map &&
+         [variables.spec[side].elasticsearchRef].map(ref, (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : ''))[0] != '' &&
+         !'%s'.format([variables.spec[side].config]).matches('(elasticsearch\\.|elasticsearch"?: ?\\{"?)enabled"?: ?"?false') ?
+          [type(variables.spec[side].config) == map ? variables.spec[side].config : {}].map(config,
+          config.map(key,
            (key.matches('^(elasticsearch\\.(hosts|username)|output\\.(logstash|kafka|redis)(\\.hosts)?|output\\.(file|console))$') ?
-           [{'rule': 'es-setting-beside-ref', 'path': 'spec.config.%s'.format([key]), 'message': 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one',
-           'value': string([dyn(variables.spec[side].config[?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
-           (type(variables.spec[side].config[?key].orValue(dyn(0))) == map ?
-           variables.spec[side].config[key].map(key2,
+           [['es-setting-beside-ref', 'spec.config.%s'.format([key]), 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one'] + [config[?key].orValue(dyn(null))]] : []) +
+           (type(config[?key].orValue(dyn(0))) == map ?
+           config[key].map(key2,
            (key + '.' + key2).matches('^(elasticsearch\\.(hosts|username)|output\\.(logstash|kafka|redis)(\\.hosts)?|output\\.(file|console))$'),
-           {'rule': 'es-setting-beside-ref', 'path': 'spec.config.%s.%s'.format([key, key2]), 'message': 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one',
-           'value': string([dyn(variables.spec[side].config[key][?key2].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])).filter(f, f != []) : [])
+           ['es-setting-beside-ref', 'spec.config.%s.%s'.format([key, key2]), 'is merged with what ECK sets for elasticsearchRef, and contradicts it; keep one'] + [config[key][?key2].orValue(dyn(null))]) : [])))[0].filter(f, f != []) : [])
     - name: esFipsUniform
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' &&
-         variables.nodeSets[side].exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) &&
-         !variables.nodeSets[side].all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) ?
-          [{'rule': 'es-fips-uniform', 'path': 'spec.nodeSets', 'message': 'xpack.security.fips_mode.enabled is true in only some of them; set it in all'}] : [])
+         variables.isElasticsearch[side] &&
+         variables.nodeSets2[side].exists(nodeSet, type(nodeSet) == map && (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) &&
+         !variables.nodeSets2[side].all(nodeSet, type(nodeSet) != map || (nodeSet.?config.orValue(null) != null ? '%s'.format([nodeSet.config]) : '').matches('fips_mode(\\.|"?: ?\\{"?)enabled"?: ?"?true')) ?
+          [['es-fips-uniform', 'spec.nodeSets', 'xpack.security.fips_mode.enabled is true in only some of them; set it in all']] : [])
     - name: esClaimStorageSet
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].?spec.orValue(null) != null ?
-          variables.holders[side].map(holder,
-           type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
-           holder[0].volumeClaimTemplates.map(template,
+         variables.holders[side].map(holder,
+          type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
+          holder[0].volumeClaimTemplates.map(template,
            type(template) == map &&
            (template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map),
-           {'rule': 'es-claim-storage-set', 'path': '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
-           'message': 'is missing; give a size such as 10Gi',
-           'value': string([(template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map ?
+           ['es-claim-storage-set', '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]), 'is missing; give a size such as 10Gi'] +
+           [[(template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map ?
            '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
-           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text)[0])})).filter(f, f != []) : [])
+           !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text)[0]])).filter(f, f != []))
     - name: esClaimSetChanged
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
-          [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
-          [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
+         variables.isElasticsearch[side] && oldObject != null && side != 1 ?
+          [variables.nodeSets3[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
+          [variables.nodeSets3[side].map(nodeSet, type(nodeSet) == map,
            (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + ' ' +
            (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []).map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(','))].map(names2,
-          [variables.nodeSets2[side].map(nodeSet,
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           (type(metadata.?name.orValue(0)) == string ? metadata.name : '') +
+           (size(type(metadata.?labels.orValue(0)) == map ? metadata.labels : {}) != 0 ? (type(metadata.?labels.orValue(0)) == map ? '%s'.format([metadata.labels]) : '') : '') + '/' +
+           (size(type(metadata.?annotations.orValue(0)) == map ? metadata.annotations : {}) != 0 ? (type(metadata.?annotations.orValue(0)) == map ? '%s'.format([metadata.annotations]) : '') : ''))[0]).join(','))].map(names2,
+          [variables.nodeSets3[side].map(nodeSet,
            type(nodeSet) == map &&
            [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].all(templates,
            templates.map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',') in ['', 'elasticsearch-data/'] &&
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           (type(metadata.?name.orValue(0)) == string ? metadata.name : '') +
+           (size(type(metadata.?labels.orValue(0)) == map ? metadata.labels : {}) != 0 ? (type(metadata.?labels.orValue(0)) == map ? '%s'.format([metadata.labels]) : '') : '') + '/' +
+           (size(type(metadata.?annotations.orValue(0)) == map ? metadata.annotations : {}) != 0 ? (type(metadata.?annotations.orValue(0)) == map ? '%s'.format([metadata.annotations]) : '') : ''))[0]).join(',') in
+           ['', 'elasticsearch-data/'] &&
            templates.all(template,
            type(template) != map ||
-           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce')),
+           [type(template.?spec.orValue(0)) == map ? template.spec : {}].map(spec,
+           (type(spec.?accessModes.orValue(0)) == list ? spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
+           (type(spec.?storageClassName.orValue(0)) == string ? spec.storageClassName : ''))[0] == 'ReadWriteOnce')),
            type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names3,
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
+          variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet) == map &&
            [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].all(name,
            !(name + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(variables.names[side])) && name in dyn(names) &&
            [type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? nodeSet.volumeClaimTemplates : []].all(templates,
            [templates.map(template, type(template) == map,
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') +
-           (size(type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? template.metadata.labels : {}) != 0 ?
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.labels]) : '') : '') + '/' +
-           (size(type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? template.metadata.annotations : {}) != 0 ?
-           (type(template.?metadata.?annotations.orValue(0)) == map && type(template.metadata) == map ? '%s'.format([template.metadata.annotations]) : '') : '')).join(',')].all(names4,
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           (type(metadata.?name.orValue(0)) == string ? metadata.name : '') +
+           (size(type(metadata.?labels.orValue(0)) == map ? metadata.labels : {}) != 0 ? (type(metadata.?labels.orValue(0)) == map ? '%s'.format([metadata.labels]) : '') : '') + '/' +
+           (size(type(metadata.?annotations.orValue(0)) == map ? metadata.annotations : {}) != 0 ? (type(metadata.?annotations.orValue(0)) == map ? '%s'.format([metadata.annotations]) : '') : ''))[0]).join(',')].all(names4,
            !(name + ' ' + names4 in dyn(names2)) &&
            (!(names4 in ['', 'elasticsearch-data/']) ||
            !templates.all(template,
            type(template) != map ||
-           (type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
-           (type(template.?spec.?storageClassName.orValue(0)) == string && type(template.spec) == map ? template.spec.storageClassName : '') == 'ReadWriteOnce') || !(name in dyn(names3)))))),
-           {'rule': 'es-claim-set-changed', 'path': 'spec.nodeSets[%s].volumeClaimTemplates'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet))]),
-           'message': 'claims cannot be added, removed, reordered or relabelled; rename the node set, and ECK moves the data to new volumes'}))[0])[0])[0] : [])
+           [type(template.?spec.orValue(0)) == map ? template.spec : {}].map(spec,
+           (type(spec.?accessModes.orValue(0)) == list ? spec.accessModes : []).filter(accessMode, type(accessMode) == string).join(',') +
+           (type(spec.?storageClassName.orValue(0)) == string ? spec.storageClassName : ''))[0] == 'ReadWriteOnce') || !(name in dyn(names3)))))),
+           ['es-claim-set-changed', 'spec.nodeSets[%s].volumeClaimTemplates'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           'claims cannot be added, removed, reordered or relabelled; rename the node set, and ECK moves the data to new volumes']))[0])[0])[0] : [])
     - name: esClaimShrinks
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject != null && side != 1 ?
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(oldObject.?spec.orValue(0)) == map && type(variables.spec2[side].?nodeSets.orValue(0)) == list &&
+         variables.isElasticsearch[side] && oldObject != null && side != 1 ?
+          variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet) == map &&
            !((type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + (type(nodeSet.?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([nodeSet.volumeClaimTemplates]) : '') in dyn(variables.names[side])),
-           variables.nodeSets2[side].map(nodeSet2,
+           variables.nodeSets3[side].map(nodeSet2,
            type(nodeSet2) == map && type(nodeSet2.?volumeClaimTemplates.orValue(0)) == list &&
            (type(nodeSet2.?name.orValue(0)) == string ? nodeSet2.name : '') == (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''),
            nodeSet2.volumeClaimTemplates.map(template,
            type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
-           [template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map].map(hasStorage,
-           [(hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
+           [type(template.?spec.?resources.?requests.orValue(0)) == map && type(template.spec) == map && type(template.spec.resources) == map ? template.spec.resources.requests : {}].map(requests,
+           [requests.?storage.orValue(null) != null ? '%s'.format([requests.storage]) : ''].map(text,
+           [text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
            nodeSet.volumeClaimTemplates.map(template2,
            type(template2) == map &&
-           [template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map].all(hasStorage2,
-           hasStorage2 && hasStorage &&
+           template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map &&
+           requests.?storage.orValue(null) != null &&
            (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') &&
-           [(hasStorage2 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].map(text2,
-           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && holds && isQuantity(text) ? quantity(text2).compareTo(quantity(text)) < 0 : false)[0]),
+           ['%s'.format([template2.spec.resources.requests.storage]).trim()].map(text2,
+           !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) && !holds && isQuantity(text.trim()) ? quantity(text2).compareTo(quantity(text.trim())) < 0 : false)[0],
            ['%s'.format([template2.spec.resources.requests.storage])].map(text2,
-           {'rule': 'es-claim-shrinks',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           'message': '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '']),
-           'value': string(!text2.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2.trim()) ? '%.9f'.format([quantity(text2.trim()).asApproximateFloat()]) : text2.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['es-claim-shrinks',
+           'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
+           '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, text])] +
+           [!text2.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2.trim()) ? '%.9f'.format([quantity(text2.trim()).asApproximateFloat()]) : text2.trim()])[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: esSourceNamed
       expression: |-
-        variables.objects.map(subject,
+        variables.sides.map(side,
          ['configRef', 'pipelinesRef'].map(item,
-          type(subject.?spec[?item].orValue(dyn(0))) == map && type(subject.spec) == map &&
-          (type(subject.spec[item].?secretName.orValue(0)) == string ? subject.spec[item].secretName : '') + (type(subject.spec[item].?configMapName.orValue(0)) == string ? subject.spec[item].configMapName : '') ==
-          '',
-          {'rule': 'es-source-named', 'path': 'spec.%s'.format([item]), 'message': 'names nothing, so the defaults apply; give a secretName'}))
+          type(variables.spec[side][?item].orValue(dyn(0))) == map &&
+          (type(variables.spec[side][item].?secretName.orValue(0)) == string ? variables.spec[side][item].secretName : '') +
+          (type(variables.spec[side][item].?configMapName.orValue(0)) == string ? variables.spec[side][item].configMapName : '') == '',
+          ['es-source-named', 'spec.%s'.format([item]), 'names nothing, so the defaults apply; give a secretName']))
     - name: esSecureSettingEntries
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?secureSettings.orValue(0)) == list ?
-          variables.spec[side].secureSettings.map(setting, type(setting) == map,
-           type(setting.?entries.orValue(0)) == list ?
-           (size(setting.entries) == 0 ?
-           [{'rule': 'es-secure-setting-entries', 'path': 'spec.secureSettings[%s].entries'.format([variables.spec[side].secureSettings.indexOf(setting)]), 'message': 'is empty; leave it out to take every key'}] : []) +
+         type(variables.spec[side].?secureSettings.orValue(0)) == list ?
+          variables.spec[side].secureSettings.map(setting,
+           type(setting) == map && type(setting.?entries.orValue(0)) == list,
+           (size(setting.entries) == 0 ? [['es-secure-setting-entries', 'spec.secureSettings[%s].entries'.format([variables.spec[side].secureSettings.indexOf(setting)]), 'is empty; leave it out to take every key']] : []) +
            setting.entries.map(entry,
            type(entry) == map && ![type(entry.?path.orValue(0)) == string ? entry.path : ''].map(path, path == '' ? (type(entry.?key.orValue(0)) == string ? entry.key : '') : path)[0].matches('^[-\\w.]+$'),
-           [type(entry.?path.orValue(0)) == string ? entry.path : ''].map(path,
-           {'rule': 'es-secure-setting-entries', 'path': 'spec.secureSettings[%s].entries[%s].path'.format([variables.spec[side].secureSettings.indexOf(setting), setting.entries.indexOf(entry)]),
-           'message': '"%s" is no setting\'s name; use letters, digits and -_.'.format([path == '' ? (type(entry.?key.orValue(0)) == string ? entry.key : '') : path]), 'value': string(path)})[0]) : []).filter(f, f != []) : [])
+           ['es-secure-setting-entries', 'spec.secureSettings[%s].entries[%s].path'.format([variables.spec[side].secureSettings.indexOf(setting), setting.entries.indexOf(entry)]),
+           '"%s" is no setting\'s name; use letters, digits and -_.'.format([[type(entry.?path.orValue(0)) == string ? entry.path : ''].map(path, path == '' ? (type(entry.?key.orValue(0)) == string ? entry.key : '') : path)[0]])] +
+           [entry.?path.orValue(null)])).filter(f, f != []) : [])
     - name: esAgentPolicyId
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?mode.orValue(0)) == string && variables.objects[side].kind == 'Agent' &&
-         (type(variables.spec[side].?policyID.orValue(0)) == string ? variables.spec[side].policyID : '') == '' && variables.spec[side].mode == 'fleet' ?
-          [{'rule': 'es-agent-policy-id', 'path': 'spec.policyID', 'message': 'is missing; name the Fleet policy',
-           'value': string(type(variables.spec[side].?policyID.orValue(0)) == string ? variables.spec[side].policyID : '')}] : [])
+         type(variables.spec[side].?mode.orValue(0)) == string && variables.objects[side].kind == 'Agent' && (type(variables.spec[side].?policyID.orValue(0)) == string ? variables.spec[side].policyID : '') == '' &&
+         variables.spec[side].mode == 'fleet' ? [['es-agent-policy-id', 'spec.policyID', 'is missing; name the Fleet policy'] + [variables.spec[side].?policyID.orValue(null)]] : [])
     - name: esConfigVolume
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].?spec.orValue(null) != null ?
-          variables.holders[side].map(holder,
-           type(holder[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.spec) == map,
-           holder[0].podTemplate.spec.volumes.map(volume,
-           type(volume) == map && type(volume.?name.orValue(0)) == string && volume.name == 'config' && variables.objects[side].kind != 'Elasticsearch' && variables.objects[side].kind != 'Kibana',
-           {'rule': 'es-config-volume', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([holder[1], volume.name]), 'message': 'replaces the volume with ECK\'s configuration; rename it',
-           'value': string(volume.name)})).filter(f, f != []) : [])
+         variables.holders[side].map(holder,
+          type(holder[0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.spec) == map,
+          holder[0].podTemplate.spec.volumes.map(volume,
+           type(volume) == map && type(volume.?name.orValue(0)) == string && volume.name == 'config' && !(variables.objects[side].kind in ['Elasticsearch', 'Kibana']),
+           ['es-config-volume', '%s.podTemplate.spec.volumes[%s].name'.format([holder[1], volume.name]), 'replaces the volume with ECK\'s configuration; rename it'] + [volume.name])).filter(f, f != []))
     - name: esResourcesShadowed
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].?spec.orValue(null) != null ?
-          [variables.spec[side].?resources.orValue(null)].map(resources,
-          [[type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2, type2 == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : type2)[0]].map(kind,
-          variables.holders[side].map(holder,
-           [holder[0]].all(holder2,
-           type(type(holder2.?resources.orValue(0)) == map ? holder2.resources : resources) == map &&
-           type(holder2.?podTemplate.?spec.?containers.orValue(0)) == list && type(holder2.podTemplate) == map && type(holder2.podTemplate.spec) == map),
-           [type(holder[0].?resources.orValue(0)) == map ? holder[0].resources : resources].map(resources2,
-           holder[0].podTemplate.spec.containers.map(container,
+         [variables.spec[side].?resources.orValue(null)].map(resources,
+         [[type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2, type2 == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : type2)[0]].map(kind,
+         variables.holders[side].map(holder,
+          type(type(holder[0].?resources.orValue(0)) == map ? holder[0].resources : resources) == map &&
+          type(holder[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.spec) == map,
+          [type(holder[0].?resources.orValue(0)) == map].map(resources2,
+          [resources2 ? holder[0].resources : resources].map(resources3,
+          holder[0].podTemplate.spec.containers.map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == kind,
            ['requests', 'limits'].map(item,
+           [type(resources3[?item].orValue(dyn(0))) == map ? resources3[item] : {}].map(value,
            ['cpu', 'memory'].map(item2,
-           resources2[?item][?item2].orValue(dyn(null)) != null && type(resources2[item]) == map &&
-           container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
-           {'rule': 'es-resources-shadowed', 'path': '%s.%s.%s'.format([type(holder[0].?resources.orValue(0)) == map ? '%s.resources'.format([holder[1]]) : 'spec.resources', item, item2]),
-           'message': 'overrides the amount in the main container; keep one',
-           'value': string([dyn(resources2[item][item2])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])))[0].filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+           value[?item2].orValue(dyn(null)) != null && container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
+           ['es-resources-shadowed', '%s.%s.%s'.format([resources2 ? '%s.resources'.format([holder[1]]) : 'spec.resources', item, item2]), 'overrides the amount in the main container; keep one'] + [value[item2]]))[0]).filter(f, f != [])))[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []))
     - name: esZoneAffinityExcludes
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' ?
-          [variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          [variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0])].map(values,
-          variables.nodeSets[side].map(nodeSet,
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map &&
            type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
            type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
            type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map,
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution].map(execution,
+           execution.nodeSelectorTerms.map(term,
            type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
            term.matchExpressions.map(expression,
            type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator in ['NotIn', 'DoesNotExist'] &&
            (type(expression.?key.orValue(0)) == string ? expression.key : '') in dyn(values),
-           {'rule': 'es-zone-affinity-excludes',
-           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator'.format([nodeSet.?name.orValue(variables.spec[side].nodeSets.indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
-           term.matchExpressions.indexOf(expression)]),
-           'message': '%s on %s may leave no node for a cluster that is aware of zones; list zoneAwareness.zones instead'.format([expression.operator, type(expression.?key.orValue(0)) == string ? expression.key : '']),
-           'value': string(expression.operator)})).filter(f, f != [])))[0].filter(f, f != []) : [])
+           ['es-zone-affinity-excludes',
+           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), execution.nodeSelectorTerms.indexOf(term), term.matchExpressions.indexOf(expression)]),
+           '%s on %s may leave no node for a cluster that is aware of zones; list zoneAwareness.zones instead'.format([expression.operator, type(expression.?key.orValue(0)) == string ? expression.key : ''])] +
+           [expression.operator])))[0].filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: esManagedAnnotation
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' ?
-          [{'rule': 'es-managed-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/managed', 'message': 'is deprecated; use eck.k8s.elastic.co/pause-orchestration',
-           'value': string(subject.metadata.annotations['eck.k8s.elastic.co/managed'])}] : [])
+        variables.sides.map(side,
+         type(variables.annotations[side][?'eck.k8s.elastic.co/managed'].orValue(dyn(0))) == string && variables.isElasticsearch[side] ?
+          [['es-managed-annotation', 'metadata.annotations.eck.k8s.elastic.co/managed', 'is deprecated; use eck.k8s.elastic.co/pause-orchestration'] + [variables.annotations[side]['eck.k8s.elastic.co/managed']]] : [])
     - name: esRestartDelayAnnotation
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' &&
-         [subject.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay']].all(delay,
-         delay != '' && (!delay.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || delay.matches('^-.*[1-9]'))) ?
-          [[subject.metadata.annotations['eck.k8s.elastic.co/restart-allocation-delay']].map(delay,
-           {'rule': 'es-restart-delay-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/restart-allocation-delay', 'message': '"%s" is ignored; write a duration such as 20m'.format([delay]),
-           'value': string(delay)})[0]] : [])
+        variables.sides.map(side,
+         type(variables.annotations[side][?'eck.k8s.elastic.co/restart-allocation-delay'].orValue(dyn(0))) == string && variables.isElasticsearch[side] &&
+         variables.annotations[side]['eck.k8s.elastic.co/restart-allocation-delay'] != '' &&
+         [variables.annotations[side]['eck.k8s.elastic.co/restart-allocation-delay']].all(delay, !delay.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || delay.matches('^-.*[1-9]')) ?
+          [['es-restart-delay-annotation', 'metadata.annotations.eck.k8s.elastic.co/restart-allocation-delay',
+           '"%s" is ignored; write a duration such as 20m'.format([variables.annotations[side]['eck.k8s.elastic.co/restart-allocation-delay']])] +
+           [variables.annotations[side]['eck.k8s.elastic.co/restart-allocation-delay']]] : [])
     - name: esAutoscalingAnnotation
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?annotations[?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map && subject.kind == 'Elasticsearch' ?
-          [{'rule': 'es-autoscaling-annotation', 'path': 'metadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec', 'message': 'is refused by ECK 2.9 and later; use an ElasticsearchAutoscaler',
-           'value': string(subject.metadata.annotations['elasticsearch.alpha.elastic.co/autoscaling-spec'])}] : [])
+        variables.sides.map(side,
+         type(variables.annotations[side][?'elasticsearch.alpha.elastic.co/autoscaling-spec'].orValue(dyn(0))) == string && variables.isElasticsearch[side] ?
+          [['es-autoscaling-annotation', 'metadata.annotations.elasticsearch.alpha.elastic.co/autoscaling-spec', 'is refused by ECK 2.9 and later; use an ElasticsearchAutoscaler'] +
+           [variables.annotations[side]['elasticsearch.alpha.elastic.co/autoscaling-spec']]] : [])
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
@@ -543,81 +525,92 @@ spec:
         [{'Elasticsearch':11009,'Kibana':11109,'ApmServer':11109,'Logstash':11109,'Beat':11309,'Agent':11509}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
-          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
-          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
-           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+          !(type(v0[k]) == string && rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) == 1),
+          [v0[k]].map(x, x != null,
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [x] : x).map(v1,
            [type(v1) == map && t1 / 100 != 0 ?
            v1.map(k,
-           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
-           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
-           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           !(type(v1[k]) == string && rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) == 1),
+           [v1[k]].map(x, x != null,
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [x] : x).map(v2,
            [type(v2) == map && t2 / 100 != 0 ?
            v2.map(k,
-           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
-           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
-           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           !(type(v2[k]) == string && rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) == 1),
+           [v2[k]].map(x, x != null,
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [x] : x).map(v3,
            [type(v3) == map && t3 / 100 != 0 ?
            v3.map(k,
-           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
-           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
-           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           !(type(v3[k]) == string && rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) == 1),
+           [v3[k]].map(x, x != null,
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [x] : x).map(v4,
            [type(v4) == map && t4 / 100 != 0 ?
            v4.map(k,
-           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
-           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
-           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           !(type(v4[k]) == string && rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) == 1),
+           [v4[k]].map(x, x != null,
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [x] : x).map(v5,
            [type(v5) == map && t5 / 100 != 0 ?
            v5.map(k,
-           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
-           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
-           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           !(type(v5[k]) == string && rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) == 1),
+           [v5[k]].map(x, x != null,
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [x] : x).map(v6,
            [type(v6) == map && t6 / 100 != 0 ?
            v6.map(k,
-           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
-           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
-           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           !(type(v6[k]) == string && rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) == 1),
+           [v6[k]].map(x, x != null,
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [x] : x).map(v7,
            [type(v7) == map && t7 / 100 != 0 ?
            v7.map(k,
-           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
-           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
-           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           !(type(v7[k]) == string && rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) == 1),
+           [v7[k]].map(x, x != null,
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [x] : x).map(v8,
            [type(v8) == map && t8 / 100 != 0 ?
            v8.map(k,
-           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
-           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
-           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           !(type(v8[k]) == string && rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) == 1),
+           [v8[k]].map(x, x != null,
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [x] : x).map(v9,
            [type(v9) == map && t9 / 100 != 0 ?
            v9.map(k,
-           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
-           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
-           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           !(type(v9[k]) == string && rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) == 1),
+           [v9[k]].map(x, x != null,
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [x] : x).map(v10,
            [type(v10) == map && t10 / 100 != 0 ?
            v10.map(k,
-           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
-           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
-           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           !(type(v10[k]) == string && rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) == 1),
+           [v10[k]].map(x, x != null,
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [x] : x).map(v11,
            [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : x.indexOf(v11)])))).join()).join())[0]).join()).join() :
            type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : x.indexOf(v10)])))).join()).join())[0]).join()).join() :
            type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : x.indexOf(v9)])))).join()).join())[0]).join()).join() :
            type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : x.indexOf(v8)])))).join()).join())[0]).join()).join() :
            type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : x.indexOf(v7)])))).join()).join())[0]).join()).join() :
            type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : x.indexOf(v6)])))).join()).join())[0]).join()).join() :
            type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : x.indexOf(v5)])))).join()).join())[0]).join()).join() :
            type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : x.indexOf(v4)])))).join()).join())[0]).join()).join() :
            type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : x.indexOf(v3)])))).join()).join())[0]).join()).join() :
            type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : x.indexOf(v2)])))).join()).join())[0]).join()).join() :
            type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+           s.replace('\n', '\n\u000b' + strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : x.indexOf(v1)])))).join()).join())[0]).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
         variables.sides.map(side,
@@ -625,8 +618,8 @@ spec:
          lines.map(line, line.split('\t')).map(parts,
           [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
           int(parts[1]) % 50 == 0 ?
-           {'rule': 'es-unknown-fields', 'path': steps.join('.').replace('.[', '['),
-           'message': 'unknown field' +
+           ['es-unknown-fields', steps.join('.').replace('.[', '['),
+           'unknown field' +
            (side == 1 || size(lines) > 20 ? '' :
            [steps[size(steps) - 1]].map(name,
            size(name) > 64 ? '' :
@@ -639,7 +632,7 @@ spec:
            (size(a) > 4 ? [0, 1, 2] : [0, 1]).map(most, distances.map(pair, pair[1] == most, string(pair[0]))).filter(names, size(names) > 0))[0])[0]].map(close,
            size(close) > 0 ? ', did you mean "%s"?'.format([close[0].min()]) :
            [variables.shapeRows[int(parts[2]) / 100].filter(field, variables.shapeRows[int(parts[2]) / 100][field] % 50 == 9 && name in variables.shapeRows[variables.shapeRows[int(parts[2]) / 100][field] / 100])].map(below, size(below) == 0 ? '' : ', but valid under "%s"; the indentation may be wrong'.format([below.min()]))[0])[0])[0]),
-           'value': steps[size(steps) - 1]} : {})[0]).filter(f, size(f) > 0))[0])
+           steps[size(steps) - 1]] : [])[0]).filter(f, size(f) > 0))[0])
     - name: shapeFindings
       expression: |-
         variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -655,19 +648,21 @@ spec:
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -675,16 +670,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 3400, variables.lines[i]))[0]
@@ -693,7 +686,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack elasticsearch; `vapsmith check` lists the findings
+      message: breaks rules of the pack elasticsearch; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -704,7 +697,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "89292079e8ff"
+    vapsmith/pack-version: "9ec190b265ff"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:
@@ -727,7 +720,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "89292079e8ff"
+    vapsmith/pack-version: "9ec190b265ff"
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: bc634ae72e47
+    vapsmith/policy-version: d42aed500aad
   annotations:
     vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -133,91 +133,132 @@ spec:
         variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
     - name: nodeSets
       expression: |-
+        variables.sides.map(side, variables.spec[side].?nodeSets.orValue(null))
+    - name: nodeSets2
+      expression: |-
         variables.sides.map(side, type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : [])
+    - name: statefulSet
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?statefulSet.orValue(null))
     - name: spec2
       expression: |-
         variables.objects.map(subject, type(oldObject.?spec.orValue(0)) == map ? oldObject.spec : {})
-    - name: hasSpec
-      expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
     - name: version
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?version.orValue(null))
+    - name: version2
       expression: |-
         variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string ? variables.spec[side].version : '')
     - name: holds
       expression: |-
-        variables.sides.map(side, variables.version[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$'))
+        variables.sides.map(side, variables.version2[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$'))
     - name: versionParts
       expression: |-
-        variables.sides.map(side, variables.version[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
+        variables.sides.map(side, variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999))
     - name: versionRank
       expression: |-
         variables.sides.map(side,
          ((dyn(variables.versionParts[side])[?0].orValue(0) * 100000 + dyn(variables.versionParts[side])[?1].orValue(0)) * 100000 + dyn(variables.versionParts[side])[?2].orValue(0)) * 2 +
-         (variables.version[side].matches('^[^+]*-') ? 0 : 1))
+         (variables.version2[side].matches('^[^+]*-') ? 0 : 1))
     - name: holds2
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?kibanaRef.?name.orValue(0)) == string && type(variables.spec[side].kibanaRef) == map ? variables.spec[side].kibanaRef.name : '') +
-         (type(variables.spec[side].?kibanaRef.?secretName.orValue(0)) == string && type(variables.spec[side].kibanaRef) == map ? variables.spec[side].kibanaRef.secretName : '') != '')
+         [type(variables.spec[side].?kibanaRef.orValue(0)) == map ? variables.spec[side].kibanaRef : {}].map(kibanaRef,
+         (type(kibanaRef.?name.orValue(0)) == string ? kibanaRef.name : '') + (type(kibanaRef.?secretName.orValue(0)) == string ? kibanaRef.secretName : ''))[0] == '')
     - name: holds3
       expression: |-
         variables.sides.map(side, 'fleet' == variables.spec[side].?mode.orValue(null))
-    - name: version2
+    - name: version3
       expression: |-
         variables.sides.map(side, type(variables.spec2[side].?version.orValue(0)) == string ? variables.spec2[side].version : '')
+    - name: annotations
+      expression: |-
+        variables.objects.map(subject, type(subject.metadata.?annotations.orValue(0)) == map ? subject.metadata.annotations : {})
+    - name: isElasticsearch
+      expression: |-
+        variables.objects.map(subject, subject.kind == 'Elasticsearch')
     - name: name
       expression: |-
         variables.objects.map(subject, type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')
     - name: fleetServerEnabled
       expression: |-
         variables.sides.map(side, true == variables.spec[side].?fleetServerEnabled.orValue(null))
-    - name: nodeSets2
+    - name: hasSpec
       expression: |-
-        variables.sides.map(side, variables.spec[side].?nodeSets.orValue(null))
-    - name: statefulSet
-      expression: |-
-        variables.sides.map(side, variables.spec[side].?statefulSet.orValue(null))
-    - name: spec3
-      expression: |-
-        variables.objects.map(subject, subject.?spec.orValue(null))
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map)
     - name: holders
       expression: |-
         variables.sides.map(side,
-         variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]))]) +
+         variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]))]) +
          ((type(variables.spec[side].?daemonSet.orValue(0)) == map ? [[variables.spec[side].daemonSet, dyn('spec.daemonSet')]] : []) +
           (type(variables.spec[side].?deployment.orValue(0)) == map ? [[variables.spec[side].deployment, dyn('spec.deployment')]] : []) +
           (type(variables.spec[side].?statefulSet.orValue(0)) == map ? [[dyn(variables.statefulSet[side]), dyn('spec.statefulSet')]] : [])) +
-         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && variables.hasSpec[side] ? [[dyn(variables.spec3[side]), dyn('spec')]] : []))
+         (variables.objects[side].kind in ['Kibana', 'ApmServer', 'Logstash'] && variables.hasSpec[side] ? [[variables.objects[side].spec, dyn('spec')]] : []))
+    - name: services
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?services.orValue(null))
+    - name: services2
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?services.orValue(0)) == list ? variables.spec[side].services : [])
+    - name: hasConfig
+      expression: |-
+        variables.sides.map(side, variables.spec[side].?config.orValue(null) != null)
     - name: statefulSet2
       expression: |-
         variables.sides.map(side, variables.spec2[side].?statefulSet.orValue(null))
-    - name: spec4
+    - name: isAgent
       expression: |-
-        variables.objects.map(subject, oldObject.?spec.orValue(null))
+        variables.objects.map(subject, subject.kind == 'Agent')
+    - name: statefulSet3
+      expression: |-
+        variables.sides.map(side, variables.isAgent[side] ? variables.statefulSet[side] : variables.objects[side].?spec.orValue(null))
+    - name: statefulSet4
+      expression: |-
+        variables.sides.map(side, variables.isAgent[side] ? variables.statefulSet2[side] : oldObject.?spec.orValue(null))
+    - name: http
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?http.orValue(0)) == map ? variables.spec[side].http : {})
+    - name: tls
+      expression: |-
+        variables.sides.map(side, type(variables.http[side].?tls.orValue(0)) == map ? variables.http[side].tls : {})
+    - name: selfSignedCertificate
+      expression: |-
+        variables.sides.map(side, type(variables.tls[side].?selfSignedCertificate.orValue(0)) == map ? variables.tls[side].selfSignedCertificate : {})
+    - name: client
+      expression: |-
+        variables.sides.map(side, type(variables.tls[side].?client.orValue(0)) == map ? variables.tls[side].client : {})
     - name: authentication
       expression: |-
-        variables.sides.map(side,
-         true ==
-         (variables.spec[side].?http.?tls.?client.?authentication.orValue(null) != null && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
-          type(variables.spec[side].http.tls.client) == map ? variables.spec[side].http.tls.client.authentication : null))
+        variables.sides.map(side, variables.client[side].?authentication.orValue(null))
+    - name: authentication2
+      expression: |-
+        variables.sides.map(side, true == variables.client[side].?authentication.orValue(null))
+    - name: monitoring
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?monitoring.orValue(0)) == map ? variables.spec[side].monitoring : {})
     - name: entry
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?monitoring.?metrics.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.metrics, dyn('spec.monitoring.metrics')]] : []) +
-         (type(variables.spec[side].?monitoring.?logs.orValue(0)) == map && type(variables.spec[side].monitoring) == map ? [[variables.spec[side].monitoring.logs, dyn('spec.monitoring.logs')]] : []))
+         (type(variables.monitoring[side].?metrics.orValue(0)) == map ? [[variables.monitoring[side].metrics, dyn('spec.monitoring.metrics')]] : []) +
+         (type(variables.monitoring[side].?logs.orValue(0)) == map ? [[variables.monitoring[side].logs, dyn('spec.monitoring.logs')]] : []))
     - name: elasticsearchRefs
       expression: |-
         variables.sides.map(side,
-         type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map ?
-          variables.spec[side].monitoring.metrics.elasticsearchRefs : [])
+         type(variables.monitoring[side].?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.monitoring[side].metrics) == map ? variables.monitoring[side].metrics.elasticsearchRefs : [])
     - name: elasticsearchRefs2
       expression: |-
+        variables.sides.map(side, variables.spec[side].?elasticsearchRefs.orValue(null))
+    - name: elasticsearchRefs3
+      expression: |-
         variables.sides.map(side, type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list ? variables.spec[side].elasticsearchRefs : [])
+    - name: type
+      expression: |-
+        variables.sides.map(side, type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : '')
     - name: holds4
       expression: |-
         variables.sides.map(side,
-         (type(variables.spec[side].?fleetServerRef.?name.orValue(0)) == string && type(variables.spec[side].fleetServerRef) == map ? variables.spec[side].fleetServerRef.name : '') +
-         (type(variables.spec[side].?fleetServerRef.?secretName.orValue(0)) == string && type(variables.spec[side].fleetServerRef) == map ? variables.spec[side].fleetServerRef.secretName : '') != '')
+         [type(variables.spec[side].?fleetServerRef.orValue(0)) == map ? variables.spec[side].fleetServerRef : {}].map(ref,
+         (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : ''))[0] == '')
     - name: pods
       expression: |-
         variables.sides.map(side,
@@ -227,266 +268,224 @@ spec:
            [resources ? holder[0].resources : variables.spec[side].?resources.orValue(null), dyn(resources ? '%s.resources'.format([holder[1]]) : 'spec.resources')])[0])]))
     - name: kind
       expression: |-
-        variables.sides.map(side,
-         [type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2, type2 == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : type2)[0])
+        variables.sides.map(side, variables.type[side] == '' ? variables.objects[side].kind.lowerAscii().replace('apm', 'apm-') : variables.type[side])
     - name: holds5
       expression: |-
         variables.sides.map(side,
-         size(type(variables.spec[side].?monitoring.?logs.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.logs) == map ?
-           variables.spec[side].monitoring.logs.elasticsearchRefs : []) == 0)
+         size(type(variables.monitoring[side].?logs.?elasticsearchRefs.orValue(0)) == list && type(variables.monitoring[side].logs) == map ? variables.monitoring[side].logs.elasticsearchRefs : []) == 0)
     - name: containers
       expression: |-
         variables.sides.map(side,
          variables.pods[side].map(pod,
-          [pod[0][0]].map(pod2,
-          (type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container))]))]) +
-          (type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map ? pod2.podTemplate.spec.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.initContainers.indexOf(container))]))]))[0].map(entry, [dyn(entry), dyn(pod)])))
-    - name: hasVersion
-      expression: |-
-        variables.sides.map(side, type(variables.spec[side].?version.orValue(0)) == string)
-    - name: holds6
-      expression: |-
-        variables.sides.map(side, variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch')
-    - name: hasSpec2
-      expression: |-
-        variables.objects.map(subject, subject.?spec.orValue(null) != null)
+          [type(pod[0][0].?podTemplate.?spec.orValue(0)) == map && type(pod[0][0]) == map && type(pod[0][0].podTemplate) == map ? pod[0][0].podTemplate.spec : {}].map(spec,
+          (type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+          (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0]))
     - name: esVersionSyntax
       expression: |-
         variables.sides.map(side,
-         !variables.version[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?$') ?
-          [{'rule': 'es-version-syntax', 'path': 'spec.version', 'message': '"%s" is no version; write major.minor.patch, such as 8.15.0'.format([variables.version[side]]), 'value': string(variables.version[side])}] : [])
+         !variables.version2[side].matches('^((0|[1-9]\\d*)\\.){2}(0|[1-9]\\d*)(-[-0-9A-Za-z.]+)?$') ?
+          [['es-version-syntax', 'spec.version', '"%s" is no version; write major.minor.patch, such as 8.15.0'.format([variables.version2[side]])] + [variables.version[side]]] : [])
     - name: esVersionSupported
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] && size(variables.options[?'supportedVersions'].orValue([])) != 0 && variables.holds[side] &&
-         !variables.options[?'supportedVersions'].orValue([]).exists(option,
+         [variables.options[?'supportedVersions'].orValue([])].map(options,
+         size(options) != 0 && variables.holds[side] &&
+         !options.exists(option,
           [option.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
           dyn(variables.versionParts[side])[?0].orValue(0) == dyn(parts)[?0].orValue(0) &&
-          variables.versionRank[side] >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1))) ?
-          [{'rule': 'es-version-supported', 'path': 'spec.version',
-           'message': '%s is not supported; the lowest of each major are %s'.format([variables.version[side], variables.options[?'supportedVersions'].orValue([]).join(', ')]),
-           'value': string(variables.version[side])}] : [])
+          variables.versionRank[side] >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1))),
+         ['es-version-supported', 'spec.version', '%s is not supported; the lowest of each major are %s'.format([variables.version2[side], options.join(', ')])] + [variables.version[side]]))
     - name: esVersionMinimum
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && variables.hasVersion[side] &&
-         variables.versionRank[side] <
          [variables.holds3[side] ? '7.14.0-SNAPSHOT' :
-          variables.objects[side].kind == 'ApmServer' && variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))].map(value,
+          variables.objects[side].kind == 'ApmServer' && !variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))].map(value,
+         variables.versionRank[side] <
          [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0] && variables.holds[side] &&
-         !variables.version[side].startsWith('6.') ?
-          [{'rule': 'es-version-minimum', 'path': 'spec.version',
-           'message': '%s is too old for this %s; use %s or later'.format([variables.version[side], variables.objects[side].kind,
-           variables.holds3[side] ? '7.14.0-SNAPSHOT' :
-           variables.objects[side].kind == 'ApmServer' && variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))]),
-           'value': string(variables.version[side])}] : [])
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
+         !variables.version2[side].startsWith('6.'),
+         ['es-version-minimum', 'spec.version', '%s is too old for this %s; use %s or later'.format([variables.version2[side], variables.objects[side].kind, value])] + [variables.version[side]]))
     - name: esNoDowngrade
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(oldObject.?spec.orValue(0)) == map && variables.hasVersion[side] && type(variables.spec2[side].?version.orValue(0)) == string && side != 1 &&
+         oldObject != null && side != 1 &&
          variables.versionRank[side] <
-         [variables.version2[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (variables.version2[side].matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
-         variables.version2[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
-         'true' !=
-         (variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) != null && type(variables.objects[side].metadata.annotations) == map ?
-           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/disable-downgrade-validation'] : null) ?
-          [{'rule': 'es-no-downgrade', 'path': 'spec.version',
-           'message': '%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"'.format([variables.version[side], variables.version2[side]]),
-           'value': string(variables.version[side])}] : [])
+         [variables.version3[side].find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (variables.version3[side].matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
+         variables.version3[side].matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') &&
+         'true' != variables.annotations[side][?'eck.k8s.elastic.co/disable-downgrade-validation'].orValue(dyn(null)) ?
+          [['es-no-downgrade', 'spec.version',
+           '%s is below %s; if no node has run that yet, set the annotation eck.k8s.elastic.co/disable-downgrade-validation: "true"'.format([variables.version2[side], variables.version3[side]])] +
+           [variables.version[side]]] : [])
     - name: esUpgradePath
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Elasticsearch' ?
-          (variables.hasSpec[side] ?
-           (variables.hasVersion[side] ?
-           (oldObject != null ?
-           (side != 1 ?
-           (variables.version[side] != variables.version2[side] ?
-           [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version2[side] : version)[0]].map(version,
-           version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ?
-           [dyn(variables.versionParts[side])[?0].orValue(0)].map(part,
-           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-           [dyn(parts)[?0].orValue(0)].map(part2,
-           [((part2 * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
-           (part == 8 && rank < 140003400000 ?
-           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s cannot be reached from %s; finish an upgrade to 7.17.0 or later first'.format([variables.version[side], version]),
-           'value': string(variables.version[side])}] : []) +
-           (part == 9 && rank < 160003600000 ?
-           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s cannot be reached from %s; finish an upgrade to 8.18.0 or later first'.format([variables.version[side], version]),
-           'value': string(variables.version[side])}] : []))[0] +
-           (part < part2 && part in [7, 8, 9] && part2 in [7, 8, 9] ?
-           [{'rule': 'es-upgrade-path', 'path': 'spec.version', 'message': '%s is of a lower major than the running %s; restore a snapshot into a new cluster'.format([variables.version[side], version]),
-           'value': string(variables.version[side])}] : []))[0])[0])[0] : [])[0] : []) : []) : []) : []) : []) : [])
+         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version, version == '' ? variables.version3[side] : version)[0]].map(version,
+         variables.isElasticsearch[side] && oldObject != null && side != 1 && variables.version2[side] != variables.version3[side] &&
+         version.matches('^[0-9]+[.][0-9]+[.][0-9]+(-[0-9A-Za-z.-]+)?([+][0-9A-Za-z.-]+)?$') ?
+          [dyn(variables.versionParts[side])[?0].orValue(0)].map(part,
+          [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+          [dyn(parts)[?0].orValue(0)].map(part2,
+          [((part2 * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
+          (part == 8 && rank < 140003400000 ?
+           [['es-upgrade-path', 'spec.version', '%s cannot be reached from %s; finish an upgrade to 7.17.0 or later first'.format([variables.version2[side], version])] + [variables.version[side]]] : []) +
+          (part == 9 && rank < 160003600000 ?
+           [['es-upgrade-path', 'spec.version', '%s cannot be reached from %s; finish an upgrade to 8.18.0 or later first'.format([variables.version2[side], version])] + [variables.version[side]]] : []))[0] +
+          (part < part2 && part in [7, 8, 9] && part2 in [7, 8, 9] ?
+           [['es-upgrade-path', 'spec.version', '%s is of a lower major than the running %s; restore a snapshot into a new cluster'.format([variables.version2[side], version])] + [variables.version[side]]] : []))[0])[0])[0] : [])[0])
     - name: esNameLength
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].metadata.?name.orValue(0)) == string && oldObject == null && size(variables.name[side]) > 36 ?
-          [{'rule': 'es-name-length', 'path': 'metadata.name', 'message': 'has %s characters; the limit is 36'.format([size(variables.name[side])]), 'value': string(variables.name[side])}] : [])
+         oldObject == null && size(variables.name[side]) > 36 ?
+          [['es-name-length', 'metadata.name', 'has %s characters; the limit is 36'.format([size(variables.name[side])])] + [variables.objects[side].metadata.?name.orValue(null)]] : [])
     - name: esNameWithoutDot
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].metadata.?name.orValue(0)) == string && variables.name[side].contains('.') && (!(variables.objects[side].kind in ['Beat', 'Agent']) || variables.fleetServerEnabled[side]) ?
-          [{'rule': 'es-name-without-dot', 'path': 'metadata.name', 'message': 'starts the name of a Service; remove its dots', 'value': string(variables.name[side])}] : [])
+         variables.name[side].contains('.') && (!(variables.objects[side].kind in ['Beat', 'Agent']) || variables.fleetServerEnabled[side]) ?
+          [['es-name-without-dot', 'metadata.name', 'starts the name of a Service; remove its dots'] + [variables.objects[side].metadata.?name.orValue(null)]] : [])
     - name: esNodesetNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && size(variables.nodeSets[side]) > 1 && variables.objects[side].kind == 'Elasticsearch' ?
-          [variables.nodeSets[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && [nodeSet.name].all(name, name != '' && names.indexOf(name) < names.lastIndexOf(name)),
-           {'rule': 'es-nodeset-name-unique', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.name]), 'message': '"%s" is used more than once'.format([nodeSet.name]), 'value': string(nodeSet.name)}))[0] : [])
+         size(variables.nodeSets2[side]) > 1 && variables.isElasticsearch[side] ?
+          [variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map, type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')].map(names,
+          variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet) == map && type(nodeSet.?name.orValue(0)) == string && nodeSet.name != '' && names.indexOf(nodeSet.name) < names.lastIndexOf(nodeSet.name),
+           ['es-nodeset-name-unique', 'spec.nodeSets[%s].name'.format([nodeSet.name]), '"%s" is used more than once'.format([nodeSet.name])] + [nodeSet.name]))[0] : [])
     - name: esNodesetNameSyntax
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && !(type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
-           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
-           {'rule': 'es-nodeset-name-syntax', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': '"%s" is no node set name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0]) : [])
+           ['es-nodeset-name-syntax', 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           '"%s" is no node set name; use up to 63 lower-case letters, digits and inner hyphens'.format([type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''])] + [nodeSet.?name.orValue(null)]) : [])
     - name: esStatefulsetNameLength
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet) == map &&
-           size(variables.name[side] + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
-           [type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : ''].map(name,
-           {'rule': 'es-statefulset-name-length', 'path': 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': 'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([variables.name[side] + '-es-' + name]), 'value': string(name)})[0]) : [])
+         variables.isElasticsearch[side] ?
+          [variables.name[side] + '-es-'].map(name,
+          variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet) == map && size(name + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
+           ['es-statefulset-name-length', 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([name + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')])] +
+           [nodeSet.?name.orValue(null)]))[0] : [])
     - name: esClaimName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.holders[side].map(holder,
-           type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
-           holder[0].volumeClaimTemplates.map(template,
+         variables.holders[side].map(holder,
+          type(holder[0].?volumeClaimTemplates.orValue(0)) == list,
+          holder[0].volumeClaimTemplates.map(template,
            type(template) == map && !(type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
-           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
-           {'rule': 'es-claim-name', 'path': '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
-           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : [])
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           ['es-claim-name', '%s.volumeClaimTemplates[%s].metadata.name'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template)]),
+           '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([type(metadata.?name.orValue(0)) == string ? metadata.name : ''])] + [metadata.?name.orValue(null)])[0])).filter(f, f != []))
     - name: esMasterRequired
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Elasticsearch' &&
-         !variables.nodeSets[side].exists(nodeSet,
+         variables.isElasticsearch[side] &&
+         !variables.nodeSets2[side].exists(nodeSet,
           type(nodeSet) == map && (type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0) > 0 &&
-          [nodeSet.?config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
-           nodeSet.?config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].map(nodeRoles,
+          [type(nodeSet.?config.orValue(0)) == map ? nodeSet.config : {}].map(config,
+          [type(config.?node.orValue(0)) == map ? config.node : {}].map(node,
+          [config[?'node.roles'].orValue(dyn(null)) != null ? config['node.roles'] : node.?roles.orValue(null)].map(nodeRoles,
           nodeRoles != null ? type(nodeRoles) != list || nodeRoles.exists(nodeRole, nodeRole != null && 'master' == nodeRole) && !nodeRoles.exists(nodeRole, nodeRole != null && 'voting_only' == nodeRole) :
-          ![nodeSet.?config[?'node.master'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.master'] :
-           nodeSet.?config.?node.?master.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.master : null].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
-          ![nodeSet.?config[?'node.voting_only'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.voting_only'] :
-           nodeSet.?config.?node.?voting_only.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.voting_only : null].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0]) ?
-          [{'rule': 'es-master-required', 'path': 'spec.nodeSets', 'message': 'has no master; give a node set a count above 0 and the role master, without voting_only'}] : [])
+          ![config[?'node.master'].orValue(dyn(null)) != null ? config['node.master'] : node.?master.orValue(null)].map(nodeMaster, nodeMaster != null ? '%s'.format([nodeMaster]) : '')[0].matches('^(0|f|F|false|False|FALSE)$') &&
+          ![config[?'node.voting_only'].orValue(dyn(null)) != null ? config['node.voting_only'] : node.?voting_only.orValue(null)].map(only, only != null ? '%s'.format([only]) : '')[0].matches('^(1|t|T|true|True|TRUE)$'))[0])[0])[0]) ?
+          [['es-master-required', 'spec.nodeSets', 'has no master; give a node set a count above 0 and the role master, without voting_only']] : [])
     - name: esRolesNotMixed
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && nodeSet.?config.orValue(null) != null &&
            [nodeSet.config[?'node.roles'].orValue(dyn(null)) != null && type(nodeSet.config) == map ? nodeSet.config['node.roles'] :
            nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config) == map && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null].all(nodeRoles, nodeRoles != null && !(nodeRoles in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})])),
+           [type(nodeSet.config) == map ? nodeSet.config : {}].map(config,
            ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
-           type(nodeSet.config) == map &&
-           (nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null) != null,
-           {'rule': 'es-roles-not-mixed', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': 'node.%s cannot stand beside node.roles; use node.roles alone'.format([item]),
-           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : [])
+           type(nodeSet.config) == map && (config[?'node.' + item].orValue(dyn(null)) != null ? config['node.' + item] : (type(config.?node.orValue(0)) == map ? config.node : {})[?item].orValue(dyn(null))) != null,
+           ['es-roles-not-mixed', 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           'node.%s cannot stand beside node.roles; use node.roles alone'.format([item])] + [nodeSet.config]))[0]).filter(f, f != []) : [])
     - name: esRolesNeed
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.hasVersion[side] && variables.objects[side].kind == 'Elasticsearch' &&
-         variables.versionRank[side] < 140001800001 && variables.holds[side] ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] && variables.versionRank[side] < 140001800001 && variables.holds[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?config.orValue(0)) == map &&
            (nodeSet.config[?'node.roles'].orValue(dyn(null)) != null ? nodeSet.config['node.roles'] :
            nodeSet.config.?node.?roles.orValue(null) != null && type(nodeSet.config.node) == map ? nodeSet.config.node.roles : null) != null,
-           {'rule': 'es-roles-need-7-9', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': 'node.roles needs version 7.9.0; use node.master and the like', 'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])
+           ['es-roles-need-7-9', 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]), 'node.roles needs version 7.9.0; use node.master and the like'] +
+           [nodeSet.config]) : [])
     - name: esConfigShape
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet, type(nodeSet) == map,
-           (nodeSet.?config.?node.orValue(null) != null && type(nodeSet.config) == map && !(nodeSet.config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(nodeSet.config.node) != map &&
-           type(nodeSet.config.node) != list ?
-           [{'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config.node'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': 'expected settings under it, got "%s"'.format(['%s'.format([nodeSet.config.node])]),
-           'value': string([dyn(nodeSet.config.node)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : []) +
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet, type(nodeSet) == map,
+           [type(nodeSet.?config.orValue(0)) == map ? nodeSet.config : {}].map(config,
+           (config.?node.orValue(null) != null && !(config.node in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && type(config.node) != map && type(config.node) != list ?
+           [['es-config-shape', 'spec.nodeSets[%s].config.node'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           'expected settings under it, got "%s"'.format(['%s'.format([config.node])])] + [config.node]] : []) +
            (nodeSet.?config.orValue(null) != null ?
            ['master', 'data', 'ingest', 'ml', 'transform', 'voting_only', 'remote_cluster_client'].map(item,
            type(nodeSet.config) == map &&
-           [nodeSet.config[?'node.' + item].orValue(dyn(null)) != null ? nodeSet.config['node.' + item] :
-           nodeSet.config.?node[?item].orValue(dyn(null)) != null && type(nodeSet.config.node) == map ? nodeSet.config.node[item] : null].all(value,
+           [config[?'node.' + item].orValue(dyn(null)) != null ? config['node.' + item] : (type(config.?node.orValue(0)) == map ? config.node : {})[?item].orValue(dyn(null))].all(value,
            value != null && (size(type(value) == list ? value : []) != 0 || size(type(value) == map ? value : {}) != 0)),
-           {'rule': 'es-config-shape', 'path': 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]), 'message': 'node.%s takes true or false'.format([item]),
-           'value': string([dyn(nodeSet.config)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : [])).filter(f, f != []) : [])
+           ['es-config-shape', 'spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]), 'node.%s takes true or false'.format([item])] + [nodeSet.config]) : []))[0]).filter(f, f != []) : [])
     - name: esSingleNodeDiscovery
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list && variables.objects[side].kind == 'Elasticsearch' && oldObject == null &&
-         (type(variables.objects[side].metadata.?annotations[?'elasticsearch.k8s.elastic.co/cluster-uuid'].orValue(dyn(0))) != string || type(variables.objects[side].metadata.annotations) != map) ?
-          variables.nodeSets[side].map(nodeSet,
-           type(nodeSet.?count.orValue(null)) == int && type(nodeSet) == map,
-           nodeSet.count > 0 ?
+         variables.isElasticsearch[side] && oldObject == null && type(variables.annotations[side][?'elasticsearch.k8s.elastic.co/cluster-uuid'].orValue(dyn(0))) != string ?
+          variables.nodeSets2[side].map(nodeSet,
+           type(nodeSet.?count.orValue(null)) == int && type(nodeSet) == map && nodeSet.count > 0,
+           [nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))].map(name,
            (type(nodeSet.?config.orValue(0)) == map ?
-           ['spec.nodeSets[%s].config.discovery.type'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))])].map(text,
+           ['spec.nodeSets[%s].config.discovery.type'.format([name])].map(text,
            (nodeSet.config[?'discovery.type'].orValue(dyn(null)) != null ? [[dyn(nodeSet.config['discovery.type']), dyn(text)]] : []) +
            (nodeSet.config.?discovery.?type.orValue(null) != null && type(nodeSet.config.discovery) == map ? [[nodeSet.config.discovery.type, dyn(text)]] : []))[0].map(item, 'single-node' == item[0],
-           {'rule': 'es-single-node-discovery', 'path': string(item[1]), 'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
-           'value': string([dyn(item[0])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}) : []) +
+           ['es-single-node-discovery', string(item[1]), 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough'] + [item[0]]) : []) +
            dyn(type(nodeSet.?podTemplate.?spec.?containers.orValue(0)) == list && type(nodeSet.podTemplate) == map && type(nodeSet.podTemplate.spec) == map ?
            nodeSet.podTemplate.spec.containers.map(container,
            type(container) == map && type(container.?name.orValue(0)) == string && type(container.?env.orValue(0)) == list && container.name == 'elasticsearch',
            container.env.map(item,
            type(item) == map && type(item.?name.orValue(0)) == string && item.?value.orValue(null) != null && item.name == 'discovery.type' && 'single-node' == item.value,
-           {'rule': 'es-single-node-discovery',
-           'path': 'spec.nodeSets[%s].podTemplate.spec.containers[%s].env[%s].value'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), container.name, item.name]),
-           'message': 'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough',
-           'value': string([dyn(item.value)].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != []) : []) : []).filter(f, f != []) : [])
+           ['es-single-node-discovery', 'spec.nodeSets[%s].podTemplate.spec.containers[%s].env[%s].value'.format([name, container.name, item.name]),
+           'ECK\'s nodes do not start with discovery.type: single-node; remove it, as count: 1 is enough'] + [item.value])).filter(f, f != []) : []))[0]).filter(f, f != []) : [])
     - name: esLogstashApiTls
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?config.orValue(0)) == map && variables.objects[side].kind == 'Logstash' ?
-          [type(variables.spec[side].?services.orValue(0)) == list &&
-           variables.spec[side].services.exists(service,
+         type(variables.spec[side].?config.orValue(0)) == map && variables.objects[side].kind == 'Logstash' ?
+          [variables.services2[side].exists(service,
            type(service) == map && 'api' == service.?name.orValue(null) &&
-           true ==
-           (service.?tls.?selfSignedCertificate.?disabled.orValue(null) != null && type(service.tls) == map && type(service.tls.selfSignedCertificate) == map ? service.tls.selfSignedCertificate.disabled : null) &&
-           (type(service.?tls.?certificate.?secretName.orValue(0)) == string && type(service.tls) == map && type(service.tls.certificate) == map ? service.tls.certificate.secretName : '') == '') ? 'true' : 'false'].map(value,
+           [type(service.?tls.orValue(0)) == map ? service.tls : {}].all(tls,
+           true == (tls.?selfSignedCertificate.?disabled.orValue(null) != null && type(tls.selfSignedCertificate) == map ? tls.selfSignedCertificate.disabled : null) &&
+           (type(tls.?certificate.?secretName.orValue(0)) == string && type(tls.certificate) == map ? tls.certificate.secretName : '') == '')) ? 'true' : 'false'].map(value,
           [variables.spec[side].config].map(config,
+          [type(config.?api.orValue(0)) == map ? config.api : {}].map(api,
           (config[?'api.ssl.enabled'].orValue(dyn(null)) != null ? [[dyn(config['api.ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
-          (config.?api[?'ssl.enabled'].orValue(dyn(null)) != null && type(config.api) == map ? [[dyn(config.api['ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
+          (api[?'ssl.enabled'].orValue(dyn(null)) != null ? [[dyn(api['ssl.enabled']), dyn('spec.config.api.ssl.enabled')]] : []) +
           (config[?'api.ssl'].?enabled.orValue(null) != null && type(config['api.ssl']) == map ? [[config['api.ssl'].enabled, dyn('spec.config.api.ssl.enabled')]] : []) +
-          (config.?api.?ssl.?enabled.orValue(null) != null && type(config.api) == map && type(config.api.ssl) == map ? [[config.api.ssl.enabled, dyn('spec.config.api.ssl.enabled')]] : []))[0].map(item,
+          (api.?ssl.?enabled.orValue(null) != null && type(api.ssl) == map ? [[api.ssl.enabled, dyn('spec.config.api.ssl.enabled')]] : []))[0])[0].map(item,
            (item[0] != null ? '%s'.format([item[0]]) : '') == value,
-           {'rule': 'es-logstash-api-tls', 'path': string(item[1]), 'message': 'contradicts the TLS of the Service api, which is on by default; remove it, and set tls under services',
-           'value': string([dyn(item[0])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0] : [])
+           ['es-logstash-api-tls', string(item[1]), 'contradicts the TLS of the Service api, which is on by default; remove it, and set tls under services'] + [item[0]]))[0] : [])
     - name: esSettingConflict
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
-          ((variables.spec[side].?config.orValue(null) != null ? [[variables.spec[side].config, dyn('spec.config')]] : []) +
-           variables.nodeSets[side].map(nodeSet,
+          ((variables.hasConfig[side] ? [[variables.spec[side].config, dyn('spec.config')]] : []) +
+           variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && nodeSet.?config.orValue(null) != null,
-           [nodeSet.config, dyn('spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]))])).map(item, type(item[0]) == map,
-           [item[0]].map(item2,
-           item2.map(key,
+           [nodeSet.config, dyn('spec.nodeSets[%s].config'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]))])).map(item, type(item[0]) == map,
+           item[0].map(key,
            [key.find('^[-\\w.]+\\.').find('.*[^.]')].all(key2,
-           item2[?key2].orValue(dyn(null)) != null && (type(item2[key2]) == string || type(item2[key2]) == int || type(item2[key2]) == double || type(item2[key2]) == bool)),
-           {'rule': 'es-setting-conflict', 'path': '%s.%s'.format([item[1], key]), 'message': '%s has a plain value, so no setting can be under it; remove one'.format([key.find('^[-\\w.]+\\.').find('.*[^.]')]),
-           'value': string([dyn(item2[?key].orValue(dyn(null)))].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}))[0]).filter(f, f != []) : [])
+           item[0][?key2].orValue(dyn(null)) != null && (type(item[0][key2]) == string || type(item[0][key2]) == int || type(item[0][key2]) == double || type(item[0][key2]) == bool)),
+           ['es-setting-conflict', '%s.%s'.format([item[1], key]), '%s has a plain value, so no setting can be under it; remove one'.format([key.find('^[-\\w.]+\\.').find('.*[^.]')])] +
+           [item[0][?key].orValue(dyn(null))])).filter(f, f != []) : [])
     - name: esClaimMounted
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?volumeClaimTemplates.orValue(0)) == list &&
            !('elasticsearch-data' in
            dyn(nodeSet.volumeClaimTemplates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''))),
@@ -495,985 +494,833 @@ spec:
            (type(container.?volumeMounts.orValue(0)) == list ? container.volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (type(mount.?name.orValue(0)) == string ? mount.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
            nodeSet.volumeClaimTemplates.map(template,
            type(template) == map && !((type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') in dyn(parts)),
-           [type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''].map(name,
-           {'rule': 'es-claim-mounted',
-           'path': 'spec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
-           'message': 'no container mounts "%s"; mount it, or name it elasticsearch-data'.format([name]), 'value': string(name)})[0]))[0]).filter(f, f != []) : [])
+           [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
+           ['es-claim-mounted', 'spec.nodeSets[%s].volumeClaimTemplates[%s].metadata.name'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template)]),
+           'no container mounts "%s"; mount it, or name it elasticsearch-data'.format([type(metadata.?name.orValue(0)) == string ? metadata.name : ''])] + [metadata.?name.orValue(null)])[0]))[0]).filter(f, f != []) : [])
     - name: esClaimImmutable
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] && oldObject != null && side != 1 ?
+         oldObject != null && side != 1 ?
+          [type(oldObject.?spec.orValue(0)) == map].map(hasSpec,
           [(type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []).map(nodeSet, type(nodeSet) == map,
            [nodeSet, dyn('spec.nodeSets[%s]'.format([nodeSet.?name.orValue(variables.spec2[side].nodeSets.indexOf(nodeSet))]))]) +
            ((type(variables.spec2[side].?daemonSet.orValue(0)) == map ? [[variables.spec2[side].daemonSet, dyn('spec.daemonSet')]] : []) +
            (type(variables.spec2[side].?deployment.orValue(0)) == map ? [[variables.spec2[side].deployment, dyn('spec.deployment')]] : []) +
            (type(variables.spec2[side].?statefulSet.orValue(0)) == map ? [[dyn(variables.statefulSet2[side]), dyn('spec.statefulSet')]] : [])) +
-           ((type(oldObject.?kind.orValue(0)) == string ? oldObject.kind : '') in ['Kibana', 'ApmServer', 'Logstash'] && type(oldObject.?spec.orValue(0)) == map ? [[dyn(variables.spec4[side]), dyn('spec')]] : [])].map(holders,
+           ((type(oldObject.?kind.orValue(0)) == string ? oldObject.kind : '') in ['Kibana', 'ApmServer', 'Logstash'] && hasSpec ? [[oldObject.spec, dyn('spec')]] : [])].map(holders,
           [holders.map(holder,
            (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') + (type(holder[0].?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([holder[0].volumeClaimTemplates]) : ''))].map(names,
           variables.holders[side].map(holder,
-           oldObject.?spec.orValue(null) != null &&
+           hasSpec &&
            !((type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') + (type(holder[0].?volumeClaimTemplates.orValue(0)) == list ? '%s'.format([holder[0].volumeClaimTemplates]) : '') in dyn(names)),
            holders.map(holder2,
            type(holder2[0].?volumeClaimTemplates.orValue(0)) == list && (type(holder2[0].?name.orValue(0)) == string ? holder2[0].name : '') == (type(holder[0].?name.orValue(0)) == string ? holder[0].name : ''),
            holder2[0].volumeClaimTemplates.map(template,
            type(holder[0].?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
-           [[(template.?spec.?resources.?limits.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.limits) == map ?
-           '%s'.format([template.spec.resources.limits.storage]) : '').trim()].map(text,
+           [type(template.?spec.orValue(0)) == map ? template.spec : {}].map(spec,
+           [[(spec.?resources.?limits.?storage.orValue(null) != null && type(spec.resources) == map && type(spec.resources.limits) == map ? '%s'.format([spec.resources.limits.storage]) : '').trim()].map(text,
            !text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0)[0]].map(text,
-           holder[0].volumeClaimTemplates.map(template2, type(template2) == map,
+           holder[0].volumeClaimTemplates.map(template2,
+           type(template2) == map &&
            (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') ==
-           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ?
+           (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : ''),
+           [type(template2.?spec.orValue(0)) == map ? template2.spec : {}].map(spec2,
            ['storageClassName', 'volumeAttributesClassName', 'volumeMode', 'volumeName'].map(item,
-           (type(template2.?spec[?item].orValue(dyn(0))) == string && type(template2.spec) == map ? template2.spec[item] : '') !=
-           (type(template.?spec[?item].orValue(dyn(0))) == string && type(template.spec) == map ? template.spec[item] : ''),
-           [type(template2.?spec[?item].orValue(dyn(0))) == string && type(template2.spec) == map ? template2.spec[item] : ''].map(value,
-           {'rule': 'es-claim-immutable', 'path': '%s.volumeClaimTemplates[%s].spec.%s'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2), item]),
-           'message': 'cannot change from "%s" to "%s"; %s'.format([type(template.?spec[?item].orValue(dyn(0))) == string && type(template.spec) == map ? template.spec[item] : '', value,
-           variables.objects[side].kind == 'Elasticsearch' ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew']), 'value': string(value)})[0]) +
-           ((template2.?spec.?accessModes.orValue(null) != null && type(template2.spec) == map ? template2.spec.accessModes : null) !=
-           (template.?spec.?accessModes.orValue(null) != null && type(template.spec) == map ? template.spec.accessModes : null) ||
-           (template2.?spec.?dataSource.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSource : null) !=
-           (template.?spec.?dataSource.orValue(null) != null && type(template.spec) == map ? template.spec.dataSource : null) ||
-           (template2.?spec.?dataSourceRef.orValue(null) != null && type(template2.spec) == map ? template2.spec.dataSourceRef : null) !=
-           (template.?spec.?dataSourceRef.orValue(null) != null && type(template.spec) == map ? template.spec.dataSourceRef : null) ||
-           (template2.?spec.?selector.orValue(null) != null && type(template2.spec) == map ? template2.spec.selector : null) !=
-           (template.?spec.?selector.orValue(null) != null && type(template.spec) == map ? template.spec.selector : null) ||
-           [(template2.?spec.?resources.?limits.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.limits) == map ?
-           '%s'.format([template2.spec.resources.limits.storage]) : '').trim()].map(text2,
+           (type(spec2[?item].orValue(dyn(0))) == string ? spec2[item] : '') != (type(spec[?item].orValue(dyn(0))) == string ? spec[item] : ''),
+           ['es-claim-immutable', '%s.volumeClaimTemplates[%s].spec.%s'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2), item]),
+           'cannot change from "%s" to "%s"; %s'.format([type(spec[?item].orValue(dyn(0))) == string ? spec[item] : '', type(spec2[?item].orValue(dyn(0))) == string ? spec2[item] : '',
+           variables.isElasticsearch[side] ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew'])] + [spec2[?item].orValue(dyn(null))]) +
+           (spec2.?accessModes.orValue(null) != spec.?accessModes.orValue(null) || spec2.?dataSource.orValue(null) != spec.?dataSource.orValue(null) ||
+           spec2.?dataSourceRef.orValue(null) != spec.?dataSourceRef.orValue(null) || spec2.?selector.orValue(null) != spec.?selector.orValue(null) ||
+           [(spec2.?resources.?limits.?storage.orValue(null) != null && type(spec2.resources) == map && type(spec2.resources.limits) == map ? '%s'.format([spec2.resources.limits.storage]) : '').trim()].map(text2,
            !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0)[0] != text ?
-           [{'rule': 'es-claim-immutable', 'path': '%s.volumeClaimTemplates[%s].spec'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2)]),
-           'message': 'its accessModes, dataSource, dataSourceRef, selector and limit cannot change; %s'.format([variables.objects[side].kind == 'Elasticsearch' ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew'])}] : []) : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0])[0].filter(f, f != []) : [])
+           [['es-claim-immutable', '%s.volumeClaimTemplates[%s].spec'.format([holder[1], holder[0].volumeClaimTemplates.indexOf(template2)]),
+           'its accessModes, dataSource, dataSourceRef, selector and limit cannot change; %s'.format([variables.isElasticsearch[side] ? 'rename the node set, and ECK moves the data to new volumes' : 'create the object anew'])]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0])[0])[0].filter(f, f != []) : [])
     - name: esClaimsFixed
       expression: |-
         variables.sides.map(side,
-         [variables.objects[side].kind == 'Agent'].map(holds,
-         holds || variables.objects[side].kind == 'Logstash' ?
-          (variables.hasSpec2[side] ?
-           (oldObject.?spec.orValue(null) != null ?
-           [holds ? variables.statefulSet[side] : variables.spec3[side]].map(set,
-           type(set) == map ?
-           [holds ? variables.statefulSet2[side] : variables.spec4[side]].map(set2,
-           type(set2) == map ?
-           (side != 1 ?
-           [type(set.?volumeClaimTemplates.orValue(0)) == list ? set.volumeClaimTemplates : []].map(templates,
-           [type(set2.?volumeClaimTemplates.orValue(0)) == list ? set2.volumeClaimTemplates : []].map(templates2,
-           (templates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') !=
-           templates2.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') ?
-           [{'rule': 'es-claims-fixed', 'path': '%s.volumeClaimTemplates'.format([holds ? 'spec.statefulSet' : 'spec']), 'message': 'claims cannot be added, removed or reordered; create the object anew'}] : []) +
-           dyn(type(set.?volumeClaimTemplates.orValue(0)) == list ?
-           templates.map(template,
-           type(set2.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
-           [template.?spec.?resources.?requests.?storage.orValue(null) != null && type(template.spec) == map && type(template.spec.resources) == map && type(template.spec.resources.requests) == map].map(hasStorage,
-           [(hasStorage ? '%s'.format([template.spec.resources.requests.storage]) : '').trim()].map(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds2,
-           templates2.map(template2,
-           type(template2) == map && hasStorage &&
-           [template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map].all(hasStorage2,
-           hasStorage2 &&
+         type(variables.statefulSet3[side]) == map && type(variables.statefulSet4[side]) == map && variables.objects[side].kind in ['Agent', 'Logstash'] && oldObject != null && side != 1 &&
+         (type(variables.statefulSet3[side].?volumeClaimTemplates.orValue(0)) == list ? variables.statefulSet3[side].volumeClaimTemplates : []).map(template, type(template) == map,
+          type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') !=
+         (type(variables.statefulSet4[side].?volumeClaimTemplates.orValue(0)) == list ? variables.statefulSet4[side].volumeClaimTemplates : []).map(template, type(template) == map,
+          type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '').join(',').replace(',logstash-data', '') ?
+          [['es-claims-fixed', '%s.volumeClaimTemplates'.format([variables.isAgent[side] ? 'spec.statefulSet' : 'spec']), 'claims cannot be added, removed or reordered; create the object anew']] : [])
+    - name: esClaimsFixed2
+      expression: |-
+        variables.sides.map(side,
+         type(variables.statefulSet3[side]) == map && type(variables.statefulSet4[side]) == map && type(variables.statefulSet3[side].?volumeClaimTemplates.orValue(0)) == list &&
+         variables.objects[side].kind in ['Agent', 'Logstash'] && oldObject != null && side != 1 ?
+          variables.statefulSet3[side].volumeClaimTemplates.map(template,
+           type(variables.statefulSet4[side].?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
+           [type(template.?spec.?resources.?requests.orValue(0)) == map && type(template.spec) == map && type(template.spec.resources) == map ? template.spec.resources.requests : {}].map(requests,
+           [(requests.?storage.orValue(null) != null ? '%s'.format([requests.storage]) : '').trim()].map(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
+           [isQuantity(text)].map(holds2,
+           variables.statefulSet4[side].volumeClaimTemplates.map(template2,
+           type(template2) == map && requests.?storage.orValue(null) != null &&
+           template2.?spec.?resources.?requests.?storage.orValue(null) != null && type(template2.spec) == map && type(template2.spec.resources) == map && type(template2.spec.resources.requests) == map &&
            (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') ==
            (type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '') &&
-           [(hasStorage2 ? '%s'.format([template2.spec.resources.requests.storage]) : '').trim()].all(text2,
-           [holds2 && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds3,
-           (holds3 ? quantity(text).compareTo(quantity(text2)) < 0 : false) || holds && (holds3 ? quantity(text).compareTo(quantity(text2)) > 0 : false)))),
-           {'rule': 'es-claims-fixed', 'path': '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([holds ? 'spec.statefulSet' : 'spec', set.volumeClaimTemplates.indexOf(template)]),
-           'message': 'cannot change from %s; create the object anew'.format(['%s'.format([template2.spec.resources.requests.storage])]),
-           'value': string(holds2 && isQuantity(text) ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text)}))[0])[0])[0]).filter(f, f != []) : []))[0])[0] : []) : [])[0] : [])[0] : []) : []) : [])[0])
+           ['%s'.format([template2.spec.resources.requests.storage]).trim()].all(text2,
+           [!holds && holds2 && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds3,
+           (holds3 ? quantity(text).compareTo(quantity(text2)) < 0 : false) || variables.isAgent[side] && (holds3 ? quantity(text).compareTo(quantity(text2)) > 0 : false))),
+           ['es-claims-fixed',
+           '%s.volumeClaimTemplates[%s].spec.resources.requests.storage'.format([variables.isAgent[side] ? 'spec.statefulSet' : 'spec', variables.statefulSet3[side].volumeClaimTemplates.indexOf(template)]),
+           'cannot change from %s; create the object anew'.format(['%s'.format([template2.spec.resources.requests.storage])])] + [!holds && holds2 ? '%.9f'.format([quantity(text).asApproximateFloat()]) : text]))[0])[0])[0])[0]).filter(f, f != []) : [])
     - name: esSanIp
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?http.?tls.?selfSignedCertificate.?subjectAltNames.orValue(0)) == list && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
-         type(variables.spec[side].http.tls.selfSignedCertificate) == map && variables.objects[side].kind == 'Elasticsearch' ?
-          variables.spec[side].http.tls.selfSignedCertificate.subjectAltNames.map(name,
-           type(name) == map && type(name.?ip.orValue(0)) == string &&
-           [name.ip].all(ip2,
-           ip2 != '' &&
-           !ip2.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$')),
-           {'rule': 'es-san-ip', 'path': 'spec.http.tls.selfSignedCertificate.subjectAltNames[%s].ip'.format([variables.spec[side].http.tls.selfSignedCertificate.subjectAltNames.indexOf(name)]),
-           'message': '"%s" is no IP address; a host name goes under dns'.format([name.ip]), 'value': string(name.ip)}) : [])
+         type(variables.selfSignedCertificate[side].?subjectAltNames.orValue(0)) == list && variables.isElasticsearch[side] ?
+          variables.selfSignedCertificate[side].subjectAltNames.map(name,
+           type(name) == map && type(name.?ip.orValue(0)) == string && name.ip != '' &&
+           !name.ip.matches('^((([0-9a-fA-F]{1,4}:){6}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}:)*)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4})*)?)$'),
+           ['es-san-ip', 'spec.http.tls.selfSignedCertificate.subjectAltNames[%s].ip'.format([variables.selfSignedCertificate[side].subjectAltNames.indexOf(name)]),
+           '"%s" is no IP address; a host name goes under dns'.format([name.ip])] + [name.ip]) : [])
     - name: esClientAuthNeedsTls
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?http.?tls.?client.?authentication.orValue(0)) == bool && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
-         type(variables.spec[side].http.tls.client) == map &&
-         type(variables.spec[side].http.tls.?selfSignedCertificate.?disabled.orValue(0)) == bool && type(variables.spec[side].http.tls.selfSignedCertificate) == map && variables.authentication[side] &&
-         variables.spec[side].http.tls.selfSignedCertificate.disabled &&
-         (type(variables.spec[side].http.tls.?certificate.?secretName.orValue(0)) == string && type(variables.spec[side].http.tls.certificate) == map ? variables.spec[side].http.tls.certificate.secretName : '') ==
-         '' ?
-          [{'rule': 'es-client-auth-needs-tls', 'path': 'spec.http.tls.client.authentication', 'message': 'needs TLS; enable the self-signed certificate, or give certificate.secretName',
-           'value': string(variables.authentication[side])}] : [])
+         type(variables.selfSignedCertificate[side].?disabled.orValue(0)) == bool && variables.authentication2[side] && variables.selfSignedCertificate[side].disabled &&
+         (type(variables.tls[side].?certificate.?secretName.orValue(0)) == string && type(variables.tls[side].certificate) == map ? variables.tls[side].certificate.secretName : '') == '' ?
+          [['es-client-auth-needs-tls', 'spec.http.tls.client.authentication', 'needs TLS; enable the self-signed certificate, or give certificate.secretName'] + [variables.authentication[side]]] : [])
     - name: esRemoteApiKeyVersion
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Elasticsearch' ?
-          (variables.hasSpec[side] ?
-           (variables.hasVersion[side] ?
-           (variables.versionRank[side] < 160002000000 ?
-           (variables.holds[side] ?
-           (type(variables.spec[side].?remoteClusterServer.?enabled.orValue(0)) == bool && type(variables.spec[side].remoteClusterServer) == map && variables.spec[side].remoteClusterServer.enabled ?
-           [{'rule': 'es-remote-api-key-version', 'path': 'spec.remoteClusterServer.enabled', 'message': 'needs version 8.10.0 or later', 'value': string(variables.spec[side].remoteClusterServer.enabled)}] : []) +
-           (type(variables.spec[side].?remoteClusters.orValue(0)) == list ?
+         variables.isElasticsearch[side] && variables.hasSpec[side] && variables.versionRank[side] < 160002000000 && variables.holds[side] ?
+          (type(variables.spec[side].?remoteClusterServer.?enabled.orValue(0)) == bool && type(variables.spec[side].remoteClusterServer) == map && variables.spec[side].remoteClusterServer.enabled ?
+           [['es-remote-api-key-version', 'spec.remoteClusterServer.enabled', 'needs version 8.10.0 or later'] + [variables.spec[side].remoteClusterServer.enabled]] : []) +
+          (type(variables.spec[side].?remoteClusters.orValue(0)) == list ?
            variables.spec[side].remoteClusters.map(cluster,
            type(cluster) == map && type(cluster.?apiKey.orValue(0)) == map,
-           {'rule': 'es-remote-api-key-version', 'path': 'spec.remoteClusters[%s].apiKey'.format([cluster.?name.orValue(variables.spec[side].remoteClusters.indexOf(cluster))]),
-           'message': 'needs version 8.10.0 or later'}) : []) : []) : []) : []) : []) : [])
+           ['es-remote-api-key-version', 'spec.remoteClusters[%s].apiKey'.format([cluster.?name.orValue(variables.spec[side].remoteClusters.indexOf(cluster))]), 'needs version 8.10.0 or later']) : []) : [])
     - name: esMonitoringVersion
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
-          variables.entry[side].map(item,
-           variables.hasVersion[side] && type(item[0].?elasticsearchRefs.orValue(0)) == list &&
-           [item[0].elasticsearchRefs].all(refs,
-           size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')) &&
-           variables.versionRank[side] < 140002800000 && variables.holds[side],
-           {'rule': 'es-monitoring-version', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'needs version 7.14.0 or later'}) : [])
+         variables.entry[side].map(item,
+          type(item[0].?elasticsearchRefs.orValue(0)) == list && size(item[0].elasticsearchRefs) != 0 &&
+          item[0].elasticsearchRefs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '') &&
+          variables.versionRank[side] < 140002800000 && variables.holds[side],
+          ['es-monitoring-version', '%s.elasticsearchRefs'.format([item[1]]), 'needs version 7.14.0 or later']))
     - name: esMonitoringOneRef
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
-          variables.entry[side].map(item,
-           type(item[0].?elasticsearchRefs.orValue(0)) == list &&
-           [item[0].elasticsearchRefs].all(refs,
-           size(refs) > 1 && size(refs) != 0 && refs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '')),
-           {'rule': 'es-monitoring-one-ref', 'path': '%s.elasticsearchRefs'.format([item[1]]), 'message': 'has several references; keep one'}) : [])
+         variables.entry[side].map(item,
+          type(item[0].?elasticsearchRefs.orValue(0)) == list && [size(item[0].elasticsearchRefs)].all(refs, refs > 1 && refs != 0) &&
+          item[0].elasticsearchRefs.all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != ''),
+          ['es-monitoring-one-ref', '%s.elasticsearchRefs'.format([item[1]]), 'has several references; keep one']))
     - name: esKibanaMetricsRef
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] &&
-         type(variables.spec[side].?monitoring.?metrics.?elasticsearchRefs.orValue(0)) == list && type(variables.spec[side].monitoring) == map && type(variables.spec[side].monitoring.metrics) == map &&
-         variables.objects[side].kind == 'Kibana' && size(variables.elasticsearchRefs[side]) != 0 &&
+         variables.hasSpec[side] && variables.objects[side].kind == 'Kibana' && size(variables.elasticsearchRefs[side]) != 0 &&
          variables.elasticsearchRefs[side].all(ref, type(ref) != map || (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : '') != '') &&
-         (type(variables.spec[side].?elasticsearchRef.?name.orValue(0)) == string && type(variables.spec[side].elasticsearchRef) == map ? variables.spec[side].elasticsearchRef.name : '') +
-         (type(variables.spec[side].?elasticsearchRef.?secretName.orValue(0)) == string && type(variables.spec[side].elasticsearchRef) == map ? variables.spec[side].elasticsearchRef.secretName : '') == '' ?
-          [{'rule': 'es-kibana-metrics-ref', 'path': 'spec.elasticsearchRef', 'message': 'is needed beside monitoring.metrics'}] : [])
+         [type(variables.spec[side].?elasticsearchRef.orValue(0)) == map ? variables.spec[side].elasticsearchRef : {}].map(ref,
+         (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(ref.?secretName.orValue(0)) == string ? ref.secretName : ''))[0] == '' ?
+          [['es-kibana-metrics-ref', 'spec.elasticsearchRef', 'is needed beside monitoring.metrics']] : [])
     - name: esMonitoringRefShape
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?monitoring.orValue(0)) == map ?
-          variables.entry[side].map(item,
-           type(item[0].?elasticsearchRefs.orValue(0)) == list,
-           item[0].elasticsearchRefs.map(ref, type(ref) == map,
+         variables.entry[side].map(item,
+          type(item[0].?elasticsearchRefs.orValue(0)) == list,
+          item[0].elasticsearchRefs.map(ref, type(ref) == map,
            [(type(ref.?name.orValue(0)) == string ? ref.name : '') == ''].map(holds,
            (type(ref.?name.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.secretName != '' && !holds ?
-           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].secretName'.format([item[1], ref.name]), 'message': 'cannot stand beside name; keep one', 'value': string(ref.secretName)}] : []) +
+           [['es-monitoring-ref-shape', '%s.elasticsearchRefs[%s].secretName'.format([item[1], ref.name]), 'cannot stand beside name; keep one'] + [ref.secretName]] : []) +
            (holds && (type(ref[?'namespace'].orValue(dyn(0))) == string ? ref['namespace'] : '') + (type(ref.?serviceName.orValue(0)) == string ? ref.serviceName : '') != '' ?
-           [{'rule': 'es-monitoring-ref-shape', 'path': '%s.elasticsearchRefs[%s].name'.format([item[1], ref.?name.orValue(item[0].elasticsearchRefs.indexOf(ref))]),
-           'message': 'is needed beside any field but secretName', 'value': string(type(ref.?name.orValue(0)) == string ? ref.name : '')}] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['es-monitoring-ref-shape', '%s.elasticsearchRefs[%s].name'.format([item[1], ref.?name.orValue(item[0].elasticsearchRefs.indexOf(ref))]), 'is needed beside any field but secretName'] +
+           [ref.?name.orValue(null)]] : []))[0]).filter(f, f != [])).filter(f, f != []))
     - name: esRefShape
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
           (['elasticsearchRef', 'kibanaRef', 'enterpriseSearchRef', 'packageRegistryRef', 'fleetServerRef'].map(item,
-           type(variables.objects[side].spec[?item].orValue(dyn(0))) == map,
-           [dyn(variables.objects[side].spec[item]), dyn('spec.%s'.format([item]))]) +
-           variables.elasticsearchRefs2[side].map(ref, type(ref) == map, [ref, dyn('spec.elasticsearchRefs[%s]'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]))])).map(entry,
-           [entry[0]].map(entry2,
-           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == ''].map(holds,
-           (type(entry2.?secretName.orValue(0)) == string && type(entry2.?name.orValue(0)) == string && entry2.secretName != '' && !holds ?
-           [{'rule': 'es-ref-shape', 'path': '%s.secretName'.format([entry[1]]), 'message': 'cannot stand beside name; keep one', 'value': string(entry2.secretName)}] : []) +
+           type(variables.spec[side][?item].orValue(dyn(0))) == map,
+           [dyn(variables.spec[side][item]), dyn('spec.%s'.format([item]))]) +
+           variables.elasticsearchRefs3[side].map(ref, type(ref) == map, [ref, dyn('spec.elasticsearchRefs[%s]'.format([ref.?name.orValue(variables.elasticsearchRefs2[side].indexOf(ref))]))])).map(entry,
+           [(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '') == ''].map(holds,
+           (type(entry[0].?secretName.orValue(0)) == string && type(entry[0].?name.orValue(0)) == string && entry[0].secretName != '' && !holds ?
+           [['es-ref-shape', '%s.secretName'.format([entry[1]]), 'cannot stand beside name; keep one'] + [entry[0].secretName]] : []) +
            (holds &&
-           ((type(entry2[?'namespace'].orValue(dyn(0))) == string ? entry2['namespace'] : '') + (type(entry2.?serviceName.orValue(0)) == string ? entry2.serviceName : '') != '' ||
-           (type(entry2.?clientCertificateSecretName.orValue(0)) == string ? entry2.clientCertificateSecretName : '') != '' &&
-           (variables.objects[side].kind != 'Agent' || size(variables.elasticsearchRefs2[side]) == 0)) ?
-           [{'rule': 'es-ref-shape', 'path': '%s.name'.format([entry[1]]), 'message': 'is needed beside any field but secretName', 'value': string(type(entry2.?name.orValue(0)) == string ? entry2.name : '')}] : []))[0])[0]).filter(f, f != []) : [])
+           ((type(entry[0][?'namespace'].orValue(dyn(0))) == string ? entry[0]['namespace'] : '') + (type(entry[0].?serviceName.orValue(0)) == string ? entry[0].serviceName : '') != '' ||
+           (type(entry[0].?clientCertificateSecretName.orValue(0)) == string ? entry[0].clientCertificateSecretName : '') != '' && (!variables.isAgent[side] || size(variables.elasticsearchRefs3[side]) == 0)) ?
+           [['es-ref-shape', '%s.name'.format([entry[1]]), 'is needed beside any field but secretName'] + [entry[0].?name.orValue(null)]] : []))[0]).filter(f, f != []) : [])
     - name: esOneSource
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
-          (variables.spec[side].?config.orValue(null) != null && type(variables.spec[side].?configRef.orValue(0)) == map ?
-           [{'rule': 'es-one-source', 'path': 'spec.configRef', 'message': 'cannot stand beside config; keep one'}] : []) +
+          (type(variables.spec[side].?configRef.orValue(0)) == map && variables.hasConfig[side] ? [['es-one-source', 'spec.configRef', 'cannot stand beside config; keep one']] : []) +
           (type(variables.spec[side].?pipelinesRef.orValue(0)) == map ?
-           (type(variables.spec[side].?pipelines.orValue(0)) == list ? [{'rule': 'es-one-source', 'path': 'spec.pipelinesRef', 'message': 'cannot stand beside pipelines; keep one'}] : []) +
-           ([variables.spec[side].pipelinesRef].all(ref, type(ref.?configMapName.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.configMapName != '' && ref.secretName != '') ?
-           [{'rule': 'es-one-source', 'path': 'spec.pipelinesRef.configMapName', 'message': 'cannot stand beside secretName; keep one', 'value': string(variables.spec[side].pipelinesRef.configMapName)}] : []) : []) : [])
+           (type(variables.spec[side].?pipelines.orValue(0)) == list ? [['es-one-source', 'spec.pipelinesRef', 'cannot stand beside pipelines; keep one']] : []) +
+           [variables.spec[side].pipelinesRef].map(ref,
+           type(ref.?configMapName.orValue(0)) == string && type(ref.?secretName.orValue(0)) == string && ref.configMapName != '' && ref.secretName != '',
+           ['es-one-source', 'spec.pipelinesRef.configMapName', 'cannot stand beside secretName; keep one'] + [ref.configMapName]) : []) : [])
     - name: esLogstashClusterName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list && variables.objects[side].kind == 'Logstash' ?
-          variables.elasticsearchRefs2[side].map(ref,
+         variables.objects[side].kind == 'Logstash' ?
+          variables.elasticsearchRefs3[side].map(ref,
            type(ref) == map && (type(ref.?clusterName.orValue(0)) == string ? ref.clusterName : '') == '',
-           {'rule': 'es-logstash-cluster-name', 'path': 'spec.elasticsearchRefs[%s].clusterName'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]), 'message': 'is missing',
-           'value': string(type(ref.?clusterName.orValue(0)) == string ? ref.clusterName : '')}) : [])
+           ['es-logstash-cluster-name', 'spec.elasticsearchRefs[%s].clusterName'.format([ref.?name.orValue(variables.elasticsearchRefs2[side].indexOf(ref))]), 'is missing'] + [ref.?clusterName.orValue(null)]) : [])
     - name: esOneWorkload
       expression: |-
         variables.sides.map(side,
-         (variables.objects[side].kind == 'Beat' || variables.objects[side].kind == 'Agent') && size(variables.holders[side].map(holder, 1)) != 1 ?
-          [{'rule': 'es-one-workload', 'path': 'spec', 'message': 'needs exactly one of daemonSet, deployment and, for an Agent, statefulSet'}] : [])
+         variables.objects[side].kind in ['Beat', 'Agent'] && size(variables.holders[side].map(holder, 1)) != 1 ?
+          [['es-one-workload', 'spec', 'needs exactly one of daemonSet, deployment and, for an Agent, statefulSet']] : [])
     - name: esBeatType
       expression: |-
         variables.sides.map(side,
          variables.objects[side].kind == 'Beat' ?
-          [type(variables.spec[side].?type.orValue(0)) == string ? variables.spec[side].type : ''].map(type2,
-          (!type2.matches('^[a-z0-9]([-a-z0-9]{0,17}[a-z0-9])?$') ?
-           [{'rule': 'es-beat-type', 'path': 'spec.type', 'message': '"%s" is no type; use up to 19 lower-case letters, digits and inner hyphens'.format([type2]), 'value': string(type2)}] : []) +
-          ((type(variables.spec[side].?image.orValue(0)) == string ? variables.spec[side].image : '') == '' && !(type2 in ['filebeat', 'metricbeat', 'heartbeat', 'auditbeat', 'journalbeat', 'packetbeat']) ?
-           [{'rule': 'es-beat-type', 'path': 'spec.image', 'message': 'is missing, and ECK has none for the type "%s"'.format([type2]),
-           'value': string(type(variables.spec[side].?image.orValue(0)) == string ? variables.spec[side].image : '')}] : []))[0] : [])
+          (!variables.type[side].matches('^[a-z0-9]([-a-z0-9]{0,17}[a-z0-9])?$') ?
+           [['es-beat-type', 'spec.type', '"%s" is no type; use up to 19 lower-case letters, digits and inner hyphens'.format([variables.type[side]])] + [variables.spec[side].?type.orValue(null)]] : []) +
+          ((type(variables.spec[side].?image.orValue(0)) == string ? variables.spec[side].image : '') == '' &&
+           !(variables.type[side] in ['filebeat', 'metricbeat', 'heartbeat', 'auditbeat', 'journalbeat', 'packetbeat']) ?
+           [['es-beat-type', 'spec.image', 'is missing, and ECK has none for the type "%s"'.format([variables.type[side]])] + [variables.spec[side].?image.orValue(null)]] : []) : [])
     - name: esPodKeepsRunning
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.holders[side].map(holder, type(holder[0].?podTemplate.orValue(0)) == map,
-           [holder[0].podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           (type(template.spec.?restartPolicy.orValue(0)) == string && !(template.spec.restartPolicy in ['', 'Always']) ?
-           [{'rule': 'es-pod-keeps-running', 'path': '%s.podTemplate.spec.restartPolicy'.format([holder[1]]), 'message': 'can only be Always', 'value': string(template.spec.restartPolicy)}] : []) +
-           (type(template.spec.?activeDeadlineSeconds.orValue(null)) == int ?
-           [{'rule': 'es-pod-keeps-running', 'path': '%s.podTemplate.spec.activeDeadlineSeconds'.format([holder[1]]), 'message': 'is only for Jobs; remove it', 'value': string(template.spec.activeDeadlineSeconds)}] : []) : [])[0]).filter(f, f != []) : [])
+         variables.holders[side].map(holder,
+          type(holder[0].?podTemplate.?spec.orValue(0)) == map && type(holder[0].podTemplate) == map,
+          [holder[0].podTemplate.spec].map(spec,
+          (type(spec.?restartPolicy.orValue(0)) == string && !(spec.restartPolicy in ['', 'Always']) ?
+           [['es-pod-keeps-running', '%s.podTemplate.spec.restartPolicy'.format([holder[1]]), 'can only be Always'] + [spec.restartPolicy]] : []) +
+          (type(spec.?activeDeadlineSeconds.orValue(null)) == int ?
+           [['es-pod-keeps-running', '%s.podTemplate.spec.activeDeadlineSeconds'.format([holder[1]]), 'is only for Jobs; remove it'] + [spec.activeDeadlineSeconds]] : []))[0]).filter(f, f != []))
     - name: esLogstashService
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec[side] && type(variables.spec[side].?services.orValue(0)) == list && variables.objects[side].kind == 'Logstash' ?
-          variables.spec[side].services.map(service, type(service) == map,
+         variables.objects[side].kind == 'Logstash' ?
+          variables.services2[side].map(service, type(service) == map,
            [type(service.?name.orValue(0)) == string ? service.name : ''].map(name,
            (!name.matches('^[-a-z0-9]{0,22}[a-z0-9]$|^[-a-z0-9]{22}[a-z0-9]') ?
-           [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].name'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
-           'message': '"%s" is no Service name; use up to 23 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
-           (size(type(service.?service.?spec.?ports.orValue(0)) == list && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.ports : []) == 0 && name != 'api' &&
-           'None' != (service.?service.?spec.?clusterIP.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.clusterIP : null) &&
-           'ExternalName' != (service.?service.?spec.?type.orValue(null) != null && type(service.service) == map && type(service.service.spec) == map ? service.service.spec.type : null) ?
-           [{'rule': 'es-logstash-service', 'path': 'spec.services[%s].service.spec.ports'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]),
-           'message': 'is missing; only the Service api has a default'}] : []))[0]).filter(f, f != []) : [])
+           [['es-logstash-service', 'spec.services[%s].name'.format([service.?name.orValue(variables.services[side].indexOf(service))]),
+           '"%s" is no Service name; use up to 23 lower-case letters, digits and inner hyphens'.format([name])] + [service.?name.orValue(null)]] : []) +
+           ([type(service.?service.?spec.orValue(0)) == map && type(service.service) == map ? service.service.spec : {}].all(spec,
+           size(type(spec.?ports.orValue(0)) == list ? spec.ports : []) == 0 && name != 'api' && 'None' != spec.?clusterIP.orValue(null) && 'ExternalName' != spec.?type.orValue(null)) ?
+           [['es-logstash-service', 'spec.services[%s].service.spec.ports'.format([service.?name.orValue(variables.services[side].indexOf(service))]), 'is missing; only the Service api has a default']] : []))[0]).filter(f, f != []) : [])
     - name: esServiceTemplate
       expression: |-
         variables.sides.map(side,
          variables.hasSpec[side] ?
-          ((type(variables.spec[side].?http.?service.orValue(0)) == map && type(variables.spec[side].http) == map ? [[variables.spec[side].http.service, dyn('spec.http.service')]] : []) +
+          ((type(variables.http[side].?service.orValue(0)) == map ? [[variables.http[side].service, dyn('spec.http.service')]] : []) +
            (type(variables.spec[side].?transport.?service.orValue(0)) == map && type(variables.spec[side].transport) == map ? [[variables.spec[side].transport.service, dyn('spec.transport.service')]] : []) +
-           (type(variables.spec[side].?services.orValue(0)) == list ? variables.spec[side].services : []).map(service,
+           variables.services2[side].map(service,
            type(service) == map && type(service.?service.orValue(0)) == map,
-           [service.service, dyn('spec.services[%s].service'.format([service.?name.orValue(variables.spec[side].services.indexOf(service))]))])).map(item,
-           [item[0]].map(item2,
-           (type(item2.?metadata.?labels.orValue(0)) == map && type(item2.metadata) == map ?
-           item2.metadata.labels.map(key,
-           !(type(item2.metadata.labels[?key].orValue(dyn(0))) == string ? item2.metadata.labels[key] : '').matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ||
+           [service.service, dyn('spec.services[%s].service'.format([service.?name.orValue(variables.services[side].indexOf(service))]))])).map(item,
+           (type(item[0].?metadata.?labels.orValue(0)) == map && type(item[0].metadata) == map ?
+           [item[0].metadata.labels].map(labels,
+           labels.map(key,
+           !(type(labels[?key].orValue(dyn(0))) == string ? labels[key] : '').matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ||
            !key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           {'rule': 'es-service-template', 'path': '%s.metadata.labels.%s'.format([item[1], key]), 'message': 'is no label; for its key and value use up to 63 letters, digits and inner -_.',
-           'value': string(type(item2.metadata.labels[?key].orValue(dyn(0))) == string ? item2.metadata.labels[key] : '')}) : []) +
-           [type(item2.?spec.?ports.orValue(0)) == list && type(item2.spec) == map ? item2.spec.ports : []].map(ports,
-           type(item2.?spec.?ports.orValue(0)) == list && type(item2.spec) == map && size(ports) > 1 ?
-           ports.map(port,
+           ['es-service-template', '%s.metadata.labels.%s'.format([item[1], key]), 'is no label; for its key and value use up to 63 letters, digits and inner -_.'] + [labels[?key].orValue(dyn(null))]))[0] : []) +
+           (type(item[0].?spec.?ports.orValue(0)) == list && type(item[0].spec) == map && size(item[0].spec.ports) > 1 ?
+           item[0].spec.ports.map(port,
            type(port) == map && (type(port.?name.orValue(0)) == string ? port.name : '') == '',
-           {'rule': 'es-service-template', 'path': '%s.spec.ports[%s].name'.format([item[1], port.?name.orValue(item2.spec.ports.indexOf(port))]), 'message': 'is missing; each of several ports needs one',
-           'value': string(type(port.?name.orValue(0)) == string ? port.name : '')}) : [])[0])[0]).filter(f, f != []) : [])
+           ['es-service-template', '%s.spec.ports[%s].name'.format([item[1], port.?name.orValue(item[0].spec.ports.indexOf(port))]), 'is missing; each of several ports needs one'] + [port.?name.orValue(null)]) : [])).filter(f, f != []) : [])
     - name: esAgentMode
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Agent' ?
-          (variables.hasSpec[side] ?
-           (!variables.holds3[side] && (variables.fleetServerEnabled[side] || variables.holds4[side] || variables.holds2[side]) ?
-           [{'rule': 'es-agent-mode', 'path': 'spec.mode', 'message': 'must be fleet for fleetServerEnabled, fleetServerRef or kibanaRef',
-           'value': string(type(variables.spec[side].?mode.orValue(0)) == string ? variables.spec[side].mode : '')}] : []) +
-           (type(variables.spec[side].?mode.orValue(0)) == string ?
-           (variables.holds3[side] ?
-           (size(variables.elasticsearchRefs2[side]) > (variables.fleetServerEnabled[side] ? 1 : 0) ?
-           [{'rule': 'es-agent-mode', 'path': 'spec.elasticsearchRefs', 'message': 'in fleet mode, only a Fleet Server has a reference, and only one'}] : []) +
-           (variables.hasVersion[side] && (variables.spec[side].?config.orValue(null) != null || type(variables.spec[side].?configRef.orValue(0)) == map) && variables.versionRank[side] < 160002600001 &&
-           variables.holds[side] ? [{'rule': 'es-agent-mode', 'path': 'spec.version', 'message': 'must be 8.13.0 or later for config or configRef in fleet mode', 'value': string(variables.version[side])}] : []) : []) : []) : []) : [])
+         variables.isAgent[side] ?
+          (!variables.holds3[side] && (variables.fleetServerEnabled[side] || !variables.holds4[side] || !variables.holds2[side]) ?
+           [['es-agent-mode', 'spec.mode', 'must be fleet for fleetServerEnabled, fleetServerRef or kibanaRef'] + [variables.spec[side].?mode.orValue(null)]] : []) +
+          (variables.holds3[side] ?
+           (size(variables.elasticsearchRefs3[side]) > (variables.fleetServerEnabled[side] ? 1 : 0) ?
+           [['es-agent-mode', 'spec.elasticsearchRefs', 'in fleet mode, only a Fleet Server has a reference, and only one']] : []) +
+           (variables.hasSpec[side] && (variables.hasConfig[side] || type(variables.spec[side].?configRef.orValue(0)) == map) && variables.versionRank[side] < 160002600001 && variables.holds[side] ?
+           [['es-agent-mode', 'spec.version', 'must be 8.13.0 or later for config or configRef in fleet mode'] + [variables.version[side]]] : []) : []) : [])
     - name: esAgentFleetServer
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Agent' ?
-          (variables.hasSpec[side] ?
-           (variables.spec[side].?http.orValue(null) != null && !variables.fleetServerEnabled[side] &&
+         variables.isAgent[side] ?
+          (variables.spec[side].?http.orValue(null) != null && !variables.fleetServerEnabled[side] &&
            (type(variables.spec[side].http) == map ? '%s'.format([variables.spec[side].http]) : '').matches('(selfSignedCertificate|labels|annotations|ports|selector)"?: ?[{[]|(type|secretName|clusterIP)"?: ?"?[A-Za-z0-9]|: ?true') ?
-           [{'rule': 'es-agent-fleet-server', 'path': 'spec.http', 'message': 'needs fleetServerEnabled'}] : []) +
-           (type(variables.spec[side].?fleetServerEnabled.orValue(0)) == bool && type(variables.spec[side].?fleetServerRef.orValue(0)) == map && variables.fleetServerEnabled[side] && variables.holds4[side] ?
-           [{'rule': 'es-agent-fleet-server', 'path': 'spec.fleetServerEnabled', 'message': 'cannot stand beside fleetServerRef; keep one', 'value': string(variables.fleetServerEnabled[side])}] : []) +
-           (variables.hasVersion[side] &&
-           type(variables.spec[side].?http.?tls.?client.?authentication.orValue(0)) == bool && type(variables.spec[side].http) == map && type(variables.spec[side].http.tls) == map &&
-           type(variables.spec[side].http.tls.client) == map && variables.authentication[side] &&
-           variables.version[side].matches('^(7|8\\.(\\d|1[0-8])|8\\.19\\.(\\d|1[0-8])|9\\.[0-2]|9\\.3\\.[0-7]|9\\.4\\.[0-3])\\b') ?
-           [{'rule': 'es-agent-fleet-server', 'path': 'spec.http.tls.client.authentication', 'message': 'needs version 8.19.19, 9.3.8, 9.4.4 or 9.5.0, or a later patch',
-           'value': string(variables.authentication[side])}] : []) : []) : [])
+           [['es-agent-fleet-server', 'spec.http', 'needs fleetServerEnabled']] : []) +
+          (variables.fleetServerEnabled[side] && !variables.holds4[side] ?
+           [['es-agent-fleet-server', 'spec.fleetServerEnabled', 'cannot stand beside fleetServerRef; keep one'] + [variables.spec[side].?fleetServerEnabled.orValue(null)]] : []) +
+          (variables.authentication2[side] && variables.version2[side].matches('^(7|8\\.(\\d|1[0-8])|8\\.19\\.(\\d|1[0-8])|9\\.[0-2]|9\\.3\\.[0-7]|9\\.4\\.[0-3])\\b') ?
+           [['es-agent-fleet-server', 'spec.http.tls.client.authentication', 'needs version 8.19.19, 9.3.8, 9.4.4 or 9.5.0, or a later patch'] + [variables.authentication[side]]] : []) : [])
     - name: esAgentOutputs
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Agent' ?
-          (variables.hasSpec[side] ?
-           (type(variables.spec[side].?elasticsearchRefs.orValue(0)) == list ?
-           (size(variables.elasticsearchRefs2[side]) > 1 ?
-           variables.elasticsearchRefs2[side].map(ref,
+         variables.isAgent[side] && size(variables.elasticsearchRefs3[side]) > 1 ?
+          variables.elasticsearchRefs3[side].map(ref,
            type(ref) == map && (type(ref.?outputName.orValue(0)) == string ? ref.outputName : '') == '',
-           {'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs[%s].outputName'.format([ref.?name.orValue(variables.spec[side].elasticsearchRefs.indexOf(ref))]),
-           'message': 'is missing; each of several references needs one', 'value': string(type(ref.?outputName.orValue(0)) == string ? ref.outputName : '')}) +
-           (size(variables.elasticsearchRefs2[side].map(ref, type(ref) == map && 'default' == ref.?outputName.orValue(null), 1)) > 1 ?
-           [{'rule': 'es-agent-outputs', 'path': 'spec.elasticsearchRefs', 'message': 'only one outputName may be "default"'}] : []) : []) : []) : []) : [])
+           ['es-agent-outputs', 'spec.elasticsearchRefs[%s].outputName'.format([ref.?name.orValue(variables.elasticsearchRefs2[side].indexOf(ref))]), 'is missing; each of several references needs one'] +
+           [ref.?outputName.orValue(null)]) +
+          (size(variables.elasticsearchRefs3[side].map(ref, type(ref) == map && 'default' == ref.?outputName.orValue(null), 1)) > 1 ?
+           [['es-agent-outputs', 'spec.elasticsearchRefs', 'only one outputName may be "default"']] : []) : [])
     - name: esSelectorLabels
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          [(type(variables.objects[side].?apiVersion.orValue(0)) == string ? variables.objects[side].apiVersion : '').split('/', 2)[0] +
-           (variables.objects[side].kind == 'Elasticsearch' ? '/cluster-name' : '/name')].map(parts,
-          [variables.objects[side].kind.lowerAscii().replace('apm', 'apm-')].map(kind,
-          variables.holders[side].map(holder,
-           type(holder[0].?podTemplate.?metadata.?labels.orValue(0)) == map && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.metadata) == map,
-           [holder[0].podTemplate.metadata.labels].map(labels,
-           labels.map(key,
+         [(type(variables.objects[side].?apiVersion.orValue(0)) == string ? variables.objects[side].apiVersion : '').split('/', 2)[0] + (variables.isElasticsearch[side] ? '/cluster-name' : '/name')].map(parts,
+         [variables.objects[side].kind.lowerAscii().replace('apm', 'apm-')].map(kind,
+         variables.holders[side].map(holder,
+          type(holder[0].?podTemplate.?metadata.?labels.orValue(0)) == map && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.metadata) == map,
+          [holder[0].podTemplate.metadata.labels].map(labels,
+          [variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '')].map(name2,
+          labels.map(key,
            ![type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value,
-           value ==
-           (key == 'common.k8s.elastic.co/type' ? kind :
+           value == (key == 'common.k8s.elastic.co/type' ? kind : key == parts ? variables.name[side] : key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? name2 : value)),
+           ['es-selector-labels', '%s.podTemplate.metadata.labels.%s'.format([holder[1], key]),
+           'ECK selects its pods by the value "%s"; remove the label'.format([key == 'common.k8s.elastic.co/type' ? kind :
            key == parts ? variables.name[side] :
-           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.objects[side].kind == 'Elasticsearch' ?
-           variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') : value)),
-           [type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].map(value,
-           {'rule': 'es-selector-labels', 'path': '%s.podTemplate.metadata.labels.%s'.format([holder[1], key]),
-           'message': 'ECK selects its pods by the value "%s"; remove the label'.format([key == 'common.k8s.elastic.co/type' ? kind :
-           key == parts ? variables.name[side] :
-           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.objects[side].kind == 'Elasticsearch' ?
-           variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') : value]), 'value': string(value)})[0]))[0]))[0])[0].filter(f, f != []) : [])
+           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? name2 : type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''])] +
+           [labels[?key].orValue(dyn(null))]))[0])[0]))[0])[0].filter(f, f != []))
     - name: esZoneKeyConsistent
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          [dyn(variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          [dyn(variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map,
-           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           [dyn(key == '' ? 'topology.kubernetes.io/zone' : key), dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))])), dyn(key)])[0]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0]].map(entry,
-          variables.nodeSets[side].map(nodeSet,
+           [dyn([type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]),
+           dyn('spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))])), dyn(nodeSet.zoneAwareness.?topologyKey.orValue(null))]))[?0].orValue([dyn(''), dyn(''), dyn('')])[0]].map(entry,
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
            [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0] != entry,
-           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           {'rule': 'es-zone-key-consistent', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': '"%s" differs from "%s" of an earlier node set; use one key'.format([key == '' ? 'topology.kubernetes.io/zone' : key, entry]), 'value': string(key)})[0]))[0] : [])
+           ['es-zone-key-consistent', 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           '"%s" differs from "%s" of an earlier node set; use one key'.format([[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0], entry])] +
+           [nodeSet.zoneAwareness.?topologyKey.orValue(null)]))[0] : [])
     - name: esZoneAffinityDisjoint
       expression: |-
         variables.sides.map(side,
-         variables.holds6[side] ?
-          variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.?zones.orValue(0)) == list && type(nodeSet.zoneAwareness) == map &&
            type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
            type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
            type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map && size(nodeSet.zoneAwareness.zones) != 0,
-           [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].map(value,
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           [nodeSet.zoneAwareness].map(awareness,
+           [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution].map(execution,
+           execution.nodeSelectorTerms.map(term,
            type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
+           [type(awareness.?topologyKey.orValue(0)) == string ? awareness.topologyKey : ''].map(key,
            term.matchExpressions.map(expression,
-           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' && (type(expression.?key.orValue(0)) == string ? expression.key : '') == value &&
-           (type(expression.?values.orValue(0)) != list || !expression.values.exists(value2, type(value2) == string && value2 in nodeSet.zoneAwareness.zones)),
-           {'rule': 'es-zone-affinity-disjoint',
-           'path': 'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
-           term.matchExpressions.indexOf(expression)]), 'message': 'has none of the node set\'s zones, %s'.format([nodeSet.zoneAwareness.zones.filter(zone, type(zone) == string).join(', ')])})))[0].filter(f, f != [])).filter(f, f != []) : [])
+           type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator == 'In' &&
+           (type(expression.?key.orValue(0)) == string ? expression.key : '') == (key == '' ? 'topology.kubernetes.io/zone' : key) &&
+           (type(expression.?values.orValue(0)) != list || !expression.values.exists(value, type(value) == string && value in awareness.zones)),
+           ['es-zone-affinity-disjoint',
+           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), execution.nodeSelectorTerms.indexOf(term), term.matchExpressions.indexOf(expression)]),
+           'has none of the node set\'s zones, %s'.format([awareness.zones.filter(zone, type(zone) == string).join(', ')])]))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: esNodeLabelsExposed
       expression: |-
         variables.sides.map(side,
-         variables.objects[side].kind == 'Elasticsearch' ?
-          [size(variables.options[?'exposedNodeLabels'].orValue([])) != 0].map(holds,
-          [variables.options[?'exposedNodeLabels'].orValue([]).map(option, option.matches('^([-\\w/^$]|\\\\\\.|\\.[*+]?)*$') ? option.replace('\\', '').find('[-\\w/]+(\\.[-\\w/]+)*') : '')].map(stems,
-          (type(variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(variables.objects[side].metadata.annotations) == map ?
-           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
-           part.trim() != '' && holds && !stems.exists(stem, part.trim().contains(stem)),
-           {'rule': 'es-node-labels-exposed', 'path': 'metadata.annotations.eck.k8s.elastic.co/downward-node-labels',
-           'message': 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([part.trim()]),
-           'value': string(type(variables.objects[side].metadata.?annotations[?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string && type(variables.objects[side].metadata.annotations) == map ?
-           variables.objects[side].metadata.annotations['eck.k8s.elastic.co/downward-node-labels'] : '')}) +
-          (variables.hasSpec[side] && type(variables.spec[side].?nodeSets.orValue(0)) == list ?
-           variables.nodeSets[side].map(nodeSet,
+         variables.isElasticsearch[side] ?
+          [variables.options[?'exposedNodeLabels'].orValue([])].map(options,
+          [options.map(option, option.matches('^([-\\w/^$]|\\\\\\.|\\.[*+]?)*$') ? option.replace('\\', '').find('[-\\w/]+(\\.[-\\w/]+)*') : '')].map(stems,
+          (type(variables.annotations[side][?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(0))) == string ? variables.annotations[side]['eck.k8s.elastic.co/downward-node-labels'] : '').split(',').map(part,
+           part.trim() != '' && size(options) != 0 && !stems.exists(stem, part.trim().contains(stem)),
+           ['es-node-labels-exposed', 'metadata.annotations.eck.k8s.elastic.co/downward-node-labels', 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([part.trim()])] +
+           [variables.annotations[side][?'eck.k8s.elastic.co/downward-node-labels'].orValue(dyn(null))]) +
+          variables.nodeSets2[side].map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?zoneAwareness.orValue(0)) == map &&
-           [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].all(value, value != '' && holds && !stems.exists(stem, value.contains(stem))),
-           [type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key,
-           {'rule': 'es-node-labels-exposed', 'path': 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets2[side].indexOf(nodeSet))]),
-           'message': 'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([key == '' ? 'topology.kubernetes.io/zone' : key]), 'value': string(key)})[0]) : []))[0])[0] : [])
+           [[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]].all(value, value != '' && size(options) != 0 && !stems.exists(stem, value.contains(stem))),
+           ['es-node-labels-exposed', 'spec.nodeSets[%s].zoneAwareness.topologyKey'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
+           'the operator does not expose the node label "%s"; add it to exposed-node-labels'.format([[type(nodeSet.zoneAwareness.?topologyKey.orValue(0)) == string ? nodeSet.zoneAwareness.topologyKey : ''].map(key, key == '' ? 'topology.kubernetes.io/zone' : key)[0]])] +
+           [nodeSet.zoneAwareness.?topologyKey.orValue(null)]))[0])[0] : [])
     - name: esPauseAnnotation
       expression: |-
-        variables.objects.map(subject,
-         type(subject.metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && type(subject.metadata.annotations) == map &&
-         !(subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
-          [[subject.metadata.annotations['eck.k8s.elastic.co/pause-orchestration']].map(orchestration,
-           {'rule': 'es-pause-annotation', 'path': 'metadata.annotations.eck.k8s.elastic.co/pause-orchestration', 'message': '"%s" is neither "true" nor "false"'.format([orchestration]),
-           'value': string(orchestration)})[0]] : [])
+        variables.sides.map(side,
+         type(variables.annotations[side][?'eck.k8s.elastic.co/pause-orchestration'].orValue(dyn(0))) == string && !(variables.annotations[side]['eck.k8s.elastic.co/pause-orchestration'] in ['true', 'false']) ?
+          [['es-pause-annotation', 'metadata.annotations.eck.k8s.elastic.co/pause-orchestration',
+           '"%s" is neither "true" nor "false"'.format([variables.annotations[side]['eck.k8s.elastic.co/pause-orchestration']])] + [variables.annotations[side]['eck.k8s.elastic.co/pause-orchestration']]] : [])
     - name: podLabelSyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.orValue(0)) == map),
-           [pod[0][0]].map(pod2,
-           [pod2.podTemplate].map(template,
-           (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([pod[0][1]]))]] : []) +
-           (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([pod[0][1]]))]] : []))[0])[0].map(item,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.orValue(0)) == map,
+          [pod[0][0].podTemplate].map(template,
+          (type(template.?metadata.?labels.orValue(0)) == map && type(template.metadata) == map ? [[template.metadata.labels, dyn('%s.podTemplate.metadata.labels'.format([pod[0][1]]))]] : []) +
+          (type(template.?spec.?nodeSelector.orValue(0)) == map && type(template.spec) == map ? [[template.spec.nodeSelector, dyn('%s.podTemplate.spec.nodeSelector'.format([pod[0][1]]))]] : []))[0].map(item,
            item[0].map(key,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') ?
-           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash',
-           'value': string(key)}] : []) +
+           [['pod-label-syntax', '%s.%s'.format([item[1], key]), 'is no label key; use up to 63 letters, digits and inner -_., after an optional lower-case domain and slash'] + [key]] : []) +
            (type(item[0][?key].orValue(dyn(0))) == string && !item[0][key].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$') ?
-           [{'rule': 'pod-label-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item[0][key]]), 'value': string(item[0][key])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-label-syntax', '%s.%s'.format([item[1], key]), '"%s" is no label value; use up to 63 letters, digits and inner -_.'.format([item[0][key]])] + [item[0][key]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podAnnotationKey
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?metadata.?annotations.orValue(0)) == map && type(pod2.podTemplate) == map && type(pod2.podTemplate.metadata) == map),
-           pod[0][0].podTemplate.metadata.annotations.map(key,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?metadata.?annotations.orValue(0)) == map && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.metadata) == map,
+          pod[0][0].podTemplate.metadata.annotations.map(key,
            !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
-           {'rule': 'pod-annotation-key', 'path': '%s.podTemplate.metadata.annotations.%s'.format([pod[0][1], key]),
-           'message': 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash', 'value': string(key)})).filter(f, f != []) : [])
+           ['pod-annotation-key', '%s.podTemplate.metadata.annotations.%s'.format([pod[0][1], key]), 'is no annotation key; use up to 63 letters, digits and inner -_., and at most one slash'] + [key])).filter(f, f != []))
     - name: podContainerName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map),
-           [pod[0][0]].map(pod2,
-           [pod2.podTemplate.spec].map(spec,
-           [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
-           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
-           [containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.orValue(0)) == map && type(pod[0][0].podTemplate) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [type(spec.?containers.orValue(0)) == list ? spec.containers : []].map(containers,
+          [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers2,
+          [containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
            containers2.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))])].map(entries,
-           [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
-           entries.map(entry,
+          [entries.map(entry, type(entry[0].?name.orValue(0)) == string ? entry[0].name : '')].map(names,
+          entries.map(entry,
            [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].map(name,
            (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]),
-           'value': string(name)}] : []) +
+           [['pod-container-name', '%s.name'.format([entry[1]]), '"%s" is no container name; use up to 63 lower-case letters, digits and inner hyphens'.format([name])] + [entry[0].?name.orValue(null)]] : []) +
            (type(entry[0].?name.orValue(0)) == string && size(containers) + size(containers2) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-container-name', 'path': '%s.name'.format([entry[1]]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-container-name', '%s.name'.format([entry[1]]), '"%s" is used more than once'.format([name])] + [entry[0].name]] : []))[0]))[0])[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podContainerImage
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.orValue(0)) == map && type(pod2.podTemplate) == map),
-           [pod[0][0]].map(pod2,
-           [pod2.podTemplate.spec].map(spec,
-           [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers,
-           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-           ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
+         [variables.objects[side].kind == 'Beat'].map(isBeat,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.orValue(0)) == map && type(pod[0][0].podTemplate) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []].map(containers,
+          [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+          ((type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
            [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
            containers.map(container, type(container) == map, [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))])).map(entry,
-           [entry[0]].map(entry2,
-           [type(entry2.?image.orValue(0)) == string ? entry2.image : ''].map(image,
+           [type(entry[0].?image.orValue(0)) == string ? entry[0].image : ''].map(image,
            (image == '' &&
-           [type(entry2.?name.orValue(0)) == string ? entry2.name : ''].all(name,
-           name != variables.kind[side] && (!(name in dyn(names)) || variables.objects[side].kind == 'Agent') &&
-           (name != (variables.objects[side].kind == 'Beat' ? 'metrics-monitoring-sidecar' : 'metricbeat') || size(variables.elasticsearchRefs[side]) == 0) &&
-           (name != (variables.objects[side].kind == 'Beat' ? 'logs-monitoring-sidecar' : 'filebeat') || variables.holds5[side])) ?
-           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': 'is missing; name the container\'s image', 'value': string(image)}] : []) +
-           (type(entry2.?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
-           [{'rule': 'pod-container-image', 'path': '%s.image'.format([entry[1]]), 'message': '"%s" starts or ends with white space'.format([image]), 'value': string(image)}] : []))[0])[0]))[0])[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
+           name != variables.kind[side] && (!(name in dyn(names)) || variables.isAgent[side]) && (name != (isBeat ? 'metrics-monitoring-sidecar' : 'metricbeat') || size(variables.elasticsearchRefs[side]) == 0) &&
+           (name != (isBeat ? 'logs-monitoring-sidecar' : 'filebeat') || variables.holds5[side])) ?
+           [['pod-container-image', '%s.image'.format([entry[1]]), 'is missing; name the container\'s image'] + [entry[0].?image.orValue(null)]] : []) +
+           (type(entry[0].?image.orValue(0)) == string && image.matches('^\\s|\\s$') ?
+           [['pod-container-image', '%s.image'.format([entry[1]]), '"%s" starts or ends with white space'.format([image])] + [entry[0].image]] : []))[0]))[0])[0])[0].filter(f, f != [])))[0].filter(f, f != []))
     - name: podPullPolicy
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?imagePullPolicy.orValue(0)) == string && !(container2.imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never'])),
-           [container[0][0]].map(container2,
-           {'rule': 'pod-pull-policy', 'path': '%s.imagePullPolicy'.format([container[0][1]]), 'message': '"%s" is none of Always, IfNotPresent and Never'.format([container2.imagePullPolicy]),
-           'value': string(container2.imagePullPolicy)})[0])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?imagePullPolicy.orValue(0)) == string && !(container[0].imagePullPolicy in ['', 'Always', 'IfNotPresent', 'Never']),
+           ['pod-pull-policy', '%s.imagePullPolicy'.format([container[1]]), '"%s" is none of Always, IfNotPresent and Never'.format([container[0].imagePullPolicy])] + [container[0].imagePullPolicy])).filter(f, f != []))
     - name: podPrivilegeConflict
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2,
-           type(container2) == map && type(container2.?securityContext.?privileged.orValue(0)) == bool && type(container2.securityContext) == map &&
-           type(container2.securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && container2.securityContext.privileged && !container2.securityContext.allowPrivilegeEscalation),
-           {'rule': 'pod-privilege-conflict', 'path': '%s.securityContext.privileged'.format([container[0][1]]), 'message': 'cannot be true while allowPrivilegeEscalation is false',
-           'value': string(container[0][0].securityContext.privileged)})).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?securityContext.?privileged.orValue(0)) == bool && type(container[0].securityContext) == map && type(container[0].securityContext.?allowPrivilegeEscalation.orValue(0)) == bool &&
+           container[0].securityContext.privileged && !container[0].securityContext.allowPrivilegeEscalation,
+           ['pod-privilege-conflict', '%s.securityContext.privileged'.format([container[1]]), 'cannot be true while allowPrivilegeEscalation is false'] + [container[0].securityContext.privileged])).filter(f, f != []))
     - name: podVolumeName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           [pod[0][0].podTemplate.spec.volumes].map(volumes,
-           [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           volumes.map(volume, type(volume) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+          spec.volumes.map(volume, type(volume) == map,
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
            (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
-           'message': '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name]), 'value': string(name)}] : []) +
-           (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
-           [{'rule': 'pod-volume-name', 'path': '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.name]), 'message': '"%s" is used more than once'.format([name]), 'value': string(name)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-volume-name', '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume))]),
+           '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name])] + [volume.?name.orValue(null)]] : []) +
+           (type(volume.?name.orValue(0)) == string && size(spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           [['pod-volume-name', '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.name]), '"%s" is used more than once'.format([name])] + [volume.name]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podVolumeSource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+         [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.volumes.map(volume, type(volume) == map,
            (size(volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ?
-           [{'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
-           'message': 'has several sources; keep one'}] : []) +
+           1)) > 1 ? [['pod-volume-source', '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume))]), 'has several sources; keep one']] : []) +
            volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
-           {'rule': 'pod-volume-source', 'path': '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), key, value[key]]),
-           'message': 'is missing', 'value': string(type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '')})).filter(f, f != [])))[0].filter(f, f != []) : [])
+           ['pod-volume-source', '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), key, value[key]]), 'is missing'] +
+           [volume[key][?value[key]].orValue(dyn(null))])))[0].filter(f, f != [])))[0].filter(f, f != []))
     - name: podVolumeMode
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.volumes.map(volume, type(volume) == map,
            ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
            (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode]), 'value': string(volume[item].defaultMode)}] : []) +
-           ([volume[?item].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511)) ?
-           [{'rule': 'pod-volume-mode', 'path': '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
-           'message': '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]]),
-           'value': string([dyn(volume[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), item]),
+           '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode])] + [volume[item].defaultMode]] : []) +
+           [volume[?item].orValue(dyn(null)) != null].map(hasValue,
+           [[(hasValue ? '%s'.format([volume[item]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].map(text, hasValue && (text < 0 || text > 511),
+           ['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), item]),
+           '%s is no file mode; write octal with a leading 0, such as 0644'.format([text])] + [volume[item]]))[0]).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podVolumeFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.volumes.map(volume,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          pod[0][0].podTemplate.spec.volumes.map(volume,
            type(volume) == map && '%s'.format([volume]).matches('"fieldRef":[{][^}]*"fieldPath":"(spec|status)[.]'),
-           {'rule': 'pod-volume-field-path', 'path': '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
-           'message': 'can read only the pod\'s metadata; use an environment variable for its spec or status'})).filter(f, f != []) : [])
+           ['pod-volume-field-path', '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
+           'can read only the pod\'s metadata; use an environment variable for its spec or status'])).filter(f, f != []))
     - name: podMountHasVolume
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod, type(pod[0][0]) == map,
-           [pod[0][0]].map(pod2,
-           type(pod2.?podTemplate.orValue(0)) == map ?
-           [pod2.podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           [(type(template.spec.?volumes.orValue(0)) == list ? template.spec.volumes : []).map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-           [type(pod2.?volumeClaimTemplates.orValue(0)) == list ? pod2.volumeClaimTemplates : []].map(templates,
-           [templates.map(template2, type(template2) == map, type(template2.?metadata.?name.orValue(0)) == string && type(template2.metadata) == map ? template2.metadata.name : '')].map(names2,
-           dyn(type(template.spec.?containers.orValue(0)) == list ?
-           template.spec.containers.map(container,
+         [variables.options[?'injectedVolumes'].orValue([])].map(options,
+         [variables.objects[side].kind + ' '].map(kind,
+         [size(variables.elasticsearchRefs[side]) == 0 && variables.holds5[side]].map(holds,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.orValue(0)) == map && type(pod[0][0].podTemplate) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [(type(spec.?volumes.orValue(0)) == list ? spec.volumes : []).map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+          [type(pod[0][0].?volumeClaimTemplates.orValue(0)) == list ? pod[0][0].volumeClaimTemplates : []].map(templates,
+          [templates.map(template, type(template) == map, type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '')].map(names2,
+          dyn(type(spec.?containers.orValue(0)) == list ?
+           spec.containers.map(container,
            type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
            container.volumeMounts.map(mount,
            type(mount) == map &&
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
            !(name in dyn(names)) &&
-           !(variables.objects[side].kind + ' ' + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
-           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || variables.objects[side].kind != 'Elasticsearch') &&
-           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || size(variables.elasticsearchRefs[side]) == 0 && variables.holds5[side]) &&
-           !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
-           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
-           {'rule': 'pod-mount-has-volume',
-           'path': '%s.podTemplate.spec.containers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(template.spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
-           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []) +
-           dyn(type(template.spec.?initContainers.orValue(0)) == list ?
-           template.spec.initContainers.map(container,
+           !(kind + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
+           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || !variables.isElasticsearch[side]) &&
+           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || holds) && !(name in dyn(options))),
+           ['pod-mount-has-volume',
+           '%s.podTemplate.spec.containers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'no volume named "%s"; add it to the pod\'s volumes'.format([type(mount.?name.orValue(0)) == string ? mount.name : ''])] + [mount.?name.orValue(null)])).filter(f, f != []) : []) +
+          dyn(type(spec.?initContainers.orValue(0)) == list ?
+           spec.initContainers.map(container,
            type(container) == map && type(container.?volumeMounts.orValue(0)) == list,
            container.volumeMounts.map(mount,
            type(mount) == map &&
            [type(mount.?name.orValue(0)) == string ? mount.name : ''].all(name,
            !(name in dyn(names)) &&
-           !(variables.objects[side].kind + ' ' + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
-           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || variables.objects[side].kind != 'Elasticsearch') &&
-           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || size(variables.elasticsearchRefs[side]) == 0 && variables.holds5[side]) &&
-           !(name in dyn(variables.options[?'injectedVolumes'].orValue([])))),
-           [type(mount.?name.orValue(0)) == string ? mount.name : ''].map(name,
-           {'rule': 'pod-mount-has-volume',
-           'path': '%s.podTemplate.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(template.spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
-           'message': 'no volume named "%s"; add it to the pod\'s volumes'.format([name]), 'value': string(name)})[0])).filter(f, f != []) : []))[0])[0])[0] : [])[0] : [])[0]).filter(f, f != []) : [])
+           !(kind + name).matches('^(\\w+ (elastic-internal-.*|azure-identity-token|aws-iam-token|eks-pod-identity-token)|Elasticsearch (elasticsearch-logs|downward-api|tmp-volume|file-settings|.*-es-scp-.*)|Kibana (kibana-data|kibana-logs|kibana-plugins|kibana-scripts|temp-volume|ent-certs|epr-certs|elasticsearch-certs|elasticsearch-client-certs)|ApmServer (config|config-volume|apmserver-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Beat (config|beat-data|kibana-certs|elasticsearch-certs|elasticsearch-client-certs)|Agent (config|agent-data|fleet-certs|fleet-server-.*|fleetserver-.*|elasticsearch-certs|elasticsearch-client-certs|elasticsearch-certs-.*|elasticsearch-client-certs-.*)|Logstash (config|logstash-data|logstash-logs|elasticsearch-certs-.*|elasticsearch-client-certs-.*))$') &&
+           !(name in dyn(names2)) && (name != 'elasticsearch-data' || size(templates) != 0 || !variables.isElasticsearch[side]) &&
+           (!name.matches('(metric|file)beat|^(es|kb|ls|beat)-monitoring-|^shared-data$') || holds) && !(name in dyn(options))),
+           ['pod-mount-has-volume',
+           '%s.podTemplate.spec.initContainers[%s].volumeMounts[%s].name'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container)), mount.?name.orValue(container.volumeMounts.indexOf(mount))]),
+           'no volume named "%s"; add it to the pod\'s volumes'.format([type(mount.?name.orValue(0)) == string ? mount.name : ''])] + [mount.?name.orValue(null)])).filter(f, f != []) : []))[0])[0])[0])[0]))[0])[0])[0].filter(f, f != []))
     - name: podMountPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           [container[0][0].volumeMounts].map(mounts,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           [container[0].volumeMounts].map(mounts,
            [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
            mounts.map(mount, type(mount) == map,
            [type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : ''].map(mountPath,
            (mountPath == '' ?
-           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]), 'message': 'is missing',
-           'value': string(mountPath)}] : []) +
+           [['pod-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'is missing'] + [mount.?mountPath.orValue(null)]] : []) +
            (type(mount.?mountPath.orValue(0)) == string && size(mounts) > 1 && mountPath != '' && mountPaths.indexOf(mountPath) < mountPaths.lastIndexOf(mountPath) ?
-           [{'rule': 'pod-mount-path', 'path': '%s.volumeMounts[%s].mountPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
-           'message': '"%s" is used more than once'.format([mountPath]), 'value': string(mountPath)}] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-mount-path', '%s.volumeMounts[%s].mountPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), '"%s" is used more than once'.format([mountPath])] +
+           [mount.mountPath]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountSubPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           container[0][0].volumeMounts.map(mount, type(mount) == map,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           container[0].volumeMounts.map(mount, type(mount) == map,
            (type(mount.?subPath.orValue(0)) == string && type(mount.?subPathExpr.orValue(0)) == string && mount.subPath != '' && mount.subPathExpr != '' ?
-           [{'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].subPath'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount))]),
-           'message': 'cannot stand beside subPathExpr; keep one', 'value': string(mount.subPath)}] : []) +
+           [['pod-mount-sub-path', '%s.volumeMounts[%s].subPath'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]), 'cannot stand beside subPathExpr; keep one'] + [mount.subPath]] : []) +
            ['subPath', 'subPathExpr'].map(item,
            type(mount[?item].orValue(dyn(0))) == string && mount[item].matches('^/|(^|/)[.][.](/|$)'),
-           {'rule': 'pod-mount-sub-path', 'path': '%s.volumeMounts[%s].%s'.format([container[0][1], mount.?name.orValue(container[0][0].volumeMounts.indexOf(mount)), item]),
-           'message': '"%s" must be relative, with no ".." in it'.format([mount[item]]), 'value': string(mount[item])})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-mount-sub-path', '%s.volumeMounts[%s].%s'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount)), item]),
+           '"%s" must be relative, with no ".." in it'.format([mount[item]])] + [mount[item]])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podMountPropagation
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?volumeMounts.orValue(0)) == list),
-           [container[0][0]].map(container2,
-           container2.volumeMounts.map(mount,
-           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string &&
-           [mount.mountPropagation].all(propagation,
-           !(propagation in ['', 'None', 'HostToContainer']) &&
-           (propagation != 'Bidirectional' || true != (container2.?securityContext.?privileged.orValue(null) != null && type(container2.securityContext) == map ? container2.securityContext.privileged : null))),
-           {'rule': 'pod-mount-propagation', 'path': '%s.volumeMounts[%s].mountPropagation'.format([container[0][1], mount.?name.orValue(container2.volumeMounts.indexOf(mount))]),
-           'message': 'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation]), 'value': string(mount.mountPropagation)}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?volumeMounts.orValue(0)) == list,
+           container[0].volumeMounts.map(mount,
+           type(mount) == map && type(mount.?mountPropagation.orValue(0)) == string && !(mount.mountPropagation in ['', 'None', 'HostToContainer']) &&
+           (mount.mountPropagation != 'Bidirectional' ||
+           true != (container[0].?securityContext.?privileged.orValue(null) != null && type(container[0].securityContext) == map ? container[0].securityContext.privileged : null)),
+           ['pod-mount-propagation', '%s.volumeMounts[%s].mountPropagation'.format([container[1], mount.?name.orValue(container[0].volumeMounts.indexOf(mount))]),
+           'is "%s"; use None, HostToContainer or, in a privileged container, Bidirectional'.format([mount.mountPropagation])] + [mount.mountPropagation])).filter(f, f != [])).filter(f, f != []))
     - name: podPortNumber
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
-           container[0][0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [[type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2,
-           {'rule': 'pod-port-number', 'path': '%s.ports[%s].containerPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '%s is not from 1 to 65535'.format([port2]), 'value': string(port2)})[0]] : []) +
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
+           container[0].ports.map(port, type(port) == map,
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].hostPort'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '%s is not from 0 to 65535'.format([port.hostPort]), 'value': string(port.hostPort)}] : []) +
+           [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) ?
-           [{'rule': 'pod-port-number', 'path': '%s.ports[%s].protocol'.format([container[0][1], port.?name.orValue(container[0][0].ports.indexOf(port))]),
-           'message': '"%s" is none of TCP, UDP and SCTP'.format([port.protocol]), 'value': string(port.protocol)}] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-port-number', '%s.ports[%s].protocol'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '"%s" is none of TCP, UDP and SCTP'.format([port.protocol])] + [port.protocol]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podPortName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?ports.orValue(0)) == list),
-           [container[0][0].ports].map(ports,
-           [ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
-           ports.map(port, type(port) == map,
-           type(port.?name.orValue(0)) == string ?
-           (port.name != '' ?
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?ports.orValue(0)) == list,
+           [container[0].ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
+           container[0].ports.map(port,
+           type(port) == map && type(port.?name.orValue(0)) == string && port.name != '',
            (!port.name.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port.name) > 15 ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]),
-           'message': '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name]), 'value': string(port.name)}] : []) +
-           (size(ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
-           [{'rule': 'pod-port-name', 'path': '%s.ports[%s].name'.format([container[0][1], port.name]), 'message': '"%s" is used more than once'.format([port.name]), 'value': string(port.name)}] : []) : []) : []))[0])[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is no port name; use up to 15 lower-case letters, digits and single inner hyphens, with a letter'.format([port.name])] +
+           [port.name]] : []) +
+           (size(container[0].ports) > 1 && names.indexOf(port.name) < names.lastIndexOf(port.name) ?
+           [['pod-port-name', '%s.ports[%s].name'.format([container[1], port.name]), '"%s" is used more than once'.format([port.name])] + [port.name]] : [])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podHostPort
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?containers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           [pod[0][0]].map(pod2,
-           [pod2.podTemplate.spec.containers.map(container, type(container) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?containers.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0, 1)).map(group, size(group)).sum() >
            1].map(holds,
-           [('\u0001' +
-           pod2.podTemplate.spec.containers.map(container, type(container) == map,
+          [('\u0001' +
+           spec.containers.map(container, type(container) == map,
            (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port,
            type(port) == map && (type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0) != 0,
            '\u0000' +
            ('%s'.format([type(port.?hostPort.orValue(null)) == int ? port.hostPort : 0]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] +
            ' ' + (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')))).map(group, group.join()).join()).split('\u0000')].map(parts,
-           pod2.podTemplate.spec.containers.map(container,
+          spec.containers.map(container,
            type(container) == map && type(container.?ports.orValue(0)) == list,
-           container.ports.map(port, type(port) == map,
-           type(port.?hostPort.orValue(null)) == int ?
-           [port.hostPort].map(hostPort,
-           hostPort != 0 ?
-           (holds &&
-           ['%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           [{'rule': 'pod-host-port',
-           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           'message': '%s is taken more than once'.format([('%s'.format([hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()]), 'value': string(hostPort)}] : []) +
-           (type(pod2.podTemplate.spec.?hostNetwork.orValue(0)) == bool && hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod2.podTemplate.spec.hostNetwork ?
-           [{'rule': 'pod-host-port',
-           'path': '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(pod2.podTemplate.spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           'message': '%s must equal containerPort under hostNetwork'.format([hostPort]), 'value': string(hostPort)}] : []) : [])[0] : []).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []) : [])
+           container.ports.map(port,
+           type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
+           ['%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
+           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].map(text,
+           holds && text != '' && parts.indexOf(text) < parts.lastIndexOf(text),
+           ['pod-host-port',
+           '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           '%s is taken more than once'.format([text.trim()])] + [port.hostPort]) +
+           (type(spec.?hostNetwork.orValue(0)) == bool && port.hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
+           [['pod-host-port',
+           '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           '%s must equal containerPort under hostNetwork'.format([port.hostPort])] + [port.hostPort]] : [])).filter(f, f != [])))[0])[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podEnvName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
-           container[0][0].env.map(item,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
+           container[0].env.map(item,
            type(item) == map && !(type(item.?name.orValue(0)) == string ? item.name : '').matches('^[^=]+$'),
-           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name,
-           {'rule': 'pod-env-name', 'path': '%s.env[%s].name'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
-           'message': '"%s" is empty or has "="; give name and value apart'.format([name]), 'value': string(name)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-env-name', '%s.env[%s].name'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is empty or has "="; give name and value apart'.format([type(item.?name.orValue(0)) == string ? item.name : ''])] + [item.?name.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvSource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container, type(container[0][0]) == map,
-           [container[0][0]].map(container2,
-           dyn(type(container2.?env.orValue(0)) == list ?
-           container2.env.map(item, type(item) == map,
-           type(item.?valueFrom.orValue(0)) == map ?
+         variables.containers[side].map(group,
+          group.map(container,
+           dyn(type(container[0].?env.orValue(0)) == list ?
+           container[0].env.map(item,
+           type(item) == map && type(item.?valueFrom.orValue(0)) == map,
+           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
            [item.valueFrom].map(valueFrom,
-           (type(item.?value.orValue(0)) == string && item.value != '' ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].value'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'cannot stand beside valueFrom; keep one',
-           'value': string(item.value)}] : []) +
+           (type(item.?value.orValue(0)) == string && item.value != '' ? [['pod-env-source', '%s.env[%s].value'.format([container[1], name]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
            size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [{'rule': 'pod-env-source', 'path': '%s.env[%s].valueFrom'.format([container[0][1], item.?name.orValue(container2.env.indexOf(item))]), 'message': 'needs exactly one source'}] : []) +
-           [item.?name.orValue(container2.env.indexOf(item))].map(name,
-           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[0][1], name]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[0][1], name]))]] : []))[0].map(item2,
+           [['pod-env-source', '%s.env[%s].valueFrom'.format([container[1], name]), 'needs exactly one source']] : []) +
+           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : [])).map(item2,
            (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           {'rule': 'pod-env-source', 'path': string(item2[1]), 'message': 'needs both name and key'}))[0] : []).filter(f, f != []) : []) +
-           dyn(type(container2.?envFrom.orValue(0)) == list ?
-           container2.envFrom.map(item, type(item) == map,
+           ['pod-env-source', string(item2[1]), 'needs both name and key']))[0])[0]).filter(f, f != []) : []) +
+           dyn(type(container[0].?envFrom.orValue(0)) == list ?
+           container[0].envFrom.map(item, type(item) == map,
            (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].secretRef'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'cannot stand beside configMapRef; give each an item of its own'}] : []) +
-           ((type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '') +
-           (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '' ?
-           [{'rule': 'pod-env-source', 'path': '%s.envFrom[%s].configMapRef.name'.format([container[0][1], container2.envFrom.indexOf(item)]), 'message': 'is missing, and so is secretRef.name; give one',
-           'value': string(type(item.?configMapRef.?name.orValue(0)) == string && type(item.configMapRef) == map ? item.configMapRef.name : '')}] : [])).filter(f, f != []) : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-env-source', '%s.envFrom[%s].secretRef'.format([container[1], container[0].envFrom.indexOf(item)]), 'cannot stand beside configMapRef; give each an item of its own']] : []) +
+           [type(item.?configMapRef.orValue(0)) == map ? item.configMapRef : {}].map(ref,
+           (type(ref.?name.orValue(0)) == string ? ref.name : '') + (type(item.?secretRef.?name.orValue(0)) == string && type(item.secretRef) == map ? item.secretRef.name : '') == '',
+           ['pod-env-source', '%s.envFrom[%s].configMapRef.name'.format([container[1], container[0].envFrom.indexOf(item)]), 'is missing, and so is secretRef.name; give one'] + [ref.?name.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])).filter(f, f != []))
     - name: podEnvFieldPath
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?env.orValue(0)) == list),
-           container[0][0].env.map(item,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?env.orValue(0)) == list,
+           container[0].env.map(item,
            type(item) == map && type(item.?valueFrom.?fieldRef.orValue(0)) == map && type(item.valueFrom) == map &&
            !(type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : '').matches('^(metadata\\.(name|namespace|uid|(labels|annotations)\\[\'.+\'\\])|spec\\.(nodeName|host|serviceAccountName)|status\\.(host|pod)IPs?)$'),
-           [type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''].map(fieldPath,
-           {'rule': 'pod-env-field-path', 'path': '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[0][1], item.?name.orValue(container[0][0].env.indexOf(item))]),
-           'message': '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([fieldPath]), 'value': string(fieldPath)})[0])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-env-field-path', '%s.env[%s].valueFrom.fieldRef.fieldPath'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
+           '"%s" is not offered; use one such as metadata.name, metadata.labels[\'key\'] or status.podIP'.format([type(item.valueFrom.fieldRef.?fieldPath.orValue(0)) == string ? item.valueFrom.fieldRef.fieldPath : ''])] +
+           [item.valueFrom.fieldRef.?fieldPath.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podQuantitySyntax
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
-           [container[0][0]].map(container2,
-           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
-           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
-           [item[0]].map(item2,
-           item2.map(key,
-           [item2[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [(hasValue ? '%s'.format([item2[key]]) : '').trim()].all(text,
-           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false)))),
-           ['%s'.format([item2[key]])].map(text,
-           {'rule': 'pod-quantity-syntax', 'path': '%s.%s'.format([item[1], key]), 'message': '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
+           [container[0].resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
+           item[0].map(key,
+           item[0][?key].orValue(dyn(null)) != null &&
+           ['%s'.format([item[0][key]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds, holds || !isQuantity(text) || (!holds && isQuantity(text) ? quantity(text).compareTo(quantity('0')) < 0 : false))),
+           ['%s'.format([item[0][key]])].map(text,
+           ['pod-quantity-syntax', '%s.%s'.format([item[1], key]), '"%s" is no quantity of 0 or more; write one such as 500m, 1.5, 512Mi or 2G'.format([text])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podRequestWithinLimit
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[1][0]].map(pod2,
-           dyn([pod[0][0]].map(pod3,
-           type(pod3) == map && type(pod3.?podTemplate.?spec.orValue(0)) == map && type(pod3.podTemplate) == map ?
-           [pod3.podTemplate.spec].map(spec,
+         variables.pods[side].map(pod,
+          [pod[1][0]].map(pod2,
+          [type(pod2.?requests.orValue(0)) == map && type(pod2) == map ? pod2.requests : {}].map(requests,
+          [type(pod2.?limits.orValue(0)) == map && type(pod2) == map ? pod2.limits : {}].map(limits,
+          dyn(type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.orValue(0)) == map && type(pod[0][0].podTemplate) == map ?
+           [pod[0][0].podTemplate.spec].map(spec,
            (type(spec.?containers.orValue(0)) == list ? spec.containers : []).map(container, type(container) == map,
            [container, dyn('%s.podTemplate.spec.containers[%s]'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container))]))]) +
            (type(spec.?initContainers.orValue(0)) == list ? spec.initContainers : []).map(container, type(container) == map,
            [container, dyn('%s.podTemplate.spec.initContainers[%s]'.format([pod[0][1], container.?name.orValue(spec.initContainers.indexOf(container))]))]))[0].map(entry,
-           [entry[0]].map(entry2,
-           [(type(entry2.?name.orValue(0)) == string ? entry2.name : '') == variables.kind[side]].map(holds,
+           [(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '') == variables.kind[side]].map(holds,
+           [type(entry[0].?resources.orValue(0)) == map ? entry[0].resources : {}].map(resources,
+           [type(resources.?requests.orValue(0)) == map ? resources.requests : {}].map(requests2,
+           [type(resources.?limits.orValue(0)) == map ? resources.limits : {}].map(limits2,
            ['cpu', 'memory', 'ephemeral-storage'].map(item,
-           [[pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.requests) == map && holds ? pod2.requests[item] :
-           entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           [[pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.limits) == map && holds ? pod2.limits[item] :
-           entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
-           (holds2 && isQuantity(text) && holds3 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
-           (holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
-           [pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.requests) == map && holds].map(holds2,
-           [[holds2 ? pod2.requests[item] :
-           entry2.?resources.?requests[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.requests) == map ? entry2.resources.requests[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]].map(text,
-           {'rule': 'pod-request-within-limit', 'path': holds2 ? '%s.requests.%s'.format([pod[1][1], item]) : '%s.resources.requests.%s'.format([entry[1], item]),
-           'message': 'the request %s exceeds the limit %s'.format([text,
-           [pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2) == map && type(pod2.limits) == map && holds ? pod2.limits[item] :
-           entry2.?resources.?limits[?item].orValue(dyn(null)) != null && type(entry2.resources) == map && type(entry2.resources.limits) == map ? entry2.resources.limits[item] : null].map(value, value != null ? '%s'.format([value]) : '')[0]]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0])[0]))[0])[0]).filter(f, f != []) : [])[0]) +
-           ['cpu', 'memory'].map(item,
+           [[requests[?item].orValue(dyn(null)) != null && holds ? requests[item] : requests2[?item].orValue(dyn(null))].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           [[limits[?item].orValue(dyn(null)) != null && holds ? limits[item] : limits2[?item].orValue(dyn(null))].map(value, value != null ? '%s'.format([value]) : '')[0].trim()].all(text2,
+           [text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds3,
+           (!holds2 && isQuantity(text) && !holds3 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (!holds2 && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (!holds3 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           [requests[?item].orValue(dyn(null)) != null && holds].map(holds2,
+           [[holds2 ? requests[item] : requests2[?item].orValue(dyn(null))].map(value, value != null ? '%s'.format([value]) : '')[0]].map(text,
+           ['pod-request-within-limit', holds2 ? '%s.requests.%s'.format([pod[1][1], item]) : '%s.resources.requests.%s'.format([entry[1], item]),
+           'the request %s exceeds the limit %s'.format([text, [limits[?item].orValue(dyn(null)) != null && holds ? limits[item] : limits2[?item].orValue(dyn(null))].map(value, value != null ? '%s'.format([value]) : '')[0]])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0])[0]))[0])[0])[0])[0]).filter(f, f != []) : []) +
+          ['cpu', 'memory'].map(item,
            type(pod2) == map &&
-           [pod2.?requests[?item].orValue(dyn(null)) != null && type(pod2.requests) == map].all(hasValue,
-           hasValue &&
-           [pod2.?limits[?item].orValue(dyn(null)) != null && type(pod2.limits) == map].all(hasValue2,
-           hasValue2 &&
-           [(hasValue ? '%s'.format([pod2.requests[item]]) : '').trim()].all(text,
-           [!text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
-           [(hasValue2 ? '%s'.format([pod2.limits[item]]) : '').trim()].all(text2,
-           [!text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
-           (holds && isQuantity(text) && holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
-           (holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))))),
-           ['%s'.format([pod2.requests[item]])].map(text,
-           {'rule': 'pod-request-within-limit', 'path': '%s.requests.%s'.format([pod[1][1], item]), 'message': 'the request %s exceeds the limit %s'.format([text, '%s'.format([pod2.limits[item]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0]).filter(f, f != []) : [])
+           requests[?item].orValue(dyn(null)) != null &&
+           limits[?item].orValue(dyn(null)) != null &&
+           ['%s'.format([requests[item]]).trim()].all(text,
+           [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds,
+           ['%s'.format([limits[item]]).trim()].all(text2,
+           [text2.matches('[eE][-+]?0*[1-9][0-9]{3}')].all(holds2,
+           (!holds && isQuantity(text) && !holds2 && isQuantity(text2) ? quantity(text).compareTo(quantity(text2)) > 0 : false) &&
+           (!holds && isQuantity(text) ? quantity(text).asApproximateFloat() : 0.0) - (!holds2 && isQuantity(text2) ? quantity(text2).asApproximateFloat() : 0.0) >= 0.0009999)))),
+           ['%s'.format([requests[item]])].map(text,
+           ['pod-request-within-limit', '%s.requests.%s'.format([pod[1][1], item]), 'the request %s exceeds the limit %s'.format([text, '%s'.format([limits[item]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0])[0]).filter(f, f != []))
     - name: podResourceName
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.orValue(0)) == map),
-           [container[0][0]].map(container2,
-           (type(container2.resources.?requests.orValue(0)) == map ? [[container2.resources.requests, dyn('%s.resources.requests'.format([container[0][1]]))]] : []) +
-           (type(container2.resources.?limits.orValue(0)) == map ? [[container2.resources.limits, dyn('%s.resources.limits'.format([container[0][1]]))]] : []))[0].map(item,
+         variables.containers[side].map(group,
+          group.map(container, type(container[0].?resources.orValue(0)) == map,
+           [container[0].resources].map(resources,
+           (type(resources.?requests.orValue(0)) == map ? [[resources.requests, dyn('%s.resources.requests'.format([container[1]]))]] : []) +
+           (type(resources.?limits.orValue(0)) == map ? [[resources.limits, dyn('%s.resources.limits'.format([container[1]]))]] : []))[0].map(item,
            item[0].map(key,
            !key.matches('/|^(cpu|memory|ephemeral-storage)$|^hugepages-'),
-           {'rule': 'pod-resource-name', 'path': '%s.%s'.format([item[1], key]), 'message': 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain', 'value': string(key)})).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-resource-name', '%s.%s'.format([item[1], key]), 'is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain'] + [key])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podExtendedResource
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].all(container2, type(container2) == map && type(container2.?resources.?requests.orValue(0)) == map && type(container2.resources) == map),
-           [container[0][0]].map(container2,
-           [container2.resources].map(resources,
-           [resources.requests].map(requests,
+         variables.containers[side].map(group,
+          group.map(container,
+           type(container[0].?resources.?requests.orValue(0)) == map && type(container[0].resources) == map,
+           [container[0].resources.requests].map(requests,
+           [type(container[0].resources.?limits.orValue(0)) == map ? container[0].resources.limits : {}].map(limits,
            requests.map(key,
-           [requests[?key].orValue(dyn(null)) != null].all(hasValue,
-           hasValue &&
-           [resources.?limits[?key].orValue(dyn(null)) != null && type(resources.limits) == map].all(hasValue2,
-           hasValue2 && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
-           [(hasValue ? '%s'.format([requests[key]]) : '').trim()].all(text,
-           [(hasValue2 ? '%s'.format([resources.limits[key]]) : '').trim()].all(text2,
+           requests[?key].orValue(dyn(null)) != null &&
+           limits[?key].orValue(dyn(null)) != null && !(key in ['cpu', 'memory', 'ephemeral-storage']) &&
+           ['%s'.format([requests[key]]).trim()].all(text,
+           ['%s'.format([limits[key]]).trim()].all(text2,
            [!text.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text) && !text2.matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2)].all(holds,
-           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))))),
+           (holds ? quantity(text).compareTo(quantity(text2)) > 0 : false) || (holds ? quantity(text).compareTo(quantity(text2)) < 0 : false) && !key.contains('kubernetes.io/')))),
            ['%s'.format([requests[key]])].map(text,
-           {'rule': 'pod-extended-resource', 'path': '%s.resources.requests.%s'.format([container[0][1], key]),
-           'message': 'the request %s must equal the limit %s'.format([text, '%s'.format([resources.limits[key]])]),
-           'value': string(!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim())})[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-extended-resource', '%s.resources.requests.%s'.format([container[1], key]), 'the request %s must equal the limit %s'.format([text, '%s'.format([limits[key]])])] +
+           [!text.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text.trim()) ? '%.9f'.format([quantity(text.trim()).asApproximateFloat()]) : text.trim()])[0]))[0])[0]).filter(f, f != [])).filter(f, f != []))
     - name: podProbeHandler
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].map(container2,
+         variables.containers[side].map(group,
+          group.map(container,
            ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item,
-           type(container2) == map && type(container2[?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container2[item][?item2].orValue(dyn(null)) != null, 1)) != 1,
-           {'rule': 'pod-probe-handler', 'path': '%s.%s'.format([container[0][1], item]), 'message': 'needs exactly one of exec, httpGet, tcpSocket and grpc'}))[0]).filter(f, f != [])).filter(f, f != []) : [])
+           type(container[0][?item].orValue(dyn(0))) == map && size(['exec', 'httpGet', 'tcpSocket', 'grpc'].map(item2, container[0][item][?item2].orValue(dyn(null)) != null, 1)) != 1,
+           ['pod-probe-handler', '%s.%s'.format([container[1], item]), 'needs exactly one of exec, httpGet, tcpSocket and grpc'])).filter(f, f != [])).filter(f, f != []))
     - name: podProbeValues
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.containers[side].map(group,
-           group.map(container,
-           [container[0][0]].map(container2,
-           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container2) == map,
-           type(container2[?item].orValue(dyn(0))) == map ?
-           [container2[item]].map(value,
+         variables.containers[side].map(group,
+          group.map(container,
+           ['livenessProbe', 'readinessProbe', 'startupProbe'].map(item, type(container[0][?item].orValue(dyn(0))) == map,
+           [container[0][item]].map(value,
            ['httpGet', 'tcpSocket', 'grpc'].map(item2,
-           value[?item2].orValue(dyn(null)) != null && [type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0].all(port, port < 1 || port > 65535) &&
-           [type(value[item2].?port.orValue(0)) == string && type(value[item2]) == map ? value[item2].port : ''].all(port, !port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15),
-           {'rule': 'pod-probe-values', 'path': '%s.%s.%s.port'.format([container[0][1], item, item2]),
-           'message': '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value[item2].?port.orValue(null) != null && type(value[item2]) == map ? '%s'.format([value[item2].port]) : '']),
-           'value': string(type(value[item2].?port.orValue(null)) == int && type(value[item2]) == map ? value[item2].port : 0)}) +
+           value[?item2].orValue(dyn(null)) != null &&
+           [type(value[item2]) == map ? value[item2] : {}].all(value2,
+           [type(value2.?port.orValue(null)) == int ? value2.port : 0].all(port, port < 1 || port > 65535) &&
+           [type(value2.?port.orValue(0)) == string ? value2.port : ''].all(port, !port.matches('^([0-9]+-?)*[a-z](-?[a-z0-9])*$') || size(port) > 15)),
+           [type(value[item2]) == map ? value[item2] : {}].map(value2,
+           [value2.?port.orValue(null)].map(port,
+           ['pod-probe-values', '%s.%s.%s.port'.format([container[1], item, item2]),
+           '"%s" is no port; use a port\'s name, or a number from 1 to 65535 without quotes'.format([value2.?port.orValue(null) != null ? '%s'.format([port]) : ''])] + [port])[0])[0]) +
            (type(value.?successThreshold.orValue(null)) == int && value.successThreshold > 1 && item != 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.successThreshold'.format([container[0][1], item]), 'message': 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold]),
-           'value': string(value.successThreshold)}] : []) +
+           [['pod-probe-values', '%s.%s.successThreshold'.format([container[1], item]), 'is %s, but only a readiness probe can have more than 1'.format([value.successThreshold])] + [value.successThreshold]] : []) +
            (type(value.?terminationGracePeriodSeconds.orValue(null)) == int && item == 'readinessProbe' ?
-           [{'rule': 'pod-probe-values', 'path': '%s.%s.terminationGracePeriodSeconds'.format([container[0][1], item]), 'message': 'is not for readiness probes', 'value': string(value.terminationGracePeriodSeconds)}] : []))[0] : []))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-probe-values', '%s.%s.terminationGracePeriodSeconds'.format([container[1], item]), 'is not for readiness probes'] + [value.terminationGracePeriodSeconds]] : []))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: podInitProbe
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.initContainers.map(container, type(container) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?initContainers.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          pod[0][0].podTemplate.spec.initContainers.map(container, type(container) == map,
            ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].map(item,
            container[?item].orValue(dyn(null)) != null && 'Always' != container.?restartPolicy.orValue(null),
-           {'rule': 'pod-init-probe', 'path': '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[0][1], container.?name.orValue(pod[0][0].podTemplate.spec.initContainers.indexOf(container)), item]),
-           'message': 'needs restartPolicy: Always in an init container', 'value': string([dyn(container[item])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0])})).filter(f, f != [])).filter(f, f != []) : [])
+           ['pod-init-probe', '%s.podTemplate.spec.initContainers[%s].%s'.format([pod[0][1], container.?name.orValue(pod[0][0].podTemplate.spec.initContainers.indexOf(container)), item]),
+           'needs restartPolicy: Always in an init container'] + [container[item]])).filter(f, f != [])).filter(f, f != []))
     - name: podToleration
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.tolerations.map(toleration, type(toleration) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.tolerations.map(toleration, type(toleration) == map,
            [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
            (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].value'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           'message': '"%s" needs the operator Equal, not Exists'.format([toleration.value]), 'value': string(toleration.value)}] : []) +
+           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].value'.format([pod[0][1], spec.tolerations.indexOf(toleration)]), '"%s" needs the operator Equal, not Exists'.format([toleration.value])] +
+           [toleration.value]] : []) +
            (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) ?
-           [{'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           'message': 'is "%s"; use Exists, or with a key also Equal'.format([operator]), 'value': string(operator)}] : []))[0] +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int)) ?
-           [[type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
-           {'rule': 'pod-toleration', 'path': '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           'message': 'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect]), 'value': string(effect)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[0][1], spec.tolerations.indexOf(toleration)]), 'is "%s"; use Exists, or with a key also Equal'.format([operator])] +
+           [toleration.?operator.orValue(null)]] : []))[0] +
+           [type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int),
+           ['pod-toleration', '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[0][1], spec.tolerations.indexOf(toleration)]),
+           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect])] + [toleration.?effect.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podAffinity
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod, type(pod[0][0]) == map,
-           [pod[0][0]].map(pod2,
-           type(pod2.?podTemplate.orValue(0)) == map ?
-           [pod2.podTemplate].map(template,
-           type(template.?spec.orValue(0)) == map ?
-           [template.spec].map(spec,
-           [type(spec.?affinity.orValue(0)) == map].map(affinity,
-           affinity ?
-           [spec.affinity].map(affinity2,
-           dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity2[?item].orValue(dyn(0))) == map,
-           (type(affinity2[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?affinity.orValue(0)) == map && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec.affinity].map(affinity,
+          dyn(['nodeAffinity', 'podAffinity', 'podAntiAffinity'].map(item, type(affinity[?item].orValue(dyn(0))) == map,
+           (type(affinity[item].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity[item].requiredDuringSchedulingIgnoredDuringExecution.map(item2,
            type(item2) == map && (type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '') == '',
-           {'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[0][1], item, affinity2[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': 'is missing; name a node label such as kubernetes.io/hostname', 'value': string(type(item2.?topologyKey.orValue(0)) == string ? item2.topologyKey : '')}) : []) +
-           dyn(type(affinity2[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
-           affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
-           ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [[type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight,
-           {'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[0][1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': '%s is not from 1 to 100'.format([weight]), 'value': string(weight)})[0]] : []) +
-           (item != 'nodeAffinity' && (type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '') == '' ?
-           [{'rule': 'pod-affinity',
-           'path': '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[0][1], item, affinity2[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           'message': 'is missing; name a node label such as kubernetes.io/hostname',
-           'value': string(type(item2.?podAffinityTerm.?topologyKey.orValue(0)) == string && type(item2.podAffinityTerm) == map ? item2.podAffinityTerm.topologyKey : '')}] : [])).filter(f, f != []) : [])).filter(f, f != [])) +
-           (affinity ? '%s'.format([affinity2]) : '').findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
-           {'rule': 'pod-affinity', 'path': '%s.podTemplate.spec.affinity'.format([pod[0][1]]), 'message': 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])}))[0] : [])[0])[0] : [])[0] : [])[0]).filter(f, f != []) : [])
+           ['pod-affinity',
+           '%s.podTemplate.spec.affinity.%s.requiredDuringSchedulingIgnoredDuringExecution[%s].topologyKey'.format([pod[0][1], item, affinity[item].requiredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'is missing; name a node label such as kubernetes.io/hostname'] + [item2.?topologyKey.orValue(null)]) : []) +
+           dyn(type(affinity[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
+           affinity[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
+           [type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight, weight < 1 || weight > 100,
+           ['pod-affinity',
+           '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[0][1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           '%s is not from 1 to 100'.format([weight])] + [item2.?weight.orValue(null)]) +
+           [type(item2.?podAffinityTerm.orValue(0)) == map ? item2.podAffinityTerm : {}].map(term,
+           item != 'nodeAffinity' && (type(term.?topologyKey.orValue(0)) == string ? term.topologyKey : '') == '',
+           ['pod-affinity',
+           '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].podAffinityTerm.topologyKey'.format([pod[0][1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           'is missing; name a node label such as kubernetes.io/hostname'] + [term.?topologyKey.orValue(null)])).filter(f, f != []) : [])).filter(f, f != [])) +
+          '%s'.format([affinity]).findAll('\\{"key":"[^"]*", "operator":"(Not)?In"(, "values":(\\[\\]|null))?\\}').map(match,
+           ['pod-affinity', '%s.podTemplate.spec.affinity'.format([pod[0][1]]), 'In or NotIn on "%s" needs values'.format([match.split(':"', 2)[?1].orValue('').split('"', 2)[0]])]))[0]).filter(f, f != []))
     - name: podTopologySpread
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2, type(pod2) == map && type(pod2.?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map),
-           pod[0][0].podTemplate.spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
            ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           [{'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
-           'message': 'is missing', 'value': string(type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '')}] : []) +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           [[type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew,
-           {'rule': 'pod-topology-spread', 'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
-           'message': 'is %s; use 1 or more'.format([maxSkew]), 'value': string(maxSkew)})[0]] : []) +
-           (!((type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway']) ?
-           [[type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
-           {'rule': 'pod-topology-spread',
-           'path': '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
-           'message': '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable]), 'value': string(unsatisfiable)})[0]] : [])).filter(f, f != [])).filter(f, f != []) : [])
+           [['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]), 'is missing'] +
+           [constraint.?topologyKey.orValue(null)]] : []) +
+           [type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew, maxSkew < 1,
+           ['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]), 'is %s; use 1 or more'.format([maxSkew])] +
+           [constraint.?maxSkew.orValue(null)]) +
+           [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']),
+           ['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]),
+           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable])] + [constraint.?whenUnsatisfiable.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podDnsConfig
       expression: |-
         variables.sides.map(side,
-         variables.hasSpec2[side] ?
-          variables.pods[side].map(pod,
-           [pod[0][0]].all(pod2,
-           type(pod2) == map && type(pod2.?podTemplate.?spec.?dnsPolicy.orValue(0)) == string && type(pod2.podTemplate) == map && type(pod2.podTemplate.spec) == map && pod2.podTemplate.spec.dnsPolicy == 'None' &&
-           size(type(pod2.podTemplate.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod2.podTemplate.spec.dnsConfig) == map ? pod2.podTemplate.spec.dnsConfig.nameservers : []) == 0),
-           {'rule': 'pod-dns-config', 'path': '%s.podTemplate.spec.dnsPolicy'.format([pod[0][1]]), 'message': 'None needs dnsConfig.nameservers', 'value': string(pod[0][0].podTemplate.spec.dnsPolicy)}) : [])
+         variables.pods[side].map(pod,
+          type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?dnsPolicy.orValue(0)) == string && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map &&
+          pod[0][0].podTemplate.spec.dnsPolicy == 'None' &&
+          size(type(pod[0][0].podTemplate.spec.?dnsConfig.?nameservers.orValue(0)) == list && type(pod[0][0].podTemplate.spec.dnsConfig) == map ? pod[0][0].podTemplate.spec.dnsConfig.nameservers : []) == 0,
+          ['pod-dns-config', '%s.podTemplate.spec.dnsPolicy'.format([pod[0][1]]), 'None needs dnsConfig.nameservers'] + [pod[0][0].podTemplate.spec.dnsPolicy]))
     - name: shapeRows
       expression: |-
         [{'': 8}, {'': 1}, {'':0,'apiVersion':1,'fieldsType':1,'fieldsV1':10,'manager':1,'operation':1,'subresource':1,'time':1},
@@ -1546,93 +1393,104 @@ spec:
         [{'Elasticsearch':11009,'Kibana':11109,'ApmServer':11109,'Logstash':11109,'Beat':11309,'Agent':11509}[?string(dyn(object).kind)].orValue(0)].map(t0,
         variables.objects.map(subject, {?'spec': 'spec' in subject ? optional.of(subject['spec']) : optional.none()}).map(v0,
          v0.map(k,
-          !(type(v0[k]) == string ? rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) in [1, 5, 6, 7, 8] : v0[k] == null),
-          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(v0[k]) != list ? 12 : t).map(t1,
-           (t1 % 100 / 50 == 0 ? [v0[k]] : v0[k]).map(v1,
+          !(type(v0[k]) == string && rows[t0 / 100][?k].orValue(rows[t0 / 100]['']) == 1),
+          [v0[k]].map(x, x != null,
+          [rows[t0 / 100][?k].orValue(rows[t0 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t1,
+           (t1 % 100 / 50 == 0 ? [x] : x).map(v1,
            [type(v1) == map && t1 / 100 != 0 ?
            v1.map(k,
-           !(type(v1[k]) == string ? rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) in [1, 5, 6, 7, 8] : v1[k] == null),
-           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(v1[k]) != list ? 12 : t).map(t2,
-           (t2 % 100 / 50 == 0 ? [v1[k]] : v1[k]).map(v2,
+           !(type(v1[k]) == string && rows[t1 / 100][?k].orValue(rows[t1 / 100]['']) == 1),
+           [v1[k]].map(x, x != null,
+           [rows[t1 / 100][?k].orValue(rows[t1 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t2,
+           (t2 % 100 / 50 == 0 ? [x] : x).map(v2,
            [type(v2) == map && t2 / 100 != 0 ?
            v2.map(k,
-           !(type(v2[k]) == string ? rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) in [1, 5, 6, 7, 8] : v2[k] == null),
-           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(v2[k]) != list ? 12 : t).map(t3,
-           (t3 % 100 / 50 == 0 ? [v2[k]] : v2[k]).map(v3,
+           !(type(v2[k]) == string && rows[t2 / 100][?k].orValue(rows[t2 / 100]['']) == 1),
+           [v2[k]].map(x, x != null,
+           [rows[t2 / 100][?k].orValue(rows[t2 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t3,
+           (t3 % 100 / 50 == 0 ? [x] : x).map(v3,
            [type(v3) == map && t3 / 100 != 0 ?
            v3.map(k,
-           !(type(v3[k]) == string ? rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) in [1, 5, 6, 7, 8] : v3[k] == null),
-           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(v3[k]) != list ? 12 : t).map(t4,
-           (t4 % 100 / 50 == 0 ? [v3[k]] : v3[k]).map(v4,
+           !(type(v3[k]) == string && rows[t3 / 100][?k].orValue(rows[t3 / 100]['']) == 1),
+           [v3[k]].map(x, x != null,
+           [rows[t3 / 100][?k].orValue(rows[t3 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t4,
+           (t4 % 100 / 50 == 0 ? [x] : x).map(v4,
            [type(v4) == map && t4 / 100 != 0 ?
            v4.map(k,
-           !(type(v4[k]) == string ? rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) in [1, 5, 6, 7, 8] : v4[k] == null),
-           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(v4[k]) != list ? 12 : t).map(t5,
-           (t5 % 100 / 50 == 0 ? [v4[k]] : v4[k]).map(v5,
+           !(type(v4[k]) == string && rows[t4 / 100][?k].orValue(rows[t4 / 100]['']) == 1),
+           [v4[k]].map(x, x != null,
+           [rows[t4 / 100][?k].orValue(rows[t4 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t5,
+           (t5 % 100 / 50 == 0 ? [x] : x).map(v5,
            [type(v5) == map && t5 / 100 != 0 ?
            v5.map(k,
-           !(type(v5[k]) == string ? rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) in [1, 5, 6, 7, 8] : v5[k] == null),
-           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(v5[k]) != list ? 12 : t).map(t6,
-           (t6 % 100 / 50 == 0 ? [v5[k]] : v5[k]).map(v6,
+           !(type(v5[k]) == string && rows[t5 / 100][?k].orValue(rows[t5 / 100]['']) == 1),
+           [v5[k]].map(x, x != null,
+           [rows[t5 / 100][?k].orValue(rows[t5 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t6,
+           (t6 % 100 / 50 == 0 ? [x] : x).map(v6,
            [type(v6) == map && t6 / 100 != 0 ?
            v6.map(k,
-           !(type(v6[k]) == string ? rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) in [1, 5, 6, 7, 8] : v6[k] == null),
-           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(v6[k]) != list ? 12 : t).map(t7,
-           (t7 % 100 / 50 == 0 ? [v6[k]] : v6[k]).map(v7,
+           !(type(v6[k]) == string && rows[t6 / 100][?k].orValue(rows[t6 / 100]['']) == 1),
+           [v6[k]].map(x, x != null,
+           [rows[t6 / 100][?k].orValue(rows[t6 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t7,
+           (t7 % 100 / 50 == 0 ? [x] : x).map(v7,
            [type(v7) == map && t7 / 100 != 0 ?
            v7.map(k,
-           !(type(v7[k]) == string ? rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) in [1, 5, 6, 7, 8] : v7[k] == null),
-           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(v7[k]) != list ? 12 : t).map(t8,
-           (t8 % 100 / 50 == 0 ? [v7[k]] : v7[k]).map(v8,
+           !(type(v7[k]) == string && rows[t7 / 100][?k].orValue(rows[t7 / 100]['']) == 1),
+           [v7[k]].map(x, x != null,
+           [rows[t7 / 100][?k].orValue(rows[t7 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t8,
+           (t8 % 100 / 50 == 0 ? [x] : x).map(v8,
            [type(v8) == map && t8 / 100 != 0 ?
            v8.map(k,
-           !(type(v8[k]) == string ? rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) in [1, 5, 6, 7, 8] : v8[k] == null),
-           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(v8[k]) != list ? 12 : t).map(t9,
-           (t9 % 100 / 50 == 0 ? [v8[k]] : v8[k]).map(v9,
+           !(type(v8[k]) == string && rows[t8 / 100][?k].orValue(rows[t8 / 100]['']) == 1),
+           [v8[k]].map(x, x != null,
+           [rows[t8 / 100][?k].orValue(rows[t8 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t9,
+           (t9 % 100 / 50 == 0 ? [x] : x).map(v9,
            [type(v9) == map && t9 / 100 != 0 ?
            v9.map(k,
-           !(type(v9[k]) == string ? rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) in [1, 5, 6, 7, 8] : v9[k] == null),
-           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(v9[k]) != list ? 12 : t).map(t10,
-           (t10 % 100 / 50 == 0 ? [v9[k]] : v9[k]).map(v10,
+           !(type(v9[k]) == string && rows[t9 / 100][?k].orValue(rows[t9 / 100]['']) == 1),
+           [v9[k]].map(x, x != null,
+           [rows[t9 / 100][?k].orValue(rows[t9 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t10,
+           (t10 % 100 / 50 == 0 ? [x] : x).map(v10,
            [type(v10) == map && t10 / 100 != 0 ?
            v10.map(k,
-           !(type(v10[k]) == string ? rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) in [1, 5, 6, 7, 8] : v10[k] == null),
-           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(v10[k]) != list ? 12 : t).map(t11,
-           (t11 % 100 / 50 == 0 ? [v10[k]] : v10[k]).map(v11,
+           !(type(v10[k]) == string && rows[t10 / 100][?k].orValue(rows[t10 / 100]['']) == 1),
+           [v10[k]].map(x, x != null,
+           [rows[t10 / 100][?k].orValue(rows[t10 / 100][''])].map(t, t % 100 / 50 != 0 && type(x) != list ? 12 : t).map(t11,
+           (t11 % 100 / 50 == 0 ? [x] : x).map(v11,
            [type(v11) in allowed[t11 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t11, t10, t9, type(v11), strings.quote('%s'.format([v11]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : v10[k].indexOf(v11)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t11 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v11) == map && has(v11.name) ? v11.name : x.indexOf(v11)])))).join()).join())[0]).join()).join() :
            type(v10) in allowed[t10 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t10, t9, t8, type(v10), strings.quote('%s'.format([v10]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : v9[k].indexOf(v10)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t10 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v10) == map && has(v10.name) ? v10.name : x.indexOf(v10)])))).join()).join())[0]).join()).join() :
            type(v9) in allowed[t9 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t9, t8, t7, type(v9), strings.quote('%s'.format([v9]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : v8[k].indexOf(v9)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t9 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v9) == map && has(v9.name) ? v9.name : x.indexOf(v9)])))).join()).join())[0]).join()).join() :
            type(v8) in allowed[t8 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t8, t7, t6, type(v8), strings.quote('%s'.format([v8]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : v7[k].indexOf(v8)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t8 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v8) == map && has(v8.name) ? v8.name : x.indexOf(v8)])))).join()).join())[0]).join()).join() :
            type(v7) in allowed[t7 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t7, t6, t5, type(v7), strings.quote('%s'.format([v7]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : v6[k].indexOf(v7)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t7 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v7) == map && has(v7.name) ? v7.name : x.indexOf(v7)])))).join()).join())[0]).join()).join() :
            type(v6) in allowed[t6 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t6, t5, t4, type(v6), strings.quote('%s'.format([v6]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : v5[k].indexOf(v6)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t6 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v6) == map && has(v6.name) ? v6.name : x.indexOf(v6)])))).join()).join())[0]).join()).join() :
            type(v5) in allowed[t5 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t5, t4, t3, type(v5), strings.quote('%s'.format([v5]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : v4[k].indexOf(v5)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t5 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v5) == map && has(v5.name) ? v5.name : x.indexOf(v5)])))).join()).join())[0]).join()).join() :
            type(v4) in allowed[t4 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t4, t3, t2, type(v4), strings.quote('%s'.format([v4]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : v3[k].indexOf(v4)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t4 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v4) == map && has(v4.name) ? v4.name : x.indexOf(v4)])))).join()).join())[0]).join()).join() :
            type(v3) in allowed[t3 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t3, t2, t1, type(v3), strings.quote('%s'.format([v3]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : v2[k].indexOf(v3)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t3 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v3) == map && has(v3.name) ? v3.name : x.indexOf(v3)])))).join()).join())[0]).join()).join() :
            type(v2) in allowed[t2 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t2, t1, t0, type(v2), strings.quote('%s'.format([v2]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : v1[k].indexOf(v2)]))]))).join()).join()).join()).join() :
+           s.replace('\n', '\n\u000b' + strings.quote(t2 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v2) == map && has(v2.name) ? v2.name : x.indexOf(v2)])))).join()).join())[0]).join()).join() :
            type(v1) in allowed[t1 % 50] ? '' : '\n\t%s\t%s\t%s\t%s\t%s'.format([t1, t0, t0, type(v1), strings.quote('%s'.format([v1]))])].map(s, s != '',
-           s.replace('\n', '\n\u000b%s'.format([strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : v0[k].indexOf(v1)]))]))).join()).join()).join()).join()))[0])[0])[0]
+           s.replace('\n', '\n\u000b' + strings.quote(t1 % 100 / 50 == 0 ? k : '%s[%s]'.format([k, type(v1) == map && has(v1.name) ? v1.name : x.indexOf(v1)])))).join()).join())[0]).join()).join()))[0])[0])[0]
     - name: shapeFaults
       expression: |-
         variables.sides.map(side,
          [variables.shapeFaultLines[side].split('\n').filter(line, line != '')].map(lines,
          lines.map(line, line.split('\t')).map(parts,
           [parts[0].split('\u000b').map(step, size(step) > 2, step.substring(1, size(step) - 1))].map(steps,
-          int(parts[1]) % 50 == 0 ? {} :
-          {'rule': 'pod-field-types', 'path': steps.join('.').replace('.[', '['),
-           'message': parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
+          int(parts[1]) % 50 == 0 ? [] :
+          ['pod-field-types', steps.join('.').replace('.[', '['),
+           parts[4] == 'map' && int(parts[1]) >= 100 ? 'is nested too deeply to check' :
            'expected %s, got %s'.format([['', 'a string', 'an integer', 'a number', 'a boolean', 'an integer or a string', 'a quantity', 'a string, number or boolean', '', 'an object', 'a map', '', 'a list', ''][int(parts[1]) % 50],
            parts[4] in ['map', 'list'] ? 'a ' + parts[4] : parts[4] == 'string' ? parts[5] : parts[5].replace('"', '') + (int(parts[1]) % 50 == 1 ? '; quote it' : '')]),
-           'value': parts[4] in ['map', 'list'] ? '' : parts[5]})[0]).filter(f, size(f) > 0))[0])
+           parts[4] in ['map', 'list'] ? '' : parts[5]])[0]).filter(f, size(f) > 0))[0])
     - name: shapeFindings
       expression: |-
         variables.fitsAllRules ? variables.sides.map(side, [dyn(variables.shapeFaults)].map(rule, rule[side] != [], rule[side])) : [[], []]
@@ -1647,32 +1505,35 @@ spec:
          variables.sides.map(side,
           [dyn(variables.esVersionSupported), dyn(variables.esVersionMinimum), dyn(variables.esNameLength), dyn(variables.esNameWithoutDot), dyn(variables.esNodesetNameUnique), dyn(variables.esNodesetNameSyntax),
            dyn(variables.esStatefulsetNameLength), dyn(variables.esClaimName), dyn(variables.esRolesNotMixed), dyn(variables.esRolesNeed), dyn(variables.esConfigShape), dyn(variables.esSingleNodeDiscovery),
-           dyn(variables.esLogstashApiTls), dyn(variables.esSettingConflict), dyn(variables.esClaimMounted), dyn(variables.esClaimsFixed), dyn(variables.esSanIp), dyn(variables.esClientAuthNeedsTls),
-           dyn(variables.esRemoteApiKeyVersion), dyn(variables.esMonitoringVersion), dyn(variables.esMonitoringOneRef), dyn(variables.esKibanaMetricsRef), dyn(variables.esMonitoringRefShape),
-           dyn(variables.esRefShape), dyn(variables.esOneSource), dyn(variables.esLogstashClusterName), dyn(variables.esOneWorkload), dyn(variables.esBeatType), dyn(variables.esPodKeepsRunning),
-           dyn(variables.esLogstashService), dyn(variables.esServiceTemplate), dyn(variables.esAgentMode), dyn(variables.esAgentFleetServer), dyn(variables.esAgentOutputs), dyn(variables.esSelectorLabels),
-           dyn(variables.esZoneKeyConsistent), dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation), dyn(variables.podLabelSyntax),
-           dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict), dyn(variables.podVolumeName),
-           dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podVolumeFieldPath), dyn(variables.podMountPath), dyn(variables.podMountSubPath), dyn(variables.podMountPropagation),
-           dyn(variables.podPortNumber), dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource), dyn(variables.podEnvFieldPath),
-           dyn(variables.podQuantitySyntax), dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource), dyn(variables.podProbeHandler),
-           dyn(variables.podProbeValues), dyn(variables.podInitProbe), dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread), dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
+           dyn(variables.esLogstashApiTls), dyn(variables.esSettingConflict), dyn(variables.esClaimMounted), dyn(variables.esClaimsFixed), dyn(variables.esClaimsFixed2), dyn(variables.esSanIp),
+           dyn(variables.esClientAuthNeedsTls), dyn(variables.esRemoteApiKeyVersion), dyn(variables.esMonitoringVersion), dyn(variables.esMonitoringOneRef), dyn(variables.esKibanaMetricsRef),
+           dyn(variables.esMonitoringRefShape), dyn(variables.esRefShape), dyn(variables.esOneSource), dyn(variables.esLogstashClusterName), dyn(variables.esOneWorkload), dyn(variables.esBeatType),
+           dyn(variables.esPodKeepsRunning), dyn(variables.esLogstashService), dyn(variables.esServiceTemplate), dyn(variables.esAgentMode), dyn(variables.esAgentFleetServer), dyn(variables.esAgentOutputs),
+           dyn(variables.esSelectorLabels), dyn(variables.esZoneKeyConsistent), dyn(variables.esZoneAffinityDisjoint), dyn(variables.esNodeLabelsExposed), dyn(variables.esPauseAnnotation),
+           dyn(variables.podLabelSyntax), dyn(variables.podAnnotationKey), dyn(variables.podContainerName), dyn(variables.podContainerImage), dyn(variables.podPullPolicy), dyn(variables.podPrivilegeConflict),
+           dyn(variables.podVolumeName), dyn(variables.podVolumeSource), dyn(variables.podVolumeMode), dyn(variables.podVolumeFieldPath), dyn(variables.podMountPath), dyn(variables.podMountSubPath),
+           dyn(variables.podMountPropagation), dyn(variables.podPortNumber), dyn(variables.podPortName), dyn(variables.podHostPort), dyn(variables.podEnvName), dyn(variables.podEnvSource),
+           dyn(variables.podEnvFieldPath), dyn(variables.podQuantitySyntax), dyn(variables.podRequestWithinLimit), dyn(variables.podResourceName), dyn(variables.podExtendedResource),
+           dyn(variables.podProbeHandler), dyn(variables.podProbeValues), dyn(variables.podInitProbe), dyn(variables.podToleration), dyn(variables.podAffinity), dyn(variables.podTopologySpread),
+           dyn(variables.podDnsConfig)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
          (variables.shapeFindings[side] + variables.essentialFindings[side] + variables.ruleFindings[side]).map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: skippedRules
       expression: |-
         dyn(object).metadata.?annotations[?'vapsmith/skip'].orValue('').findAll('[a-z0-9-]+', 500)
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         size(variables.findingKeys[0]) + size(variables.findingKeys[1]) <= 200
@@ -1680,16 +1541,14 @@ spec:
       expression: |-
         variables.findings[0].filter(f,
          !(f.rule in dyn(variables.skippedRules)) &&
-         (oldObject == null ||
-          [f.rule + ' ' + f.?value.orValue('')].all(key,
-          !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key)))))
+         (oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key))))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -1698,7 +1557,7 @@ spec:
         oldObject == null && variables.skippedRules == [] ? variables.essentialFindings[0] == [] && variables.ruleFindings[0] == [] && variables.shapeFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack elasticsearch; `vapsmith check` lists the findings
+      message: breaks rules of the pack elasticsearch; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1709,7 +1568,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "89292079e8ff"
+    vapsmith/pack-version: "9ec190b265ff"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:
@@ -1732,7 +1591,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "89292079e8ff"
+    vapsmith/pack-version: "9ec190b265ff"
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: pod-security
-    vapsmith/policy-version: "6c934c6de4e0"
+    vapsmith/policy-version: "7a177ef93489"
   annotations:
     vapsmith/rules: not-privileged, capabilities-added, capabilities-dropped, no-privilege-escalation, run-as-non-root, proc-mount, host-namespaces, host-ports, volume-types, safe-sysctls, seccomp-profile, apparmor-profile, selinux-options
 spec:
@@ -23,35 +23,8 @@ spec:
           - UPDATE
         resources:
           - deployments
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - statefulsets
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - daemonsets
-        scope: "*"
-      - apiGroups:
-          - apps
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - replicasets
         scope: "*"
       - apiGroups:
@@ -73,15 +46,6 @@ spec:
           - UPDATE
         resources:
           - jobs
-        scope: "*"
-      - apiGroups:
-          - batch
-        apiVersions:
-          - v1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - cronjobs
         scope: "*"
       - apiGroups:
@@ -93,36 +57,11 @@ spec:
           - UPDATE
         resources:
           - rollouts
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - experiments
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysisruns
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
           - analysistemplates
+          - workflowtemplates
+          - cronworkflows
         scope: "*"
       - apiGroups:
           - elasticsearch.k8s.elastic.co
@@ -193,26 +132,6 @@ spec:
         resources:
           - workflows
         scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
-          - workflowtemplates
-        scope: "*"
-      - apiGroups:
-          - argoproj.io
-        apiVersions:
-          - v1alpha1
-        operations:
-          - CREATE
-          - UPDATE
-        resources:
-          - cronworkflows
-        scope: "*"
     namespaceSelector:
       matchExpressions:
         - key: pod-security.kubernetes.io/enforce
@@ -240,178 +159,176 @@ spec:
         oldObject == null ? [dyn(object)] : [dyn(object), dyn(oldObject)]
     - name: spec
       expression: |-
-        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+        variables.objects.map(subject, subject.?spec.orValue(null))
     - name: spec2
       expression: |-
-        variables.objects.map(subject, subject.?spec.orValue(null))
-    - name: holds
+        variables.objects.map(subject, type(subject.?spec.orValue(0)) == map ? subject.spec : {})
+    - name: isCronWorkflow
       expression: |-
         variables.objects.map(subject, subject.kind == 'CronWorkflow')
     - name: workflowSpec
       expression: |-
-        variables.sides.map(side, variables.spec[side].?workflowSpec.orValue(null))
+        variables.sides.map(side, variables.spec2[side].?workflowSpec.orValue(null))
+    - name: isDeploymentEtc
+      expression: |-
+        variables.objects.map(subject, subject.kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'Job', 'CronJob'])
     - name: spec3
       expression: |-
-        variables.objects.map(subject, type(dyn(oldObject).?spec.orValue(0)) == map ? dyn(oldObject).spec : {})
+        variables.objects.map(subject, dyn(oldObject).?spec.orValue(null))
     - name: spec4
       expression: |-
-        variables.objects.map(subject, dyn(oldObject).?spec.orValue(null))
+        variables.objects.map(subject, type(dyn(oldObject).?spec.orValue(0)) == map ? dyn(oldObject).spec : {})
     - name: workflowSpec2
       expression: |-
-        variables.sides.map(side, variables.spec3[side].?workflowSpec.orValue(null))
+        variables.sides.map(side, variables.spec4[side].?workflowSpec.orValue(null))
     - name: entry
       expression: |-
         variables.sides.map(side,
-         [[variables.spec[side].?template.?spec.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.spec : null].map(spec,
-          [spec != (variables.spec3[side].?template.?spec.orValue(null) != null && type(variables.spec3[side].template) == map ? variables.spec3[side].template.spec : null) ||
-           (variables.spec[side].?template.?metadata.?labels.orValue(null) != null && type(variables.spec[side].template) == map && type(variables.spec[side].template.metadata) == map ?
-           variables.spec[side].template.metadata.labels : null) !=
-           (variables.spec3[side].?template.?metadata.?labels.orValue(null) != null && type(variables.spec3[side].template) == map && type(variables.spec3[side].template.metadata) == map ?
-           variables.spec3[side].template.metadata.labels : null)].map(edited,
-          [dyn([variables.spec[side].?template.?metadata.orValue(null) != null && type(variables.spec[side].template) == map ? variables.spec[side].template.metadata : null, dyn('spec.template.metadata'), dyn(edited)]),
-           dyn([dyn(spec), dyn('spec.template.spec'), dyn(edited)])])[0])[0]])
+         [[type(variables.spec2[side].?template.orValue(0)) == map ? variables.spec2[side].template : {}].map(template,
+          [template.?spec.orValue(null)].map(spec,
+          [[type(variables.spec4[side].?template.orValue(0)) == map ? variables.spec4[side].template : {}].all(template2,
+           spec != template2.?spec.orValue(null) ||
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) !=
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null))].map(edited,
+          [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.template.metadata'), dyn(edited)]), dyn([dyn(spec), dyn('spec.template.spec'), dyn(edited)])])[0])[0])[0]])
     - name: templates
       expression: |-
         variables.sides.map(side,
-         (variables.objects[side].kind == 'CronJob' &&
-          type(variables.spec[side].?jobTemplate.?spec.?template.orValue(0)) == map && type(variables.spec[side].jobTemplate) == map && type(variables.spec[side].jobTemplate.spec) == map ?
-           [[variables.spec[side].jobTemplate.spec.template].map(template,
+         [variables.objects[side].kind == 'CronJob'].map(isCronJob,
+         (isCronJob && type(variables.spec2[side].?jobTemplate.?spec.?template.orValue(0)) == map && type(variables.spec2[side].jobTemplate) == map && type(variables.spec2[side].jobTemplate.spec) == map ?
+           [[variables.spec2[side].jobTemplate.spec.template].map(template,
            [template.?spec.orValue(null)].map(spec,
-           [spec !=
-           (variables.spec3[side].?jobTemplate.?spec.?template.?spec.orValue(null) != null && type(variables.spec3[side].jobTemplate) == map && type(variables.spec3[side].jobTemplate.spec) == map &&
-           type(variables.spec3[side].jobTemplate.spec.template) == map ? variables.spec3[side].jobTemplate.spec.template.spec : null) ||
+           [[type(variables.spec4[side].?jobTemplate.?spec.?template.orValue(0)) == map && type(variables.spec4[side].jobTemplate) == map && type(variables.spec4[side].jobTemplate.spec) == map ?
+           variables.spec4[side].jobTemplate.spec.template : {}].all(template2,
+           spec != template2.?spec.orValue(null) ||
            (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) !=
-           (variables.spec3[side].?jobTemplate.?spec.?template.?metadata.?labels.orValue(null) != null && type(variables.spec3[side].jobTemplate) == map && type(variables.spec3[side].jobTemplate.spec) == map &&
-           type(variables.spec3[side].jobTemplate.spec.template) == map && type(variables.spec3[side].jobTemplate.spec.template.metadata) == map ? variables.spec3[side].jobTemplate.spec.template.metadata.labels : null)].map(edited,
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.jobTemplate.spec.template.metadata'), dyn(edited)]), dyn([dyn(spec), dyn('spec.jobTemplate.spec.template.spec'), dyn(edited)])])[0])[0])[0]] : []) +
-         (variables.objects[side].kind != 'CronJob' && type(variables.spec[side].?template.orValue(0)) == map ? variables.entry[side] : []))
+         (!isCronJob && type(variables.spec2[side].?template.orValue(0)) == map ? variables.entry[side] : []))[0])
     - name: templates2
       expression: |-
         variables.sides.map(side,
-         (variables.holds[side] ?
-           [[dyn([variables.spec[side].?workflowSpec.?podMetadata.orValue(null) != null && type(variables.spec[side].workflowSpec) == map ? variables.spec[side].workflowSpec.podMetadata : null,
-           dyn('spec.workflowSpec.podMetadata'), dyn(false)]), dyn([dyn(variables.workflowSpec[side]), dyn('spec.workflowSpec'), dyn(variables.workflowSpec[side] != variables.workflowSpec2[side])])]] +
-           [type(variables.spec[side].?workflowSpec.?templates.orValue(0)) == list && type(variables.spec[side].workflowSpec) == map ? variables.spec[side].workflowSpec.templates : []].map(templates,
-           [type(variables.spec3[side].?workflowSpec.?templates.orValue(0)) == list && type(variables.spec3[side].workflowSpec) == map ? variables.spec3[side].workflowSpec.templates : []].map(templates2,
-           [variables.spec[side].?workflowSpec.?templates.orValue(null) != null && type(variables.spec[side].workflowSpec) == map ? variables.spec[side].workflowSpec.templates : null].map(templates3,
-           templates.map(template, type(template) == map,
-           [template.?name.orValue(templates3.indexOf(template))].map(name,
-           [templates != templates2 && !(template in dyn(templates2))].map(edited,
+         (variables.isCronWorkflow[side] ?
+           [type(variables.spec2[side].?workflowSpec.orValue(0)) == map ? variables.spec2[side].workflowSpec : {}].map(spec,
+           [[dyn([dyn(spec.?podMetadata.orValue(null)), dyn('spec.workflowSpec.podMetadata'), dyn(false)]),
+           dyn([dyn(variables.workflowSpec[side]), dyn('spec.workflowSpec'), dyn(variables.workflowSpec[side] != variables.workflowSpec2[side])])]] +
+           [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates2,
+           [type(variables.spec4[side].?workflowSpec.?templates.orValue(0)) == list && type(variables.spec4[side].workflowSpec) == map ? variables.spec4[side].workflowSpec.templates : []].map(templates3,
+           templates2.map(template, type(template) == map,
+           [template.?name.orValue(spec.?templates.orValue(null).indexOf(template))].map(name,
+           [templates2 != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.workflowSpec.templates[%s].metadata'.format([name])), dyn(edited)]),
            dyn([template, dyn('spec.workflowSpec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]))[0])[0])[0] : []) +
-         (!variables.holds[side] ?
+         (!variables.isCronWorkflow[side] ?
            [variables.objects[side].kind].map(kind,
-           [type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []].map(templates,
-           [variables.spec[side].?templates.orValue(null)].map(templates2,
-           [type(variables.spec3[side].?templates.orValue(0)) == list ? variables.spec3[side].templates : []].map(templates3,
-           (kind == 'Workflow' || kind == 'WorkflowTemplate' ?
-           [[dyn([dyn(variables.spec[side].?podMetadata.orValue(null)), dyn('spec.podMetadata'), dyn(false)]), dyn([dyn(variables.spec2[side]), dyn('spec'), dyn(variables.spec2[side] != variables.spec4[side])])]] +
-           templates.map(template, type(template) == map,
-           [template.?name.orValue(templates2.indexOf(template))].map(name,
-           [templates != templates3 && !(template in dyn(templates3))].map(edited,
+           [variables.spec2[side].?templates.orValue(null)].map(templates,
+           [type(variables.spec2[side].?templates.orValue(0)) == list ? variables.spec2[side].templates : []].map(templates2,
+           [kind in ['Workflow', 'WorkflowTemplate']].map(etc,
+           [type(variables.spec4[side].?templates.orValue(0)) == list ? variables.spec4[side].templates : []].map(templates3,
+           (etc ?
+           [[dyn([dyn(variables.spec2[side].?podMetadata.orValue(null)), dyn('spec.podMetadata'), dyn(false)]), dyn([dyn(variables.spec[side]), dyn('spec'), dyn(variables.spec[side] != variables.spec3[side])])]] +
+           templates2.map(template, type(template) == map,
+           [template.?name.orValue(templates.indexOf(template))].map(name,
+           [templates2 != templates3 && !(template in dyn(templates3))].map(edited,
            [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.templates[%s].metadata'.format([name])), dyn(edited)]), dyn([template, dyn('spec.templates[%s]'.format([name])), dyn(edited)])])[0])[0]) : []) +
-           (kind != 'Workflow' && kind != 'WorkflowTemplate' ?
-           (kind == 'Beat' || kind == 'Agent' ?
+           (!etc ?
+           (kind in ['Beat', 'Agent'] ?
            ['daemonSet', 'deployment', 'statefulSet'].map(item,
-           type(variables.objects[side].?spec[?item].?podTemplate.orValue(0)) == map && type(variables.objects[side].spec) == map && type(variables.objects[side].spec[item]) == map,
-           [variables.objects[side].spec[item].podTemplate].map(template,
+           type(variables.spec2[side][?item].?podTemplate.orValue(0)) == map && type(variables.spec2[side][item]) == map,
+           [variables.spec2[side][item].podTemplate].map(template,
            [template.?spec.orValue(null)].map(spec,
-           [!['daemonSet', 'deployment', 'statefulSet'].exists(item2,
-           spec ==
-           (dyn(oldObject).?spec[?item2].?podTemplate.?spec.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map && type(dyn(oldObject).spec[item2].podTemplate) == map ?
-           dyn(oldObject).spec[item2].podTemplate.spec : null) &&
+           [['daemonSet', 'deployment', 'statefulSet'].exists(item2,
+           [type(variables.spec4[side][?item2].?podTemplate.orValue(0)) == map && type(variables.spec4[side][item2]) == map ? variables.spec4[side][item2].podTemplate : {}].all(template2,
+           spec == template2.?spec.orValue(null) &&
            (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
-           (dyn(oldObject).?spec[?item2].?podTemplate.?metadata.?labels.orValue(null) != null && type(dyn(oldObject).spec) == map && type(dyn(oldObject).spec[item2]) == map &&
-           type(dyn(oldObject).spec[item2].podTemplate) == map && type(dyn(oldObject).spec[item2].podTemplate.metadata) == map ? dyn(oldObject).spec[item2].podTemplate.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(edited)]), dyn([dyn(spec), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(edited)])])[0])[0])[0]) : []) +
-           (kind != 'Beat' && kind != 'Agent' ?
-           ((kind == 'Kibana' || kind == 'ApmServer' || kind == 'Logstash') && type(variables.spec[side].?podTemplate.orValue(0)) == map ?
-           [[variables.spec[side].podTemplate.?spec.orValue(null)].map(spec,
-           [spec != (variables.spec3[side].?podTemplate.?spec.orValue(null) != null && type(variables.spec3[side].podTemplate) == map ? variables.spec3[side].podTemplate.spec : null) ||
-           (variables.spec[side].podTemplate.?metadata.?labels.orValue(null) != null && type(variables.spec[side].podTemplate.metadata) == map ? variables.spec[side].podTemplate.metadata.labels : null) !=
-           (variables.spec3[side].?podTemplate.?metadata.?labels.orValue(null) != null && type(variables.spec3[side].podTemplate) == map && type(variables.spec3[side].podTemplate.metadata) == map ?
-           variables.spec3[side].podTemplate.metadata.labels : null)].map(edited,
-           [dyn([dyn(variables.spec[side].podTemplate.?metadata.orValue(null)), dyn('spec.podTemplate.metadata'), dyn(edited)]), dyn([dyn(spec), dyn('spec.podTemplate.spec'), dyn(edited)])])[0])[0]] : []) +
-           (kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' ?
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.%s.podTemplate.metadata'.format([item])), dyn(!holds)]), dyn([dyn(spec), dyn('spec.%s.podTemplate.spec'.format([item])), dyn(!holds)])])[0])[0])[0]) : []) +
+           (!(kind in ['Beat', 'Agent']) ?
+           [kind in ['Kibana', 'ApmServer', 'Logstash']].map(etc2,
+           (etc2 && type(variables.spec2[side].?podTemplate.orValue(0)) == map ?
+           [[variables.spec2[side].podTemplate].map(template,
+           [template.?spec.orValue(null)].map(spec,
+           [[type(variables.spec4[side].?podTemplate.orValue(0)) == map ? variables.spec4[side].podTemplate : {}].all(template2,
+           spec != template2.?spec.orValue(null) ||
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) !=
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null))].map(edited,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.podTemplate.metadata'), dyn(edited)]), dyn([dyn(spec), dyn('spec.podTemplate.spec'), dyn(edited)])])[0])[0])[0]] : []) +
+           (!etc2 ?
            (kind == 'Elasticsearch' ?
-           [variables.spec[side].?nodeSets.orValue(null)].map(nodeSets,
-           [type(variables.spec3[side].?nodeSets.orValue(0)) == list ? variables.spec3[side].nodeSets : []].map(nodeSets2,
-           (type(variables.spec[side].?nodeSets.orValue(0)) == list ? variables.spec[side].nodeSets : []).map(nodeSet,
+           (type(variables.spec2[side].?nodeSets.orValue(0)) == list ? variables.spec2[side].nodeSets : []).map(nodeSet,
            type(nodeSet) == map && type(nodeSet.?podTemplate.orValue(0)) == map,
-           [nodeSet.?name.orValue(nodeSets.indexOf(nodeSet))].map(name,
-           [nodeSet.podTemplate.?spec.orValue(null)].map(spec,
-           [!nodeSets2.exists(nodeSet2,
-           spec == (nodeSet2.?podTemplate.?spec.orValue(null) != null && type(nodeSet2) == map && type(nodeSet2.podTemplate) == map ? nodeSet2.podTemplate.spec : null) &&
-           (nodeSet.podTemplate.?metadata.?labels.orValue(null) != null && type(nodeSet.podTemplate.metadata) == map ? nodeSet.podTemplate.metadata.labels : null) ==
-           (nodeSet2.?podTemplate.?metadata.?labels.orValue(null) != null && type(nodeSet2) == map && type(nodeSet2.podTemplate) == map && type(nodeSet2.podTemplate.metadata) == map ?
-           nodeSet2.podTemplate.metadata.labels : null))].map(edited,
-           [dyn([dyn(nodeSet.podTemplate.?metadata.orValue(null)), dyn('spec.nodeSets[%s].podTemplate.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec), dyn('spec.nodeSets[%s].podTemplate.spec'.format([name])), dyn(edited)])])[0])[0])[0]))[0])[0] : []) +
+           [nodeSet.podTemplate].map(template,
+           [nodeSet.?name.orValue(variables.spec2[side].?nodeSets.orValue(null).indexOf(nodeSet))].map(name,
+           [template.?spec.orValue(null)].map(spec,
+           [(type(variables.spec4[side].?nodeSets.orValue(0)) == list ? variables.spec4[side].nodeSets : []).exists(nodeSet2,
+           [type(nodeSet2.?podTemplate.orValue(0)) == map && type(nodeSet2) == map ? nodeSet2.podTemplate : {}].all(template2,
+           spec == template2.?spec.orValue(null) &&
+           (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.nodeSets[%s].podTemplate.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec), dyn('spec.nodeSets[%s].podTemplate.spec'.format([name])), dyn(!holds)])])[0])[0])[0])[0]) : []) +
            (kind != 'Elasticsearch' ?
-           (kind == 'AnalysisRun' || kind == 'AnalysisTemplate' ?
-           [variables.spec[side].?metrics.orValue(null)].map(metrics,
-           [type(variables.spec3[side].?metrics.orValue(0)) == list ? variables.spec3[side].metrics : []].map(metrics2,
-           (type(variables.spec[side].?metrics.orValue(0)) == list ? variables.spec[side].metrics : []).map(metric,
+           [kind in ['AnalysisRun', 'AnalysisTemplate']].map(etc3,
+           (etc3 ?
+           (type(variables.spec2[side].?metrics.orValue(0)) == list ? variables.spec2[side].metrics : []).map(metric,
            type(metric) == map && type(metric.?provider.?job.?spec.?template.orValue(0)) == map && type(metric.provider) == map && type(metric.provider.job) == map && type(metric.provider.job.spec) == map,
            [metric.provider.job.spec.template].map(template,
-           [metric.?name.orValue(metrics.indexOf(metric))].map(name,
+           [metric.?name.orValue(variables.spec2[side].?metrics.orValue(null).indexOf(metric))].map(name,
            [template.?spec.orValue(null)].map(spec,
-           [!metrics2.exists(metric2,
-           spec ==
-           (metric2.?provider.?job.?spec.?template.?spec.orValue(null) != null && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map && type(metric2.provider.job.spec) == map &&
-           type(metric2.provider.job.spec.template) == map ? metric2.provider.job.spec.template.spec : null) &&
+           [(type(variables.spec4[side].?metrics.orValue(0)) == list ? variables.spec4[side].metrics : []).exists(metric2,
+           [type(metric2.?provider.?job.?spec.?template.orValue(0)) == map && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map && type(metric2.provider.job.spec) == map ?
+           metric2.provider.job.spec.template : {}].all(template2,
+           spec == template2.?spec.orValue(null) &&
            (template.?metadata.?labels.orValue(null) != null && type(template.metadata) == map ? template.metadata.labels : null) ==
-           (metric2.?provider.?job.?spec.?template.?metadata.?labels.orValue(null) != null && type(metric2) == map && type(metric2.provider) == map && type(metric2.provider.job) == map &&
-           type(metric2.provider.job.spec) == map && type(metric2.provider.job.spec.template) == map && type(metric2.provider.job.spec.template.metadata) == map ?
-           metric2.provider.job.spec.template.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.metrics[%s].provider.job.spec.template.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec), dyn('spec.metrics[%s].provider.job.spec.template.spec'.format([name])), dyn(edited)])])[0])[0])[0])[0]))[0])[0] : []) +
-           (kind != 'AnalysisRun' && kind != 'AnalysisTemplate' ?
+           (template2.?metadata.?labels.orValue(null) != null && type(template2.metadata) == map ? template2.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.?metadata.orValue(null)), dyn('spec.metrics[%s].provider.job.spec.template.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec), dyn('spec.metrics[%s].provider.job.spec.template.spec'.format([name])), dyn(!holds)])])[0])[0])[0])[0]) : []) +
+           (!etc3 ?
            (kind == 'Experiment' ?
-           templates.map(template,
+           templates2.map(template,
            type(template) == map && type(template.?template.orValue(0)) == map,
-           [template.?name.orValue(templates2.indexOf(template))].map(name,
+           [template.?name.orValue(templates.indexOf(template))].map(name,
            [template.template.?spec.orValue(null)].map(spec,
-           [!templates3.exists(template2,
-           spec == (template2.?template.?spec.orValue(null) != null && type(template2) == map && type(template2.template) == map ? template2.template.spec : null) &&
+           [templates3.exists(template2,
+           [type(template2.?template.orValue(0)) == map && type(template2) == map ? template2.template : {}].all(template3,
+           spec == template3.?spec.orValue(null) &&
            (template.template.?metadata.?labels.orValue(null) != null && type(template.template.metadata) == map ? template.template.metadata.labels : null) ==
-           (template2.?template.?metadata.?labels.orValue(null) != null && type(template2) == map && type(template2.template) == map && type(template2.template.metadata) == map ? template2.template.metadata.labels : null))].map(edited,
-           [dyn([dyn(template.template.?metadata.orValue(null)), dyn('spec.templates[%s].template.metadata'.format([name])), dyn(edited)]),
-           dyn([dyn(spec), dyn('spec.templates[%s].template.spec'.format([name])), dyn(edited)])])[0])[0])[0]) : []) +
+           (template3.?metadata.?labels.orValue(null) != null && type(template3.metadata) == map ? template3.metadata.labels : null)))].map(holds,
+           [dyn([dyn(template.template.?metadata.orValue(null)), dyn('spec.templates[%s].template.metadata'.format([name])), dyn(!holds)]),
+           dyn([dyn(spec), dyn('spec.templates[%s].template.spec'.format([name])), dyn(!holds)])])[0])[0])[0]) : []) +
            (kind != 'Experiment' ?
-           (kind == 'Rollout' && type(variables.spec[side].?workloadRef.orValue(0)) != map && type(variables.spec[side].?template.orValue(0)) == map ? variables.entry[side] : []) +
-           (kind != 'Rollout' ? variables.templates[side] : []) : []) : []) : []) : []) : []) : []))[0])[0])[0])[0] : []))
-    - name: holds2
+           (kind == 'Rollout' && type(variables.spec2[side].?workloadRef.orValue(0)) != map && type(variables.spec2[side].?template.orValue(0)) == map ? variables.entry[side] : []) +
+           (kind != 'Rollout' ? variables.templates[side] : []) : []) : []))[0] : []) : []))[0] : []) : []))[0])[0])[0])[0])[0] : []))
+    - name: holds
       expression: |-
         variables.sides.map(side,
-         !variables.templates2[side].exists(item,
+         variables.templates2[side].exists(item,
           (type(item[1][0].?runtimeClassName.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].runtimeClassName : '') in dyn(variables.options[?'exemptRuntimeClasses'].orValue([]))))
     - name: entries
       expression: |-
         variables.sides.map(side,
          variables.templates2[side].map(item,
-          [item[1][0]].map(item2,
-          (type(item2.?initContainers.orValue(0)) == list && type(item2) == map ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-          (type(item2.?containers.orValue(0)) == list && type(item2) == map ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0]) +
-         (variables.objects[side].kind == 'Workflow' || variables.objects[side].kind == 'WorkflowTemplate' || variables.holds[side] ?
-           [variables.holds[side] ? 'spec.workflowSpec' : 'spec'].map(value,
-           [[variables.holds[side] ? variables.workflowSpec[side] : variables.spec2[side]].map(spec, type(spec) == map ? spec : {})[0]].map(spec,
-           [type(spec.?templates.orValue(0)) == list ? spec.templates : []].map(templates,
-           [spec.?templates.orValue(null)].map(templates2,
-           [[['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? variables.workflowSpec2[side] : variables.spec4[side]].map(spec2, type(spec2) == map ? spec2 : {})[0]].map(spec2, type(spec2.?templates.orValue(0)) == list ? spec2.templates : [])[0]].map(templates3,
-           [templates != templates3].map(holds,
-           templates.map(template, type(template) == map,
-           [holds && !(template in dyn(templates3))].map(edited,
-           [[type(template.?name.orValue(0)) == string ? template.name : ''].map(name, type(template.?name.orValue(0)) == string && size(name) <= 253 ? name : '…')[0]].map(name,
-           [template.?name.orValue(templates2.indexOf(template))].map(name2,
+          (type(item[1][0].?initContainers.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+          (type(item[1][0].?containers.orValue(0)) == list && type(item[1][0]) == map ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])) +
+         (variables.objects[side].kind in ['Workflow', 'WorkflowTemplate', 'CronWorkflow'] ?
+           [variables.isCronWorkflow[side] ? 'spec.workflowSpec' : 'spec'].map(value,
+           [variables.isCronWorkflow[side] ? variables.workflowSpec[side] : variables.spec[side]].map(spec,
+           [type(spec) == map ? spec : {}].map(spec2,
+           [type(spec2.?templates.orValue(0)) == list ? spec2.templates : []].map(templates2,
+           [['CronWorkflow' == dyn(oldObject).?kind.orValue(null) ? variables.workflowSpec2[side] : variables.spec3[side]].map(spec3, type(spec3.?templates.orValue(0)) == list && type(spec3) == map ? spec3.templates : [])[0]].map(templates3,
+           templates2.map(template, type(template) == map,
+           [!(templates2 == templates3) && !(template in dyn(templates3))].map(edited,
+           [type(template.?name.orValue(0)) == string && size(template.name) <= 253 ? template.name : '…'].map(name,
+           [template.?name.orValue(spec2.?templates.orValue(null).indexOf(template))].map(name2,
            (type(template.?container.orValue(0)) == map ? [[template.container, dyn('%s.templates[%s].container'.format([value, name2])), dyn(edited)]] : []) +
            (type(template.?script.orValue(0)) == map ? [[template.script, dyn('%s.templates[%s].script'.format([value, name2])), dyn(edited)]] : []))[0] +
            (type(template.?sidecars.orValue(0)) == list ? template.sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.templates[%s].sidecars[%s]'.format([value, name, sidecar.?name.orValue(template.sidecars.indexOf(sidecar))])), dyn(edited)]) +
-           (type(template.?containerSet.?containers.orValue(0)) == list && type(template.containerSet) == map ? template.containerSet.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(template.containerSet.containers.indexOf(container))])), dyn(edited)]))[0])[0]))[0])[0])[0])[0])[0])[0] : []))
+           [type(template.?containerSet.orValue(0)) == map ? template.containerSet : {}].map(set,
+           (type(set.?containers.orValue(0)) == list ? set.containers : []).map(container, type(container) == map,
+           [container, dyn('%s.templates[%s].containerSet.containers[%s]'.format([value, name, container.?name.orValue(set.containers.indexOf(container))])), dyn(edited)]))[0])[0])[0]))[0])[0])[0])[0])[0] : []))
     - name: entries2
       expression: |-
         variables.sides.map(side,
@@ -419,222 +336,164 @@ spec:
            type(item[1][0].?securityContext.orValue(0)) == map && type(item[1][0]) == map,
            [item[1][0].securityContext, dyn('%s.securityContext'.format([item[1][1]])), dyn(item[1][2])])] +
          variables.entries[side].map(group, group.map(item, type(item[0].?securityContext.orValue(0)) == map, [item[0].securityContext, dyn('%s.securityContext'.format([item[1]])), dyn(item[2])])))
-    - name: holds3
+    - name: labels
       expression: |-
-        variables.objects.map(subject,
-         'restricted' ==
-         (dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce'].orValue(dyn(null)) != null && type(dyn(namespaceObject).metadata) == map && type(dyn(namespaceObject).metadata.labels) == map ?
-           dyn(namespaceObject).metadata.labels['pod-security.kubernetes.io/enforce'] : null))
+        variables.objects.map(subject, type(dyn(namespaceObject).?metadata.?labels.orValue(0)) == map && type(dyn(namespaceObject).metadata) == map ? dyn(namespaceObject).metadata.labels : {})
+    - name: holds2
+      expression: |-
+        variables.sides.map(side, 'restricted' == variables.labels[side][?'pod-security.kubernetes.io/enforce'].orValue(dyn(null)))
     - name: value
       expression: |-
-        variables.objects.map(subject,
-         [[(type(dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce-version'].orValue(dyn(0))) == string && type(dyn(namespaceObject).metadata) == map &&
-           type(dyn(namespaceObject).metadata.labels) == map ? dyn(namespaceObject).metadata.labels['pod-security.kubernetes.io/enforce-version'] : '').split('v1.', 2)[?1].orValue('')].map(part, part == '' ? '999' : part)[0]].map(value, value.matches('^[-+]?0*[0-9]{1,18}$') ? int(value) : 0)[0])
-    - name: holds4
-      expression: |-
         variables.sides.map(side,
-         [variables.objects[side].kind].all(kind,
-         kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
-         !variables.holds[side])
-    - name: hasEnforce
+         [[(type(variables.labels[side][?'pod-security.kubernetes.io/enforce-version'].orValue(dyn(0))) == string ? variables.labels[side]['pod-security.kubernetes.io/enforce-version'] : '').split('v1.', 2)[?1].orValue('')].map(part, part == '' ? '999' : part)[0]].map(value, value.matches('^[-+]?0*[0-9]{1,18}$') ? int(value) : 0)[0])
+    - name: isElasticsearchEtc
       expression: |-
-        variables.objects.map(subject,
-         type(dyn(namespaceObject).?metadata.?labels[?'pod-security.kubernetes.io/enforce'].orValue(dyn(0))) == string && type(dyn(namespaceObject).metadata) == map &&
-         type(dyn(namespaceObject).metadata.labels) == map)
+        variables.objects.map(subject, subject.kind in ['Elasticsearch', 'Kibana', 'ApmServer', 'Logstash', 'Beat', 'Agent', 'Workflow', 'WorkflowTemplate', 'CronWorkflow'])
     - name: notPrivileged
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           dyn(variables.entries[side].map(group,
            group.map(item,
            type(item[0].?securityContext.?privileged.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.privileged,
-           {'rule': 'not-privileged', 'path': '%s.securityContext.privileged'.format([item[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].securityContext.privileged])})).filter(f, f != [])) +
+           [variables.isDeploymentEtc[side] && item[2] ? 'not-privileged edited' : 'not-privileged', '%s.securityContext.privileged'.format([item[1]]), 'must not be true'] + [item[0].securityContext.privileged])).filter(f, f != [])) +
           dyn(variables.entries2[side].map(group,
            group.map(item,
            type(item[0].?windowsOptions.?hostProcess.orValue(0)) == bool && type(item[0].windowsOptions) == map && item[0].windowsOptions.hostProcess,
-           {'rule': 'not-privileged', 'path': '%s.windowsOptions.hostProcess'.format([item[1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].windowsOptions.hostProcess])})).filter(f, f != [])) : [])
+           [variables.isDeploymentEtc[side] && item[2] ? 'not-privileged edited' : 'not-privileged', '%s.windowsOptions.hostProcess'.format([item[1]]), 'must not be true'] + [item[0].windowsOptions.hostProcess])).filter(f, f != [])) : [])
     - name: capabilitiesAdded
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           variables.entries[side].map(group,
            group.map(item,
            type(item[0].?securityContext.?capabilities.?add.orValue(0)) == list && type(item[0].securityContext) == map && type(item[0].securityContext.capabilities) == map,
            item[0].securityContext.capabilities.add.map(item2,
-           type(item2) == string &&
-           item2 != 'NET_BIND_SERVICE' &&
-           (!(item2 in ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']) || variables.holds3[side] && variables.value[side] >= 22) &&
+           type(item2) == string && item2 != 'NET_BIND_SERVICE' &&
+           (!(item2 in ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']) || variables.holds2[side] && variables.value[side] >= 22) &&
            !item2.contains('{{'),
-           {'rule': 'capabilities-added', 'path': '%s.securityContext.capabilities.add[%s]'.format([item[1], item[0].securityContext.capabilities.add.indexOf(item2)]),
-           'message': '"%s" may not be added at this level'.format([item2]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2])})).filter(f, f != [])).filter(f, f != []) : [])
+           [variables.isDeploymentEtc[side] && item[2] ? 'capabilities-added edited' : 'capabilities-added',
+           '%s.securityContext.capabilities.add[%s]'.format([item[1], item[0].securityContext.capabilities.add.indexOf(item2)]), '"%s" may not be added at this level'.format([item2])] + [item2])).filter(f, f != [])).filter(f, f != []) : [])
     - name: capabilitiesDropped
       expression: |-
         variables.sides.map(side,
-         variables.hasEnforce[side] && variables.holds2[side] && variables.holds3[side] && variables.value[side] >= 22 &&
-         [variables.objects[side].kind].all(kind,
-         kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
-         !variables.holds[side] ?
+         !variables.holds[side] && variables.holds2[side] && variables.value[side] >= 22 && !variables.isElasticsearchEtc[side] ?
           variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null)),
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
+           type(item[1][0]) == map && 'windows' != (item[1][0].?os.?name.orValue(null) != null && type(item[1][0].os) == map ? item[1][0].os.name : null),
+           ((type(item[1][0].?initContainers.orValue(0)) == list ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])).map(entry,
            !('ALL' in
            (type(entry[0].?securityContext.?capabilities.?drop.orValue(0)) == list && type(entry[0].securityContext) == map && type(entry[0].securityContext.capabilities) == map ?
            entry[0].securityContext.capabilities.drop : [])),
-           {'rule': 'capabilities-dropped', 'path': '%s.securityContext.capabilities.drop'.format([entry[1]]), 'message': 'must include "ALL"',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2], ''])})).filter(f, f != []) : [])
+           [variables.isDeploymentEtc[side] && entry[2] ? 'capabilities-dropped edited' : 'capabilities-dropped', '%s.securityContext.capabilities.drop'.format([entry[1]]), 'must include "ALL"'])).filter(f, f != []) : [])
     - name: noPrivilegeEscalation
       expression: |-
         variables.sides.map(side,
-         type(dyn(namespaceObject).?metadata.orValue(0)) == map ?
-          (type(dyn(namespaceObject).metadata.?labels.orValue(0)) == map ?
-           (variables.hasEnforce[side] ?
-           (variables.holds2[side] ?
-           (variables.holds3[side] ?
-           (variables.value[side] >= 8 ?
-           dyn(variables.entries[side].map(group,
+         !variables.holds[side] && variables.holds2[side] && variables.value[side] >= 8 ?
+          dyn(variables.entries[side].map(group,
            group.map(item,
            type(item[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) == bool && type(item[0].securityContext) == map && item[0].securityContext.allowPrivilegeEscalation,
-           {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([item[1]]), 'message': 'must be false',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2],
-           item[0].securityContext.allowPrivilegeEscalation])})).filter(f, f != [])) +
-           dyn(variables.holds4[side] ?
+           [variables.isDeploymentEtc[side] && item[2] ? 'no-privilege-escalation edited' : 'no-privilege-escalation', '%s.securityContext.allowPrivilegeEscalation'.format([item[1]]), 'must be false'] +
+           [item[0].securityContext.allowPrivilegeEscalation])).filter(f, f != [])) +
+          dyn(!variables.isElasticsearchEtc[side] ?
            variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null)),
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
+           type(item[1][0]) == map && 'windows' != (item[1][0].?os.?name.orValue(null) != null && type(item[1][0].os) == map ? item[1][0].os.name : null),
+           ((type(item[1][0].?initContainers.orValue(0)) == list ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])).map(entry,
            type(entry[0].?securityContext.?allowPrivilegeEscalation.orValue(0)) != bool || type(entry[0].securityContext) != map,
-           {'rule': 'no-privilege-escalation', 'path': '%s.securityContext.allowPrivilegeEscalation'.format([entry[1]]), 'message': 'must be set to false',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
-           true == (entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null)])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+           [variables.isDeploymentEtc[side] && entry[2] ? 'no-privilege-escalation edited' : 'no-privilege-escalation', '%s.securityContext.allowPrivilegeEscalation'.format([entry[1]]), 'must be set to false'] +
+           [entry[0].?securityContext.?allowPrivilegeEscalation.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.allowPrivilegeEscalation : null])).filter(f, f != []) : []) : [])
     - name: runAsNonRoot
       expression: |-
         variables.sides.map(side,
-         type(dyn(namespaceObject).?metadata.orValue(0)) == map ?
-          (type(dyn(namespaceObject).metadata.?labels.orValue(0)) == map ?
-           (variables.hasEnforce[side] ?
-           (variables.holds2[side] ?
-           (variables.holds3[side] ?
-           (!variables.templates2[side].exists(item, [item[1][0]].all(item2, type(item2.?hostUsers.orValue(0)) == bool && type(item2) == map && !item2.hostUsers)) || variables.value[side] < 35 ?
-           dyn(variables.entries2[side].map(group,
+         !variables.holds[side] && variables.holds2[side] &&
+         (!variables.templates2[side].exists(item, type(item[1][0].?hostUsers.orValue(0)) == bool && type(item[1][0]) == map && !item[1][0].hostUsers) || variables.value[side] < 35) ?
+          dyn(variables.entries2[side].map(group,
            group.map(item,
-           [item[0]].map(item2,
-           (type(item2.?runAsNonRoot.orValue(0)) == bool && !item2.runAsNonRoot ?
-           [{'rule': 'run-as-non-root', 'path': '%s.runAsNonRoot'.format([item[1]]), 'message': 'must not be false',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2.runAsNonRoot])}] : []) +
-           (type(item2.?runAsUser.orValue(null)) == int && item2.runAsUser == 0 && variables.value[side] >= 23 ?
-           [{'rule': 'run-as-non-root', 'path': '%s.runAsUser'.format([item[1]]), 'message': 'must not be 0',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item2.runAsUser])}] : []))[0]).filter(f, f != [])).filter(f, f != [])) +
-           dyn(variables.holds4[side] ?
+           (type(item[0].?runAsNonRoot.orValue(0)) == bool && !item[0].runAsNonRoot ?
+           [[variables.isDeploymentEtc[side] && item[2] ? 'run-as-non-root edited' : 'run-as-non-root', '%s.runAsNonRoot'.format([item[1]]), 'must not be false'] + [item[0].runAsNonRoot]] : []) +
+           (type(item[0].?runAsUser.orValue(null)) == int && item[0].runAsUser == 0 && variables.value[side] >= 23 ?
+           [[variables.isDeploymentEtc[side] && item[2] ? 'run-as-non-root edited' : 'run-as-non-root', '%s.runAsUser'.format([item[1]]), 'must not be 0'] + [item[0].runAsUser]] : [])).filter(f, f != [])).filter(f, f != [])) +
+          dyn(!variables.isElasticsearchEtc[side] ?
            variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && (type(item2.?securityContext.?runAsNonRoot.orValue(0)) != bool || type(item2.securityContext) != map)),
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
+           type(item[1][0]) == map && (type(item[1][0].?securityContext.?runAsNonRoot.orValue(0)) != bool || type(item[1][0].securityContext) != map),
+           ((type(item[1][0].?initContainers.orValue(0)) == list ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])).map(entry,
            type(entry[0].?securityContext.?runAsNonRoot.orValue(0)) != bool || type(entry[0].securityContext) != map,
-           {'rule': 'run-as-non-root', 'path': '%s.securityContext.runAsNonRoot'.format([entry[1]]), 'message': 'must be set to true, here or for the pod',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2],
-           true == (entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null)])})).filter(f, f != []) : []) : []) : []) : []) : []) : []) : [])
+           [variables.isDeploymentEtc[side] && entry[2] ? 'run-as-non-root edited' : 'run-as-non-root', '%s.securityContext.runAsNonRoot'.format([entry[1]]), 'must be set to true, here or for the pod'] +
+           [entry[0].?securityContext.?runAsNonRoot.orValue(null) != null && type(entry[0].securityContext) == map ? entry[0].securityContext.runAsNonRoot : null])).filter(f, f != []) : []) : [])
     - name: procMount
       expression: |-
         variables.sides.map(side,
-         type(variables.objects[side].?spec.orValue(0)) == map &&
-         (variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-          variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') &&
+         variables.isDeploymentEtc[side] &&
          !variables.templates[side].exists(item,
           (type(item[1][0].?runtimeClassName.orValue(0)) == string && type(item[1][0]) == map ? item[1][0].runtimeClassName : '') in dyn(variables.options[?'exemptRuntimeClasses'].orValue([]))) &&
-         (variables.holds3[side] || !variables.templates[side].exists(item, [item[1][0]].all(item2, type(item2.?hostUsers.orValue(0)) == bool && type(item2) == map && !item2.hostUsers)) ||
-          variables.value[side] < 35) ?
+         (variables.holds2[side] || !variables.templates[side].exists(item, type(item[1][0].?hostUsers.orValue(0)) == bool && type(item[1][0]) == map && !item[1][0].hostUsers) || variables.value[side] < 35) ?
           variables.templates[side].map(item, type(item[1][0]) == map,
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
+           ((type(item[1][0].?initContainers.orValue(0)) == list ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])).map(entry,
            type(entry[0].?securityContext.?procMount.orValue(0)) == string && type(entry[0].securityContext) == map && entry[0].securityContext.procMount == 'Unmasked',
-           {'rule': 'proc-mount', 'path': '%s.securityContext.procMount'.format([entry[1]]), 'message': 'must be "Default"', 'value': '%s %s'.format([entry[2], entry[0].securityContext.procMount])})).filter(f, f != []) : [])
+           [entry[2] ? 'proc-mount edited' : 'proc-mount', '%s.securityContext.procMount'.format([entry[1]]), 'must be "Default"'] + [entry[0].securityContext.procMount])).filter(f, f != []) : [])
     - name: hostNamespaces
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           variables.templates2[side].map(item, type(item[1][0]) == map,
            [item[1][0]].map(item2,
            (type(item2.?hostNetwork.orValue(0)) == bool && item2.hostNetwork ?
-           [{'rule': 'host-namespaces', 'path': '%s.hostNetwork'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostNetwork])}] : []) +
+           [[variables.isDeploymentEtc[side] && item[1][2] ? 'host-namespaces edited' : 'host-namespaces', '%s.hostNetwork'.format([item[1][1]]), 'must not be true'] + [item2.hostNetwork]] : []) +
            (type(item2.?hostPID.orValue(0)) == bool && item2.hostPID ?
-           [{'rule': 'host-namespaces', 'path': '%s.hostPID'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostPID])}] : []) +
+           [[variables.isDeploymentEtc[side] && item[1][2] ? 'host-namespaces edited' : 'host-namespaces', '%s.hostPID'.format([item[1][1]]), 'must not be true'] + [item2.hostPID]] : []) +
            (type(item2.?hostIPC.orValue(0)) == bool && item2.hostIPC ?
-           [{'rule': 'host-namespaces', 'path': '%s.hostIPC'.format([item[1][1]]), 'message': 'must not be true',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], item2.hostIPC])}] : []))[0]).filter(f, f != []) : [])
+           [[variables.isDeploymentEtc[side] && item[1][2] ? 'host-namespaces edited' : 'host-namespaces', '%s.hostIPC'.format([item[1][1]]), 'must not be true'] + [item2.hostIPC]] : []))[0]).filter(f, f != []) : [])
     - name: hostPorts
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           variables.entries[side].map(group,
            group.map(item, type(item[0].?ports.orValue(0)) == list,
            item[0].ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
-           {'rule': 'host-ports', 'path': '%s.ports[%s].hostPort'.format([item[1], port.?name.orValue(item[0].ports.indexOf(port))]), 'message': 'must not be set; use a Service',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], port.hostPort])})).filter(f, f != [])).filter(f, f != []) : [])
+           [variables.isDeploymentEtc[side] && item[2] ? 'host-ports edited' : 'host-ports', '%s.ports[%s].hostPort'.format([item[1], port.?name.orValue(item[0].ports.indexOf(port))]),
+           'must not be set; use a Service'] + [port.hostPort])).filter(f, f != [])).filter(f, f != []) : [])
     - name: volumeTypes
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           [('\u0001' +
            variables.entries[side].map(group,
            group.map(item, (type(item[0].?volumeMounts.orValue(0)) == list ? item[0].volumeMounts : []).map(mount, type(mount) == map, '\u0000' + (type(mount.?name.orValue(0)) == string ? mount.name : '')))).map(group, group.map(group2, group2.join()).join()).join()).split('\u0000')].map(parts,
           variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && type(item2.?volumes.orValue(0)) == list),
+           type(item[1][0]) == map && type(item[1][0].?volumes.orValue(0)) == list,
            item[1][0].volumes.map(volume,
            type(volume) == map &&
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].all(name,
-           (type(variables.spec[side].?volumeClaimTemplates.orValue(0)) != list ||
-           !variables.spec[side].volumeClaimTemplates.exists(template,
+           (type(variables.spec2[side].?volumeClaimTemplates.orValue(0)) != list ||
+           !variables.spec2[side].volumeClaimTemplates.exists(template,
            type(template) == map && (type(template.?metadata.?name.orValue(0)) == string && type(template.metadata) == map ? template.metadata.name : '') == name)) &&
-           (variables.objects[side].kind != 'Workflow' && variables.objects[side].kind != 'WorkflowTemplate' && !variables.holds[side] || name in dyn(parts))),
+           (!(variables.objects[side].kind in ['Workflow', 'WorkflowTemplate', 'CronWorkflow']) || name in dyn(parts))),
            volume.map(key,
            volume[?key].orValue(dyn(null)) != null &&
            (key == 'hostPath' ||
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo', 'glusterfs', 'iscsi', 'nfs', 'photonPersistentDisk',
-           'portworxVolume', 'quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'] && variables.holds3[side]),
-           {'rule': 'volume-types', 'path': '%s.volumes[%s].%s'.format([item[1][1], volume.?name.orValue(item[1][0].volumes.indexOf(volume)), key]),
-           'message': 'is not allowed at this level; use a persistentVolumeClaim',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2],
-           [dyn(volume[key])].map(value, type(value) == map || type(value) == list ? '' : '%s'.format([value]))[0]])})).filter(f, f != [])))[0].filter(f, f != []) : [])
+           'portworxVolume', 'quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'] && variables.holds2[side]),
+           [variables.isDeploymentEtc[side] && item[1][2] ? 'volume-types edited' : 'volume-types', '%s.volumes[%s].%s'.format([item[1][1], volume.?name.orValue(item[1][0].volumes.indexOf(volume)), key]),
+           'is not allowed at this level; use a persistentVolumeClaim'] + [volume[key]])).filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: safeSysctls
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           variables.templates2[side].map(item,
-           [item[1][0]].all(item2, type(item2) == map && type(item2.?securityContext.?sysctls.orValue(0)) == list && type(item2.securityContext) == map),
+           type(item[1][0]) == map && type(item[1][0].?securityContext.?sysctls.orValue(0)) == list && type(item[1][0].securityContext) == map,
            item[1][0].securityContext.sysctls.map(sysctl,
            type(sysctl) == map &&
            [type(sysctl.?name.orValue(0)) == string ? sysctl.name : ''].all(name,
@@ -643,82 +502,63 @@ spec:
            (!(name in ['net.ipv4.ip_local_reserved_ports']) || variables.value[side] < 27) &&
            (!(name in ['net.ipv4.tcp_fin_timeout', 'net.ipv4.tcp_keepalive_intvl', 'net.ipv4.tcp_keepalive_probes', 'net.ipv4.tcp_keepalive_time']) || variables.value[side] < 29) &&
            (!(name in ['net.ipv4.tcp_rmem', 'net.ipv4.tcp_wmem']) || variables.value[side] < 32) && (!(name in ['net.ipv4.tcp_notsent_lowat', 'net.ipv4.tcp_slow_start_after_idle']) || variables.value[side] < 37)),
-           [type(sysctl.?name.orValue(0)) == string ? sysctl.name : ''].map(name,
-           {'rule': 'safe-sysctls', 'path': '%s.securityContext.sysctls[%s].name'.format([item[1][1], sysctl.?name.orValue(item[1][0].securityContext.sysctls.indexOf(sysctl))]),
-           'message': '"%s" is not a safe sysctl'.format([name]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[1][2], name])})[0])).filter(f, f != []) : [])
+           [variables.isDeploymentEtc[side] && item[1][2] ? 'safe-sysctls edited' : 'safe-sysctls',
+           '%s.securityContext.sysctls[%s].name'.format([item[1][1], sysctl.?name.orValue(item[1][0].securityContext.sysctls.indexOf(sysctl))]),
+           '"%s" is not a safe sysctl'.format([type(sysctl.?name.orValue(0)) == string ? sysctl.name : ''])] + [sysctl.?name.orValue(null)])).filter(f, f != []) : [])
     - name: seccompProfile
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
-          (variables.value[side] >= 19 ?
-           dyn(variables.entries2[side].map(group,
+         !variables.holds[side] && variables.value[side] >= 19 ?
+          dyn(variables.entries2[side].map(group,
            group.map(item,
-           type(item[0].?seccompProfile.?type.orValue(0)) == string && type(item[0].seccompProfile) == map &&
-           [item[0].seccompProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
-           {'rule': 'seccomp-profile', 'path': '%s.seccompProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].seccompProfile.type]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].seccompProfile.type])})).filter(f, f != [])) +
-           dyn(variables.hasEnforce[side] && variables.holds3[side] &&
-           [variables.objects[side].kind].all(kind,
-           kind != 'Elasticsearch' && kind != 'Kibana' && kind != 'ApmServer' && kind != 'Logstash' && kind != 'Beat' && kind != 'Agent' && kind != 'Workflow' && kind != 'WorkflowTemplate') &&
-           !variables.holds[side] ?
+           type(item[0].?seccompProfile.?type.orValue(0)) == string && type(item[0].seccompProfile) == map && !(item[0].seccompProfile.type in ['', 'RuntimeDefault', 'Localhost']) &&
+           !item[0].seccompProfile.type.contains('{{'),
+           [variables.isDeploymentEtc[side] && item[2] ? 'seccomp-profile edited' : 'seccomp-profile', '%s.seccompProfile.type'.format([item[1]]),
+           '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].seccompProfile.type])] + [item[0].seccompProfile.type])).filter(f, f != [])) +
+          dyn(variables.holds2[side] && !variables.isElasticsearchEtc[side] ?
            variables.templates2[side].map(item,
-           [item[1][0]].all(item2,
-           type(item2) == map && 'windows' != (item2.?os.?name.orValue(null) != null && type(item2.os) == map ? item2.os.name : null) &&
-           (type(item2.?securityContext.?seccompProfile.orValue(0)) != map || type(item2.securityContext) != map)),
-           [item[1][0]].map(item2,
-           (type(item2.?initContainers.orValue(0)) == list ? item2.initContainers : []).map(container, type(container) == map,
-           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item2.initContainers.indexOf(container))])), dyn(item[1][2])]) +
-           (type(item2.?containers.orValue(0)) == list ? item2.containers : []).map(container, type(container) == map,
-           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item2.containers.indexOf(container))])), dyn(item[1][2])]))[0].map(entry,
+           type(item[1][0]) == map && 'windows' != (item[1][0].?os.?name.orValue(null) != null && type(item[1][0].os) == map ? item[1][0].os.name : null) &&
+           (type(item[1][0].?securityContext.?seccompProfile.orValue(0)) != map || type(item[1][0].securityContext) != map),
+           ((type(item[1][0].?initContainers.orValue(0)) == list ? item[1][0].initContainers : []).map(container, type(container) == map,
+           [container, dyn('%s.initContainers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].initContainers.indexOf(container))])), dyn(item[1][2])]) +
+           (type(item[1][0].?containers.orValue(0)) == list ? item[1][0].containers : []).map(container, type(container) == map,
+           [container, dyn('%s.containers[%s]'.format([item[1][1], container.?name.orValue(item[1][0].containers.indexOf(container))])), dyn(item[1][2])])).map(entry,
            type(entry[0].?securityContext.?seccompProfile.orValue(0)) != map || type(entry[0].securityContext) != map,
-           {'rule': 'seccomp-profile', 'path': '%s.securityContext.seccompProfile'.format([entry[1]]), 'message': 'must be set, here or for the pod, as to { type: "RuntimeDefault" }',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && entry[2], ''])})).filter(f, f != []) : []) : []) : [])
+           [variables.isDeploymentEtc[side] && entry[2] ? 'seccomp-profile edited' : 'seccomp-profile', '%s.securityContext.seccompProfile'.format([entry[1]]),
+           'must be set, here or for the pod, as to { type: "RuntimeDefault" }'])).filter(f, f != []) : []) : [])
     - name: apparmorProfile
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           dyn(variables.entries2[side].map(group,
            group.map(item,
-           type(item[0].?appArmorProfile.?type.orValue(0)) == string && type(item[0].appArmorProfile) == map &&
-           [item[0].appArmorProfile.type].all(type2, !(type2 in ['', 'RuntimeDefault', 'Localhost']) && !type2.contains('{{')),
-           {'rule': 'apparmor-profile', 'path': '%s.appArmorProfile.type'.format([item[1]]), 'message': '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].appArmorProfile.type]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], item[0].appArmorProfile.type])})).filter(f, f != [])) +
+           type(item[0].?appArmorProfile.?type.orValue(0)) == string && type(item[0].appArmorProfile) == map && !(item[0].appArmorProfile.type in ['', 'RuntimeDefault', 'Localhost']) &&
+           !item[0].appArmorProfile.type.contains('{{'),
+           [variables.isDeploymentEtc[side] && item[2] ? 'apparmor-profile edited' : 'apparmor-profile', '%s.appArmorProfile.type'.format([item[1]]),
+           '"%s" is not allowed; use RuntimeDefault, Localhost'.format([item[0].appArmorProfile.type])] + [item[0].appArmorProfile.type])).filter(f, f != [])) +
           dyn(variables.templates2[side].map(item,
-           [item[0][0]].all(item2, type(item2) == map && type(item2.?annotations.orValue(0)) == map),
-           [item[0][0]].map(item2,
-           [item2.annotations].map(annotations,
+           type(item[0][0]) == map && type(item[0][0].?annotations.orValue(0)) == map,
+           [item[0][0].annotations].map(annotations,
            annotations.map(key,
-           type(annotations[?key].orValue(dyn(0))) == string && key.startsWith('container.apparmor.security.beta.kubernetes.io/') &&
-           [annotations[key]].all(value, !value.matches('^(runtime/default$|localhost/|$)') && !value.contains('{{')),
-           {'rule': 'apparmor-profile', 'path': '%s.annotations.%s'.format([item[0][1], key]), 'message': '"%s" is not allowed; use runtime/default or localhost/…'.format([annotations[key]]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[0][2], annotations[key]])}))[0])[0]).filter(f, f != [])) : [])
+           type(annotations[?key].orValue(dyn(0))) == string && key.startsWith('container.apparmor.security.beta.kubernetes.io/') && !annotations[key].matches('^(runtime/default$|localhost/|$)') &&
+           !annotations[key].contains('{{'),
+           [variables.isDeploymentEtc[side] && item[0][2] ? 'apparmor-profile edited' : 'apparmor-profile', '%s.annotations.%s'.format([item[0][1], key]),
+           '"%s" is not allowed; use runtime/default or localhost/…'.format([annotations[key]])] + [annotations[key]]))[0]).filter(f, f != [])) : [])
     - name: selinuxOptions
       expression: |-
         variables.sides.map(side,
-         variables.holds2[side] ?
+         !variables.holds[side] ?
           variables.entries2[side].map(group,
            group.map(item, type(item[0].?seLinuxOptions.orValue(0)) == map,
-           [item[0]].map(item2,
-           [item2.seLinuxOptions].map(options,
-           (type(options.?type.orValue(0)) == string &&
-           [options.type].all(type2, (type2 != 'container_engine_t' || variables.value[side] < 31) && !(type2 in ['', 'container_t', 'container_init_t', 'container_kvm_t']) && !type2.contains('{{')) ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.type'.format([item[1]]), 'message': '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type]),
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.type])}] : []) +
+           [item[0].seLinuxOptions].map(options,
+           (type(options.?type.orValue(0)) == string && (options.type != 'container_engine_t' || variables.value[side] < 31) && !(options.type in ['', 'container_t', 'container_init_t', 'container_kvm_t']) &&
+           !options.type.contains('{{') ?
+           [[variables.isDeploymentEtc[side] && item[2] ? 'selinux-options edited' : 'selinux-options', '%s.seLinuxOptions.type'.format([item[1]]),
+           '"%s" is not allowed; use container_t, container_init_t, container_kvm_t'.format([options.type])] + [options.type]] : []) +
            (type(options.?user.orValue(0)) == string && options.user != '' ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.user'.format([item[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.user])}] : []) +
+           [[variables.isDeploymentEtc[side] && item[2] ? 'selinux-options edited' : 'selinux-options', '%s.seLinuxOptions.user'.format([item[1]]), 'must not be set'] + [options.user]] : []) +
            (type(options.?role.orValue(0)) == string && options.role != '' ?
-           [{'rule': 'selinux-options', 'path': '%s.seLinuxOptions.role'.format([item[1]]), 'message': 'must not be set',
-           'value': '%s %s'.format([(variables.objects[side].kind == 'Deployment' || variables.objects[side].kind == 'StatefulSet' || variables.objects[side].kind == 'DaemonSet' || variables.objects[side].kind == 'ReplicaSet' ||
-           variables.objects[side].kind == 'ReplicationController' || variables.objects[side].kind == 'Job' || variables.objects[side].kind == 'CronJob') && item[2], options.role])}] : []))[0])[0]).filter(f, f != [])).filter(f, f != []) : [])
+           [[variables.isDeploymentEtc[side] && item[2] ? 'selinux-options edited' : 'selinux-options', '%s.seLinuxOptions.role'.format([item[1]]), 'must not be set'] + [options.role]] : []))[0]).filter(f, f != [])).filter(f, f != []) : [])
     - name: ruleFindings
       expression: |-
         variables.sides.map(side,
@@ -729,29 +569,29 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.ruleFindings[side].map(f,
-          (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           (type(f) == list ? f : [f]).map(f,
-           '%s\t%s\t%s\n'.format([f.rule, side == 1 ? '\t' : [f.path, f.message].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'), strings.quote(f.?value.orValue(''))])).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts, {'rule': parts[0], 'path': parts[1], 'message': parts[2], 'value': parts[3]}))
+          (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           (type(f[0]) == list ? f : [f]).map(f,
+           '%s\t%s\t%s\n'.format([f[0], side == 1 ? '\t' : [f[1], f[2]].map(part, part.replace('\t', '\u000b').replace('\n', '\u000b')).join('\t'),
+           strings.quote(f[0] + '=' + [f[?3].orValue('')].map(v, type(v) != map && type(v) != list && optional.ofNonZeroValue(v).hasValue(), '%s'.format([v])).join())])).join()).join()).join()).join().split('\n').map(line, line != '', line.split('\t')).map(parts,
+          {'rule': parts[0].split(' ')[0], 'path': string(parts[1]), 'message': string(parts[2]), 'key': parts[3]}))
     - name: findingKeys
       expression: |-
-        variables.findings.map(all, all.map(f, f.rule + ' ' + f.?value.orValue('')))
+        variables.findings.map(all, all.map(f, f.key))
     - name: areCounted
       expression: |-
         variables.findingKeys[0] != variables.findingKeys[1]
     - name: newFindings
       expression: |-
         variables.findings[0].filter(f,
-         oldObject == null ||
-         [f.rule + ' ' + f.?value.orValue('')].all(key,
-         !(key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findingKeys[0].filter(other, other == key)) > size(variables.findingKeys[1].filter(other, other == key))))
+         oldObject == null || !(f.key in dyn(variables.findingKeys[1])) || variables.areCounted && size(variables.findings[0].filter(g, g.key == f.key)) > size(variables.findings[1].filter(g, g.key == f.key)))
     - name: positions
       expression: |-
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
     - name: lines
       expression: |-
         [variables.positions.map(i, i < size(variables.newFindings), variables.newFindings[i]).map(f,
-          '%s [%s]'.format([[f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': '), f.rule]))].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
+          [f.path, f.message].map(text, (size(text) > 400 ? text.substring(0, 200) + '…' + text.substring(size(text) - 200) : text).findAll('[^\\p{C}\\p{Zl}\\p{Zp}]+').join(' ')).join(': ') + ' [' + f.rule + ']')].map(all, variables.positions.map(i, i < size(all) && all.indexOf(all[i]) == i, all[i]))[0]
     - name: shownLines
       expression: |-
         [variables.lines.map(line, size(bytes(line)) + 2)].map(sizes, variables.positions.map(i, i < size(sizes) && variables.positions.map(j, j <= i, sizes[j]).sum() <= 4900, variables.lines[i]))[0]
@@ -760,7 +600,7 @@ spec:
         oldObject == null ? variables.ruleFindings[0] == [] : variables.newFindings == []
       messageExpression: |-
         variables.shownLines.join('; ') + [size(variables.lines) - size(variables.shownLines) + [size(variables.newFindings) - 50, 0].max()].map(more, more > 0, '; and %s more'.format([more])).join()
-      message: breaks rules of the pack pod-security; `vapsmith check` lists the findings
+      message: breaks rules of the pack pod-security; see `vapsmith check`
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -771,7 +611,7 @@ metadata:
     app.kubernetes.io/name: pod-security
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: f6d5e3b0e24a
+    vapsmith/pack-version: "7280ae4f79e5"
 spec:
   policyName: vapsmith-pod-security
   validationActions:
