@@ -7,9 +7,9 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "33fc42836172"
+    vapsmith/policy-version: aa93313b7c3b
   annotations:
-    vapsmith/rules: inline-depth, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
+    vapsmith/rules: inline-depth, inline-if-run, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
   failurePolicy: Ignore
   matchConstraints:
@@ -89,15 +89,22 @@ spec:
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))]] +
+           [templates.map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.name) && type(item.inline.name) == string ? item.inline.name : '') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <=
+           1].map(holds,
            templates.map(template,
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
            group.map(item,
-           type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
+           type(item) == map && has(item.inline) && type(item.inline) == map && ((has(item.inline.name) && type(item.inline.name) == string ? item.inline.name : '') != '' || holds) &&
+           (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
            ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
            (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).map(group2,
-           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))].map(lists,
+           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))[0])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
@@ -197,6 +204,7 @@ spec:
          (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map ||
           (!has(spec.entrypoint) || type(spec.entrypoint) != string || spec.entrypoint == '' || spec.entrypoint in dyn(names)) &&
           (!has(spec.onExit) || type(spec.onExit) != string || spec.onExit == '' || spec.onExit in dyn(names)))) &&
+        [size(templates2.map(template, type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') == '', 1)) <= 1].all(holds,
         [(((has(spec.volumes) && type(spec.volumes) == list ? spec.volumes : []) + (has(defaults.volumes) && type(defaults.volumes) == list ? defaults.volumes : [])).map(volume, type(volume) == map, volume.?name.orValue(null)) +
           (has(spec.volumeClaimTemplates) && type(spec.volumeClaimTemplates) == list ? spec.volumeClaimTemplates : []).map(template, type(template) == map,
            has(template.metadata) && template.?metadata.?name.orValue(null) != null && type(template.metadata) == map ? template.metadata.name : null)).filter(volumeName, type(volumeName) == string)].all(names2,
@@ -207,8 +215,9 @@ spec:
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
            group.all(item,
            type(item) != map ||
-           (item.?inline.orValue(null) == null || !(type(item.inline) == map ? '%s'.format([item.inline]) : '').contains('inline')) &&
-           (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
+           (!has(item.template) || type(item.template) != string || (has(template.name) && type(template.name) == string ? template.name : '') != '' || holds ||
+           item.template.contains('{{') && (!item.template.matches('{{ *(item|steps|tasks)') || (has(template.name) && type(template.name) == string ? template.name : '') == '') || item.template == '' ||
+           item.template in dyn(names)) && (!has(item.onExit) || type(item.onExit) != string || item.onExit.contains('{{') || item.onExit == '' || item.onExit in dyn(names)) &&
            (!has(item.arguments) || type(item.?arguments.?parameters.orValue(0)) != list || type(item.arguments) != map ||
            item.arguments.parameters.all(parameter,
            type(parameter) != map || ['value', 'default'].all(item2, parameter[?item2].orValue(dyn(null)) == null || type(parameter[item2]) != list && type(parameter[item2]) != map))) &&
@@ -299,13 +308,18 @@ spec:
           (!has(template.initContainers) || type(template.initContainers) != list ||
            template.initContainers.all(container2,
            type(container2) != map ||
-           [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds,
-           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || 'Always' == container2.?restartPolicy.orValue(null) || holds)))) &&
+           [(has(container2.restartPolicy) && type(container2.restartPolicy) == string ? container2.restartPolicy : '').contains('{{')].all(holds2,
+           ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'].all(item, container2[?item].orValue(dyn(null)) == null || 'Always' == container2.?restartPolicy.orValue(null) || holds2)))) &&
           (!has(template.sidecars) || type(template.sidecars) != list) && (!has(template.containerSet) || type(template.containerSet) != map) &&
           size(has(template.initContainers) && type(template.initContainers) == list ? template.initContainers : []) <= 1 &&
           (!has(template.initContainers) || type(template.initContainers) != list ||
            template.initContainers.all(container2,
-           type(container2) != map || (has(container2.name) && type(container2.name) == string ? container2.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && 'main' != container2.?name.orValue(null))))))) &&
+           type(container2) != map || (has(container2.name) && type(container2.name) == string ? container2.name : '').matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') && 'main' != container2.?name.orValue(null))))) &&
+         ((has(template.name) && type(template.name) == string ? template.name : '') != '' || holds ||
+          (!has(template.container) || type(template.container) != map || (has(template.container.image) && type(template.container.image) == string ? template.container.image : '') != '' ||
+           (has(defaults.container) && type(defaults.?container.?image.orValue(0)) == string && type(defaults.container) == map ? defaults.container.image : '') != '') &&
+          (!has(template.script) || type(template.script) != map || (has(template.script.image) && type(template.script.image) == string ? template.script.image : '') != '' ||
+           (has(defaults.script) && type(defaults.?script.?image.orValue(0)) == string && type(defaults.script) == map ? defaults.script.image : '') != ''))))) &&
         ([?spec.?podMetadata] + templates2.map(template, type(template) == map, template.?metadata.orValue(null))).all(item,
          type(item) != map || item.?labels.orValue(null) == null || !(type(item.labels) == map ? '%s'.format([item.labels]) : '').matches('"workflows\\.argoproj\\.io\\/(completed|workflow)":')) &&
         ([?spec.?templateDefaults] + templates2 + [spec]).all(setting,
@@ -316,32 +330,16 @@ spec:
           type(item) != string || item.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || item.matches('^([-+]?[0-9]+)?$|[{][{]')) &&
          (!has(setting.memoize) || type(setting.?memoize.?maxAge.orValue(0)) != string || type(setting.memoize) != map || setting.memoize.maxAge == '' ||
           setting.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') || setting.memoize.maxAge.contains('{{'))) &&
-        (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
-         spec.arguments.parameters.all(parameter,
-          type(parameter) != map ||
-          ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map) &&
-          (!(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) ||
-           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') &&
-           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
-           (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
-           (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' || has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
-           (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
-           (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
-           (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
-           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '')))) && (!has(spec.metrics) || type(spec.metrics) != map) &&
-        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] || !text2.contains('workflow.parameters.') ||
-         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
-         spec.all(key,
-          spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
-          '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
-           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
-           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json'))))) &&
         (!templates3 ||
          [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
          [text2.matches('{{ *(input|output|step|task|workflows|arguments)[.]')].all(holds,
          [!text2.matches('{{ *=') && !text2.contains('xpression":')].all(holds2,
          templates.all(template,
           type(template) != map ||
+          ((!has(template.dag) || type(template.dag) != map) && (!has(template.steps) || type(template.steps) != list) ||
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).all(group,
+           group.all(item, type(item) != map || item.?inline.orValue(null) == null || !(type(item.inline) == map ? '%s'.format([item.inline]) : '').contains('inline')))) &&
           (!holds ||
            '%s'.format([template]).findAll('{{.*?}}').all(match,
            match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim().contains('{{') ||
@@ -362,7 +360,27 @@ spec:
            (!match3.matches('^(inputs|workflow)\\.parameters[.[]') ||
            [dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+')), dyn(match3.split('parameters', 2)[?1].orValue('').find('[-\\w]+').split('-', 2)[0])].exists(item, match3.startsWith('inputs') ? item in dyn(names3) : item in dyn(names2) || item == 'json') ||
            holds4 || (match3.startsWith('inputs') ? holds3 : object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'])) &&
-           !match3.matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]'))))))))))))))))))))))
+           !match3.matches('(^|^(steps|tasks)\\.\\w+\\.)((steps|tasks)\\.\\w+-|(inputs|outputs|workflow)\\.(parameters|artifacts)\\.\\w+-[a-zA-Z])|^\\.outputs\\.\\w+\\.\\w+-[a-zA-Z]')))))))))))))) &&
+        (!has(spec.arguments) || type(spec.?arguments.?parameters.orValue(0)) != list || type(spec.arguments) != map ||
+         spec.arguments.parameters.all(parameter,
+          type(parameter) != map ||
+          ['value', 'default'].all(item, parameter[?item].orValue(dyn(null)) == null || type(parameter[item]) != list && type(parameter[item]) != map) &&
+          (!(object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']) ||
+           (has(parameter.name) && type(parameter.name) == string ? parameter.name : '').matches('^[-\\w]+$') &&
+           (!has(parameter.valueFrom) || type(parameter.valueFrom) != map ||
+           (has(parameter.valueFrom.configMapKeyRef) && type(parameter.valueFrom.configMapKeyRef) == map ||
+           (has(parameter.valueFrom.event) && type(parameter.valueFrom.event) == string ? parameter.valueFrom.event : '') != '' || has(parameter.valueFrom.supplied) && type(parameter.valueFrom.supplied) == map) &&
+           (has(parameter.valueFrom.path) && type(parameter.valueFrom.path) == string ? parameter.valueFrom.path : '') +
+           (has(parameter.valueFrom.jsonPath) && type(parameter.valueFrom.jsonPath) == string ? parameter.valueFrom.jsonPath : '') +
+           (has(parameter.valueFrom.parameter) && type(parameter.valueFrom.parameter) == string ? parameter.valueFrom.parameter : '') +
+           (has(parameter.valueFrom.expression) && type(parameter.valueFrom.expression) == string ? parameter.valueFrom.expression : '') == '')))) && (!has(spec.metrics) || type(spec.metrics) != map) &&
+        (has(spec.workflowTemplateRef) && type(spec.workflowTemplateRef) == map || object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate'] || !text2.contains('workflow.parameters.') ||
+         [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map, has(parameter.name) && type(parameter.name) == string ? parameter.name : '')].all(names2,
+         spec.all(key,
+          spec[?key].orValue(dyn(null)) == null || key == 'templates' ||
+          '%s'.format([spec[key]]).findAll('{{.*?}}').all(match,
+           [match.split('{{', 2)[?1].orValue('').split('}}', 2)[0].trim()].all(parts,
+           parts.contains('{{') || !parts.startsWith('workflow.parameters.') || parts.split('parameters.', 2)[?1].orValue('') in dyn(names2) || parts.split('parameters.', 2)[?1].orValue('') == 'json')))))))))))))
   variables:
     - name: options
       expression: |-
@@ -461,15 +479,17 @@ spec:
     - name: inlineTemplates2
       expression: |-
         variables.sides.map(side,
+         [variables.inlineTemplates[side].map(group, group.map(group2, group2.map(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <=
+          1].map(holds,
          variables.inlineTemplates[side].map(group,
           group.map(group2,
            group2.map(template,
-           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+           ((type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || holds) && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
            ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
            (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
-           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))
+           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])
     - name: allTemplates
       expression: |-
         variables.sides.map(side,
@@ -488,15 +508,6 @@ spec:
     - name: arguments
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?arguments.orValue(0)) == map ? variables.workflowSpec3[side].arguments : {})
-    - name: calls
-      expression: |-
-        variables.sides.map(side,
-         variables.allTemplates[side].map(template,
-          type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
-          [[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
-           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
-          (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
-           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
     - name: volumeClaimTemplates
       expression: |-
         variables.sides.map(side, variables.workflowSpec3[side].?volumeClaimTemplates.orValue(null))
@@ -551,6 +562,15 @@ spec:
            type(template.?steps.orValue(0)) != list && type(template.?dag.orValue(0)) != map && type(template.?suspend.orValue(0)) != map && type(template.?http.orValue(0)) != map &&
            type(template.?plugin.orValue(0)) != map && (type(template.?podSpecPatch.orValue(0)) == string ? template.podSpecPatch : '') == '',
            '<' + (type(template.?name.orValue(0)) == string ? template.name : '') + '>') : []).join(''))
+    - name: calls
+      expression: |-
+        variables.sides.map(side,
+         variables.allTemplates[side].map(template,
+          type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+          [[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
+          (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))))
     - name: podTemplates
       expression: |-
         variables.sides.map(side,
@@ -610,6 +630,30 @@ spec:
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group5,
            group5.map(item, type(item[0].?inline.orValue(0)) == map, ['inline-depth', '%s.inline'.format([item[1]]), 'is nested too deeply to be checked; make it a named template'])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
+    - name: inlineIfRun
+      expression: |-
+        variables.sides.map(side,
+         [variables.options[?'defaultTemplates'].orValue([])].map(options,
+         [size(variables.allTemplates[side].map(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '', 1)) <= 1].map(holds,
+         variables.allTemplates[side].map(template,
+          (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '' && !holds,
+          [type(template[0].?name.orValue(0)) == string ? template[0].name : ''].map(name,
+          dyn(type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list ?
+           ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
+           (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
+           (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
+           step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group,
+           group.map(item,
+           type(item[0].?template.orValue(0)) == string && (!item[0].template.contains('{{') || item[0].template.matches('{{ *(item|steps|tasks)') && name != '') && !(item[0].template in dyn(options)) &&
+           item[0].template != '' && !(item[0].template in dyn(variables.names[side])),
+           ['inline-if-run', '%s.template'.format([item[1]]), 'no template named "%s"'.format([item[0].template])] + [item[0].template])).filter(f, f != []) : []) +
+          (!('image' in dyn(variables.options[?'defaultFields'].orValue([]))) && !(name in dyn(options)) ?
+           (type(template[0].?container.orValue(0)) == map && (type(template[0].container.?image.orValue(0)) == string ? template[0].container.image : '') == '' &&
+           (type(variables.templateDefaults[side].?container.?image.orValue(0)) == string && type(variables.templateDefaults[side].container) == map ? variables.templateDefaults[side].container.image : '') == '' ?
+           [['inline-if-run', '%s.container.image'.format([template[1]]), 'is missing'] + [template[0].container.?image.orValue(null)]] : []) +
+           (type(template[0].?script.orValue(0)) == map && (type(template[0].script.?image.orValue(0)) == string ? template[0].script.image : '') == '' &&
+           (type(variables.templateDefaults[side].?script.?image.orValue(0)) == string && type(variables.templateDefaults[side].script) == map ? variables.templateDefaults[side].script.image : '') == '' ?
+           [['inline-if-run', '%s.script.image'.format([template[1]]), 'is missing'] + [template[0].script.?image.orValue(null)]] : []) : []))[0]))[0])[0].filter(f, f != []))
     - name: hookTemplateDefined
       expression: |-
         variables.sides.map(side,
@@ -1294,12 +1338,12 @@ spec:
       expression: |-
         variables.fitsAllRules ?
          variables.sides.map(side,
-          [dyn(variables.inlineDepth), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText), dyn(variables.sidecarImage),
-           dyn(variables.volumeDefined), dyn(variables.podAdditionClash), dyn(variables.specMetric), dyn(variables.librarySpec), dyn(variables.librarySpec2), dyn(variables.podIfRun), dyn(variables.podIfRun2),
-           dyn(variables.podIfRun3), dyn(variables.podIfRun4), dyn(variables.podIfRun5), dyn(variables.podIfRun6), dyn(variables.podIfRun7), dyn(variables.podIfRun8), dyn(variables.podIfRun9),
-           dyn(variables.podIfRun10), dyn(variables.podIfRun11), dyn(variables.podIfRun12), dyn(variables.podIfRun13), dyn(variables.podIfRun14), dyn(variables.podIfRun15), dyn(variables.podIfRun16),
-           dyn(variables.podIfRun17), dyn(variables.failsIfReached), dyn(variables.failsIfReached2), dyn(variables.specVariable), dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo),
-           dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
+          [dyn(variables.inlineDepth), dyn(variables.inlineIfRun), dyn(variables.hookTemplateDefined), dyn(variables.hookInputsSupplied), dyn(variables.taskHookExpression), dyn(variables.parameterValueText),
+           dyn(variables.sidecarImage), dyn(variables.volumeDefined), dyn(variables.podAdditionClash), dyn(variables.specMetric), dyn(variables.librarySpec), dyn(variables.librarySpec2),
+           dyn(variables.podIfRun), dyn(variables.podIfRun2), dyn(variables.podIfRun3), dyn(variables.podIfRun4), dyn(variables.podIfRun5), dyn(variables.podIfRun6), dyn(variables.podIfRun7),
+           dyn(variables.podIfRun8), dyn(variables.podIfRun9), dyn(variables.podIfRun10), dyn(variables.podIfRun11), dyn(variables.podIfRun12), dyn(variables.podIfRun13), dyn(variables.podIfRun14),
+           dyn(variables.podIfRun15), dyn(variables.podIfRun16), dyn(variables.podIfRun17), dyn(variables.failsIfReached), dyn(variables.failsIfReached2), dyn(variables.specVariable),
+           dyn(variables.variableRootTypo), dyn(variables.expressionRootTypo), dyn(variables.expressionParameterDefined), dyn(variables.expressionHyphen)].map(rule, rule[side] != [], rule[side])) : [[], []]
     - name: findings
       expression: |-
         variables.sides.map(side,
@@ -1354,7 +1398,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1377,7 +1421,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

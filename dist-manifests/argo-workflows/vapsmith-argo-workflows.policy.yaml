@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "0bcb5809abfc"
+    vapsmith/policy-version: e81e437f0095
   annotations:
     vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
@@ -253,15 +253,18 @@ spec:
         [object.kind == 'CronWorkflow' ? object.spec.?workflowSpec.orValue(null) : object.spec].all(spec,
         type(spec) == map && (!has(object.metadata.name) || type(object.metadata.name) != string || object.kind == 'CronWorkflow' || size(object.metadata.name) <= 63) &&
         [object.kind in ['WorkflowTemplate', 'ClusterWorkflowTemplate']].all(etc,
-        [spec.?templates.orValue([]) +
+        [spec.?templates.orValue([])].all(templates,
+        [templates +
          ((object.kind == 'CronWorkflow' ? (has(object.spec.workflowSpec) ? '%s'.format([object.spec.workflowSpec]) : '') : text).contains('inline') ?
-           [dyn([[spec.?templates.orValue([]).map(template, has(template.dag) || has(template.steps),
-           ([template.?dag.?tasks.orValue([])] + template.?steps.orValue([])).map(group, group.map(item, has(item.inline), item.inline)))]] +
-           spec.?templates.orValue([]).map(template, has(template.dag) || has(template.steps),
+           [dyn([[templates.map(template, has(template.dag) || has(template.steps), ([template.?dag.?tasks.orValue([])] + template.?steps.orValue([])).map(group, group.map(item, has(item.inline), item.inline)))]] +
+           [templates.map(template, has(template.dag) || has(template.steps),
+           ([template.?dag.?tasks.orValue([])] + template.?steps.orValue([])).map(group, group.map(item, has(item.inline) && item.inline.?name.orValue('') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <=
+           1].map(holds,
+           templates.map(template, has(template.dag) || has(template.steps),
            ([template.?dag.?tasks.orValue([])] + template.?steps.orValue([])).map(group,
            group.map(item,
-           has(item.inline) && (has(item.inline.dag) || has(item.inline.steps)),
-           ([item.inline.?dag.?tasks.orValue([])] + item.inline.?steps.orValue([])).map(group2, group2.map(item2, has(item2.inline), item2.inline))))))].map(lists,
+           has(item.inline) && (item.inline.?name.orValue('') != '' || holds) && (has(item.inline.dag) || has(item.inline.steps)),
+           ([item.inline.?dag.?tasks.orValue([])] + item.inline.?steps.orValue([])).map(group2, group2.map(item2, has(item2.inline), item2.inline))))))[0])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
@@ -269,10 +272,11 @@ spec:
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates2,
+        [size(templates2.map(template, type(template) == map && template.?name.orValue('') == '', 1)) <= 1].all(holds,
         ([[has(spec.arguments) ? [[spec.arguments, dyn(false)]] : []]] +
-         templates.map(template,
-          type(template) == map && (has(template.dag) || has(template.steps)),
+         templates2.map(template,
+          type(template) == map && (template.?name.orValue('') != '' || holds) && (has(template.dag) || has(template.steps)),
           ([template.?dag.?tasks.orValue([])] + template.?steps.orValue([])).map(group, group.map(item, has(item.arguments), [item.arguments, dyn(true)])))).all(group,
          group.all(group2,
           group2.all(list2,
@@ -281,9 +285,9 @@ spec:
            list2[0].parameters.all(parameter,
            (parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef) || list2[1] && has(parameter.valueFrom) || !list2[1] && etc) &&
            (!has(parameter.enum) ||
-           [parameter.enum.all(item, item == null)].all(holds,
-           !holds &&
-           (holds ||
+           [parameter.enum.all(item, item == null)].all(holds2,
+           !holds2 &&
+           (holds2 ||
            (parameter.?value.orValue(null) == null || '%s'.format([parameter.value]) in dyn(parameter.enum.map(item, item != null, '%s'.format([item]))) ||
            list2[1] && ('%s'.format([parameter.value]).contains('{{') || parameter.enum.exists(item, item != null && '%s'.format([item]).contains('{{')))) &&
            (!has(parameter.valueFrom) || parameter.?value.orValue(null) != null || !list2[1] && etc)))) &&
@@ -303,13 +307,13 @@ spec:
            (!has(artifact.fromExpression) || !has(artifact.from) || artifact.fromExpression == '' || artifact.from == ''))) &&
            (size(list2[0].artifacts) <= 1 || !list2[1] && etc || has(spec.workflowTemplateRef) ||
            [dyn(list2[0].artifacts.map(artifact, artifact.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]))))) &&
-        [spec.?templates.orValue([]).map(template, template.?name.orValue(''))].all(names,
+        [templates.map(template, template.?name.orValue(''))].all(names,
         (etc ||
          (spec.?entrypoint.orValue('') != '' || has(spec.workflowTemplateRef)) &&
          (!has(spec.hooks) || spec.hooks.all(key, spec.hooks[?key].?expression.orValue('') != '' || key == 'exit')) &&
          ((has(spec.entrypoint) ? [spec.entrypoint] : []) + (has(spec.onExit) ? [spec.onExit] : [])).all(item,
           !has(spec.templates) || type(item) != string ||
-          [dyn(spec.?templates.orValue([]))[?names.indexOf(item)].orValue(dyn(null))].all(template,
+          [dyn(templates)[?names.indexOf(item)].orValue(dyn(null))].all(template,
           type(template) != map || !has(template.inputs) ||
           (!has(template.inputs.parameters) ||
            (!has(spec.?arguments.parameters) || spec.arguments.parameters.all(parameter, parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef))) &&
@@ -323,62 +327,40 @@ spec:
            has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin)))))) &&
          (!has(spec.podGC) || (!has(spec.podGC.strategy) || spec.podGC.strategy in ['', 'OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess']) && !has(spec.podGC.labelSelector)) &&
          (has(spec.workflowTemplateRef) || (!has(spec.entrypoint) || spec.entrypoint == '' || spec.entrypoint in dyn(names)) && (!has(spec.onExit) || spec.onExit == '' || spec.onExit in dyn(names)))) &&
-        templates.all(template,
+        templates2.all(template,
          type(template) != map ||
          (has(template.container) ? 1 : 0) + (has(template.script) ? 1 : 0) + (has(template.containerSet) ? 1 : 0) + (has(template.steps) ? 1 : 0) + (has(template.dag) ? 1 : 0) + (has(template.resource) ? 1 : 0) +
          (has(template.suspend) ? 1 : 0) + (has(template.http) ? 1 : 0) + (has(template.data) ? 1 : 0) + (has(template.plugin) ? 1 : 0) == 1 &&
          (!has(template.?retryStrategy.retryPolicy) || template.retryStrategy.retryPolicy.contains('{{') && !(template.?name.orValue('') in dyn(names)) ||
-          template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) && (!has(template.parallelism) || has(template.steps) || has(template.dag)) &&
-         [template.?dag.?tasks.orValue([])].all(tasks,
-         (!has(template.dag) && !has(template.steps) ||
-          ([tasks] + template.?steps.orValue([])).all(group,
-           group.all(item,
-           [item.?template.orValue('')].all(template2,
-           (template2 != '' || has(item.templateRef) || has(item.inline)) && (size(item.?withItems.orValue([])) != 0 ? 1 : 0) + (item.?withParam.orValue('') != '' ? 1 : 0) + (has(item.withSequence) ? 1 : 0) <= 1 &&
-           (!has(item.?withSequence.count) || !has(item.withSequence.end)) &&
-           (!has(item.templateRef) || (!has(item.template) || template2 == '') && item.templateRef.?name.orValue('') != '' && item.templateRef.?template.orValue('') != '') &&
-           [has(item.inline) ? item.inline : dyn(spec.?templates.orValue([]))[?names.indexOf(template2)].orValue(dyn(null))].all(inline,
-           type(inline) != map || !has(inline.inputs) ||
-           (!has(inline.inputs.parameters) ||
-           (!has(item.?arguments.parameters) || item.arguments.parameters.all(parameter, parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef))) &&
-           [item.?arguments.?parameters.orValue([]).map(parameter, parameter.?name.orValue(''))].all(names2,
-           inline.inputs.parameters.all(parameter,
-           parameter.?name.orValue('') in dyn(names2) || parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef)))) &&
-           (!has(inline.inputs.artifacts) ||
-           [item.?arguments.?artifacts.orValue([]).map(artifact, artifact.?name.orValue(''))].all(names2,
-           inline.inputs.artifacts.all(artifact,
-           artifact.?name.orValue('') in dyn(names2) || artifact.?optional.orValue(false) || artifact.?http.?url.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.artifactory) ||
-           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin))))))))) &&
+          template.retryStrategy.retryPolicy in ['', 'Always', 'OnFailure', 'OnError', 'OnTransientError']) &&
+         [template.?name.orValue('') != '' || holds].all(holds2,
          [template.?inputs.orValue({})].all(inputs,
-         ((has(template.inputs) ? [?template.inputs.?parameters, ?template.inputs.?artifacts] : []) + (has(template.outputs) ? [?template.outputs.?parameters, ?template.outputs.?artifacts] : [])).all(parameter,
+         ((has(template.inputs) ? [?template.inputs.?parameters, ?template.inputs.?artifacts] : []) +
+          ((has(template.?outputs.parameters) ? [template.outputs.parameters] : []) + (has(template.?outputs.artifacts) ? [template.outputs.artifacts] : [])).filter(parameter, type(parameter) == list && holds2)).all(parameter,
           type(parameter) != list || size(parameter) <= 1 || [dyn(parameter.map(item, item.?name.orValue('')))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
-         (inputs.?artifacts.orValue([]) + template.?outputs.?artifacts.orValue([])).all(artifact,
+         (inputs.?artifacts.orValue([]) + template.?outputs.?artifacts.orValue([]).filter(artifact, holds2)).all(artifact,
           (artifact.?path.orValue('') != '' || has(template.steps) || has(template.dag) || has(template.suspend)) &&
           (!has(artifact.path) ||
            (artifact.path == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) &&
            (!artifact.path.contains('/..') || (artifact.path + '/').find('[^/]*/[.][.]/').split('/', 2)[0] in ['', '..'] ||
            artifact.path.split('/..', 2)[?1].orValue('').contains('/' + (artifact.path + '/').find('[^/]*/[.][.]/').split('/', 2)[0] + '/') || artifact.path.contains('{{')))) &&
-         ([?template.?archiveLocation] + inputs.?artifacts.orValue([])).all(artifact, type(artifact) != map || (!has(artifact.git) || artifact.git.?repo.orValue('') != '') && !has(artifact.hdfs)) &&
-         (!has(template.script) || template.script.?image.orValue('') != '' || spec.?templateDefaults.?script.?image.orValue('') != '') &&
-         (!has(template.initContainers) || template.initContainers.all(container, container.?name.orValue('') != '')) &&
-         (template.?sidecars.orValue([]) + template.?containerSet.?containers.orValue([])).all(sidecar, !has(sidecar.name) || !sidecar.name.matches('^wait$') || has(template.steps) || has(template.dag)) &&
-         (!has(template.podResources) || !has(template.http) && !has(template.plugin)) &&
+         (inputs.?artifacts.orValue([]) + (has(template.archiveLocation) && holds2 ? [template.archiveLocation] : [])).all(artifact,
+          type(artifact) != map || (!has(artifact.git) || artifact.git.?repo.orValue('') != '') && !has(artifact.hdfs)) &&
+         (!has(template.initContainers) || template.initContainers.all(container, container.?name.orValue('') != '')) && (!has(template.podResources) || !has(template.http) && !has(template.plugin)) &&
          (!has(template.resourceClaims) || size(template.resourceClaims) == 0 || !has(template.steps) && !has(template.dag) && !has(template.suspend) && !has(template.http) && !has(template.plugin)) &&
          (!has(template.pendingTimeout) || template.pendingTimeout == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) &&
-         (!has(template.?metrics.prometheus) ||
-          template.metrics.prometheus.all(prometheu,
-           prometheu.?name.orValue('').matches('^[a-zA-Z_]\\w*$|[{][{]') && (!has(prometheu.labels) || prometheu.labels.all(label, label.?key.orValue('').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
-           prometheu.?help.orValue('') != '' && [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || item.?value.orValue('') != '') &&
-           (!has(prometheu.?gauge.realtime) || !has(prometheu.gauge.value) || !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))) && !has(template.containerSet) &&
-         (!has(template.dag) ||
+         [template.?name.orValue('') == '' && !holds].all(holds3,
+         (!has(template.containerSet) || holds3) &&
+         [template.?dag.?tasks.orValue([])].all(tasks,
+         (!has(template.dag) || holds3 ||
           size(tasks) != 0 &&
           [tasks.map(task, task.?name.orValue(''))].all(names2,
           (!has(template.dag.target) || template.dag.target == '' || template.dag.target.contains('{{') ||
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds, template.dag.target.split(' ').all(part, part in dyn(names2) || holds))) &&
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds4, template.dag.target.split(' ').all(part, part in dyn(names2) || holds4))) &&
           (!has(template.dag.tasks) ||
-           [tasks.exists(task, task.?depends.orValue('') != '')].all(holds,
-           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds2,
-           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds3,
+           [tasks.exists(task, task.?depends.orValue('') != '')].all(holds4,
+           [tasks.exists(task, task.?name.orValue('').contains('{{'))].all(holds5,
+           [tasks.map(task, task.?name.orValue('') + (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' '))).join('').contains('{{')].all(holds6,
            [tasks.map(task,
            [dyn(task.?name.orValue('')),
            dyn((!(task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ?
@@ -387,14 +369,14 @@ spec:
            (!has(task.template) || task.template.contains('{{') && (!task.template.matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') || task.template == '' || task.template in dyn(names)) &&
            (task.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$') ||
            task.?name.orValue('').contains('{{') && (!task.?name.orValue('').matches('{{ *(item|steps|tasks)') || template.?name.orValue('') == '') && task.?name.orValue('').matches('^(([a-zA-Z0-9]|{{.*}})-*)+$')) &&
-           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && !holds) && (!has(task.continueOn) || !holds) &&
+           (!has(task.name) || !task.name.matches('^\\d') || size(task.?dependencies.orValue([])) == 0 && !holds4) && (!has(task.continueOn) || !holds4) &&
            [task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')].all(depends,
            (depends.contains('{{') ||
            [depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?')].all(matches,
            [!depends.contains('{{') ? matches : []].all(matches2,
            matches.all(match,
            [match.split('.', 2)].all(parts,
-           (parts[0] in dyn(names2) || holds2) &&
+           (parts[0] in dyn(names2) || holds5) &&
            (!has(task.depends) || parts[?1].orValue('') in ['', 'Succeeded', 'Failed', 'Errored', 'Skipped', 'Omitted', 'Daemoned', 'AnySucceeded', 'AllFailed'] || task.depends == '') &&
            (!(parts[?1].orValue('') in ['AnySucceeded', 'AllFailed']) ||
            [dyn(tasks)[?names2.indexOf(parts[0])].orValue(dyn(null))].all(task2, size(task2.?withItems.orValue([])) != 0 || task2.?withParam.orValue('') != '' || has(task2.withSequence)) ||
@@ -402,7 +384,7 @@ spec:
            (!has(task.arguments) ||
            [!depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : []].all(parts,
            (task.arguments.?parameters.orValue([]).map(parameter, parameter.?value.orValue(null)) + task.arguments.?artifacts.orValue([]).map(artifact, artifact.?from.orValue(null))).all(value,
-           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds3 ||
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2)) || holds6 ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names2) &&
            (size(tasks) > 60 ||
@@ -410,7 +392,7 @@ spec:
            [given.start].map(next, next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0] ==
-           true))))) && (!has(task.dependencies) || (!holds || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
+           true))))) && (!has(task.dependencies) || (!holds4 || size(task.dependencies) == 0) && !('' in task.dependencies))))))) &&
            (size(tasks) <= 1 || [dyn(names2)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0]) &&
            (tasks.all(task,
            (task.?depends.orValue('') + ' ' + task.?dependencies.orValue([]).join(' ')).contains('{{') ||
@@ -423,13 +405,13 @@ spec:
            [given.edges.map(awaited, awaited.map(name, given.names.indexOf(name)))].map(waits,
            size([given.names.map(name, given.names.indexOf(name))].map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left)))).map(left, left.filter(i, waits[i].exists(j, j in dyn(left))))[0]) ==
            0)[0])[0])))) &&
-         (!has(template.resource) ||
+         (!has(template.resource) || holds3 ||
           (template.resource.?action.orValue('') in ['get', 'create', 'apply', 'delete', 'replace', 'patch'] || template.resource.?action.orValue('').contains('{{')) &&
           (template.resource.?action.orValue('').matches('^(get|delete)$|[{][{]') ||
            (template.resource.?manifest.orValue('') != '') != has(template.resource.manifestFrom) &&
            (!has(template.resource.?manifestFrom.artifact) || template.resource.manifestFrom.artifact.?name.orValue('').contains('{{') ||
            has(inputs.artifacts) && inputs.artifacts.exists(artifact, artifact.?name.orValue('') == template.resource.manifestFrom.artifact.?name.orValue('') || artifact.?name.orValue('').contains('{{'))))) &&
-         (!has(template.steps) ||
+         (!has(template.steps) || holds3 ||
           template.steps.all(step,
            step.all(item,
            (!has(item.hooks) || item.hooks.all(key, item.hooks[?key].?expression.orValue('') != '' || key == 'exit')) &&
@@ -442,7 +424,7 @@ spec:
           (inputs.?parameters.orValue([]) + inputs.?artifacts.orValue([])).all(parameter,
            parameter.?name.orValue('').matches('^[-\\w]+$') || parameter.?name.orValue('').contains('{{') && !(template.?name.orValue('') in dyn(names))) &&
           (!has(inputs.artifacts) || inputs.artifacts.all(artifact, !has(artifact.from) || artifact.from == ''))) &&
-         (!has(template.outputs) ||
+         (!has(template.outputs) || holds3 ||
           (template.outputs.?parameters.orValue([]) + template.outputs.?artifacts.orValue([])).all(parameter,
            parameter.?name.orValue('').matches('^[-\\w]+$|[{][{]') && (!has(parameter.globalName) || parameter.globalName == '' || parameter.globalName.matches('^[-\\w]+$|[{][{]'))) &&
           (!has(template.outputs.parameters) ||
@@ -454,13 +436,41 @@ spec:
            (parameter.valueFrom.?path.orValue('') != '' || !has(template.container) && !has(template.script) && !has(template.containerSet)) &&
            (!has(template.resource) || parameter.valueFrom.?jqFilter.orValue('') != '' || parameter.valueFrom.?jsonPath.orValue('') != '') &&
            (!has(template.steps) && !has(template.dag) || parameter.valueFrom.?parameter.orValue('') != '' || parameter.valueFrom.?expression.orValue('') != ''))))) &&
-         (!has(template.container) ||
+         (!has(template.container) || holds3 ||
           (template.container.?image.orValue('') != '' || spec.?templateDefaults.?container.?image.orValue('') != '') &&
           (size(template.container.?volumeMounts.orValue([]).map(mount, 1)) + size(inputs.?artifacts.orValue([]).map(artifact, 1)) <= 1 ||
-           [dyn((template.container.?volumeMounts.orValue([]).map(mount, mount.?mountPath.orValue(null)) + inputs.?artifacts.orValue([]).map(artifact, artifact.?path.orValue(null))).filter(mountPath, type(mountPath) == string))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))) &&
+           [dyn((template.container.?volumeMounts.orValue([]).map(mount, mount.?mountPath.orValue(null)) + inputs.?artifacts.orValue([]).map(artifact, artifact.?path.orValue(null))).filter(mountPath, type(mountPath) == string))].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])) &&
          (!has(template.timeout) || (template.timeout == '' || !has(template.steps) && !has(template.dag) && !has(template.suspend)) && !template.timeout.matches('^[-+]?[0-9]+$')) &&
-         (!has(template.activeDeadlineSeconds) || !has(template.steps) && !has(template.dag) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'))) &&
-        ([?spec.?templateDefaults] + templates + [spec]).all(setting,
+         (!has(template.activeDeadlineSeconds) || holds3 || !has(template.steps) && !has(template.dag) && '%s'.format([template.activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]')) &&
+         (holds3 ||
+          (!has(template.parallelism) || has(template.steps) || has(template.dag)) &&
+          (!has(template.dag) && !has(template.steps) ||
+           ([tasks] + template.?steps.orValue([])).all(group,
+           group.all(item,
+           [item.?template.orValue('')].all(template2,
+           (template2 != '' || has(item.templateRef) || has(item.inline)) && (size(item.?withItems.orValue([])) != 0 ? 1 : 0) + (item.?withParam.orValue('') != '' ? 1 : 0) + (has(item.withSequence) ? 1 : 0) <= 1 &&
+           (!has(item.?withSequence.count) || !has(item.withSequence.end)) &&
+           (!has(item.templateRef) || (!has(item.template) || template2 == '') && item.templateRef.?name.orValue('') != '' && item.templateRef.?template.orValue('') != '') &&
+           [has(item.inline) ? item.inline : dyn(templates)[?names.indexOf(template2)].orValue(dyn(null))].all(inline,
+           type(inline) != map || !has(inline.inputs) ||
+           (!has(inline.inputs.parameters) ||
+           (!has(item.?arguments.parameters) || item.arguments.parameters.all(parameter, parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef))) &&
+           [item.?arguments.?parameters.orValue([]).map(parameter, parameter.?name.orValue(''))].all(names2,
+           inline.inputs.parameters.all(parameter,
+           parameter.?name.orValue('') in dyn(names2) || parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null || has(parameter.?valueFrom.configMapKeyRef)))) &&
+           (!has(inline.inputs.artifacts) ||
+           [item.?arguments.?artifacts.orValue([]).map(artifact, artifact.?name.orValue(''))].all(names2,
+           inline.inputs.artifacts.all(artifact,
+           artifact.?name.orValue('') in dyn(names2) || artifact.?optional.orValue(false) || artifact.?http.?url.orValue('') != '' || has(artifact.s3) || has(artifact.git) || has(artifact.artifactory) ||
+           has(artifact.hdfs) || has(artifact.raw) || has(artifact.oss) || has(artifact.gcs) || has(artifact.azure) || has(artifact.plugin))))))))) &&
+          (!has(template.script) || template.script.?image.orValue('') != '' || spec.?templateDefaults.?script.?image.orValue('') != '') &&
+          (template.?sidecars.orValue([]) + template.?containerSet.?containers.orValue([])).all(sidecar, !has(sidecar.name) || !sidecar.name.matches('^wait$') || has(template.steps) || has(template.dag)) &&
+          (!has(template.?metrics.prometheus) ||
+           template.metrics.prometheus.all(prometheu,
+           prometheu.?name.orValue('').matches('^[a-zA-Z_]\\w*$|[{][{]') && (!has(prometheu.labels) || prometheu.labels.all(label, label.?key.orValue('').matches('^[a-zA-Z_]\\w*$|[{][{]'))) &&
+           prometheu.?help.orValue('') != '' && [?prometheu.?gauge, ?prometheu.?counter, ?prometheu.?histogram].all(item, type(item) != map || item.?value.orValue('') != '') &&
+           (!has(prometheu.?gauge.realtime) || !has(prometheu.gauge.value) || !prometheu.gauge.realtime || !prometheu.gauge.value.contains('resourcesDuration.')))))))))) &&
+        ([?spec.?templateDefaults] + templates2 + [spec]).all(setting,
          type(setting) != map ||
          (!has(setting.plugin) || size(setting.plugin) == 1) &&
          ([?setting.?podResources] +
@@ -469,7 +479,7 @@ spec:
           type(resource) != map ||
           [?resource.?requests, ?resource.?limits].all(request2,
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim()))))) &&
-        (templates + (!etc ? [spec] : [])).all(template, type(template) != map || !has(template.podResources)) &&
+        (templates2 + (!etc ? [spec] : [])).all(template, type(template) != map || !has(template.podResources)) &&
         (!has(spec.workflowTemplateRef) || spec.workflowTemplateRef.?name.orValue('') != '') &&
         (!has(spec.volumeClaimTemplates) ||
          spec.volumeClaimTemplates.all(template,
@@ -485,8 +495,8 @@ spec:
            type(request2) != map || request2.all(key, !request2[?key].hasValue() || !'%s'.format([request2[key]]).trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity('%s'.format([request2[key]]).trim())))) &&
           (etc || plugin.?metadata.?name.orValue('') != '' && size(container.?ports.orValue([])) != 0 && has(container.?resources.requests) && has(container.resources.limits) && has(container.securityContext))))) &&
         (!has(spec.templates) ||
-         (!has(spec.workflowTemplateRef) || size(spec.templates) == 0) && spec.templates.all(template, template.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$')) &&
-         (size(spec.templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))))
+         (!has(spec.workflowTemplateRef) || size(templates) == 0) && templates.all(template, template.?name.orValue('').matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$')) &&
+         (size(templates) <= 1 || [dyn(names)].map(keys, 2 * keys.map(key, keys.indexOf(key)).sum() == size(keys) * (size(keys) - 1))[0])))))))))
   variables:
     - name: options
       expression: |-
@@ -585,15 +595,16 @@ spec:
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
+           [templates.map(group, group.map(group2, group2.map(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <= 1].map(holds,
            templates.map(group,
            group.map(group2,
            group2.map(template,
-           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+           ((type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || holds) && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
            ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
            (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
-           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])].map(lists,
+           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])[0])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
@@ -602,6 +613,12 @@ spec:
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : []))
+    - name: holds
+      expression: |-
+        variables.sides.map(side, size(variables.allTemplates[side].map(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '', 1)) <= 1)
+    - name: validatedTemplates
+      expression: |-
+        variables.sides.map(side, variables.allTemplates[side].filter(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || variables.holds[side]))
     - name: podGC
       expression: |-
         variables.sides.map(side, type(variables.workflowSpec3[side].?podGC.orValue(0)) == map ? variables.workflowSpec3[side].podGC : {})
@@ -611,7 +628,7 @@ spec:
     - name: calls
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
           [[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
            (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
@@ -656,7 +673,8 @@ spec:
            (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
            [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0] +
            [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].map(outputs,
-           (type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact, type(artifact) == map,
+           (type(outputs.?artifacts.orValue(0)) == list ? outputs.artifacts : []).map(artifact,
+           type(artifact) == map && ((type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || variables.holds[side]),
            [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(outputs.artifacts.indexOf(artifact))]))]))[0]).map(entry, [dyn(entry), dyn(template)])))
     - name: locations
       expression: |-
@@ -665,7 +683,8 @@ spec:
           [type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
           (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
            [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0] +
-          (type(template[0].?archiveLocation.orValue(0)) == map ? [[template[0].archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])))
+          (type(template[0].?archiveLocation.orValue(0)) == map && ((type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || variables.holds[side]) ?
+           [[template[0].archiveLocation, dyn('%s.archiveLocation'.format([template[1]]))]] : [])))
     - name: nameLength
       expression: |-
         variables.objects.map(subject,
@@ -709,7 +728,7 @@ spec:
            (type(hooks[?key].?expression.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].expression : '') == '' && key != 'exit',
            ['hook-expression-required', '%s.hooks.%s.expression'.format([variables.value[side], key]), 'is required, unless the hook is named "exit"'] +
            [hooks[?key].?expression.orValue(null) != null && type(hooks[key]) == map ? hooks[key].expression : null]))[0] : []) +
-         dyn(variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
+         dyn(variables.validatedTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
            template[0].steps.map(step, type(step) == list,
            step.map(item,
            type(item) == map && type(item.?hooks.orValue(0)) == map,
@@ -900,7 +919,7 @@ spec:
     - name: parallelismStepsOrDagOnly
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?parallelism.orValue(null)) == int && type(template[0].?steps.orValue(0)) != list && type(template[0].?dag.orValue(0)) != map,
           ['parallelism-steps-or-dag-only', '%s.parallelism'.format([template[1]]), 'is only for steps and dag templates; move it to the caller, or use a semaphore'] + [template[0].parallelism]))
     - name: callTargetRequired
@@ -931,7 +950,7 @@ spec:
     - name: callTemplateDefined
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           [(type(template[0].?name.orValue(0)) == string ? template[0].name : '') == ''].map(holds,
           (type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map ?
            template[0].dag.tasks.map(task,
@@ -964,7 +983,7 @@ spec:
     - name: stepName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
+         variables.validatedTemplates[side].map(template, type(template[0].?steps.orValue(0)) == list,
           template[0].steps.map(step, type(step) == list,
            step.map(item,
            type(item) == map &&
@@ -976,7 +995,7 @@ spec:
     - name: stepNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?steps.orValue(0)) == list && template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, 1)).map(group, size(group)).sum() > 1,
           [('\u0001' + template[0].steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
           template[0].steps.map(step, type(step) == list,
@@ -1112,13 +1131,13 @@ spec:
     - name: dagNotEmpty
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.orValue(0)) == map && size(type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []) == 0,
           ['dag-not-empty', '%s.dag'.format([template[1]]), 'has no tasks; add one']))
     - name: taskName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           template[0].dag.tasks.map(task,
            type(task) == map &&
@@ -1130,7 +1149,7 @@ spec:
     - name: taskNameUnique
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map && size(template[0].dag.tasks) > 1,
           [template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
           template[0].dag.tasks.map(task,
@@ -1139,7 +1158,7 @@ spec:
     - name: taskNameDigit
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           [template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != '')].map(holds,
           template[0].dag.tasks.map(task,
@@ -1148,7 +1167,7 @@ spec:
     - name: dependsExcludesDependencies
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
           template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
           template[0].dag.tasks.map(task,
@@ -1158,7 +1177,7 @@ spec:
     - name: dependsExcludesContinueOn
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
           template[0].dag.tasks.exists(task, type(task) == map && (type(task.?depends.orValue(0)) == string ? task.depends : '') != ''),
           template[0].dag.tasks.map(task,
@@ -1168,7 +1187,7 @@ spec:
     - name: dagTargetDefined
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?target.orValue(0)) == string && type(template[0].dag) == map && template[0].dag.target != '' && !template[0].dag.target.contains('{{'),
           [type(template[0].dag.?tasks.orValue(0)) == list ? template[0].dag.tasks : []].map(tasks,
           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
@@ -1178,7 +1197,7 @@ spec:
     - name: dagDependencyDefined
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           [template[0].dag.tasks].map(tasks,
           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
@@ -1195,7 +1214,7 @@ spec:
     - name: dependsResult
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           template[0].dag.tasks.map(task,
            type(task) == map &&
@@ -1209,7 +1228,7 @@ spec:
     - name: dependsItemsResult
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           [template[0].dag.tasks].map(tasks,
           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
@@ -1231,7 +1250,7 @@ spec:
     - name: dagAcyclic
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map &&
           ![template[0].dag.tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].all(names,
           template[0].dag.tasks.all(task,
@@ -1255,7 +1274,7 @@ spec:
     - name: taskArgumentAncestor
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?dag.?tasks.orValue(0)) == list && type(template[0].dag) == map,
           [template[0].dag.tasks].map(tasks,
           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names,
@@ -1361,17 +1380,17 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
+          [type(template[0].?name.orValue(0)) == string ? template[0].name : ''].map(name,
           (type(template[0].?inputs.orValue(0)) == map ?
            [template[0].inputs].map(inputs,
            (type(inputs.?parameters.orValue(0)) == list ? inputs.parameters : []).map(parameter, type(parameter) == map,
            [parameter, dyn('%s.inputs.parameters[%s]'.format([template[1], parameter.?name.orValue(inputs.parameters.indexOf(parameter))]))]) +
            (type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []).map(artifact, type(artifact) == map,
            [artifact, dyn('%s.inputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(inputs.artifacts.indexOf(artifact))]))]))[0].map(entry,
-           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name,
-           !name.matches('^[-\\w]+$') && (!name.contains('{{') || (type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.names[side]))),
+           [type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''].all(name2, !name2.matches('^[-\\w]+$') && (!name2.contains('{{') || name in dyn(variables.names[side]))),
            ['io-name', '%s.name'.format([entry[1]]), '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] +
            [entry[0].?name.orValue(null)]) : []) +
-          (type(template[0].?outputs.orValue(0)) == map ?
+          (type(template[0].?outputs.orValue(0)) == map && (name != '' || variables.holds[side]) ?
            [template[0].outputs].map(outputs,
            (type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []).map(parameter, type(parameter) == map,
            [parameter, dyn('%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]))]) +
@@ -1379,17 +1398,18 @@ spec:
            [artifact, dyn('%s.outputs.artifacts[%s]'.format([template[1], artifact.?name.orValue(outputs.artifacts.indexOf(artifact))]))]))[0].map(entry,
            !(type(entry[0].?name.orValue(0)) == string ? entry[0].name : '').matches('^[-\\w]+$|[{][{]'),
            ['io-name', '%s.name'.format([entry[1]]), '"%s" is no valid name; use letters, digits, "-" and "_"'.format([type(entry[0].?name.orValue(0)) == string ? entry[0].name : ''])] +
-           [entry[0].?name.orValue(null)]) : [])).filter(f, f != []))
+           [entry[0].?name.orValue(null)]) : []))[0]).filter(f, f != []))
     - name: ioNameUnique
       expression: |-
         variables.sides.map(side,
          variables.allTemplates[side].map(template,
-          [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].map(outputs,
-          [type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
-          (type(inputs.?parameters.orValue(0)) == list ? [[inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
-          (type(inputs.?artifacts.orValue(0)) == list ? [[inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []))[0] +
-          (type(outputs.?parameters.orValue(0)) == list ? [[outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
-          (type(outputs.?artifacts.orValue(0)) == list ? [[outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : []))[0].map(item, size(item[0]) > 1,
+          ([type(template[0].?inputs.orValue(0)) == map ? template[0].inputs : {}].map(inputs,
+           (type(inputs.?parameters.orValue(0)) == list ? [[inputs.parameters, dyn('%s.inputs.parameters'.format([template[1]]))]] : []) +
+           (type(inputs.?artifacts.orValue(0)) == list ? [[inputs.artifacts, dyn('%s.inputs.artifacts'.format([template[1]]))]] : []))[0] +
+           [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].map(outputs,
+           (type(outputs.?parameters.orValue(0)) == list ? [[outputs.parameters, dyn('%s.outputs.parameters'.format([template[1]]))]] : []) +
+           (type(outputs.?artifacts.orValue(0)) == list ? [[outputs.artifacts, dyn('%s.outputs.artifacts'.format([template[1]]))]] : []))[0].filter(item,
+           (type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || variables.holds[side])).map(item, size(item[0]) > 1,
            [item[0].map(item2, type(item2) == map, type(item2.?name.orValue(0)) == string ? item2.name : '')].map(names,
            item[0].map(item2,
            type(item2) == map && type(item2.?name.orValue(0)) == string && item2.name != '' && names.indexOf(item2.name) < names.lastIndexOf(item2.name),
@@ -1397,7 +1417,7 @@ spec:
     - name: outputParameterValue
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
           template[0].outputs.parameters.map(parameter,
            type(parameter) == map && (parameter.?value.orValue(null) != null) == (type(parameter.?valueFrom.orValue(0)) == map),
@@ -1405,7 +1425,7 @@ spec:
     - name: outputParameterOneSource
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
           template[0].outputs.parameters.map(parameter,
            type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map &&
@@ -1418,7 +1438,7 @@ spec:
     - name: outputParameterSourceType
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
           [template[0].outputs].map(outputs,
           outputs.parameters.map(parameter,
@@ -1439,7 +1459,7 @@ spec:
     - name: outputGlobalName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template, type(template[0].?outputs.orValue(0)) == map,
+         variables.validatedTemplates[side].map(template, type(template[0].?outputs.orValue(0)) == map,
           [template[0].outputs].map(outputs,
           (type(outputs.?parameters.orValue(0)) == list ? outputs.parameters : []).map(parameter, type(parameter) == map,
            [parameter, dyn('%s.outputs.parameters[%s]'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]))]) +
@@ -1513,7 +1533,7 @@ spec:
       expression: |-
         variables.sides.map(side,
          [type(variables.workflowSpec3[side].?templateDefaults.orValue(0)) == map ? variables.workflowSpec3[side].templateDefaults : {}].map(defaults,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           !('image' in dyn(variables.options[?'defaultFields'].orValue([]))) && !((type(template[0].?name.orValue(0)) == string ? template[0].name : '') in dyn(variables.options2[side])),
           (type(template[0].?container.orValue(0)) == map && (type(template[0].container.?image.orValue(0)) == string ? template[0].container.image : '') == '' &&
            (type(defaults.?container.?image.orValue(0)) == string && type(defaults.container) == map ? defaults.container.image : '') == '' ?
@@ -1532,7 +1552,7 @@ spec:
     - name: reservedContainerName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           ((type(template[0].?sidecars.orValue(0)) == list ? template[0].sidecars : []).map(sidecar, type(sidecar) == map,
            [sidecar, dyn('%s.sidecars[%s]'.format([template[1], sidecar.?name.orValue(template[0].sidecars.indexOf(sidecar))]))]) +
            [type(template[0].?containerSet.orValue(0)) == map ? template[0].containerSet : {}].map(set,
@@ -1543,13 +1563,13 @@ spec:
     - name: containerSetNotEmpty
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.orValue(0)) == map && size(type(template[0].containerSet.?containers.orValue(0)) == list ? template[0].containerSet.containers : []) == 0,
           ['container-set-not-empty', '%s.containerSet.containers'.format([template[1]]), 'needs at least one container']))
     - name: containerSetName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
           [template[0].containerSet].map(set,
           [set.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
@@ -1563,7 +1583,7 @@ spec:
     - name: containerSetMountUnique
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.?volumeMounts.orValue(0)) == list && type(template[0].containerSet) == map && size(template[0].containerSet.volumeMounts) > 1,
           [template[0].containerSet.volumeMounts].map(mounts,
           [mounts.map(mount, type(mount) == map, type(mount.?mountPath.orValue(0)) == string ? mount.mountPath : '')].map(mountPaths,
@@ -1574,7 +1594,7 @@ spec:
     - name: containerSetDependencyDefined
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
           [template[0].containerSet.containers].map(containers,
           [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
@@ -1589,7 +1609,7 @@ spec:
     - name: containerSetAcyclic
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map &&
           ![template[0].containerSet.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].all(names,
           template[0].containerSet.containers.all(container,
@@ -1608,7 +1628,7 @@ spec:
     - name: containerSetMain
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.orValue(0)) == map &&
           (size(type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []) != 0 ||
            [type(template[0].?outputs.orValue(0)) == map ? template[0].outputs : {}].all(outputs,
@@ -1620,7 +1640,7 @@ spec:
     - name: resourceAction
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?resource.orValue(0)) == map &&
           [type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : ''].all(action, !(action in ['get', 'create', 'apply', 'delete', 'replace', 'patch']) && !action.contains('{{')),
           ['resource-action', '%s.resource.action'.format([template[1]]),
@@ -1629,14 +1649,14 @@ spec:
     - name: resourceManifestOnce
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?resource.orValue(0)) == map && !(type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : '').matches('^(get|delete)$|[{][{]') &&
           ((type(template[0].resource.?manifest.orValue(0)) == string ? template[0].resource.manifest : '') != '') == (type(template[0].resource.?manifestFrom.orValue(0)) == map),
           ['resource-manifest-once', '%s.resource'.format([template[1]]), 'needs exactly one of manifest and manifestFrom']))
     - name: resourceManifestArtifact
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?resource.?manifestFrom.?artifact.orValue(0)) == map && type(template[0].resource) == map && type(template[0].resource.manifestFrom) == map &&
           [type(template[0].resource.manifestFrom.artifact.?name.orValue(0)) == string ? template[0].resource.manifestFrom.artifact.name : ''].all(name,
           !name.contains('{{') && !(type(template[0].resource.?action.orValue(0)) == string ? template[0].resource.action : '').matches('^(get|delete)$|[{][{]') &&
@@ -1717,7 +1737,7 @@ spec:
     - name: mountPathUnique
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?container.orValue(0)) == map &&
           size((type(template[0].container.?volumeMounts.orValue(0)) == list ? template[0].container.volumeMounts : []).map(mount, type(mount) == map, 1)) +
           size((type(template[0].?inputs.?artifacts.orValue(0)) == list && type(template[0].inputs) == map ? template[0].inputs.artifacts : []).map(artifact, type(artifact) == map, 1)) > 1,
@@ -1755,20 +1775,20 @@ spec:
     - name: deadlineNotOnStepsOrDag
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           template[0].?activeDeadlineSeconds.orValue(null) != null && (type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map),
           ['deadline-not-on-steps-or-dag', '%s.activeDeadlineSeconds'.format([template[1]]), 'is not for steps or dag templates; set it on the spec, or on the templates that run'] +
           [template[0].activeDeadlineSeconds]))
     - name: deadlineValue
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           template[0].?activeDeadlineSeconds.orValue(null) != null && !'%s'.format([template[0].activeDeadlineSeconds]).matches('^([+]?[0-9]+|-0+)$|[{][{]'),
           ['deadline-value', '%s.activeDeadlineSeconds'.format([template[1]]), '"%s" is no number of seconds'.format(['%s'.format([template[0].activeDeadlineSeconds])])] + [template[0].activeDeadlineSeconds]))
     - name: metricName
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
           template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
            [type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name, !name.matches('^[a-zA-Z_]\\w*$|[{][{]'),
@@ -1782,7 +1802,7 @@ spec:
     - name: metricHelp
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
           template[0].metrics.prometheus.map(prometheu,
            type(prometheu) == map && (type(prometheu.?help.orValue(0)) == string ? prometheu.help : '') == '',
@@ -1790,7 +1810,7 @@ spec:
     - name: metricValue
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
           template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
            [prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))].map(name,
@@ -1802,7 +1822,7 @@ spec:
     - name: metricRealtimeResources
       expression: |-
         variables.sides.map(side,
-         variables.allTemplates[side].map(template,
+         variables.validatedTemplates[side].map(template,
           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
           template[0].metrics.prometheus.map(prometheu,
            type(prometheu) == map && type(prometheu.?gauge.?realtime.orValue(0)) == bool && type(prometheu.gauge) == map && type(prometheu.gauge.?value.orValue(0)) == string && prometheu.gauge.realtime &&
@@ -2158,7 +2178,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2181,7 +2201,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:

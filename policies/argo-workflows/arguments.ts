@@ -20,7 +20,7 @@ import {
   type List,
 } from "vapsmith";
 import type { Run, RunRule } from "./certainty.ts";
-import { allCalls } from "./callees.ts";
+import { validatedCalls } from "./callees.ts";
 import { GIVEN_ELSEWHERE, defaultArtifacts, defaultParameters } from "./defaults.ts";
 import { referring, withSteps, workflow, workflowTemplate } from "./samples.ts";
 import type { Arguments, Artifact, Parameter, WorkflowSpec } from "./shapes.generated.ts";
@@ -38,7 +38,7 @@ const argumentsOf = (spec: WorkflowSpec): List<Holder> =>
   listOf(spec.arguments)
     .map((given) => ({ given, isCall: not(true) }))
     .concat(
-      allCalls(spec)
+      validatedCalls(spec)
         .filter((call) => has(call.arguments))
         .map((call) => ({ given: call.arguments, isCall: not(false) })),
     )

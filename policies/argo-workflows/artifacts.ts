@@ -18,14 +18,25 @@ import {
 } from "vapsmith";
 import { ofType } from "./samples.ts";
 import type { Artifact, ArtifactLocation, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, isLeaf, orTag, workflowSpecs, whereUsed, type TemplateType } from "./workflow.ts";
+import {
+  allTemplates,
+  hasTag,
+  isLeaf,
+  isValidated,
+  orTag,
+  whereUsed,
+  workflowSpecs,
+  type TemplateType,
+} from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateInputs, validateOutputs";
 
 const eachArtifact = (spec: WorkflowSpec, checks: (artifact: Artifact, template: Template) => Checks): Checks =>
   allTemplates(spec)
     .flatMap((template) =>
-      template.inputs.artifacts.concat(template.outputs.artifacts).map((artifact) => ({ artifact, template })),
+      template.inputs.artifacts
+        .concat(template.outputs.artifacts.filter(() => isValidated(template, spec)))
+        .map((artifact) => ({ artifact, template })),
     )
     .shared("artifacts")
     .each((found) => checks(found.artifact, found.template));
@@ -33,7 +44,9 @@ const eachArtifact = (spec: WorkflowSpec, checks: (artifact: Artifact, template:
 /** The places whose store Argo checks. Elsewhere a key alone is normal. */
 const locationsOf = (spec: WorkflowSpec): List<Artifact | ArtifactLocation> =>
   allTemplates(spec)
-    .flatMap(({ inputs, archiveLocation }) => inputs.artifacts.concat(listOf(archiveLocation)))
+    .flatMap((template) =>
+      template.inputs.artifacts.concat(listOf(template.archiveLocation).filter(() => isValidated(template, spec))),
+    )
     .shared("locations");
 
 const taking = (artifact: object, type: TemplateType = "container"): object =>

@@ -19,7 +19,7 @@ import {
   type Context,
   type Check,
 } from "vapsmith";
-import { allCalls, calleeOf, templateNamed } from "./callees.ts";
+import { calleeOf, templateNamed, validatedCalls } from "./callees.ts";
 import { GIVEN_ELSEWHERE, defaultArtifacts, defaultParameters, defaultTemplates } from "./defaults.ts";
 import { container, cronWorkflow, withTemplate, workflow, workflowTemplate } from "./samples.ts";
 import type { Arguments, Artifact, Parameter, Template, WorkflowSpec } from "./shapes.generated.ts";
@@ -87,7 +87,7 @@ function inputsSupplied(
       ),
     );
   return [
-    allCalls(spec).each((call) => supplied(calleeOf(call, spec), call.arguments, () => false)),
+    validatedCalls(spec).each((call) => supplied(calleeOf(call, spec), call.arguments, () => false)),
     unless(
       isLibrary(context),
       listOf(spec.entrypoint, spec.onExit).each((name) =>

@@ -14,11 +14,23 @@ import {
 } from "vapsmith";
 import { defaultTemplates } from "./defaults.ts";
 import type { Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, callsOf, hasTag, NAME, notName, templateNames, type Call } from "./workflow.ts";
+import {
+  allTemplates,
+  callsOf,
+  hasTag,
+  NAME,
+  notName,
+  templateNames,
+  validatedTemplates,
+  type Call,
+} from "./workflow.ts";
 
 // The words that the rules about steps, tasks and hooks are written in.
 
 export const allCalls = (spec: WorkflowSpec): List<Call> => allTemplates(spec).flatMap(callsOf).shared("calls");
+
+export const validatedCalls = (spec: WorkflowSpec): List<Call> =>
+  validatedTemplates(spec).flatMap(callsOf).shared("calls");
 
 /**
  * `name` has a tag that Argo may replace before it checks the steps or tasks of `template`. It knows no items and no

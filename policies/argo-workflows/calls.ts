@@ -15,10 +15,10 @@ import {
   type List,
 } from "vapsmith";
 import { callInputRules } from "./call-inputs.ts";
-import { allCalls, isCallName, isFilledIn, namesTemplate } from "./callees.ts";
+import { isCallName, isFilledIn, namesTemplate, validatedCalls } from "./callees.ts";
 import { hookTargetRules } from "./hook-targets.ts";
 import { container, withSteps, withTasks, withTemplate } from "./samples.ts";
-import { allTemplates, workflowSpecs, type Call } from "./workflow.ts";
+import { validatedTemplates, workflowSpecs, type Call } from "./workflow.ts";
 
 const templateRef = { name: "library", template: "run" };
 
@@ -28,7 +28,7 @@ const callTargetRequired = rule({
   source: "workflow/templateresolution/context.go: GetTemplate",
   on: workflowSpecs,
   check: (spec) =>
-    allCalls(spec).each((call) =>
+    validatedCalls(spec).each((call) =>
       check(
         anyOf(isSet(call.template), has(call.templateRef), has(call.inline)),
         "runs nothing; set template, templateRef or inline",
@@ -55,7 +55,7 @@ const callTemplateOrRef = rule({
   source: "workflow/validate/validate.go: validateTemplateHolder",
   on: workflowSpecs,
   check: (spec) =>
-    allCalls(spec).each(({ template, templateRef }) =>
+    validatedCalls(spec).each(({ template, templateRef }) =>
       forbid(
         allOf(has(templateRef), isSet(template)),
         msg`"${template}" is set beside templateRef; remove one of them`,
@@ -77,7 +77,7 @@ const callTemplateRefFields = rule({
   source: "workflow/validate/validate.go: validateTemplateHolder",
   on: workflowSpecs,
   check: (spec) =>
-    allCalls(spec).each(({ templateRef }) =>
+    validatedCalls(spec).each(({ templateRef }) =>
       check(
         has(templateRef).implies(allOf(isSet(templateRef.name), isSet(templateRef.template))),
         "needs both name and template",
@@ -99,7 +99,7 @@ const callTemplateDefined = rule({
   on: workflowSpecs,
   essential: true,
   check: (spec) =>
-    allTemplates(spec).each((caller) =>
+    validatedTemplates(spec).each((caller) =>
       [caller.dag.tasks, caller.steps.flat()].map((calls: List<Call>) =>
         calls.each(({ template }) => unless(isFilledIn(template, caller), namesTemplate(template, spec))),
       ),
@@ -146,7 +146,7 @@ const loopOneSource = rule({
   source: "workflow/validate/validate.go: addItemsToScope",
   on: workflowSpecs,
   check: (spec) =>
-    allCalls(spec).each((call) =>
+    validatedCalls(spec).each((call) =>
       check(
         countOf(isSet(call.withItems), isSet(call.withParam), has(call.withSequence)).lte(1),
         "has several loops; keep one of withItems, withParam and withSequence",
@@ -172,7 +172,7 @@ const sequenceCountOrEnd = rule({
   source: "workflow/validate/validate.go: addItemsToScope",
   on: workflowSpecs,
   check: (spec) =>
-    allCalls(spec).each(({ withSequence }) =>
+    validatedCalls(spec).each(({ withSequence }) =>
       forbid(allOf(has(withSequence.count), has(withSequence.end)), "has both count and end; remove one", withSequence),
     ),
   fixtures: [
@@ -188,7 +188,7 @@ const stepName = rule({
   source: "workflow/validate/validate.go: isValidStepName",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) => template.steps.flat().each(({ name }) => isCallName(name, template))),
+    validatedTemplates(spec).each((template) => template.steps.flat().each(({ name }) => isCallName(name, template))),
   fixtures: [
     ...["load_rows", "-a", "a".repeat(129), "{{workflow.name}}.log", "load-{{item}}"].map((name) =>
       flags(`the name ${name.slice(0, 24)}`, withSteps({ name }), "is no valid name"),
@@ -210,7 +210,7 @@ const stepNameUnique = rule({
   description: "No two steps of a template share a name, even in different groups.",
   source: "workflow/validate/validate.go: validateSteps",
   on: workflowSpecs,
-  check: (spec) => allTemplates(spec).each(({ steps }) => unique(steps.flat(), ({ name }) => name)),
+  check: (spec) => validatedTemplates(spec).each(({ steps }) => unique(steps.flat(), ({ name }) => name)),
   fixtures: [
     flags("in two groups", withSteps({ name: "a" }, { name: "a" }), 'steps[a].name: "a" is used more than once'),
     flags("in one group", withTemplate({ steps: [[step("a"), step("a")]] }), '"a" is used more than once'),

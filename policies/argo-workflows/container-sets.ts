@@ -1,12 +1,14 @@
 import { anyOf, check, flags, graph, isSet, msg, passes, rule, unique, when, type Bool, type Checks } from "vapsmith";
 import { containerSet, ofType, withTemplate, workflow } from "./samples.ts";
 import type { ContainerSetTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { NAME, allTemplates, hasTag, notName, orTag, workflowSpecs, whereUsed } from "./workflow.ts";
+import { hasTag, NAME, notName, orTag, validatedTemplates, whereUsed, workflowSpecs } from "./workflow.ts";
 
 const source = "pkg/apis/workflow/v1alpha1/container_set_template_types.go: Validate";
 
 const eachSet = (spec: WorkflowSpec, checks: (set: ContainerSetTemplate, template: Template) => Checks): Checks =>
-  allTemplates(spec).each((template) => whereUsed(template.containerSet, checks(template.containerSet, template)));
+  validatedTemplates(spec).each((template) =>
+    whereUsed(template.containerSet, checks(template.containerSet, template)),
+  );
 
 const hasTaggedName = (set: ContainerSetTemplate): Bool => set.containers.some(({ name }) => hasTag(name));
 

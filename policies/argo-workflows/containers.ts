@@ -19,13 +19,22 @@ import type { RunRule } from "./certainty.ts";
 import { defaultTemplates, isDefaulted } from "./defaults.ts";
 import type { ArgoVersion } from "./kinds.ts";
 import { podTemplates } from "./pods.ts";
+import type { Template, WorkflowSpec } from "./shapes.generated.ts";
 import { container, containerSet, ofType, withTemplate, workflow } from "./samples.ts";
-import { NAME, allTemplates, isStepsOrDag, orTag, workflowSpecs } from "./workflow.ts";
+import { allTemplates, isStepsOrDag, NAME, orTag, validatedTemplates, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateLeaf";
 
 const imageless = (type: string, templateDefaults?: object): object =>
   workflow({ templates: [{ name: "main", [type]: { name: "" } }], templateDefaults });
+
+export const hasImage = (template: Template, type: "container" | "script", spec: WorkflowSpec): Bool =>
+  anyOf(
+    isSet(template[type].image),
+    isSet(spec.templateDefaults[type].image),
+    isDefaulted("image"),
+    template.name.in(defaultTemplates),
+  );
 
 const imageRequired = rule({
   id: "image-required",
@@ -33,20 +42,9 @@ const imageRequired = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) =>
+    validatedTemplates(spec).each((template) =>
       (["container", "script"] as const).map((type) =>
-        when(
-          has(template[type]),
-          check(
-            anyOf(
-              isSet(template[type].image),
-              isSet(spec.templateDefaults[type].image),
-              isDefaulted("image"),
-              template.name.in(defaultTemplates),
-            ),
-            "is required",
-          ),
-        ),
+        when(has(template[type]), check(hasImage(template, type, spec), "is required")),
       ),
     ),
   fixtures: ["container", "script"].flatMap((type, index, types) => [
@@ -88,7 +86,7 @@ function reservedContainerName(version?: ArgoVersion): Rule {
     source,
     on: workflowSpecs,
     check: (spec) =>
-      allTemplates(spec).each((template) =>
+      validatedTemplates(spec).each((template) =>
         template.sidecars
           .concat(template.containerSet.containers)
           .each(({ name }) =>

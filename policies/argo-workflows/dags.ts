@@ -18,7 +18,7 @@ import { isCallName } from "./callees.ts";
 import { dependencyRules, mayBeTask } from "./dependencies.ts";
 import { withTasks, withTemplate, workflow } from "./samples.ts";
 import type { DAGTemplate } from "./shapes.generated.ts";
-import { allTemplates, hasTag, workflowSpecs } from "./workflow.ts";
+import { hasTag, validatedTemplates, workflowSpecs } from "./workflow.ts";
 
 const usesDepends = (dag: DAGTemplate): Bool => dag.tasks.some((task) => isSet(task.depends));
 
@@ -28,7 +28,7 @@ const dagNotEmpty = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) => forbid(allOf(has(dag), dag.tasks.isEmpty()), "has no tasks; add one")),
+    validatedTemplates(spec).each(({ dag }) => forbid(allOf(has(dag), dag.tasks.isEmpty()), "has no tasks; add one")),
   fixtures: [
     flags("an empty list", withTasks(), "spec.templates[main].dag: has no tasks"),
     flags("no list", withTemplate({ dag: {} }), "has no tasks"),
@@ -43,7 +43,7 @@ const taskName = rule({
   source: "workflow/validate/validate.go: validateWorkflowFieldNames",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) => template.dag.tasks.each(({ name }) => isCallName(name, template))),
+    validatedTemplates(spec).each((template) => template.dag.tasks.each(({ name }) => isCallName(name, template))),
   fixtures: [
     flags("an underscore", withTasks({ name: "load_rows" }), 'tasks[load_rows].name: "load_rows" is no valid name'),
     flags("an item, which is known too late", withTasks({ name: "load-{{item}}", withItems: [1] }), "is no valid name"),
@@ -59,7 +59,7 @@ const taskNameUnique = rule({
   description: "No two tasks of a DAG share a name.",
   source: "workflow/validate/validate.go: validateWorkflowFieldNames",
   on: workflowSpecs,
-  check: (spec) => allTemplates(spec).each(({ dag }) => unique(dag.tasks, (task) => task.name)),
+  check: (spec) => validatedTemplates(spec).each(({ dag }) => unique(dag.tasks, (task) => task.name)),
   fixtures: [
     flags("a repeated name", withTasks({ name: "a" }, { name: "a" }), 'dag.tasks[a].name: "a" is used more than once'),
     passes("two names", withTasks({ name: "a" }, { name: "b" })),
@@ -72,7 +72,7 @@ const taskNameDigit = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       dag.tasks.each(({ name, dependencies }) =>
         forbid(
           allOf(name.matches(/^\d/), anyOf(isSet(dependencies), usesDepends(dag))),
@@ -97,7 +97,7 @@ const dependsExcludesDependencies = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       when(
         usesDepends(dag),
         dag.tasks.each(({ dependencies }) =>
@@ -124,7 +124,7 @@ const dependsExcludesContinueOn = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       when(
         usesDepends(dag),
         dag.tasks.each(({ continueOn }) =>
@@ -151,7 +151,7 @@ const dagTargetDefined = rule({
   source: "workflow/validate/validate.go: validateDAGTargets",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       unless(
         anyOf(dag.target.isEmpty(), hasTag(dag.target)),
         dag.target

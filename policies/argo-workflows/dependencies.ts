@@ -23,7 +23,7 @@ import {
 import type { RunRule } from "./certainty.ts";
 import { withTasks } from "./samples.ts";
 import type { DAGTask, DAGTemplate } from "./shapes.generated.ts";
-import { allTemplates, hasTag, workflowSpecs } from "./workflow.ts";
+import { hasTag, validatedTemplates, workflowSpecs } from "./workflow.ts";
 
 /** Argo reads `dependencies` as a `depends` expression, too. */
 const logicOf = (task: DAGTask): Str => task.depends.plus(" ", task.dependencies.join(" "));
@@ -67,7 +67,7 @@ const dagDependencyDefined = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       dag.tasks.each((task) => [
         dependenciesOf(task).each((name) =>
           check(mayBeTask(name, dag), msg`depends on "${name}", which is no task of this DAG`, task),
@@ -98,7 +98,7 @@ const dependsResult = rule({
   source: "workflow/common/ancestry.go: ValidateTaskResults",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       dag.tasks.each((task) =>
         operandsOf(task).each((operand) =>
           check(
@@ -127,7 +127,7 @@ const dependsItemsResult = rule({
   source: "workflow/validate/validate.go: validateDAG",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       dag.tasks.each((task) =>
         operandsOf(task).each((operand) => {
           const name = operand.before(".");
@@ -208,7 +208,7 @@ const dagAcyclic = rule({
   source: "workflow/validate/validate.go: verifyNoCycles",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       graphOf(dag).acyclic((cycle) => msg`dependencies form a cycle among ${cycle}`),
     ),
   fixtures: [
@@ -242,7 +242,7 @@ const taskArgumentAncestor = rule({
   source: "workflow/validate/validate.go: validateDAGTaskArgumentDependency",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ dag }) =>
+    validatedTemplates(spec).each(({ dag }) =>
       dag.tasks.each((task) =>
         task.arguments.parameters
           .map(({ value }) => value)

@@ -20,7 +20,16 @@ import {
 import type { RunRule } from "./certainty.ts";
 import { ofType, withTemplate, workflow } from "./samples.ts";
 import type { Template } from "./shapes.generated.ts";
-import { allTemplates, hasTag, isLeaf, isStepsOrDag, orTag, templateSettings, workflowSpecs } from "./workflow.ts";
+import {
+  allTemplates,
+  hasTag,
+  isLeaf,
+  isStepsOrDag,
+  orTag,
+  templateSettings,
+  validatedTemplates,
+  workflowSpecs,
+} from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 
@@ -63,7 +72,7 @@ const deadlineNotOnStepsOrDag = rule({
   source: "workflow/validate/validate.go: validateNonLeaf",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) =>
+    validatedTemplates(spec).each((template) =>
       forbid(
         allOf(has(template.activeDeadlineSeconds), isStepsOrDag(template)),
         "is not for steps or dag templates; set it on the spec, or on the templates that run",
@@ -85,7 +94,7 @@ const deadlineValue = rule({
   source: "workflow/validate/validate.go: validateLeaf",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ activeDeadlineSeconds: seconds }) =>
+    validatedTemplates(spec).each(({ activeDeadlineSeconds: seconds }) =>
       when(
         has(seconds),
         check(seconds.asText().matches(orTag("^([+]?[0-9]+|-0+)$")), msg`"${seconds}" is no number of seconds`),

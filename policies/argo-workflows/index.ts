@@ -14,6 +14,7 @@ import { dependsSyntax } from "./dependencies.ts";
 import { misspeltInSteps, refusedByArgoAlone } from "./differences.ts";
 import { durationRules, durationSyntax } from "./durations.ts";
 import { eventBindingRules } from "./event-bindings.ts";
+import { inLaterInlineTemplates, inlineIfRun } from "./inline-templates.ts";
 import { inputOutputRules } from "./inputs-outputs.ts";
 import { decodable, workflowKinds } from "./kinds.ts";
 import { labelSyntax } from "./labels.ts";
@@ -69,6 +70,7 @@ export const argoWorkflows = definePack({
       ...[...ownRules, ...rareSpecRules].map(denied),
       ...inTopic("triggers", [...cronRules, cronWhenVariable, cronWhenSyntax, ...eventBindingRules]),
       ...templateRules,
+      inlineIfRun,
       ...callRules,
       ...dagRules,
       ...argumentRules,
@@ -112,5 +114,6 @@ export const argoWorkflows = definePack({
       workflow({ metrics: { prometheus: [{ name: "a", help: "a", histogram: { value: "1", buckets: [[1]] } }] } }),
     ),
     ...refusedByArgoAlone,
+    ...inLaterInlineTemplates,
   ],
 });

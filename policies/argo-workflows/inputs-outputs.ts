@@ -19,13 +19,15 @@ import {
 import { container, inline, ofType } from "./samples.ts";
 import type { Artifact, Parameter, Template, WorkflowSpec } from "./shapes.generated.ts";
 import {
-  PARAMETER_NAME,
   allTemplates,
   hasTag,
   isInline,
   isStepsOrDag,
+  isValidated,
   notParameterName,
   orTag,
+  PARAMETER_NAME,
+  validatedTemplates,
   workflowSpecs,
   type TemplateType,
 } from "./workflow.ts";
@@ -35,7 +37,7 @@ const source = "workflow/validate/validate.go: validateOutputs";
 const outputsOf = ({ outputs }: Template): List<Parameter | Artifact> => outputs.parameters.concat(outputs.artifacts);
 
 const outputParameters = (spec: WorkflowSpec): List<Parameter> =>
-  allTemplates(spec).flatMap(({ outputs }) => outputs.parameters);
+  validatedTemplates(spec).flatMap(({ outputs }) => outputs.parameters);
 
 /** Inputs or outputs with a parameter and an artifact of each name. */
 const both = (...names: string[]): object => ({
@@ -58,7 +60,9 @@ const ioName = rule({
             notParameterName(name),
           ),
         ),
-      outputsOf(template).each(({ name }) => check(name.matches(orTag(PARAMETER_NAME)), notParameterName(name))),
+      outputsOf(template)
+        .onlyIf(isValidated(template, spec))
+        .each(({ name }) => check(name.matches(orTag(PARAMETER_NAME)), notParameterName(name))),
     ]),
   fixtures: [
     flags("inputs", inline({ container, inputs: both("a.b") }), [
@@ -82,11 +86,13 @@ const ioNameUnique = rule({
   source: "workflow/validate/validate.go: validateWorkflowFieldNames",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each(({ inputs, outputs }) =>
-      listOf(inputs.parameters, inputs.artifacts, outputs.parameters, outputs.artifacts).each((list) =>
-        unique<Parameter | Artifact>(list, ({ name }) => name),
-      ),
-    ),
+    allTemplates(spec).each((template) => {
+      const { inputs, outputs } = template;
+      const validated = listOf(outputs.parameters, outputs.artifacts).filter(() => isValidated(template, spec));
+      return listOf(inputs.parameters, inputs.artifacts)
+        .concat(validated)
+        .each((list) => unique<Parameter | Artifact>(list, ({ name }) => name));
+    }),
   fixtures: [
     flags("in each list", ofType("container", { inputs: both("a", "a"), outputs: both("a", "a") }), [
       'inputs.parameters[a].name: "a" is used more than once',
@@ -151,7 +157,7 @@ const outputParameterSourceType = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) =>
+    validatedTemplates(spec).each((template) =>
       template.outputs.parameters.each(({ valueFrom: from }) =>
         when(
           has(from),
@@ -196,7 +202,7 @@ const outputGlobalName = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) =>
+    validatedTemplates(spec).each((template) =>
       outputsOf(template).each(({ globalName: name }) =>
         when(isSet(name), check(name.matches(orTag(PARAMETER_NAME)), notParameterName(name))),
       ),

@@ -15,12 +15,12 @@ import {
 } from "vapsmith";
 import { ofType, workflow } from "./samples.ts";
 import type { Prometheus, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, orTag, whereUsed, workflowSpecs } from "./workflow.ts";
+import { orTag, validatedTemplates, whereUsed, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/metrics/util.go";
 
 const templateMetrics = (spec: WorkflowSpec): List<Prometheus> =>
-  allTemplates(spec).flatMap(({ metrics }) => metrics.prometheus);
+  validatedTemplates(spec).flatMap(({ metrics }) => metrics.prometheus);
 
 const checkName = (name: Str): Check =>
   check(

@@ -1,14 +1,14 @@
 import { anyOf, check, flags, forbid, has, isSet, msg, passes, rule, unless, when, type Checks } from "vapsmith";
 import { withTemplate, workflow } from "./samples.ts";
 import type { ResourceTemplate, Template, WorkflowSpec } from "./shapes.generated.ts";
-import { allTemplates, hasTag, orTag, workflowSpecs } from "./workflow.ts";
+import { hasTag, orTag, validatedTemplates, workflowSpecs } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: validateLeaf";
 
 const ACTIONS = ["get", "create", "apply", "delete", "replace", "patch"];
 
 const eachResource = (spec: WorkflowSpec, checks: (resource: ResourceTemplate, template: Template) => Checks): Checks =>
-  allTemplates(spec).each((template) => when(has(template.resource), checks(template.resource, template)));
+  validatedTemplates(spec).each((template) => when(has(template.resource), checks(template.resource, template)));
 
 /** These actions can name their object in `flags`. */
 const NEEDS_NO_MANIFEST = orTag("^(get|delete)$");

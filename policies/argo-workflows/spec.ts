@@ -32,14 +32,14 @@ import {
 import type { LifecycleHook, WorkflowSpec } from "./shapes.generated.ts";
 import {
   ClusterWorkflowTemplate,
-  Workflow,
-  WorkflowTemplate,
-  allTemplates,
   isSelfContained,
   oneOf,
   templateNames,
-  workflowSpecs,
+  validatedTemplates,
   whereUsed,
+  Workflow,
+  workflowSpecs,
+  WorkflowTemplate,
 } from "./workflow.ts";
 
 const source = "workflow/validate/validate.go: Workflow";
@@ -147,7 +147,7 @@ const hookExpressionRequired: RunRule = {
   source: "workflow/validate/validate.go: validateHooks",
   check: (spec, run) => [
     when(run.reports(run.readsSpec), checkHooks(spec.hooks)),
-    run.denies ? allTemplates(spec).each(({ steps }) => steps.flat().each(({ hooks }) => checkHooks(hooks))) : [],
+    run.denies ? validatedTemplates(spec).each(({ steps }) => steps.flat().each(({ hooks }) => checkHooks(hooks))) : [],
   ],
   fixtures: [
     flags("of the spec", workflow({ hooks: { failed: { template: "main" } } }), "spec.hooks.failed.expression: is"),

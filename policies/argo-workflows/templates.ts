@@ -18,8 +18,6 @@ import {
 import { defaultTemplates } from "./defaults.ts";
 import { container, http, inline, ofType, withTemplate, workflow } from "./samples.ts";
 import {
-  NAME,
-  TEMPLATE_TYPES,
   allTemplates,
   callsOf,
   deepestTemplates,
@@ -27,12 +25,14 @@ import {
   isInline,
   isStepsOrDag,
   mentions,
+  NAME,
   notName,
   oneOf,
+  TEMPLATE_TYPES,
   templateSettings,
+  validatedTemplates,
   workflowSpecs,
 } from "./workflow.ts";
-import { allCalls } from "./callees.ts";
 
 const source = "workflow/validate/validate.go: validateTemplate";
 
@@ -152,7 +152,7 @@ const parallelismStepsOrDagOnly = rule({
   source,
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) =>
+    validatedTemplates(spec).each((template) =>
       forbid(
         allOf(has(template.parallelism), not(isStepsOrDag(template))),
         "is only for steps and dag templates; move it to the caller, or use a semaphore",
@@ -176,7 +176,7 @@ const inlineDepth = rule({
   on: workflowSpecs,
   check: (spec) =>
     unlessSurelyValid(
-      () => allCalls(spec).each(({ inline }) => forbid(textOf(inline).contains("inline"), "")),
+      () => spec.templates.flatMap(callsOf).each(({ inline }) => forbid(textOf(inline).contains("inline"), "")),
       deepestTemplates(spec)
         .onlyIf(mentions(spec, "inline"))
         .flatMap(callsOf)

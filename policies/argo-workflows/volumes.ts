@@ -26,6 +26,7 @@ import {
   isPodTemplate,
   isSelfContained,
   orTag,
+  validatedTemplates,
   workflowSpecs,
 } from "./workflow.ts";
 
@@ -113,7 +114,7 @@ const mountPathUnique = rule({
   source: "workflow/validate/validate.go: validateLeaf",
   on: workflowSpecs,
   check: (spec) =>
-    allTemplates(spec).each((template) => {
+    validatedTemplates(spec).each((template) => {
       const { volumeMounts } = template.container;
       const { artifacts } = template.inputs;
       const paths = volumeMounts.map(({ mountPath }) => mountPath).concat(artifacts.map(({ path }) => path));

@@ -3,6 +3,7 @@ import {
   at,
   check,
   has,
+  isSet,
   listOf,
   msg,
   not,
@@ -46,14 +47,35 @@ const inlineIn = (templates: List<Template>): List<Template> =>
     .map((call) => call.inline)
     .shared("inlineTemplates");
 
-/** The inline templates within inline templates. Those within these are not checked. */
-export const deepestTemplates = (spec: WorkflowSpec): List<Template> => inlineIn(inlineIn(spec.templates));
+/** Argo remembers its visits by name, so of several inline templates without one it validates the body of only one. */
+const hasOwnName = ({ name }: Template, among: List<Template>): Bool =>
+  anyOf(
+    isSet(name),
+    among
+      .filter((other) => other.name.isEmpty())
+      .size()
+      .lte(1),
+  );
+
+/** The inline templates within inline templates, where Argo is sure to visit them. Those within these are not checked. */
+export function deepestTemplates(spec: WorkflowSpec): List<Template> {
+  const outer = inlineIn(spec.templates);
+  return inlineIn(outer.filter((template) => hasOwnName(template, outer)));
+}
 
 /** The named templates, and the inline ones within them. */
 export function allTemplates(spec: WorkflowSpec): List<Template> {
   const inline = inlineIn(spec.templates).concat(deepestTemplates(spec));
   return spec.templates.concat(inline.onlyIf(mentions(spec, "inline"))).shared("allTemplates");
 }
+
+export const isValidated = (template: Template, spec: WorkflowSpec): Bool => hasOwnName(template, allTemplates(spec));
+
+/** The templates for whose calls, containers, outputs and metrics Argo is sure to refuse a workflow. */
+export const validatedTemplates = (spec: WorkflowSpec): List<Template> =>
+  allTemplates(spec)
+    .filter((template) => isValidated(template, spec))
+    .shared("validatedTemplates");
 
 export const templateNames = (spec: WorkflowSpec): List<Str> => spec.templates.map((template) => template.name);
 

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: d4a47ab273ae
+    vapsmith/policy-version: "49c63b627e9a"
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -400,9 +400,9 @@ spec:
            [type(template.?name.orValue(0)) == string ? template.name : ''].map(name2,
            [type(template.?name.orValue(0)) == string && size(name2) <= 253 ? name2 : '…'].map(name3,
            [type(inputs.?artifacts.orValue(0)) == list ? inputs.artifacts : []].map(artifacts2,
+           [type(template.?steps.orValue(0)) == list].map(hasSteps,
            [type(template.?dag.orValue(0)) == map ? template.dag : {}].map(dag,
            [type(template.?dag.orValue(0)) == map].map(hasDag,
-           [type(template.?steps.orValue(0)) == list].map(hasSteps,
            (hasDag || hasSteps ?
            ([(type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map,
            [task, dyn('%s.templates[%s].dag.tasks[%s]'.format([variables.value[side], name3, task.?name.orValue(dag.tasks.indexOf(task))]))])] +
@@ -640,15 +640,16 @@ spec:
            step.map(item, type(item) == map, [item, dyn('%s.templates[%s].steps[%s]'.format([variables.value[side], name, item.?name.orValue(step.indexOf(item))]))])))[0].map(group,
            group.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))])))].map(templates,
            [[templates]] +
+           [templates.map(group, group.map(group2, group2.map(template, (type(template[0].?name.orValue(0)) == string ? template[0].name : '') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <= 1].map(holds,
            templates.map(group,
            group.map(group2,
            group2.map(template,
-           type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list,
+           ((type(template[0].?name.orValue(0)) == string ? template[0].name : '') != '' || holds) && (type(template[0].?dag.orValue(0)) == map || type(template[0].?steps.orValue(0)) == list),
            ([[type(template[0].?dag.orValue(0)) == map ? template[0].dag : {}].map(dag,
            (type(dag.?tasks.orValue(0)) == list ? dag.tasks : []).map(task, type(task) == map, [task, dyn('%s.dag.tasks[%s]'.format([template[1], task.?name.orValue(dag.tasks.indexOf(task))]))]))[0]] +
            (type(template[0].?steps.orValue(0)) == list ? template[0].steps : []).map(step, type(step) == list,
            step.map(item, type(item) == map, [item, dyn('%s.steps[%s]'.format([template[1], item.?name.orValue(step.indexOf(item))]))]))).map(group3,
-           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])].map(lists,
+           group3.map(item, type(item[0].?inline.orValue(0)) == map, [item[0].inline, dyn('%s.inline'.format([item[1]]))]))))))[0])[0])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
@@ -1430,7 +1431,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1453,7 +1454,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

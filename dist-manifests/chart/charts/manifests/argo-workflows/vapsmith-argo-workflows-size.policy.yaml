@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: d6ecbe50e7b3
+    vapsmith/policy-version: "22b2495dd32d"
   annotations:
     vapsmith/rules: size-limit
 spec:
@@ -82,22 +82,30 @@ spec:
          (side == 1 ||
           object.kind == 'WorkflowEventBinding' || object.?spec.orValue(null) == null ||
           [object.kind == 'CronWorkflow' ? (has(object.spec) && object.spec.?workflowSpec.orValue(null) != null && type(object.spec) == map ? object.spec.workflowSpec : null) : object.spec].all(spec,
-          ((type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []) +
+          [type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []].all(templates,
+          [templates +
            ((object.kind == 'CronWorkflow' ? (has(object.spec) && type(object.spec.?workflowSpec.orValue(0)) == map && type(object.spec) == map ? '%s'.format([object.spec.workflowSpec]) : '') :
            type(object.spec) == map ? text : '').contains('inline') ?
-           [dyn([[(type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []).map(template,
+           [dyn([[templates.map(template,
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group, group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map, item.inline)))]] +
-           (type(spec.?templates.orValue(0)) == list && type(spec) == map ? spec.templates : []).map(template,
+           [templates.map(template,
+           type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
+           ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
+           (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
+           group.map(item, type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.name) && type(item.inline.name) == string ? item.inline.name : '') == '', 1))).map(group, group.map(group2, size(group2)).sum()).sum() <=
+           1].map(holds,
+           templates.map(template,
            type(template) == map && (has(template.dag) && type(template.dag) == map || has(template.steps) && type(template.steps) == list),
            ([has(template.dag) && type(template.?dag.?tasks.orValue(0)) == list && type(template.dag) == map ? template.dag.tasks : []] +
            (has(template.steps) && type(template.steps) == list ? template.steps : []).filter(step, type(step) == list)).map(group,
            group.map(item,
-           type(item) == map && has(item.inline) && type(item.inline) == map && (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
+           type(item) == map && has(item.inline) && type(item.inline) == map && ((has(item.inline.name) && type(item.inline.name) == string ? item.inline.name : '') != '' || holds) &&
+           (has(item.inline.dag) && type(item.inline.dag) == map || has(item.inline.steps) && type(item.inline.steps) == list),
            ([has(item.inline.dag) && type(item.inline.?dag.?tasks.orValue(0)) == list && type(item.inline.dag) == map ? item.inline.dag.tasks : []] +
            (has(item.inline.steps) && type(item.inline.steps) == list ? item.inline.steps : []).filter(step, type(step) == list)).map(group2,
-           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))].map(lists,
+           group2.map(item2, type(item2) == map && has(item2.inline) && type(item2.inline) == map, item2.inline))))))[0])].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
@@ -105,8 +113,10 @@ spec:
            [one.value().map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [],
            [one.value().map(item, optional.of(item))].map(all,
-           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])).all(template,
-           type(template) != map ||
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])][int(at[2])][int(at[3])][int(at[4])]))[0] : [])].all(templates2,
+          [size(templates2.map(template, type(template) == map && (has(template.name) && type(template.name) == string ? template.name : '') == '', 1)) <= 1].all(holds,
+          templates2.all(template,
+           type(template) != map || (has(template.name) && type(template.name) == string ? template.name : '') == '' && !holds ||
            (!has(template.containerSet) || type(template.?containerSet.?containers.orValue(0)) != list || type(template.containerSet) != map || size(template.containerSet.containers) <= 6 ||
            [template.containerSet.containers.map(container, type(container) == map, has(container.name) && type(container.name) == string ? container.name : '')].all(names,
            template.containerSet.containers.all(container,
@@ -141,7 +151,7 @@ spec:
            [template.dag.tasks.map(task, type(task) == map,
            (has(task.name) && type(task.name) == string ? task.name : '') +
            ((has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
-           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(holds,
+           (has(task.dependencies) && type(task.dependencies) == list ? task.dependencies : []).filter(dependency, type(dependency) == string).join(' '))).join('').contains('{{')].all(holds2,
            [template.dag.tasks.map(task, type(task) == map,
            [has(task.name) && type(task.name) == string ? task.name : '',
            dyn([(has(task.depends) && type(task.depends) == string ? task.depends : '') + ' ' +
@@ -154,7 +164,7 @@ spec:
            !depends.contains('{{') ? depends.findAll('[a-zA-Z0-9][-a-zA-Z0-9]*(\\.[A-Z][a-zA-Z]+)?').map(match, match.split('.', 2)[0]) : [])[0]].all(parts,
            ((has(task.arguments.parameters) && type(task.arguments.parameters) == list ? task.arguments.parameters : []).map(parameter, type(parameter) == map, parameter.?value.orValue(null)) +
            (has(task.arguments.artifacts) && type(task.arguments.artifacts) == list ? task.arguments.artifacts : []).map(artifact, type(artifact) == map, artifact.?from.orValue(null))).all(value,
-           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names)) || holds ||
+           value == null || !'%s'.format([value]).startsWith('{{tasks.') || !('%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(names)) || holds2 ||
            '%s'.format([value]).split('.', 2)[?1].orValue('').split('.', 2)[0] in dyn(parts) ||
            size(template.dag.tasks) <= 60 &&
            (size(template.dag.tasks) > 60 ||
@@ -174,11 +184,11 @@ spec:
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))) &&
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))))) &&
           (type(spec) != map || !has(spec.templates) || type(spec.templates) != list ||
            [(has(spec.arguments) && type(spec.?arguments.?parameters.orValue(0)) == list && type(spec.arguments) == map ? spec.arguments.parameters : []).map(parameter, type(parameter) == map,
            '{{workflow.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values,
-           spec.templates.all(template,
+           templates.all(template,
            type(template.?dag.?tasks.orValue(0)) != list || type(template) != map || type(template.dag) != map || size(template.dag.tasks) <= 16 ||
            [(has(template.inputs) && type(template.?inputs.?parameters.orValue(0)) == list && type(template.inputs) == map ? template.inputs.parameters : []).map(parameter, type(parameter) == map,
            '{{inputs.parameters.' + (has(parameter.name) && type(parameter.name) == string ? parameter.name : '') + '}}')].all(values2,
@@ -226,7 +236,7 @@ spec:
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
            next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next,
-           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null)))))))))))))))))))
+           next == [''] || given.wanted in dyn(next) ? next : given.nodes.map(node, node[0] in dyn(next), node[1]).join().split('\u0000')).map(next, given.wanted in dyn(next) ? dyn(true) : next == [''] ? dyn(false) : null)[0])[0]].all(isReached, isReached != null))))))))))))))))))))
   variables:
     - name: isWithinSize
       expression: |-
@@ -280,7 +290,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "82de70611697"
+    vapsmith/pack-version: e44caae95ea5
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:
