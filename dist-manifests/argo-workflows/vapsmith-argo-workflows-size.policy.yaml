@@ -290,7 +290,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

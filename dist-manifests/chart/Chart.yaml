@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+105b191faa08"
+version: "1.0.0+639426893251"
 dependencies:
   - name: manifests
     version: "1.0.0"

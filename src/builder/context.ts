@@ -1,6 +1,6 @@
 import type { Kind, ObjectShape, Shape } from "../schema/shape.ts";
 import { NULL, and, constant, equal, field, is, not, operator, or, read, root } from "../terms/build.ts";
-import { suggestName } from "../terms/names.ts";
+import { identifierFrom, suggestName } from "../terms/names.ts";
 import type { Term } from "../terms/term.ts";
 import { can, type Resource, type Within } from "./authorizer.ts";
 import { Bool, atom } from "./bool.ts";
@@ -84,7 +84,9 @@ function isOneOf(kinds: readonly Kind[], universe: readonly Kind[]): Term {
     : names.length === 1
       ? equal(KIND, constant(names.join()))
       : operator(KIND, "in", constant(names));
-  return test.op === "constant" ? test : suggestName(test, `is${names[0]}${names.length > 1 ? "Etc" : ""}`);
+  return test.op === "constant"
+    ? test
+    : suggestName(test, identifierFrom(`is ${names[0]} ${names.length > 1 ? "etc" : ""}`));
 }
 
 export const KIND = read(field(root("object"), "kind"), "any");

@@ -155,10 +155,10 @@ export class List<out T> extends Expr {
 
   /** As `find`, for the first item whose key is `wanted`, but far cheaper in a long list. The item has no path. */
   lookup(keyOf: (item: T) => Str, wanted: Text): T {
-    const position = termOf(this.map(keyOf).indexOf(wanted));
+    const keys = flattened(materialize(sequenceOf(this), (item) => textTerm(keyOf(item))));
     const codec = codecOf(samplesOf([sequenceOf(this)]), false);
     const items = materialize(sequenceOf(this), (item) => codec.encode(item));
-    return codec.decode(terms.item(flattened(items), position, codec.zero));
+    return codec.decode(terms.item(flattened(items), method(keys, "indexOf", textTerm(wanted)), codec.zero));
   }
 
   contains(this: List<Str>, value: Text): Bool {

@@ -74,16 +74,14 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
   const isRepeated = ({ operand }: Use): boolean => parent.op === "loop" && (operand > 0 || operand === SEVERAL);
   // Behind its own test, a value is read without a guard.
   const tested = scope.given(parent.op === "choose" ? parent.condition : parent, parent.op !== "or");
+  const isTested = (subject: Term): boolean =>
+    subject.op === "read" &&
+    tested.holds(subject.location, subject.type) &&
+    !scope.holds(subject.location, subject.type);
   const isWorthIt = (subject: Term, use: Use, scales: Scales): boolean => {
     const { steps, text, loops } = scales.weigh(subject);
     const { aim, declaration, use: name, isLazy } = naming;
-    if (use.runs === 0 && !isLazy) return false;
-    if (
-      subject.op === "read" &&
-      tested.holds(subject.location, subject.type) &&
-      !scope.holds(subject.location, subject.type)
-    )
-      return false;
+    if ((use.runs === 0 && !isLazy) || isTested(subject)) return false;
     const savedText = use.count * (text - name.text) - text - declaration.text;
     const savedSteps = (runs: number): number => runs * (steps - name.steps) - steps - declaration.steps;
     if (subject.op === "field") return savedText > (aim === "size" ? 0 : MOST_REPEATED_TEXT / 2);
@@ -150,14 +148,9 @@ const holdsMark = (subject: Term): boolean =>
   subject.op === "mark" || subject.op === "finding" || (subject.op === "list" && subject.args.some(holdsMark));
 
 function isMovable(subject: Term, scope: Scope): boolean {
-  if (
-    subject.op === "not" ||
-    holdsMark(subject) ||
-    subject.needsGuard ||
-    !scope.covers(subject) ||
-    scope.nodeOf(subject)
-  )
-    return false;
+  if (holdsMark(subject) || subject.needsGuard || !scope.covers(subject) || scope.nodeOf(subject)) return false;
+  // A condition and its opposite share one name.
+  if (subject.op === "not") return false;
   // The server prepares a pattern, or a list that is searched, only where it is written out.
   if (subject.op === "constant") return typeof subject.value === "object" && !Array.isArray(subject.value);
   return subject.op !== "field" || scope.typeAt(subject) === "map";

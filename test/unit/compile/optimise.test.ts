@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { anyOf, check, has, isSet, shapeRules, textOf, unlessSurelyValid, untyped, when } from "vapsmith";
 import { compilePack } from "../../../src/compile/index.ts";
-import { Widget, admissionOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
+import { Widget, admissionOf, kindOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
 
 function compiled(...checks) {
   const pack = compilePack(packOf(checks.map((rule, index) => ruleOn(rule, { id: `r${index}` }))));
@@ -115,4 +115,16 @@ test("reads below a parent that has a name hold for a parent of any type", () =>
     (child) => linesOf(admissionOf(pack).admit({ object: widget({ main: { child } }) })).length,
   );
   expect(counts).toEqual([4, 4, 4, 4, 2]);
+});
+
+test("a test of the kind is named after it, also if the kind has a hyphen", () => {
+  const Odd = kindOf("Odd-One");
+  const rules = Array.from({ length: 12 }, (_, index) =>
+    ruleOn(({ spec }) => check(spec.count.neq(index), "is taken"), { id: `r${index}`, on: Odd }),
+  );
+  const pack = compilePack(packOf([...rules, ruleOn(({ spec }) => check(isSet(spec.text), "is required"))]));
+  expect(pack.policies[0].resource.spec.variables.map(({ name }) => name)).toContain("isOddOne");
+  expect(linesOf(admissionOf(pack).admit({ object: widget({}, { kind: "Odd-One" }) }))).toEqual([
+    "spec.count: is taken",
+  ]);
 });

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "49c63b627e9a"
+    vapsmith/policy-version: "4366cf0c1b2b"
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -108,6 +108,9 @@ spec:
           [[dyn(steps.map(step, type(step) == list, step.filter(item, type(item) == map)))].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].all(items,
+          [[dyn(steps.map(step, type(step) == list, step.map(item, type(item) == map, has(item.name) && type(item.name) == string ? item.name : '')))].map(lists,
+           [lists.map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].all(names4,
           ((hasDag || has(template.steps) && type(template.steps) == list ? ([tasks] + steps2).map(group, group.map(item, type(item) == map, [dyn(item), dyn('%s'.format([item]))])) : []) +
            [[dyn([dyn(has(template.steps) && type(template.steps) == list || hasDag ? template.?outputs.orValue(null) : template),
            dyn(has(template.steps) && type(template.steps) == list || hasDag ? (has(template.outputs) && type(template.outputs) == map ? '%s'.format([template.outputs]) : '') :
@@ -149,9 +152,10 @@ spec:
            item2.withItems.exists(withItem, withItem != null && (part in dyn((type(withItem) == map ? withItem : {}).map(key, key)) || type(withItem) == list && part.startsWith('['))))))) &&
            (!parts3.startsWith('workflow.outputs.') || !(part.split('.', 2)[?1].orValue('').split('.', 2)[0] in ['parameters', 'artifacts'])) &&
            [part.split('.', 2)[0]].all(parts4,
-           [parts.indexOf(parts4) < 0 ? parts.indexOf(parts4) : parts.indexOf(parts4) - 1].all(parts5,
-           (!parts3.startsWith('steps.') || parts4 in dyn(parts) && ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' || parts5 < parts2)) &&
-           [hasDag ? dyn(tasks2)[?names3.indexOf(parts4)].orValue(dyn(null)) : dyn(items)[?parts5].orValue(dyn(null))].all(task,
+           (!parts3.startsWith('steps.') ||
+           parts4 in dyn(parts) &&
+           ((type(item[0].?name.orValue(0)) == string && type(item[0]) == map ? item[0].name : '') == '' || (parts.indexOf(parts4) < 0 ? parts.indexOf(parts4) : parts.indexOf(parts4) - 1) < parts2)) &&
+           [hasDag ? dyn(tasks2)[?names3.indexOf(parts4)].orValue(dyn(null)) : dyn(items)[?names4.indexOf(parts4)].orValue(dyn(null))].all(task,
            type(task) != map || !parts3.startsWith('steps.') && !parts3.startsWith('tasks.') || part.split('.', 2)[?1].orValue('') in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName'] ||
            [has(task.inline) && type(task.inline) == map ? task.inline : dyn(templates2)[?names.indexOf(has(task.template) && type(task.template) == string ? task.template : '')].orValue(dyn(null))].map(inline,
            type(inline) == map ?
@@ -772,22 +776,23 @@ spec:
          variables.taggedTemplates[side].map(template,
           [template[0][0]].map(template2,
           [type(template2.?steps.orValue(0)) == list && type(template2) == map ? template2.steps : []].map(steps,
-          [('\u0001' + steps.map(step, type(step) == list, step.map(item, type(item) == map, '\u0000' + (type(item.?name.orValue(0)) == string ? item.name : ''))).map(group, group.join()).join()).split('\u0000')].map(parts,
           [type(template2.?dag.?tasks.orValue(0)) == list && type(template2) == map && type(template2.dag) == map ? template2.dag.tasks : []].map(tasks,
           [tasks.map(task, type(task) == map, type(task.?name.orValue(0)) == string ? task.name : '')].map(names2,
           [tasks.filter(task, type(task) == map)].map(tasks2,
           [[dyn(steps.map(step, type(step) == list, step.filter(item, type(item) == map)))].map(lists,
            [lists.map(item, optional.of(item))].map(all,
            all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].map(items,
+          [[dyn(steps.map(step, type(step) == list, step.map(item, type(item) == map, type(item.?name.orValue(0)) == string ? item.name : '')))].map(lists,
+           [lists.map(item, optional.of(item))].map(all,
+           all.map(one, one.value() != [], [one.value().map(item, optional.of(item))].map(all, all.map(one, ' %s.'.format([all.indexOf(one)])).join())[0].replace(' ', ' %s.'.format([all.indexOf(one)]))).join())[0].findAll('[0-9.]+').map(text, text.split('.')).map(at, lists[int(at[0])][int(at[1])]))[0]].map(names3,
           template[1].map(group,
            group.map(group2,
            group2.map(item,
            type(template2) == map &&
-           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts2,
-           [type(template2.?dag.orValue(0)) == map && type(template2) == map ? dyn(tasks2)[?names2.indexOf(parts2[0])].orValue(dyn(null)) :
-           dyn(items)[?[parts.indexOf(parts2[0])].map(parts3, parts3 < 0 ? parts3 : parts3 - 1)[0]].orValue(dyn(null))].all(task,
+           [item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].all(parts,
+           [type(template2.?dag.orValue(0)) == map && type(template2) == map ? dyn(tasks2)[?names2.indexOf(parts[0])].orValue(dyn(null)) : dyn(items)[?names3.indexOf(parts[0])].orValue(dyn(null))].all(task,
            type(task) == map && !((type(item[2][0]) == string ? item[2][0] : '') in dyn(variables.options2[side])) && (item[0][0].startsWith('steps.') || item[0][0].startsWith('tasks.')) &&
-           [parts2[?1].orValue('')].all(part,
+           [parts[?1].orValue('')].all(part,
            !(part in ['id', 'status', 'startedAt', 'finishedAt', 'hostNodeName']) &&
            [type(task.?inline.orValue(0)) == map ? task.inline : dyn(templates)[?names.indexOf(type(task.?template.orValue(0)) == string ? task.template : '')].orValue(dyn(null))].all(inline,
            [type(inline) == map ? inline : {}].all(inline2,
@@ -807,10 +812,10 @@ spec:
            type(container) == map && ([type(container.?name.orValue(0)) == string ? container.name : ''].all(name, name == 'main' || name.contains('{{')) || !holds || !holds2)))) &&
            (part != 'outputs.parameters' || holds && holds2))) && (part != 'ip' || true != inline2.?daemon.orValue(null)) &&
            (type(inline) == map && !((type(inline2.?name.orValue(0)) == string ? inline2.name : '') in dyn(variables.options[?'defaultTemplates'].orValue([]))) ||
-           !part.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) && !parts2[0].startsWith('name'))),
+           !part.matches('^(ip|exitCode|outputs\\.(result|parameters|(parameters|artifacts)\\..+))$')))))) && !parts[0].startsWith('name'))),
            ['var-call-field', string(item[0][1]),
-           string([item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].map(parts2,
-           '{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template'.format([item[0][0], parts2[?1].orValue(''), parts2[0]]))[0])] + [item[0][2]])).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []))
+           string([item[0][0].split('.', 2)[?1].orValue('').split('.', 2)].map(parts,
+           '{{%s}} reads "%s", which "%s" does not provide; see the outputs of its template'.format([item[0][0], parts[?1].orValue(''), parts[0]]))[0])] + [item[0][2]])).filter(f, f != [])))[0])[0])[0])[0])[0])[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []))
     - name: podContainerImage
       expression: |-
         variables.sides.map(side,
@@ -1431,7 +1436,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1454,7 +1459,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -1398,7 +1398,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1421,7 +1421,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

@@ -2178,7 +2178,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2201,7 +2201,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: e44caae95ea5
+    vapsmith/pack-version: "3ddd76733a82"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
