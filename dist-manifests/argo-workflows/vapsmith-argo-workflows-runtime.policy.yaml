@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "4366cf0c1b2b"
+    vapsmith/policy-version: b7c348785df3
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -498,14 +498,14 @@ spec:
          [[variables.templates2[side].map(template,
            type(template) == map && [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values2[side].contains('<' + name + '>')) &&
            size(type(template.?volumes.orValue(0)) == list ? template.volumes : []) == 0,
-           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('')].map(matches,
+           ('%s'.format([template]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')).join('').split(',')].map(parts,
           (type(variables.workflowSpec3[side].?volumes.orValue(0)) == list ? variables.workflowSpec3[side].volumes : []).map(volume,
-           type(volume) == map && !variables.isWorkflowTemplateEtc[side] && matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
+           type(volume) == map && !variables.isWorkflowTemplateEtc[side] && 'name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') in dyn(parts),
            [volume, dyn('%s.volumes[%s]'.format([variables.value[side], volume.?name.orValue(variables.workflowSpec3[side].volumes.indexOf(volume))]))]))[0]] +
          variables.podTemplates[side].map(template,
-          [('%s'.format([template[0]]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '')].map(matches,
+          [('%s'.format([template[0]]).findAll('mountPath"?:.*?name"?:[^,}]*').join(',') + ',').replace('"', '').replace(' ', '').split(',')].map(parts,
           (type(template[0].?volumes.orValue(0)) == list ? template[0].volumes : []).map(volume,
-           type(volume) == map && matches.contains('name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') + ','),
+           type(volume) == map && 'name:' + (type(volume.?name.orValue(0)) == string ? volume.name : '').replace(' ', '') in dyn(parts),
            [volume, dyn('%s.volumes[%s]'.format([template[1], volume.?name.orValue(template[0].volumes.indexOf(volume))]))]))[0]))
     - name: varInputParameter
       expression: |-
@@ -904,17 +904,17 @@ spec:
            dyn(type(container[0].?env.orValue(0)) == list ?
            container[0].env.map(item,
            type(item) == map && type(item.?valueFrom.orValue(0)) == map,
-           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
            [item.valueFrom].map(valueFrom,
            (type(item.?value.orValue(0)) == string && item.value != '' && !item.value.contains('{{') ?
-           [['pod-env-source', '%s.env[%s].value'.format([container[1], name]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
+           [['pod-env-source', '%s.env[%s].value'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
            size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [['pod-env-source', '%s.env[%s].valueFrom'.format([container[1], name]), 'needs exactly one source']] : []) +
-           ((type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
-           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : [])).map(item2,
+           [['pod-env-source', '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]), 'needs exactly one source']] : []) +
+           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
+           (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
+           (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : []))[0].map(item2,
            (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           ['pod-env-source', string(item2[1]), 'needs both name and key']))[0])[0]).filter(f, f != []) : []) +
+           ['pod-env-source', string(item2[1]), 'needs both name and key']))[0]).filter(f, f != []) : []) +
            dyn(type(container[0].?envFrom.orValue(0)) == list ?
            container[0].envFrom.map(item, type(item) == map,
            (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
@@ -940,9 +940,9 @@ spec:
          variables.containers[side].map(group,
           group.map(container, type(container[0].?ports.orValue(0)) == list,
            container[0].ports.map(port, type(port) == map,
-           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
-           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
-           [port.?containerPort.orValue(null)]) +
+           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
+           [['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
+           '%s is not from 1 to 65535'.format([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0])] + [port.?containerPort.orValue(null)]] : []) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
            [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && !port.protocol.contains('{{') ?
@@ -1049,9 +1049,11 @@ spec:
            ['secret', 'configMap', 'downwardAPI', 'projected'].map(item2,
            (type(item[0][?item2].?defaultMode.orValue(null)) == int && type(item[0][item2]) == map && (item[0][item2].defaultMode < 0 || item[0][item2].defaultMode > 511) ?
            [['pod-volume-mode', '%s.%s.defaultMode'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([item[0][item2].defaultMode])] + [item[0][item2].defaultMode]] : []) +
-           [item[0][?item2].orValue(dyn(null)) != null].map(hasValue,
-           [[(hasValue ? '%s'.format([item[0][item2]]) : '').find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].map(text, hasValue && (text < 0 || text > 511),
-           ['pod-volume-mode', '%s.%s'.format([item[1], item2]), '%s is no file mode; write octal with a leading 0, such as 0644'.format([text])] + [item[0][item2]]))[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           (item[0][?item2].orValue(dyn(null)) != null &&
+           [['%s'.format([item[0][item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511) ?
+           [['pod-volume-mode', '%s.%s'.format([item[1], item2]),
+           '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([item[0][item2]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]])] +
+           [item[0][item2]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: volumeMountPath
       expression: |-
         variables.sides.map(side,
@@ -1167,17 +1169,17 @@ spec:
          variables.templates2[side].map(template,
           type(template.?resource.orValue(0)) == map && type(template) == map &&
           [type(template.?name.orValue(0)) == string ? template.name : ''].all(name, name != '' && variables.values[side].contains('<' + name + '>')),
-          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name,
           [template.resource].map(resource,
-          ((type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.templates[%s].resource.successCondition'.format([variables.value[side], name]))]] : []) +
-           (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.templates[%s].resource.failureCondition'.format([variables.value[side], name]))]] : [])).map(item,
+          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name,
+          (type(resource.?successCondition.orValue(0)) == string ? [[resource.successCondition, dyn('%s.templates[%s].resource.successCondition'.format([variables.value[side], name]))]] : []) +
+          (type(resource.?failureCondition.orValue(0)) == string ? [[resource.failureCondition, dyn('%s.templates[%s].resource.failureCondition'.format([variables.value[side], name]))]] : []))[0].map(item,
            !(item[0] + ',').matches('^(\\s*(!\\s*([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?|([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?(\\s*([=!]?=\\s*([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?|[<>]\\s*\\d+)|\\s+(not)?in\\s*\\([-\\w.,\\s]*\\))?)\\s*,)+$|^\\s*,$') &&
            (!item[0].contains('{{') || item[0].matches('^({{[^{}]*}}|[^{])*([\'"&|#[]|[<>]=)')),
            ['resource-condition', string(item[1]), '%s is no label selector; write it like status.phase == Done, status.failed > 3, without quotes'.format([item[0]])] + [item[0]]) +
           (type(template.?name.orValue(0)) == string && type(resource.?action.orValue(0)) == string && resource.action == 'delete' &&
            (((type(resource.?successCondition.orValue(0)) == string ? resource.successCondition : '') + (type(resource.?failureCondition.orValue(0)) == string ? resource.failureCondition : '')).matches('^[^{]') ||
            size(type(template.?outputs.?parameters.orValue(0)) == list && type(template.outputs) == map ? template.outputs.parameters : []) != 0) ?
-           [['resource-condition', '%s.templates[%s].resource.action'.format([variables.value[side], name]), 'delete takes no successCondition, failureCondition or output parameters'] + [resource.action]] : []))[0])[0]).filter(f, f != []))
+           [['resource-condition', '%s.templates[%s].resource.action'.format([variables.value[side], template.name]), 'delete takes no successCondition, failureCondition or output parameters'] + [resource.action]] : []))[0]).filter(f, f != []))
     - name: memoizeKey
       expression: |-
         variables.sides.map(side,
@@ -1186,10 +1188,9 @@ spec:
           (type(variables.workflowSpec3[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec3[side].templateDefaults) != map) && template.name != '' &&
           variables.values[side].contains('<' + template.name + '>'),
           [template.memoize].map(memoize,
-          [type(memoize.?key.orValue(0)) == string ? memoize.key : ''].map(key,
-          key.matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])'),
-          ['memoize-key', '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key])] +
-          [memoize.?key.orValue(null)]) +
+          ((type(memoize.?key.orValue(0)) == string ? memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
+           [['memoize-key', '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]),
+           '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([type(memoize.?key.orValue(0)) == string ? memoize.key : ''])] + [memoize.?key.orValue(null)]] : []) +
           [type(memoize.?cache.?configMap.orValue(0)) == map && type(memoize.cache) == map ? memoize.cache.configMap : {}].map(configMap,
           (type(configMap.?name.orValue(0)) == string ? configMap.name : '') == '',
           ['memoize-key', '%s.templates[%s].memoize.cache.configMap.name'.format([variables.value[side], template.name]), 'is required'] + [configMap.?name.orValue(null)]))[0]).filter(f, f != []))
@@ -1212,16 +1213,16 @@ spec:
          variables.templates2[side].map(template, type(template) == map,
           [type(template.?name.orValue(0)) == string ? template.name : ''].map(name,
           [type(template.?name.orValue(0)) == string].map(hasName,
-          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
           [variables.values[side].contains('<' + name + '>')].map(holds,
-          ((type(template.?timeout.orValue(0)) == string ? [[template.timeout, dyn('%s.templates[%s].timeout'.format([variables.value[side], name2]))]] : []) +
-           (type(template.?suspend.?duration.orValue(0)) == string && type(template.suspend) == map ? [[template.suspend.duration, dyn('%s.templates[%s].suspend.duration'.format([variables.value[side], name2]))]] : [])).map(item,
+          [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+          (type(template.?timeout.orValue(0)) == string ? [[template.timeout, dyn('%s.templates[%s].timeout'.format([variables.value[side], name2]))]] : []) +
+          (type(template.?suspend.?duration.orValue(0)) == string && type(template.suspend) == map ? [[template.suspend.duration, dyn('%s.templates[%s].suspend.duration'.format([variables.value[side], name2]))]] : []))[0].map(item,
            hasName && name != '' && holds && !item[0].matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !item[0].matches('^([-+]?[0-9]+)?$|[{][{]'),
            ['duration-syntax', string(item[1]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([item[0]])] + [item[0]]) +
           (hasName && type(template.?memoize.?maxAge.orValue(0)) == string && type(template.memoize) == map && template.memoize.maxAge != '' &&
            !template.memoize.maxAge.matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$') && !template.memoize.maxAge.contains('{{') && name != '' && holds ?
-           [['duration-syntax', '%s.templates[%s].memoize.maxAge'.format([variables.value[side], name2]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([template.memoize.maxAge])] +
-           [template.memoize.maxAge]] : []))[0])[0])[0])[0]).filter(f, f != []))
+           [['duration-syntax', '%s.templates[%s].memoize.maxAge'.format([variables.value[side], template.name]), '"%s" is no duration, such as 90s or 1h30m; days have no unit'.format([template.memoize.maxAge])] +
+           [template.memoize.maxAge]] : []))[0])[0])[0]).filter(f, f != []))
     - name: expressionHyphenFails
       expression: |-
         variables.sides.map(side,
@@ -1436,7 +1437,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "3ddd76733a82"
+    vapsmith/pack-version: "4001e9f36b38"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1459,7 +1460,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "3ddd76733a82"
+    vapsmith/pack-version: "4001e9f36b38"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

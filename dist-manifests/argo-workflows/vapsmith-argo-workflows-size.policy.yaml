@@ -290,7 +290,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "3ddd76733a82"
+    vapsmith/pack-version: "4001e9f36b38"
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

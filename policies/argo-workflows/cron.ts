@@ -20,7 +20,7 @@ import {
 } from "vapsmith";
 import { cronWorkflow } from "./samples.ts";
 import type { CronWorkflowSpec } from "./shapes.generated.ts";
-import { TIME_ZONE } from "./time-zones.ts";
+import { isTimeZone } from "./time-zones.ts";
 import { CronWorkflow, oneOf } from "./workflow.ts";
 
 const scheduled = (...schedules: string[]): object => cronWorkflow({ schedules });
@@ -182,8 +182,6 @@ const cronRangeOrder = rule({
   ],
 });
 
-const LONGEST_ZONE = 40;
-
 const cronTimezone = rule({
   id: "cron-timezone",
   description: "A time zone is one of the IANA database.",
@@ -198,14 +196,22 @@ const cronTimezone = rule({
       )
       .each((zone) =>
         check(
-          anyOf(zone.in(["", "UTC", "Local"]), zone.take(LONGEST_ZONE + 1).matches(TIME_ZONE)),
+          anyOf(zone.in(["", "UTC", "Local"]), isTimeZone(zone)),
           msg`no time zone named "${zone}"; use an IANA name, such as Europe/Paris`,
         ),
       ),
   fixtures: [
-    ...["Europe/Pariss", "europe/paris", "Asia/Paris", "PST", "UTC+2", "Etc/GMTT1"].map((timezone) =>
-      flags(timezone, cronWorkflow({ timezone }), `spec.timezone: no time zone named "${timezone}"`),
-    ),
+    ...[
+      "Europe/Pariss",
+      "europe/paris",
+      "Asia/Paris",
+      "PST",
+      "UTC+2",
+      "Etc/GMTT1",
+      "Mars/",
+      "Europe/Paris Podgorica",
+      "Europe/posix/Paris",
+    ].map((timezone) => flags(timezone, cronWorkflow({ timezone }), `spec.timezone: no time zone named "${timezone}"`)),
     flags("in a schedule", scheduled("CRON_TZ=Mars/Olympus 0 0 * * *"), 'no time zone named "Mars/Olympus"'),
     ...[
       "",
@@ -217,6 +223,7 @@ const cronTimezone = rule({
       "Etc/GMT+1",
       "America/Indiana/Knox",
       "EST5EDT",
+      "posix/Europe/Paris",
     ].map((timezone) => passes(`"${timezone}"`, cronWorkflow({ timezone }))),
     passes("in a schedule", scheduled("TZ=Asia/Kolkata 0 0 * * *", "a=b 0 * * *"), {
       despite: ["cron-schedule-syntax"],

@@ -47,7 +47,7 @@ const mountsIn = (template: Template): Str =>
 
 /** A pod gets only the volumes that it mounts. */
 function volumesOf(spec: WorkflowSpec, run: Run): List<Volume> {
-  const isAmong = (name: Str, mounts: Str): Bool => mounts.contains(text`name:${name.replace(" ", "")},`);
+  const isAmong = (name: Str, mounts: Str): Bool => text`name:${name.replace(" ", "")}`.in(mounts.split(","));
   const sharing = spec.templates.filter((template) => allOf(run.makesPod(template), not(isSet(template.volumes))));
   return spec.volumes
     .filter(({ name }) =>

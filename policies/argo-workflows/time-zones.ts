@@ -1,3 +1,5 @@
+import { allOf, choose, dictOf, not, type Bool, type Str } from "vapsmith";
+
 // The zones and old aliases of the IANA time zone database, release 2025c, by the folder that they are in.
 const ZONES: Readonly<Record<string, string>> = {
   "": `
@@ -71,9 +73,13 @@ const ZONES: Readonly<Record<string, string>> = {
     Alaska Aleutian Arizona Central East-Indiana Eastern Hawaii Indiana-Starke Michigan Mountain Pacific Samoa`,
 };
 
-const folders = Object.entries(ZONES).map(
-  ([folder, names]) => `${folder}(${names.trim().replaceAll("+", "[+]").split(/\s+/).join("|")})`,
+const NAMES = Object.fromEntries(
+  Object.entries(ZONES).map(([folder, names]) => [folder, names.trim().replace(/\s+/g, " ")]),
 );
 
-/** Matches the names that Go's `time.LoadLocation` finds. Some systems keep copies under `posix` and `right`. */
-export const TIME_ZONE = `^(posix/|right/)?(${folders.join("|")})$`;
+/** Go's `time.LoadLocation` finds the zone. Some systems keep copies under `posix` and `right`. */
+export function isTimeZone(zone: Str): Bool {
+  const path = zone.find(/^.*\//);
+  const folder = choose(path.matches("^(posix|right)/"), path.after("/"), path);
+  return allOf(not(zone.endsWith("/")), zone.find(/[^/]*$/).in(dictOf(NAMES).get(folder).split(" ")));
+}

@@ -35,7 +35,14 @@ describe.each(shipped.packs)("$name", (pack) => {
     "no valid object that a search finds overruns a limit on %s",
     { timeout: 3_600_000 },
     (kubernetes) => {
-      const admission = admissionOf(policies(), { kubernetes });
+      // One fault, or one rare feature, takes an object past the screen.
+      const unscreened = policies().policies.flatMap((policy) => {
+        const { matchConditions: [match] = [], ...spec } = policy.resource.spec;
+        const name = `${policy.name}-unscreened`;
+        const resource = { ...policy.resource, metadata: { ...policy.resource.metadata, name }, spec };
+        return match?.name === "may-have-faults" ? [{ ...policy, name, resource }] : [];
+      });
+      const admission = admissionOf({ policies: [...policies().policies, ...unscreened] }, { kubernetes });
       const lifted = policies().policies.map((policy) => ({ ...policy, resource: withoutSizeLimit(policy.resource) }));
       const unlimited = admissionOf({ policies: lifted }, { unlimited: true });
       let [highest, checkedInFull] = [0, 0];

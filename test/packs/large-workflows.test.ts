@@ -9,7 +9,6 @@ const built = new BuiltPack(
   shipped.packs.find(({ name }) => name === "argo-workflows")!,
   shipped.settings,
 );
-const kind = built.kinds.find((each) => each.kind === "WorkflowTemplate")!;
 
 const many = (count: number, item) => Array.from({ length: count }, (_, index) => item(index));
 const nameOf = (index: number) => `process-one-partition-of-the-data-${index}`;
@@ -52,6 +51,7 @@ const library = (templates) => ({
 });
 
 function answerTo(object, old?) {
+  const kind = built.kinds.find((each) => each.kind === object.kind)!;
   const { findings, errors, spending } = built.admit({ kind, object, old });
   expect(errors).toEqual([]);
   expect(shareOfLimits(spending)).toBeLessThan(1);
@@ -72,4 +72,31 @@ test.each(Object.entries(FORMS))("%s is checked in full, in a create and in an u
 test("a graph past the bounds of the searches gets the warning", () => {
   const tasks = many(148, (index) => task(index, 0));
   expect(answerTo(library([{ name: "main", dag: { tasks } }, ...many(148, stage)]))).toEqual(["size-limit"]);
+});
+
+const cron = (spec, workflowSpec) => ({ ...library([]), kind: "CronWorkflow", spec: { ...spec, workflowSpec } });
+
+test("a fault is found among many volumes that are all mounted", () => {
+  const volumeMounts = many(148, (index) => ({ name: `volume-${index}`, mountPath: `/${index}` }));
+  const jobs = many(8, (index) => ({ name: `job-${index}`, container: { image: "tools:1", volumeMounts } }));
+  const main = { name: "main", steps: [jobs.map(({ name }) => ({ name, template: name }))] };
+  const using = (last) =>
+    cron(
+      { schedules: ["0 0 * * *"] },
+      {
+        entrypoint: "main",
+        templates: [main, ...jobs],
+        volumes: volumeMounts.map(({ name }) => ({ name })).with(-1, { name: "volume-147", ...last }),
+      },
+    );
+  expect(answerTo(using({ secret: {} }), using({}))).toEqual(["pod-volume-source"]);
+});
+
+test("an unknown time zone is found among many schedules", () => {
+  const inZones = (last) =>
+    cron(
+      { schedules: [...many(147, () => "TZ=America/Argentina/Buenos_Aires 0 0 * * *"), `TZ=${last} 0 0 * * *`] },
+      { workflowTemplateRef: { name: "large" } },
+    );
+  expect(answerTo(inZones("Mars/Olympus"), inZones("UTC"))).toEqual(["cron-timezone"]);
 });

@@ -52,7 +52,10 @@ export interface Shared {
  */
 export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[] {
   const uses = new Map<Term, Use>();
+  const scales = new Scales(scope);
   const note = (subject: Term, added: Use): void => {
+    // A scan for a finding must not draw the same scan out from under the test that limits it elsewhere.
+    if (added.runs === 0 && !naming.isLazy && scales.weigh(subject).loops > 0) return;
     const use = uses.get(subject);
     if (use === undefined) return void uses.set(subject, added);
     use.count += added.count;
@@ -97,7 +100,6 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
   };
 
   const chosen: Term[] = [];
-  const scales = new Scales(scope);
   for (const subject of reachable([...uses.keys()], scope).sort((a, b) => rankOf(b) - rankOf(a))) {
     let use = uses.get(subject);
     if (use === undefined) continue;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { anyOf, check, has, isSet, shapeRules, textOf, unlessSurelyValid, untyped, when } from "vapsmith";
+import { anyOf, check, has, isSet, msg, shapeRules, textOf, unlessSurelyValid, untyped, when } from "vapsmith";
 import { compilePack } from "../../../src/compile/index.ts";
 import { Widget, admissionOf, kindOf, linesOf, packOf, ruleOn, widget } from "./harness.ts";
 
@@ -127,4 +127,16 @@ test("a test of the kind is named after it, also if the kind has a hyphen", () =
   expect(linesOf(admissionOf(pack).admit({ object: widget({}, { kind: "Odd-One" }) }))).toEqual([
     "spec.count: is taken",
   ]);
+});
+
+test("a scan that a message repeats stays behind the test that limits it", () => {
+  const inLoop = ruleOn(({ spec }) =>
+    spec.parts.each(({ weight, needs }) => {
+      const text = needs.join(",").replace("a", "b").replace("c", "d");
+      return [when(weight.gt(0), check(text.eq(""), "has needs")), check(weight.lt(9), msg`is heavy with ${text}`)];
+    }),
+  );
+  const admission = admissionOf(compilePack(packOf([inLoop], { screen: false })));
+  const costWith = (needs) => admission.admit({ object: widget({ parts: [{ weight: 0, needs }] }) }).spending[0].total;
+  expect(costWith(Array(1000).fill("word"))).toBe(costWith([]));
 });

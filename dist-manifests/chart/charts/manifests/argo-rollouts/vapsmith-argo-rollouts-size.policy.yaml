@@ -84,7 +84,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "7c2590165886"
+    vapsmith/pack-version: "8f9c9793d3c2"
 spec:
   policyName: vapsmith-argo-rollouts-size
   validationActions:

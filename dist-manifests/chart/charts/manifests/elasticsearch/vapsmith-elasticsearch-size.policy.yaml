@@ -126,7 +126,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "9ec190b265ff"
+    vapsmith/pack-version: d3082be80cb1
 spec:
   policyName: vapsmith-elasticsearch-size
   validationActions:

@@ -76,7 +76,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: ca822d6925b8
+    vapsmith/pack-version: c2c3b985784f
 spec:
   policyName: vapsmith-gitlab-size
   validationActions:
